@@ -1,0 +1,170 @@
+//! One method on one path: what it takes, who may call it, and what it answers.
+
+use std::collections::BTreeMap;
+
+use super::{Property, Schema};
+use crate::diagnostic::Place;
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    pub method: Method,
+    /// With parameters in braces: `/store/brands/{id}`. Every parameter is a string.
+    pub path: String,
+    pub origin: Origin,
+    /// The route file, relative to its project or plugin, with `/` between folders.
+    pub source: String,
+    /// Where the handler is defined.
+    pub place: Place,
+    /// From the handler's JSDoc, where it has one.
+    pub summary: Option<String>,
+    pub description: Option<String>,
+    pub deprecated: bool,
+    /// Marked `@internal`.
+    pub internal: bool,
+    /// The route is served only while a feature flag is on. The key is empty where it is not known.
+    pub feature_flag: Option<String>,
+    pub security: Security,
+    pub query: Option<Parameters>,
+    pub headers: Option<Parameters>,
+    pub body: Option<Body>,
+    /// Never empty.
+    pub responses: BTreeMap<Status, Response>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Method {
+    Get,
+    Post,
+    Put,
+    Patch,
+    Delete,
+    Options,
+    Head,
+}
+
+impl Method {
+    pub const ALL: [Method; 7] = [
+        Method::Get,
+        Method::Post,
+        Method::Put,
+        Method::Patch,
+        Method::Delete,
+        Method::Options,
+        Method::Head,
+    ];
+
+    /// The name in upper case, as a route file exports it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Method::Get => "GET",
+            Method::Post => "POST",
+            Method::Put => "PUT",
+            Method::Patch => "PATCH",
+            Method::Delete => "DELETE",
+            Method::Options => "OPTIONS",
+            Method::Head => "HEAD",
+        }
+    }
+
+    /// The method of this name, in any case.
+    pub fn parse(name: &str) -> Option<Method> {
+        Method::ALL.into_iter().find(|method| method.name().eq_ignore_ascii_case(name))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Core,
+    /// A plugin, by its package's name.
+    Plugin(String),
+    Custom,
+}
+
+/// How we know a schema, from the weakest to the strongest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Evidence {
+    #[default]
+    Unknown,
+    /// The handler's code shows it.
+    Inferred,
+    /// A type says so.
+    Declared,
+    /// A validator runs.
+    Enforced,
+}
+
+impl Evidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Evidence::Unknown => "unknown",
+            Evidence::Inferred => "inferred",
+            Evidence::Declared => "declared",
+            Evidence::Enforced => "enforced",
+        }
+    }
+}
+
+/// Who may call an operation.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Security {
+    /// The `x-publishable-api-key` header is needed, with or without a login.
+    pub publishable_key: bool,
+    pub login: Option<Login>,
+    /// The `authenticate` calls that apply. Empty where only a prefix's default does.
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Login {
+    /// A caller without a login is refused. Otherwise a login is only taken note of.
+    pub required: bool,
+    /// `user`, `customer`, and so on. `*` is any actor type.
+    pub actors: Vec<String>,
+    /// Any one of these will do. Never empty.
+    pub ways: Vec<LoginWay>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum LoginWay {
+    /// A JWT in `Authorization: Bearer`.
+    Bearer,
+    /// The `connect.sid` cookie.
+    Session,
+    /// A secret API key as HTTP Basic.
+    SecretKey,
+}
+
+/// The parameters of the query or the headers, with the values that they have once parsed.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters {
+    pub fields: Vec<Property>,
+    /// The server refuses any other parameter.
+    pub strict: bool,
+    pub evidence: Evidence,
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub media_type: String,
+    pub schema: Schema,
+    /// A request with no body is refused.
+    pub required: bool,
+    pub evidence: Evidence,
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Code(u16),
+    /// A status that the code does not show.
+    Default,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    /// By media type. Empty where the reply has no body, or where nothing is known of it.
+    pub content: BTreeMap<String, Schema>,
+    pub evidence: Evidence,
+    pub places: Vec<Place>,
+}

@@ -1,0 +1,114 @@
+//! The set of JSON values that a request or response may hold.
+
+use serde_json::Value as Json;
+
+use super::ComponentId;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    pub kind: Kind,
+    pub description: Option<String>,
+    pub default: Option<Box<Json>>,
+    pub deprecated: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Kind {
+    /// Any value.
+    #[default]
+    Open,
+    /// No value.
+    Never,
+    Null,
+    Boolean,
+    Number(Box<NumberRules>),
+    String(Box<StringRules>),
+    /// The bytes of a file.
+    Binary,
+    /// One of these strings, numbers or booleans.
+    Enum(Vec<Json>),
+    Array(Box<ArrayShape>),
+    Object(Box<ObjectShape>),
+    /// A nullable schema is an `AnyOf` with `Null` as its last member.
+    AnyOf(Vec<Schema>),
+    AllOf(Vec<Schema>),
+    Ref(ComponentId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bound {
+    pub value: f64,
+    pub exclusive: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct NumberRules {
+    pub integer: bool,
+    pub minimum: Option<Bound>,
+    pub maximum: Option<Bound>,
+    pub multiple_of: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct StringRules {
+    /// A JSON Schema format, such as `email` or `date-time`.
+    pub format: Option<&'static str>,
+    pub min_length: Option<u64>,
+    pub max_length: Option<u64>,
+    /// ECMAScript patterns, all of which must match.
+    pub patterns: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ArrayShape {
+    /// The leading items of a tuple.
+    pub prefix: Vec<Schema>,
+    /// Every item after the prefix. `Never` closes a tuple.
+    pub items: Schema,
+    pub min_items: Option<u64>,
+    pub max_items: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ObjectShape {
+    /// In the order of the source.
+    pub properties: Vec<Property>,
+    /// The value of any other key. `Open` allows all, and `Never` makes the object strict.
+    pub additional: Schema,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Property {
+    pub name: String,
+    pub required: bool,
+    pub schema: Schema,
+}
+
+impl From<Kind> for Schema {
+    fn from(kind: Kind) -> Self {
+        Schema { kind, ..Schema::default() }
+    }
+}
+
+impl Schema {
+    pub fn string() -> Schema {
+        Kind::String(Box::default()).into()
+    }
+
+    pub fn number() -> Schema {
+        Kind::Number(Box::default()).into()
+    }
+
+    pub fn array(items: Schema) -> Schema {
+        Kind::Array(Box::new(ArrayShape { items, ..ArrayShape::default() })).into()
+    }
+
+    /// An object that allows other keys too.
+    pub fn object(properties: Vec<Property>) -> Schema {
+        Kind::Object(Box::new(ObjectShape { properties, additional: Schema::default() })).into()
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.kind == Kind::Open
+    }
+}
