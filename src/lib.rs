@@ -5,3 +5,5 @@
 pub mod diagnostic;
 
 pub mod api;
+
+pub mod search;

@@ -1,0 +1,152 @@
+//! The flat summary of one operation that search engines and agents read.
+
+use heck::ToSnakeCase;
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::document::{Document, Field, Operation, evidence, items, parameter_name};
+
+/// Algolia's limit on one record, as compact JSON.
+const MAX_RECORD_BYTES: usize = 10_000;
+const MAX_DESCRIPTION_BYTES: usize = 1_500;
+const MAX_SUMMARY_BYTES: usize = 300;
+const MAX_SLUG_BYTES: usize = 120;
+const MAX_KEYWORDS: usize = 24;
+
+/// No name but `id` ends in "id": Meilisearch would not know which one is the primary key.
+#[derive(Clone, Debug, Serialize)]
+pub struct Record {
+    pub id: String,
+    pub method: &'static str,
+    pub path: String,
+    /// The `operationId`.
+    pub operation: String,
+    pub summary: String,
+    pub description: String,
+    pub keywords: Vec<String>,
+    /// The first segment of the path.
+    pub audience: String,
+    pub origin: String,
+    /// A caller needs more than the publishable key.
+    pub login: bool,
+    pub deprecated: bool,
+    /// None where the operation has no such part.
+    pub query_evidence: Option<String>,
+    pub body_evidence: Option<String>,
+    pub response_evidence: Option<String>,
+    pub path_parameters: Vec<Parameter>,
+    pub query_parameters: Vec<Parameter>,
+    pub body_parameters: Vec<Parameter>,
+    /// Optional parameters were left out to keep the record within its size.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Parameter {
+    pub name: String,
+    /// JSON types joined by `|`, or `any`.
+    pub r#type: String,
+    pub required: bool,
+}
+
+/// One record for each operation, in the document's order.
+pub fn records(document: &Value) -> Vec<Record> {
+    Document(document).operations().collect_vec().into_par_iter().map(Record::of).collect()
+}
+
+impl Record {
+    fn of(operation: Operation) -> Record {
+        let Operation { document, node, .. } = operation;
+        let text = |key: &str, limit: usize| {
+            let text = node[key].as_str().unwrap_or_default().trim();
+            text[..text.floor_char_boundary(limit)].to_owned()
+        };
+        let parameters = |fields: Vec<Field>| {
+            fields.iter().map(|field| Parameter::of(document, field)).collect()
+        };
+        let mut record = Record {
+            id: id(operation.method.name(), operation.path),
+            method: operation.method.name(),
+            path: operation.path.to_owned(),
+            operation: text("operationId", MAX_SUMMARY_BYTES),
+            summary: text("summary", MAX_SUMMARY_BYTES),
+            description: text("description", MAX_DESCRIPTION_BYTES),
+            keywords: keywords(operation),
+            audience: operation.audience().to_owned(),
+            origin: node["x-origin"].as_str().unwrap_or("core").to_owned(),
+            login: operation.needs_login(),
+            deprecated: node["deprecated"] == true,
+            query_evidence: operation.query_evidence().map(str::to_owned),
+            body_evidence: operation.body_evidence().map(str::to_owned),
+            response_evidence: operation.success().map(|reply| evidence(reply).to_owned()),
+            path_parameters: parameters(operation.parameters("path")),
+            query_parameters: parameters(operation.parameters("query")),
+            body_parameters: parameters(
+                operation.body().map_or(Vec::new(), |(_, body)| document.fields(body)),
+            ),
+            truncated: false,
+        };
+        record.fit();
+        record
+    }
+
+    /// Halves the longer list of parameters until the record fits, keeping required ones longest.
+    fn fit(&mut self) {
+        while serde_json::to_vec(self).is_ok_and(|json| json.len() > MAX_RECORD_BYTES) {
+            let longer = std::cmp::max_by_key(
+                &mut self.query_parameters,
+                &mut self.body_parameters,
+                |list| list.len(),
+            );
+            if longer.is_empty() && self.description.is_empty() && self.keywords.is_empty() {
+                return;
+            }
+            if longer.is_empty() {
+                self.description.clear();
+                self.keywords.clear();
+            }
+            longer.sort_by_key(|parameter| !parameter.required);
+            longer.truncate(longer.len() / 2);
+            self.truncated = true;
+        }
+    }
+}
+
+impl Parameter {
+    fn of(document: Document, field: &Field) -> Parameter {
+        let types = document.types(field.schema);
+        let r#type = if types.is_empty() { "any".to_owned() } else { types.join("|") };
+        Parameter { name: field.name.to_owned(), r#type, required: field.required }
+    }
+}
+
+/// A readable slug, and a hash that tells apart paths with the same slug (`/a-b` and `/a/b`).
+fn id(method: &str, path: &str) -> String {
+    let mut slug = std::iter::once(method)
+        .chain(
+            path.split(|letter: char| !letter.is_ascii_alphanumeric())
+                .filter(|word| !word.is_empty()),
+        )
+        .join("-")
+        .to_ascii_lowercase();
+    slug.truncate(MAX_SLUG_BYTES);
+    let hash = Sha256::new().chain_update(method).chain_update(path).finalize();
+    format!("{slug}_{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
+}
+
+/// The words of the path, the tags and the name of the workflow that the operation runs.
+fn keywords(operation: Operation) -> Vec<String> {
+    let segments =
+        operation.path.split('/').skip(1).filter(|segment| parameter_name(segment).is_none());
+    let tags = items(&operation.node["tags"]).iter().filter_map(Value::as_str);
+    let workflow =
+        operation.node["x-workflow"].as_str().map(|name| name.trim_end_matches("Workflow"));
+    let phrases =
+        segments.chain(tags).chain(workflow).map(ToSnakeCase::to_snake_case).collect_vec();
+    let words = phrases.iter().flat_map(|phrase| phrase.split('_')).filter(|word| !word.is_empty());
+    words.unique().take(MAX_KEYWORDS).map(str::to_owned).collect()
+}
