@@ -6,4 +6,14 @@ pub mod diagnostic;
 
 pub mod api;
 
+pub mod yaml;
+
+pub mod project;
+
+pub mod medusa;
+
+pub mod openapi;
+
 pub mod search;
+
+pub mod cli;

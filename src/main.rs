@@ -1,3 +1,6 @@
-fn main() {
-    println!("Hello, world!");
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    oas_extract::cli::main()
 }

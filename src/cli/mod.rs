@@ -1,0 +1,60 @@
+//! Arguments, configuration, printing and the exit status.
+
+mod build;
+mod config;
+mod extract;
+mod output;
+mod report;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+pub use config::ProjectArgs;
+
+/// One true OpenAPI document of everything a Medusa v2 store serves, read from its source.
+#[derive(Parser)]
+#[command(name = "oas-extract", version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    extract: extract::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// How a command that did its job ends. An `Err` is a job that could not be done, and exits 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    /// A finding that was asked for, such as a stale file under `--check`.
+    Finding,
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Finding) => ExitCode::from(1),
+        Err(error) => {
+            report::error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<Outcome> {
+    let Some(command) = cli.command else { return extract::run(&cli.extract) };
+    match command {
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "oas-extract", &mut script);
+            report::data(&String::from_utf8_lossy(&script)).map(|()| Outcome::Success)
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the user reads. Messages go to stderr, and data to stdout.
+
+use std::fmt::{Display, Write as _};
+use std::io::{ErrorKind, Write as _};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Result, anyhow};
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::build::Built;
+use super::output::Output;
+use crate::diagnostic::{Diagnostic, Place, SourceError};
+use crate::openapi::{BaseKind, tree};
+use crate::project;
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const NOTE: Style = AnsiColor::Cyan.on_default().bold();
+
+/// Writes to stdout. A reader that has had enough, such as `head`, is no fault.
+pub fn data(text: &str) -> Result<()> {
+    match std::io::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+pub fn say(text: impl Display) {
+    anstream::stderr().write_all(format!("{text}\n").as_bytes()).ok();
+}
+
+pub fn error(error: &anyhow::Error) {
+    say(format_args!("{ERROR}error{ERROR:#}: {}", printable(&format!("{error:#}"))));
+}
+
+pub fn note(text: impl Display) {
+    say(format_args!("{NOTE}note{NOTE:#}: {}", printable(&text.to_string())));
+}
+
+/// Text from the user's files cannot steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
+/// `src/api/route.ts:2:5`, relative to the project, or to the package that holds it.
+pub fn place(place: &Place, root: &Path) -> String {
+    let file = project::slashed(place.file.strip_prefix(root).unwrap_or(&place.file));
+    let file = file.rsplit_once("node_modules/").map_or(file.as_str(), |(_, inside)| inside);
+    format!("{file}:{}:{}", place.line, place.column)
+}
+
+/// Puts the place of a fault in the user's source into its message.
+pub fn locate(error: anyhow::Error, root: &Path) -> anyhow::Error {
+    match error.downcast_ref::<SourceError>() {
+        Some(fault) => anyhow!("{}: {}", place(&fault.place, root), fault.message),
+        None => error,
+    }
+}
+
+pub fn warnings(warnings: &[Diagnostic], root: &Path) {
+    let mut text = String::new();
+    for Diagnostic { place: at, code, message, remedy } in warnings {
+        let [at, message, remedy] = [&place(at, root), message, remedy].map(|it| printable(it));
+        writeln!(text, "{WARNING}warning[{code}]{WARNING:#}: {message}\n  at {at}\n  {remedy}")
+            .ok();
+    }
+    if !text.is_empty() {
+        say(text);
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn summary(built: &Built) {
+    let base = match built.stamp.base {
+        BaseKind::Corrected => "core from its published documents, corrected by its package",
+        BaseKind::Published => "core from its published documents",
+        BaseKind::Package => "core from its package",
+        BaseKind::File => "core from the given files",
+        BaseKind::None => "without core",
+    };
+    let all: Vec<_> = tree::operations(&built.document).map(|(_, _, it)| it).collect();
+    let origins = all.iter().counts_by(|it| it["x-origin"].as_str().unwrap_or("custom"));
+    let origins =
+        origins.iter().sorted().map(|(origin, number)| format!("{number} {origin}")).join(", ");
+    let is_known = |part: &Json| tree::follow(&built.document, part)["x-evidence"] != "unknown";
+    let bodies: Vec<_> = all.iter().filter_map(|it| it.get("requestBody")).collect();
+    let has_known_reply = |operation: &&&Json| {
+        let mut replies = tree::entries(&operation["responses"]);
+        replies.any(|(status, reply)| !status.starts_with(['4', '5']) && is_known(reply))
+    };
+    say(format_args!(
+        "Medusa {}, {base}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
+        built.stamp.medusa,
+        count(all.len(), "operation"),
+        if all.is_empty() { String::new() } else { format!(": {}", printable(&origins)) },
+        bodies.iter().filter(|body| is_known(body)).count(),
+        bodies.len(),
+        all.iter().filter(has_known_reply).count(),
+        all.len(),
+        count(built.warnings.len(), "warning"),
+    ));
+}
+
+pub fn files(outputs: &[Output], written: &[bool]) {
+    for (output, &is_written) in outputs.iter().zip(written) {
+        let verb = if is_written { "Wrote" } else { "Unchanged:" };
+        say(format_args!("{verb} {}", nearby(&output.file)));
+    }
+}
+
+/// A path from the working folder, where it lies below that.
+pub fn nearby(file: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    printable(&file.strip_prefix(here).unwrap_or(file).to_string_lossy())
+}

@@ -1,0 +1,176 @@
+//! Decides which named schemas a document holds, and what each is called.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use heck::ToUpperCamelCase;
+use itertools::Itertools;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use super::naming::short_hash;
+use super::schema;
+use crate::api::{Api, Component, Kind, Operation, Schema};
+
+/// The names that a base has taken.
+#[derive(Default)]
+pub struct Reserved {
+    pub taken: BTreeSet<String>,
+    /// Those that mean the same in every document of the base, and may stand for Medusa's type.
+    pub shared: BTreeSet<String>,
+}
+
+pub struct Components {
+    /// By component id.
+    pub names: Vec<String>,
+    /// One id for each name that the base does not define.
+    written: Vec<usize>,
+}
+
+impl Components {
+    pub fn name(api: &Api, reserved: &Reserved) -> Components {
+        let mut names: Vec<String> = api.components.iter().map(|it| identifier(&it.name)).collect();
+        let is_in_base =
+            |id: usize| api.components[id].is_medusa_type && reserved.shared.contains(&names[id]);
+        let own = reachable(api, is_in_base);
+
+        let mut namesakes: BTreeMap<String, Vec<Vec<usize>>> = BTreeMap::new();
+        for class in equal_classes(api, &own, &names) {
+            namesakes.entry(names[class[0]].clone()).or_default().push(class);
+        }
+        let mut taken: BTreeSet<String> =
+            namesakes.keys().chain(&reserved.taken).cloned().collect();
+        let plain_names = names.clone();
+        let mut written = Vec::new();
+        for (plain, classes) in &namesakes {
+            let speakers: Vec<_> = classes.iter().map(|class| speaker(api, class)).collect();
+            let is_free = !reserved.taken.contains(plain);
+            let chosen = tell_apart(plain, is_free, &speakers, &plain_names, &mut taken);
+            for (class, name) in classes.iter().zip(chosen) {
+                class.iter().for_each(|&id| names[id].clone_from(&name));
+                written.push(class[0]);
+            }
+        }
+        Components { names, written }
+    }
+
+    pub fn write(&self, api: &Api) -> Vec<(String, Json)> {
+        let one = |&id: &usize| {
+            (self.names[id].clone(), schema::write(&api.components[id].schema, &self.names))
+        };
+        self.written.par_iter().map(one).collect()
+    }
+}
+
+/// The characters that OpenAPI allows in a component's name.
+fn identifier(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    match words.filter(|word| !word.is_empty()).join("_") {
+        nothing if nothing.is_empty() => format!("Schema_{}", short_hash(name)),
+        name => name,
+    }
+}
+
+fn schemas_of(operation: &Operation) -> impl Iterator<Item = &Schema> {
+    let parameters = operation.query.iter().chain(&operation.headers).flat_map(|it| &it.fields);
+    let replies = operation.responses.values().flat_map(|reply| reply.content.values());
+    parameters.map(|it| &it.schema).chain(operation.body.iter().map(|it| &it.schema)).chain(replies)
+}
+
+/// The ids that operations reach, without passing through one that is left to the base.
+fn reachable(api: &Api, is_in_base: impl Fn(usize) -> bool) -> Vec<usize> {
+    let mut seen = vec![false; api.components.len()];
+    let mut pending: Vec<&Schema> = api.operations.iter().flat_map(schemas_of).collect();
+    while let Some(schema) = pending.pop() {
+        match &schema.kind {
+            Kind::Array(shape) => pending.extend(shape.prefix.iter().chain([&shape.items])),
+            Kind::Object(shape) => {
+                pending.extend(
+                    shape.properties.iter().map(|it| &it.schema).chain([&shape.additional]),
+                );
+            }
+            Kind::AnyOf(members) | Kind::AllOf(members) => pending.extend(members),
+            Kind::Ref(id) if !seen[id.0] && !is_in_base(id.0) => {
+                seen[id.0] = true;
+                pending.push(&api.components[id.0].schema);
+            }
+            _ => {}
+        }
+    }
+    seen.into_iter().positions(|is_seen| is_seen).collect()
+}
+
+/// Groups components of one name and one meaning. It starts from the names and splits until
+/// nothing changes, so that two copies of a recursive type end in one group.
+fn equal_classes(api: &Api, ids: &[usize], names: &[String]) -> Vec<Vec<usize>> {
+    let mut labels = names.to_vec();
+    let mut classes: Vec<Vec<usize>> =
+        ids.iter().copied().into_group_map_by(|&id| &names[id]).into_values().collect();
+    loop {
+        for (index, class) in classes.iter().enumerate() {
+            class.iter().for_each(|&id| labels[id] = format!("#{index}"));
+        }
+        let text = |id: usize| schema::write(&api.components[id].schema, &labels).to_string();
+        let split = |class: &Vec<usize>| match class.len() {
+            1 => vec![class.clone()],
+            _ => class.iter().copied().into_group_map_by(|&id| text(id)).into_values().collect(),
+        };
+        let finer: Vec<_> = classes.par_iter().flat_map_iter(split).collect();
+        if finer.len() == classes.len() {
+            return finer;
+        }
+        classes = finer;
+    }
+}
+
+/// The member whose qualifiers name a class, whatever the order of the ids.
+fn speaker<'a>(api: &'a Api, class: &[usize]) -> &'a Component {
+    let members = class.iter().map(|&id| &api.components[id]);
+    let first = members.min_by_key(|it| (!it.is_medusa_type, it.qualifiers.len(), &it.qualifiers));
+    first.unwrap_or(&api.components[class[0]])
+}
+
+/// Names the different schemas that the source calls `plain`. Each gets the fewest qualifiers that
+/// no other has. Medusa's own type keeps the bare name, so a project's type never displaces it.
+fn tell_apart(
+    plain: &str,
+    is_free: bool,
+    namesakes: &[&Component],
+    plain_names: &[String],
+    taken: &mut BTreeSet<String>,
+) -> Vec<String> {
+    if is_free && namesakes.len() == 1 {
+        return vec![plain.to_owned()];
+    }
+    let spellings = |component: &&Component| -> Vec<String> {
+        let words = component.qualifiers.iter().map(|word| identifier(&word.to_upper_camel_case()));
+        let longer = words.scan(format!("{plain}_"), |name, word| {
+            name.push_str(&word);
+            Some(name.clone())
+        });
+        longer.collect()
+    };
+    let options: Vec<_> = namesakes.iter().map(spellings).collect();
+    let mut wanted_by: FxHashMap<&str, usize> = FxHashMap::default();
+    options.iter().flatten().for_each(|name| *wanted_by.entry(name).or_default() += 1);
+
+    let medusas = || namesakes.iter().positions(|it| it.is_medusa_type);
+    let keeper = medusas().min_set_by_key(|&at| options[at].len()).into_iter().exactly_one().ok();
+    let content = |at: usize| schema::write(&namesakes[at].schema, plain_names).to_string();
+    let mut order: Vec<_> = (0..namesakes.len()).collect();
+    order.sort_by_cached_key(|&at| (&options[at], content(at)));
+
+    let mut chosen = vec![String::new(); namesakes.len()];
+    for at in order {
+        if is_free && keeper == Some(at) {
+            chosen[at] = plain.to_owned();
+            continue;
+        }
+        let telling = options[at].iter().filter(|name| wanted_by[name.as_str()] == 1).cloned();
+        let hashed = std::iter::once_with(|| format!("{plain}_{}", short_hash(&content(at))));
+        let numbered = (2..).map(|number| format!("{plain}_{number}"));
+        let mut candidates = telling.chain(hashed).chain(numbered);
+        chosen[at] = candidates.find(|name| taken.insert(name.clone())).unwrap_or_default();
+    }
+    chosen
+}

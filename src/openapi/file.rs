@@ -1,0 +1,72 @@
+//! Documents as JSON or YAML text.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value as Json;
+
+use crate::{project, yaml};
+
+/// The largest document that is read.
+pub const MAX_MEGABYTES: u64 = 128;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    #[default]
+    Json,
+    Yaml,
+}
+
+impl Format {
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Format::Json => "openapi.json",
+            Format::Yaml => "openapi.yaml",
+        }
+    }
+
+    pub fn print(self, document: &Json) -> Result<Vec<u8>> {
+        Ok(match self {
+            Format::Json => {
+                let mut bytes = serde_json::to_vec_pretty(document)?;
+                bytes.push(b'\n');
+                bytes
+            }
+            Format::Yaml => yaml::print(document).into_bytes(),
+        })
+    }
+}
+
+/// Reads an OpenAPI 3 document from a JSON or YAML file.
+pub fn read(file: &Path) -> Result<Json> {
+    parse(&read_limited(file)?).with_context(|| format!("cannot read {}", file.display()))
+}
+
+/// Reads an OpenAPI 3 document from JSON or YAML.
+pub fn parse(text: &str) -> Result<Json> {
+    let document = parse_data(text)?;
+    let version = document["openapi"].as_str().unwrap_or_default();
+    ensure!(version.starts_with("3."), "it is no OpenAPI 3 document");
+    Ok(document)
+}
+
+pub(super) fn parse_data(text: &str) -> Result<Json> {
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim_start().starts_with('{') {
+        Ok(serde_json::from_str(text)?)
+    } else {
+        yaml::parse(text)
+    }
+}
+
+pub(super) fn read_limited(file: &Path) -> Result<String> {
+    let read = || {
+        ensure!(
+            file.metadata()?.len() <= MAX_MEGABYTES << 20,
+            "it is larger than {MAX_MEGABYTES} MB"
+        );
+        Ok(project::read_text(file)?)
+    };
+    read().with_context(|| format!("cannot read {}", file.display()))
+}

@@ -1,0 +1,170 @@
+//! Writes one operation of the model.
+
+use serde_json::Value as Json;
+
+use super::security::Schemes;
+use super::tree::{Object, object, parameter_name};
+use super::{naming, schema};
+use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
+
+pub struct Writer<'a> {
+    pub api: &'a Api,
+    /// Each component's name, by its id.
+    pub names: &'a [String],
+    pub schemes: &'a Schemes,
+}
+
+impl Writer<'_> {
+    /// `path` is the operation's own, but for the names of its parameters.
+    pub fn operation(&self, operation: &Operation, path: &str) -> Json {
+        let method = operation.method.name();
+        let summary = operation.summary.clone().unwrap_or_else(|| naming::summary(method, path));
+        let origin = match &operation.origin {
+            Origin::Core => "core",
+            Origin::Custom => "custom",
+            Origin::Plugin(name) => name,
+        };
+        let parameters: Vec<_> = path_parameters(path)
+            .chain(operation.query.iter().flat_map(|it| self.parameters(it, "query")))
+            .chain(operation.headers.iter().flat_map(|it| self.parameters(it, "header")))
+            .collect();
+        let responses = operation.responses.iter().map(|(&status, it)| self.response(status, it));
+        let login = operation.security.login.as_ref();
+        let flag = |is_set: bool| is_set.then_some(Json::Bool(true));
+        present([
+            ("operationId", Some(naming::operation_id(method, &operation.path).into())),
+            ("summary", Some(summary.into())),
+            ("description", operation.description.as_deref().map(Json::from)),
+            ("tags", Some(vec![naming::tag(path)].into())),
+            ("deprecated", flag(operation.deprecated)),
+            ("x-origin", Some(origin.into())),
+            (
+                "x-source",
+                (operation.origin != Origin::Core).then(|| operation.source.as_str().into()),
+            ),
+            ("x-internal", flag(operation.internal && operation.origin != Origin::Core)),
+            ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),
+            ("x-actors", login.map(|login| login.actors.clone().into())),
+            ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),
+            ("security", Some(self.schemes.requirements(&operation.security))),
+            ("parameters", (!parameters.is_empty()).then(|| parameters.into())),
+            ("requestBody", operation.body.as_ref().map(|body| self.body(body))),
+            ("responses", Some(responses.collect())),
+        ])
+    }
+
+    fn parameters(&self, parameters: &Parameters, place: &str) -> impl Iterator<Item = Json> {
+        // OpenAPI has tools ignore these as parameters, and the security schemes state the last.
+        const STATED_ELSEWHERE: [&str; 3] = ["accept", "content-type", "authorization"];
+        let fields = parameters.fields.iter().filter(move |field| {
+            place == "query"
+                || !STATED_ELSEWHERE.iter().any(|it| it.eq_ignore_ascii_case(&field.name))
+        });
+        fields.map(move |field| {
+            let mut forms = Forms::default();
+            if place == "query" {
+                forms.note(&field.schema, self.api, 0);
+            }
+            // Medusa reads `id=a` as a string, and only `id[]=a` as a list of one.
+            let brackets = if forms.list && !forms.scalar && !forms.nested { "[]" } else { "" };
+            let mut schema = schema::write(&field.schema, self.names);
+            present([
+                ("name", Some([&field.name, brackets].concat().into())),
+                ("in", Some(place.into())),
+                ("description", super::tree::remove(&mut schema, "description")),
+                ("required", field.required.then_some(true.into())),
+                ("deprecated", field.schema.deprecated.then_some(true.into())),
+                ("style", forms.nested.then(|| "deepObject".into())),
+                ("explode", forms.nested.then_some(true.into())),
+                ("x-evidence", Some(parameters.evidence.name().into())),
+                ("schema", Some(schema)),
+            ])
+        })
+    }
+
+    fn body(&self, body: &Body) -> Json {
+        present([
+            ("required", body.required.then_some(true.into())),
+            ("x-evidence", Some(body.evidence.name().into())),
+            ("content", Some(self.content([(&body.media_type, &body.schema)]))),
+        ])
+    }
+
+    fn response(&self, status: Status, response: &Response) -> (String, Json) {
+        let (key, reason) = match status {
+            Status::Default => ("default".into(), Some("Any other reply")),
+            Status::Code(code) => {
+                let known = ureq::http::StatusCode::from_u16(code).ok();
+                (code.to_string(), known.and_then(|it| it.canonical_reason()))
+            }
+        };
+        let written = present([
+            ("description", Some(reason.unwrap_or("Reply").into())),
+            ("x-evidence", Some(response.evidence.name().into())),
+            ("content", (!response.content.is_empty()).then(|| self.content(&response.content))),
+        ]);
+        (key, written)
+    }
+
+    fn content<'s>(&self, media: impl IntoIterator<Item = (&'s String, &'s Schema)>) -> Json {
+        let entry = |schema| object([("schema", schema::write(schema, self.names))]);
+        media.into_iter().map(|(name, schema)| (name.clone(), entry(schema))).collect()
+    }
+}
+
+fn feature_flag(key: &str) -> Json {
+    if key.is_empty() { true.into() } else { key.into() }
+}
+
+fn path_parameters(path: &str) -> impl Iterator<Item = Json> {
+    path.split('/').filter_map(parameter_name).map(|name| {
+        object([
+            ("name", name.into()),
+            ("in", "path".into()),
+            ("required", true.into()),
+            ("schema", object([("type", "string".into())])),
+        ])
+    })
+}
+
+/// An object of the entries that have a value.
+fn present<const N: usize>(entries: [(&str, Option<Json>); N]) -> Json {
+    let mut map = Object::with_capacity(entries.iter().filter(|(_, it)| it.is_some()).count());
+    for (key, value) in entries {
+        if let Some(value) = value {
+            map.insert(key.to_owned(), value);
+        }
+    }
+    Json::Object(map)
+}
+
+/// The forms that a query parameter's value can take.
+#[derive(Default)]
+struct Forms {
+    scalar: bool,
+    list: bool,
+    /// An object, or a list of them, which takes brackets: `created_at[$gte]=…`.
+    nested: bool,
+}
+
+impl Forms {
+    fn note(&mut self, schema: &Schema, api: &Api, depth: usize) {
+        const MAX_DEPTH: usize = 6;
+        match &schema.kind {
+            Kind::Null | Kind::Never => {}
+            Kind::Object(_) => self.nested = true,
+            _ if depth == MAX_DEPTH => self.scalar = true,
+            Kind::Array(shape) => {
+                let mut items = Forms::default();
+                items.note(&shape.items, api, depth + 1);
+                self.list = true;
+                self.nested |= items.nested;
+            }
+            Kind::AnyOf(members) | Kind::AllOf(members) => {
+                members.iter().for_each(|member| self.note(member, api, depth + 1));
+            }
+            Kind::Ref(id) => self.note(&api.components[id.0].schema, api, depth + 1),
+            _ => self.scalar = true,
+        }
+    }
+}

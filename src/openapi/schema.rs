@@ -1,0 +1,161 @@
+//! Writes the model's schemas as JSON Schema 2020-12, the dialect of OpenAPI 3.1.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::tree::{Object, object};
+use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
+
+pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
+
+/// `names` gives each component's name by its id.
+pub fn write(schema: &Schema, names: &[String]) -> Json {
+    Json::Object(keywords(schema, names))
+}
+
+fn keywords(schema: &Schema, names: &[String]) -> Object {
+    let mut out = Keywords(Object::new());
+    let all = |members: &[Schema]| members.iter().map(|it| write(it, names)).collect::<Json>();
+    match &schema.kind {
+        Kind::Open => {}
+        Kind::AllOf(members) if members.is_empty() => {}
+        Kind::Never => out.never(),
+        Kind::Enum(values) if values.is_empty() => out.never(),
+        Kind::Null => out.set("type", "null"),
+        Kind::Boolean => out.set("type", "boolean"),
+        Kind::Number(rules) => out.number(rules),
+        Kind::String(rules) => out.string(rules),
+        Kind::Binary => out.string(&StringRules { format: Some("binary"), ..Default::default() }),
+        Kind::Enum(values) => {
+            out.set_some("type", values.iter().map(type_of).all_equal_value().ok());
+            out.set("enum", values.clone());
+        }
+        Kind::Array(shape) => out.array(shape, names),
+        Kind::Object(shape) => out.object(shape, names),
+        Kind::AnyOf(members) => match members.as_slice() {
+            [] => out.never(),
+            [one, Schema { kind: Kind::Null, .. }] => out.0 = nullable(keywords(one, names)),
+            _ => out.set("anyOf", all(members)),
+        },
+        Kind::AllOf(members) => out.set("allOf", all(members)),
+        Kind::Ref(id) => out.set("$ref", [REFERENCE_PREFIX, &names[id.0]].concat()),
+    }
+    out.set_some("description", schema.description.as_deref());
+    out.set_some("default", schema.default.as_deref().cloned());
+    out.set_some("deprecated", schema.deprecated.then_some(true));
+    out.0
+}
+
+fn nullable(mut schema: Object) -> Object {
+    let Some(kind @ Json::String(_)) = schema.get_mut("type").filter(|kind| *kind != "null") else {
+        let members = vec![Json::Object(schema), object([("type", "null".into())])];
+        return Object::from_iter([("anyOf".into(), members.into())]);
+    };
+    *kind = vec![kind.take(), "null".into()].into();
+    if let Some(Json::Array(values)) = schema.get_mut("enum") {
+        values.push(Json::Null);
+    }
+    schema
+}
+
+pub fn type_of(value: &Json) -> &'static str {
+    match value {
+        Json::Null => "null",
+        Json::Bool(_) => "boolean",
+        Json::Number(_) => "number",
+        Json::String(_) => "string",
+        Json::Array(_) => "array",
+        Json::Object(_) => "object",
+    }
+}
+
+/// A whole number is written without a fraction. JSON has no infinity.
+fn number(value: f64) -> Option<Json> {
+    let whole = value as i64;
+    value.is_finite().then(|| if whole as f64 == value { whole.into() } else { value.into() })
+}
+
+struct Keywords(Object);
+
+impl Keywords {
+    fn set(&mut self, key: &str, value: impl Into<Json>) {
+        self.0.insert(key.to_owned(), value.into());
+    }
+
+    fn set_some(&mut self, key: &str, value: Option<impl Into<Json>>) {
+        if let Some(value) = value {
+            self.set(key, value);
+        }
+    }
+
+    /// Fewer tools read a bare `false`.
+    fn never(&mut self) {
+        self.set("not", Object::new());
+    }
+
+    fn number(&mut self, rules: &NumberRules) {
+        self.set("type", if rules.integer { "integer" } else { "number" });
+        let bounds = [
+            (rules.minimum, "minimum", "exclusiveMinimum"),
+            (rules.maximum, "maximum", "exclusiveMaximum"),
+        ];
+        for (bound, inclusive, exclusive) in bounds {
+            if let Some(bound) = bound {
+                self.set_some(
+                    if bound.exclusive { exclusive } else { inclusive },
+                    number(bound.value),
+                );
+            }
+        }
+        self.set_some("multipleOf", rules.multiple_of.filter(|step| *step > 0.0).and_then(number));
+    }
+
+    fn string(&mut self, rules: &StringRules) {
+        self.set("type", "string");
+        self.set_some("format", rules.format);
+        self.set_some("minLength", rules.min_length);
+        self.set_some("maxLength", rules.max_length);
+        if let [first, more @ ..] = rules.patterns.as_slice() {
+            self.set("pattern", first.as_str());
+            let each = more.iter().map(|pattern| object([("pattern", pattern.as_str().into())]));
+            self.set_some("allOf", (!more.is_empty()).then(|| each.collect::<Json>()));
+        }
+    }
+
+    fn array(&mut self, shape: &ArrayShape, names: &[String]) {
+        self.set("type", "array");
+        if !shape.prefix.is_empty() {
+            self.set(
+                "prefixItems",
+                shape.prefix.iter().map(|it| write(it, names)).collect::<Json>(),
+            );
+        }
+        let closed_at = (shape.items.kind == Kind::Never).then_some(shape.prefix.len() as u64);
+        if closed_at.is_none() || shape.prefix.is_empty() {
+            let items = if closed_at.is_none() { &shape.items } else { &Schema::default() };
+            self.set("items", write(items, names));
+        }
+        self.set_some("minItems", shape.min_items);
+        self.set_some("maxItems", shape.max_items.into_iter().chain(closed_at).min());
+    }
+
+    fn object(&mut self, shape: &ObjectShape, names: &[String]) {
+        self.set("type", "object");
+        let properties = &shape.properties;
+        let required: Vec<_> =
+            properties.iter().filter(|it| it.required).map(|it| it.name.as_str()).collect();
+        self.set_some("required", (!required.is_empty()).then_some(required));
+        if !properties.is_empty() {
+            let each = properties.iter().map(|it| (it.name.clone(), write(&it.schema, names)));
+            self.set("properties", each.collect::<Object>());
+        }
+        match shape.additional.kind {
+            Kind::Never => self.set("additionalProperties", false),
+            // Code generators take an object that names no key for an empty one.
+            Kind::Open => {
+                self.set_some("additionalProperties", properties.is_empty().then_some(true))
+            }
+            _ => self.set("additionalProperties", write(&shape.additional, names)),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Reads one package's version from the lockfiles of npm, Yarn, pnpm and Bun.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use semver::Version;
+use serde::Deserialize;
+
+use crate::yaml;
+
+pub struct Query<'a> {
+    /// The project's folder, relative to the lockfile. Empty where they lie together.
+    pub member: &'a str,
+    pub package: &'a str,
+    /// What the project's `package.json` asks for.
+    pub range: Option<&'a str>,
+}
+
+pub struct Locked {
+    pub version: Version,
+    pub file: &'static str,
+    pub manager: &'static str,
+}
+
+type Reader = fn(&str, &Query) -> Vec<Version>;
+
+const LOCKFILES: [(&str, &str, Reader); 6] = [
+    ("package-lock.json", "npm", npm),
+    ("npm-shrinkwrap.json", "npm", npm),
+    ("yarn.lock", "yarn", yarn),
+    ("pnpm-lock.yaml", "pnpm", pnpm),
+    ("bun.lock", "bun", bun),
+    ("bun.lockb", "bun", bun_binary),
+];
+
+/// What each lockfile in `folder` says. One that cannot be read says nothing.
+pub fn versions(folder: &Path, query: &Query) -> Vec<Locked> {
+    let mut found = Vec::new();
+    for (file, manager, read) in LOCKFILES {
+        let Ok(bytes) = std::fs::read(folder.join(file)) else { continue };
+        let versions = read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), query);
+        found.extend(versions.into_iter().map(|version| Locked { version, file, manager }));
+    }
+    found
+}
+
+fn npm(text: &str, query: &Query) -> Vec<Version> {
+    #[derive(Deserialize)]
+    struct Entry<'a> {
+        version: Option<&'a str>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Lock<'a> {
+        #[serde(borrow)]
+        packages: HashMap<String, Entry<'a>>,
+        /// Where lockfile version 1 keeps them.
+        dependencies: HashMap<String, Entry<'a>>,
+    }
+    let lock: Lock = serde_json::from_str(text).unwrap_or_default();
+    let entry = Path::new(query.member).ancestors().find_map(|folder| {
+        lock.packages.get(&super::slashed(&folder.join("node_modules").join(query.package)))
+    });
+    let entry = entry.or(lock.dependencies.get(query.package));
+    entry.and_then(|entry| leading_version(entry.version?)).into_iter().collect()
+}
+
+/// Yarn 1 and later Yarns both head each entry with the ranges that it satisfies.
+fn yarn(text: &str, query: &Query) -> Vec<Version> {
+    let (mut asked_for, mut others) = (Vec::new(), Vec::new());
+    let mut ranges = Vec::new();
+    for line in text.lines() {
+        if !line.starts_with(' ') {
+            ranges.clear();
+            ranges.extend(line.trim_end_matches(':').split(", ").filter_map(|descriptor| {
+                let range = descriptor.trim_matches('"').strip_prefix(query.package)?;
+                Some(range.strip_prefix('@')?.trim_start_matches("npm:"))
+            }));
+        } else if !ranges.is_empty()
+            && let Some(version) = line.strip_prefix("  version")
+        {
+            let is_ours = query.range.is_some_and(|range| ranges.contains(&range));
+            let list = if is_ours { &mut asked_for } else { &mut others };
+            list.extend(leading_version(version.trim_start_matches([':', ' ', '"'])));
+        }
+    }
+    if asked_for.is_empty() { others } else { asked_for }
+}
+
+fn pnpm(text: &str, query: &Query) -> Vec<Version> {
+    let member = if query.member.is_empty() { "." } else { query.member };
+    let in_document = |document: &str| {
+        // The importers come first, and are a small part of the file.
+        let lock = yaml::parse(document.split("\npackages:").next()?).ok()?;
+        let single = (member == ".").then_some(&lock);
+        let importer = lock["importers"].get(member).or(single)?;
+        let tables = ["dependencies", "devDependencies"];
+        let entry = tables.iter().find_map(|table| importer[table].get(query.package))?;
+        leading_version(entry.get("version").unwrap_or(entry).as_str()?)
+    };
+    text.split("\n---").filter_map(in_document).collect()
+}
+
+/// Each entry of `bun.lock` opens with `"place": ["name@version"`.
+fn bun(text: &str, query: &Query) -> Vec<Version> {
+    let package = query.package;
+    let hoisted = versions_after(text, &format!("\"{package}\": [\"{package}@"));
+    let is_allowed =
+        |version: &Version| query.range.is_none_or(|it| super::version::allows(it, version));
+    if hoisted.iter().any(is_allowed) {
+        hoisted
+    } else {
+        versions_after(text, &format!("[\"{package}@"))
+    }
+}
+
+/// `bun.lockb` is binary, but holds each archive's URL as text.
+fn bun_binary(text: &str, query: &Query) -> Vec<Version> {
+    let name = query.package.rsplit('/').next().unwrap_or_default();
+    versions_after(text, &format!("/{}/-/{name}-", query.package))
+}
+
+fn versions_after(text: &str, marker: &str) -> Vec<Version> {
+    text.split(marker).skip(1).filter_map(leading_version).collect()
+}
+
+/// The version that `text` opens with, before pnpm's peers or an archive's ending.
+fn leading_version(text: &str) -> Option<Version> {
+    let word = text.split(|c: char| !c.is_ascii_alphanumeric() && !".-+".contains(c)).next()?;
+    word.split(".tgz").next()?.parse().ok()
+}

@@ -1,0 +1,68 @@
+//! A `package.json`.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use semver::Version;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+/// Either of these gives a project its Medusa version.
+pub const MEDUSA_PACKAGES: [&str; 2] = ["@medusajs/medusa", "@medusajs/framework"];
+
+/// Fields that take several shapes in the wild stay plain JSON.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Manifest {
+    pub name: Option<String>,
+    pub version: Option<String>,
+    pub package_manager: Option<String>,
+    pub workspaces: Json,
+    dependencies: Json,
+    dev_dependencies: Json,
+    peer_dependencies: Json,
+    scripts: Json,
+    exports: Json,
+}
+
+impl Manifest {
+    /// The manifest in `folder`, if there is one.
+    pub fn read(folder: &Path) -> Result<Option<Manifest>> {
+        let file = folder.join("package.json");
+        let context = || format!("cannot read {}", file.display());
+        match super::read_text(&file) {
+            Ok(text) => serde_json::from_str(&text).with_context(context),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error).with_context(context),
+        }
+    }
+
+    /// The range that the project asks of a package.
+    pub fn range(&self, package: &str) -> Option<&str> {
+        [&self.dependencies, &self.dev_dependencies, &self.peer_dependencies]
+            .into_iter()
+            .find_map(|table| table[package].as_str())
+    }
+
+    pub fn uses_medusa(&self) -> bool {
+        MEDUSA_PACKAGES.iter().any(|package| self.range(package).is_some())
+    }
+
+    pub fn is_plugin(&self) -> bool {
+        let scripts = self.scripts.to_string();
+        let is_built_as_one =
+            scripts.contains("plugin:build") || self.exports.to_string().contains(".medusa/server");
+        is_built_as_one && !scripts.contains("medusa start")
+    }
+}
+
+/// The version of the package that lies in `folder`.
+pub fn version_in(folder: &Path) -> Option<Version> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: Version,
+    }
+    let text = super::read_text(&folder.join("package.json")).ok()?;
+    serde_json::from_str(&text).ok().map(|Versioned { version }| version)
+}

@@ -1,0 +1,181 @@
+//! Medusa's own packages at the project's version: installed, cached or downloaded.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::panic::resume_unwind;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use semver::Version;
+
+use super::manifest::{MEDUSA_PACKAGES, version_in};
+use super::{Cache, Project, archive, npm};
+
+/// How long the registry's word that it lacks a package is believed.
+const ABSENCE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub struct Packages {
+    root: PathBuf,
+    version: Version,
+    cache: Cache,
+    /// Failures too, so that one run waits for a dead network once.
+    answers: RwLock<HashMap<String, Result<Option<PathBuf>, String>>>,
+    downloading: Mutex<()>,
+}
+
+impl Packages {
+    pub fn new(project: &Project, cache: Cache) -> Packages {
+        Packages {
+            root: project.root.clone(),
+            version: project.medusa_version.clone(),
+            cache,
+            answers: RwLock::default(),
+            downloading: Mutex::default(),
+        }
+    }
+
+    /// The canonical folder of a `@medusajs/*` package, or `None` where the registry has no such
+    /// package at this version. It is an error where the package exists, or may, but cannot be had.
+    pub fn locate(&self, name: &str) -> Result<Option<PathBuf>> {
+        let answer = self.answer(name).or_else(|| {
+            self.prefetch(&[name]);
+            self.answer(name)
+        });
+        answer.unwrap_or(Ok(None)).map_err(|cause| anyhow!(cause))
+    }
+
+    /// Gets those of `names` that are missing in one call of npm. [`Packages::locate`] tells how it went.
+    pub fn prefetch(&self, names: &[&str]) {
+        if self.still_missing(names).is_empty() {
+            return;
+        }
+        let _turn = self.downloading.lock().unwrap_or_else(PoisonError::into_inner);
+        let missing = self.still_missing(names);
+        if missing.is_empty() {
+            return;
+        }
+        let outcome = self.download(&missing);
+        for name in self.still_missing(&missing) {
+            let answer = outcome.as_ref().map(|()| None).map_err(|cause| {
+                format!(
+                    "{name} {} is not installed, and cannot be fetched: {cause:#}",
+                    self.version
+                )
+            });
+            self.remember(name, answer);
+        }
+    }
+
+    fn answer(&self, name: &str) -> Option<Result<Option<PathBuf>, String>> {
+        self.answers.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
+    }
+
+    fn remember(&self, name: &str, answer: Result<Option<PathBuf>, String>) {
+        self.answers.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), answer);
+    }
+
+    /// Settles what the disk can, and gives the rest.
+    fn still_missing<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
+        let mut missing = Vec::new();
+        for &name in names.iter().filter(|name| self.answer(name).is_none()) {
+            if !is_medusa_package(name) {
+                self.remember(name, Ok(None));
+            } else if let Some(folder) = self.on_disk(name) {
+                self.remember(name, Ok(Some(folder)));
+            } else if self.cache.load_recent(&self.absence_key(name), ABSENCE_LIFETIME)
+                == Some(true)
+            {
+                self.remember(name, Ok(None));
+            } else {
+                missing.push(name);
+            }
+        }
+        missing
+    }
+
+    fn on_disk(&self, name: &str) -> Option<PathBuf> {
+        // pnpm links a package's dependencies beside its real folder, and nowhere else.
+        let anchors =
+            MEDUSA_PACKAGES.iter().filter_map(|anchor| self.installed(&self.root, anchor));
+        let beside_anchors = || anchors.filter_map(|anchor| self.installed(&anchor, name)).next();
+        self.installed(&self.root, name)
+            .or_else(beside_anchors)
+            .or_else(|| self.checked(&self.cached_folder(name)))
+    }
+
+    fn installed(&self, from: &Path, name: &str) -> Option<PathBuf> {
+        from.ancestors().find_map(|folder| self.checked(&folder.join("node_modules").join(name)))
+    }
+
+    fn checked(&self, folder: &Path) -> Option<PathBuf> {
+        (version_in(folder)? == self.version).then(|| dunce::canonicalize(folder).ok())?
+    }
+
+    fn version_folder(&self) -> PathBuf {
+        self.cache.path(&format!("packages/{}", self.version))
+    }
+
+    fn cached_folder(&self, name: &str) -> PathBuf {
+        self.version_folder().join("node_modules").join(name)
+    }
+
+    fn absence_key(&self, name: &str) -> String {
+        format!("packages/{}/absent/{name}.json", self.version)
+    }
+
+    fn download(&self, names: &[&str]) -> Result<()> {
+        ensure!(!self.cache.offline, "it is not in the cache, and --offline is set");
+        let folder = self.version_folder();
+        let lock = fs::create_dir_all(&folder)
+            .and_then(|()| File::create(folder.join("lock")))
+            .with_context(|| format!("cannot write to {}; pass --cache-dir", folder.display()))?;
+        let _progress = super::spinner(format!("Fetching {} {}", names.join(", "), self.version));
+        // Another run may be getting the same packages. The system lifts the lock if that one dies.
+        lock.lock()?;
+        let missing = self.still_missing(names);
+        if missing.is_empty() { Ok(()) } else { self.install(&missing) }
+    }
+
+    fn install(&self, names: &[&str]) -> Result<()> {
+        match (npm::pack(names, &self.version)?, names) {
+            // Not on the shared pool: a thread that waits there takes up other jobs, and one of
+            // those may ask for a package while this thread holds the lock.
+            (Some(archives), _) => std::thread::scope(|scope| {
+                let start = |&name| {
+                    let archive = archives.of(name, &self.version);
+                    scope.spawn(move || self.unpack(&archive, name))
+                };
+                let jobs: Vec<_> = names.iter().map(start).collect();
+                jobs.into_iter()
+                    .try_for_each(|job| job.join().unwrap_or_else(|it| resume_unwind(it)))
+            }),
+            (None, [name]) => {
+                self.cache.store(&self.absence_key(name), &true);
+                Ok(())
+            }
+            (None, _) => names.iter().try_for_each(|name| self.install(&[name])),
+        }
+    }
+
+    /// Unpacks beside the package's place and then renames, so that it appears whole or not at all.
+    fn unpack(&self, archive: &Path, name: &str) -> Result<()> {
+        let draft = self.version_folder().join("drafts").join(name);
+        let target = self.cached_folder(name);
+        for leftover in [&draft, &target] {
+            fs::remove_dir_all(leftover).ok();
+        }
+        archive::unpack(archive, &draft)?;
+        ensure!(self.checked(&draft).is_some(), "the archive holds another version");
+        fs::create_dir_all(target.parent().unwrap_or(&target))?;
+        Ok(fs::rename(draft, target)?)
+    }
+}
+
+/// The name comes from an import in the user's code, and goes into a path and a command.
+fn is_medusa_package(name: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    name.strip_prefix("@medusajs/")
+        .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_plain))
+}
