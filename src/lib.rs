@@ -14,6 +14,8 @@ pub mod medusa;
 
 pub mod openapi;
 
+pub mod diff;
+pub mod docs;
 pub mod search;
 
 pub mod cli;

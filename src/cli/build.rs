@@ -1,55 +1,91 @@
 //! From settings to a finished document in memory.
 
-use anyhow::{Result, bail};
+use std::panic::resume_unwind;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
 use serde_json::Value as Json;
 
+use super::base::Choice;
 use super::config::{ProjectArgs, Settings};
 use super::report;
-use crate::diagnostic::Diagnostic;
-use crate::medusa;
-use crate::openapi::{self, About, BaseKind, Stamp};
+use crate::api::Api;
+use crate::diagnostic::{Diagnostic, SourceError};
+use crate::medusa::{self, Extraction};
+use crate::openapi::{self, About, BaseKind, Selection, Stamp, overlay};
 use crate::project::{Packages, Project};
 
+const MEDUSA: &str = "@medusajs/medusa";
+const USUAL_SERVER: &str = "http://localhost:9000";
+
 pub struct Built {
+    /// OpenAPI 3.1.
     pub document: Json,
     pub stamp: Stamp,
+    pub api: Api,
     /// Sorted, and without the silenced ones.
     pub warnings: Vec<Diagnostic>,
+    /// The project's files that were read.
+    pub files: Vec<PathBuf>,
 }
 
 impl ProjectArgs {
     /// Extracts the project into a finished OpenAPI 3.1 document. It writes no output file, and
     /// prints only to stderr.
     pub fn document(&self) -> Result<Json> {
-        Ok(build(&self.settings()?)?.document)
+        Ok(build(&self.settings()?, None)?.document)
     }
 }
 
-pub fn build(settings: &Settings) -> Result<Built> {
+/// `recorded` is the kind of base of an earlier output that the result will be compared with.
+pub fn build(settings: &Settings, recorded: Option<BaseKind>) -> Result<Built> {
     let config = &settings.config;
     let project = Project::open(settings.root.clone(), config.medusa_version.clone())?;
-    let base = match config.base.first().map(String::as_str) {
-        Some("none") => BaseKind::None,
-        Some("package") => BaseKind::Package,
-        _ => bail!("pass --base package or --base none"),
-    };
-    let packages = Packages::new(&project, settings.cache.clone());
-    #[allow(clippy::needless_update)]
-    let options = medusa::Options { core: base == BaseKind::Package, ..Default::default() };
-    let extraction = medusa::extract(&project, &packages, &options)
-        .map_err(|error| report::locate(error, &project.root))?;
-    let stamp = Stamp { format: Stamp::FORMAT, medusa: project.medusa_version.clone(), base };
+    let choice = Choice::new(&config.base, recorded)?;
+    let (extraction, base) = std::thread::scope(|scope| {
+        let base = scope.spawn(|| choice.load(settings, &project.medusa_version));
+        let extraction = extract(&project, settings, choice.reads_core());
+        (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    });
+    let (Extraction { api, diagnostics: mut warnings, files, .. }, (kind, base)) =
+        (extraction?, base?);
+
+    let stamp = Stamp { format: Stamp::FORMAT, medusa: project.medusa_version.clone(), base: kind };
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
         description: config.description.clone(),
-        servers: config.servers.clone().unwrap_or_else(|| vec!["http://localhost:9000".into()]),
+        servers: config.servers.clone().unwrap_or_else(|| vec![USUAL_SERVER.into()]),
         stamp: stamp.clone(),
     };
-    let document = openapi::assemble(&extraction.api, &about);
-    let mut warnings = extraction.diagnostics;
+    let mut document = openapi::assemble(&api, base, &about);
+    for file in &config.overlays {
+        overlay::apply(file, &mut document)?;
+    }
+    let selection =
+        Selection { only: &config.only, exclude: &config.exclude, internal: config.internal };
+    for rule in selection.idle_exclusions(&document) {
+        report::note(format_args!("`{rule}` under `exclude` matches no route"));
+    }
+    selection.apply(&mut document)?;
+
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     warnings.sort();
     warnings.dedup();
-    Ok(Built { document, stamp, warnings })
+    Ok(Built { document, stamp, api, warnings, files })
+}
+
+fn extract(project: &Project, settings: &Settings, core: bool) -> Result<Extraction> {
+    let packages = Packages::new(project, settings.cache.clone());
+    let extraction = medusa::extract(project, &packages, &medusa::Options { core });
+    if core && !extraction.as_ref().is_err_and(anyhow::Error::is::<SourceError>) {
+        let version = &project.medusa_version;
+        let absent = || anyhow!("the registry has no {MEDUSA} {version}");
+        if let Err(cause) = packages.locate(MEDUSA).and_then(|folder| folder.ok_or_else(absent)) {
+            return Err(anyhow!(
+                "{cause:#}\nInstall the project's packages, or leave core's routes out with --base none."
+            ));
+        }
+    }
+    extraction.map_err(|error| report::locate(error, &project.root))
 }

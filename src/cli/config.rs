@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::diagnostic::Code;
 use crate::openapi::Format;
+use crate::openapi::dialect::Dialect;
 use crate::project::{self, Cache};
 
 pub const FILE_NAME: &str = "oas-extract.toml";
@@ -53,6 +54,7 @@ pub struct ProjectArgs {
 pub struct Config {
     pub out: Option<PathBuf>,
     pub format: Option<Format>,
+    pub openapi: Option<Dialect>,
     pub strict: bool,
     pub title: Option<String>,
     pub version: Option<String>,
@@ -121,8 +123,7 @@ fn read(file: &Path) -> Result<(Config, Vec<Code>)> {
     for path in config.out.iter_mut().chain(&mut config.cache_dir).chain(&mut config.overlays) {
         *path = folder.join(&path);
     }
-    let is_file =
-        |base: &&mut String| !["auto", "published", "package", "none"].contains(&base.as_str());
+    let is_file = |base: &&mut String| !super::base::WORDS.contains(&base.as_str());
     for base in config.base.iter_mut().filter(is_file) {
         *base = folder.join(&base).to_string_lossy().into_owned();
     }

@@ -1,45 +1,108 @@
-//! The main command: writes the document and the records.
+//! The main command: writes the document and the records, or checks them.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::build::{self, Built};
+use super::config::Settings;
 use super::output::{self, Output};
-use super::{Outcome, ProjectArgs, build, report};
-use crate::openapi::Format;
+use super::{Outcome, ProjectArgs, check, github, report, watch};
+use crate::openapi::dialect::Dialect;
+use crate::openapi::{Format, pretty_json};
+use crate::search;
+
+const RECORDS_FILE: &str = "search-records.json";
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    project: ProjectArgs,
     /// Where to write [default: PROJECT/openapi]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// The document's format [default: json]
     #[arg(long)]
     format: Option<Format>,
+    /// The version of OpenAPI [default: 3.1]
+    #[arg(long, value_name = "VERSION")]
+    openapi: Option<Dialect>,
     /// Exit 1 on any warning that is not silenced
     #[arg(long)]
     strict: bool,
+    /// Write nothing, and exit 1 where the files on disk are stale
+    #[arg(long, conflicts_with_all = ["watch", "force"])]
+    check: bool,
+    /// Keep the files fresh while the project is edited
+    #[arg(long)]
+    watch: bool,
     /// Replace output files that oas-extract did not write
     #[arg(long)]
     force: bool,
+    /// Also report to GitHub Actions: annotations, and the step's outputs
+    #[arg(long)]
+    github: bool,
+    #[command(flatten)]
+    project: ProjectArgs,
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let settings = args.project.settings()?;
+    if args.watch {
+        return watch::run(&args.project, |settings| Ok(once(args, settings)?.1.files));
+    }
+    let result = args.project.settings().and_then(|settings| once(args, &settings));
+    if let (true, Err(error)) = (args.github, &result) {
+        github::error(error)?;
+    }
+    // Freeing a large document takes as long as writing it, and the process is about to end.
+    Ok(ManuallyDrop::new(result?).0)
+}
+
+fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     let out = args.out.clone().unwrap_or_else(|| settings.out());
     let format = args.format.or(settings.config.format).unwrap_or_default();
-    let built = build::build(&settings)?;
-    let outputs = [Output {
-        file: out.join(format.file_name()),
-        bytes: format.print(&built.document)?,
-        is_ours: output::is_our_document,
-    }];
+    let file = out.join(format.file_name());
+    let on_disk = if args.check { check::earlier_document(&file)? } else { None };
+    let mut built = build::build(settings, on_disk.as_ref().map(|(_, stamp)| stamp.base))?;
+
+    let records = search::records(&built.document);
+    args.openapi.or(settings.config.openapi).unwrap_or_default().convert(&mut built.document);
+    let (document, records) =
+        rayon::join(|| format.print(&built.document), || pretty_json(&records));
+    let outputs = [
+        Output { file, bytes: document?, is_ours: output::is_our_document },
+        Output { file: out.join(RECORDS_FILE), bytes: records?, is_ours: are_our_records },
+    ];
+
     report::warnings(&built.warnings, &settings.root);
-    let written = output::write(&outputs, args.force)?;
+    let stale = if args.check {
+        output::staleness(&outputs)?
+    } else {
+        output::write(&outputs, args.force)?
+    };
     report::summary(&built);
-    report::files(&outputs, &written);
-    let fails = (args.strict || settings.config.strict) && !built.warnings.is_empty();
-    Ok(if fails { Outcome::Finding } else { Outcome::Success })
+    if args.check {
+        check::report(&outputs, &stale, on_disk.as_ref().map(|(document, _)| document), &built);
+    } else {
+        report::files(&outputs, &stale);
+    }
+    let is_strict = args.strict || settings.config.strict;
+    let is_stale = stale.contains(&true);
+    if args.github {
+        github::report(&built, &outputs, is_stale, args.check)?;
+    }
+    let fails = is_strict && !built.warnings.is_empty() || args.check && is_stale;
+    Ok((if fails { Outcome::Finding } else { Outcome::Success }, built))
+}
+
+/// The records carry no stamp, as search engines take the file as it is.
+fn are_our_records(text: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    #[expect(dead_code, reason = "only that they are there matters")]
+    struct Record {
+        path: serde::de::IgnoredAny,
+        audience: serde::de::IgnoredAny,
+        origin: serde::de::IgnoredAny,
+        login: bool,
+    }
+    serde_json::from_str::<Vec<Record>>(text).is_ok()
 }

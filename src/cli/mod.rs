@@ -1,10 +1,17 @@
 //! Arguments, configuration, printing and the exit status.
 
+mod base;
 mod build;
+mod check;
 mod config;
+mod diff;
+mod docs;
+mod explain;
 mod extract;
+mod github;
 mod output;
 mod report;
+mod watch;
 
 use std::process::ExitCode;
 
@@ -25,6 +32,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show an operation, and the place in the code that each part came from
+    Explain(explain::Args),
+    /// Compare two documents, or a Git revision with the working tree, by what callers notice
+    Diff(diff::Args),
+    /// Write a reference page that works offline as one file
+    Docs(docs::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -51,6 +64,9 @@ pub fn main() -> ExitCode {
 fn run(cli: Cli) -> Result<Outcome> {
     let Some(command) = cli.command else { return extract::run(&cli.extract) };
     match command {
+        Command::Explain(args) => explain::run(&args),
+        Command::Diff(args) => diff::run(&args),
+        Command::Docs(args) => docs::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "oas-extract", &mut script);

@@ -23,7 +23,7 @@ pub struct Output {
 
 impl Output {
     /// Whether the file holds these bytes, but for the line ends that Git may have given it.
-    pub fn is_fresh(&self) -> Result<bool> {
+    fn is_fresh(&self) -> Result<bool> {
         let mut file = match File::open(&self.file) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
             file => BufReader::with_capacity(1 << 16, file.with_context(|| self.failure("read"))?),
@@ -74,10 +74,15 @@ impl Output {
     }
 }
 
+/// For each output, whether its file differs from it.
+pub fn staleness(outputs: &[Output]) -> Result<Vec<bool>> {
+    outputs.iter().map(|output| Ok(!output.is_fresh()?)).collect()
+}
+
 /// Writes the outputs that differ from their files, and tells for each whether it did. No file is
 /// replaced until all the new ones are on disk.
 pub fn write(outputs: &[Output], force: bool) -> Result<Vec<bool>> {
-    let is_stale: Vec<_> = outputs.iter().map(|it| Ok(!it.is_fresh()?)).collect::<Result<_>>()?;
+    let is_stale = staleness(outputs)?;
     let stale =
         || outputs.iter().zip(&is_stale).filter(|(_, is_stale)| **is_stale).map(|(it, _)| it);
     for output in stale() {

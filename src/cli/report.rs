@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write as _};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
@@ -51,10 +51,13 @@ pub fn place(place: &Place, root: &Path) -> String {
     format!("{file}:{}:{}", place.line, place.column)
 }
 
-/// Puts the place of a fault in the user's source into its message.
+/// Puts the place of a fault in the user's source in front of its message.
 pub fn locate(error: anyhow::Error, root: &Path) -> anyhow::Error {
-    match error.downcast_ref::<SourceError>() {
-        Some(fault) => anyhow!("{}: {}", place(&fault.place, root), fault.message),
+    match error.downcast_ref::<SourceError>().cloned() {
+        Some(fault) => {
+            let at = place(&fault.place, root);
+            anyhow::Error::new(fault).context(at)
+        }
         None => error,
     }
 }
@@ -62,7 +65,8 @@ pub fn locate(error: anyhow::Error, root: &Path) -> anyhow::Error {
 pub fn warnings(warnings: &[Diagnostic], root: &Path) {
     let mut text = String::new();
     for Diagnostic { place: at, code, message, remedy } in warnings {
-        let [at, message, remedy] = [&place(at, root), message, remedy].map(|it| printable(it));
+        let [at, message, remedy] =
+            [&place(at, root), message, remedy].map(|it| it.replace(char::is_control, " "));
         writeln!(text, "{WARNING}warning[{code}]{WARNING:#}: {message}\n  at {at}\n  {remedy}")
             .ok();
     }
@@ -93,6 +97,13 @@ pub fn summary(built: &Built) {
         let mut replies = tree::entries(&operation["responses"]);
         replies.any(|(status, reply)| !status.starts_with(['4', '5']) && is_known(reply))
     };
+    let unserved = all.iter().filter(|it| it["x-not-served"] == true).count();
+    if unserved > 0 {
+        note(format_args!(
+            "this store does not serve {} of the published documents; see `x-not-served`",
+            count(unserved, "operation")
+        ));
+    }
     say(format_args!(
         "Medusa {}, {base}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
         built.stamp.medusa,

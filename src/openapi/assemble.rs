@@ -1,17 +1,20 @@
 //! Puts the model's operations and a base's into one OpenAPI 3.1 document.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
-use utoipa::openapi::{InfoBuilder, Server};
+use utoipa::openapi::{InfoBuilder, Server, Tag};
 
+use super::base::Base;
 use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
-use super::tree::{self, Object, object};
-use crate::api::{Api, Origin};
+use super::tree::{self, METHODS, object};
+use super::{correct, references};
+use crate::api::{Api, Operation, Origin};
 
 /// What a document says of itself.
 pub struct About {
@@ -33,6 +36,16 @@ pub struct Stamp {
 impl Stamp {
     pub const KEY: &str = "x-oas-extract";
     pub const FORMAT: u32 = 1;
+
+    pub fn of(document: &Json) -> Result<Stamp> {
+        let stamp = document.get(Stamp::KEY).context("it was not written by oas-extract")?;
+        let format = &stamp["format"];
+        ensure!(
+            *format == Stamp::FORMAT,
+            "it has format {format}, which this oas-extract cannot read"
+        );
+        Ok(Stamp::deserialize(stamp)?)
+    }
 }
 
 /// Where core's operations came from.
@@ -47,52 +60,133 @@ pub enum BaseKind {
     None,
 }
 
-pub fn assemble(api: &Api, about: &About) -> Json {
-    let components = Components::name(api, &Reserved::default());
-    let mut security_schemes = Object::new();
-    let schemes = Schemes::define(&mut security_schemes);
-    let writer = Writer { api, names: &components.names, schemes: &schemes };
+pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
+    let has_base = base.is_some();
+    let Base { document: mut rest, reserved } =
+        base.unwrap_or_else(|| Base { document: json!({}), reserved: Reserved::default() });
+    let from_base: BTreeSet<_> = references::components(&rest).map(|(key, _)| key).collect();
+    let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
 
-    let mut spellings: BTreeMap<String, &str> = BTreeMap::new();
-    let (core, others): (Vec<_>, Vec<_>) =
-        api.operations.iter().partition(|it| it.origin == Origin::Core);
-    for operation in core.into_iter().chain(others) {
-        spellings.entry(tree::pattern(&operation.path)).or_insert(&operation.path);
+    let components = Components::name(api, &reserved);
+    let schemes = Schemes::define(&mut rest["components"]["securitySchemes"]);
+    let writer = Writer { api, names: &components.names, schemes: &schemes };
+    let spellings = spellings(&paths, api);
+    let write = |it: &Operation| {
+        let path = spellings[&tree::pattern(&it.path)].as_str();
+        (path, it.method.name().to_ascii_lowercase(), writer.operation(it, path))
+    };
+    let written: Vec<_> = api.operations.par_iter().map(write).collect();
+    if about.stamp.base == BaseKind::Corrected {
+        check_against_routes(&mut paths, &written);
     }
-    let written: Vec<_> = (api.operations.par_iter())
-        .map(|it| {
-            let path = spellings[&tree::pattern(&it.path)];
-            (path, it.method, writer.operation(it, path))
-        })
-        .collect();
-    let mut paths: BTreeMap<&str, BTreeMap<_, Json>> = BTreeMap::new();
-    let mut tags = BTreeSet::new();
     for (path, method, operation) in written {
-        tags.extend(operation["tags"][0].as_str().map(String::from));
-        paths.entry(path).or_default().insert(method, operation);
+        place(&mut paths[path][method], operation, &rest);
     }
-    let paths = paths.into_iter().map(|(path, item)| {
-        (
-            path,
-            item.into_iter()
-                .map(|(method, it)| (method.name().to_lowercase(), it))
-                .collect::<Json>(),
-        )
-    });
-    let mut schemas: Object = components.write(api).into_iter().collect();
-    schemas.sort_keys();
+    for (name, schema) in components.write(api) {
+        rest["components"]["schemas"][name] = schema;
+    }
 
     let info = InfoBuilder::new().title(&about.title).version(&about.version);
-    object([
+    let mut document = object([
         ("openapi", "3.1.0".into()),
         (Stamp::KEY, json!(about.stamp)),
         ("info", json!(info.description(about.description.as_ref()).build())),
         ("servers", json!(about.servers.iter().map(Server::new).collect::<Vec<_>>())),
-        ("tags", tags.into_iter().map(|name| json!({ "name": name })).collect()),
-        ("paths", paths.collect()),
-        (
-            "components",
-            object([("schemas", schemas.into()), ("securitySchemes", security_schemes.into())]),
-        ),
-    ])
+        ("tags", tree::remove(&mut rest, "tags").unwrap_or_default()),
+        ("paths", paths),
+    ]);
+    for (key, value) in rest.as_object_mut().into_iter().flatten() {
+        if document.get(key).is_none() {
+            document[key] = value.take();
+        }
+    }
+    if has_base {
+        // Where the base's replies stand, the schemas of ours are left over.
+        let mut wanted = references::reachable(&document, &from_base);
+        wanted.extend(schemes.names().map(|name| format!("securitySchemes/{name}")));
+        references::retain(&mut document, &wanted);
+    }
+    define_tags(&mut document);
+    sort(&mut document);
+    document
+}
+
+/// The one way to write each pattern: the base's, else core's, else the first.
+fn spellings(paths: &Json, api: &Api) -> HashMap<String, String> {
+    let (core, others): (Vec<_>, Vec<_>) =
+        api.operations.iter().partition(|it| it.origin == Origin::Core);
+    let ours = core.into_iter().chain(others).map(|operation| &operation.path);
+    let mut spellings = HashMap::new();
+    for path in tree::entries(paths).map(|(path, _)| path).chain(ours) {
+        spellings.entry(tree::pattern(path)).or_insert_with(|| path.clone());
+    }
+    spellings
+}
+
+fn place(slot: &mut Json, mut operation: Json, base: &Json) {
+    if slot.is_null() {
+        *slot = operation;
+    } else if operation["x-origin"] == "core" {
+        correct::operation(slot, operation, base);
+    } else {
+        // Generated clients keep their names when a project overrides a route.
+        operation["operationId"] = slot["operationId"].take();
+        *slot = operation;
+    }
+}
+
+/// Handles the published operations that are no route of their own. One such as
+/// `/auth/user/{provider}` is a case of a wider route. Any other is not served.
+fn check_against_routes(paths: &mut Json, routes: &[(&str, String, Json)]) {
+    let exact: BTreeSet<_> =
+        routes.iter().map(|(path, method, _)| (*path, method.as_str())).collect();
+    let mut holder = object([("paths", paths.take())]);
+    for (path, method, published) in tree::operations_mut(&mut holder) {
+        if exact.contains(&(path, method)) {
+            continue;
+        }
+        let wider =
+            routes.iter().filter(|(route, its, _)| its == method && tree::covers(route, path));
+        match wider.min_by_key(|(route, ..)| route.matches('{').count()) {
+            Some((.., derived)) => correct::security(published, derived),
+            None => published["x-not-served"] = true.into(),
+        }
+    }
+    *paths = holder["paths"].take();
+}
+
+/// One definition for each tag, by name.
+fn define_tags(document: &mut Json) {
+    let mut tags: BTreeMap<&str, Json> = BTreeMap::new();
+    for tag in tree::items(&document["tags"]) {
+        let known =
+            tags.entry(tag["name"].as_str().unwrap_or_default()).or_insert_with(|| tag.clone());
+        if let (Some(first), Some(second)) =
+            (known["description"].as_str(), tag["description"].as_str())
+            && first != second
+        {
+            known["description"] = format!("{first}\n\n{second}").into();
+        }
+    }
+    let used = tree::operations(document).flat_map(|(_, _, it)| tree::items(&it["tags"]));
+    for name in used.filter_map(Json::as_str) {
+        tags.entry(name).or_insert_with(|| json!(Tag::new(name)));
+    }
+    document["tags"] = tags.into_values().collect();
+}
+
+fn sort(document: &mut Json) {
+    let sort_keys =
+        |map: &mut Json| map.as_object_mut().into_iter().for_each(tree::Object::sort_keys);
+    sort_keys(&mut document["paths"]);
+    sort_keys(&mut document["components"]);
+    tree::children_mut(document, "components").for_each(sort_keys);
+    let rank = |key: &String| METHODS.iter().position(|method| method == key);
+    for item in tree::children_mut(document, "paths").filter_map(Json::as_object_mut) {
+        if !item.keys().is_sorted_by_key(rank) {
+            let mut entries: Vec<_> = std::mem::take(item).into_iter().collect();
+            entries.sort_by_key(|(key, _)| rank(key));
+            item.extend(entries);
+        }
+    }
 }

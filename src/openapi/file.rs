@@ -27,15 +27,17 @@ impl Format {
     }
 
     pub fn print(self, document: &Json) -> Result<Vec<u8>> {
-        Ok(match self {
-            Format::Json => {
-                let mut bytes = serde_json::to_vec_pretty(document)?;
-                bytes.push(b'\n');
-                bytes
-            }
-            Format::Yaml => yaml::print(document).into_bytes(),
-        })
+        match self {
+            Format::Json => pretty_json(document),
+            Format::Yaml => Ok(yaml::print(document).into_bytes()),
+        }
     }
+}
+
+pub fn pretty_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(value)?;
+    bytes.push(b'\n');
+    Ok(bytes)
 }
 
 /// Reads an OpenAPI 3 document from a JSON or YAML file.

@@ -3,13 +3,20 @@
 //! Documents are plain JSON values, since a typed model drops the keys that it does not know.
 
 mod assemble;
+pub mod base;
 mod components;
+mod correct;
+pub mod dialect;
 mod file;
 pub mod naming;
 mod operation;
-mod schema;
-mod security;
+pub mod overlay;
+pub mod references;
+pub mod schema;
+pub mod security;
+mod select;
 pub mod tree;
 
 pub use assemble::{About, BaseKind, Stamp, assemble};
-pub use file::{Format, parse, read};
+pub use file::{Format, parse, pretty_json, read};
+pub use select::Selection;

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::tree::{Object, object};
 use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
 
-pub const REFERENCE_PREFIX: &str = "#/components/schemas/";
+const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
 /// `names` gives each component's name by its id.
 pub fn write(schema: &Schema, names: &[String]) -> Json {
@@ -46,13 +46,19 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
     out.0
 }
 
-fn nullable(mut schema: Object) -> Object {
-    let Some(kind @ Json::String(_)) = schema.get_mut("type").filter(|kind| *kind != "null") else {
+/// The schema that allows null too.
+pub(super) fn nullable(mut schema: Object) -> Object {
+    let is_composed =
+        ["$ref", "allOf", "anyOf", "oneOf"].iter().any(|key| schema.contains_key(*key));
+    let kind = schema.get_mut("type").filter(|kind| !is_composed && *kind != "null");
+    let Some(kind @ Json::String(_)) = kind else {
         let members = vec![Json::Object(schema), object([("type", "null".into())])];
         return Object::from_iter([("anyOf".into(), members.into())]);
     };
     *kind = vec![kind.take(), "null".into()].into();
-    if let Some(Json::Array(values)) = schema.get_mut("enum") {
+    if let Some(Json::Array(values)) = schema.get_mut("enum")
+        && !values.contains(&Json::Null)
+    {
         values.push(Json::Null);
     }
     schema

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 use utoipa::openapi::security::{ApiKey, ApiKeyValue, HttpAuthScheme, HttpBuilder, SecurityScheme};
 
-use super::tree::Object;
+use super::tree::entries;
 use crate::api::{LoginWay, Security};
 
 pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
@@ -18,19 +18,20 @@ pub struct Schemes {
 
 impl Schemes {
     /// Adds ours to `defined`, but for those that a base has already defined alike.
-    pub fn define(defined: &mut Object) -> Schemes {
+    pub fn define(defined: &mut Json) -> Schemes {
         let http = |scheme, text: &str| {
             SecurityScheme::Http(HttpBuilder::new().scheme(scheme).description(Some(text)).build())
         };
         let mut add = |name: &str, scheme: SecurityScheme| {
             let scheme = json!(scheme);
-            if let Some((name, _)) = defined.iter().find(|(_, it)| meaning(it) == meaning(&scheme))
+            if let Some((name, _)) =
+                entries(defined).find(|(_, it)| meaning(it) == meaning(&scheme))
             {
                 return name.clone();
             }
             let name =
-                if defined.contains_key(name) { format!("medusa_{name}") } else { name.into() };
-            defined.insert(name.clone(), scheme);
+                if defined.get(name).is_some() { format!("medusa_{name}") } else { name.into() };
+            defined[&name] = scheme;
             name
         };
         let cookie = ApiKeyValue::with_description(
@@ -53,6 +54,10 @@ impl Schemes {
             ),
             publishable_key: add("publishable_key", SecurityScheme::ApiKey(ApiKey::Header(header))),
         }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.bearer, &self.session, &self.secret_key, &self.publishable_key].into_iter()
     }
 
     /// The alternatives of an operation's `security`.

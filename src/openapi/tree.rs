@@ -87,3 +87,10 @@ pub fn parameter_name(segment: &str) -> Option<&str> {
 pub fn audience(path: &str) -> &str {
     path.split('/').nth(1).unwrap_or_default()
 }
+
+/// Whether `path` is a case of `route`, whose parameters stand for any segment.
+pub fn covers(route: &str, path: &str) -> bool {
+    let fits = |(ours, theirs): (&str, &str)| ours == theirs || parameter_name(ours).is_some();
+    route.split('/').count() == path.split('/').count()
+        && route.split('/').zip(path.split('/')).all(fits)
+}

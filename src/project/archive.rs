@@ -1,4 +1,4 @@
-//! Unpacks the sources of an npm archive.
+//! Unpacks an npm archive, within limits.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -9,11 +9,9 @@ use flate2::read::GzDecoder;
 
 const MAX_UNPACKED_MEGABYTES: u64 = 256;
 const MAX_ENTRIES: usize = 50_000;
-const KEPT_ENDINGS: [&str; 7] =
-    [".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts", "package.json"];
 
-/// Writes the code, types and manifests of `archive` below `target`. Links are never written.
-pub fn unpack(archive: &Path, target: &Path) -> Result<()> {
+/// Writes the files of `archive` that have one of `endings` below `target`. Links are never written.
+pub fn unpack(archive: &Path, target: &Path, endings: &[&str]) -> Result<()> {
     let limit = MAX_UNPACKED_MEGABYTES << 20;
     let mut tar = tar::Archive::new(GzDecoder::new(File::open(archive)?).take(limit));
     for (index, entry) in tar.entries()?.enumerate() {
@@ -27,7 +25,7 @@ pub fn unpack(archive: &Path, target: &Path) -> Result<()> {
         let stays_inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
         ensure!(path.components().all(stays_inside), "the path {path:?} leaves the archive");
 
-        let is_kept = KEPT_ENDINGS.iter().any(|ending| path.to_string_lossy().ends_with(ending));
+        let is_kept = endings.iter().any(|ending| path.to_string_lossy().ends_with(ending));
         if is_kept && entry.header().entry_type().is_file() {
             // npm puts everything below one folder, whatever its name.
             let file = target.join(path.components().skip(1).collect::<PathBuf>());

@@ -19,6 +19,7 @@ use semver::Version;
 pub use cache::{Cache, spinner};
 pub use discover::find_backend;
 use manifest::Manifest;
+pub use npm::published_file;
 pub use packages::Packages;
 
 /// A Medusa v2 store, or a plugin's own repository.

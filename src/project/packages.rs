@@ -16,6 +16,9 @@ use super::{Cache, Project, archive, npm};
 /// How long the registry's word that it lacks a package is believed.
 const ABSENCE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
+const SOURCE_ENDINGS: [&str; 7] =
+    [".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts", "package.json"];
+
 pub struct Packages {
     root: PathBuf,
     version: Version,
@@ -166,7 +169,7 @@ impl Packages {
         for leftover in [&draft, &target] {
             fs::remove_dir_all(leftover).ok();
         }
-        archive::unpack(archive, &draft)?;
+        archive::unpack(archive, &draft, &SOURCE_ENDINGS)?;
         ensure!(self.checked(&draft).is_some(), "the archive holds another version");
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
         Ok(fs::rename(draft, target)?)

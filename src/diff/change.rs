@@ -1,0 +1,72 @@
+//! The kinds of change, and how grave each is. `docs/diff.md` has the same table.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    /// A caller that worked may fail.
+    Breaking,
+    /// The new document knows less, so it cannot tell.
+    LostCoverage,
+    Safe,
+}
+
+macro_rules! kinds {
+    ($($variant:ident = $name:literal is $severity:ident,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+        pub enum Kind { $(#[serde(rename = $name)] $variant,)* }
+
+        impl Kind {
+            pub const ALL: &[Kind] = &[$(Kind::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Kind::$variant => $name,)* }
+            }
+
+            pub fn severity(self) -> Severity {
+                match self { $(Kind::$variant => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+kinds! {
+    RouteRemoved = "route-removed" is Breaking,
+    RouteAdded = "route-added" is Safe,
+    RouteDeprecated = "route-deprecated" is Safe,
+    LoginTightened = "login-tightened" is Breaking,
+    LoginRelaxed = "login-relaxed" is Safe,
+    RequestFieldRequired = "request-field-required" is Breaking,
+    RequestFieldOptional = "request-field-optional" is Safe,
+    RequestFieldRemoved = "request-field-removed" is Breaking,
+    RequestFieldAdded = "request-field-added" is Safe,
+    RequestNarrowed = "request-narrowed" is Breaking,
+    RequestWidened = "request-widened" is Safe,
+    RequestDefaultChanged = "request-default-changed" is Breaking,
+    ResponseFieldRemoved = "response-field-removed" is Breaking,
+    ResponseFieldAdded = "response-field-added" is Safe,
+    ResponseFieldOptional = "response-field-optional" is Breaking,
+    ResponseFieldRequired = "response-field-required" is Safe,
+    ResponseWidened = "response-widened" is Breaking,
+    ResponseNarrowed = "response-narrowed" is Safe,
+    SuccessRemoved = "success-removed" is Breaking,
+    SuccessAdded = "success-added" is Safe,
+    ErrorRemoved = "error-removed" is Safe,
+    ErrorAdded = "error-added" is Safe,
+    BecameUnknown = "became-unknown" is LostCoverage,
+    BecameKnown = "became-known" is Safe,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub severity: Severity,
+    pub kind: Kind,
+    /// Every operation that it touches, as `METHOD /path`. A change to a shared schema is one change.
+    pub operations: Vec<Arc<str>>,
+    /// Where it lies in the first of those, such as `response 200: cart.items[].title`.
+    pub at: String,
+    pub message: String,
+}

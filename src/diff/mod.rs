@@ -1,0 +1,48 @@
+//! Compares two documents by what they mean to a caller.
+
+mod change;
+mod graph;
+mod matching;
+mod operation;
+mod print;
+mod shape;
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+pub use change::{Change, Kind, Severity};
+pub use print::Style;
+
+use crate::openapi::dialect::Dialect;
+use crate::openapi::tree;
+use operation::{Comparison, Operation};
+
+/// The changes from `old` to `new`, the gravest first. Either may be OpenAPI 3.0 or 3.1.
+pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
+    rayon::join(|| Dialect::V31.convert(old), || Dialect::V31.convert(new));
+    let (before, after) = rayon::join(|| index(old), || index(new));
+    let mut comparison = Comparison::new(old, new);
+    for (key, operation) in &before {
+        match after.get(key) {
+            Some(successor) => comparison.operations(operation, successor),
+            None => comparison.note(Kind::RouteRemoved, operation, "the route is gone".into()),
+        }
+    }
+    for (_, operation) in after.iter().filter(|(key, _)| !before.contains_key(key)) {
+        comparison.note(Kind::RouteAdded, operation, "the route is new".into());
+    }
+    let mut changes = comparison.finish();
+    changes.sort_by(|a, b| (a.severity, &a.operations[0]).cmp(&(b.severity, &b.operations[0])));
+    changes
+}
+
+/// The served operations by pattern and method, since a parameter's name is nothing to a caller.
+fn index(document: &Json) -> BTreeMap<(String, &str), Operation<'_>> {
+    let served = tree::operations(document).filter(|(.., node)| node["x-not-served"] != true);
+    served
+        .map(|(path, method, _)| {
+            ((tree::pattern(path), method), Operation::new(document, path, method))
+        })
+        .collect()
+}

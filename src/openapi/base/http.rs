@@ -1,0 +1,96 @@
+//! Downloads with time limits, a size limit and retries. Proxy settings come from the environment.
+
+use std::io::Read;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use url::Url;
+
+use crate::openapi::file::MAX_MEGABYTES;
+
+const ATTEMPTS: u32 = 3;
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// How long a server may stay silent.
+const PATIENCE: Duration = Duration::from_secs(10);
+const WHOLE_DOWNLOAD: Duration = Duration::from_secs(120);
+
+pub struct Client(ureq::Agent);
+
+enum Failure {
+    Final(String),
+    /// With the pause that the server asked for.
+    Passing(String, Option<Duration>),
+}
+
+impl Client {
+    pub fn new() -> Client {
+        let config = ureq::Agent::config_builder()
+            .user_agent(concat!("oas-extract/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            .timeout_resolve(Some(PATIENCE))
+            .timeout_connect(Some(PATIENCE))
+            .timeout_per_read(Some(PATIENCE))
+            .timeout_global(Some(WHOLE_DOWNLOAD));
+        Client(config.build().new_agent())
+    }
+
+    /// The text at `url`, or `None` for a 404.
+    pub fn get(&self, url: &Url) -> Result<Option<String>> {
+        let mut attempt = 1;
+        loop {
+            match self.try_once(url) {
+                Ok(text) => return Ok(text),
+                Err(Failure::Passing(_, asked)) if attempt < ATTEMPTS => {
+                    std::thread::sleep(asked.unwrap_or(FIRST_PAUSE * attempt).min(LONGEST_PAUSE));
+                    attempt += 1;
+                }
+                // The rest of a URL may hold a password or a token.
+                Err(Failure::Passing(cause, _) | Failure::Final(cause)) => {
+                    return Err(anyhow!("{}: {cause}", url.host_str().unwrap_or_default()));
+                }
+            }
+        }
+    }
+
+    fn try_once(&self, url: &Url) -> Result<Option<String>, Failure> {
+        let mut response = self.0.get(url.as_str()).call().map_err(judge)?;
+        let status = response.status();
+        match status.as_u16() {
+            200 => {}
+            404 => return Ok(None),
+            408 | 429 | 500.. => {
+                let asked = response.headers().get("retry-after");
+                let seconds = asked.and_then(|value| value.to_str().ok()?.parse().ok());
+                return Err(Failure::Passing(status.to_string(), seconds.map(Duration::from_secs)));
+            }
+            _ => return Err(Failure::Final(status.to_string())),
+        }
+        let limit = MAX_MEGABYTES << 20;
+        let mut bytes = Vec::new();
+        let mut body = response.body_mut().as_reader().take(limit + 1);
+        body.read_to_end(&mut bytes).map_err(|error| judge(error.into()))?;
+        if bytes.len() as u64 > limit {
+            return Err(Failure::Final(format!("the reply is larger than {MAX_MEGABYTES} MB")));
+        }
+        String::from_utf8(bytes)
+            .map(Some)
+            .map_err(|_| Failure::Final("the reply is no text".into()))
+    }
+}
+
+/// A broken connection is worth another try. A host that is silent or unknown is not.
+fn judge(error: ureq::Error) -> Failure {
+    use std::io::ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
+    let is_cut = match &error {
+        ureq::Error::Io(cause) => {
+            matches!(cause.kind(), BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
+        }
+        other => matches!(other, ureq::Error::Decompress(..)),
+    };
+    if is_cut {
+        Failure::Passing(error.to_string(), None)
+    } else {
+        Failure::Final(error.to_string())
+    }
+}

@@ -1,0 +1,129 @@
+//! Corrects a published operation by what Medusa's package does, and keeps its prose and examples.
+
+use serde_json::Value as Json;
+
+use super::tree::{self, children_mut, entries, items};
+
+/// How far below a request's root the published prose is looked for.
+const MAX_DEPTH: usize = 8;
+
+pub fn security(published: &mut Json, derived: &Json) {
+    for key in ["security", "x-actors", "x-feature-flag"] {
+        if let Some(value) = derived.get(key) {
+            published[key] = value.clone();
+        }
+    }
+    // Medusa's own flag would contradict `security` where that was wrong.
+    tree::remove(published, "x-authenticated");
+}
+
+/// `base` holds the components that `published` refers to.
+pub fn operation(published: &mut Json, mut derived: Json, base: &Json) {
+    security(published, &derived);
+    if let Some(mut body) = tree::remove(&mut derived, "requestBody") {
+        let earlier = tree::follow(base, &published["requestBody"]);
+        if earlier.is_null() || is_enforced(&body) {
+            copy_prose(earlier, &mut body);
+            for (media_type, media) in body["content"].as_object_mut().into_iter().flatten() {
+                copy_prose_and_schemas(&earlier["content"][media_type], media, base);
+            }
+            published["requestBody"] = body;
+        }
+    }
+    parameters(published, &mut derived, base);
+    for (status, reply) in entries(&derived["responses"]) {
+        // The published success stands, or a route would get two: ours may be a guess at 200.
+        let is_news = status.starts_with('4') && published["responses"].get(status).is_none();
+        if is_news {
+            published["responses"][status] = reply.clone();
+        }
+    }
+}
+
+fn is_enforced(part: &Json) -> bool {
+    part["x-evidence"] == "enforced"
+}
+
+fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
+    let identity = |parameter: &Json| {
+        let parameter = tree::follow(base, parameter);
+        let name = parameter["name"].as_str().unwrap_or_default();
+        (parameter["in"].clone(), name.trim_end_matches("[]").to_owned())
+    };
+    let is_strict = derived["x-strict-query"] == true;
+    let mut earlier = items(&published["parameters"]).to_vec();
+    let mut merged = Vec::new();
+    for parameter in children_mut(derived, "parameters") {
+        let wanted = identity(parameter);
+        let same =
+            earlier.iter().position(|it| identity(it) == wanted).map(|at| earlier.remove(at));
+        merged.push(match same {
+            Some(same) if !is_enforced(parameter) => same,
+            Some(same) => {
+                copy_prose_and_schemas(tree::follow(base, &same), parameter, base);
+                parameter.take()
+            }
+            None => parameter.take(),
+        });
+    }
+    merged.extend(earlier.into_iter().filter(|it| !is_strict || identity(it).0 != "query"));
+    if is_strict {
+        published["x-strict-query"] = true.into();
+    }
+    if !merged.is_empty() || published.get("parameters").is_some() {
+        published["parameters"] = merged.into();
+    }
+}
+
+fn copy_prose(from: &Json, to: &mut Json) {
+    let Json::Object(to) = to else { return };
+    for key in ["description", "example", "examples", "externalDocs"] {
+        if let Some(value) = from.get(key) {
+            to.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+}
+
+fn copy_prose_and_schemas(from: &Json, to: &mut Json, base: &Json) {
+    copy_prose(from, to);
+    if let Some(schema) = to.get_mut("schema") {
+        describe(&[&from["schema"]], schema, base, 0);
+    }
+}
+
+/// Gives each field of an enforced schema the prose of the published field at the same place.
+fn describe(published: &[&Json], schema: &mut Json, base: &Json, depth: usize) {
+    if published.is_empty() || depth > MAX_DEPTH {
+        return;
+    }
+    let mut parts = Vec::new();
+    published.iter().for_each(|it| spread(it, base, &mut parts));
+    parts.iter().take(2).for_each(|part| copy_prose(part, schema));
+    describe_children(&parts, schema, base, depth);
+}
+
+fn describe_children(parts: &[&Json], schema: &mut Json, base: &Json, depth: usize) {
+    let properties = schema.get_mut("properties").and_then(Json::as_object_mut);
+    for (name, field) in properties.into_iter().flatten() {
+        let same: Vec<_> = parts.iter().filter_map(|part| part["properties"].get(name)).collect();
+        describe(&same, field, base, depth + 1);
+    }
+    if let Some(item) = schema.get_mut("items") {
+        let same: Vec<_> = parts.iter().filter_map(|part| part.get("items")).collect();
+        describe(&same, item, base, depth + 1);
+    }
+    for key in ["anyOf", "allOf"] {
+        children_mut(schema, key).for_each(|member| describe_children(parts, member, base, depth));
+    }
+}
+
+/// A schema, what it refers to, and the members of its unions and intersections.
+fn spread<'a>(schema: &'a Json, base: &'a Json, parts: &mut Vec<&'a Json>) {
+    const MAX_PARTS: usize = 64;
+    if parts.len() < MAX_PARTS {
+        parts.push(schema);
+        let target = schema["$ref"].as_str().and_then(|reference| tree::resolve(base, reference));
+        let members = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| items(&schema[key]));
+        target.into_iter().chain(members).for_each(|part| spread(part, base, parts));
+    }
+}

@@ -1,0 +1,147 @@
+//! Finds, renames and prunes what `$ref`s point to.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value as Json;
+
+use super::tree::{self, entries};
+
+const PREFIX: &str = "#/components/";
+
+/// A component, as `schemas/AdminProduct`.
+pub type Key = String;
+
+/// Calls `found` with every reference below `node`, those of a discriminator included.
+pub fn each<'a>(node: &'a Json, found: &mut impl FnMut(&'a str)) {
+    tree::items(node).iter().for_each(|item| each(item, found));
+    for (key, value) in entries(node) {
+        match (key.as_str(), value) {
+            ("$ref", Json::String(reference)) => found(reference),
+            ("example" | "default" | "const" | "enum", _) if is_data(node) => {}
+            ("discriminator", _) if value["propertyName"].is_string() => {
+                entries(&value["mapping"]).filter_map(|(_, it)| it.as_str()).for_each(&mut *found);
+            }
+            _ => each(value, found),
+        }
+    }
+}
+
+/// In a schema, `default` and its kin hold data. In a map of properties or replies they are names.
+fn is_data(parent: &Json) -> bool {
+    parent["type"].is_string() || parent["type"].is_array()
+}
+
+/// The component that a reference points to, or into.
+pub fn key(reference: &str) -> Option<&str> {
+    let rest = reference.strip_prefix(PREFIX)?;
+    Some(rest.match_indices('/').nth(1).map_or(rest, |(end, _)| &rest[..end]))
+}
+
+pub fn components(document: &Json) -> impl Iterator<Item = (Key, &Json)> {
+    let sections = entries(&document["components"]).filter(|(name, _)| !name.starts_with("x-"));
+    sections.flat_map(|(section, all)| {
+        entries(all).map(move |(name, it)| (format!("{section}/{name}"), it))
+    })
+}
+
+pub fn component<'a>(document: &'a Json, key: &str) -> Option<&'a Json> {
+    let (section, name) = key.split_once('/')?;
+    document["components"][section].get(name)
+}
+
+/// The components that the operations use, and those that `kept` ones use, however indirectly.
+pub fn reachable(document: &Json, kept: &BTreeSet<Key>) -> BTreeSet<Key> {
+    let mut seen = kept.clone();
+    let mut pending = vec![&document["paths"], &document["webhooks"]];
+    pending.extend(kept.iter().filter_map(|key| component(document, key)));
+    while let Some(node) = pending.pop() {
+        each(node, &mut |reference| {
+            if let Some(key) = key(reference).filter(|key| !seen.contains(*key)) {
+                seen.insert(key.to_owned());
+                pending.extend(component(document, key));
+            }
+        });
+    }
+    let holders = tree::operations(document).map(|(_, _, it)| it).chain([document]);
+    let ways = holders.flat_map(|holder| tree::items(&holder["security"]));
+    let schemes: BTreeSet<_> = ways.flat_map(entries).map(|(name, _)| name).collect();
+    seen.extend(schemes.into_iter().map(|name| format!("securitySchemes/{name}")));
+    seen
+}
+
+/// `keys`, and the components that use one of them, however indirectly.
+pub fn with_users(document: &Json, mut keys: Vec<Key>) -> BTreeSet<Key> {
+    let mut users: BTreeMap<&str, Vec<Key>> = BTreeMap::new();
+    for (user, node) in components(document) {
+        each(node, &mut |it| {
+            users.entry(key(it).unwrap_or_default()).or_default().push(user.clone())
+        });
+    }
+    let mut all = BTreeSet::new();
+    while let Some(key) = keys.pop() {
+        keys.extend(users.remove(key.as_str()).unwrap_or_default());
+        all.insert(key);
+    }
+    all
+}
+
+pub fn retain(document: &mut Json, wanted: &BTreeSet<Key>) {
+    let Some(Json::Object(sections)) = document.get_mut("components") else { return };
+    for (section, all) in sections.iter_mut().filter(|(name, _)| !name.starts_with("x-")) {
+        if let Json::Object(all) = all {
+            all.retain(|name, _| wanted.contains(&format!("{section}/{name}")));
+        }
+    }
+}
+
+/// Gives components new names, wherever they are defined or used.
+pub fn rename(document: &mut Json, new_names: &BTreeMap<Key, String>) {
+    if new_names.is_empty() {
+        return;
+    }
+    redirect(document, new_names);
+    for (key, new_name) in new_names {
+        let Some((section, name)) = key.split_once('/') else { continue };
+        let move_entry = |holder: &mut Json| {
+            if let Some(value) = tree::remove(holder, name) {
+                holder[new_name] = value;
+            }
+        };
+        move_entry(&mut document["components"][section]);
+        if section == "securitySchemes" {
+            let operations = tree::operations_mut(document);
+            operations
+                .flat_map(|(_, _, it)| tree::children_mut(it, "security"))
+                .for_each(move_entry);
+        }
+    }
+}
+
+fn redirect(node: &mut Json, new_names: &BTreeMap<Key, String>) {
+    match node {
+        Json::Array(items) => items.iter_mut().for_each(|item| redirect(item, new_names)),
+        Json::Object(map) => map.values_mut().for_each(|value| redirect(value, new_names)),
+        Json::String(text) => {
+            if let Some((old, new_name)) = key(text).and_then(|key| new_names.get_key_value(key)) {
+                let start = PREFIX.len() + old.find('/').map_or(0, |slash| slash + 1);
+                text.replace_range(start..PREFIX.len() + old.len(), new_name);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The first reference that leads nowhere in this document.
+pub fn dangling(document: &Json) -> Option<&str> {
+    let mut first = None;
+    for part in ["paths", "components"] {
+        each(&document[part], &mut |reference| {
+            // A discriminator may map to a bare schema name.
+            let is_bare_name = || document["components"]["schemas"].get(reference).is_some();
+            if first.is_none() && tree::resolve(document, reference).is_none() && !is_bare_name() {
+                first = Some(reference);
+            }
+        });
+    }
+    first
+}
