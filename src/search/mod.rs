@@ -1,6 +1,13 @@
 //! One record for each operation of a finished document, and the ranking over those records.
 
 pub mod document;
+mod index;
+mod question;
 mod record;
+pub mod route;
+mod shape;
+mod thesaurus;
+mod words;
 
+pub use index::{Index, MAX_QUERY_BYTES};
 pub use record::{Parameter, Record, records};

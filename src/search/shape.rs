@@ -1,0 +1,136 @@
+//! What an operation does and to what, read from its method and path alone, so that it needs no prose.
+
+use super::document::parameter_name;
+use super::record::Record;
+use super::words;
+
+/// What someone wants to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intent {
+    List,
+    Get,
+    /// Either of the two.
+    Read,
+    Create,
+    /// Create, or put something that exists into something else.
+    Add,
+    Update,
+    Remove,
+    /// Some change that a more exact word names.
+    Act,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Effect {
+    List,
+    Get,
+    Create,
+    /// Creates under a parent: `POST /carts/{id}/line-items`.
+    CreateWithin,
+    /// Adds and removes links, or changes many at once.
+    Manage,
+    Update,
+    Remove,
+    /// Named by its last segment: `POST /orders/{id}/cancel`.
+    Action,
+}
+
+pub struct Shape {
+    effect: Effect,
+    /// The stems of the last fixed segment, with the one before it where the last is only a verb.
+    pub subject: Vec<String>,
+    /// The stems of the other fixed segments, without `admin` and `store`.
+    pub parents: Vec<String>,
+    /// The stems that a query is expected to mention, each with the cost of not doing so.
+    pub expected: Vec<(String, f32)>,
+    /// The stems of each fixed segment.
+    pub names: Vec<Vec<String>>,
+}
+
+impl Shape {
+    pub fn of(record: &Record) -> Shape {
+        let has_common_prefix = matches!(record.audience.as_str(), "admin" | "store");
+        let segments: Vec<&str> = record.path.split('/').skip(if has_common_prefix { 2 } else { 1 }).collect();
+        let fixed: Vec<&str> = segments.iter().copied().filter(|segment| parameter_name(segment).is_none()).collect();
+        let effect = effect(record, &segments);
+        let names: Vec<Vec<String>> = fixed.iter().map(|segment| significant_stems(segment)).collect();
+
+        let modifies_previous = effect == Effect::Action || matches!(fixed.last(), Some(&"me" | &"batch"));
+        let subject_start = names.len().saturating_sub(if modifies_previous { 2 } else { 1 });
+        let mut expected: Vec<(String, f32)> = Vec::new();
+        for (at, name) in names.iter().enumerate().rev() {
+            let cost = match fixed[at] {
+                "me" => 0.35,
+                "batch" => 0.6,
+                _ if at + 1 == names.len() => 1.0,
+                _ => 0.5,
+            };
+            for stem in name {
+                if !expected.iter().any(|(seen, _)| seen == stem) {
+                    expected.push((stem.clone(), cost / (name.len() as f32).sqrt()));
+                }
+            }
+        }
+        let (parents, subject) = names.split_at(subject_start);
+        Shape { effect, subject: subject.concat(), parents: parents.concat(), expected, names }
+    }
+
+    /// The stems of the last segment, where that is a verb.
+    pub fn action(&self) -> &[String] {
+        self.names.last().filter(|_| self.effect == Effect::Action).map_or(&[], Vec::as_slice)
+    }
+
+    /// How well the operation serves an intent, from 0 to 1.
+    pub fn serves(&self, intent: Option<Intent>) -> f32 {
+        use Effect::*;
+        let Some(intent) = intent else {
+            return match self.effect {
+                List | Action => 1.0,
+                Create | CreateWithin => 0.93,
+                Get | Manage => 0.88,
+                Update => 0.82,
+                Remove => 0.7,
+            };
+        };
+        match (intent, self.effect) {
+            (Intent::List, List) | (Intent::Get, Get) | (Intent::Read, List | Get) => 1.0,
+            (Intent::List, Get) | (Intent::Get, List) => 0.75,
+            (Intent::Create, Create) | (Intent::Add, CreateWithin | Manage) => 1.0,
+            (Intent::Create, CreateWithin) | (Intent::Add, Create) => 0.95,
+            (Intent::Update, Update) | (Intent::Remove, Remove) | (Intent::Act, Action) => 1.0,
+            (Intent::Create | Intent::Update | Intent::Remove | Intent::Act, Manage) => 0.85,
+            (Intent::Act, Create | CreateWithin) => 0.9,
+            (Intent::Create | Intent::Add | Intent::Update, Action) | (Intent::Act, Update) => 0.78,
+            (Intent::Add, Update) | (Intent::Remove, Action) | (Intent::Act, Remove) => 0.68,
+            (Intent::Create, Update) | (Intent::Update, Create | CreateWithin) => 0.58,
+            (Intent::List | Intent::Get | Intent::Read, Action) => 0.5,
+            _ => 0.38,
+        }
+    }
+}
+
+fn significant_stems(segment: &str) -> Vec<String> {
+    let pairs = words::split(segment).into_iter().zip(words::stems(segment));
+    pairs.filter(|(word, _)| !words::is_filler(word)).map(|(_, stem)| stem).collect()
+}
+
+fn effect(record: &Record, segments: &[&str]) -> Effect {
+    let last = segments.last().copied().unwrap_or_default();
+    let names_one = parameter_name(last).is_some() || last == "me";
+    let takes = |name: &str| record.body_parameters.iter().any(|parameter| parameter.name == name);
+    let is_paged = record.query_parameters.iter().any(|parameter| parameter.name == "offset");
+    let ends_in_noun = ["method", "item", "option", "address", "session"].iter().any(|noun| last.ends_with(noun));
+    match record.method {
+        "DELETE" => Effect::Remove,
+        "PUT" | "PATCH" => Effect::Update,
+        "POST" if last == "batch" || takes("add") || takes("remove") => Effect::Manage,
+        // Signing in posts to a provider's name, and updates nothing.
+        "POST" if names_one && record.audience == "auth" => Effect::Action,
+        "POST" if names_one => Effect::Update,
+        "POST" if segments.len() == 1 => Effect::Create,
+        "POST" if words::is_plural(last) || ends_in_noun => Effect::CreateWithin,
+        "POST" => Effect::Action,
+        _ if !names_one && (words::is_plural(last) || is_paged) => Effect::List,
+        _ => Effect::Get,
+    }
+}

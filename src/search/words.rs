@@ -1,0 +1,68 @@
+//! Turns prose, paths and identifiers into the same words and stems.
+
+use heck::ToSnakeCase;
+use tantivy::tokenizer::{Language, Stemmer, TextAnalyzer, WhitespaceTokenizer};
+
+/// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
+pub fn split(text: &str) -> Vec<String> {
+    let snake = text.replace("'s", "").replace("’s", "").to_snake_case();
+    snake.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// Stems words that [`split`] gave, once they are joined by spaces.
+pub fn analyzer() -> TextAnalyzer {
+    TextAnalyzer::builder(WhitespaceTokenizer::default()).filter(Stemmer::new(Language::English)).build()
+}
+
+/// One stem for each word of the text.
+pub fn stems(text: &str) -> Vec<String> {
+    let mut stems = Vec::new();
+    analyzer().token_stream(&split(text).join(" ")).process(&mut |token| stems.push(token.text.clone()));
+    stems
+}
+
+pub fn is_plural(word: &str) -> bool {
+    word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
+}
+
+fn listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == word)
+}
+
+/// A word that says nothing about which operation is meant.
+pub fn is_filler(word: &str) -> bool {
+    const FILLERS: &str = "a about also am an and any are as at be been but by can could did do does existing for from \
+        had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
+        she should so some still that the their them there these they this those to up us use using via want was we \
+        were what when where which who whose why will with would you your id ids endpoint route";
+    listed(FILLERS, word) || word.starts_with(|letter: char| letter.is_ascii_digit())
+}
+
+/// What follows is where the thing belongs: "the payments *of* an order".
+pub fn starts_context(word: &str) -> bool {
+    listed("of to from for in into on onto at under", word)
+}
+
+/// What follows narrows the thing down: "orders *with* a discount".
+pub fn starts_condition(word: &str) -> bool {
+    listed("by with whose where that using via without since", word)
+}
+
+/// The known word that a slip of the fingers made this one from.
+pub fn correct<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = match word.len() {
+        0..=3 => return None,
+        4..=7 => 1,
+        _ => 2,
+    };
+    let sorted = |word: &str| itertools::sorted(word.chars()).collect::<String>();
+    known
+        .filter(|candidate| candidate.len() > 2 && candidate.len().abs_diff(word.len()) <= allowed)
+        .filter(|candidate| candidate.chars().next() == word.chars().next())
+        .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        // One other letter in a short word is mostly another word: "last" and "list".
+        .filter(|(_, candidate)| word.len() > 5 || candidate.len() > word.len() || sorted(candidate) == sorted(word))
+        .min()
+        .map(|(_, candidate)| candidate)
+}
