@@ -18,4 +18,8 @@ pub mod diff;
 pub mod docs;
 pub mod search;
 
+pub mod catalog;
+
+pub mod mcp;
+
 pub mod cli;

@@ -2,6 +2,7 @@
 
 mod base;
 mod build;
+mod catalog;
 mod check;
 mod config;
 mod diff;
@@ -9,8 +10,10 @@ mod docs;
 mod explain;
 mod extract;
 mod github;
+mod mcp;
 mod output;
 mod report;
+mod search;
 mod watch;
 
 use std::process::ExitCode;
@@ -38,6 +41,12 @@ enum Command {
     Diff(diff::Args),
     /// Write a reference page that works offline as one file
     Docs(docs::Args),
+    /// Find the operations that match a query
+    Search(search::Args),
+    /// Serve the store's API to agents over MCP
+    Mcp(mcp::Args),
+    /// Serve any JSON records to agents over MCP
+    Catalog(catalog::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -67,6 +76,9 @@ fn run(cli: Cli) -> Result<Outcome> {
         Command::Explain(args) => explain::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Docs(args) => docs::run(&args),
+        Command::Search(args) => search::run(&args),
+        Command::Mcp(args) => mcp::run(&args),
+        Command::Catalog(args) => catalog::run(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "oas-extract", &mut script);

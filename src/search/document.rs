@@ -3,13 +3,13 @@
 use serde_json::Value;
 
 use crate::api::Method;
+use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
+use crate::openapi::tree::{self, entries, items};
 
 /// How many `$ref`s in a row are followed, which ends a cycle of them.
 const MAX_REFERENCE_CHAIN: usize = 32;
 /// How many schemas one `allOf`/`anyOf` tree may contribute, which ends one that doubles at each level.
 const MAX_PARTS: usize = 256;
-
-pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
 
 #[derive(Clone, Copy)]
 pub struct Document<'a>(pub &'a Value);
@@ -32,24 +32,9 @@ pub struct Field<'a> {
     pub description: Option<&'a str>,
 }
 
-/// The items of an array, or none where the value is something else.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The entries of an object, or none where the value is something else.
-pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
 /// The name of the component that a node refers to.
 pub fn referenced_name(node: &Value) -> Option<&str> {
     node["$ref"].as_str()?.strip_prefix("#/components/schemas/")
-}
-
-/// The name of the parameter that a path segment consists of.
-pub fn parameter_name(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
 }
 
 impl<'a> Document<'a> {
@@ -65,11 +50,6 @@ impl<'a> Document<'a> {
                 })
             })
         })
-    }
-
-    /// The operation of a path as the document spells it.
-    pub fn operation(self, method: Method, path: &str) -> Option<Operation<'a>> {
-        self.operations().find(|operation| operation.method == method && operation.path == path)
     }
 
     /// What a node's own `$ref` points at.
@@ -212,7 +192,7 @@ impl<'a> Operation<'a> {
 
     /// The first segment of the path: `admin`, `store`, `auth`, or a prefix of the project's own.
     pub fn audience(self) -> &'a str {
-        self.path.split('/').nth(1).unwrap_or_default()
+        tree::audience(self.path)
     }
 
     /// How the request's body is known; none where there is no body.

@@ -4,9 +4,12 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 use tantivy::collector::TopDocs;
-use tantivy::query::{BooleanQuery, BoostQuery, ConstScoreQuery, DisjunctionMaxQuery, Query, TermQuery};
+use tantivy::directory::RamDirectory;
+use tantivy::query::{
+    BooleanQuery, BoostQuery, ConstScoreQuery, DisjunctionMaxQuery, Query, TermQuery,
+};
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{ReloadPolicy, Searcher, SingleSegmentIndexWriter, TantivyDocument, Term};
+use tantivy::{ReloadPolicy, Searcher, TantivyDocument, Term};
 
 use super::question::{Question, Reading, Role, Vocabulary};
 use super::record::Record;
@@ -34,8 +37,14 @@ enum Part {
 }
 
 impl Part {
-    const ALL: [Part; 6] =
-        [Part::Subject, Part::Parents, Part::Summary, Part::Keywords, Part::Parameters, Part::Description];
+    const ALL: [Part; 6] = [
+        Part::Subject,
+        Part::Parents,
+        Part::Summary,
+        Part::Keywords,
+        Part::Parameters,
+        Part::Description,
+    ];
 
     fn field(self) -> Field {
         Field::from_field_id(self as u32)
@@ -66,9 +75,15 @@ impl Part {
             Part::Subject => shape.subject.clone(),
             Part::Parents => shape.parents.clone(),
             Part::Summary => words::stems(&record.summary),
-            Part::Keywords => words::stems(&record.keywords.iter().filter(|word| **word != record.audience).join(" ")),
+            Part::Keywords => words::stems(
+                &record.keywords.iter().filter(|word| **word != record.audience).join(" "),
+            ),
             Part::Parameters => {
-                let all = record.path_parameters.iter().chain(&record.query_parameters).chain(&record.body_parameters);
+                let all = record
+                    .path_parameters
+                    .iter()
+                    .chain(&record.query_parameters)
+                    .chain(&record.body_parameters);
                 words::stems(&all.map(|parameter| &parameter.name).join(" "))
             }
             Part::Description => words::stems(&record.description),
@@ -93,44 +108,77 @@ impl Index {
             schema.add_text_field(&format!("part{}", part as u32), options);
         }
         let shapes: Vec<Shape> = records.par_iter().map(Shape::of).collect();
-        let documents: Vec<TantivyDocument> = records.par_iter().zip(&shapes).map(to_document).collect();
-        let mut writer = SingleSegmentIndexWriter::new(tantivy::Index::create_in_ram(schema.build()), WRITER_MEMORY)?;
+        let documents: Vec<TantivyDocument> =
+            records.par_iter().zip(&shapes).map(to_document).collect();
+        let mut writer = tantivy::Index::builder()
+            .schema(schema.build())
+            .single_segment_index_writer(RamDirectory::create(), WRITER_MEMORY)?;
         for document in documents {
             writer.add_document(document)?;
         }
-        let searcher = writer.finalize()?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?.searcher();
+        let searcher = writer
+            .finalize()?
+            .reader_builder()
+            .reload_policy(ReloadPolicy::Manual)
+            .try_into()?
+            .searcher();
         let vocabulary = vocabulary(&records, &shapes);
         Ok(Index { records, shapes, vocabulary, searcher })
     }
 
     /// The best records for a query, best first.
     pub fn search(&self, query: &str, limit: usize) -> Result<Vec<&Record>> {
-        ensure!(query.len() <= MAX_QUERY_BYTES, "the query is longer than {MAX_QUERY_BYTES} bytes; use a few words");
-        let question = Question::parse(query, &self.vocabulary, |stem| self.frequency(&Part::ALL, stem) > 0);
+        ensure!(
+            query.len() <= MAX_QUERY_BYTES,
+            "the query is longer than {MAX_QUERY_BYTES} bytes; use a few words"
+        );
+        let question =
+            Question::parse(query, &self.vocabulary, |stem| self.frequency(&Part::ALL, stem) > 0);
         let concepts = question.concepts.iter().map(|concept| {
-            let readings = concept.readings.iter().map(|reading| self.reading_query(reading, concept.role));
+            let readings =
+                concept.readings.iter().map(|reading| self.reading_query(reading, concept.role));
             Box::new(DisjunctionMaxQuery::new(readings.collect())) as Box<dyn Query>
         });
         let by_words = BooleanQuery::union(concepts.collect());
-        let matches = self.searcher.search(&by_words, &TopDocs::with_limit(CANDIDATES).order_by_score())?;
+        let matches =
+            self.searcher.search(&by_words, &TopDocs::with_limit(CANDIDATES).order_by_score())?;
         let ranked = matches
             .into_iter()
-            .map(|(score, address)| (score * self.fit(address.doc_id as usize, &question), address.doc_id as usize))
+            .map(|(score, address)| {
+                (score * self.fit(address.doc_id as usize, &question), address.doc_id as usize)
+            })
             .sorted_by(|left, right| right.0.total_cmp(&left.0).then(left.1.cmp(&right.1)))
             .map(|(_, number)| number);
-        Ok(self.named_by(query).into_iter().chain(ranked).unique().take(limit).map(|at| &self.records[at]).collect())
+        Ok(self
+            .named_by(query)
+            .into_iter()
+            .chain(ranked)
+            .unique()
+            .take(limit)
+            .map(|at| &self.records[at])
+            .collect())
     }
 
     /// The records that a query names outright, by a path or an operation id.
     fn named_by(&self, query: &str) -> Vec<usize> {
         let method = query.split_whitespace().find_map(Method::parse);
-        let path = query.split_whitespace().find(|word| word.starts_with('/')).and_then(|url| url.split('?').next());
+        let path = query
+            .split_whitespace()
+            .find(|word| word.starts_with('/'))
+            .and_then(|url| url.split('?').next());
         let is_named = |record: &Record| match path {
-            Some(path) => route::fits(&record.path, path) && method.is_none_or(|method| method.name() == record.method),
+            Some(path) => {
+                route::fits(&record.path, path)
+                    && method.is_none_or(|method| method.name() == record.method)
+            }
             None => !record.operation.is_empty() && record.operation == query.trim(),
         };
         let named = self.records.iter().positions(is_named);
-        named.sorted_by_key(|&at| (route::precedence(&self.records[at].path), self.records[at].method != "GET")).collect()
+        named
+            .sorted_by_key(|&at| {
+                (route::precedence(&self.records[at].path), self.records[at].method != "GET")
+            })
+            .collect()
     }
 
     fn frequency(&self, parts: &[Part], stem: &str) -> u64 {
@@ -148,19 +196,24 @@ impl Index {
         let stems = reading.stems.iter().map(|stem| {
             let parts = Part::ALL.map(|part| {
                 let term = Box::new(TermQuery::new(part.term(stem), IndexRecordOption::Basic));
-                Box::new(ConstScoreQuery::new(term, part.weight(role) * self.rarity(part, stem))) as Box<dyn Query>
+                Box::new(ConstScoreQuery::new(term, part.weight(role) * self.rarity(part, stem)))
+                    as Box<dyn Query>
             });
             Box::new(DisjunctionMaxQuery::with_tie_breaker(parts.into(), 0.03)) as Box<dyn Query>
         });
         // A name of two words is worth a little more than a name of one, not twice as much.
         let share = (reading.stems.len() as f32).powf(-0.75);
-        Box::new(BoostQuery::new(Box::new(BooleanQuery::intersection(stems.collect())), reading.weight * share))
+        Box::new(BoostQuery::new(
+            Box::new(BooleanQuery::intersection(stems.collect())),
+            reading.weight * share,
+        ))
     }
 
     /// How well an operation suits the question apart from the words that they share.
     fn fit(&self, number: usize, question: &Question) -> f32 {
         let (record, shape) = (&self.records[number], &self.shapes[number]);
-        let unmentioned: f32 = shape.expected.iter().map(|(stem, cost)| cost * (1.0 - question.mentions(stem))).sum();
+        let unmentioned: f32 =
+            shape.expected.iter().map(|(stem, cost)| cost * (1.0 - question.mentions(stem))).sum();
         let audience = match (question.audience, record.audience.as_str()) {
             (Some(wanted), actual) if wanted == actual => 1.0,
             (Some(_), "admin" | "store") => 0.75,

@@ -61,16 +61,24 @@ pub struct Question {
 
 impl Question {
     /// `is_indexed` tells whether a stem occurs anywhere in the records.
-    pub fn parse(query: &str, vocabulary: &Vocabulary, is_indexed: impl Fn(&str) -> bool) -> Question {
-        let words: Vec<String> =
-            words::split(query).into_iter().map(|word| corrected(word, vocabulary, &is_indexed)).collect();
+    pub fn parse(
+        query: &str,
+        vocabulary: &Vocabulary,
+        is_indexed: impl Fn(&str) -> bool,
+    ) -> Question {
+        let words: Vec<String> = words::split(query)
+            .into_iter()
+            .map(|word| corrected(word, vocabulary, &is_indexed))
+            .collect();
         let stems = words::stems(&words.join(" "));
         let mut question = Question::default();
         if stems.len() != words.len() {
             return question;
         }
         let in_compound = |at: usize| {
-            let pair = |left: usize| vocabulary.pairs.contains(&(stems[left].clone(), stems[left + 1].clone()));
+            let pair = |left: usize| {
+                vocabulary.pairs.contains(&(stems[left].clone(), stems[left + 1].clone()))
+            };
             (at > 0 && pair(at - 1), at + 1 < stems.len() && pair(at))
         };
         let first = words.iter().position(|word| !words::is_filler(word)).unwrap_or(0);
@@ -82,14 +90,18 @@ impl Question {
             let is_compound = ends_compound || starts_compound;
             let mut readings = Vec::new();
             let mut is_verb = false;
-            let entries = if consumed[at] { Vec::new() } else { longest_entries(&stems, at, &consumed) };
+            let entries =
+                if consumed[at] { Vec::new() } else { longest_entries(&stems, at, &consumed) };
             for (entry, places) in entries {
                 let meaning = &entry.meaning;
                 let is_phrase = places.len() > 1;
                 // "Edit" asks for a change, but "edited" describes, and so does the "list" of "price list".
                 let is_imperative = *word == entry.words[0] || !meaning.names.is_empty();
-                let may_be_verb = is_imperative && (at <= first || !meaning.only_leading) && !ends_compound;
-                if (meaning.only_leading && !may_be_verb) || (is_compound && !is_phrase && meaning.intent.is_none()) {
+                let may_be_verb =
+                    is_imperative && (at <= first || !meaning.only_leading) && !ends_compound;
+                if (meaning.only_leading && !may_be_verb)
+                    || (is_compound && !is_phrase && meaning.intent.is_none())
+                {
                     continue;
                 }
                 if may_be_verb && meaning.intent.is_some() {
@@ -106,12 +118,19 @@ impl Question {
                     places.iter().for_each(|&place| consumed[place] = true);
                 }
             }
-            if at == first && !is_compound && !words::is_plural(word) && vocabulary.actions.contains(&stems[at]) {
+            if at == first
+                && !is_compound
+                && !words::is_plural(word)
+                && vocabulary.actions.contains(&stems[at])
+            {
                 question.intend(Some(LEADING_ACTION), false);
                 is_verb = false;
             }
 
-            let names_audience = word == "store" && !is_compound && (role != Role::Head || at == 0) && words.len() > 1;
+            let names_audience = word == "store"
+                && !is_compound
+                && (role != Role::Head || at == 0)
+                && words.len() > 1;
             if names_audience {
                 question.audience = Some("store");
             }
@@ -153,7 +172,8 @@ impl Question {
 
     /// "Show the orders" wants a list, and "show the order" wants one.
     fn settle_number(&mut self, head: Option<&String>, words: &[String]) {
-        let is_many = head.is_some_and(|head| words::is_plural(head)) || words.iter().any(|word| word == "all");
+        let is_many = head.is_some_and(|head| words::is_plural(head))
+            || words.iter().any(|word| word == "all");
         self.intent = match self.intent {
             None | Some(Intent::Read | Intent::Get) if is_many => Some(Intent::List),
             intent => intent,
@@ -163,12 +183,18 @@ impl Question {
     /// How surely the query mentions a stem, from 0 to 1.
     pub fn mentions(&self, stem: &str) -> f32 {
         let readings = self.concepts.iter().flat_map(|concept| &concept.readings);
-        let weights = readings.filter(|reading| reading.stems.iter().any(|own| own == stem)).map(|found| found.weight);
+        let weights = readings
+            .filter(|reading| reading.stems.iter().any(|own| own == stem))
+            .map(|found| found.weight);
         weights.fold(0.0, f32::max).min(1.0)
     }
 }
 
-fn longest_entries(stems: &[String], at: usize, consumed: &[bool]) -> Vec<(&'static Entry, Vec<usize>)> {
+fn longest_entries(
+    stems: &[String],
+    at: usize,
+    consumed: &[bool],
+) -> Vec<(&'static Entry, Vec<usize>)> {
     let found = THESAURUS.iter().filter_map(|entry| Some((entry, entry.find(stems, at)?)));
     let free = found.filter(|(_, places)| places.iter().all(|&place| !consumed[place]));
     itertools::Itertools::max_set_by_key(free, |(_, places)| places.len())
@@ -176,16 +202,24 @@ fn longest_entries(stems: &[String], at: usize, consumed: &[bool]) -> Vec<(&'sta
 
 fn corrected(word: String, vocabulary: &Vocabulary, is_indexed: impl Fn(&str) -> bool) -> String {
     let stem = words::stems(&word).concat();
-    if words::is_filler(&word) || is_indexed(&stem) || THESAURUS.iter().any(|entry| entry.stems.contains(&stem)) {
+    if words::is_filler(&word)
+        || is_indexed(&stem)
+        || THESAURUS.iter().any(|entry| entry.stems.contains(&stem))
+    {
         return word;
     }
-    let thesaurus = THESAURUS.iter().filter(|entry| entry.words.len() == 1).flat_map(|entry| &entry.words);
+    let thesaurus =
+        THESAURUS.iter().filter(|entry| entry.words.len() == 1).flat_map(|entry| &entry.words);
     let known = vocabulary.words.iter().chain(thesaurus).map(String::as_str);
     words::correct(&word, known).map_or_else(|| word.clone(), str::to_owned)
 }
 
 /// The words of the paths that an unknown word is the start of: "notif".
-fn completions<'a>(start: &'a str, vocabulary: &'a Vocabulary) -> impl Iterator<Item = Reading> + 'a {
-    let longer = vocabulary.words.iter().filter(move |word| start.len() >= 3 && word.starts_with(start));
+fn completions<'a>(
+    start: &'a str,
+    vocabulary: &'a Vocabulary,
+) -> impl Iterator<Item = Reading> + 'a {
+    let longer =
+        vocabulary.words.iter().filter(move |word| start.len() >= 3 && word.starts_with(start));
     longer.take(5).map(|word| Reading { stems: words::stems(word), weight: PREFIX_WEIGHT })
 }

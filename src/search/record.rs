@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::document::{Document, Field, Operation, evidence, items, parameter_name};
+use super::document::{Document, Field, Operation, evidence};
+use crate::openapi::tree::{items, parameter_name};
 
 /// Algolia's limit on one record, as compact JSON.
 const MAX_RECORD_BYTES: usize = 10_000;

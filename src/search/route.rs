@@ -1,6 +1,6 @@
 //! Which documented path answers a real one.
 
-use super::document::parameter_name;
+use crate::openapi::tree::parameter_name;
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.trim_end_matches('/').split('/').skip(1)
@@ -10,9 +10,11 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 /// Express ignores case and a trailing slash.
 pub fn fits(template: &str, path: &str) -> bool {
     segments(template).count() == segments(path).count()
-        && segments(template).zip(segments(path)).all(|(expected, actual)| match parameter_name(expected) {
-            Some(_) => !actual.is_empty(),
-            None => expected.eq_ignore_ascii_case(actual),
+        && segments(template).zip(segments(path)).all(|(expected, actual)| {
+            match parameter_name(expected) {
+                Some(_) => !actual.is_empty(),
+                None => expected.eq_ignore_ascii_case(actual),
+            }
         })
 }
 
@@ -29,7 +31,8 @@ pub fn distance(template: &str, path: &str) -> f64 {
         let mut diagonal = row[0];
         row[0] += 1.0;
         for (at, actual) in actual.iter().enumerate() {
-            let best = (diagonal + unlikeness(expected, actual)).min(row[at] + 1.0).min(row[at + 1] + 1.0);
+            let best =
+                (diagonal + unlikeness(expected, actual)).min(row[at] + 1.0).min(row[at + 1] + 1.0);
             diagonal = std::mem::replace(&mut row[at + 1], best);
         }
     }
@@ -37,7 +40,8 @@ pub fn distance(template: &str, path: &str) -> f64 {
 }
 
 fn unlikeness(expected: &str, actual: &str) -> f64 {
-    let looks_like_value = actual.contains(|letter: char| letter.is_ascii_digit() || "_{:".contains(letter));
+    let looks_like_value =
+        actual.contains(|letter: char| letter.is_ascii_digit() || "_{:".contains(letter));
     match (parameter_name(expected), looks_like_value) {
         (Some(_), true) => 0.0,
         (Some(_), false) => 0.8,

@@ -1,8 +1,8 @@
 //! What an operation does and to what, read from its method and path alone, so that it needs no prose.
 
-use super::document::parameter_name;
 use super::record::Record;
 use super::words;
+use crate::openapi::tree::parameter_name;
 
 /// What someone wants to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,12 +50,16 @@ pub struct Shape {
 impl Shape {
     pub fn of(record: &Record) -> Shape {
         let has_common_prefix = matches!(record.audience.as_str(), "admin" | "store");
-        let segments: Vec<&str> = record.path.split('/').skip(if has_common_prefix { 2 } else { 1 }).collect();
-        let fixed: Vec<&str> = segments.iter().copied().filter(|segment| parameter_name(segment).is_none()).collect();
+        let segments: Vec<&str> =
+            record.path.split('/').skip(if has_common_prefix { 2 } else { 1 }).collect();
+        let fixed: Vec<&str> =
+            segments.iter().copied().filter(|segment| parameter_name(segment).is_none()).collect();
         let effect = effect(record, &segments);
-        let names: Vec<Vec<String>> = fixed.iter().map(|segment| significant_stems(segment)).collect();
+        let names: Vec<Vec<String>> =
+            fixed.iter().map(|segment| significant_stems(segment)).collect();
 
-        let modifies_previous = effect == Effect::Action || matches!(fixed.last(), Some(&"me" | &"batch"));
+        let modifies_previous =
+            effect == Effect::Action || matches!(fixed.last(), Some(&"me" | &"batch"));
         let subject_start = names.len().saturating_sub(if modifies_previous { 2 } else { 1 });
         let mut expected: Vec<(String, f32)> = Vec::new();
         for (at, name) in names.iter().enumerate().rev() {
@@ -119,7 +123,8 @@ fn effect(record: &Record, segments: &[&str]) -> Effect {
     let names_one = parameter_name(last).is_some() || last == "me";
     let takes = |name: &str| record.body_parameters.iter().any(|parameter| parameter.name == name);
     let is_paged = record.query_parameters.iter().any(|parameter| parameter.name == "offset");
-    let ends_in_noun = ["method", "item", "option", "address", "session"].iter().any(|noun| last.ends_with(noun));
+    let ends_in_noun =
+        ["method", "item", "option", "address", "session"].iter().any(|noun| last.ends_with(noun));
     match record.method {
         "DELETE" => Effect::Remove,
         "PUT" | "PATCH" => Effect::Update,

@@ -46,7 +46,8 @@ impl Entry {
 }
 
 fn parse(text: &'static str) -> Vec<Entry> {
-    let lines = text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(':'));
+    let lines =
+        text.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(':'));
     lines
         .flat_map(|(meaning, phrases)| {
             let meaning = parse_meaning(meaning);
@@ -62,7 +63,12 @@ fn parse(text: &'static str) -> Vec<Entry> {
 
 fn parse_meaning(text: &'static str) -> Meaning {
     let mut parts = text.split('@').map(str::trim);
-    let names = parts.next().unwrap_or_default().split('|').map(words::stems).filter(|name| !name.is_empty());
+    let names = parts
+        .next()
+        .unwrap_or_default()
+        .split('|')
+        .map(words::stems)
+        .filter(|name| !name.is_empty());
     let mut meaning = Meaning { names: names.collect(), ..Meaning::default() };
     for mark in parts {
         match mark {

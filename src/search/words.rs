@@ -11,13 +11,17 @@ pub fn split(text: &str) -> Vec<String> {
 
 /// Stems words that [`split`] gave, once they are joined by spaces.
 pub fn analyzer() -> TextAnalyzer {
-    TextAnalyzer::builder(WhitespaceTokenizer::default()).filter(Stemmer::new(Language::English)).build()
+    TextAnalyzer::builder(WhitespaceTokenizer::default())
+        .filter(Stemmer::new(Language::English))
+        .build()
 }
 
 /// One stem for each word of the text.
 pub fn stems(text: &str) -> Vec<String> {
     let mut stems = Vec::new();
-    analyzer().token_stream(&split(text).join(" ")).process(&mut |token| stems.push(token.text.clone()));
+    analyzer()
+        .token_stream(&split(text).join(" "))
+        .process(&mut |token| stems.push(token.text.clone()));
     stems
 }
 
@@ -62,7 +66,9 @@ pub fn correct<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&
         .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         // One other letter in a short word is mostly another word: "last" and "list".
-        .filter(|(_, candidate)| word.len() > 5 || candidate.len() > word.len() || sorted(candidate) == sorted(word))
+        .filter(|(_, candidate)| {
+            word.len() > 5 || candidate.len() > word.len() || sorted(candidate) == sorted(word)
+        })
         .min()
         .map(|(_, candidate)| candidate)
 }

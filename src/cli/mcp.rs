@@ -1,0 +1,166 @@
+//! `oas-extract mcp`: serves a store's API to agents.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use serde_json::Value as Json;
+
+use super::{Outcome, ProjectArgs, report};
+use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
+use crate::mcp::store::{Store, URL_VARIABLE};
+use crate::openapi::dialect::Dialect;
+use crate::{mcp, openapi};
+
+/// How long a project is taken to be unchanged, so that a burst of calls walks it once.
+const PROJECT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "The store is set by MEDUSA_BACKEND_URL, MEDUSA_SECRET_KEY, MEDUSA_PUBLISHABLE_KEY and \
+    MEDUSA_CUSTOMER_TOKEN. Without it, only the tools that find and describe are offered."
+)]
+pub struct Args {
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// Serve a written document instead of a project
+    #[arg(long, value_name = "FILE", conflicts_with = "ProjectArgs")]
+    spec: Option<PathBuf>,
+    /// Offer the write tools, for every route or only under these paths
+    #[arg(long, value_name = "PATHS", num_args = 0..=1, default_missing_value = "/", value_delimiter = ',')]
+    #[arg(value_parser = path_prefix)]
+    allow_writes: Vec<String>,
+    /// How long the store may take over one call
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3600))]
+    timeout: u64,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+// The flags of every command that serves tools.
+#[derive(Debug, clap::Args)]
+pub struct ServerArgs {
+    /// Serve Streamable HTTP instead of stdio; a port alone is on loopback
+    #[arg(long, value_name = "[IP:]PORT", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// A further name by which clients reach the HTTP server
+    #[arg(long, value_name = "HOST", requires = "http")]
+    allow_host: Vec<String>,
+    /// Cut a tool's reply to this size
+    #[arg(long, value_name = "BYTES", default_value_t = mcp::DEFAULT_REPLY_BYTES)]
+    #[arg(value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(mcp::MIN_REPLY_BYTES as u64..))]
+    pub max_reply_bytes: usize,
+}
+
+impl ServerArgs {
+    pub fn http(&self) -> Option<mcp::Http> {
+        self.http.map(|address| mcp::Http {
+            address,
+            hosts: self.allow_host.clone(),
+            token: std::env::var(mcp::TOKEN_VARIABLE)
+                .ok()
+                .map(|it| it.trim().to_owned())
+                .filter(|it| !it.is_empty()),
+            announce: |url| report::say(format!("Listening on {url}")),
+        })
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let on_loopback = text.parse().map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
+    on_loopback
+        .or_else(|_| text.parse())
+        .map_err(|_| "expected a port, or an address such as 127.0.0.1:8080")
+}
+
+fn path_prefix(text: &str) -> Result<String, &'static str> {
+    text.starts_with('/').then(|| text.to_owned()).ok_or("expected a path such as /admin/products")
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let store = Store::from_environment(Duration::from_secs(args.timeout))?;
+    ensure!(
+        store.is_some() || args.allow_writes.is_empty(),
+        "--allow-writes needs a store; set {URL_VARIABLE}"
+    );
+    let source: Box<dyn DocumentSource> = match &args.spec {
+        Some(file) => Box::new(Written(file.clone())),
+        None => Box::new(Extracted {
+            root: args.project.settings()?.root,
+            project: args.project.clone(),
+            seen: None,
+        }),
+    };
+    let tools = Commerce::new(
+        LiveReference::open(source)?,
+        store,
+        args.allow_writes.clone(),
+        args.server.max_reply_bytes,
+    );
+    mcp::serve(tools, args.server.http()).map(|()| Outcome::Success)
+}
+
+struct Written(PathBuf);
+
+impl DocumentSource for Written {
+    fn revision(&mut self) -> u64 {
+        fingerprint([&self.0])
+    }
+
+    fn load(&self) -> Result<Json> {
+        let mut document = openapi::read(&self.0)?;
+        Dialect::V31.convert(&mut document);
+        Ok(document)
+    }
+
+    fn report(&self, error: &anyhow::Error) {
+        report::note(format!("still serving the earlier document: {error:#}"));
+    }
+}
+
+struct Extracted {
+    project: ProjectArgs,
+    root: PathBuf,
+    seen: Option<(Instant, u64)>,
+}
+
+impl DocumentSource for Extracted {
+    fn revision(&mut self) -> u64 {
+        let recent = self.seen.filter(|(when, _)| when.elapsed() < PROJECT_CHECK_INTERVAL);
+        let (_, revision) = self.seen.insert(recent.unwrap_or_else(|| {
+            let beside = walkdir::WalkDir::new(&self.root).max_depth(1).into_iter();
+            let files = beside.chain(walkdir::WalkDir::new(self.root.join("src"))).flatten();
+            (
+                Instant::now(),
+                fingerprint(
+                    files.filter(|it| !it.file_type().is_dir()).map(walkdir::DirEntry::into_path),
+                ),
+            )
+        }));
+        *revision
+    }
+
+    fn load(&self) -> Result<Json> {
+        self.project.document()
+    }
+
+    fn report(&self, error: &anyhow::Error) {
+        report::note(format!("still serving the project as it was: {error:#}"));
+    }
+}
+
+/// Changes when any of the files comes, goes or is written.
+fn fingerprint(files: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
+    let mut hasher = rustc_hash::FxBuildHasher.build_hasher();
+    for file in files {
+        let state = file
+            .as_ref()
+            .metadata()
+            .ok()
+            .map(|metadata| (metadata.len(), metadata.modified().ok()));
+        (file.as_ref(), state).hash(&mut hasher);
+    }
+    hasher.finish()
+}

@@ -1,0 +1,54 @@
+//! `oas-extract search`: the operations that best match a query.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Outcome, ProjectArgs, report};
+use crate::openapi;
+use crate::search::{self, Index};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// What you want to do, such as "refund an order", or a path
+    query: String,
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// Search a written document instead of a project
+    #[arg(long, value_name = "FILE", conflicts_with = "ProjectArgs")]
+    spec: Option<PathBuf>,
+    /// How many operations to show
+    #[arg(long, default_value_t = 10)]
+    limit: usize,
+    /// Print the search records, best first
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let document = args.spec.as_deref().map_or_else(|| args.project.document(), openapi::read)?;
+    let index = Index::new(search::records(&document))?;
+    let found = index.search(&args.query, args.limit)?;
+    if args.json {
+        report::data(&(serde_json::to_string_pretty(&found)? + "\n"))?;
+    } else if found.is_empty() {
+        report::note(
+            "no operation matches; name a resource and an action, such as \"list orders\"",
+        );
+    } else {
+        let width = found.iter().map(|record| record.path.chars().count()).max().unwrap_or(0);
+        let lines = found.iter().map(|record| {
+            let origin = if record.origin == "core" {
+                String::new()
+            } else {
+                format!(" [{}]", record.origin)
+            };
+            report::printable(&format!(
+                "{:6} {:width$}  {}{origin}",
+                record.method, record.path, record.summary
+            )) + "\n"
+        });
+        report::data(&lines.collect::<String>())?;
+    }
+    Ok(Outcome::Success)
+}

@@ -1,0 +1,123 @@
+//! A read or a write, from the agent's arguments to the store and back.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value, json};
+
+use super::reference::Reference;
+use super::{Commerce, check};
+use crate::api::Method;
+use crate::mcp::arguments::Arguments;
+use crate::mcp::fit::fit;
+use crate::mcp::store::{Answer, Body, Request, Target, encode_query};
+use crate::mcp::toolbox::Reply;
+use crate::openapi::tree::entries;
+use crate::search::document::Operation;
+
+impl Commerce {
+    pub(super) fn send(
+        &self,
+        reference: &Reference,
+        tool: &str,
+        method: Method,
+        arguments: &Arguments,
+    ) -> Result<Reply> {
+        let store = self.store.as_ref().context("no store is configured")?;
+        let mut target = Target::parse(&arguments.required::<String>("path")?)?;
+        let operation = reference.operation(method, target.path())?;
+        let right_tool = match target.is_admin() {
+            true => tool.replace("_store_", "_admin_"),
+            false => tool.replace("_admin_", "_store_"),
+        };
+        ensure!(tool == right_tool, "{} is served by {right_tool}, not by {tool}", operation.path);
+        ensure!(
+            method == Method::Get || self.writable.iter().any(|prefix| target.is_under(prefix)),
+            "writes are allowed only under: {}",
+            self.writable.join(", ")
+        );
+
+        let mut query: Map<String, Value> = arguments.optional("query")?.unwrap_or_default();
+        adapt(operation, &mut query);
+        let body = arguments.json("body")?;
+        check::request(operation, &query, &target.query, body.as_ref())?;
+        target.query.extend(encode_query(&query)?);
+        let body = body.or_else(|| operation.body().map(|_| json!({})));
+
+        let Answer { status, body } =
+            store.send(&Request { method, target: &target, body: body.as_ref() })?;
+        let mut reply = match body {
+            Body::Empty => json!({ "status": status }),
+            Body::Json(body) => json!({ "status": status, "body": body }),
+            Body::Text { media_type, text } => {
+                json!({ "status": status, "media_type": media_type, "body": text })
+            }
+            Body::Binary { media_type, bytes } => {
+                json!({ "status": status, "media_type": media_type, "note": format!("{bytes} bytes that are not text") })
+            }
+            Body::Redirect { location } => {
+                json!({ "status": status, "location": location, "note": "Redirects are not followed." })
+            }
+        };
+        if let Some(note) = store.missing_credential(&target, status) {
+            reply["note"] = note.into();
+        }
+        let lengths = list_lengths(&reply);
+        let reply = fit(reply, self.reply_bytes, |kept| {
+            advice(operation, &target, &lengths, &list_lengths(kept))
+        });
+        Ok(if status < 300 { Reply::Data(reply) } else { Reply::Failure(reply) })
+    }
+}
+
+/// Gives a value the one form that its parameter takes, where the meaning is plain.
+fn adapt(operation: Operation, query: &mut Map<String, Value>) {
+    for parameter in operation.parameters("query") {
+        let Some(value) = query.get_mut(parameter.name) else { continue };
+        match (operation.document.types(parameter.schema).as_slice(), &*value) {
+            (["array"], Value::String(_) | Value::Number(_) | Value::Bool(_)) => {
+                *value = json!([value.take()])
+            }
+            (["string"], Value::Array(names))
+                if parameter.name == "fields" && names.iter().all(Value::is_string) =>
+            {
+                *value = itertools::join(names.iter().filter_map(Value::as_str), ",").into();
+            }
+            _ => {}
+        }
+    }
+}
+
+fn list_lengths(reply: &Value) -> Vec<usize> {
+    entries(&reply["body"]).filter_map(|(_, value)| value.as_array().map(Vec::len)).collect()
+}
+
+/// How to get what was cut from a reply.
+fn advice(operation: Operation, target: &Target, before: &[usize], after: &[usize]) -> String {
+    if operation.method != Method::Get {
+        return "The write went through as sent. Do not repeat it: read the record to see the rest.".into();
+    }
+    let takes =
+        |name: &str| operation.parameters("query").iter().any(|parameter| parameter.name == name);
+    let mut ways = Vec::new();
+    if let Some((_, kept)) =
+        before.iter().zip(after).find(|(before, after)| before != after).filter(|_| takes("offset"))
+    {
+        let offset = target
+            .query
+            .iter()
+            .find(|(name, _)| name == "offset")
+            .and_then(|(_, value)| value.parse().ok());
+        ways.push(format!(
+            "repeat the call with offset={} and limit={kept}",
+            kept.saturating_add(offset.unwrap_or(0))
+        ));
+    }
+    if takes("fields") {
+        ways.push("name the fields that you need in `fields`, such as \"id,created_at\"".into());
+    }
+    if ways.is_empty() {
+        ways.push(
+            "narrow the request, or have the server started with a larger --max-reply-bytes".into(),
+        );
+    }
+    format!("For the rest, {}.", ways.join(", or "))
+}

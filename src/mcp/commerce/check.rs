@@ -1,0 +1,187 @@
+//! Refuses a request that the store is sure to refuse, and says what would pass.
+//!
+//! Only what a validator enforces counts: a declared or inferred schema may be narrower than the truth.
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{ValidationError, Validator};
+use serde_json::{Map, Value, json};
+
+use super::signature::{Detail, Writer, member};
+use crate::openapi::tree::{entries, items};
+use crate::search::document::{Document, Operation, referenced_name};
+
+const MAX_PROBLEMS: usize = 5;
+const MAX_PROBLEM_BYTES: usize = 700;
+const ENFORCED: Option<&str> = Some("enforced");
+
+/// `inline` is the part of the query that came in the path.
+pub fn request(
+    operation: Operation,
+    query: &Map<String, Value>,
+    inline: &[(String, String)],
+    body: Option<&Value>,
+) -> Result<()> {
+    if let Some((media_type, _)) = operation.body() {
+        ensure!(
+            !media_type.starts_with("multipart/") || body.is_some(),
+            "this operation takes a file upload ({media_type}), and these tools send only JSON"
+        );
+    }
+    let mut problems = query_problems(operation, query, inline);
+    if let Some(("application/json", schema)) =
+        operation.body().filter(|_| operation.body_evidence() == ENFORCED)
+    {
+        problems.extend(body_problems(operation.document, schema, body.unwrap_or(&json!({}))));
+    }
+    if problems.is_empty() {
+        return Ok(());
+    }
+    let shown = problems
+        .iter()
+        .unique()
+        .take(MAX_PROBLEMS)
+        .map(|text| &text[..text.floor_char_boundary(MAX_PROBLEM_BYTES)]);
+    bail!("not sent, as the store would refuse it:\n- {}", shown.format("\n- "))
+}
+
+fn query_problems(
+    operation: Operation,
+    query: &Map<String, Value>,
+    inline: &[(String, String)],
+) -> Vec<String> {
+    let parameters = operation.parameters("query");
+    let keys = query.keys().chain(inline.iter().map(|(key, _)| key));
+    // `a[b]` and `a.b` both set the parameter `a`.
+    let given = keys.map(|key| key.split(['[', '.']).next().unwrap_or_default()).collect_vec();
+    let mut problems = Vec::new();
+    if operation.node["x-strict-query"] == true {
+        let unknown =
+            given.iter().filter(|name| parameters.iter().all(|parameter| parameter.name != **name));
+        let allowed = parameters.iter().map(|parameter| parameter.name).join(", ");
+        problems.extend(
+            unknown
+                .take(MAX_PROBLEMS)
+                .map(|name| format!("query.{name} is unknown; allowed: {allowed}")),
+        );
+    }
+    for (parameter, node) in parameters.iter().zip(operation.parameter_nodes("query")) {
+        if node["x-evidence"].as_str() != ENFORCED {
+            continue;
+        }
+        let (name, expected) = (parameter.name, || expected(operation.document, parameter.schema));
+        if parameter.required && !given.contains(&name) {
+            problems.push(format!("query.{name} is required: {}", expected()));
+        }
+        let Some((value, readings)) =
+            query.get(name).and_then(|value| Some((value, readings(value)?)))
+        else {
+            continue;
+        };
+        let validator = validator(operation.document, parameter.schema);
+        if validator
+            .is_some_and(|validator| !readings.iter().any(|reading| validator.is_valid(reading)))
+        {
+            problems.push(format!("query.{name} must be {}, not {value}", expected()));
+        }
+    }
+    problems
+}
+
+/// What the store may make of a value that reaches it as text. None where only the store can tell.
+fn readings(value: &Value) -> Option<Vec<Value>> {
+    match value {
+        Value::Object(_) | Value::Null => None,
+        Value::Array(items) => {
+            let each = items
+                .iter()
+                .map(|item| readings(item).filter(|_| !item.is_array()))
+                .collect::<Option<Vec<_>>>()?;
+            Some(
+                (0..2)
+                    .map(|form| each.iter().map(|readings| readings[form].clone()).collect())
+                    .collect(),
+            )
+        }
+        scalar => {
+            let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
+            let parsed = serde_json::from_str(&text.to_lowercase()).unwrap_or_else(|_| json!(text));
+            Some(vec![json!(text), parsed])
+        }
+    }
+}
+
+fn body_problems(document: Document, schema: &Value, body: &Value) -> Vec<String> {
+    let Some(validator) = validator(document, schema) else { return Vec::new() };
+    validator
+        .iter_errors(body)
+        .take(MAX_PROBLEMS)
+        .map(|error| explain(document, schema, &error))
+        .collect()
+}
+
+fn explain(document: Document, root: &Value, error: &ValidationError) -> String {
+    // Of a union, the member that the value comes nearest to says most.
+    if let ValidationErrorKind::AnyOf { context } | ValidationErrorKind::OneOfNotValid { context } =
+        error.kind()
+    {
+        let is_within = |inner: &ValidationError| {
+            inner.instance_path().as_str() != error.instance_path().as_str()
+                || !matches!(
+                    inner.kind(),
+                    ValidationErrorKind::Type { .. } | ValidationErrorKind::Constant { .. }
+                )
+        };
+        let members = context.iter().filter(|errors| errors.iter().all(is_within));
+        if let Some(inner) =
+            members.min_by_key(|errors| errors.len()).and_then(|errors| errors.first())
+        {
+            return explain(document, root, inner);
+        }
+    }
+    let steps = error.instance_path().as_str().split('/').skip(1).collect_vec();
+    let place = std::iter::once("body").chain(steps.iter().copied()).join(".");
+    let schema = steps.iter().try_fold(root, |schema, step| match step.parse::<usize>() {
+        Ok(_) => document.parts(schema).iter().find_map(|(part, _)| part.get("items")),
+        Err(_) => member(document, schema, step),
+    });
+    match (error.kind(), schema) {
+        (ValidationErrorKind::Required { property: Value::String(name) }, Some(schema)) => {
+            let expected = member(document, schema, name).map(|field| expected(document, field));
+            format!("{place}.{name} is required: {}", expected.as_deref().unwrap_or("any"))
+        }
+        (ValidationErrorKind::AdditionalProperties { unexpected }, Some(schema)) => {
+            let allowed = document.fields(schema).iter().map(|field| field.name).join(", ");
+            format!(
+                "{place} has no field {}; allowed: {allowed}",
+                unexpected.iter().take(MAX_PROBLEMS).join(", ")
+            )
+        }
+        (_, Some(schema)) => {
+            format!("{place} must be {}, not {}", expected(document, schema), error.instance())
+        }
+        (_, None) => format!("{place}: {error}"),
+    }
+}
+
+fn expected(document: Document, schema: &Value) -> String {
+    Writer::new(document, Detail::BRIEF).inline(document.follow(schema))
+}
+
+/// None where the schema cannot be compiled, which leaves the verdict to the store.
+fn validator(document: Document, schema: &Value) -> Option<Validator> {
+    let mut reached = Map::new();
+    let mut pending = vec![schema];
+    while let Some(node) = pending.pop() {
+        if let Some((name, target)) = referenced_name(node).zip(document.target(node))
+            && !reached.contains_key(name)
+        {
+            reached.insert(name.to_owned(), target.clone());
+            pending.push(target);
+        }
+        pending.extend(items(node).iter().chain(entries(node).map(|(_, child)| child)));
+    }
+    let whole = json!({ "allOf": [schema], "components": { "schemas": reached } });
+    jsonschema::draft202012::options().should_validate_formats(false).build(&whole).ok()
+}

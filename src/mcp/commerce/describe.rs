@@ -1,0 +1,260 @@
+//! Everything needed to call one operation, in the most detail that fits.
+
+use anyhow::{Context, Result, bail};
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::reference::Reference;
+use super::signature::{Detail, Writer, member, shorten};
+use crate::api::Method;
+use crate::catalog::nearest;
+use crate::mcp::arguments::Arguments;
+use crate::mcp::fit::{count_within, size};
+use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
+use crate::openapi::tree::{entries, items};
+use crate::search::document::{Document, Field, Operation, evidence};
+
+/// As a JSON string, which leaves room for the notes and the envelope within 8 KB.
+const BUDGET: usize = 7_400;
+/// Types that only a reply uses are added up to this size: the agent will see the reply itself.
+const RESPONSE_BUDGET: usize = 4_500;
+const MAX_DESCRIPTION_BYTES: usize = 700;
+
+/// A description before its named types are added.
+struct Draft {
+    text: String,
+    /// How many of the writer's named types are needed to build a request.
+    essential: usize,
+}
+
+pub fn describe(reference: &Reference, arguments: &Arguments) -> Result<String> {
+    let document = reference.document();
+    let page = arguments.count("page", 1, 1..=usize::MAX)?;
+    let operation = match arguments.optional::<String>("path")? {
+        Some(path) => {
+            let method = super::method(arguments)?.unwrap_or(Method::Get);
+            Some(reference.operation(method, path.split('?').next().unwrap_or_default())?)
+        }
+        None => None,
+    };
+    match (arguments.optional::<String>("type")?, operation) {
+        (Some(name), _) => {
+            let part = look_up(document, operation, &name)?;
+            in_most_detail(document, page, |writer| {
+                let written = match &part {
+                    Part::Schema(schema) => writer.block(document.follow(schema)),
+                    Part::Parameters(fields) => writer.fields(fields),
+                };
+                Draft { text: format!("type {name} = {written}\n"), essential: 0 }
+            })
+        }
+        (None, Some(operation)) => {
+            in_most_detail(document, page, |writer| draft(operation, writer))
+        }
+        (None, None) => bail!("give `method` and `path`, or `type`"),
+    }
+}
+
+fn in_most_detail<'a>(
+    document: Document<'a>,
+    page: usize,
+    draft: impl Fn(&mut Writer<'a>) -> Draft,
+) -> Result<String> {
+    let mut best: Option<String> = None;
+    let mut least = String::new();
+    for detail in Detail::LEVELS {
+        let mut writer = Writer::new(document, detail);
+        let Draft { mut text, essential } = draft(&mut writer);
+        if size(&text) > BUDGET {
+            least = text;
+            continue;
+        }
+        let has_essentials = define_types(document, &mut writer, &mut text, essential);
+        // Less detail is worth it only if the request's types then fit.
+        if has_essentials || best.is_none() {
+            best = Some(text);
+        }
+        if has_essentials || detail.comment_bytes == 0 {
+            break;
+        }
+    }
+    let text = best.map_or_else(|| page_of(&least, page), Ok)?;
+    Ok(
+        text + "\n// To open a named type or a {…}, call again with `type`: a name, or a path such as body.items."
+    )
+}
+
+/// Adds named types while they fit, the request's first. Returns whether all of those did.
+fn define_types<'a>(
+    document: Document<'a>,
+    writer: &mut Writer<'a>,
+    text: &mut String,
+    essential: usize,
+) -> bool {
+    let mut others = writer.named.split_off(essential);
+    let mut define = |writer: &mut Writer<'a>, name: &str, budget: usize| {
+        let definition = format!(
+            "\ntype {name} = {}\n",
+            writer.block(&document.0["components"]["schemas"][name])
+        );
+        let fits = size(text) + size(&definition) <= budget;
+        if fits {
+            text.push_str(&definition);
+        }
+        fits
+    };
+    let mut has_essentials = true;
+    let mut next = 0;
+    while let Some(name) = writer.named.get_index(next).copied().filter(|_| has_essentials) {
+        has_essentials = define(writer, name, BUDGET);
+        others.shift_remove(name);
+        next += 1;
+    }
+    writer.detail = Detail::BRIEF;
+    for name in others {
+        define(writer, name, RESPONSE_BUDGET);
+    }
+    if let Some(operators) = &writer.operators {
+        let operators = shorten(&operators.iter().map(|name| format!("{name}?")).join(", "), 200);
+        text.push_str(&format!(
+            "\ntype Filter = {{ {operators} }} // such as {{\"$gte\": \"2025-01-01\"}}\n"
+        ));
+    }
+    has_essentials
+}
+
+/// For a type so wide that even its bare fields do not fit.
+fn page_of(text: &str, page: usize) -> Result<String> {
+    let lines = text.split_inclusive('\n').map(|line| shorten(line, BUDGET / 8)).collect_vec();
+    let mut pages = Vec::new();
+    let mut rest = lines.as_slice();
+    while !rest.is_empty() {
+        let (first, later) = rest.split_at(count_within(rest.iter().map(size), BUDGET).max(1));
+        pages.push(first);
+        rest = later;
+    }
+    let lines = pages.get(page - 1).with_context(|| format!("there are {} pages", pages.len()))?;
+    Ok(format!(
+        "{}\n// Page {page} of {}. Call again with `page` for another.",
+        lines.concat(),
+        pages.len()
+    ))
+}
+
+fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
+    let Operation { document, node, .. } = operation;
+    let mut lines = vec![format!("{} {}", operation.method.name(), operation.path)];
+    let prose = ["summary", "description"].iter().filter_map(|key| node[key].as_str());
+    lines.extend(prose.map(|text| {
+        format!("// {}", shorten(&text.split_whitespace().join(" "), MAX_DESCRIPTION_BYTES))
+    }));
+    lines.extend((node["deprecated"] == true).then(|| "// Deprecated.".to_owned()));
+    lines.extend(
+        node.get("x-feature-flag")
+            .map(|flag| format!("// Served only with a feature flag on: {flag}")),
+    );
+    lines.push(format!("origin: {}", node["x-origin"].as_str().unwrap_or("core")));
+    lines.push(format!("access: {}", access(operation)));
+
+    for (place, evidence) in
+        [("path", None), ("query", operation.query_evidence()), ("header", None)]
+    {
+        let mut fields = operation.parameters(place);
+        fields.retain(|field| field.name != PUBLISHABLE_KEY_HEADER);
+        if !fields.is_empty() {
+            let evidence = evidence.map(|evidence| format!(" ({evidence})")).unwrap_or_default();
+            lines.push(format!("{place}{evidence}: {}", writer.fields(&fields)));
+        }
+    }
+    if let Some((media_type, schema)) = operation.body() {
+        let evidence = evidence(operation.request_body());
+        lines.push(format!(
+            "body ({}{evidence}): {}",
+            label(media_type),
+            writer.block(document.follow(schema))
+        ));
+    }
+    let essential = writer.named.len();
+
+    let (errors, successes): (Vec<_>, Vec<_>) =
+        operation.responses().partition(|(status, _)| status.starts_with(['4', '5']));
+    for (status, response) in successes {
+        let evidence = evidence(response);
+        if entries(&response["content"]).next().is_none() {
+            let body = if evidence == "unknown" { "any" } else { "no body" };
+            lines.push(format!("response {status} ({evidence}): {body}"));
+        }
+        for (media_type, content) in entries(&response["content"]) {
+            let written = writer.block(document.follow(&content["schema"]));
+            lines.push(format!("response {status} ({}{evidence}): {written}", label(media_type)));
+        }
+    }
+    if !errors.is_empty() {
+        lines.push(format!("errors: {}", errors.iter().map(|(status, _)| status).join(", ")));
+    }
+    Draft { text: lines.join("\n") + "\n", essential }
+}
+
+fn label(media_type: &str) -> String {
+    if media_type == "application/json" { String::new() } else { format!("{media_type}, ") }
+}
+
+fn access(operation: Operation) -> String {
+    let needs_key =
+        operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
+    let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");
+    let login = if actors.is_empty() { "login".to_owned() } else { format!("login as {actors}") };
+    match (needs_key, operation.needs_login()) {
+        (true, true) => format!("publishable key and {login}"),
+        (true, false) => "publishable key".into(),
+        (false, true) => login,
+        (false, false) => "no login".into(),
+    }
+}
+
+enum Part<'a> {
+    Schema(&'a Value),
+    Parameters(Vec<Field<'a>>),
+}
+
+/// A component or a part of the operation, then fields of it: `AdminOrder.items`, `body.address`.
+fn look_up<'a>(
+    document: Document<'a>,
+    operation: Option<Operation<'a>>,
+    name: &str,
+) -> Result<Part<'a>> {
+    let components = &document.0["components"]["schemas"];
+    // A component's own name may have dots.
+    let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]).rev();
+    let end = ends.into_iter().find(|&end| components.get(&name[..end]).is_some());
+    let (root, rest) = name.split_at(end.or(name.find('.')).unwrap_or(name.len()));
+    let mut part = match (root, operation) {
+        ("query", Some(operation)) => Part::Parameters(operation.parameters("query")),
+        ("body", Some(operation)) => {
+            Part::Schema(operation.body().context("the operation has no body")?.1)
+        }
+        ("response", Some(operation)) => {
+            let content =
+                operation.success().and_then(|response| entries(&response["content"]).next());
+            Part::Schema(&content.context("the operation has no known response")?.1["schema"])
+        }
+        ("query" | "body" | "response", None) => bail!("give `method` and `path` too"),
+        _ => Part::Schema(components.get(root).with_context(|| {
+            let names = entries(components).map(|(name, _)| name.as_str());
+            format!("there is no type {root}; the nearest are: {}", nearest(root, names))
+        })?),
+    };
+    for step in rest.split('.').skip(1).map(|step| step.trim_end_matches("[]")) {
+        let (found, fields) = match part {
+            Part::Schema(schema) => (member(document, schema, step), document.fields(schema)),
+            Part::Parameters(fields) => {
+                (fields.iter().find(|field| field.name == step).map(|it| it.schema), fields)
+            }
+        };
+        let names = fields.iter().map(|field| field.name);
+        part = Part::Schema(found.with_context(|| {
+            format!("no field {step}; the nearest are: {}", nearest(step, names))
+        })?);
+    }
+    Ok(part)
+}

@@ -1,0 +1,104 @@
+//! The document that is being served, kept up to date with its source.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::api::Method;
+use crate::search::document::{Document, Operation};
+use crate::search::{self, Index, route};
+
+const SUGGESTIONS: usize = 5;
+const MAX_COMPARED_BYTES: usize = 300;
+
+/// Where the document comes from.
+pub trait DocumentSource: Send {
+    /// A number that changes when the document may have. It is asked before every call.
+    fn revision(&mut self) -> u64;
+    /// The document, as OpenAPI 3.1.
+    fn load(&self) -> Result<Value>;
+    /// A new revision could not be loaded, and the earlier one stays in use.
+    fn report(&self, error: &anyhow::Error);
+}
+
+pub struct Reference {
+    document: Value,
+    pub index: Index,
+}
+
+pub struct LiveReference(Mutex<State>);
+
+struct State {
+    source: Box<dyn DocumentSource>,
+    revision: u64,
+    reference: Arc<Reference>,
+}
+
+impl LiveReference {
+    pub fn open(mut source: Box<dyn DocumentSource>) -> Result<LiveReference> {
+        let revision = source.revision();
+        let reference = Reference::load(&*source)?;
+        Ok(LiveReference(Mutex::new(State { source, revision, reference })))
+    }
+
+    pub(super) fn current(&self) -> Arc<Reference> {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let revision = state.source.revision();
+        if std::mem::replace(&mut state.revision, revision) != revision {
+            match Reference::load(&*state.source) {
+                Ok(reference) => state.reference = reference,
+                Err(error) => state.source.report(&error),
+            }
+        }
+        state.reference.clone()
+    }
+}
+
+impl Reference {
+    fn load(source: &dyn DocumentSource) -> Result<Arc<Reference>> {
+        let document = source.load()?;
+        Ok(Arc::new(Reference { index: Index::new(search::records(&document))?, document }))
+    }
+
+    pub fn document(&self) -> Document<'_> {
+        Document(&self.document)
+    }
+
+    /// The operation that answers a path, or an error with the nearest ones.
+    pub fn operation(&self, method: Method, path: &str) -> Result<Operation<'_>> {
+        let fitting =
+            self.document().operations().filter(|operation| route::fits(operation.path, path));
+        let (right, other): (Vec<_>, Vec<_>) =
+            fitting.partition(|operation| operation.method == method);
+        if let Some(operation) =
+            right.into_iter().min_by_key(|operation| route::precedence(operation.path))
+        {
+            return Ok(operation);
+        }
+        if !other.is_empty() {
+            bail!("{path} takes no {}; it has: {}", method.name(), list(other));
+        }
+        let compared = &path[..path.floor_char_boundary(MAX_COMPARED_BYTES)];
+        let distance = |operation: &Operation| {
+            route::distance(operation.path, compared)
+                + if operation.method == method { 0.0 } else { 0.4 }
+        };
+        let scored =
+            self.document().operations().map(|operation| (distance(&operation), operation));
+        let nearest = scored.sorted_by(|left, right| left.0.total_cmp(&right.0)).take(SUGGESTIONS);
+        bail!(
+            "the store has no operation {} {compared}; the nearest are: {}. Or search with find_commerce_api",
+            method.name(),
+            list(nearest.map(|(_, operation)| operation))
+        )
+    }
+}
+
+fn list<'a>(operations: impl IntoIterator<Item = Operation<'a>>) -> String {
+    operations
+        .into_iter()
+        .map(|operation| format!("{} {}", operation.method.name(), operation.path))
+        .join(", ")
+}
