@@ -14,7 +14,7 @@ use crate::openapi::{self, Format, Stamp};
 #[derive(Debug, clap::Args)]
 #[command(
     override_usage = "oas-extract diff [OPTIONS] OLD NEW\n       oas-extract diff [OPTIONS] --since REVISION [PROJECT]",
-    mut_arg("project", |arg| arg.value_name("OLD|PROJECT").help("The old document or, with --since, the project"))
+    mut_arg("project", |arg| arg.index(1).value_name("OLD|PROJECT").help("The old document or, with --since, the project"))
 )]
 pub struct Args {
     /// Compare the document that is committed at this Git revision with the project as it is now
@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     project: ProjectArgs,
     /// The new document
-    #[arg(required_unless_present = "since", conflicts_with = "since")]
+    #[arg(index = 2, required_unless_present = "since", conflicts_with = "since")]
     new: Option<PathBuf>,
 }
 

@@ -181,22 +181,31 @@ impl<'a> Graph<'a> {
     }
 
     fn shapes(&mut self, id: usize, old: &Shape<'a>, new: &Shape<'a>) {
-        let (less, more) = (Difference::AllowsLess, Difference::AllowsMore);
-        match (&old.values, &new.values) {
-            (Some(was), Some(is)) => {
-                for (difference, verb, values) in
-                    [(less, "no longer", was - is), (more, "now", is - was)]
-                {
-                    if !values.is_empty() {
-                        self.find(id, difference, "", format!("can {verb} be {}", list(&values)));
-                    }
-                }
+        let (lost, gained) = match (&old.values, &new.values) {
+            (Some(was), Some(is)) => (was - is, is - was),
+            (None, Some(is)) => {
+                self.find(id, Difference::AllowsLess, "", format!("can now only be {}", list(is)));
+                (BTreeSet::new(), old.doubts(is))
             }
-            (None, Some(is)) => self.find(id, less, "", format!("can now only be {}", list(is))),
             (Some(was), None) => {
-                self.find(id, more, "", format!("is no longer limited to {}", list(was)))
+                self.find(
+                    id,
+                    Difference::AllowsMore,
+                    "",
+                    format!("is no longer limited to {}", list(was)),
+                );
+                (new.doubts(was), BTreeSet::new())
             }
-            (None, None) => self.constraints(id, old, new),
+            (None, None) => {
+                self.constraints(id, old, new);
+                Default::default()
+            }
+        };
+        if !lost.is_empty() {
+            self.find(id, Difference::AllowsLess, "", format!("can no longer be {}", list(&lost)));
+        }
+        if !gained.is_empty() {
+            self.find(id, Difference::AllowsMore, "", format!("can now be {}", list(&gained)));
         }
         match old.kind {
             Some("object") => self.objects(id, old, new),

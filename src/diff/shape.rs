@@ -123,6 +123,24 @@ impl<'a> Shape<'a> {
         stated.chain(self.is_integer.then(|| "whole numbers only".into())).collect()
     }
 
+    /// Those of `values` that the limits and rules refuse, or may: a pattern is not tried out.
+    pub fn doubts(&self, values: &BTreeSet<String>) -> BTreeSet<String> {
+        let has_other_rules = self.rules().len() > usize::from(self.is_integer);
+        let limits = [(self.limit(true), 1.0), (self.limit(false), -1.0)];
+        let is_doubtful = |text: &&String| {
+            let value: Json = serde_json::from_str(text).unwrap_or_default();
+            let size = value.as_f64().or(value.as_str().map(|it| it.chars().count() as f64));
+            let size = size.unwrap_or_default();
+            let breaks = |&(limit, sign): &(Option<Limit>, f64)| {
+                limit.is_some_and(|it| {
+                    size * sign < it.tightness || it.is_exclusive && size == it.value
+                })
+            };
+            has_other_rules || self.is_integer && size.fract() != 0.0 || limits.iter().any(breaks)
+        };
+        values.iter().filter(is_doubtful).cloned().collect()
+    }
+
     fn is_unconstrained_scalar(&self) -> bool {
         !matches!(self.kind, Some("object" | "array"))
             && self.values.is_none()
