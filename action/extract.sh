@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Runs the extraction and the diff, and exits with the graver of their two statuses.
+set -euo pipefail
+
+export OAS_EXTRACT_CACHE_DIR=$RUNNER_TEMP/oas-extract/cache
+
+fail() {
+  echo "::error title=oas-extract::$1"
+  exit 2
+}
+
+# A typing error must not turn a check off.
+is_on() {
+  [[ $2 == true || $2 == false ]] || fail "the input $1 must be true or false"
+  [[ $2 == true ]]
+}
+
+# The commit of the input `diff`. A checkout holds one commit by default, so it may need fetching.
+diff_commit() (
+  cd -- "$INPUT_PROJECT"
+  git rev-parse --quiet --verify --end-of-options "$INPUT_DIFF^{commit}" && exit
+  fetch=(git fetch --quiet --no-tags)
+  if [[ $(git rev-parse --is-shallow-repository) == true ]]; then fetch+=(--depth=1); fi
+  "${fetch[@]}" --end-of-options origin "${INPUT_DIFF#origin/}" && git rev-parse FETCH_HEAD
+)
+
+[[ -z $INPUT_FAIL_ON || -n $INPUT_DIFF ]] || fail "the input fail-on needs the input diff"
+shared=(${INPUT_OUTPUT:+"--out=$INPUT_OUTPUT"} ${INPUT_BASE:+"--base=$INPUT_BASE"} -- "$INPUT_PROJECT")
+flags=(--github)
+if is_on check "$INPUT_CHECK"; then flags+=(--check); fi
+if is_on strict "$INPUT_STRICT"; then flags+=(--strict); fi
+
+status=0
+oas-extract "${flags[@]}" "${shared[@]}" || status=$?
+
+if [[ -n $INPUT_DIFF && $status -lt 2 ]]; then
+  commit=$(diff_commit) || fail "cannot find or fetch the revision in the input diff"
+  changes=$(oas-extract diff --since="$commit" --format=markdown \
+    ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} "${shared[@]}") || status=$?
+  if [[ $status -lt 2 ]]; then
+    printf '## API changes\n\n%s\n' "$changes" >>"$GITHUB_STEP_SUMMARY"
+    breaking=$(sed -n 's/^### Breaking (\([0-9]*\))$/\1/p' <<<"$changes")
+    echo "breaking-changes=${breaking:-0}" >>"$GITHUB_OUTPUT"
+  fi
+fi
+
+# The key changes only when something new has been downloaded.
+if [[ -d $OAS_EXTRACT_CACHE_DIR ]]; then
+  contents=$(cd "$OAS_EXTRACT_CACHE_DIR" && find . -maxdepth 5 | sort | cksum | tr ' ' -)
+  echo "cache-key=oas-extract-$RUNNER_OS-$contents" >>"$GITHUB_OUTPUT"
+fi
+exit "$status"
