@@ -1,0 +1,118 @@
+//! `oas-extract.toml`, overlays and audiences.
+
+use serde_json::json;
+
+use crate::fixtures::*;
+use crate::support::Scratch;
+
+fn with_overlay(actions: &str) -> Scratch {
+    let store = shop();
+    store.write("oas-extract.toml", "overlays = ['docs/extra.yaml']");
+    store.write(
+        "docs/extra.yaml",
+        format!("overlay: 1.1.0\ninfo: {{ title: Extra, version: '1' }}\nactions:{actions}"),
+    );
+    store
+}
+
+#[test]
+fn the_file_sets_what_flags_set_and_flags_win() {
+    let store = shop();
+    let config = "# Saved on Windows\nbase = 'none'\nout = 'spec'\nonly = 'admin'\ntitle = 'Läden'\nversion = '7'\nservers = ['https://shop.example']\n";
+    store.write("oas-extract.toml", format!("\u{feff}{}", config.replace('\n', "\r\n")));
+    store.run(["--offline"]).exits(0);
+    let document = store.json("spec/openapi.json");
+    assert_eq!(document["info"], json!({ "title": "Läden", "version": "7" }));
+    assert_eq!(document["servers"], json!([{ "url": "https://shop.example" }]));
+    assert_eq!(operations(&document), ["GET /admin/margins"]);
+    assert_eq!(
+        operations(&extract(&store, &["--out", "openapi", "--only", "store"])),
+        ["GET /store/brands"]
+    );
+}
+
+#[test]
+fn an_unknown_key_code_or_audience_is_named() {
+    let store = shop();
+    store
+        .run(["--base", "none", "--only", "stoer"])
+        .exits(2)
+        .says("stoer")
+        .says("admin, auth, core");
+    for (config, name) in
+        [("titel = 'x'", "titel"), ("silence = ['unresolvd']", "unresolvd"), ("base = 3", "base")]
+    {
+        store.write("oas-extract.toml", config);
+        store.run(WITHOUT_CORE).exits(2).says("oas-extract.toml").says(name);
+    }
+}
+
+#[test]
+fn excluded_and_internal_routes_go_with_their_schemas() {
+    let store = shop();
+    store.write("src/api/store/brands-old/route.ts", format!("/** @deprecated */\n{PING}"));
+    store.write(
+        "src/api/admin/margins/route.ts",
+        route_that_sends("Margin").replace("export", "/** @internal */\nexport"),
+    );
+    store.write("oas-extract.toml", "exclude = ['GET /*/brands', '/typo']");
+    store.run(WITHOUT_CORE).exits(0).says("`/typo` under `exclude` matches no route");
+    let document = store.json(DOCUMENT);
+    assert_eq!(operations(&document), ["GET /store/brands-old"]);
+    assert_eq!(document["paths"]["/store/brands-old"]["get"]["deprecated"], true);
+    assert!(!store.read(DOCUMENT).contains("Margin") && !store.read(RECORDS).contains("margins"));
+    assert_eq!(
+        extract(&store, &["--internal"])["paths"]["/admin/margins"]["get"]["x-internal"],
+        true
+    );
+}
+
+#[test]
+fn audiences_and_origins_narrow_together() {
+    let store = shop();
+    store.run(["--base", "package", "--only", "custom", "--only", "admin"]).exits(0);
+    assert_eq!(operations(&store.json(DOCUMENT)), ["GET /admin/margins"]);
+    assert!(!store.read(DOCUMENT).contains("AdminProduct"));
+}
+
+#[test]
+fn an_overlay_updates_copies_and_removes_in_order() {
+    let store = with_overlay(
+        "
+  - target: $.paths['/store/brands'].get
+    update: { summary: All brands, tags: [One, Two, Three] }
+  - target: $.paths.*.get.tags[?@ == 'One' || @ == 'Two']
+    remove: true
+  - target: $.paths['/admin/margins'].get.summary
+    copy: $.paths['/store/brands'].get.summary
+  - target: $.servers
+    update: { url: 'https://shop.example' }
+  - target: $.paths['/admin/margins'].get['x-source']
+    remove: true",
+    );
+    let document = extract(&store, &[]);
+    assert_eq!(document["paths"]["/store/brands"]["get"]["tags"], json!(["Store Brands", "Three"]));
+    assert_eq!(document["paths"]["/admin/margins"]["get"]["summary"], "All brands");
+    assert!(document["paths"]["/admin/margins"]["get"].get("x-source").is_none());
+    assert_eq!(document["servers"][1]["url"], "https://shop.example");
+    assert_eq!(store.json(RECORDS)[0]["summary"], "All brands");
+}
+
+#[test]
+fn a_faulty_overlay_is_named() {
+    let cases = [
+        ("{ target: \"$.paths['/gone']\", update: {} }", "`$.paths['/gone']` matches nothing"),
+        ("{ target: '$.paths[', update: {} }", "is no JSONPath"),
+        ("{ target: $.info, updaet: {} }", "unknown key `updaet`"),
+        ("{ target: $.info, update: { title: [] } }", "`title`: cannot merge array into string"),
+        ("{ target: $.components.schemas.Brand, remove: true }", "#/components/schemas/Brand"),
+        ("{ target: $, remove: true }", "root cannot be removed"),
+    ];
+    for (action, cause) in cases {
+        with_overlay(&format!(" [{action}]"))
+            .run(WITHOUT_CORE)
+            .exits(2)
+            .says("extra.yaml")
+            .says(cause);
+    }
+}

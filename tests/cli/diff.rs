@@ -1,0 +1,285 @@
+//! `oas-extract diff`. Each row is checked in both directions.
+
+use std::collections::BTreeSet;
+
+use oas_extract::diff::Kind;
+use oas_extract::yaml;
+use serde_json::{Value, json};
+
+use crate::fixtures::*;
+use crate::support::Scratch;
+
+/// Two schemas, and the kinds of change from the first to the second and back: as a request's
+/// field, then as a response's.
+const SCHEMAS: &[(&str, &str, &str)] = &[
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {}, b: {}}}",
+        "request-field-added request-field-removed response-field-added response-field-removed",
+    ),
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {}, b: {}}, required: [b]}",
+        "request-field-required request-field-removed response-field-added response-field-removed",
+    ),
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {}}, required: [a]}",
+        "request-field-required request-field-optional response-field-required response-field-optional",
+    ),
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {}}, additionalProperties: false}",
+        "request-narrowed request-widened none none",
+    ),
+    (
+        "{type: number, default: 1}",
+        "{type: number, default: 2}",
+        "request-default-changed request-default-changed none none",
+    ),
+    ("{type: string}", "{}", "became-unknown request-narrowed became-unknown became-known"),
+    ("{type: string}", "{type: string, enum: [a]}", NARROWER),
+    ("{enum: [a, b]}", "{const: a}", NARROWER),
+    ("{type: [string, 'null']}", "{type: string}", NARROWER),
+    ("{type: number}", "{type: integer}", NARROWER),
+    ("{type: number, minimum: 0}", "{type: number, exclusiveMinimum: 0}", NARROWER),
+    ("{type: string, maxLength: 9}", "{type: string, maxLength: 8}", NARROWER),
+    ("{type: string}", "{type: string, format: email}", NARROWER),
+    (
+        "{type: array, items: {type: [string, number]}}",
+        "{type: array, items: {type: string}}",
+        NARROWER,
+    ),
+    (
+        "{type: array, prefixItems: [{type: number}]}",
+        "{type: array, prefixItems: [{type: integer}]}",
+        NARROWER,
+    ),
+    (
+        "{type: object, additionalProperties: {type: number}}",
+        "{type: object, additionalProperties: {type: integer}}",
+        NARROWER,
+    ),
+    (
+        "{oneOf: [{properties: {a: {const: 1}}}, {properties: {a: {const: 2}}}]}",
+        "{properties: {a: {const: 2}}}",
+        NARROWER,
+    ),
+    (
+        "{anyOf: [{const: a}, {const: b}, {type: 'null'}]}",
+        "{type: [string, 'null'], enum: [b, null, a]}",
+        SAME,
+    ),
+    (
+        "{allOf: [{properties: {a: {}}}, {properties: {b: {}}}]}",
+        "{type: object, description: Both, properties: {b: {}, a: {}}}",
+        SAME,
+    ),
+    (
+        "{anyOf: [{properties: {a: {}}}, {properties: {b: {}}}]}",
+        "{anyOf: [{properties: {b: {}}}, {properties: {a: {}}}]}",
+        SAME,
+    ),
+];
+const NARROWER: &str = "request-narrowed request-widened response-narrowed response-widened";
+const SAME: &str = "none none none none";
+
+/// Two operations, and the kinds of change there and back.
+const OPERATIONS: &[(&str, &str, &str)] = &[
+    ("null", "{}", "route-added route-removed"),
+    ("{}", "{deprecated: true}", "route-deprecated none"),
+    ("{}", "{security: [{token: []}]}", "login-tightened login-relaxed"),
+    (
+        "{security: [{token: []}, {cookie: []}]}",
+        "{security: [{token: []}]}",
+        "login-tightened login-relaxed",
+    ),
+    (
+        "{security: [{token: []}], x-actors: ['*']}",
+        "{security: [{token: []}], x-actors: [user]}",
+        "login-tightened login-relaxed",
+    ),
+    ("{}", "{security: [{}, {token: []}], x-actors: [customer]}", "none none"),
+    ("{responses: {200: {}}}", "{responses: {200: {}, 202: {}}}", "success-added success-removed"),
+    (
+        "{responses: {200: {}}}",
+        "{responses: {200: {content: {text/csv: {}}}}}",
+        "success-added success-removed",
+    ),
+    ("{responses: {200: {}}}", "{responses: {200: {}, 404: {}}}", "error-added error-removed"),
+    (
+        "{responses: {201: {}}}",
+        "{responses: {default: {x-evidence: unknown}}}",
+        "became-unknown became-known",
+    ),
+    (
+        "{requestBody: {}}",
+        "{requestBody: {required: true}}",
+        "request-field-required request-field-optional",
+    ),
+    (
+        "{}",
+        "{parameters: [{name: q, in: query, required: true}]}",
+        "request-field-required became-unknown",
+    ),
+    (
+        "{x-strict-query: true}",
+        "{x-strict-query: true, parameters: [{name: q, in: query}]}",
+        "request-field-added request-field-removed",
+    ),
+    (
+        "{parameters: [{name: X-Key, in: header}]}",
+        "{parameters: [{name: x-key, in: header}]}",
+        "none none",
+    ),
+];
+
+fn document(operation: Value) -> Value {
+    let schemes = json!({ "token": { "type": "http", "scheme": "bearer" }, "cookie": { "type": "apiKey", "in": "cookie", "name": "id" } });
+    let paths =
+        if operation.is_null() { json!({}) } else { json!({ "/kits": { "post": operation } }) };
+    json!({ "openapi": "3.1.0", "paths": paths, "components": { "securitySchemes": schemes } })
+}
+
+fn content(schema: &Value) -> Value {
+    json!({ "content": { "application/json": { "schema": { "properties": { "it": schema } } } } })
+}
+
+pub fn taking(schema: &Value) -> Value {
+    document(json!({ "requestBody": content(schema) }))
+}
+
+fn sending(schema: &Value) -> Value {
+    document(json!({ "responses": { "200": content(schema) } }))
+}
+
+fn diff(old: &Value, new: &Value, flags: &[&str]) -> crate::support::Run {
+    let folder = Scratch::new();
+    folder.write("old.json", old.to_string());
+    folder.write("new.json", new.to_string());
+    folder.run(["diff", "old.json", "new.json"].iter().chain(flags))
+}
+
+fn changes(old: &Value, new: &Value) -> Vec<Value> {
+    let report: Value =
+        serde_json::from_str(&diff(old, new, &["--format", "json"]).exits(0).stdout).unwrap();
+    report["changes"].as_array().unwrap().clone()
+}
+
+fn there_and_back(first: &Value, second: &Value) -> String {
+    let kinds = |old, new| match changes(old, new).as_slice() {
+        [] => "none".to_owned(),
+        all => all.iter().map(|it| it["kind"].as_str().unwrap()).collect::<Vec<_>>().join("+"),
+    };
+    format!("{} {}", kinds(first, second), kinds(second, first))
+}
+
+#[test]
+fn a_change_of_schema_has_a_direction() {
+    for (first, second, expected) in SCHEMAS {
+        let [a, b] = [first, second].map(|text| yaml::parse(text).unwrap());
+        let found = [taking, sending].map(|wrap| there_and_back(&wrap(&a), &wrap(&b))).join(" ");
+        assert_eq!(found, *expected, "{first} to {second}");
+    }
+}
+
+#[test]
+fn a_change_of_operation_has_a_direction() {
+    for (first, second, expected) in OPERATIONS {
+        let [a, b] = [first, second].map(|text| document(yaml::parse(text).unwrap()));
+        assert_eq!(there_and_back(&a, &b), *expected, "{first} to {second}");
+    }
+}
+
+#[test]
+fn every_kind_has_a_row_here_and_in_the_docs() {
+    let tested: BTreeSet<_> =
+        SCHEMAS.iter().chain(OPERATIONS).flat_map(|row| row.2.split(' ')).collect();
+    for kind in Kind::ALL {
+        let row = format!("| `{}` | {} |", kind.name(), json!(kind.severity()).as_str().unwrap());
+        assert!(
+            tested.contains(kind.name()) && include_str!("../../docs/diff.md").contains(&row),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn a_change_in_a_shared_recursive_schema_is_one_change_whatever_the_names() {
+    let version = |name: &str, parameter: &str, title: &str| {
+        let node = json!({ "$ref": format!("#/components/schemas/{name}") });
+        let get = json!({ "get": { "responses": { "200": content(&node) } } });
+        let schema =
+            json!({ "properties": { "children": { "type": "array", "items": node }, title: {} } });
+        let paths = json!({ "/a": get, format!("/b/{{{parameter}}}"): get });
+        json!({ "openapi": "3.1.0", "paths": paths, "components": { "schemas": { name: schema } } })
+    };
+    assert!(changes(&version("Node", "id", "title"), &version("Tree", "key", "title")).is_empty());
+    let found = changes(&version("Node", "id", "title"), &version("Tree", "id", "label"));
+    assert_eq!(found.len(), 2);
+    assert_eq!([&found[0]["severity"], &found[0]["at"]], ["breaking", "response 200: it.title"]);
+    assert_eq!(found[0]["operations"], json!(["GET /a", "GET /b/{id}"]));
+}
+
+#[test]
+fn schemas_that_double_at_each_level_or_refer_to_themselves_end() {
+    let reference =
+        |level: usize| json!({ "$ref": format!("#/components/schemas/{}", level % 60) });
+    for keyword in ["anyOf", "allOf"] {
+        let mut document = sending(&reference(0));
+        let level = |at: usize| {
+            (at.to_string(), json!({ keyword: [reference(at + 1), reference(at + 1)] }))
+        };
+        document["components"]["schemas"] = (0..60).map(level).collect();
+        assert!(changes(&document, &document).is_empty());
+    }
+}
+
+#[test]
+fn fail_on_sets_the_exit_status() {
+    let [known, open, wider] =
+        [json!({ "type": "integer" }), json!({}), json!({ "type": "number" })]
+            .map(|it| sending(&it));
+    let rows = [
+        (&known, &wider, [1, 1, 1]),
+        (&known, &open, [0, 1, 1]),
+        (&wider, &known, [0, 0, 1]),
+        (&known, &known, [0, 0, 0]),
+    ];
+    for (old, new, codes) in rows {
+        for (threshold, code) in ["breaking", "lost-coverage", "any"].into_iter().zip(codes) {
+            diff(old, new, &["--fail-on", threshold]).exits(code);
+        }
+    }
+    diff(&json!({}), &known, &[]).exits(2).says("old.json");
+}
+
+#[test]
+fn names_stay_text_in_markdown() {
+    let old = sending(&json!({ "properties": { "a": {}, "`|<b>\n@team": {} } }));
+    let table =
+        diff(&old, &sending(&json!({ "properties": { "a": {} } })), &["--format", "markdown"])
+            .stdout;
+    let row = r"| `POST /kits` | `` response 200: it.`\|<b> @team `` | `the field is gone` | response-field-removed |";
+    assert!(table.starts_with("### Breaking (1)\n") && table.contains(row), "{table}");
+}
+
+#[test]
+fn since_compares_the_committed_document_with_the_source_as_it_is() {
+    let store = shop();
+    commit_all(&store);
+    store
+        .run(["diff", "--since", "main", "--offline"])
+        .exits(2)
+        .says("main has no openapi/openapi.json");
+    extract(&store, &[]);
+    commit_all(&store);
+    store.write("src/types.ts", TYPES.replace("name: string", "name?: string"));
+    std::fs::remove_dir_all(store.path("openapi")).unwrap();
+    let run = store.run(["diff", "--since", "main", "--offline", "--fail-on", "breaking"]).exits(1);
+    assert_eq!(
+        run.stdout,
+        "Breaking (1)\n  GET /store/brands\n    response 200: it.name: is now optional [response-field-optional]\n"
+    );
+    store.run(["diff", "--since=--output=x", "--offline"]).exits(2).says("Git cannot find");
+}

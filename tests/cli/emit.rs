@@ -1,0 +1,161 @@
+//! From the plain model to a document: names, parameters and security.
+
+use std::collections::HashMap;
+
+use oas_extract::api::*;
+use oas_extract::diagnostic::Place;
+use oas_extract::openapi::{self, About, BaseKind, Stamp, naming, tree};
+use serde_json::{Value, json};
+
+use crate::fixtures::keys;
+
+fn operation(path: &str, reply: Schema) -> Operation {
+    let response =
+        Response { content: [("application/json".into(), reply)].into(), ..Response::default() };
+    Operation {
+        method: Method::Get,
+        path: path.into(),
+        origin: Origin::Custom,
+        source: "src/api/route.ts".into(),
+        place: Place { file: "/route.ts".into(), line: 1, column: 1 },
+        summary: None,
+        description: None,
+        deprecated: false,
+        internal: false,
+        feature_flag: None,
+        security: Security::default(),
+        query: None,
+        headers: None,
+        body: None,
+        responses: [(Status::Code(200), response)].into(),
+    }
+}
+
+fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
+    let stamp = Stamp { format: 1, medusa: "2.0.0".parse().unwrap(), base: BaseKind::None };
+    let about = About {
+        title: "Shop".into(),
+        version: "1".into(),
+        description: None,
+        servers: Vec::new(),
+        stamp,
+    };
+    openapi::assemble(&Api { operations, components }, None, &about)
+}
+
+fn reference(id: usize) -> Schema {
+    Kind::Ref(ComponentId(id)).into()
+}
+
+fn field(name: &str, schema: Schema) -> Property {
+    Property { name: name.into(), required: false, schema }
+}
+
+fn component(name: &str, qualifiers: &[&str], schema: Schema) -> Component {
+    let qualifiers = qualifiers.iter().map(|it| it.to_string()).collect();
+    Component { name: name.into(), qualifiers, is_medusa_type: false, schema }
+}
+
+#[test]
+fn namesakes_merge_where_they_are_equal_and_are_told_apart_where_not() {
+    let linked = |id| Schema::object(vec![field("next", reference(id))]);
+    let components = vec![
+        component("Node", &["a"], linked(0)),
+        component("Node", &["b"], linked(1)),
+        component("Box", &["kits", "admin"], linked(4)),
+        component("Box", &["kits", "store"], linked(5)),
+        Component { is_medusa_type: true, ..component("Size", &["types"], Schema::number()) },
+        component("Size", &["gift-cards"], Schema::string()),
+        component("Page<Größe>", &[], Schema::string()),
+        component("Unreached", &[], Schema::string()),
+    ];
+    let operations = [0, 1, 2, 3, 6].map(|id| operation(&format!("/{id}"), reference(id)));
+    let document = assemble(operations.into(), components);
+    let schemas = &document["components"]["schemas"];
+    assert_eq!(
+        keys(schemas),
+        ["Box_KitsAdmin", "Box_KitsStore", "Node", "Page_Gr_e", "Size", "Size_GiftCards"]
+    );
+    assert_eq!(
+        schemas["Box_KitsStore"]["properties"]["next"]["$ref"],
+        "#/components/schemas/Size_GiftCards"
+    );
+}
+
+#[test]
+fn query_parameters_are_described_as_medusa_parses_them() {
+    let list = Schema::array(Schema::string());
+    let fields = vec![
+        field("ids", list.clone()),
+        field("id", Kind::AnyOf(vec![Schema::string(), list]).into()),
+        field("created_at", Schema::object(vec![field("$gte", Schema::string())])),
+    ];
+    let query = Some(Parameters { fields, ..Parameters::default() });
+    let document =
+        assemble(vec![Operation { query, ..operation("/kits", Schema::default()) }], Vec::new());
+    let parameters = tree::items(&document["paths"]["/kits"]["get"]["parameters"]);
+    let written: Value = parameters.iter().map(|it| json!([it["name"], it["style"]])).collect();
+    assert_eq!(written, json!([["ids[]", null], ["id", null], ["created_at", "deepObject"]]));
+}
+
+#[test]
+fn an_optional_login_still_needs_the_publishable_key() {
+    let login = Some(Login {
+        required: false,
+        actors: vec!["customer".into()],
+        ways: vec![LoginWay::Bearer],
+    });
+    let security = Security { publishable_key: true, login, places: Vec::new() };
+    let document =
+        assemble(vec![Operation { security, ..operation("/kits", Schema::default()) }], Vec::new());
+    let expected = json!([{ "publishable_key": [] }, { "jwt_token": [], "publishable_key": [] }]);
+    assert_eq!(document["paths"]["/kits"]["get"]["security"], expected);
+}
+
+#[test]
+fn no_two_paths_differ_only_in_a_parameters_name() {
+    let post = Operation { method: Method::Post, ..operation("/kits/{key}", Schema::default()) };
+    let document = assemble(vec![operation("/kits/{id}", Schema::default()), post], Vec::new());
+    assert_eq!(keys(&document["paths"]), ["/kits/{id}"]);
+    assert_eq!(document["paths"]["/kits/{id}"]["post"]["parameters"][0]["name"], "id");
+}
+
+#[test]
+fn no_two_patterns_share_an_operation_id() {
+    let segments = [
+        "a", "b", "a-b", "a_b", "aB", "ab", "a-1", "a1", "a--b", "a-", "by-id", "ById", "{id}",
+        "é", "ö", "a.b",
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut patterns = HashMap::new();
+    for _ in 0..20_000 {
+        let path: String = (0..random.u8(1..4))
+            .map(|_| format!("/{}", segments[random.usize(..segments.len())]))
+            .collect();
+        let id = naming::operation_id("get", &path);
+        assert!(id.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'), "{id}");
+        assert_eq!(*patterns.entry(id).or_insert_with(|| path.clone()), path);
+    }
+}
+
+#[test]
+fn summaries_read_as_english() {
+    let rows = [
+        ("GET /admin/product-categories", "List product categories"),
+        ("GET /admin/product-categories/{id}", "Get a product category"),
+        ("POST /admin/users", "Create a user"),
+        ("POST /admin/orders/{id}/cancel", "Cancel an order"),
+        ("POST /admin/products/batch", "Manage products in bulk"),
+        ("POST /store/carts/{id}/line-items", "Add line items to a cart"),
+        (
+            "DELETE /store/customers/me/addresses/{id}",
+            "Delete an address of the logged-in customer",
+        ),
+        ("GET /admin/reviews/export", "Export reviews"),
+        ("GET /", "GET /"),
+    ];
+    for (operation, summary) in rows {
+        let (method, path) = operation.split_once(' ').unwrap();
+        assert_eq!(naming::summary(method, path), summary);
+    }
+}

@@ -1,0 +1,41 @@
+//! `oas-extract explain`.
+
+use crate::fixtures::shop;
+use crate::support::Scratch;
+
+const MIDDLEWARES: &str = r#"import { defineMiddlewares, validateAndTransformBody } from "@medusajs/framework/http"
+import { z } from "@medusajs/framework/zod"
+export default defineMiddlewares({ routes: [
+  { matcher: "/admin/kits/:id", method: "POST", middlewares: [validateAndTransformBody(z.object({ name: z.string() }))] },
+] })
+"#;
+
+#[test]
+fn each_part_comes_with_its_place() {
+    let route =
+        "export const POST = (req, res) => {\n  res.status(201).json({ kit: { size: 1 } })\n}\n";
+    let store = Scratch::store(&[
+        ("src/api/admin/kits/[id]/route.ts", route),
+        ("src/api/middlewares.ts", MIDDLEWARES),
+    ]);
+    let text = store.run(["explain", "post /admin/kits/kit_1", "--base", "none"]).exits(0).stdout;
+    let expected = [
+        "POST /admin/kits/{id}: Update a kit",
+        "Login: user by bearer token or session or secret key",
+        "Body (enforced)\n  from src/api/middlewares.ts:4:",
+        "    name: string",
+        "Response 201 (inferred)\n  from src/api/admin/kits/[id]/route.ts:2:",
+        "      size: number",
+    ];
+    for part in expected {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+#[test]
+fn an_unknown_operation_gets_the_nearest_ones() {
+    shop()
+        .run(["explain", "GET /store/brand", "--base", "none"])
+        .exits(2)
+        .says("are:\n  GET /store/brands");
+}

@@ -1,0 +1,23 @@
+//! The command line, the document, the base, the diff, the docs page and the Action.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod action;
+mod base;
+mod check;
+mod config;
+mod consumers;
+mod diff;
+mod docs;
+mod emit;
+mod explain;
+mod fixtures;
+mod network;
+mod output;
+mod packages;
+mod project;
+mod random;
+mod server;
+mod watch;
+mod yaml;

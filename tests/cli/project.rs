@@ -1,0 +1,167 @@
+//! Finding the backend and its versions.
+
+use oas_extract::project::{Project, find_backend};
+
+use crate::support::{PACKAGE_JSON, Scratch};
+
+const RANGED: &str = r#"{ "dependencies": { "@medusajs/medusa": "^2.4.0", "zod": "^3.22.4" } }"#;
+
+const NPM: &str = r#"{ "packages": {
+  "": {},
+  "node_modules/@medusajs/medusa": { "version": "2.5.0" },
+  "apps/api/node_modules/@medusajs/medusa": { "version": "2.8.1" }
+} }"#;
+const YARN_1: &str = r#"# yarn lockfile v1
+
+"@medusajs/medusa-cli@^2.4.0":
+  version "2.9.9"
+
+"@medusajs/medusa@2.5.0":
+  version "2.5.0"
+
+"@medusajs/medusa@^2.1.0", "@medusajs/medusa@^2.4.0":
+  version "2.8.1"
+"#;
+const YARN_BERRY: &str = r#"__metadata:
+  version: 8
+
+"@medusajs/medusa@npm:2.5.0":
+  version: 2.5.0
+
+"@medusajs/medusa@npm:^2.1.0, @medusajs/medusa@npm:^2.4.0":
+  version: 2.8.1
+"#;
+const PNPM: &str = "lockfileVersion: '9.0'
+importers:
+  .: {}
+  apps/other:
+    dependencies:
+      '@medusajs/medusa': { specifier: 2.5.0, version: 2.5.0 }
+  apps/api:
+    dependencies:
+      '@medusajs/medusa':
+        specifier: ^2.4.0
+        version: 2.8.1(@medusajs/framework@2.8.1)(react@18.3.1)
+packages:
+  '@medusajs/medusa@2.5.0': {}
+";
+const BUN: &str = r#"{ "packages": {
+    "@medusajs/medusa": ["@medusajs/medusa@2.8.1", "", {}, "sha512-x"],
+    "other/@medusajs/medusa": ["@medusajs/medusa@2.5.0", "", {}, "sha512-x"],
+} }"#;
+const BUN_BINARY: &str =
+    "\0\u{1}https://registry.example/@medusajs/medusa/-/medusa-2.8.1.tgzhttps://\0";
+
+fn folder(files: &[(&str, &str)]) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(".git", "");
+    files.iter().for_each(|(name, text)| scratch.write(name, text));
+    scratch
+}
+
+fn open(scratch: &Scratch) -> Result<Project, String> {
+    find_backend(&scratch.path(""))
+        .and_then(|root| Project::open(root, None))
+        .map_err(|it| format!("{it:#}"))
+}
+
+#[test]
+fn every_kind_of_lockfile_gives_the_version_of_its_member_however_it_was_saved() {
+    let lockfiles = [
+        ("package-lock.json", NPM),
+        ("yarn.lock", YARN_1),
+        ("yarn.lock", YARN_BERRY),
+        ("pnpm-lock.yaml", PNPM),
+        ("bun.lock", BUN),
+        ("bun.lockb", BUN_BINARY),
+    ];
+    let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    for (name, text) in lockfiles {
+        for (lockfile, manifest) in
+            [(text.into(), RANGED.into()), (on_windows(text), on_windows(RANGED))]
+        {
+            let repository = folder(&[
+                (name, &lockfile),
+                ("apps/api/package.json", &manifest),
+                ("apps/api/medusa-config.ts", ""),
+            ]);
+            assert_eq!(
+                open(&repository).unwrap().medusa_version.to_string(),
+                "2.8.1",
+                "{lockfile}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_installed_version_wins_and_a_stale_lockfile_loses() {
+    let store = folder(&[("package.json", PACKAGE_JSON), ("package-lock.json", NPM)]);
+    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.23.1");
+    store.write("node_modules/@medusajs/medusa/package.json", r#"{ "version": "2.9.0" }"#);
+    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.9.0");
+}
+
+#[test]
+fn two_lockfiles_that_disagree_are_named_unless_the_project_chose_one() {
+    let store =
+        folder(&[("package.json", RANGED), ("package-lock.json", NPM), ("yarn.lock", YARN_1)]);
+    let run = store.run(["--base", "none"]).exits(2);
+    run.says("2.5.0 in package-lock.json").says("2.8.1 in yarn.lock").says("--medusa-version");
+    store.write("package.json", RANGED.replacen('{', r#"{ "packageManager": "yarn@1.22.22","#, 1));
+    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.8.1");
+}
+
+#[test]
+fn a_range_alone_is_never_guessed_at() {
+    folder(&[("package.json", RANGED)])
+        .run(["--base", "none"])
+        .exits(2)
+        .says("^2.4.0")
+        .says("--medusa-version");
+}
+
+#[test]
+fn another_package_falls_back_to_the_lowest_version_of_its_range() {
+    let store = folder(&[("package.json", RANGED), ("package-lock.json", NPM)]);
+    let project = open(&store).unwrap();
+    assert_eq!(project.locked_version("zod").unwrap().to_string(), "3.22.4");
+    assert_eq!(project.locked_version("left-pad"), None);
+}
+
+#[test]
+fn what_is_no_medusa_v2_project_is_refused() {
+    let first_generation = folder(&[("package.json", &RANGED.replace("^2.4.0", "^1.20.0"))]);
+    first_generation.run(["--base", "none"]).exits(2).says("only Medusa v2");
+    let other = folder(&[("package.json", "{}"), ("src/api/route.ts", "")]);
+    other.run(["--base", "none"]).exits(2).says("no Medusa v2 project");
+    other.run(["gone", "--base", "none"]).exits(2).says("cannot open gone");
+    folder(&[("package.json", "{ oops")])
+        .run(["--base", "none"])
+        .exits(2)
+        .says("package.json")
+        .says("line 1");
+}
+
+#[test]
+fn a_store_is_preferred_to_plugins_and_several_stores_are_listed() {
+    let plugin = PACKAGE_JSON
+        .replace("\"shop\"", r#""reviews", "scripts": { "build": "medusa plugin:build" }"#);
+    let repository = folder(&[
+        ("pnpm-workspace.yaml", "packages: ['apps/*', 'packages/**', '!packages/old']"),
+        ("packages/deep/reviews/package.json", &plugin),
+        ("packages/deep/reviews/src/api/route.ts", ""),
+        ("packages/old/package.json", r#"{ "name": "old" }"#),
+    ]);
+    assert!(open(&repository).unwrap().is_plugin);
+
+    repository.write("apps/eu/package.json", PACKAGE_JSON);
+    repository.write("apps/eu/medusa-config.ts", "");
+    let project = open(&repository).unwrap();
+    assert!(project.root.ends_with("apps/eu") && !project.is_plugin);
+    assert_eq!(project.workspaces.keys().collect::<Vec<_>>(), ["reviews", "shop"]);
+
+    repository.write("apps/us/package.json", PACKAGE_JSON);
+    repository.write("apps/us/medusa-config.js", "");
+    repository.run(["--base", "none"]).exits(2).says("apps/eu").says("apps/us").says("PROJECT");
+}
