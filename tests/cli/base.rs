@@ -34,6 +34,8 @@ fn nothing_of_the_base_is_lost() {
         paths["/auth/session"]["delete"]["description"],
         "Logs a user out.\n\nLogs a customer out."
     );
+    let either = json!({ "anyOf": [{ "type": "string" }, { "type": "number" }] });
+    assert_eq!(*success_schema(&paths["/auth/session"]["delete"]), either);
     assert_eq!(schemas["Unused"], json!({ "type": "boolean" }));
     let fields = &schemas["Currency"]["properties"];
     assert_eq!(fields["margin"], json!({ "type": ["number", "null"], "exclusiveMinimum": 0 }));

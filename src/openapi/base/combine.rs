@@ -101,7 +101,7 @@ fn clashes(first: &Json, second: &Json) -> BTreeSet<Key> {
 }
 
 /// Adds what `target` lacks, down to `depth` levels of objects. Two documents describe
-/// `/auth/session`, each for its own kind of user, so lists and prose are joined.
+/// `/auth/session`, each for its own kind of user, so lists, prose and schemas are joined.
 fn absorb(target: &mut Json, addition: Json, depth: usize) {
     let (Json::Object(kept), Json::Object(_)) = (&mut *target, &addition) else {
         if target.is_null() {
@@ -120,7 +120,11 @@ fn absorb(target: &mut Json, addition: Json, depth: usize) {
                     items(&more).iter().filter(|it| !list.contains(it)).cloned().collect();
                 list.extend(new);
             }
-            ("responses", slot, value) => absorb(slot, value, 1),
+            ("schema", slot, value) if *slot != value => *slot = json!({ "anyOf": [slot, value] }),
+            // Down through status, content and media type to the schema.
+            ("responses", slot, value) => absorb(slot, value, 4),
+            ("requestBody", slot, value) => absorb(slot, value, 3),
+            (_, slot, value) if slot.get("$ref").or(value.get("$ref")).is_some() => {}
             (_, slot, value) if depth > 1 => absorb(slot, value, depth - 1),
             _ => {}
         }

@@ -13,6 +13,10 @@ pub fn prepare(document: &mut Json) {
     Dialect::V31.convert(document);
     children_mut(document, "paths").for_each(hand_down_parameters);
     qualify_tags(document);
+    // Our `info` is the project's, but the base's prose stays under its own licence.
+    if let Some(licence) = document["info"].get("license").cloned() {
+        document["x-base-license"] = licence;
+    }
 
     let security = tree::remove(document, "security").unwrap_or_else(|| json!([]));
     for (path, method, operation) in tree::operations_mut(document) {

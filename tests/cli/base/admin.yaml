@@ -50,7 +50,9 @@ paths:
       operationId: DeleteSession
       description: Logs a user out.
       responses:
-        200: { description: OK }
+        200:
+          description: OK
+          content: { application/json: { schema: { type: string } } }
   /auth/user/{auth_provider}:
     post:
       operationId: PostActor
