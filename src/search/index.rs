@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use tantivy::collector::TopDocs;
 use tantivy::directory::RamDirectory;
 use tantivy::query::{
@@ -59,13 +60,14 @@ impl Part {
         match (self, role) {
             (Part::Subject, Role::Head) => 1.0,
             (Part::Parents, Role::Head) => 0.75,
+            (Part::Subject | Part::Parents, Role::Target) => 1.0,
             (Part::Subject, Role::Context) => 0.7,
             (Part::Parents, Role::Context) => 0.8,
             (Part::Subject | Part::Parents, Role::Condition) => 0.45,
             (Part::Summary, Role::Condition) => 0.35,
-            (Part::Summary, _) => 0.6,
+            (Part::Summary, _) => 0.7,
             (Part::Keywords, _) => 0.3,
-            (Part::Parameters, _) => 0.3,
+            (Part::Parameters, _) => 0.35,
             (Part::Description, _) => 0.2,
         }
     }
@@ -133,7 +135,7 @@ impl Index {
             "the query is longer than {MAX_QUERY_BYTES} bytes; use a few words"
         );
         let question =
-            Question::parse(query, &self.vocabulary, |stem| self.frequency(&Part::ALL, stem) > 0);
+            Question::parse(query, &self.vocabulary, &|stem| self.frequency(&Part::ALL, stem) > 0);
         let concepts = question.concepts.iter().map(|concept| {
             let readings =
                 concept.readings.iter().map(|reading| self.reading_query(reading, concept.role));
@@ -235,10 +237,22 @@ fn to_document((record, shape): (&Record, &Shape)) -> TantivyDocument {
 
 fn vocabulary(records: &[Record], shapes: &[Shape]) -> Vocabulary {
     let names = || shapes.iter().flat_map(|shape| &shape.names);
+    // The `customer` of `POST /carts/{id}/customer` is no verb, as other routes list customers.
+    let plurals = records
+        .iter()
+        .flat_map(|record| record.path.split('/'))
+        .filter(|it| words::is_plural(it))
+        .unique();
+    let nouns: FxHashSet<String> = plurals.map(|plural| words::stems(plural).concat()).collect();
     Vocabulary {
         words: records.iter().flat_map(|record| record.keywords.iter().cloned()).collect(),
         stems: names().flatten().cloned().collect(),
+        whole_names: names().filter(|name| name.len() == 1).flatten().cloned().collect(),
         pairs: names().flat_map(|name| name.iter().cloned().tuple_windows()).collect(),
-        actions: shapes.iter().filter_map(|shape| shape.action().first().cloned()).collect(),
+        actions: shapes
+            .iter()
+            .filter_map(|shape| shape.action().first().cloned())
+            .filter(|it| !nouns.contains(it))
+            .collect(),
     }
 }

@@ -2,19 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::shape::Intent;
 use super::thesaurus::{Entry, THESAURUS};
 use super::words;
 
-/// Verbs that are operations of their own. At the start of a query they ask for a change.
-const LEADING_ACTION: Intent = Intent::Act;
+const PHRASE_WEIGHT: f32 = 1.2;
+const LOOSE_WEIGHT: f32 = 0.55;
 const SYNONYM_WEIGHT: f32 = 0.9;
 /// Each further alternative of a thesaurus entry counts this much of the one before.
 const ALTERNATIVE_DECAY: f32 = 0.85;
-/// A word that was read as a verb, or as part of a phrase, still counts a little as itself.
-const CONSUMED_WEIGHT: f32 = 0.3;
+/// A word that was read as a verb still counts a little as itself.
+const VERB_WEIGHT: f32 = 0.3;
+/// So does one that was read as something else.
+const OVERRULED_WEIGHT: f32 = 0.6;
 const PREFIX_WEIGHT: f32 = 0.7;
 
 /// The words of the indexed paths.
@@ -22,6 +25,8 @@ const PREFIX_WEIGHT: f32 = 0.7;
 pub struct Vocabulary {
     pub words: BTreeSet<String>,
     pub stems: FxHashSet<String>,
+    /// Stems that are a whole segment. A route of that name beats any synonym.
+    pub whole_names: FxHashSet<String>,
     /// Stems that follow each other within one segment: `price list`.
     pub pairs: FxHashSet<(String, String)>,
     /// Stems that name an action: `cancel`.
@@ -34,6 +39,8 @@ pub enum Role {
     Head,
     /// What it belongs to.
     Context,
+    /// What is changed by it: "add a variant to the *cart*".
+    Target,
     /// What narrows it down.
     Condition,
 }
@@ -64,120 +71,25 @@ impl Question {
     pub fn parse(
         query: &str,
         vocabulary: &Vocabulary,
-        is_indexed: impl Fn(&str) -> bool,
+        is_indexed: &dyn Fn(&str) -> bool,
     ) -> Question {
-        let words: Vec<String> = words::split(query)
+        let words = words::split(query)
             .into_iter()
-            .map(|word| corrected(word, vocabulary, &is_indexed))
-            .collect();
-        let stems = words::stems(&words.join(" "));
-        let mut question = Question::default();
-        if stems.len() != words.len() {
-            return question;
-        }
-        let in_compound = |at: usize| {
-            let pair = |left: usize| {
-                vocabulary.pairs.contains(&(stems[left].clone(), stems[left + 1].clone()))
-            };
-            (at > 0 && pair(at - 1), at + 1 < stems.len() && pair(at))
+            .map(|word| corrected(word, vocabulary, is_indexed))
+            .collect_vec();
+        let mut reader = Reader {
+            vocabulary,
+            is_indexed,
+            stems: words.iter().map(|word| words::stems(word).concat()).collect(),
+            first: words.iter().position(|word| !words::is_filler(word)).unwrap_or(0),
+            in_phrase: vec![false; words.len()],
+            words,
+            role: Role::Head,
+            head_is_plural: None,
+            question: Question::default(),
         };
-        let first = words.iter().position(|word| !words::is_filler(word)).unwrap_or(0);
-        let mut consumed = vec![false; words.len()];
-        let (mut role, mut head) = (Role::Head, None);
-
-        for (at, word) in words.iter().enumerate() {
-            let (ends_compound, starts_compound) = in_compound(at);
-            let is_compound = ends_compound || starts_compound;
-            let mut readings = Vec::new();
-            let mut is_verb = false;
-            let entries =
-                if consumed[at] { Vec::new() } else { longest_entries(&stems, at, &consumed) };
-            for (entry, places) in entries {
-                let meaning = &entry.meaning;
-                let is_phrase = places.len() > 1;
-                // "Edit" asks for a change, but "edited" describes, and so does the "list" of "price list".
-                let is_imperative = *word == entry.words[0] || !meaning.names.is_empty();
-                let may_be_verb =
-                    is_imperative && (at <= first || !meaning.only_leading) && !ends_compound;
-                if (meaning.only_leading && !may_be_verb)
-                    || (is_compound && !is_phrase && meaning.intent.is_none())
-                {
-                    continue;
-                }
-                if may_be_verb && meaning.intent.is_some() {
-                    question.intend(meaning.intent, !meaning.names.is_empty());
-                    is_verb |= meaning.names.is_empty();
-                }
-                question.audience = question.audience.or(meaning.audience);
-                let boost = if is_phrase { 1.3 } else { 1.0 };
-                readings.extend(meaning.names.iter().zip(0..).map(|(stems, rank)| Reading {
-                    stems: stems.clone(),
-                    weight: boost * SYNONYM_WEIGHT * ALTERNATIVE_DECAY.powi(rank),
-                }));
-                if is_phrase {
-                    places.iter().for_each(|&place| consumed[place] = true);
-                }
-            }
-            if at == first
-                && !is_compound
-                && !words::is_plural(word)
-                && vocabulary.actions.contains(&stems[at])
-            {
-                question.intend(Some(LEADING_ACTION), false);
-                is_verb = false;
-            }
-
-            let names_audience = word == "store"
-                && !is_compound
-                && (role != Role::Head || at == 0)
-                && words.len() > 1;
-            if names_audience {
-                question.audience = Some("store");
-            }
-            if !words::is_filler(word) {
-                let weight = match () {
-                    () if is_verb => CONSUMED_WEIGHT,
-                    () if consumed[at] || names_audience => 2.0 * CONSUMED_WEIGHT,
-                    () => 1.0,
-                };
-                if readings.is_empty() && !is_verb && !is_indexed(&stems[at]) {
-                    readings.extend(completions(word, vocabulary));
-                }
-                readings.push(Reading { stems: vec![stems[at].clone()], weight });
-            }
-            let names_thing = |reading: &Reading| vocabulary.stems.contains(&reading.stems[0]);
-            if role == Role::Head && !is_verb && readings.iter().any(names_thing) {
-                head = Some(word);
-            }
-            if !readings.is_empty() {
-                question.concepts.push(Concept { readings, role });
-            }
-            if head.is_some() && !consumed[at] && words::starts_condition(word) {
-                role = Role::Condition;
-            } else if head.is_some() && !consumed[at] && words::starts_context(word) {
-                role = Role::Context;
-            }
-        }
-        question.settle_number(head, &words);
-        question
-    }
-
-    /// The first verb decides, unless a later phrase names the very operation.
-    fn intend(&mut self, intent: Option<Intent>, is_specific: bool) {
-        let is_reading = matches!(self.intent, Some(Intent::List | Intent::Get | Intent::Read));
-        if self.intent.is_none() || (is_specific && !is_reading) {
-            self.intent = intent;
-        }
-    }
-
-    /// "Show the orders" wants a list, and "show the order" wants one.
-    fn settle_number(&mut self, head: Option<&String>, words: &[String]) {
-        let is_many = head.is_some_and(|head| words::is_plural(head))
-            || words.iter().any(|word| word == "all");
-        self.intent = match self.intent {
-            None | Some(Intent::Read | Intent::Get) if is_many => Some(Intent::List),
-            intent => intent,
-        };
+        (0..reader.words.len()).for_each(|at| reader.read(at));
+        reader.finish()
     }
 
     /// How surely the query mentions a stem, from 0 to 1.
@@ -190,17 +102,166 @@ impl Question {
     }
 }
 
-fn longest_entries(
-    stems: &[String],
-    at: usize,
-    consumed: &[bool],
-) -> Vec<(&'static Entry, Vec<usize>)> {
-    let found = THESAURUS.iter().filter_map(|entry| Some((entry, entry.find(stems, at)?)));
-    let free = found.filter(|(_, places)| places.iter().all(|&place| !consumed[place]));
-    itertools::Itertools::max_set_by_key(free, |(_, places)| places.len())
+/// Goes through the words of a query once, from the left.
+struct Reader<'a> {
+    vocabulary: &'a Vocabulary,
+    is_indexed: &'a dyn Fn(&str) -> bool,
+    words: Vec<String>,
+    stems: Vec<String>,
+    /// The place of the first word that is no filler.
+    first: usize,
+    /// For each word, whether a phrase of the thesaurus has taken it.
+    in_phrase: Vec<bool>,
+    role: Role,
+    /// None until the query has named a thing.
+    head_is_plural: Option<bool>,
+    question: Question,
 }
 
-fn corrected(word: String, vocabulary: &Vocabulary, is_indexed: impl Fn(&str) -> bool) -> String {
+impl Reader<'_> {
+    fn read(&mut self, at: usize) {
+        let (mut readings, mut is_verb) = self.consult_thesaurus(at);
+        let (word, stem) = (&self.words[at], &self.stems[at]);
+        let is_alone = !self.joins_next(at) && !self.joins_previous(at);
+        if at == self.first
+            && is_alone
+            && !words::is_plural(word)
+            && self.vocabulary.actions.contains(stem)
+        {
+            self.question.intent.get_or_insert(Intent::Act);
+            is_verb = false;
+        }
+        let names_audience = word == "store"
+            && is_alone
+            && self.words.len() > 1
+            && (at == 0 || self.role == Role::Context);
+        if names_audience {
+            self.question.audience = Some("store");
+        }
+        if !words::is_filler(word) {
+            let has_better_name = readings.iter().any(|it| it.weight > LOOSE_WEIGHT)
+                && !self.vocabulary.whole_names.contains(stem);
+            let weight = match () {
+                () if is_verb => VERB_WEIGHT,
+                () if self.in_phrase[at] || names_audience || has_better_name => OVERRULED_WEIGHT,
+                () => 1.0,
+            };
+            if readings.is_empty() && !is_verb && !(self.is_indexed)(stem) {
+                readings.extend(completions(word, self.vocabulary));
+            }
+            readings.push(Reading { stems: vec![stem.clone()], weight });
+        }
+        let names_thing = |reading: &Reading| {
+            reading.weight > LOOSE_WEIGHT && self.vocabulary.stems.contains(&reading.stems[0])
+        };
+        if self.role == Role::Head && !is_verb && readings.iter().any(names_thing) {
+            self.head_is_plural = Some(words::is_plural(word));
+        }
+        if !readings.is_empty() {
+            self.question.concepts.push(Concept { readings, role: self.role });
+        }
+        if self.head_is_plural.is_some() && !self.in_phrase[at] {
+            self.change_role(at);
+        }
+    }
+
+    /// The readings of the longest phrases that start here, and whether the word is only a verb.
+    fn consult_thesaurus(&mut self, at: usize) -> (Vec<Reading>, bool) {
+        let is_compound = self.joins_previous(at) || self.joins_next(at);
+        // "Edit" asks for a change, but "edited" describes, and so does the "list" of "price list".
+        let may_be_verb = |entry: &Entry| {
+            (self.words[at] == entry.words[0] || !entry.meaning.names.is_empty())
+                && (at <= self.first || !entry.meaning.only_leading)
+                && !self.joins_previous(at)
+        };
+        let found =
+            THESAURUS.iter().filter_map(|entry| Some((entry, entry.find(&self.stems, at)?)));
+        let usable = found.filter(|(entry, places)| {
+            places.iter().all(|&place| !self.in_phrase[place])
+                && (!entry.meaning.only_leading || may_be_verb(entry))
+                && (!is_compound || places.len() > 1 || entry.meaning.names.is_empty())
+        });
+        let longest = usable
+            .map(|(entry, places)| (&entry.meaning, may_be_verb(entry), places))
+            .max_set_by_key(|it| it.2.len());
+
+        let (mut readings, mut is_verb) = (Vec::new(), false);
+        for (meaning, may_be_verb, places) in longest {
+            if may_be_verb && meaning.intent.is_some() {
+                // The first verb decides, unless a later phrase names the very operation.
+                let overrules =
+                    !meaning.names.is_empty() && !meaning.is_loose && !self.asks_to_read();
+                if self.question.intent.is_none() || overrules {
+                    self.question.intent = meaning.intent;
+                }
+                is_verb |= meaning.names.is_empty();
+            }
+            self.question.audience = self.question.audience.or(meaning.audience);
+            let weight = match places.len() {
+                _ if meaning.is_loose => LOOSE_WEIGHT,
+                1 => SYNONYM_WEIGHT,
+                _ => PHRASE_WEIGHT,
+            };
+            let names = meaning.names.iter().cloned().zip(0..);
+            readings.extend(names.map(|(stems, rank)| Reading {
+                stems,
+                weight: weight * ALTERNATIVE_DECAY.powi(rank),
+            }));
+            if places.len() > 1 {
+                places.into_iter().for_each(|place| self.in_phrase[place] = true);
+            }
+        }
+        (readings, is_verb)
+    }
+
+    fn change_role(&mut self, at: usize) {
+        let (role, intent) = match (self.words[at].as_str(), self.question.intent) {
+            ("to" | "into" | "onto" | "in", Some(Intent::Add)) => {
+                (Role::Target, Some(Intent::Attach))
+            }
+            ("from", Some(Intent::Remove)) => (Role::Target, Some(Intent::Detach)),
+            ("of" | "on", intent @ Some(Intent::Update)) => (Role::Target, intent),
+            (word, intent) if words::starts_condition(word) => (Role::Condition, intent),
+            (word, intent) if words::starts_context(word) => (Role::Context, intent),
+            _ => return,
+        };
+        (self.role, self.question.intent) = (role, intent);
+    }
+
+    /// Whether a path has this word and the next in one segment.
+    fn joins_next(&self, at: usize) -> bool {
+        self.stems[at..]
+            .iter()
+            .cloned()
+            .next_tuple()
+            .is_some_and(|pair| self.vocabulary.pairs.contains(&pair))
+    }
+
+    fn joins_previous(&self, at: usize) -> bool {
+        at > 0 && self.joins_next(at - 1)
+    }
+
+    fn asks_to_read(&self) -> bool {
+        matches!(self.question.intent, Some(Intent::List | Intent::Get | Intent::Read))
+    }
+
+    fn finish(mut self) -> Question {
+        let is_order = matches!(self.words.as_slice(), [verb, next, ..] if !words::is_filler(verb) && words::starts_object(next));
+        // "Show the orders" wants a list, and "show the order" wants one.
+        let is_many = self.head_is_plural == Some(true)
+            || self.words.iter().any(|word| word == "all")
+            || (self.role == Role::Head
+                && self.words.last().is_some_and(|word| words::is_plural(word)));
+        self.question.intent = match self.question.intent {
+            None if is_order => Some(Intent::Act),
+            None | Some(Intent::Read | Intent::Get) if is_many => Some(Intent::List),
+            intent => intent,
+        };
+        self.question
+    }
+}
+
+fn corrected(word: String, vocabulary: &Vocabulary, is_indexed: &dyn Fn(&str) -> bool) -> String {
     let stem = words::stems(&word).concat();
     if words::is_filler(&word)
         || is_indexed(&stem)

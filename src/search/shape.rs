@@ -14,8 +14,12 @@ pub enum Intent {
     Create,
     /// Create, or put something that exists into something else.
     Add,
+    /// Add to something that the query names: "add a country to a region".
+    Attach,
     Update,
     Remove,
+    /// Remove from something that the query names.
+    Detach,
     /// Some change that a more exact word names.
     Act,
 }
@@ -33,6 +37,8 @@ enum Effect {
     Remove,
     /// Named by its last segment: `POST /orders/{id}/cancel`.
     Action,
+    /// A GET that is named by its last segment: `/reviews/export`.
+    View,
 }
 
 pub struct Shape {
@@ -58,8 +64,8 @@ impl Shape {
         let names: Vec<Vec<String>> =
             fixed.iter().map(|segment| significant_stems(segment)).collect();
 
-        let modifies_previous =
-            effect == Effect::Action || matches!(fixed.last(), Some(&"me" | &"batch"));
+        let modifies_previous = matches!(effect, Effect::Action | Effect::View)
+            || matches!(fixed.last(), Some(&"me" | &"batch"));
         let subject_start = names.len().saturating_sub(if modifies_previous { 2 } else { 1 });
         let mut expected: Vec<(String, f32)> = Vec::new();
         for (at, name) in names.iter().enumerate().rev() {
@@ -89,7 +95,7 @@ impl Shape {
         use Effect::*;
         let Some(intent) = intent else {
             return match self.effect {
-                List | Action => 1.0,
+                List | Action | View => 1.0,
                 Create | CreateWithin => 0.93,
                 Get | Manage => 0.88,
                 Update => 0.82,
@@ -98,15 +104,22 @@ impl Shape {
         };
         match (intent, self.effect) {
             (Intent::List, List) | (Intent::Get, Get) | (Intent::Read, List | Get) => 1.0,
-            (Intent::List, Get) | (Intent::Get, List) => 0.75,
+            (Intent::Get | Intent::Read | Intent::Act, View) => 0.97,
+            (Intent::List, Get | View) | (Intent::Get, List) => 0.75,
+            (Intent::Attach, CreateWithin | Manage) | (Intent::Detach, Manage) => 1.0,
+            (Intent::Detach, Remove) if self.names.len() > 1 => 1.0,
+            (Intent::Attach, Update) | (Intent::Detach, Remove) => 0.82,
+            (Intent::Attach, Create | Action) | (Intent::Detach, Update | Action) => 0.68,
             (Intent::Create, Create) | (Intent::Add, CreateWithin | Manage) => 1.0,
             (Intent::Create, CreateWithin) | (Intent::Add, Create) => 0.95,
             (Intent::Update, Update) | (Intent::Remove, Remove) | (Intent::Act, Action) => 1.0,
             (Intent::Create | Intent::Update | Intent::Remove | Intent::Act, Manage) => 0.85,
             (Intent::Act, Create | CreateWithin) => 0.9,
             (Intent::Create | Intent::Add | Intent::Update, Action) | (Intent::Act, Update) => 0.78,
-            (Intent::Add, Update) | (Intent::Remove, Action) | (Intent::Act, Remove) => 0.68,
-            (Intent::Create, Update) | (Intent::Update, Create | CreateWithin) => 0.58,
+            (Intent::Add, Update) | (Intent::Remove, Action) | (Intent::Act, Remove) => 0.72,
+            (Intent::Create | Intent::Remove, Update) | (Intent::Update, Create | CreateWithin) => {
+                0.58
+            }
             (Intent::List | Intent::Get | Intent::Read, Action) => 0.5,
             _ => 0.38,
         }
@@ -129,13 +142,14 @@ fn effect(record: &Record, segments: &[&str]) -> Effect {
         "DELETE" => Effect::Remove,
         "PUT" | "PATCH" => Effect::Update,
         "POST" if last == "batch" || takes("add") || takes("remove") => Effect::Manage,
-        // Signing in posts to a provider's name, and updates nothing.
-        "POST" if names_one && record.audience == "auth" => Effect::Action,
+        // Signing in posts to a provider's name, and makes a token.
+        "POST" if names_one && record.audience == "auth" => Effect::Create,
         "POST" if names_one => Effect::Update,
         "POST" if segments.len() == 1 => Effect::Create,
         "POST" if words::is_plural(last) || ends_in_noun => Effect::CreateWithin,
         "POST" => Effect::Action,
         _ if !names_one && (words::is_plural(last) || is_paged) => Effect::List,
+        _ if !names_one && segments.len() > 1 => Effect::View,
         _ => Effect::Get,
     }
 }

@@ -18,6 +18,8 @@ pub struct Meaning {
     /// The intent holds only where the phrase opens the query, as elsewhere it is a noun or an adjective.
     pub only_leading: bool,
     pub audience: Option<&'static str>,
+    /// The phrase only has to do with the names, and is no other word for them.
+    pub is_loose: bool,
 }
 
 #[derive(Debug)]
@@ -80,6 +82,7 @@ fn parse_meaning(text: &'static str) -> Meaning {
             "update" => meaning.intent = Some(Intent::Update),
             "remove" => meaning.intent = Some(Intent::Remove),
             "act" => meaning.intent = Some(Intent::Act),
+            "loose" => meaning.is_loose = true,
             "leading" => meaning.only_leading = true,
             audience => meaning.audience = Some(audience),
         }

@@ -1,12 +1,19 @@
 //! Turns prose, paths and identifiers into the same words and stems.
 
-use heck::ToSnakeCase;
 use tantivy::tokenizer::{Language, Stemmer, TextAnalyzer, WhitespaceTokenizer};
 
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {
-    let snake = text.replace("'s", "").replace("’s", "").to_snake_case();
-    snake.split('_').filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    let mut spaced = String::with_capacity(text.len());
+    let mut after_lowercase = false;
+    for letter in text.replace("'s", "").replace("’s", "").chars() {
+        if after_lowercase && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lowercase = letter.is_lowercase();
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
 }
 
 /// Stems words that [`split`] gave, once they are joined by spaces.
@@ -39,7 +46,12 @@ pub fn is_filler(word: &str) -> bool {
         had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
         she should so some still that the their them there these they this those to up us use using via want was we \
         were what when where which who whose why will with would you your id ids endpoint route";
-    listed(FILLERS, word) || word.starts_with(|letter: char| letter.is_ascii_digit())
+    listed(FILLERS, word) || word.chars().all(|letter| letter.is_ascii_digit())
+}
+
+/// The word before this one is likely a verb: "fire *an* employee".
+pub fn starts_object(word: &str) -> bool {
+    listed("a an the this that these those my our it them some someone another", word)
 }
 
 /// What follows is where the thing belongs: "the payments *of* an order".
