@@ -26,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     project: ProjectArgs,
     /// Serve a written document instead of a project
-    #[arg(long, value_name = "FILE", conflicts_with = "ProjectArgs")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["project", "base", "only", "internal"])]
     spec: Option<PathBuf>,
     /// Offer the write tools, for every route or only under these paths
     #[arg(long, value_name = "PATHS", num_args = 0..=1, default_missing_value = "/", value_delimiter = ',')]

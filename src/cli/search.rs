@@ -15,7 +15,7 @@ pub struct Args {
     #[command(flatten)]
     project: ProjectArgs,
     /// Search a written document instead of a project
-    #[arg(long, value_name = "FILE", conflicts_with = "ProjectArgs")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["project", "base", "only", "internal"])]
     spec: Option<PathBuf>,
     /// How many operations to show
     #[arg(long, default_value_t = 10)]

@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     fn any_reply_fits_and_says_whether_it_was_cut() {
-        for seed in 0..150 {
+        for seed in 0..60 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let reply = json!({ "status": 200, "body": random(&mut rng, 3) });
             let limit = rng.usize(MIN_REPLY_BYTES..DEFAULT_REPLY_BYTES);

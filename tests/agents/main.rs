@@ -1,0 +1,19 @@
+//! Search, the MCP server and the catalog, through the real binary and against loopback servers.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod mock;
+mod session;
+mod shop;
+
+mod calls;
+mod catalog_loading;
+mod catalog_queries;
+mod catalog_reference;
+mod catalog_route;
+mod describe;
+mod http;
+mod ranking;
+mod records;
+mod safety;

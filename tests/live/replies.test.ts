@@ -1,0 +1,178 @@
+// Real replies against the document: every custom operation, and core's read routes.
+import assert from "node:assert/strict"
+import { test } from "node:test"
+import type { ErrorObject } from "ajv"
+import { follow, isCustom, type Json, type Operation, operation, operations, violations } from "./document.ts"
+import { admin, type Caller, guest, newCustomer, type Options, type Reply, stranger, succeed, unique, variable } from "./store.ts"
+import { trade } from "./trade.ts"
+
+const customer = await newCustomer()
+const knownIds = await trade(customer.call, customer.email)
+
+/** How a reply departs from what the document says of it. */
+function compare({ node }: Operation, reply: Reply): { problem?: string; errors: ErrorObject[]; evidence?: string } {
+  const response = follow(node.responses[reply.status] ?? node.responses.default)
+  if (!response) return { problem: `the status ${reply.status} is not documented`, errors: [] }
+  const evidence = response["x-evidence"]
+  // Express adds a line of text to a bare status and to a redirect.
+  if (!response.content && (evidence === "unknown" || reply.mediaType !== "application/json")) return { errors: [], evidence }
+  const content = response.content?.[reply.mediaType]
+  if (!content) return { problem: `the media type ${reply.mediaType} is not documented`, errors: [] }
+  return { errors: violations(content.schema ?? {}, reply.body), evidence }
+}
+
+const describe = (error: ErrorObject): string => `${error.instancePath} ${error.message}`
+
+test("no reply of a custom operation breaks its schema", async (context) => {
+  const faults: string[] = []
+  const succeeded = new Set<string>()
+  let replies = 0
+
+  /** `values` fill the path's parameters, and a last one that starts with `?` is the query. */
+  async function check(call: Caller, name: string, status: number, values: string[] = [], options?: Options): Promise<Json> {
+    const target = operation(name)
+    const rest = [...values]
+    const reply = await call(target.method, target.path.replace(/\{\w+\}/g, () => rest.shift()!) + rest.join(""), options)
+    assert.equal(reply.status, status, `${name}: ${JSON.stringify(reply.body)}`)
+    const { problem, errors, evidence } = compare(target, reply)
+    const found = [problem ?? [], evidence === "unknown" ? "nothing is known of it" : [], errors.map(describe)].flat()
+    faults.push(...found.map((fault) => `${name} ${status}: ${fault}`))
+    if (status < 400) succeeded.add(name)
+    replies += 1
+    return reply.body
+  }
+
+  const [product] = (await succeed(admin, "GET", "/admin/products?handle=trail-kettle")).products
+  const { product: unbranded } = await succeed(admin, "POST", "/admin/products", {
+    title: unique(),
+    options: [{ title: "Size", values: ["One"] }],
+  })
+
+  const { brand } = await check(admin, "POST /admin/brands", 201, [], { body: { name: unique(), product_ids: [unbranded.id] } })
+  await check(admin, "POST /admin/brands", 400, [], { body: {} })
+  await check(admin, "GET /admin/brands", 200)
+  await check(stranger, "GET /admin/brands", 401)
+  await check(admin, "GET /admin/brands/{id}", 200, [brand.id])
+  await check(admin, "GET /admin/brands/{id}", 404, ["brand_none"])
+  await check(admin, "POST /admin/brands/{id}", 200, [brand.id], { body: { description: "Tools", metadata: { a: 1 } } })
+  const form = new FormData()
+  form.set("logo", new Blob(["<svg/>"], { type: "image/svg+xml" }), "logo.svg")
+  await check(admin, "POST /admin/brands/{id}/logo", 200, [brand.id], { body: form })
+  await check(admin, "POST /admin/brands/{id}/logo", 400, [brand.id], { body: new FormData() })
+  const { brand: seeded } = await check(guest, "GET /store/brands/{handle}", 200, ["northpine"])
+  await check(guest, "GET /store/brands/{handle}", 404, ["none"])
+  await check(guest, "GET /store/brands", 200)
+  await check(stranger, "GET /store/brands", 400)
+  await check(admin, "GET /admin/brands/{id}/products", 200, [seeded.id])
+  await check(admin, "GET /admin/brands/{id}/products", 200, [brand.id])
+  await check(admin, "GET /admin/brands/{id}/products", 404, ["brand_none"])
+  await check(stranger, "GET /go/{handle}", 301, ["northpine"])
+  await check(admin, "DELETE /admin/brands/{id}", 200, [brand.id])
+
+  const body = { product_id: product.id, content: "Boils in a minute.", rating: 2 }
+  await check(guest, "GET /store/products/{id}/reviews", 200, [unbranded.id])
+  await check(guest, "POST /store/reviews", 401, [], { body })
+  const { review } = await check(customer.call, "POST /store/reviews", 200, [], { body })
+  await check(admin, "POST /admin/reviews/status", 200, [], { body: { ids: [review.id], status: "approved" } })
+  await check(admin, "POST /admin/reviews/{id}/replies", 201, [review.id], { body: { content: "Thank you" } })
+  await check(admin, "POST /admin/reviews/{id}/replies", 400, [review.id], { body: {} })
+  await check(admin, "GET /admin/reviews", 200, ["?status=approved&limit=5"])
+  await check(admin, "GET /admin/reviews/{id}", 200, [review.id])
+  await check(admin, "GET /admin/reviews/export", 200)
+  await check(guest, "GET /store/products/{id}/reviews", 200, [product.id])
+  await check(admin, "DELETE /admin/reviews/{id}", 204, [review.id])
+
+  const wish = { body: { variant_id: product.variants[0].id, target_price: 19.5 } }
+  await check(customer.call, "GET /store/wishlist", 200)
+  const { item } = await check(customer.call, "POST /store/wishlist/items", 201, [], wish)
+  await check(customer.call, "POST /store/wishlist/items", 201, [], { body: { variant_id: product.variants[1].id } })
+  await check(customer.call, "POST /store/wishlist/items", 422, [], wish)
+  await check(customer.call, "PATCH /store/wishlist", 200, [], { body: { name: "Birthday" } })
+  await check(customer.call, "DELETE /store/wishlist/items/{item_id}", 200, [item.id])
+  await check(customer.call, "DELETE /store/wishlist/items/{item_id}", 404, [item.id])
+
+  const { email } = customer
+  const headers = { "x-mailer-secret": variable("MAILER_SECRET") }
+  await check(guest, "POST /store/newsletter", 201, [], { body: { email, topics: ["tents"] } })
+  await check(guest, "POST /store/newsletter", 200, [], { body: { email, locale: "de" } })
+  await check(guest, "POST /store/newsletter", 201, [], { body: { email: `${unique()}@example.com` } })
+  await check(guest, "POST /store/newsletter", 400, [], { body: {} })
+  await check(stranger, "POST /hooks/mailer", 202, [], { headers, body: { type: "unsubscribed", email } })
+  await check(stranger, "POST /hooks/mailer", 400, [], { headers, body: { type: "opened" } })
+  await check(stranger, "POST /hooks/mailer", 401, [], { body: {} })
+  await check(admin, "GET /admin/newsletter/subscribers", 200)
+
+  await check(admin, "GET /admin/reports/overview", 200)
+  await check(admin, "GET /admin/reports/overview", 200, ["?days=-1"])
+  await check(admin, "GET /admin/reports/overview", 500, ["?days=many"])
+  await check(guest, "GET /store/currencies", 200)
+  await check(stranger, "GET /feeds/products", 200)
+
+  context.diagnostic(`${replies} replies of ${succeeded.size} operations`)
+  assert.deepEqual([...new Set(faults)], [])
+  assert.deepEqual([...succeeded].toSorted(), operations.filter(isCustom).map(({ name }) => name).toSorted())
+})
+
+/** The kinds that docs/live-suite.md lists. */
+function kindOf(error: ErrorObject): string | undefined {
+  if (error.keyword === "required") return "a required field is absent"
+  if (error.data === null) return "a field is null, though its type is not nullable"
+  if (error.keyword === "type" || error.keyword === "format") return "a field has another type"
+  if (error.keyword === "enum" || error.keyword === "const") return "a value is outside its enum"
+  return undefined
+}
+
+/** A real path for a template: each parameter is the first record that the path before it lists. */
+async function fill(call: Caller, template: string): Promise<string | undefined> {
+  let path = ""
+  for (const segment of template.split("/").slice(1)) {
+    let value: string | undefined = segment
+    if (segment === "{rule_type}") {
+      value = "rules"
+    } else if (segment.startsWith("{")) {
+      const list = Object.values<Json>((await call("GET", path)).body).find(Array.isArray)
+      value = knownIds[path] ?? list?.[0]?.[segment === "{code}" ? "code" : "id"]
+    }
+    if (!value) return undefined
+    path += `/${value}`
+  }
+  return path
+}
+
+test("core's read routes depart from the document only where they depart from Medusa's own types", async (context) => {
+  const [region] = (await succeed(guest, "GET", "/store/regions")).regions
+  const required: Record<string, string> = { cart_id: knownIds["/store/carts"], region_id: region.id }
+  const reads = operations.filter(
+    (it) => it.method === "GET" && !isCustom(it) && !it.node["x-feature-flag"] && /^\/(admin|store)\/(?!.*(subscribe|cloud))/.test(it.path)
+  )
+  const faults = new Set<string>()
+  const kinds = new Map<string, Map<string, string>>()
+  let [answered, exact] = [0, 0]
+
+  for (const read of reads) {
+    const call = read.path.startsWith("/admin") ? admin : customer.call
+    const path = await fill(call, read.path)
+    const needed: Json[] = (read.node.parameters ?? []).filter((it: Json) => it.in === "query" && it.required)
+    const reply = path && (await call("GET", `${path}?${new URLSearchParams(needed.map((it) => [it.name, required[it.name] ?? "a"]))}`))
+    if (!reply || reply.status !== 200) continue
+    const { problem, errors, evidence } = compare(read, reply)
+    answered += 1
+    exact += Number(!problem && !errors.length)
+    if (problem) faults.add(`${read.name}: ${problem}`)
+    // Of a union that fails, only what its members say is of use, and not that the value is no null.
+    const telling = errors.filter((error) => !/^(any|one)Of$/.test(error.keyword) && error.params.type !== "null")
+    for (const error of telling) {
+      const kind = evidence === "declared" ? kindOf(error) : undefined
+      if (kind) kinds.set(kind, (kinds.get(kind) ?? new Map()).set(read.name, describe(error)))
+      else faults.add(`${read.name} (${evidence}): ${describe(error)}`)
+    }
+  }
+
+  context.diagnostic(`${answered} of ${reads.length} read routes answered 200, and ${exact} of those match exactly`)
+  for (const [kind, routes] of kinds) {
+    const examples = [...routes].slice(0, process.env.LIVE_VERBOSE ? undefined : 2).map((pair) => pair.join(" "))
+    context.diagnostic(`${kind}: ${routes.size} routes, such as ${examples.join("; ")}`)
+  }
+  assert.deepEqual([...faults], [])
+  assert.ok(answered >= 100, `only ${answered} read routes answered`)
+})
