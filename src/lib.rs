@@ -8,6 +8,10 @@ pub mod api;
 
 pub mod yaml;
 
+pub mod typescript;
+
+pub mod zod;
+
 pub mod project;
 
 pub mod medusa;

@@ -1,0 +1,183 @@
+//! The methods of arrays, maps and sets.
+
+use crate::typescript::eval::{Call, Evaluator, decided};
+use crate::typescript::syntax::Presence;
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn array_method(&self, receiver: Value<'a>, list: &'a List<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let replace = |content| {
+            if let Value::Cell(slot) = receiver {
+                self.write(slot, content);
+            }
+        };
+        if name == "push" {
+            replace(self.linked_list(Some(list), &call.items(), false));
+            return Some(Value::Number);
+        }
+        let items = self.items(list);
+        let fresh = |items: &[Item<'a>]| self.cell(self.list(items));
+        let any = || self.union(items.iter().map(|item| item.value));
+        let shuffled = || self.array_of(any());
+        let callback = |item, position| self.apply(call.arg(0), &[item, position, receiver], call.at);
+        let mapped = || self.for_items(items, callback);
+        Some(match name {
+            "map" => fresh(&mapped()),
+            "flatMap" => fresh(&self.flattened(&mapped())),
+            "flat" => fresh(&self.flattened(items)),
+            "filter" => fresh(&self.filtered(items, call)),
+            "forEach" => {
+                mapped();
+                Value::Undefined
+            }
+            "some" | "every" => {
+                let wanted = name == "some";
+                let tests = mapped();
+                let truth = |item: &Item<'a>| self.truth(item.value);
+                let settles = tests.iter().any(|it| it.presence == Presence::One && truth(it) == Some(wanted));
+                let never = !tests.is_empty() && tests.iter().all(|it| truth(it) == Some(!wanted));
+                decided((settles || never).then_some(settles == wanted))
+            }
+            "find" | "findLast" => self.item_at(&self.unsure(&self.filtered(items, call)), 0),
+            "findIndex" | "findLastIndex" => {
+                mapped();
+                Value::Number
+            }
+            "reduce" | "reduceRight" => self.reduced(items, call),
+            "includes" => decided(self.includes(items, call.arg(0))),
+            "join" => self.joined(items, call.arg(0)),
+            "concat" => fresh(&[items, &self.flattened(&call.items())].concat()),
+            "slice" if call.args.is_empty() => fresh(items),
+            "slice" => fresh(&self.unsure(items)),
+            "toSorted" | "toReversed" => self.cell(shuffled()),
+            "sort" | "reverse" => receiver,
+            "at" => self.item_at(&self.unsure(items), 0),
+            "unshift" => {
+                replace(self.list(&[&call.items(), items].concat()));
+                Value::Number
+            }
+            "pop" | "shift" => {
+                replace(shuffled());
+                self.item_at(&self.unsure(items), 0)
+            }
+            "splice" => {
+                replace(self.array_of(self.union([any()].into_iter().chain(call.args.iter().skip(2).copied()))));
+                self.cell(shuffled())
+            }
+            "fill" => self.cell(self.array_of(call.arg(0))),
+            "keys" => self.array_of(Value::Number),
+            "values" => receiver,
+            "entries" => self.array_of(self.list_of([Value::Number, any()])),
+            _ => return None,
+        })
+    }
+
+    fn unsure(&self, items: &[Item<'a>]) -> Vec<Item<'a>> {
+        items.iter().map(|item| Item { presence: item.presence.max(Presence::Optional), ..*item }).collect()
+    }
+
+    fn flattened(&self, items: &[Item<'a>]) -> Vec<Item<'a>> {
+        let mut all = Vec::new();
+        for item in items {
+            let cases = self.members(item.value);
+            let least = if cases.len() > 1 { item.presence.max(Presence::Optional) } else { item.presence };
+            for case in cases {
+                let inner = match self.plain(case) {
+                    Value::List(_) => self.iterate(case),
+                    unknown if unknown.is_open() => &[Item::many(unknown)],
+                    _ => &[Item::one(case)],
+                };
+                all.extend(inner.iter().map(|inner| Item { presence: inner.presence.max(least), ..*inner }));
+            }
+        }
+        all
+    }
+
+    fn filtered(&self, items: &[Item<'a>], call: &Call<'a>) -> Vec<Item<'a>> {
+        let mut verdicts = Vec::new();
+        let mut kept = self.for_items(items, |item, position| {
+            let passes = |case| self.truth(self.apply(call.arg(0), &[case, position], call.at));
+            let verdict = passes(item);
+            verdicts.push(verdict);
+            match verdict {
+                Some(false) => Value::Never,
+                Some(true) => item,
+                None => self.filter(item, |case| !case.is_nullish() && !case.is(Value::Bool(false)) || passes(case) != Some(false)),
+            }
+        });
+        if verdicts.len() != kept.len() {
+            verdicts = vec![None; kept.len()];
+        }
+        for (item, _) in kept.iter_mut().zip(verdicts).filter(|(_, verdict)| verdict.is_none()) {
+            item.presence = item.presence.max(Presence::Optional);
+        }
+        kept.retain(|item| !matches!(item.value, Value::Never));
+        kept
+    }
+
+    fn reduced(&self, items: &[Item<'a>], call: &Call<'a>) -> Value<'a> {
+        let first = call.args.get(1).copied().unwrap_or_else(|| self.union(items.iter().map(|item| item.value)));
+        let total = self.variable(first);
+        self.for_items(items, |item, position| {
+            let next = self.apply(call.arg(0), &[total.get(), item, position], call.at);
+            self.write(total, next);
+            next
+        });
+        total.get()
+    }
+
+    fn includes(&self, items: &[Item<'a>], wanted: Value<'a>) -> Option<bool> {
+        let text = self.text(wanted).filter(|_| !items.is_empty())?;
+        if items.iter().any(|item| item.presence == Presence::One && item.value.is(Value::Str(text))) {
+            return Some(true);
+        }
+        items.iter().all(|item| self.text(item.value).is_some_and(|other| other != text)).then_some(false)
+    }
+
+    fn joined(&self, items: &[Item<'a>], separator: Value<'a>) -> Value<'a> {
+        if items.is_empty() || items.iter().any(|item| item.presence != Presence::One) {
+            return Value::String;
+        }
+        let separator = if matches!(separator, Value::Undefined) { Value::Str(",") } else { separator };
+        let parts = itertools::intersperse(items.iter().map(|item| item.value), separator);
+        self.concatenate(&parts.collect::<Vec<_>>())
+    }
+
+    pub(in crate::typescript) fn collection(&self, items: &[Item<'a>], is_map: bool) -> Value<'a> {
+        Value::Collection(self.keep(Collection { entries: self.heap_slot(self.list(items)), is_map }))
+    }
+
+    pub(super) fn collection_method(&self, collection: &'a Collection<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let this = Value::Collection(collection);
+        let entries = Value::Cell(collection.entries);
+        let column = |position: f64| {
+            let part = |item: &Item<'a>| match collection.is_map {
+                true => Item { value: self.defined(self.index(item.value, Value::Num(position), false, call.at)), ..*item },
+                false => *item,
+            };
+            self.iterate(this).iter().map(part).collect::<Vec<_>>()
+        };
+        Some(match name {
+            "add" | "set" => {
+                let entry = if collection.is_map { self.list_of([call.arg(0), call.arg(1)]) } else { call.arg(0) };
+                self.invoke(entries, "push", &Call::new(self.keep_all(&[entry]), call.at));
+                this
+            }
+            "get" => self.item_at(&self.unsure(&column(1.0)), 0),
+            "has" => decided(self.includes(&column(0.0), call.arg(0))),
+            "delete" | "clear" => {
+                self.write(collection.entries, self.list(&self.unsure(self.iterate(entries))));
+                Value::Boolean
+            }
+            "keys" => self.list(&column(0.0)),
+            "values" => self.list(&column(1.0)),
+            "entries" => self.list(self.iterate(this)),
+            "forEach" => {
+                let key = self.element(self.list(&column(0.0)));
+                self.for_items(&column(1.0), |value, _| self.apply(call.arg(0), &[value, key], call.at));
+                Value::Undefined
+            }
+            _ => return None,
+        })
+    }
+}

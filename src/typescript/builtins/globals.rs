@@ -1,0 +1,143 @@
+//! Global names, and Node's own modules.
+
+use std::path::PathBuf;
+
+use crate::typescript::eval::{Call, Evaluator, agreed, decided};
+use crate::typescript::files::Loc;
+use crate::typescript::library::Observation;
+use crate::typescript::syntax::Regex;
+use crate::typescript::value::*;
+
+const GLOBALS: &[&str] = &[
+    "Array", "BigInt", "Boolean", "Buffer", "Date", "Error", "JSON", "Map", "Math", "Number", "Object", "Promise",
+    "RangeError", "RegExp", "Set", "String", "TypeError", "URL", "URLSearchParams", "atob", "btoa", "console", "crypto",
+    "decodeURIComponent", "encodeURI", "encodeURIComponent", "fetch", "isFinite", "isNaN", "parseFloat", "parseInt",
+    "process", "require", "structuredClone",
+];
+const NODE_MODULES: &[&str] = &["crypto", "fs", "path"];
+
+impl<'a> Evaluator<'a> {
+    pub(in crate::typescript) fn global(&self, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        match name {
+            "__dirname" => at.source.folder().to_str().map_or(Value::String, Value::Str),
+            "__filename" => Value::Str(at.source.path),
+            "NaN" | "Infinity" => Value::Number,
+            _ if GLOBALS.contains(&name) => Value::Global(name),
+            _ => self.gap(&format!("`{name}` is not declared here"), "Import it, or give the value a type.", at),
+        }
+    }
+
+    pub(in crate::typescript) fn node_export(&self, specifier: &str, name: &'a str) -> Option<Value<'a>> {
+        let module = NODE_MODULES.iter().find(|module| **module == specifier.trim_start_matches("node:"))?;
+        Some(if name == "default" { Value::Global(module) } else { self.global_member(module, name) })
+    }
+
+    pub(super) fn global_member(&self, object: &'a str, name: &str) -> Value<'a> {
+        match (object, name) {
+            // What the environment holds is never read, so it can reach no output.
+            ("process", "env") => self.record(Value::String),
+            ("Number", "MAX_SAFE_INTEGER") => Value::Num(9_007_199_254_740_991.0),
+            ("Math" | "Number", _) if name.starts_with(char::is_uppercase) => Value::Number,
+            ("process", "version" | "platform" | "arch") => Value::String,
+            ("console", _) => Value::Global(object),
+            _ => Value::Global(self.keep_text(&[object, name].join("."))),
+        }
+    }
+
+    pub(in crate::typescript) fn call_global(&self, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        let first = call.arg(0);
+        let converted = |kind| {
+            self.observe(first, Observation::UsedAs(kind));
+            kind
+        };
+        match name.split_once('.').unwrap_or((name, "")) {
+            ("console", _) => Value::Undefined,
+            ("Object", function) => self.object_function(function, call),
+            ("Promise", function) => self.promise(self.promise_function(function, call)),
+            ("path", "join" | "resolve" | "dirname") => self.path_function(name, call).unwrap_or(Value::String),
+            ("process", "cwd") => Value::Str(self.working_folder),
+            ("require", "resolve") => first,
+            ("Number", "") if matches!(first, Value::Num(_)) => first,
+            ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => converted(Value::Number),
+            ("String", "") => self.concatenate(&[first]),
+            ("Boolean", "") => decided(self.truth(first)),
+            ("Math", _) | ("Date", "now" | "parse" | "UTC") | ("Buffer", "byteLength") | ("process", "uptime") => Value::Number,
+            ("Number" | "isNaN" | "isFinite", _) | ("Buffer", "isBuffer") | ("fs", "existsSync") => Value::Boolean,
+            ("Date", "") => Value::Date,
+            ("Array", "isArray") => {
+                let is_list = |case| match self.plain(case) {
+                    Value::List(_) => Some(true),
+                    Value::Foreign(_) => Some(false),
+                    other => (!other.is_open()).then_some(false),
+                };
+                // A query's value is a list where its key is repeated.
+                let cases = self.members(first);
+                decided(agreed(cases.into_iter().map(|case| is_list(case).filter(|_| !self.is_watched(case)))))
+            }
+            ("Array", "from") => self.array_from(call),
+            ("Array", "") => self.cell(self.array_of(Value::UNKNOWN)),
+            ("Map" | "Set", "") => self.collection(self.iterate(first), name == "Map"),
+            ("RegExp", "") => match (self.text(first), call.args.get(1).map_or(Some(""), |flags| self.text(*flags))) {
+                (Some(source), Some(flags)) => Value::Regex(self.keep(Regex { source, flags })),
+                _ => Value::UNKNOWN,
+            },
+            ("Error" | "TypeError" | "RangeError", "") => Value::Error,
+            ("structuredClone", _) => match self.force(first) {
+                content @ (Value::Object(_) | Value::List(_)) => self.cell(content),
+                _ => first,
+            },
+            ("JSON", "parse") => {
+                converted(Value::String);
+                Value::UNKNOWN
+            }
+            ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
+            ("fetch", "") => self.promise(self.prelude_type("FetchResponse")),
+            ("URL", "") => self.prelude_type("ParsedUrl"),
+            ("crypto", "createHash" | "createHmac") => self.prelude_type("Hash"),
+            ("crypto", "randomUUID") | ("JSON", "stringify") | ("path" | "String", _) => Value::String,
+            ("atob" | "btoa" | "decodeURIComponent" | "encodeURI" | "encodeURIComponent", _) => Value::String,
+            _ => self.call_unknown(Value::UNKNOWN, call),
+        }
+    }
+
+    fn array_from(&self, call: &Call<'a>) -> Value<'a> {
+        let list = match self.field(call.arg(0), "length").map(|length| self.number(length)) {
+            Some(Some(length)) if !self.in_handler() && self.spend(length as usize) => {
+                self.list_of(std::iter::repeat_n(Value::Undefined, length as usize))
+            }
+            Some(_) => self.array_of(Value::Undefined),
+            None => self.list(self.iterate(call.arg(0))),
+        };
+        match call.args {
+            [_, map] => self.invoke(list, "map", &Call::new(std::slice::from_ref(map), call.at)),
+            _ => self.cell(list),
+        }
+    }
+
+    fn promise_function(&self, name: &str, call: &Call<'a>) -> Value<'a> {
+        let each = |settle: &dyn Fn(Value<'a>) -> Value<'a>| {
+            let items = self.iterate(call.arg(0)).iter();
+            let items = items.map(|item| Item { value: settle(self.awaited(item.value)), ..*item });
+            self.cell(self.list(&items.collect::<Vec<_>>()))
+        };
+        match name {
+            "resolve" => call.arg(0),
+            "all" => each(&|value| value),
+            "race" | "any" => self.element(each(&|value| value)),
+            "allSettled" => each(&|value| {
+                self.object(&[Prop::new("status", Value::String), Prop::optional("value", value), Prop::optional("reason", Value::Error)])
+            }),
+            _ => self.call_unknown(Value::UNKNOWN, call),
+        }
+    }
+
+    fn path_function(&self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let mut path = PathBuf::from(if name == "path.resolve" { self.working_folder } else { "" });
+        for (position, part) in call.args.iter().enumerate() {
+            let part = self.text(*part)?;
+            path.push(if name == "path.join" && position > 0 { part.trim_start_matches('/') } else { part });
+        }
+        let path = if name == "path.dirname" { path.parent()? } else { &path };
+        Some(Value::Str(self.keep_text(path.to_str()?)))
+    }
+}

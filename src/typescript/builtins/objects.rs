@@ -1,0 +1,51 @@
+//! The functions of `Object`.
+
+use crate::typescript::eval::{Call, Evaluator, Props};
+use crate::typescript::syntax::Presence;
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    /// An object's keys or values, as `pick` makes an item of each.
+    fn listed(&self, object: Value<'a>, pick: impl Fn(Value<'a>, Value<'a>) -> Value<'a>) -> Value<'a> {
+        let mut props = Props::literal();
+        self.spread_into(&mut props, object);
+        let Value::Object(object) = props.finish(self) else { return Value::UNKNOWN };
+        let presence = |prop: &Prop| if prop.optional { Presence::Optional } else { Presence::One };
+        let named = object.props.iter().map(|prop| Item { value: pick(Value::Str(prop.name), prop.value), presence: presence(prop) });
+        let rest = object.rest.map(|rest| if self.is_watched(rest) { Value::UNKNOWN } else { rest });
+        let others = rest.map(|rest| Item::many(pick(Value::String, rest)));
+        self.cell(self.list(&named.chain(others).collect::<Vec<_>>()))
+    }
+
+    pub(in crate::typescript) fn keys(&self, object: Value<'a>) -> Value<'a> {
+        self.listed(object, |key, _| key)
+    }
+
+    pub(super) fn object_function(&self, name: &str, call: &Call<'a>) -> Value<'a> {
+        let first = call.arg(0);
+        match name {
+            "keys" => self.keys(first),
+            "values" => self.listed(first, |_, value| self.resolve(value)),
+            "entries" => self.listed(first, |key, value| self.list_of([key, value])),
+            "freeze" | "seal" => first,
+            "hasOwn" | "is" => Value::Boolean,
+            "assign" => self.changed(first, &|object| {
+                let mut props = Props::of(object);
+                call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));
+                props
+            }),
+            "fromEntries" => {
+                let mut props = Props::literal();
+                for item in self.iterate(first) {
+                    let [key, value] = [0.0, 1.0].map(|at| self.index(item.value, Value::Num(at), false, call.at));
+                    match self.key_text(key) {
+                        Some(name) => props.set(Prop { optional: item.presence != Presence::One, ..Prop::new(name, value) }),
+                        None => props.add_rest(self, value),
+                    }
+                }
+                self.cell(props.finish(self))
+            }
+            _ => Value::UNKNOWN,
+        }
+    }
+}

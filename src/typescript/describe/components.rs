@@ -1,0 +1,142 @@
+//! Gives named things components, which also ends recursion.
+
+use std::path::Path;
+
+use super::{Describer, Role};
+use crate::api::{Component, ComponentId, Kind, Schema};
+use crate::typescript::files::Loc;
+use crate::typescript::jsdoc::JsDoc;
+use crate::typescript::value::*;
+
+/// A generic type that holds itself this often, with other arguments, expands without end.
+const MAX_SELF_NESTING: usize = 5;
+
+type Work<'a> = &'a dyn Fn(&mut Describer<'_, 'a>) -> Schema;
+
+pub struct Pending<'a> {
+    id: ComponentId,
+    role: Role,
+    at: Loc<'a>,
+    work: Work<'a>,
+}
+
+impl<'a> Describer<'_, 'a> {
+    /// A reference to the component for `key`, which `work` describes once.
+    pub fn component(&mut self, key: usize, name: &str, at: Loc<'a>, work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a) -> Schema {
+        if let Some(Some(id)) = self.known.get(&(key, self.role)) {
+            return Kind::Ref(*id).into();
+        }
+        let id = ComponentId(self.components.len());
+        let role = match self.role {
+            Role::Request => Some("Input"),
+            Role::Inferred => Some("Inferred"),
+            Role::Response | Role::Loose => None,
+        };
+        let folders = at.source.folder().ancestors().filter_map(Path::file_name).map(|name| name.to_string_lossy());
+        let folders = folders.take_while(|name| !matches!(&**name, "src" | "dist"));
+        let is_inside = Path::new(at.source.path).iter().any(|part| part == "src" || part == "dist");
+        self.components.push(Component {
+            name: if self.role == Role::Loose { format!("Partial{name}") } else { name.to_owned() },
+            qualifiers: role.map(String::from).into_iter().chain(folders.filter(|_| is_inside).map(String::from)).collect(),
+            is_medusa_type: at.source.package == Some(self.host_types) && self.role != Role::Loose,
+            schema: Schema::default(),
+        });
+        self.known.insert((key, self.role), Some(id));
+        self.pending.push(Pending { id, role: self.role, at, work: self.ev.keep(work) });
+        Kind::Ref(id).into()
+    }
+
+    /// Describes a thing in place, unless it turns out to hold itself.
+    pub fn inline(&mut self, key: usize, name: &str, at: Loc<'a>, work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a) -> Schema {
+        let entry = (key, self.role);
+        if self.known.contains_key(&entry) {
+            return self.component(key, name, at, work);
+        }
+        self.known.insert(entry, None);
+        let schema = work(self);
+        match self.known[&entry] {
+            Some(id) => Kind::Ref(id).into(),
+            None => {
+                self.known.remove(&entry);
+                schema
+            }
+        }
+    }
+
+    /// As [`schema`](Self::schema), but a library's value gets no component of its own.
+    pub fn in_place(&mut self, value: Value<'a>) -> Schema {
+        let own = match self.ev.resolve(value) {
+            Value::Foreign(handle) if self.role == Role::Request => self.ev.library(handle).request_schema(self, handle.id, true),
+            _ => None,
+        };
+        own.unwrap_or_else(|| self.schema(value))
+    }
+
+    pub(super) fn finish_components(&mut self) {
+        let outer = (self.role, self.at, self.nodes, self.depth, self.field);
+        while let Some(Pending { id, role, at, work }) = self.pending.pop() {
+            (self.role, self.at, self.nodes, self.depth, self.field) = (role, Some(at), 0, 0, "");
+            self.components[id.0].schema = work(self);
+            super::reopen_empty_lists(&mut self.components[id.0].schema, role);
+        }
+        (self.role, self.at, self.nodes, self.depth, self.field) = outer;
+    }
+
+    pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {
+        let outer = self.role;
+        if let Role::Inferred | Role::Loose = outer {
+            let is_hosts = named.at.source.package.is_some_and(|package| self.ev.sources.packages.is_tsc_output(package));
+            let is_record = matches!(self.ev.force(named.body), Value::Object(object) if self.ev.prop(object, "id").is_some());
+            self.role = match (is_hosts, is_record) {
+                (true, true) => Role::Loose,
+                (true, false) => Role::Inferred,
+                (false, _) if named.args.is_empty() => Role::Response,
+                (false, _) => outer,
+            };
+        }
+        let schema = self.declared(named);
+        self.role = outer;
+        schema
+    }
+
+    fn declared(&mut self, named: &'a Named<'a>) -> Schema {
+        let ev = self.ev;
+        let work = move |this: &mut Describer<'_, 'a>| {
+            let mut schema = this.in_place(named.body);
+            if let Some(doc) = named.doc.filter(|_| named.args.is_empty()).map(JsDoc::parse) {
+                schema.description = doc.text.or(schema.description);
+                schema.deprecated |= doc.deprecated;
+            }
+            schema
+        };
+        let deserves_name = match ev.plain(named.body) {
+            Value::Object(object) => !object.props.is_empty(),
+            Value::Union(cases) => cases.iter().filter(|case| !case.is_nullish()).count() > 1,
+            Value::Instance(_) => true,
+            unknown @ Value::Unknown(_) => {
+                let outer = self.at.replace(named.at);
+                let schema = self.report(unknown);
+                self.at = outer;
+                return schema;
+            }
+            _ => false,
+        };
+        if deserves_name && named.args.is_empty() {
+            return self.component(address(named), named.name, named.at, work);
+        }
+        let is_same = |outer: &&&Named| (outer.name, outer.at.pos) == (named.name, named.at.pos);
+        if self.trail.iter().filter(is_same).count() >= MAX_SELF_NESTING {
+            let cause = format!("the type `{}` expands without end", named.name);
+            return self.report(ev.gap(&cause, "Give the recursion fixed arguments.", named.at));
+        }
+        // Written again with the same arguments, a generic type is the one that we are within.
+        let same_arguments = |outer: &&Named<'a>| {
+            outer.args.len() == named.args.len() && outer.args.iter().zip(named.args).all(|(a, b)| ev.resolve(*a).is(ev.resolve(*b)))
+        };
+        let key = self.trail.iter().filter(is_same).copied().find(same_arguments).map_or(address(named), address);
+        self.trail.push(named);
+        let schema = self.inline(key, named.name, named.at, work);
+        self.trail.pop();
+        schema
+    }
+}

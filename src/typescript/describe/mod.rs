@@ -1,0 +1,265 @@
+//! Turns values into schemas: what JSON makes of them.
+
+mod components;
+mod secrets;
+mod unions;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use self::secrets::looks_secret;
+pub use self::unions::{any_of, reopen_empty_lists};
+use super::eval::Evaluator;
+use super::files::Loc;
+use super::jsdoc::JsDoc;
+use super::syntax::{CALL_SIGNATURE, Presence};
+use super::value::*;
+use crate::api::{ArrayShape, Component, ComponentId, Kind, ObjectShape, Property, Schema, StringRules};
+
+const MAX_DEPTH: usize = 64;
+/// For one request or response, or one named type.
+const MAX_NODES: usize = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Request,
+    /// A response as its type declares it.
+    Response,
+    /// A response as the code builds it.
+    Inferred,
+    /// A type of the host's own packages within an inferred response. Which of its fields were
+    /// loaded is not known, so none but `id` is promised.
+    Loose,
+}
+
+pub struct Describer<'e, 'a> {
+    pub ev: &'e Evaluator<'a>,
+    pub role: Role,
+    pub components: Vec<Component>,
+    /// What was found unknown since they were last taken. Each has a place.
+    pub gaps: Vec<Gap<'a>>,
+    /// The package whose types a published document may have as well.
+    host_types: &'static str,
+    known: FxHashMap<(usize, Role), Option<ComponentId>>,
+    /// Named things that are still to be described. A queue keeps long chains off the stack.
+    pending: Vec<components::Pending<'a>>,
+    /// The declared types being described, outermost first.
+    trail: Vec<&'a Named<'a>>,
+    /// The nearest place in the source, for a gap that has none.
+    at: Option<Loc<'a>>,
+    /// The name of the field being described.
+    field: &'a str,
+    depth: usize,
+    nodes: usize,
+}
+
+impl<'e, 'a> Describer<'e, 'a> {
+    pub fn new(ev: &'e Evaluator<'a>, host_types: &'static str) -> Self {
+        Describer {
+            ev,
+            role: Role::Request,
+            components: Vec::new(),
+            gaps: Vec::new(),
+            host_types,
+            known: FxHashMap::default(),
+            pending: Vec::new(),
+            trail: Vec::new(),
+            at: None,
+            field: "",
+            depth: 0,
+            nodes: 0,
+        }
+    }
+
+    /// Describes one request or response, with all the components that it refers to.
+    pub fn root<T>(&mut self, role: Role, at: Loc<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        (self.role, self.at, self.nodes, self.field) = (role, Some(at), 0, "");
+        let result = work(self);
+        self.finish_components();
+        result
+    }
+
+    pub fn report(&mut self, unknown: Value<'a>) -> Schema {
+        if let Value::Unknown(Some(gap)) = unknown {
+            self.gaps.push(Gap { at: gap.at.or(self.at), ..*gap });
+        }
+        Schema::default()
+    }
+
+    /// Describes one level further in, within the limits.
+    pub fn nested(&mut self, work: impl FnOnce(&mut Self) -> Schema) -> Schema {
+        self.nodes += 1;
+        if self.depth >= MAX_DEPTH || self.nodes > MAX_NODES {
+            return self.report(self.ev.too_complex());
+        }
+        self.depth += 1;
+        let schema = self.ev.deeper(|| work(self));
+        self.depth -= 1;
+        schema.unwrap_or_else(|| self.report(self.ev.too_complex()))
+    }
+
+    pub fn within_field<T>(&mut self, name: &'a str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.field, name);
+        let result = work(self);
+        self.field = outer;
+        result
+    }
+
+    /// A constant as JSON, unless it may be a secret.
+    pub fn json(&self, value: Value<'a>) -> Option<Json> {
+        let ev = self.ev;
+        let value = ev.force(value);
+        ev.deeper(|| match value.constant().unwrap_or(value) {
+            Value::Null => Some(Json::Null),
+            Value::Bool(flag) => Some(flag.into()),
+            Value::Num(number) if number.fract() == 0.0 && number.abs() < 1e16 => Some((number as i64).into()),
+            Value::Num(number) => number.is_finite().then(|| number.into()),
+            Value::Str(text) => (!looks_secret(self.field, text)).then(|| text.into()),
+            Value::List(_) => ev.exact_values(value)?.into_iter().map(|item| self.json(item)).collect(),
+            Value::Object(Object { props, exact: true, rest: None, .. }) if self.depth < MAX_DEPTH => {
+                let entry = |prop: &Prop<'a>| {
+                    let is_secret = ev.text(prop.value).is_some_and(|text| looks_secret(prop.name, text));
+                    let is_flat = !matches!(ev.force(prop.value), Value::Object(Object { props: [_, ..], .. }));
+                    Some((prop.name.to_owned(), self.json(prop.value).filter(|_| !is_secret && is_flat && !prop.optional)?))
+                };
+                props.iter().map(entry).collect::<Option<_>>().map(Json::Object)
+            }
+            _ => None,
+        })?
+    }
+
+    /// The schema of exactly this constant, or of its type where it may be a secret.
+    pub fn constant(&mut self, value: Value<'a>) -> Schema {
+        match self.json(value) {
+            Some(Json::Null) => Kind::Null.into(),
+            Some(json) => Kind::Enum(vec![json]).into(),
+            None => self.schema(value.widened()),
+        }
+    }
+
+    pub fn schema(&mut self, value: Value<'a>) -> Schema {
+        self.nested(|this| this.describe(value))
+    }
+
+    fn describe(&mut self, value: Value<'a>) -> Schema {
+        let ev = self.ev;
+        match ev.resolve(value) {
+            Value::Named(named) => self.named(named),
+            Value::Cell(slot) => self.cell(slot),
+            Value::Foreign(handle) => {
+                let library = ev.library(handle);
+                let own = (self.role == Role::Request).then(|| library.request_schema(self, handle.id, false)).flatten();
+                own.unwrap_or_else(|| library.view(ev, handle.id).map_or_else(Schema::default, |view| self.schema(view)))
+            }
+            Value::Null => Kind::Null.into(),
+            Value::Never | Value::Undefined | Value::Function(_) | Value::Class(_) => Kind::Never.into(),
+            Value::Boolean | Value::Bool(_) => Kind::Boolean.into(),
+            Value::Number | Value::Num(_) => Schema::number(),
+            Value::String | Value::Str(_) => Schema::string(),
+            Value::Date => Kind::String(Box::new(StringRules { format: Some("date-time"), ..StringRules::default() })).into(),
+            literal @ Value::Literal(_) => self.constant(literal),
+            Value::Union(cases) => {
+                let cases = cases.iter().map(|case| self.schema(*case)).collect();
+                any_of(cases, matches!(self.role, Role::Inferred | Role::Loose))
+            }
+            Value::List(list) => self.list(list),
+            Value::Object(object @ Object { label: Some((name, at)), .. }) => {
+                self.component(address(object), name, *at, move |this| this.object(object))
+            }
+            Value::Object(object) => self.object(object),
+            Value::Instance(instance) => self.schema(ev.instance_data(instance)),
+            Value::Collection(_) | Value::Regex(_) | Value::Promise(_) => Schema::object(Vec::new()),
+            other => self.report(other),
+        }
+    }
+
+    /// Code can build an object that holds itself, though JSON cannot write one.
+    fn cell(&mut self, slot: &'a Slot<'a>) -> Schema {
+        let content = slot.value.replace(Value::UNKNOWN);
+        let schema = self.describe(content);
+        slot.value.set(content);
+        schema
+    }
+
+    fn list(&mut self, list: &'a List<'a>) -> Schema {
+        let (ev, items) = (self.ev, self.ev.items(list));
+        let fixed = if list.is_tuple { items.iter().take_while(|it| it.presence != Presence::Many).count() } else { 0 };
+        let rest = ev.union(items[fixed..].iter().map(|item| item.value));
+        if list.is_tuple {
+            let prefix = items[..fixed].iter().map(|item| self.schema(item.value)).collect();
+            let least = items.iter().filter(|item| item.presence == Presence::One).count() as u64;
+            let max_items = (fixed == items.len()).then_some(fixed as u64);
+            let shape = ArrayShape { prefix, items: self.schema(rest), min_items: Some(least).filter(|n| *n > 0), max_items };
+            return Kind::Array(Box::new(shape)).into();
+        }
+        // JSON writes a missing item as null.
+        let has_holes = self.role != Role::Request && ev.members(rest).iter().any(|case| matches!(case, Value::Undefined));
+        let element = self.schema(if has_holes { ev.or_null(rest) } else { rest });
+        if element.kind != Kind::Never {
+            return Schema::array(element);
+        }
+        let max_items = (self.role == Role::Inferred).then_some(0);
+        Kind::Array(Box::new(ArrayShape { max_items, ..ArrayShape::default() })).into()
+    }
+
+    pub fn object(&mut self, object: &'a Object<'a>) -> Schema {
+        let ev = self.ev;
+        if let Some(method) = ev.prop(object, "toJSON").filter(|_| self.role != Role::Request)
+            && let Value::Function(closure) = ev.force(method.value)
+        {
+            return self.schema(ev.on_data(|| ev.apply(method.value, &[], closure.at())));
+        }
+        let mut properties: Vec<_> = object.props.iter().filter_map(|prop| self.property(prop)).collect();
+        let mut additional = Schema::default();
+        match object.rest {
+            Some(rest) if ev.is_watched(rest) => {
+                if let Value::Object(spread) = ev.plain(ev.non_nullish(ev.plain(rest))) {
+                    let others = spread.props.iter().filter(|prop| ev.prop(object, prop.name).is_none());
+                    properties.extend(others.filter_map(|prop| self.property(prop)));
+                }
+            }
+            // A computed key may have been one of the named ones.
+            Some(_) if object.exact && !properties.is_empty() => {}
+            Some(rest) => additional = Some(self.schema(rest)).filter(|it| it.kind != Kind::Never).unwrap_or_default(),
+            None => {}
+        }
+        Kind::Object(Box::new(ObjectShape { properties, additional })).into()
+    }
+
+    /// `None` for what JSON leaves out.
+    pub fn property(&mut self, prop: &Prop<'a>) -> Option<Property> {
+        if prop.name == CALL_SIGNATURE {
+            return None;
+        }
+        let mut schema = self.within_field(prop.name, |this| this.schema(prop.value));
+        if schema.kind == Kind::Never {
+            return None;
+        }
+        let mut required = !prop.optional && !self.may_be_absent(prop.value);
+        if self.role == Role::Loose && prop.name != "id" {
+            required = false;
+            schema = any_of(vec![schema, Kind::Null.into()], false);
+        }
+        if let Some(doc) = prop.doc.map(JsDoc::parse) {
+            schema.description = doc.text.or(schema.description);
+            schema.deprecated |= doc.deprecated;
+        }
+        Some(Property { name: prop.name.to_owned(), required, schema })
+    }
+
+    pub fn may_be_absent(&self, value: Value<'a>) -> bool {
+        let ev = self.ev;
+        let absent = || match ev.force(value) {
+            Value::Undefined | Value::Function(_) => true,
+            Value::Unknown(_) | Value::Any | Value::Error | Value::Global(_) => matches!(self.role, Role::Inferred | Role::Loose),
+            Value::Union(cases) => cases.iter().any(|case| self.may_be_absent(*case)),
+            Value::Foreign(handle) => {
+                let library = ev.library(handle);
+                let own = (self.role == Role::Request).then(|| library.may_be_left_out(ev, handle.id)).flatten();
+                own.unwrap_or_else(|| library.view(ev, handle.id).is_none_or(|view| self.may_be_absent(view)))
+            }
+            _ => false,
+        };
+        ev.deeper(absent).unwrap_or(true)
+    }
+}

@@ -1,0 +1,80 @@
+//! The limits that make every evaluation end.
+
+use std::cell::Cell;
+
+use super::Evaluator;
+use crate::typescript::value::{Gap, Value};
+
+pub const MAX_DEPTH: u32 = 40_000;
+/// For one handler, one schema or one file of middlewares.
+const STEPS_PER_TASK: usize = 3_000_000;
+/// Past this, a handler's calls are followed only where they get the request or the response.
+const STEPS_IN_FULL: usize = 30_000;
+/// For the values of a whole run.
+const MAX_MEGABYTES: usize = 768;
+
+const STACK_RESERVE: usize = 256 << 10;
+const STACK_GROWTH: usize = 8 << 20;
+
+pub struct Budget {
+    steps_left: Cell<usize>,
+    depth: Cell<u32>,
+    /// Steps that the running handler took by itself. Shared work does not count, as it falls on
+    /// whichever handler comes first.
+    pub(super) own_steps: Cell<usize>,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Budget { steps_left: Cell::new(STEPS_PER_TASK), depth: Cell::new(0), own_steps: Cell::new(0) }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// Starts a task with a full budget.
+    pub fn refuel(&self) {
+        let has_room = self.arena.allocated_bytes() < MAX_MEGABYTES << 20;
+        self.budget.steps_left.set(if has_room { STEPS_PER_TASK } else { 0 });
+        self.budget.own_steps.set(0);
+    }
+
+    /// False once the task's steps are used up.
+    #[inline]
+    pub fn spend(&self, steps: usize) -> bool {
+        let Budget { steps_left, own_steps, .. } = &self.budget;
+        steps_left.set(steps_left.get().saturating_sub(steps));
+        own_steps.set(own_steps.get() + steps);
+        steps_left.get() > 0
+    }
+
+    pub(super) fn is_thrifty(&self) -> bool {
+        self.in_handler() && self.budget.own_steps.get() > STEPS_IN_FULL
+    }
+
+    /// Runs one level of a recursion. `None` where a limit is reached.
+    #[inline]
+    pub fn deeper<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.budget.depth.get();
+        if depth >= MAX_DEPTH || !self.spend(1) {
+            return None;
+        }
+        self.budget.depth.set(depth + 1);
+        let result = match depth % 8 {
+            0 => stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, work),
+            _ => work(),
+        };
+        self.budget.depth.set(depth);
+        Some(result)
+    }
+
+    #[inline]
+    pub fn nested(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        self.deeper(work).unwrap_or_else(|| self.too_complex())
+    }
+
+    pub fn too_complex(&self) -> Value<'a> {
+        let cause = "it passes the limits on size, depth or steps";
+        let remedy = "Simplify it, or give it a plain type.";
+        Value::Unknown(Some(self.keep(Gap { cause, remedy, at: None })))
+    }
+}

@@ -1,0 +1,194 @@
+//! Calls functions and methods.
+
+use super::paths::Jump;
+use super::{Evaluator, Scope};
+use crate::typescript::files::Loc;
+use crate::typescript::library::Space;
+use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
+use crate::typescript::value::*;
+
+const MAX_CALL_DEPTH: usize = 200;
+/// How often a function may be on the stack. Data in a handler has no known depth to end it.
+const RECURSION_IN_HANDLER: usize = 1;
+const RECURSION_AT_TOP_LEVEL: usize = 32;
+
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub args: &'a [Value<'a>],
+    /// The arguments, where a spread leaves their number open.
+    pub(super) items: Option<&'a [Item<'a>]>,
+    pub type_args: &'a [Value<'a>],
+    pub(super) this: Option<Value<'a>>,
+    pub is_new: bool,
+    pub at: Loc<'a>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(args: &'a [Value<'a>], at: Loc<'a>) -> Self {
+        Call { args, items: None, type_args: &[], this: None, is_new: false, at }
+    }
+
+    pub fn arg(&self, position: usize) -> Value<'a> {
+        self.args.get(position).copied().unwrap_or(Value::Undefined)
+    }
+
+    pub(in crate::typescript) fn items(&self) -> Vec<Item<'a>> {
+        self.items.map_or_else(|| self.args.iter().copied().map(Item::one).collect(), <[_]>::to_vec)
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn apply(&self, callee: Value<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
+        self.call(callee, &Call::new(self.keep_all(args), at))
+    }
+
+    /// Runs `work` on each case of a value that can be called or has members, as paths of their own.
+    fn on_each_case(&self, cases: &[Value<'a>], work: &dyn Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+        match cases {
+            [] => work(Value::UNKNOWN),
+            [only] => work(*only),
+            _ => {
+                let (first, second) = cases.split_at(cases.len() / 2);
+                self.fork(|| self.on_each_case(first, work), || self.on_each_case(second, work))
+            }
+        }
+    }
+
+    fn present_cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
+        let mut cases = self.members(value);
+        cases.retain(|case| !self.force(*case).is_nullish());
+        cases
+    }
+
+    pub fn call(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        self.nested(|| match self.force(callee) {
+            Value::Function(closure) => self.call_closure(closure, call),
+            Value::Class(class) => self.construct(class, call),
+            Value::Foreign(handle) => self.library(handle).call(self, handle.id, call),
+            Value::Global(name) => self.call_global(name, call),
+            Value::Union(_) => self.on_each_case(&self.present_cases(callee), &|case| self.call(case, call)),
+            Value::Module(module) => match self.find_in(module, "default", Space::Value) {
+                Some(found) => self.call(self.found_value(found), call),
+                None => self.call_unknown(Value::UNKNOWN, call),
+            },
+            other => match self.field(other, CALL_SIGNATURE) {
+                Some(signature) => self.call(signature, call),
+                None => self.call_unknown(other, call),
+            },
+        })
+    }
+
+    /// A function that we cannot see may still call those that it is given.
+    pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        if self.in_handler() {
+            for callback in call.args.iter().filter(|arg| matches!(arg, Value::Function(_))) {
+                self.perhaps(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
+            }
+        }
+        for handle in call.args.iter().filter_map(|arg| if let Value::Foreign(it) = arg { Some(it) } else { None }) {
+            self.library(*handle).escaped(self, handle.id, call.at);
+        }
+        if let Value::Unknown(_) = callee { callee } else { Value::UNKNOWN }
+    }
+
+    pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        if let Some(result) = self.libraries.iter().find_map(|library| library.lent_method(receiver, name)) {
+            return result;
+        }
+        match self.force(receiver) {
+            Value::Union(_) | Value::Foreign(_) => {
+                let mut cases = self.present_cases(receiver);
+                // Several lists answer as one, so that a callback runs once.
+                let are_lists = cases.iter().all(|case| matches!(self.force(*case), Value::List(_)));
+                if cases.len() > 1 && are_lists && !matches!(name, "push" | "unshift") {
+                    cases = vec![self.list(self.iterate(receiver))];
+                }
+                self.on_each_case(&cases, &|case| self.invoke_on(case, name, call))
+            }
+            _ => self.invoke_on(self.resolve(receiver), name, call),
+        }
+    }
+
+    fn invoke_on(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        let content = self.force(receiver);
+        let known = match content {
+            Value::Foreign(handle) => {
+                let library = self.library(handle);
+                let on_view = || Some(self.nested(|| self.invoke(library.view(self, handle.id).unwrap_or(Value::UNKNOWN), name, call)));
+                let is_data = library.view(self, handle.id).is_some();
+                library.invoke(self, handle.id, name, call).or_else(|| if is_data { on_view() } else { None })
+            }
+            Value::Instance(instance) => self.invoke_inherited(instance, instance.class, name, call),
+            Value::Class(class) if call.this.is_some() => self.invoke_super(class, name, call),
+            _ => self.invoke_builtin(receiver, content, name, call),
+        };
+        known.unwrap_or_else(|| {
+            let method = self.member(receiver, name, call.at);
+            self.call(method, &Call { this: Some(receiver), ..*call })
+        })
+    }
+
+    pub(in crate::typescript) fn call_with_this(&self, callee: Value<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        self.call(callee, &Call { this: Some(this), ..*call })
+    }
+
+    pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+        let function = &closure.signatures[0];
+        let Some(body) = &function.body else {
+            self.call_unknown(Value::UNKNOWN, call);
+            return self.call_declared(closure, call);
+        };
+        let stack = &self.paths.call_stack;
+        let allowed = if self.in_handler() { RECURSION_IN_HANDLER } else { RECURSION_AT_TOP_LEVEL };
+        // Two closures of one function are no recursion: wrappers nest that way.
+        let frame = (address(body), address(closure.scope));
+        let is_recursing = stack.borrow().iter().filter(|it| **it == frame).count() >= allowed;
+        let is_local = closure.scope.parent.is_some() && function.is_arrow;
+        let is_costly = || self.is_thrifty() && !is_local && !call.args.iter().any(|arg| self.is_watched(*arg));
+        if is_recursing || stack.borrow().len() >= MAX_CALL_DEPTH || is_costly() {
+            return self.call_declared(closure, call);
+        }
+        stack.borrow_mut().push(frame);
+        let scope = self.bind_arguments(closure, function, body, call);
+        let mut result = self.until(Jump::Return, || match body.statements.split_last() {
+            // The last `return` is no jump, which spares most calls a join.
+            Some((Stmt::Return(value), before)) => {
+                self.run(before, scope);
+                if self.has_ended() { Value::Never } else { self.expr(value, scope) }
+            }
+            _ => self.run(body.statements, scope),
+        });
+        stack.borrow_mut().pop();
+        if function.is_async {
+            result = self.promise(self.awaited(result));
+        }
+        function.returns.as_ref().map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
+    }
+
+    fn bind_arguments(&self, closure: &Closure<'a>, function: &'a Function<'a>, body: &'a Block<'a>, call: &Call<'a>) -> &'a Scope<'a> {
+        let given = call.type_args.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
+        let type_arguments: Vec<_> = function.type_params.iter().map(|param| param.name).zip(given).collect();
+        let scope = self.enter(body, self.with_type_arguments(closure.scope, &type_arguments));
+        let this = closure.this.or(call.this).unwrap_or(Value::UNKNOWN);
+        if !function.is_arrow {
+            self.declare(&Pattern::Name("this"), this, scope);
+        }
+        for (position, param) in function.params.iter().enumerate() {
+            let value = match param.presence {
+                Presence::Many => self.cell(self.list(call.items().get(position..).unwrap_or_default())),
+                _ if call.items.is_some() && position >= call.args.len() => Value::UNKNOWN,
+                _ => call.arg(position),
+            };
+            let value = param.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, scope.at(function.pos)));
+            self.declare(&param.pattern, value, scope);
+            if let (true, Pattern::Name(name)) = (param.is_field, param.pattern) {
+                self.changed(this, &|object| {
+                    let mut props = super::Props::of(object);
+                    props.set(Prop::new(name, value));
+                    props
+                });
+            }
+        }
+        scope
+    }
+}

@@ -1,0 +1,172 @@
+//! Evaluates expressions.
+
+use super::{Call, Evaluator, Props, Scope};
+use crate::typescript::library::Space;
+use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub(in crate::typescript) fn expr(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        match *expr {
+            Expr::Opaque => Value::UNKNOWN,
+            Expr::Undefined => Value::Undefined,
+            Expr::Null => Value::Null,
+            Expr::Bool(flag) => Value::Bool(flag),
+            Expr::Num(number) => Value::Num(number),
+            Expr::Str(text) => Value::Str(text),
+            Expr::Regex(regex) => Value::Regex(regex),
+            Expr::Name(name, pos) => self.name(name, pos, scope),
+            Expr::Function(signatures) => Value::Function(self.keep(Closure { signatures, scope, this: None })),
+            Expr::Module(specifier, pos) => {
+                Value::Module(self.keep(ModuleRef::Imported { from: scope.module, specifier, at: scope.at(pos) }))
+            }
+            _ if self.has_ended() => Value::Never,
+            _ => self.nested(|| self.compound(expr, scope)),
+        }
+    }
+
+    fn compound(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        match *expr {
+            Expr::Template(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| self.expr(part, scope)).collect();
+                self.concatenate(&parts)
+            }
+            Expr::Array(items) => self.cell(self.list(&self.array_items(items, scope))),
+            Expr::Object(entries) => self.cell(self.object_literal(entries, scope)),
+            Expr::Class(class) => self.class(class, scope),
+            Expr::Member(member) => {
+                let (object, key) = (self.expr(&member.object, scope), self.expr(&member.key, scope));
+                self.index(object, key, member.optional, scope.at(member.pos))
+            }
+            Expr::Call(call) => self.call_expression(call, scope),
+            Expr::Unary(op, operand) => self.unary(op, operand, scope),
+            Expr::Binary(op, operands) => self.binary(op, operands, scope),
+            Expr::Conditional([test, then, otherwise]) => {
+                self.branch(test, scope, || self.expr(then, scope), || self.expr(otherwise, scope))
+            }
+            Expr::Assign((target, source)) => {
+                let value = self.expr(source, scope);
+                self.assign(target, value, scope);
+                value
+            }
+            Expr::Sequence(all) => all.iter().fold(Value::Undefined, |_, next| self.expr(next, scope)),
+            Expr::Await(inner) => self.awaited(self.expr(inner, scope)),
+            Expr::Cast((inner, ty)) => self.annotated(self.expr(inner, scope), ty, scope, scope.at(position(inner))),
+            Expr::AsConst(inner) => self.expr(inner, scope),
+            Expr::NonNull(inner) => match self.non_nullish(self.expr(inner, scope)) {
+                Value::Never => Value::UNKNOWN,
+                present => present,
+            },
+            _ => self.expr(expr, scope),
+        }
+    }
+
+    pub(in crate::typescript) fn name(&self, name: &'a str, pos: Pos, scope: &'a Scope<'a>) -> Value<'a> {
+        if let Some(slot) = scope.variable(name) {
+            return slot.get();
+        }
+        match self.find_top_level(scope.module, name, Space::Value) {
+            Some(found) => self.found_value(found),
+            None => self.global(name, scope.at(pos)),
+        }
+    }
+
+    fn array_items(&self, items: &'a [Argument<'a>], scope: &'a Scope<'a>) -> Vec<Item<'a>> {
+        let mut all = Vec::with_capacity(items.len());
+        for item in items {
+            let value = self.expr(&item.value, scope);
+            match item.spread {
+                true => all.extend(self.iterate(value)),
+                false => all.push(Item::one(value)),
+            }
+        }
+        all
+    }
+
+    fn object_literal(&self, entries: &'a [Entry<'a>], scope: &'a Scope<'a>) -> Value<'a> {
+        let mut props = Props::literal();
+        for entry in entries {
+            let (key, value) = match entry {
+                Entry::Spread(source) => {
+                    self.spread_into(&mut props, self.expr(source, scope));
+                    continue;
+                }
+                // At the top level, only what is read is worked out, and only its files are parsed.
+                Entry::Value(key, value @ (Expr::Name(..) | Expr::Member(_) | Expr::Call(_) | Expr::Array(_)))
+                    if scope.parent.is_none() =>
+                {
+                    (key, self.lazy(move |ev| ev.expr(value, scope)))
+                }
+                Entry::Value(key, value) => (key, self.expr(value, scope)),
+                Entry::Getter(key, signatures) => {
+                    let getter = Value::Function(self.keep(Closure { signatures, scope, this: None }));
+                    (key, self.lazy(move |ev| ev.apply(getter, &[], scope.at(signatures[0].pos))))
+                }
+            };
+            match self.key_text(self.expr(key, scope)) {
+                Some(name) => props.set(Prop::new(name, value)),
+                None => props.add_rest(self, value),
+            }
+        }
+        props.finish(self)
+    }
+
+    fn call_expression(&self, call: &'a syntax::Call<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let prepare = || {
+            let items = self.array_items(call.args, scope);
+            let sure = |item: &Item<'a>| match item.presence {
+                Presence::One => item.value,
+                _ => self.or_undefined(item.value),
+            };
+            Call {
+                args: self.arena.alloc_slice_fill_iter(items.iter().map(sure)),
+                items: items.iter().any(|item| item.presence != Presence::One).then(|| self.keep_all(&items)),
+                type_args: self.arena.alloc_slice_fill_iter(call.type_args.iter().map(|ty| self.lazy_type(ty, scope))),
+                this: None,
+                is_new: call.is_new,
+                at: scope.at(call.pos),
+            }
+        };
+        match &call.callee {
+            Expr::Name("super", _) => self.call_super(&prepare(), scope),
+            Expr::Member(member) if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 => {
+                let work = || self.awaited(self.expr(&member.object, scope));
+                let recover = |error| {
+                    let call = prepare();
+                    self.awaited(self.apply(call.arg(0), &[error], call.at))
+                };
+                self.promise(self.attempt(work, recover))
+            }
+            Expr::Member(member) if !call.is_new => {
+                let receiver = self.expr(&member.object, scope);
+                let key = self.key_text(self.expr(&member.key, scope));
+                let mut prepared = prepare();
+                if let Expr::Name("super", pos) = member.object {
+                    prepared.this = Some(self.name("this", pos, scope));
+                }
+                let result = match key {
+                    _ if self.has_ended() => Value::Never,
+                    Some(name) => self.invoke(receiver, name, &prepared),
+                    None => self.call(Value::UNKNOWN, &prepared),
+                };
+                if member.optional && self.may_be_nullish(receiver) { self.or_undefined(result) } else { result }
+            }
+            callee => {
+                let (callee, prepared) = (self.expr(callee, scope), prepare());
+                if self.has_ended() { Value::Never } else { self.call(callee, &prepared) }
+            }
+        }
+    }
+}
+
+/// Where an expression stands, as near as the tree tells.
+pub(super) fn position(expr: &Expr) -> Pos {
+    match expr {
+        Expr::Name(_, pos) | Expr::Module(_, pos) => *pos,
+        Expr::Member(member) => member.pos,
+        Expr::Call(call) => call.pos,
+        Expr::Binary(_, [inner, _]) | Expr::Conditional([inner, ..]) | Expr::Cast((inner, _)) => position(inner),
+        Expr::Await(inner) | Expr::NonNull(inner) => position(inner),
+        _ => 0,
+    }
+}

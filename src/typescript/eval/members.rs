@@ -1,0 +1,160 @@
+//! Reads and writes members.
+
+use super::{Evaluator, Props, Scope};
+use crate::typescript::files::Loc;
+use crate::typescript::library::Space;
+use crate::typescript::syntax::{Expr, Member, Presence};
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub fn member(&self, object: Value<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        self.index(object, Value::Str(name), false, at)
+    }
+
+    pub(in crate::typescript) fn index(&self, object: Value<'a>, key: Value<'a>, optional: bool, at: Loc<'a>) -> Value<'a> {
+        let read = |case: Value<'a>| match self.force(case) {
+            Value::Undefined | Value::Null if optional => Value::Undefined,
+            // Reading on would throw, so this case does not go on.
+            Value::Undefined | Value::Null => Value::Never,
+            content => match self.key_text(key) {
+                Some(name) => self.named_member(case, content, name, at),
+                None => self.any_member(content, key, at),
+            },
+        };
+        let is_single = !matches!(self.force(object), Value::Union(_) | Value::Foreign(_));
+        let value = match is_single {
+            true => read(self.resolve(object)),
+            false => self.union(self.members(object).into_iter().map(read)),
+        };
+        if matches!(value, Value::Never) { Value::UNKNOWN } else { value }
+    }
+
+    fn named_member(&self, case: Value<'a>, content: Value<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        match content {
+            Value::Object(object) => match (self.prop(object, name), object.rest) {
+                (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
+                (Some(prop), _) if object.exact => self.resolve(prop.value),
+                (Some(prop), _) => prop.value,
+                (None, Some(rest)) if self.is_watched(rest) => self.member(rest, name, at),
+                (None, Some(rest)) => self.or_undefined(rest),
+                (None, None) if object.exact => Value::Undefined,
+                (None, None) => Value::UNKNOWN,
+            },
+            Value::List(list) => match name.parse() {
+                Ok(position) => self.item_at(self.items(list), position),
+                Err(_) if name != "length" => Value::UNKNOWN,
+                // In a handler, a function that we did not follow may have filled it.
+                Err(_) => match self.exact_values(content) {
+                    Some(all) if !self.in_handler() => Value::Num(all.len() as f64),
+                    _ => Value::Number,
+                },
+            },
+            Value::Foreign(handle) => {
+                let library = self.library(handle);
+                library.member(self, handle.id, name, at).unwrap_or_else(|| {
+                    library.view(self, handle.id).map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
+                })
+            }
+            Value::Module(module) => match self.find_in(module, name, Space::Value) {
+                Some(found) => self.found_value(found),
+                None if name == "default" => content,
+                None => self.gap(&format!("the module exports no `{name}`"), "Correct the import.", at),
+            },
+            Value::Class(class) => self.static_member(class, name, at),
+            Value::Instance(instance) => self.instance_member(instance, instance.class, name, at),
+            Value::Unknown(_) => case,
+            other => self.builtin_member(other, name),
+        }
+    }
+
+    pub(in crate::typescript) fn item_at(&self, items: &[Item<'a>], position: usize) -> Value<'a> {
+        let sure = items.iter().take(position + 1).take_while(|item| item.presence == Presence::One).count();
+        match &items[sure.min(position)..] {
+            [item, ..] if position < sure => item.value,
+            [] if items.is_empty() && self.in_handler() => Value::UNKNOWN,
+            unsure => self.or_undefined(self.union(unsure.iter().map(|item| item.value))),
+        }
+    }
+
+    /// `object[key]`, where the key is not one constant.
+    fn any_member(&self, content: Value<'a>, key: Value<'a>, at: Loc<'a>) -> Value<'a> {
+        if let Value::Union(keys) = self.force(key)
+            && keys.iter().all(|key| key.constant().is_some())
+        {
+            return self.union(keys.iter().map(|key| self.index(content, *key, false, at)));
+        }
+        match self.plain(content) {
+            Value::Object(object) if object.exact || object.rest.is_some() => {
+                let values = object.props.iter().map(|prop| prop.value).chain(object.rest);
+                match self.union(values.map(|value| if self.is_watched(value) { Value::UNKNOWN } else { value })) {
+                    Value::Never => Value::UNKNOWN,
+                    any => self.or_undefined(any),
+                }
+            }
+            Value::List(_) => self.or_undefined(self.element(content)),
+            Value::String | Value::Str(_) => Value::String,
+            _ => Value::UNKNOWN,
+        }
+    }
+
+    pub(super) fn assign_member(&self, member: &'a Member<'a>, value: Value<'a>, scope: &'a Scope<'a>) {
+        let key = self.key_text(self.expr(&member.key, scope));
+        let target = self.change_object(&member.object, scope, &|object| {
+            let mut props = Props::of(object);
+            match key {
+                Some(name) => props.set(Prop::new(name, value)),
+                None => props.add_rest(self, value),
+            }
+            props
+        });
+        for case in self.members(target) {
+            match (case, key) {
+                (Value::Foreign(handle), Some(name)) => self.library(handle).set_member(self, handle.id, name, value),
+                (Value::Cell(slot), _) if matches!(slot.get(), Value::List(_)) && key != Some("length") => {
+                    self.write(slot, self.array_of(self.union([self.element(case), value])));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Changes the object that `target` names, and gives what that was.
+    pub(super) fn change_object(&self, target: &'a Expr<'a>, scope: &'a Scope<'a>, change: &dyn Fn(&'a Object<'a>) -> Props<'a>) -> Value<'a> {
+        let before = self.expr(target, scope);
+        let after = self.changed(before, change);
+        // A declared shape is shared, so the variable or member that holds it gets a copy.
+        if !after.is(self.resolve(before)) {
+            let mut holder = target;
+            while let &Expr::Cast((inner, _)) | &Expr::NonNull(inner) = holder {
+                holder = inner;
+            }
+            match holder {
+                Expr::Name(name, _) => self.assign_name(name, after, scope),
+                Expr::Member(member) => drop(self.deeper(|| self.assign_member(member, after, scope))),
+                _ => {}
+            }
+        }
+        before
+    }
+
+    /// Changes cells in place, and gives other objects anew.
+    pub(in crate::typescript) fn changed(&self, target: Value<'a>, change: &dyn Fn(&'a Object<'a>) -> Props<'a>) -> Value<'a> {
+        let is_one = self.members(self.non_nullish(target)).len() == 1;
+        self.map_members(target, &|case| {
+            let slot = match case {
+                Value::Cell(slot) => slot,
+                Value::Instance(instance) => instance.state,
+                _ if self.is_watched(case) => return case,
+                _ => match self.plain(case) {
+                    Value::Object(object) => return self.cell(change(object).finish(self)),
+                    _ => return case,
+                },
+            };
+            if let before @ Value::Object(object) = slot.get() {
+                let after = change(object).finish(self);
+                self.write(slot, if is_one { after } else { self.join(slot, before, after, false) });
+            }
+            case
+        })
+    }
+}

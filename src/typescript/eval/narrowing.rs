@@ -1,0 +1,146 @@
+//! What a test shows about the variables in it.
+
+use super::operators::{case_truth, case_type};
+use super::{Evaluator, Props, Scope};
+use crate::typescript::library::Observation;
+use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, UnaryOp};
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    /// Runs the ways that a test allows, each knowing the outcome.
+    pub(super) fn branch(
+        &self,
+        test: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        then: impl FnOnce() -> Value<'a>,
+        otherwise: impl FnOnce() -> Value<'a>,
+    ) -> Value<'a> {
+        match self.truth(self.expr(test, scope)) {
+            _ if self.has_ended() => Value::Never,
+            Some(true) => then(),
+            Some(false) => otherwise(),
+            None => self.fork(
+                || {
+                    self.assume(test, true, scope);
+                    then()
+                },
+                || {
+                    self.assume(test, false, scope);
+                    otherwise()
+                },
+            ),
+        }
+    }
+
+    pub(super) fn assume(&self, test: &'a Expr<'a>, holds: bool, scope: &'a Scope<'a>) {
+        self.deeper(|| match *test {
+            Expr::Unary(UnaryOp::Bang, inner) => self.assume(inner, !holds, scope),
+            Expr::Binary(BinaryOp::LogicalAnd, both) if holds => both.iter().for_each(|it| self.assume(it, true, scope)),
+            Expr::Binary(BinaryOp::LogicalOr, both) if !holds => both.iter().for_each(|it| self.assume(it, false, scope)),
+            Expr::Binary(op @ (BinaryOp::EqEq | BinaryOp::EqEqEq | BinaryOp::NotEq | BinaryOp::NotEqEq), [left, right]) => {
+                let equal = holds == matches!(op, BinaryOp::EqEq | BinaryOp::EqEqEq);
+                self.assume_equal(left, right, equal, matches!(op, BinaryOp::EqEqEq | BinaryOp::NotEqEq), scope);
+            }
+            Expr::Call(call) => match (&call.callee, call.args) {
+                (Expr::Member(Member { key: Expr::Str("isArray"), .. }), [Argument { value, .. }]) => {
+                    let is_list = |case| matches!(case, Value::List(_));
+                    let used_as = holds.then(|| self.array_of(Value::UNKNOWN));
+                    self.narrow(value, scope, used_as, &|case| case_type(case).is_none() || is_list(case) == holds);
+                }
+                (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
+                _ => {}
+            },
+            _ if holds => {
+                self.narrow(test, scope, Some(Value::UNKNOWN), &|case| case_truth(case) != Some(false));
+                if let Expr::Member(member) = test {
+                    self.assume_present(&member.object, scope);
+                }
+            }
+            _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
+        });
+    }
+
+    fn assume_present(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        self.narrow(reference, scope, Some(Value::UNKNOWN), &|case| !case.is_nullish());
+    }
+
+    fn assume_equal(&self, left: &'a Expr<'a>, right: &'a Expr<'a>, equal: bool, strict: bool, scope: &'a Scope<'a>) {
+        match (left, *right) {
+            (Expr::Unary(UnaryOp::TypeOf, reference), Expr::Str(name)) => {
+                let used_as = match (name, equal) {
+                    ("string", true) => Some(Value::String),
+                    ("number", true) => Some(Value::Number),
+                    ("boolean", true) => Some(Value::Boolean),
+                    ("object", true) => Some(self.record(Value::UNKNOWN)),
+                    ("undefined", false) => Some(Value::UNKNOWN),
+                    _ => None,
+                };
+                self.narrow(reference, scope, used_as, &|case| case_type(case).is_none_or(|it| (it == name) == equal));
+            }
+            (_, Expr::Undefined | Expr::Null) => {
+                let other = if matches!(right, Expr::Null) { Value::Null } else { Value::Undefined };
+                let is_present = !equal && (!strict || other.is(Value::Undefined));
+                self.narrow(left, scope, is_present.then_some(Value::UNKNOWN), &|case| {
+                    let is_same = if strict { case.is(other) } else { case.is_nullish() };
+                    is_same == equal || case_type(case).is_none()
+                });
+            }
+            (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
+                let kind = self.expr(right, scope).widened();
+                self.narrow(left, scope, Some(kind), &|case| !case.is_nullish());
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps the cases of a variable or its member that pass. With `used_as`, the test also shows
+    /// that the value is there, and perhaps of what type.
+    fn narrow(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>, used_as: Option<Value<'a>>, keep: &dyn Fn(Value<'a>) -> bool) {
+        if !is_reference(reference) {
+            return;
+        }
+        let before = self.expr(reference, scope);
+        let after = self.filter(before, keep);
+        if let Some(kind) = used_as {
+            if let Value::Foreign(_) = self.non_nullish(after) {
+                self.observe(after, Observation::Present);
+            }
+            self.observe(after, Observation::UsedAs(kind));
+        }
+        let after = match (after, used_as) {
+            (Value::Unknown(_), Some(kind)) if !kind.is_open() => kind,
+            _ => after,
+        };
+        if after.is(before) || matches!(after, Value::Never) {
+            return;
+        }
+        match reference {
+            Expr::Name(name, _) => scope.variable(name).into_iter().for_each(|slot| self.write(slot, after)),
+            Expr::Member(Member { object, key: Expr::Str(name), .. }) => {
+                // Shared shapes keep their names, so only literals are narrowed.
+                if let Value::Cell(slot) = self.expr(object, scope)
+                    && let Value::Object(object @ Object { exact: true, .. }) = slot.get()
+                    && self.prop(object, name).is_some_and(|prop| !prop.optional)
+                {
+                    let mut props = Props::of(object);
+                    props.set(Prop::new(name, after));
+                    self.write(slot, props.finish(self));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A variable or a chain of its members, which can be read again with no effect.
+fn is_reference(mut expr: &Expr) -> bool {
+    loop {
+        expr = match expr {
+            Expr::Name(..) => return true,
+            Expr::Member(Member { object, key: Expr::Str(_) | Expr::Name(..) | Expr::Num(_), .. }) => object,
+            Expr::Cast((inner, _)) => inner,
+            Expr::NonNull(inner) => inner,
+            _ => return false,
+        };
+    }
+}

@@ -1,0 +1,282 @@
+//! Makes and reads objects and lists.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
+
+use super::Evaluator;
+use crate::typescript::files::Loc;
+use crate::typescript::syntax::Presence;
+use crate::typescript::value::*;
+
+/// Up to this many props, a search beats an index.
+const SMALL: usize = 48;
+
+/// An object in the making.
+#[derive(Default)]
+pub struct Props<'a> {
+    list: Vec<Prop<'a>>,
+    positions: FxHashMap<&'a str, usize>,
+    pub rest: Option<Value<'a>>,
+    pub exact: bool,
+    pub label: Option<(&'a str, Loc<'a>)>,
+}
+
+impl<'a> Props<'a> {
+    pub fn literal() -> Self {
+        Props { exact: true, ..Props::default() }
+    }
+
+    /// A copy to change. It has lost the label.
+    pub fn of(object: &Object<'a>) -> Self {
+        Props { list: object.props.to_vec(), rest: object.rest, exact: object.exact, ..Props::default() }
+    }
+
+    pub fn get(&mut self, name: &str) -> Option<&mut Prop<'a>> {
+        if self.list.len() <= SMALL {
+            return self.list.iter_mut().find(|prop| prop.name == name);
+        }
+        let known = self.positions.len();
+        self.positions.extend(self.list.iter().enumerate().skip(known).map(|(at, prop)| (prop.name, at)));
+        self.positions.get(name).map(|&at| &mut self.list[at])
+    }
+
+    pub fn set(&mut self, prop: Prop<'a>) {
+        match self.get(prop.name) {
+            Some(old) => *old = prop,
+            None => self.list.push(prop),
+        }
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Prop<'a>> {
+        self.list.iter_mut()
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Prop<'a>) -> bool) {
+        self.list.retain(keep);
+        self.positions.clear();
+    }
+
+    pub fn add_rest(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
+        self.rest = Some(ev.union(self.rest.into_iter().chain([value])));
+    }
+
+    pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
+        let Props { rest, exact, label, .. } = self;
+        Value::Object(ev.keep(Object { props: ev.keep_all(&self.list), rest, exact, label, ..Object::default() }))
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// An object that has these props, and perhaps others.
+    pub fn object(&self, props: &[Prop<'a>]) -> Value<'a> {
+        Value::Object(self.keep(Object { props: self.keep_all(props), ..Object::default() }))
+    }
+
+    /// An object with any keys.
+    pub fn record(&self, values: Value<'a>) -> Value<'a> {
+        Value::Object(self.keep(Object { rest: Some(values), ..Object::default() }))
+    }
+
+    pub fn prop(&self, object: &'a Object<'a>, name: &str) -> Option<&'a Prop<'a>> {
+        let props = object.props;
+        if props.len() <= SMALL {
+            return props.iter().find(|prop| prop.name == name);
+        }
+        let index = object.index.get_or_init(|| {
+            let order = self.arena.alloc_slice_fill_with(props.len(), |at| at as u32);
+            order.sort_unstable_by_key(|&at| props[at as usize].name);
+            order
+        });
+        let found = index.binary_search_by_key(&name, |&at| props[at as usize].name).ok()?;
+        Some(&props[index[found] as usize])
+    }
+
+    /// The value of a key that is surely or perhaps there.
+    pub fn field(&self, object: Value<'a>, name: &str) -> Option<Value<'a>> {
+        let Value::Object(object) = self.force(object) else { return None };
+        let value = self.resolve(self.prop(object, name)?.value);
+        (!matches!(value, Value::Undefined)).then_some(value)
+    }
+
+    /// `...source` within an object literal.
+    pub fn spread_into(&self, props: &mut Props<'a>, source: Value<'a>) {
+        let cases = self.members(source);
+        let mut merged: Option<Props> = None;
+        for case in cases {
+            let mut own = Props::literal();
+            match self.plain(case) {
+                _ if self.is_watched(case) => own.rest = Some(case),
+                Value::Object(object) => own = Props::of(object),
+                Value::Module(module) => {
+                    let names = self.export_names(module);
+                    own.list = names.iter().map(|name| Prop::new(name, self.lazy_export(module, name))).collect();
+                }
+                unknown @ Value::Unknown(_) => own.rest = Some(unknown),
+                Value::Any | Value::Instance(_) | Value::Foreign(_) | Value::List(_) | Value::Error => {
+                    own.rest = Some(Value::UNKNOWN);
+                }
+                _ => {}
+            }
+            merged = Some(match merged {
+                None => own,
+                Some(earlier) => self.either_props(earlier, own),
+            });
+        }
+        let Some(merged) = merged else { return };
+        props.exact &= merged.exact;
+        merged.rest.into_iter().for_each(|rest| props.add_rest(self, rest));
+        for prop in merged.list {
+            match props.get(prop.name) {
+                Some(old) if prop.optional => old.value = self.union([old.value, prop.value]),
+                Some(old) => *old = prop,
+                None => props.list.push(prop),
+            }
+        }
+    }
+
+    fn either_props(&self, mut a: Props<'a>, mut b: Props<'a>) -> Props<'a> {
+        for mine in &mut a.list {
+            mine.optional |= b.get(mine.name).is_none_or(|theirs| theirs.optional);
+        }
+        for theirs in b.list {
+            match a.get(theirs.name) {
+                Some(mine) => mine.value = self.union([mine.value, theirs.value]),
+                None => a.list.push(Prop { optional: true, ..theirs }),
+            }
+        }
+        b.rest.into_iter().for_each(|rest| a.add_rest(self, rest));
+        a.exact &= b.exact;
+        a
+    }
+
+    pub(in crate::typescript) fn is_watched(&self, value: Value<'a>) -> bool {
+        matches!(value, Value::Foreign(handle) if self.library(handle).is_watched(handle.id))
+    }
+
+    /// A copy that later writes and undone paths leave as it is now.
+    pub fn frozen(&self, value: Value<'a>) -> Value<'a> {
+        let Value::Cell(slot) = value else { return self.frozen_content(value) };
+        // An object that holds itself is cut where it comes round.
+        let content = slot.value.replace(Value::UNKNOWN);
+        let copy = self.frozen_content(content);
+        slot.value.set(content);
+        copy
+    }
+
+    fn frozen_content(&self, value: Value<'a>) -> Value<'a> {
+        let may_change = |value: Value| matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_));
+        match value {
+            Value::Union(cases) => self.nested(|| self.union(cases.iter().map(|case| self.frozen(*case)))),
+            Value::Object(object) if object.label.is_none() && object.props.iter().map(|prop| prop.value).chain(object.rest).any(may_change) => {
+                self.nested(|| {
+                    let mut props = Props::of(object);
+                    props.list.iter_mut().for_each(|prop| prop.value = self.frozen(prop.value));
+                    props.rest = object.rest.map(|rest| self.frozen(rest));
+                    props.finish(self)
+                })
+            }
+            Value::List(list) if self.items(list).iter().any(|item| may_change(item.value)) => self.nested(|| {
+                let items = self.items(list).iter().map(|item| Item { value: self.frozen(item.value), ..*item });
+                self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)
+            }),
+            other => other,
+        }
+    }
+
+    pub fn list(&self, items: &[Item<'a>]) -> Value<'a> {
+        self.linked_list(None, items, false)
+    }
+
+    pub fn tuple(&self, items: &[Item<'a>]) -> Value<'a> {
+        self.linked_list(None, items, true)
+    }
+
+    pub fn array_of(&self, element: Value<'a>) -> Value<'a> {
+        self.list(&[Item::many(element)])
+    }
+
+    pub fn list_of(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+        self.list(&values.into_iter().map(Item::one).collect::<Vec<_>>())
+    }
+
+    pub(in crate::typescript) fn linked_list(&self, head: Option<&'a List<'a>>, items: &[Item<'a>], is_tuple: bool) -> Value<'a> {
+        let (head, items) = (Cell::new(head), Cell::new(self.keep_all(items)));
+        Value::List(self.keep(List { head, items, is_tuple }))
+    }
+
+    pub fn items(&self, list: &'a List<'a>) -> &'a [Item<'a>] {
+        if list.head.get().is_some() {
+            let links = std::iter::successors(Some(list), |link| link.head.get());
+            let mut parts: Vec<_> = links.map(|link| link.items.get()).collect();
+            parts.reverse();
+            list.items.set(self.keep_all(&parts.concat()));
+            list.head.set(None);
+        }
+        list.items.get()
+    }
+
+    /// What iterating over a value gives. Unknown items stand for what cannot be told.
+    pub fn iterate(&self, value: Value<'a>) -> &'a [Item<'a>] {
+        let only = |element| self.keep_all(&[Item::many(element)]);
+        if !self.spend(1) {
+            return only(self.too_complex());
+        }
+        match self.force(value) {
+            Value::List(list) => self.items(list),
+            Value::Collection(collection) => {
+                let entries = self.iterate(collection.entries.get());
+                // A set drops repeats, so only the presence of distinct constants is sure.
+                let is_sure = |item: &Item| collection.is_map || item.value.constant().is_some();
+                let distinct = itertools::Itertools::unique_by(entries.iter(), |item| item.value.identity());
+                let unsure = |item: &Item<'a>| if is_sure(item) { *item } else { Item { presence: item.presence.max(Presence::Optional), ..*item } };
+                self.keep_all(&distinct.map(unsure).collect::<Vec<_>>())
+            }
+            Value::Union(_) => self.iterate_cases(self.members(self.non_nullish(value))),
+            Value::Foreign(handle) => {
+                let list = self.library(handle).iterate(self, handle.id);
+                self.deeper(|| self.iterate(list)).unwrap_or_else(|| only(Value::UNKNOWN))
+            }
+            Value::String | Value::Str(_) => only(Value::String),
+            Value::Never | Value::Undefined | Value::Null => &[],
+            unknown @ Value::Unknown(_) => only(unknown),
+            _ => only(Value::UNKNOWN),
+        }
+    }
+
+    fn iterate_cases(&self, cases: Vec<Value<'a>>) -> &'a [Item<'a>] {
+        if let [only] = cases[..] {
+            return self.iterate(only);
+        }
+        let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
+        let mut counts = FxHashMap::default();
+        for list in &lists {
+            let sure = list.iter().filter(|item| item.presence == Presence::One);
+            for identity in itertools::Itertools::unique(sure.map(|item| item.value.identity())) {
+                *counts.entry(identity).or_insert(0) += 1;
+            }
+        }
+        let mut all = Vec::new();
+        for (position, list) in lists.iter().enumerate() {
+            for item in *list {
+                match counts.get(&item.value.identity()) == Some(&lists.len()) {
+                    true => all.extend((position == 0).then_some(*item)),
+                    false => all.push(Item { presence: item.presence.max(Presence::Optional), ..*item }),
+                }
+            }
+        }
+        self.keep_all(&all)
+    }
+
+    /// Any one of the items.
+    pub fn element(&self, value: Value<'a>) -> Value<'a> {
+        self.union(self.iterate(value).iter().map(|item| item.value))
+    }
+
+    /// The values of a list whose every item is surely there.
+    pub fn exact_values(&self, value: Value<'a>) -> Option<Vec<Value<'a>>> {
+        let Value::List(list) = self.force(value) else { return None };
+        let sure = |item: &Item<'a>| (item.presence == Presence::One).then_some(item.value);
+        self.items(list).iter().map(sure).collect()
+    }
+}

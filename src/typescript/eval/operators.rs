@@ -1,0 +1,210 @@
+//! Unary and binary operators, and what can be told of a value's truth.
+
+use super::{Evaluator, Props, Scope};
+use crate::typescript::library::Observation;
+use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
+use crate::typescript::value::*;
+
+/// A longer text is only a string.
+const MAX_TEXT: usize = 1 << 16;
+
+/// The truth of one case of a value, trusting its type.
+pub(super) fn case_truth(case: Value) -> Option<bool> {
+    match case.constant().unwrap_or(case) {
+        Value::Undefined | Value::Null => Some(false),
+        Value::Bool(flag) => Some(flag),
+        Value::Num(number) => Some(number != 0.0),
+        Value::Str(text) => Some(!text.is_empty()),
+        Value::Boolean | Value::Number | Value::String => None,
+        Value::Unknown(_) | Value::Any | Value::Foreign(_) | Value::Never | Value::Error => None,
+        _ => Some(true),
+    }
+}
+
+/// What `typeof` gives for one case.
+pub(super) fn case_type(case: Value) -> Option<&'static str> {
+    match case.widened() {
+        Value::Undefined => Some("undefined"),
+        Value::Boolean => Some("boolean"),
+        Value::Number => Some("number"),
+        Value::String => Some("string"),
+        Value::Function(_) | Value::Class(_) => Some("function"),
+        Value::Null | Value::Object(_) | Value::List(_) | Value::Date | Value::Instance(_) | Value::Regex(_) => Some("object"),
+        _ => None,
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// Whether a value is truthy, where the code shows it. A declared type may lie, so it does not
+    /// decide.
+    pub fn truth(&self, value: Value<'a>) -> Option<bool> {
+        match self.resolve(value) {
+            Value::Union(cases) => self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?,
+            Value::Foreign(handle) => self.library(handle).view(self, handle.id).is_none().then_some(true),
+            Value::Named(_) | Value::Object(_) | Value::List(_) | Value::Date | Value::Instance(_) | Value::Literal(_) => None,
+            case => case_truth(case),
+        }
+    }
+
+    pub(super) fn may_be_nullish(&self, value: Value<'a>) -> bool {
+        self.members(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
+    }
+
+    pub fn observe(&self, value: Value<'a>, observation: Observation<'a>) {
+        match value {
+            Value::Foreign(handle) => self.library(handle).observe(self, handle.id, observation),
+            Value::Union(cases) => cases.iter().for_each(|case| self.observe(*case, observation)),
+            _ => {}
+        }
+    }
+
+    /// A constant as a property's name.
+    pub fn key_text(&self, value: Value<'a>) -> Option<&'a str> {
+        match self.force(value).constant()? {
+            Value::Str(text) => Some(text),
+            Value::Num(number) => Some(self.keep_text(&number.to_string())),
+            Value::Bool(flag) => Some(if flag { "true" } else { "false" }),
+            _ => None,
+        }
+    }
+
+    pub(in crate::typescript) fn concatenate(&self, parts: &[Value<'a>]) -> Value<'a> {
+        // Forcing a declared type only to learn that it is no constant would parse its files.
+        let is_data = |part: &Value| matches!(part, Value::Lazy(_)) && self.in_handler();
+        let text = |part: &Value<'a>| if is_data(part) { None } else { self.key_text(*part) };
+        match parts.iter().map(text).collect::<Option<Vec<_>>>() {
+            Some(texts) if texts.iter().map(|text| text.len()).sum::<usize>() <= MAX_TEXT => {
+                Value::Str(self.keep_text(&texts.concat()))
+            }
+            _ => Value::String,
+        }
+    }
+
+    pub(super) fn unary(&self, op: UnaryOp, operand: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        if let (UnaryOp::Delete, Expr::Member(member)) = (op, operand) {
+            let key = self.key_text(self.expr(&member.key, scope));
+            self.change_object(&member.object, scope, &|object| {
+                let mut props = Props::of(object);
+                match key {
+                    Some(name) => props.retain(|prop| prop.name != name),
+                    None => object.props.iter().for_each(|prop| props.set(Prop { optional: true, ..*prop })),
+                }
+                props
+            });
+            return Value::Boolean;
+        }
+        let value = self.expr(operand, scope);
+        match (op, value) {
+            (UnaryOp::Bang, _) => decided(self.truth(value).map(|truth| !truth)),
+            (UnaryOp::Void, _) => Value::Undefined,
+            (UnaryOp::Delete, _) => Value::Boolean,
+            (UnaryOp::TypeOf, _) => {
+                let types = self.members(value).into_iter().map(|case| case_type(self.force(case)));
+                agreed(types).map_or(Value::String, Value::Str)
+            }
+            (UnaryOp::Minus, Value::Num(number)) => Value::Num(-number),
+            _ => {
+                self.observe(value, Observation::UsedAs(Value::Number));
+                Value::Number
+            }
+        }
+    }
+
+    pub(super) fn binary(&self, op: BinaryOp, operands: &'a [Expr<'a>; 2], scope: &'a Scope<'a>) -> Value<'a> {
+        use BinaryOp::*;
+        if matches!(op, LogicalAnd | LogicalOr | NullishCoalescing) {
+            return self.logical(op, operands, scope);
+        }
+        let (left, right) = (self.expr(&operands[0], scope), self.expr(&operands[1], scope));
+        let (left, right) = (self.resolve(left), self.resolve(right));
+        match (op, left, right) {
+            (EqEq | EqEqEq, ..) => decided(self.equal(left, right, op == EqEqEq)),
+            (NotEq | NotEqEq, ..) => decided(self.equal(left, right, op == NotEqEq).map(|same| !same)),
+            (Add, Value::Num(a), Value::Num(b)) => Value::Num(a + b),
+            (Sub, Value::Num(a), Value::Num(b)) => Value::Num(a - b),
+            (Mul, Value::Num(a), Value::Num(b)) => Value::Num(a * b),
+            (Div, Value::Num(a), Value::Num(b)) => Value::Num(a / b),
+            (Mod, Value::Num(a), Value::Num(b)) => Value::Num(a % b),
+            (Exp, Value::Num(a), Value::Num(b)) => Value::Num(a.powf(b)),
+            (Lt, Value::Num(a), Value::Num(b)) | (Gt, Value::Num(b), Value::Num(a)) => Value::Bool(a < b),
+            (LtEq, Value::Num(a), Value::Num(b)) | (GtEq, Value::Num(b), Value::Num(a)) => Value::Bool(a <= b),
+            (Add, ..) => self.sum(left, right),
+            (Lt | LtEq | Gt | GtEq | In | InstanceOf, ..) => Value::Boolean,
+            _ => Value::Number,
+        }
+    }
+
+    fn sum(&self, left: Value<'a>, right: Value<'a>) -> Value<'a> {
+        let kind = |value| {
+            let cases = self.members(self.non_nullish(self.plain(value)));
+            agreed(cases.into_iter().map(|case| case_type(self.plain(case))))
+        };
+        match (kind(left), kind(right)) {
+            (Some("string"), _) | (_, Some("string")) => self.concatenate(&[left, right]),
+            (Some("number"), Some("number")) => Value::Number,
+            _ => self.union([Value::Number, Value::String]),
+        }
+    }
+
+    pub(super) fn equal(&self, left: Value<'a>, right: Value<'a>, strict: bool) -> Option<bool> {
+        let is_constant = |value| matches!(value, Value::Bool(_) | Value::Num(_) | Value::Str(_));
+        match (left, right) {
+            _ if left.is_nullish() && right.is_nullish() => Some(!strict || left.is(right)),
+            (nothing, other) | (other, nothing) if nothing.is_nullish() => {
+                (is_constant(other) || self.truth(other) == Some(true)).then_some(false)
+            }
+            _ if is_constant(left) && is_constant(right) => {
+                (strict || left.widened().is(right.widened())).then_some(left.is(right))
+            }
+            _ => None,
+        }
+    }
+
+    fn logical(&self, op: BinaryOp, [first, second]: &'a [Expr<'a>; 2], scope: &'a Scope<'a>) -> Value<'a> {
+        let left = self.expr(first, scope);
+        let goes_on = op == BinaryOp::LogicalAnd;
+        let stays = |case: Value| match op {
+            BinaryOp::NullishCoalescing => !case.is_nullish(),
+            _ => case_truth(case) != Some(goes_on),
+        };
+        let is_settled = |case: Value<'a>| match (op, self.force(case)) {
+            (_, Value::Foreign(_)) if self.truth(case).is_some() => !goes_on,
+            (BinaryOp::NullishCoalescing, Value::Foreign(_)) => !self.is_watched(case),
+            (BinaryOp::NullishCoalescing, content) => !content.is_nullish() && !content.is_open(),
+            (_, content) => case_truth(content) == Some(!goes_on),
+        };
+        if self.members(left).into_iter().all(is_settled) && !matches!(left, Value::Never) {
+            return left;
+        }
+        let kept = match self.truth(left) {
+            Some(true) if goes_on => Value::Never,
+            _ => self.filter(left, stays),
+        };
+        if matches!(kept, Value::Never) {
+            return self.expr(second, scope);
+        }
+        self.fork(
+            || kept,
+            || {
+                if op != BinaryOp::NullishCoalescing {
+                    self.assume(first, goes_on, scope);
+                }
+                let right = self.expr(second, scope);
+                if !goes_on {
+                    self.observe(left, Observation::Default(right));
+                }
+                right
+            },
+        )
+    }
+}
+
+pub(in crate::typescript) fn decided<'a>(truth: Option<bool>) -> Value<'a> {
+    truth.map_or(Value::Boolean, Value::Bool)
+}
+
+/// The answer that every case gives.
+pub(in crate::typescript) fn agreed<T: PartialEq>(mut answers: impl Iterator<Item = Option<T>>) -> Option<T> {
+    let first = answers.next()??;
+    answers.all(|answer| answer.as_ref() == Some(&first)).then_some(first)
+}

@@ -1,0 +1,84 @@
+//! Destructuring and assignment.
+
+use super::modules::Found;
+use super::{Evaluator, Props, Scope};
+use crate::typescript::library::{Observation, Space};
+use crate::typescript::syntax::{ArrayPattern, ObjectPattern, Pattern, Presence};
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn assign(&self, pattern: &'a Pattern<'a>, value: Value<'a>, scope: &'a Scope<'a>) {
+        self.unpack(pattern, value, scope, false);
+    }
+
+    /// Gives new variables their first values, which no other path can have seen.
+    pub(super) fn declare(&self, pattern: &'a Pattern<'a>, value: Value<'a>, scope: &'a Scope<'a>) {
+        self.unpack(pattern, value, scope, true);
+    }
+
+    pub(super) fn assign_name(&self, name: &'a str, value: Value<'a>, scope: &'a Scope<'a>) {
+        let top_level = || match self.find_top_level(scope.module, name, Space::Value)? {
+            Found::Site(site) => self.site_slot(site),
+            Found::Value(_) => None,
+        };
+        if let Some(slot) = scope.variable(name).or_else(top_level) {
+            self.write(slot, value);
+        }
+    }
+
+    fn unpack(&self, pattern: &'a Pattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+        if self.has_ended() {
+            return;
+        }
+        match *pattern {
+            Pattern::Skip => {}
+            Pattern::Name(name) if is_new => scope.variable(name).into_iter().for_each(|slot| slot.value.set(value)),
+            Pattern::Name(name) => self.assign_name(name, value, scope),
+            Pattern::Member(member) => self.assign_member(member, value, scope),
+            Pattern::Default((inner, default)) => {
+                let given = self.defined(value);
+                let is_sure = given.is(self.resolve(value)) && !self.members(given).iter().any(|case| case.is_open());
+                let value = match is_sure {
+                    true => value,
+                    false => {
+                        let default = self.expr(default, scope);
+                        self.observe(value, Observation::Default(default));
+                        self.union([given, default])
+                    }
+                };
+                self.deeper(|| self.unpack(inner, value, scope, is_new));
+            }
+            Pattern::Object(object) => drop(self.deeper(|| self.unpack_object(object, value, scope, is_new))),
+            Pattern::Array(array) => drop(self.deeper(|| self.unpack_array(array, value, scope, is_new))),
+        }
+    }
+
+    fn unpack_object(&self, pattern: &'a ObjectPattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+        let mut taken = Vec::new();
+        for (key, inner) in pattern.entries {
+            let key = self.expr(key, scope);
+            taken.extend(pattern.rest.and_then(|_| self.key_text(key)));
+            self.unpack(inner, self.index(value, key, false, scope.at(pattern.pos)), scope, is_new);
+        }
+        if let Some(rest) = &pattern.rest {
+            let mut props = Props::literal();
+            self.spread_into(&mut props, value);
+            props.retain(|prop| !taken.contains(&prop.name));
+            self.unpack(rest, self.cell(props.finish(self)), scope, is_new);
+        }
+    }
+
+    fn unpack_array(&self, pattern: &'a ArrayPattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+        let cases = self.members(self.non_nullish(value));
+        let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
+        for (position, inner) in pattern.items.iter().enumerate() {
+            let item = self.union(lists.iter().map(|items| self.item_at(items, position)));
+            self.unpack(inner, if matches!(item, Value::Never) { Value::UNKNOWN } else { item }, scope, is_new);
+        }
+        if let Some(rest) = &pattern.rest {
+            let items = self.iterate(value);
+            let sure = items.iter().take(pattern.items.len()).take_while(|item| item.presence == Presence::One);
+            self.unpack(rest, self.cell(self.list(&items[sure.count()..])), scope, is_new);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Runs statements.
+
+use super::expressions::position;
+use super::paths::Jump;
+use super::{Evaluator, Scope};
+use crate::typescript::syntax::{Block, ForEach, Loop, Presence, Stmt, Switch, Try};
+use crate::typescript::value::*;
+
+/// In a handler, a longer list of objects is followed as one item.
+const ITEMS_IN_HANDLER: usize = 3;
+const TEXTS_IN_HANDLER: usize = 200;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn enter(&self, block: &'a Block<'a>, scope: &'a Scope<'a>) -> &'a Scope<'a> {
+        self.with_types(self.with_variables(scope, block.names), block.types)
+    }
+
+    pub(super) fn run(&self, statements: &'a [Stmt<'a>], scope: &'a Scope<'a>) -> Value<'a> {
+        for statement in statements {
+            self.stmt(statement, scope);
+        }
+        Value::Undefined
+    }
+
+    pub(super) fn stmt(&self, statement: &'a Stmt<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        if !self.has_ended() {
+            self.deeper(|| self.step(statement, scope));
+        }
+        Value::Undefined
+    }
+
+    fn step(&self, statement: &'a Stmt<'a>, scope: &'a Scope<'a>) {
+        match *statement {
+            Stmt::Empty => {}
+            Stmt::Expr(expr) => _ = self.expr(expr, scope),
+            Stmt::Let(variable) => {
+                let value = self.expr(&variable.init, scope);
+                let at = scope.at(position(&variable.init));
+                let value = variable.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, at));
+                self.declare(&variable.pattern, value, scope);
+            }
+            Stmt::Return(expr) => _ = self.jump(Jump::Return, self.expr(expr, scope)),
+            Stmt::Throw(expr, pos) => self.throw(self.expr(expr, scope), scope.at(pos)),
+            Stmt::Break => _ = self.jump(Jump::Break, Value::Undefined),
+            Stmt::Continue => _ = self.jump(Jump::Continue, Value::Undefined),
+            Stmt::If((test, then, otherwise)) => {
+                self.branch(test, scope, || self.stmt(then, scope), || self.stmt(otherwise, scope));
+            }
+            Stmt::Block(block) => _ = self.run(block.statements, self.enter(block, scope)),
+            Stmt::ForEach(source) => _ = self.until(Jump::Break, || self.for_each(source, scope)),
+            Stmt::Loop(source) => _ = self.until(Jump::Break, || self.repeat(source, scope)),
+            Stmt::Switch(source) => _ = self.until(Jump::Break, || self.switch(source, scope)),
+            Stmt::Try(source) => self.try_statement(source, scope),
+        }
+    }
+
+    /// Runs `work` on each item and its position, or once on all of them together.
+    pub fn for_items(&self, items: &[Item<'a>], mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>) -> Vec<Item<'a>> {
+        let are_texts = || items.len() <= TEXTS_IN_HANDLER && items.iter().all(|item| matches!(item.value, Value::Str(_)));
+        let is_short = items.len() <= ITEMS_IN_HANDLER && items.iter().all(|item| item.presence == Presence::One);
+        if self.in_handler() && !is_short && !are_texts() {
+            let any = self.union(items.iter().map(|item| item.value));
+            return vec![Item::many(self.repeatedly(|| work(any, Value::Number)))];
+        }
+        let mut is_counted = true;
+        let each = items.iter().enumerate().map(|(position, item)| {
+            is_counted &= item.presence == Presence::One;
+            let position = if is_counted { Value::Num(position as f64) } else { Value::Number };
+            let value = match item.presence {
+                _ if self.has_ended() => Value::Never,
+                Presence::One => work(item.value, position),
+                Presence::Optional => self.perhaps(|| work(item.value, position)),
+                Presence::Many => self.repeatedly(|| work(item.value, position)),
+            };
+            Item { value, ..*item }
+        });
+        each.collect()
+    }
+
+    fn for_each(&self, source: &'a ForEach<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let over = self.expr(&source.source, scope);
+        let over = if source.over_keys { self.keys(over) } else { over };
+        self.for_items(self.iterate(over), |item, _| {
+            let scope = self.with_variables(scope, source.names);
+            self.declare(&source.pattern, item, scope);
+            self.until(Jump::Continue, || self.stmt(&source.body, scope))
+        });
+        Value::Undefined
+    }
+
+    fn repeat(&self, source: &'a Loop<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let round = || {
+            self.until(Jump::Continue, || self.stmt(&source.body, scope));
+            self.expr(&source.update, scope)
+        };
+        let is_counted = !self.in_handler() && !matches!(source.test, crate::typescript::syntax::Expr::Bool(_));
+        loop {
+            match self.truth(self.expr(&source.test, scope)) {
+                Some(false) => return Value::Undefined,
+                _ if self.has_ended() => return Value::Undefined,
+                Some(true) if is_counted && self.spend(1) => round(),
+                _ => return self.repeatedly(round),
+            };
+        }
+    }
+
+    fn switch(&self, source: &'a Switch<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let value = self.resolve(self.expr(&source.value, scope));
+        let scope = self.with_variables(scope, source.names);
+        // A case runs on into those after it, until one breaks.
+        let run_from = |first: usize| {
+            for (_, statements) in source.cases[first..].iter().take_while(|_| !self.has_ended()) {
+                self.run(statements, scope);
+            }
+            self.jump(Jump::Break, Value::Undefined);
+            Value::Undefined
+        };
+        for (position, (test, _)) in source.cases.iter().enumerate() {
+            match test.as_ref().map(|test| self.equal(value, self.expr(test, scope), true)) {
+                Some(Some(true)) => return run_from(position),
+                Some(None) => _ = self.perhaps(|| run_from(position)),
+                Some(Some(false)) | None => {}
+            }
+        }
+        source.cases.iter().position(|(test, _)| test.is_none()).map_or(Value::Undefined, run_from)
+    }
+
+    fn try_statement(&self, source: &'a Try<'a>, scope: &'a Scope<'a>) {
+        let body = || self.stmt(&source.body, scope);
+        match &source.catch {
+            None => body(),
+            Some((pattern, block)) => self.attempt(body, |error| {
+                let scope = self.enter(block, scope);
+                self.declare(pattern, error, scope);
+                self.run(block.statements, scope)
+            }),
+        };
+        self.stmt(&source.finally, scope);
+    }
+}

@@ -1,0 +1,9 @@
+//! Finds, reads and parses files, each once, on any thread.
+
+mod resolve;
+mod sources;
+mod surface;
+
+pub use resolve::{Flavour, PackageFolder, Packages, Reading, is_relative};
+pub use sources::{Loc, Source, Sources};
+pub use surface::Surface;

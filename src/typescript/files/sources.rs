@@ -1,0 +1,214 @@
+//! The files of one run.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use bumpalo_herd::Herd;
+use rustc_hash::FxHashMap;
+
+use super::resolve::{Flavour, Packages, Reading, Resolution, is_relative, package_of};
+use super::surface::Surface;
+use crate::diagnostic::{Place, SourceError};
+use crate::typescript::syntax::{self, Body, Export, ParseError, Pos};
+
+const MAX_FILE_MEGABYTES: u64 = 16;
+
+pub struct Source<'a> {
+    pub path: &'a str,
+    /// The installed package that holds it.
+    pub package: Option<&'a str>,
+    pub(in crate::typescript) body: Result<Body<'a>, ParseError<'a>>,
+    text: &'a str,
+    line_starts: &'a [Pos],
+}
+
+/// A position in a parsed file.
+#[derive(Clone, Copy)]
+pub struct Loc<'a> {
+    pub source: &'a Source<'a>,
+    pub pos: Pos,
+}
+
+impl Loc<'_> {
+    pub fn place(self) -> Place {
+        let Source { path, text, line_starts, .. } = self.source;
+        let line = line_starts.partition_point(|&start| start <= self.pos);
+        let start = line.checked_sub(1).map_or(0, |index| line_starts[index]);
+        let before = text.get(start as usize..self.pos as usize).unwrap_or_default();
+        Place { file: path.into(), line: line as u32 + 1, column: before.chars().count() as u32 + 1 }
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn folder(&self) -> &'a Path {
+        Path::new(self.path).parent().unwrap_or(Path::new(""))
+    }
+
+    pub fn mentions(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
+    /// Why the file could not be read or parsed.
+    pub fn error(&'a self) -> Option<SourceError> {
+        let ParseError { message, pos } = self.body.err()?;
+        Some(SourceError { place: Loc { source: self, pos }.place(), message: message.to_owned() })
+    }
+}
+
+type Resolved<'a> = FxHashMap<(&'a str, &'a str, Flavour), Option<&'a str>>;
+
+pub struct Sources<'a> {
+    herd: &'a Herd,
+    pub(in crate::typescript) packages: &'a dyn Packages,
+    resolution: Resolution<'a>,
+    files: Mutex<FxHashMap<&'a str, &'a OnceLock<&'a Source<'a>>>>,
+    resolved: Mutex<Resolved<'a>>,
+    readings: Mutex<FxHashMap<&'a str, Reading>>,
+    finished: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read(path: &str) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_MEGABYTES << 20 {
+        return Err(io::Error::other(format!("the limit is a plain file of {MAX_FILE_MEGABYTES} MB")));
+    }
+    let mut bytes = vec![0; metadata.len() as usize];
+    file.read_exact(&mut bytes).map(|()| bytes)
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(herd: &'a Herd, packages: &'a dyn Packages) -> Self {
+        Sources {
+            herd,
+            packages,
+            resolution: Resolution::new(packages),
+            files: Mutex::default(),
+            resolved: Mutex::default(),
+            readings: Mutex::default(),
+            finished: AtomicBool::new(false),
+        }
+    }
+
+    fn keep(&self, text: &str) -> &'a str {
+        self.herd.get().alloc_str(text)
+    }
+
+    /// The file's entry, and whether it is new.
+    fn entry(&self, path: &str) -> (&'a str, &'a OnceLock<&'a Source<'a>>, bool) {
+        let mut files = lock(&self.files);
+        if let Some((path, entry)) = files.get_key_value(path) {
+            return (path, entry, false);
+        }
+        let (path, entry) = (self.keep(path), &*self.herd.get().alloc(OnceLock::new()));
+        files.insert(path, entry);
+        (path, entry, true)
+    }
+
+    pub fn load(&self, path: &str) -> &'a Source<'a> {
+        let (path, entry, _) = self.entry(path);
+        entry.get_or_init(|| match read(path) {
+            Ok(bytes) => self.parse(path, self.keep(&encoding_rs::UTF_8.decode(&bytes).0)),
+            Err(error) => {
+                let message = self.keep(&format!("cannot read this file: {error}"));
+                self.source(path, "", Err(ParseError { message, pos: 0 }))
+            }
+        })
+    }
+
+    pub(in crate::typescript) fn parse(&self, path: &'a str, text: &'a str) -> &'a Source<'a> {
+        self.source(path, text, syntax::parse(self.herd, path, text))
+    }
+
+    fn source(&self, path: &'a str, text: &'a str, body: Result<Body<'a>, ParseError<'a>>) -> &'a Source<'a> {
+        let starts: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
+        let package = package_of(path).map(|(name, _)| self.keep(&name));
+        let arena = self.herd.get();
+        arena.alloc(Source { path, package, body, text, line_starts: arena.alloc_slice_copy(&starts) })
+    }
+
+    /// The file that `specifier` names in the file `from`.
+    pub(in crate::typescript) fn resolve(&self, from: &'a str, specifier: &'a str, flavour: Flavour) -> Option<&'a str> {
+        let folder = Path::new(from).parent()?;
+        // What a package's name means changes only from one package or `src` folder to the next.
+        let scope = match is_relative(specifier) {
+            true => folder.to_str()?,
+            false => package_of(from).map_or(folder.to_str()?, |(_, root)| root),
+        };
+        if let Some(known) = lock(&self.resolved).get(&(scope, specifier, flavour)) {
+            return *known;
+        }
+        let found = self.resolution.resolve(folder, specifier, flavour);
+        let found = found.and_then(|path| Some(self.keep(path.to_str()?)));
+        lock(&self.resolved).insert((scope, specifier, flavour), found);
+        found
+    }
+
+    /// The file that a specifier names from a folder, as Node would load it.
+    pub fn find(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
+        self.resolution.resolve(folder, specifier, Flavour::Code)
+    }
+
+    pub(in crate::typescript) fn reading(&self, path: &'a str) -> Reading {
+        let Some((name, folder)) = package_of(path) else { return Reading::Code };
+        let mut readings = lock(&self.readings);
+        *readings.entry(folder).or_insert_with(|| self.packages.reading(&name, Path::new(folder)))
+    }
+
+    /// What a file exports. Where tsc wrote it, that shows without a parse.
+    pub(in crate::typescript) fn surface(&self, path: &str) -> Surface<'a> {
+        if package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name)) {
+            let bytes = read(path).unwrap_or_default();
+            return Surface::scan(&String::from_utf8_lossy(&bytes), &self.herd.get());
+        }
+        self.load(path).body.map_or(Surface { is_broken: true, ..Surface::default() }, Surface::of)
+    }
+
+    /// Runs `work` while other threads parse these files and those that they import by path.
+    pub fn while_loading<T>(&self, paths: &[String], work: impl FnOnce() -> T) -> T {
+        rayon::in_place_scope_fifo(|scope| {
+            paths.iter().for_each(|path| self.load_ahead(scope, path));
+            self.finished.store(false, Ordering::Relaxed);
+            let result = work();
+            self.finished.store(true, Ordering::Relaxed);
+            result
+        })
+    }
+
+    fn load_ahead<'s>(&'s self, scope: &rayon::ScopeFifo<'s>, path: &str) {
+        let (path, _, is_new) = self.entry(path);
+        if !is_new {
+            return;
+        }
+        scope.spawn_fifo(move |scope| {
+            if self.finished.load(Ordering::Relaxed) {
+                return;
+            }
+            let Ok(body) = self.load(path).body else { return };
+            let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
+            let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {
+                Export::From(import) => Some(import.specifier),
+                Export::Local(_) => None,
+            });
+            let specifiers = imports.chain(passed_on).chain(body.stars.iter().copied());
+            for specifier in specifiers.filter(|specifier| is_relative(specifier)) {
+                if let Some(next) = self.resolve(path, specifier, Flavour::Code) {
+                    self.load_ahead(scope, next);
+                }
+            }
+        });
+    }
+
+    /// Every file that was asked for outside installed packages.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let own = |path: &&&str| package_of(path).is_none();
+        lock(&self.files).keys().filter(own).map(PathBuf::from).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! Parses, resolves and evaluates TypeScript, types and values alike, without running it.
+//!
+//! It knows no library by name: those plug in through [`Library`].
+
+mod builtins;
+mod describe;
+mod eval;
+mod files;
+pub mod jsdoc;
+mod library;
+mod syntax;
+mod types;
+mod value;
+
+pub use describe::{Describer, Role, any_of, reopen_empty_lists};
+pub use eval::{Call, Evaluator, Module, Props, Site};
+pub use files::{Loc, PackageFolder, Packages, Reading, Source, Sources};
+pub use library::{Handle, Library, Observation, Space};
+pub use syntax::{Presence, Regex};
+pub use value::*;

@@ -1,0 +1,333 @@
+//! What all lowering shares: the arena, names, comments, patterns, functions and classes.
+
+use std::rc::Rc;
+
+use bumpalo_herd::Member as Arena;
+use swc_common::Span;
+use swc_ecma_ast as ast;
+
+use super::*;
+
+pub struct Lowering<'a> {
+    arena: Rc<Arena<'a>>,
+    text: &'a str,
+    pub is_declaration: bool,
+    /// The names that `infer` has brought in, for the conditional type being lowered.
+    pub infers: Vec<&'a str>,
+}
+
+pub fn pos(span: Span) -> Pos {
+    span.lo.0.saturating_sub(1)
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(arena: Rc<Arena<'a>>, text: &'a str, is_declaration: bool) -> Self {
+        Lowering { arena, text, is_declaration, infers: Vec::new() }
+    }
+
+    pub fn keep<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    pub fn slice<T: Copy>(&self, nodes: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(nodes)
+    }
+
+    pub fn each<S, T>(&mut self, nodes: &[S], lower: impl Fn(&mut Self, &S) -> T) -> &'a [T] {
+        Rc::clone(&self.arena).alloc_slice_fill_iter(nodes.iter().map(|node| lower(self, node)))
+    }
+
+    pub fn table<T: Copy>(&self, mut entries: Vec<(&'a str, T)>) -> Table<'a, T> {
+        entries.sort_by_key(|(name, _)| *name);
+        Table(self.slice(&entries))
+    }
+
+    pub fn name(&self, name: &str) -> &'a str {
+        self.arena.alloc_str(name)
+    }
+
+    pub fn string(&self, literal: &ast::Str) -> &'a str {
+        self.name(&literal.value.to_string_lossy())
+    }
+
+    /// The `/** … */` that ends just before a node.
+    pub fn doc(&self, span: Span) -> Option<&'a str> {
+        let before = self.text.get(..pos(span) as usize)?.trim_end();
+        let inside = before.strip_suffix("*/")?;
+        let previous_end = inside.rfind("*/").map_or(0, |end| end + 2);
+        let comment = &inside[previous_end..];
+        // The opener starts a line or follows a separator, unlike the `/**` of a glob in a string.
+        let opens = |(start, _): &(usize, &str)| {
+            comment[..*start].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '{')
+        };
+        let (start, _) = comment.match_indices("/**").filter(opens).last()?;
+        Some(&comment[start + 3..])
+    }
+
+    pub fn key(&mut self, key: &ast::PropName) -> Expr<'a> {
+        match key {
+            ast::PropName::Ident(name) => Expr::Str(self.name(&name.sym)),
+            ast::PropName::Str(text) => Expr::Str(self.string(text)),
+            ast::PropName::Num(number) => Expr::Num(number.value),
+            ast::PropName::Computed(computed) => self.expr(&computed.expr),
+            ast::PropName::BigInt(_) => Expr::Opaque,
+        }
+    }
+
+    pub fn pattern(&mut self, pattern: &ast::Pat) -> Pattern<'a> {
+        match pattern {
+            ast::Pat::Ident(name) => Pattern::Name(self.name(&name.id.sym)),
+            ast::Pat::Rest(rest) => self.pattern(&rest.arg),
+            ast::Pat::Assign(assign) => {
+                let parts = (self.pattern(&assign.left), self.expr(&assign.right));
+                Pattern::Default(self.keep(parts))
+            }
+            ast::Pat::Array(array) => self.array_pattern(array),
+            ast::Pat::Object(object) => self.object_pattern(object),
+            ast::Pat::Expr(target) => as_target(self.expr(target)),
+            ast::Pat::Invalid(_) => Pattern::Skip,
+        }
+    }
+
+    pub fn array_pattern(&mut self, array: &ast::ArrayPat) -> Pattern<'a> {
+        let all = self.each(&array.elems, |this, item| {
+            item.as_ref().map_or(Pattern::Skip, |item| this.pattern(item))
+        });
+        let has_rest = matches!(array.elems.last(), Some(Some(ast::Pat::Rest(_))));
+        let (items, rest) = all.split_at(all.len() - usize::from(has_rest));
+        Pattern::Array(self.keep(ArrayPattern { items, rest: rest.first().copied() }))
+    }
+
+    pub fn object_pattern(&mut self, object: &ast::ObjectPat) -> Pattern<'a> {
+        let (mut entries, mut rest) = (Vec::new(), None);
+        for prop in &object.props {
+            match prop {
+                ast::ObjectPatProp::KeyValue(entry) => {
+                    entries.push((self.key(&entry.key), self.pattern(&entry.value)));
+                }
+                ast::ObjectPatProp::Assign(entry) => {
+                    let name = self.name(&entry.key.id.sym);
+                    let target = match entry.value.as_ref().map(|value| self.expr(value)) {
+                        Some(value) => Pattern::Default(self.keep((Pattern::Name(name), value))),
+                        None => Pattern::Name(name),
+                    };
+                    entries.push((Expr::Str(name), target));
+                }
+                ast::ObjectPatProp::Rest(entry) => rest = Some(self.pattern(&entry.arg)),
+            }
+        }
+        let entries = self.slice(&entries);
+        Pattern::Object(self.keep(ObjectPattern { entries, rest, pos: pos(object.span) }))
+    }
+
+    pub fn pattern_type(&mut self, pattern: &ast::Pat) -> Option<Type<'a>> {
+        match pattern {
+            ast::Pat::Ident(name) => self.annotation(&name.type_ann),
+            ast::Pat::Array(array) => self.annotation(&array.type_ann),
+            ast::Pat::Object(object) => self.annotation(&object.type_ann),
+            ast::Pat::Rest(rest) => self.annotation(&rest.type_ann),
+            ast::Pat::Assign(assign) => self.pattern_type(&assign.left),
+            _ => None,
+        }
+    }
+
+    pub fn param(&mut self, pattern: &ast::Pat) -> Param<'a> {
+        let presence = match pattern {
+            ast::Pat::Rest(_) => Presence::Many,
+            ast::Pat::Assign(_) => Presence::Optional,
+            ast::Pat::Ident(name) if name.id.optional => Presence::Optional,
+            _ => Presence::One,
+        };
+        let ty = self.pattern_type(pattern);
+        Param { pattern: self.pattern(pattern), ty, presence, is_field: false }
+    }
+
+    pub fn function(&mut self, function: &ast::Function) -> Function<'a> {
+        let params = self.each(&function.params, |this, param| this.param(&param.pat));
+        let body = function.body.as_ref().filter(|_| !function.is_generator);
+        Function {
+            type_params: self.type_params(&function.type_params),
+            params,
+            returns: self.annotation(&function.return_type),
+            body: body.map(|body| self.block(&body.stmts, param_names(params, true))),
+            is_arrow: false,
+            is_async: function.is_async,
+            doc: None,
+            pos: pos(function.span),
+        }
+    }
+
+    pub fn arrow(&mut self, arrow: &ast::ArrowExpr) -> Function<'a> {
+        let params = self.each(&arrow.params, Self::param);
+        let names = param_names(params, false);
+        let body = match &*arrow.body {
+            ast::ArrowFunctionBody::FunctionBody(body) => self.block(&body.stmts, names),
+            ast::ArrowFunctionBody::Expr(value) => {
+                let value = self.expr(value);
+                let statements = self.slice(&[Stmt::Return(self.keep(value))]);
+                Block { names: self.slice(&names), types: Table(&[]), statements }
+            }
+        };
+        Function {
+            type_params: self.type_params(&arrow.type_params),
+            params,
+            returns: self.annotation(&arrow.return_type),
+            body: Some(body),
+            is_arrow: true,
+            is_async: arrow.is_async,
+            doc: None,
+            pos: pos(arrow.span),
+        }
+    }
+
+    /// An implementation replaces the signatures before it.
+    pub fn overload(&self, earlier: &[Function<'a>], next: Function<'a>) -> &'a [Function<'a>] {
+        let kept = if next.body.is_some() { &[] } else { earlier };
+        self.slice(&[kept, &[next]].concat())
+    }
+
+    pub fn class(&mut self, class: &ast::Class) -> Expr<'a> {
+        let (mut members, mut constructor) = (Vec::new(), None);
+        for member in &class.body {
+            match member {
+                ast::ClassMember::Constructor(source) => {
+                    let function = self.constructor(source, &mut members);
+                    constructor = Some(self.slice(&[function]));
+                }
+                ast::ClassMember::Method(method) => {
+                    if let Expr::Str(name) = self.key(&method.key) {
+                        let (kind, is_static) = (method.kind, method.is_static);
+                        self.method(name, &method.function, kind, is_static, &mut members);
+                    }
+                }
+                ast::ClassMember::PrivateMethod(method) => {
+                    let name = self.name(&format!("#{}", method.key.name));
+                    let (kind, is_static) = (method.kind, method.is_static);
+                    self.method(name, &method.function, kind, is_static, &mut members);
+                }
+                ast::ClassMember::ClassProp(field) => {
+                    let Expr::Str(name) = self.key(&field.key) else { continue };
+                    let kind = ClassMemberKind::Field {
+                        ty: self.annotation(&field.type_ann),
+                        init: field.value.as_ref().map(|value| self.expr(value)),
+                        optional: field.is_optional,
+                        readonly: field.readonly,
+                    };
+                    let (is_public, doc) = (is_public(field.accessibility), self.doc(field.span));
+                    members.push(ClassMember { name, kind, is_static: field.is_static, is_public, doc });
+                }
+                _ => {}
+            }
+        }
+        let lowered = Class {
+            type_params: self.type_params(&class.type_params),
+            parent: class.super_class.as_ref().map(|parent| self.expr(parent)),
+            parent_args: self.type_args(&class.super_type_params),
+            constructor,
+            members: self.slice(&members),
+        };
+        Expr::Class(self.keep(lowered))
+    }
+
+    fn method(
+        &mut self,
+        name: &'a str,
+        function: &ast::Function,
+        kind: ast::MethodKind,
+        is_static: bool,
+        members: &mut Vec<ClassMember<'a>>,
+    ) {
+        let function = self.function(function);
+        let kind = match (kind, members.last()) {
+            (ast::MethodKind::Setter, _) => return,
+            (ast::MethodKind::Getter, _) => ClassMemberKind::Getter(self.slice(&[function])),
+            (_, Some(&ClassMember { name: last, kind: ClassMemberKind::Method(earlier), .. }))
+                if last == name =>
+            {
+                members.pop();
+                ClassMemberKind::Method(self.overload(earlier, function))
+            }
+            _ => ClassMemberKind::Method(self.slice(&[function])),
+        };
+        members.push(ClassMember { name, kind, is_static, is_public: true, doc: None });
+    }
+
+    fn constructor(
+        &mut self,
+        source: &ast::Constructor,
+        members: &mut Vec<ClassMember<'a>>,
+    ) -> Function<'a> {
+        let mut params = Vec::new();
+        for param in &source.params {
+            let field = match param {
+                ast::ParamOrTsParamProp::TsParamProp(field) => field,
+                ast::ParamOrTsParamProp::Param(param) => {
+                    params.push(self.param(&param.pat));
+                    continue;
+                }
+            };
+            let param = self.param(&match &field.param {
+                ast::TsParamPropParam::Ident(name) => ast::Pat::Ident(name.clone()),
+                ast::TsParamPropParam::Assign(assign) => ast::Pat::Assign(assign.clone()),
+            });
+            let optional = param.presence == Presence::Optional;
+            let kind = ClassMemberKind::Field { ty: param.ty, init: None, optional, readonly: false };
+            let is_public = is_public(field.accessibility);
+            for name in param_names(&[param], false) {
+                members.push(ClassMember { name, kind, is_static: false, is_public, doc: None });
+            }
+            params.push(Param { is_field: true, ..param });
+        }
+        let names = param_names(&params, true);
+        Function {
+            body: source.body.as_ref().map(|body| self.block(&body.stmts, names)),
+            ..signature(&[], self.slice(&params), None, source.span)
+        }
+    }
+}
+
+pub fn signature<'a>(
+    type_params: &'a [TypeParam<'a>],
+    params: &'a [Param<'a>],
+    returns: Option<Type<'a>>,
+    span: Span,
+) -> Function<'a> {
+    let (is_arrow, is_async, pos) = (false, false, pos(span));
+    Function { type_params, params, returns, body: None, is_arrow, is_async, doc: None, pos }
+}
+
+/// The left side of an assignment.
+pub fn as_target(expr: Expr) -> Pattern {
+    match expr {
+        Expr::Name(name, _) => Pattern::Name(name),
+        Expr::Member(member) => Pattern::Member(member),
+        Expr::Cast((inner, _)) | Expr::NonNull(inner) => as_target(*inner),
+        _ => Pattern::Skip,
+    }
+}
+
+pub fn collect_names<'a>(pattern: Pattern<'a>, names: &mut Vec<&'a str>) {
+    match pattern {
+        Pattern::Name(name) => names.push(name),
+        Pattern::Default((inner, _)) => collect_names(*inner, names),
+        Pattern::Object(object) => {
+            let inner = object.entries.iter().map(|(_, inner)| *inner).chain(object.rest);
+            inner.for_each(|inner| collect_names(inner, names));
+        }
+        Pattern::Array(array) => {
+            let inner = array.items.iter().copied().chain(array.rest);
+            inner.for_each(|inner| collect_names(inner, names));
+        }
+        Pattern::Skip | Pattern::Member(_) => {}
+    }
+}
+
+fn param_names<'a>(params: &[Param<'a>], has_this: bool) -> Vec<&'a str> {
+    let mut names = if has_this { vec!["this"] } else { Vec::new() };
+    params.iter().for_each(|param| collect_names(param.pattern, &mut names));
+    names
+}
+
+fn is_public(accessibility: Option<ast::Accessibility>) -> bool {
+    accessibility.is_none_or(|level| level == ast::Accessibility::Public)
+}

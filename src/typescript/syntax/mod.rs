@@ -1,0 +1,18 @@
+//! Source text, lowered once into a small tree that lives in an arena.
+//!
+//! TypeScript, declaration files and compiled CommonJS all come out alike.
+
+mod commonjs;
+mod lower;
+mod lower_expr;
+mod lower_module;
+mod lower_stmt;
+mod lower_type;
+mod nesting;
+mod parse;
+mod tree;
+mod writes;
+
+pub use commonjs::EXPORT_PREFIX;
+pub use parse::{ParseError, parse};
+pub use tree::*;

@@ -1,0 +1,67 @@
+//! Runs the parser, and lowers what it gives.
+
+use std::rc::Rc;
+
+use bumpalo_herd::Herd;
+use swc_common::{BytePos, Spanned};
+use swc_ecma_ast::{EsVersion, ModuleItem, Program};
+use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
+
+use super::lower::Lowering;
+use super::{Body, Pos, nesting};
+
+/// Stack for each unit of nesting weight. Unoptimised frames are far larger.
+const STACK_PER_WEIGHT: usize = if cfg!(debug_assertions) { 4096 } else { 512 };
+
+#[derive(Clone, Copy)]
+pub struct ParseError<'a> {
+    pub message: &'a str,
+    pub pos: Pos,
+}
+
+pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, ParseError<'a>> {
+    let arena = Rc::new(herd.get());
+    let weight = nesting::weigh(text.as_bytes()).map_err(|offset| {
+        let message = format!("nested deeper than the limit of {} levels", nesting::MAX_BRACKETS);
+        ParseError { message: arena.alloc_str(&message), pos: offset as Pos }
+    })?;
+    let stack = (weight + 500) * STACK_PER_WEIGHT;
+    stacker::maybe_grow(stack, stack, || {
+        let failure = |error: swc_ecma_parser::error::Error| ParseError {
+            message: arena.alloc_str(&format!("syntax error: {}", error.kind().msg())),
+            pos: error.span().lo.0.saturating_sub(1),
+        };
+        let is_declaration = [".d.ts", ".d.cts", ".d.mts"].iter().any(|end| path.ends_with(end));
+        let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
+        let lexer = Lexer::new(syntax(path, is_declaration), EsVersion::latest(), input, None);
+        let mut parser = Parser::new_from(lexer);
+        let mut lowering = Lowering::new(Rc::clone(&arena), text, is_declaration);
+        if path.ends_with(".json") {
+            let value = parser.parse_expr().map_err(failure)?;
+            return Ok(lowering.json_module(&value));
+        }
+        let items = match parser.parse_program().map_err(failure)? {
+            Program::Module(module) => module.body,
+            Program::Script(script) => script.body.into_iter().map(ModuleItem::Stmt).collect(),
+        };
+        match parser.take_errors().into_iter().next() {
+            Some(error) if !is_declaration => Err(failure(error)),
+            _ => Ok(lowering.body(&items, is_declaration)),
+        }
+    })
+}
+
+fn syntax(name: &str, dts: bool) -> Syntax {
+    if name.ends_with("ts") || name.ends_with("tsx") {
+        let tsx = name.ends_with('x');
+        let options =
+            TsSyntax { tsx, dts, decorators: true, no_early_errors: true, ..Default::default() };
+        return Syntax::Typescript(options);
+    }
+    Syntax::Es(EsSyntax {
+        jsx: true,
+        decorators: true,
+        allow_return_outside_function: true,
+        ..Default::default()
+    })
+}

@@ -1,0 +1,168 @@
+//! Names of types, their arguments, and `typeof`.
+
+use crate::typescript::eval::{Evaluator, Found, Props, Scope};
+use crate::typescript::files::Loc;
+use crate::typescript::library::Space;
+use crate::typescript::syntax::{Expr, TypeDeclKind, TypeRef};
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn reference(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let at = scope.at(reference.pos);
+        if let (None, [name]) = (reference.module, reference.path)
+            && let Some(argument) = scope.type_argument(name)
+        {
+            return argument;
+        }
+        let args: Vec<_> = reference.args.iter().map(|arg| self.type_argument(arg, scope)).collect();
+        match (self.find_type(reference, scope), reference.path) {
+            (Some(found), _) => self.instantiate(found, &args, at),
+            (None, [name]) if reference.module.is_none() && !scope.module.imports(name) => self.global_type(name, &args, at),
+            (None, path) => self.gap(&format!("cannot find the type `{}`", path.join(".")), "Correct the name or its import.", at),
+        }
+    }
+
+    /// Arguments are lazy, but a plain name is passed as it is, so that recursion can be seen.
+    fn type_argument(&self, arg: &'a crate::typescript::syntax::Type<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        use crate::typescript::syntax::Type;
+        match arg {
+            Type::Ref(TypeRef { module: None, path: [name], .. }) => scope.type_argument(name).unwrap_or_else(|| self.lazy_type(arg, scope)),
+            Type::Str(_) | Type::Num(_) | Type::Bool(_) => self.ty(arg, scope),
+            _ => self.lazy_type(arg, scope),
+        }
+    }
+
+    fn imported_whole(&self, specifier: &'a str, at: Loc<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        Value::Module(self.keep(ModuleRef::Imported { from: scope.module, specifier, at }))
+    }
+
+    fn find_type(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Option<Value<'a>> {
+        let at = scope.at(reference.pos);
+        let mut holder = reference.module.map(|specifier| self.imported_whole(specifier, at, scope));
+        for (position, &name) in reference.path.iter().enumerate() {
+            let space = if position + 1 == reference.path.len() { Space::Type } else { Space::Namespace };
+            holder = Some(match holder {
+                None => match scope.local_type(name) {
+                    Some(local) if space == Space::Type => Value::Declaration(self.keep(local)),
+                    _ => self.found_value(self.find_top_level(scope.module, name, space)?),
+                },
+                Some(Value::Module(module)) => self.found_value(self.find_in(module, name, space)?),
+                // An enum's member, or a name within a library's namespace.
+                Some(other) => self.literal(self.member(other, name, at)),
+            });
+        }
+        holder
+    }
+
+    pub(in crate::typescript) fn instantiate(&self, found: Value<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
+        let declaration = match found {
+            Value::Declaration(declaration) => declaration,
+            Value::Foreign(handle) => return self.library(handle).instantiate(self, handle.id, args, at),
+            other => return other,
+        };
+        let (name, first) = &declaration.parts[0];
+        let mut identities: Vec<_> = args.iter().map(|arg| arg.identity()).collect();
+        identities.extend(declaration.scope.parent.map(|_| Value::Num(address(declaration.scope) as f64).identity()));
+        let mut instantiated = self.instantiated.borrow_mut();
+        *instantiated.entry((address(first), identities)).or_insert_with(|| {
+            let args = self.keep_all(args);
+            let body = self.lazy(move |ev| ev.declared_body(declaration, args));
+            Value::Named(self.keep(Named { name, at: declaration.scope.at(first.pos), args, doc: first.doc, body }))
+        })
+    }
+
+    fn declared_body(&self, declaration: &'a Declaration<'a>, args: &'a [Value<'a>]) -> Value<'a> {
+        let mut props = Props::default();
+        for (name, part) in declaration.parts {
+            let mut scope = declaration.scope;
+            for (position, param) in part.params.iter().enumerate() {
+                let default = || param.default.as_ref().map_or(Value::Any, |ty| self.lazy_type(ty, scope));
+                scope = self.with_type_arguments(scope, &[(param.name, args.get(position).copied().unwrap_or_else(default))]);
+            }
+            match &part.kind {
+                TypeDeclKind::Alias(ty) => return self.ty(ty, scope),
+                TypeDeclKind::Enum => {
+                    let Value::Object(object) = self.force(self.name(name, part.pos, scope)) else { return Value::UNKNOWN };
+                    return self.union(object.props.iter().map(|prop| self.literal(self.resolve(prop.value))));
+                }
+                TypeDeclKind::Class => {
+                    let Value::Class(class) = self.force(self.name(name, part.pos, scope)) else { return Value::UNKNOWN };
+                    let class = if args.is_empty() { class } else { self.class_with_arguments(class.syntax, class.scope, args) };
+                    return Value::Instance(self.instance(class));
+                }
+                TypeDeclKind::Interface { extends, members } => {
+                    for parent in *extends {
+                        match self.data(self.ty(parent, scope)) {
+                            Value::Object(parent) => {
+                                parent.props.iter().for_each(|prop| props.set(*prop));
+                                props.rest = props.rest.or(parent.rest);
+                            }
+                            list @ Value::List(_) if members.is_empty() => return list,
+                            unknown @ Value::Unknown(_) => props.rest = Some(unknown),
+                            _ => {}
+                        }
+                    }
+                    self.add_members(&mut props, members, scope);
+                }
+            }
+        }
+        props.finish(self)
+    }
+
+    /// A type's structure: plain data, with a class as its fields.
+    pub(super) fn data(&self, value: Value<'a>) -> Value<'a> {
+        match self.plain(value) {
+            Value::Instance(instance) => self.plain(self.instance_data(instance)),
+            other => other,
+        }
+    }
+
+    pub(super) fn type_of(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let at = scope.at(reference.pos);
+        let (mut value, path, mut is_const) = match (reference.module, reference.path) {
+            (Some(specifier), path) => (self.imported_whole(specifier, at, scope), path, false),
+            (None, [first, path @ ..]) => {
+                let found = self.find_top_level(scope.module, first, Space::Value);
+                (self.name(first, reference.pos, scope), path, is_const(found))
+            }
+            (None, []) => return Value::UNKNOWN,
+        };
+        for name in path {
+            if let Value::Module(module) = value {
+                is_const = self::is_const(self.find_in(module, name, Space::Value));
+            }
+            value = self.member(value, name, at);
+        }
+        self.as_type(value, is_const)
+    }
+
+    /// The type that TypeScript gives a value.
+    pub(super) fn as_type(&self, value: Value<'a>, is_const: bool) -> Value<'a> {
+        let later = |value| self.lazy(move |ev| ev.as_type(value, is_const));
+        match (self.resolve(value), self.force(value)) {
+            (Value::Cell(_), Value::Object(object)) => {
+                let mut props = Props::default();
+                object.props.iter().for_each(|prop| props.set(Prop { value: later(prop.value), ..*prop }));
+                props.rest = object.rest.map(later);
+                props.finish(self)
+            }
+            (Value::Cell(_), Value::List(list)) => {
+                let items: Vec<_> = self.items(list).iter().map(|item| Item { value: later(item.value), ..*item }).collect();
+                if is_const { self.tuple(&items) } else { self.array_of(self.union(items.iter().map(|item| item.value))) }
+            }
+            (Value::Union(cases), _) => self.union(cases.iter().map(|case| self.as_type(*case, is_const))),
+            (Value::Promise(result), _) => self.promise(later(*result)),
+            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) if is_const => self.literal(constant),
+            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) => constant.widened(),
+            (other, _) => other,
+        }
+    }
+}
+
+/// Whether `typeof` keeps the constants of a binding. What was compiled has lost its `as const`.
+fn is_const(found: Option<Found>) -> bool {
+    let Some(Found::Site(site)) = found else { return false };
+    let binding = site.binding();
+    let is_literal = matches!(binding.init, Some(Expr::AsConst(_) | Expr::Str(_) | Expr::Num(_) | Expr::Bool(_)));
+    (is_literal && binding.ty.is_none()) || site.module.source.package.is_some()
+}

@@ -1,0 +1,285 @@
+//! What an expression or a type evaluates to. One kind of value serves both.
+
+use std::cell::{Cell, OnceCell};
+
+use super::eval::{Evaluator, Module, Scope};
+use super::files::Loc;
+use super::library::Handle;
+use super::syntax::{self, Presence, Regex, TypeDecl};
+
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    /// Could be anything. With a gap, the source says more than we could work out.
+    Unknown(Option<&'a Gap<'a>>),
+    /// Declared as `any` or `unknown`.
+    Any,
+    Never,
+    Undefined,
+    Null,
+    Boolean,
+    Number,
+    String,
+    Date,
+    /// A buffer or a stream.
+    Bytes,
+    /// Something thrown, of which only the message is known.
+    Error,
+    Bool(bool),
+    Num(f64),
+    Str(&'a str),
+    /// A constant that a type promises. Only these reach a schema as constants.
+    Literal(&'a Value<'a>),
+    Regex(&'a Regex<'a>),
+    Object(&'a Object<'a>),
+    List(&'a List<'a>),
+    Union(&'a [Value<'a>]),
+    Promise(&'a Value<'a>),
+    Collection(&'a Collection<'a>),
+    Function(&'a Closure<'a>),
+    Class(&'a Class<'a>),
+    Instance(&'a Instance<'a>),
+    /// A built-in by its dotted name, such as `Object.keys`.
+    Global(&'a str),
+    Module(&'a ModuleRef<'a>),
+    /// A type's name, before it gets its arguments.
+    Declaration(&'a Declaration<'a>),
+    /// What `infer` or a generic call is to work out.
+    Placeholder(&'a Cell<Option<Value<'a>>>),
+    /// An object or array that code may still change.
+    Cell(&'a Slot<'a>),
+    Lazy(&'a Thunk<'a>),
+    Named(&'a Named<'a>),
+    /// A library's own value.
+    Foreign(Handle),
+}
+
+/// Why a value is unknown, and where.
+#[derive(Clone, Copy)]
+pub struct Gap<'a> {
+    pub cause: &'a str,
+    pub remedy: &'static str,
+    pub at: Option<Loc<'a>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Object<'a> {
+    pub props: &'a [Prop<'a>],
+    /// The value of any other key.
+    pub rest: Option<Value<'a>>,
+    /// Written as a literal, so a key that is not listed is truly absent.
+    pub exact: bool,
+    /// A name under which to describe this very shape once.
+    pub label: Option<(&'a str, Loc<'a>)>,
+    /// Positions of the props, sorted by name. Only large objects get one.
+    pub(super) index: OnceCell<&'a [u32]>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Prop<'a> {
+    pub name: &'a str,
+    pub value: Value<'a>,
+    pub optional: bool,
+    /// The inside of its JSDoc comment.
+    pub doc: Option<&'a str>,
+}
+
+impl<'a> Prop<'a> {
+    pub fn new(name: &'a str, value: Value<'a>) -> Self {
+        Prop { name, value, optional: false, doc: None }
+    }
+
+    pub fn optional(name: &'a str, value: Value<'a>) -> Self {
+        Prop { optional: true, ..Prop::new(name, value) }
+    }
+}
+
+pub struct List<'a> {
+    /// A list whose items come first. It makes `push` cheap, and is folded in when read.
+    pub(super) head: Cell<Option<&'a List<'a>>>,
+    pub(super) items: Cell<&'a [Item<'a>]>,
+    /// Declared as a tuple, so positions are promised.
+    pub is_tuple: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub value: Value<'a>,
+    pub presence: Presence,
+}
+
+impl<'a> Item<'a> {
+    pub fn one(value: Value<'a>) -> Self {
+        Item { value, presence: Presence::One }
+    }
+
+    pub fn many(value: Value<'a>) -> Self {
+        Item { value, presence: Presence::Many }
+    }
+}
+
+/// A `Set`, or a `Map` whose entries are pairs.
+pub struct Collection<'a> {
+    pub(super) entries: &'a Slot<'a>,
+    pub(super) is_map: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Closure<'a> {
+    pub(super) signatures: &'a [syntax::Function<'a>],
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) this: Option<Value<'a>>,
+}
+
+impl<'a> Closure<'a> {
+    pub fn at(&self) -> Loc<'a> {
+        self.scope.at(self.signatures[0].pos)
+    }
+
+    pub fn doc(&self) -> Option<&'a str> {
+        self.signatures[0].doc
+    }
+}
+
+pub struct Class<'a> {
+    pub(super) syntax: &'a syntax::Class<'a>,
+    pub(super) scope: &'a Scope<'a>,
+    pub(super) parent: Option<Value<'a>>,
+}
+
+pub struct Instance<'a> {
+    pub(super) class: &'a Class<'a>,
+    /// The fields that have been assigned, as an object.
+    pub(super) state: &'a Slot<'a>,
+    /// What `super(…)` gave, where the parent is a library's.
+    pub(super) base: Cell<Option<Value<'a>>>,
+}
+
+pub enum ModuleRef<'a> {
+    /// Resolved only when a member is asked for.
+    Imported { from: &'a Module<'a>, specifier: &'a str, at: Loc<'a> },
+    Namespace(&'a Module<'a>),
+}
+
+pub struct Declaration<'a> {
+    /// Several where interfaces merge.
+    pub(super) parts: &'a [(&'a str, TypeDecl<'a>)],
+    pub(super) scope: &'a Scope<'a>,
+}
+
+/// A variable, or the content of a changeable object.
+pub struct Slot<'a> {
+    pub(super) value: Cell<Value<'a>>,
+    /// When it came to be, on the clock of forks.
+    pub(super) birth: u32,
+    /// Two paths' contents merge into one object or list, and not into a union.
+    pub(super) is_heap: bool,
+}
+
+impl<'a> Slot<'a> {
+    pub fn get(&self) -> Value<'a> {
+        self.value.get()
+    }
+}
+
+pub struct Thunk<'a> {
+    pub(super) state: Cell<ThunkState<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum ThunkState<'a> {
+    Pending(&'a dyn Fn(&Evaluator<'a>) -> Value<'a>),
+    Running,
+    Done(Value<'a>),
+}
+
+/// A declared type with its arguments.
+pub struct Named<'a> {
+    pub name: &'a str,
+    pub at: Loc<'a>,
+    pub args: &'a [Value<'a>],
+    pub(super) doc: Option<&'a str>,
+    pub(super) body: Value<'a>,
+}
+
+/// Equal for the same constant or the same allocation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Identity<'a> {
+    Plain(std::mem::Discriminant<Value<'a>>, u64),
+    Text(bool, &'a str),
+}
+
+pub fn address<T: ?Sized>(reference: &T) -> usize {
+    std::ptr::from_ref(reference).cast::<u8>().addr()
+}
+
+impl<'a> Value<'a> {
+    /// What only the running program knows.
+    pub const UNKNOWN: Self = Value::Unknown(None);
+
+    pub fn identity(self) -> Identity<'a> {
+        use Value::*;
+        let bits = match self {
+            Str(text) | Global(text) => return Identity::Text(false, text),
+            Literal(Str(text)) => return Identity::Text(true, text),
+            Bool(flag) | Literal(&Bool(flag)) => u64::from(flag) + 1,
+            Num(number) | Literal(&Num(number)) => number.to_bits(),
+            Foreign(handle) => (u64::from(handle.library) << 32) | u64::from(handle.id),
+            _ => self.allocation() as u64,
+        };
+        Identity::Plain(std::mem::discriminant(&self), bits)
+    }
+
+    fn allocation(self) -> usize {
+        use Value::*;
+        match self {
+            Unknown(Some(gap)) => address(gap),
+            Regex(it) => address(it),
+            Object(it) => address(it),
+            List(it) => address(it),
+            Union(it) => address(it),
+            Promise(it) => address(it),
+            Collection(it) => address(it),
+            Function(it) => address(it),
+            Class(it) => address(it),
+            Instance(it) => address(it),
+            Module(it) => address(it),
+            Declaration(it) => address(it),
+            Placeholder(it) => address(it),
+            Cell(it) => address(it),
+            Lazy(it) => address(it),
+            Named(it) => address(it),
+            _ => 0,
+        }
+    }
+
+    pub fn is(self, other: Value<'a>) -> bool {
+        self.identity() == other.identity()
+    }
+
+    pub fn is_nullish(self) -> bool {
+        matches!(self, Value::Undefined | Value::Null)
+    }
+
+    pub fn is_open(self) -> bool {
+        matches!(self, Value::Unknown(_) | Value::Any)
+    }
+
+    /// The constant itself, where this is one or the type of one.
+    pub fn constant(self) -> Option<Value<'a>> {
+        match self {
+            Value::Bool(_) | Value::Num(_) | Value::Str(_) => Some(self),
+            Value::Literal(inner) => Some(*inner),
+            _ => None,
+        }
+    }
+
+    /// A constant's general type. Anything else stays.
+    pub fn widened(self) -> Value<'a> {
+        match self.constant() {
+            Some(Value::Bool(_)) => Value::Boolean,
+            Some(Value::Num(_)) => Value::Number,
+            Some(_) => Value::String,
+            None => self,
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Limits on strings, numbers and arrays.
+
+use crate::api::{Bound, Kind, Schema};
+use crate::typescript::{Call, Evaluator, Value};
+
+#[derive(Clone, Copy)]
+pub enum Check<'a> {
+    /// On a number, or on a length.
+    Least(Bound),
+    Most(Bound),
+    Integer,
+    MultipleOf(f64),
+    Format(&'static str),
+    Pattern(&'a str),
+    /// Later patterns see other letters than the caller sent.
+    ChangesCase,
+}
+
+/// `Some(None)` is a format of zod's that JSON Schema has no name for.
+pub fn string_format<'a>(name: &str) -> Option<Option<Check<'a>>> {
+    let format = match name {
+        "email" => "email",
+        "url" | "httpUrl" => "uri",
+        "uuid" | "uuidv4" | "uuidv6" | "uuidv7" | "guid" => "uuid",
+        "datetime" => "date-time",
+        "date" => "date",
+        "duration" => "duration",
+        "ipv4" => "ipv4",
+        "ipv6" => "ipv6",
+        "hostname" => "hostname",
+        "time" | "ip" | "cidr" | "cidrv4" | "cidrv6" | "cuid" | "cuid2" | "ulid" | "nanoid" | "xid" | "ksuid" | "emoji"
+        | "base64" | "base64url" | "jwt" | "e164" | "hex" | "hash" | "mac" | "stringFormat" => return Some(None),
+        _ => return None,
+    };
+    Some(Some(Check::Format(format)))
+}
+
+impl<'a> Check<'a> {
+    pub fn range_of(builder: &str) -> Vec<Check<'a>> {
+        let (least, most) = match builder {
+            "int32" => (f64::from(i32::MIN), f64::from(i32::MAX)),
+            "uint32" => (0.0, f64::from(u32::MAX)),
+            _ => return Vec::new(),
+        };
+        vec![Check::Least(Bound { value: least, exclusive: false }), Check::Most(Bound { value: most, exclusive: false })]
+    }
+
+    /// What a method adds. It adds nothing where its argument is not known, and is `None` where
+    /// the method is no check.
+    pub fn of_method(ev: &Evaluator<'a>, name: &str, call: &Call<'a>) -> Option<Vec<Check<'a>>> {
+        let (number, zero) = (ev.number(call.arg(0)).filter(|number| number.is_finite()), Some(0.0));
+        let least = |value: Option<f64>, exclusive| value.map(|value| Check::Least(Bound { value, exclusive }));
+        let most = |value: Option<f64>, exclusive| value.map(|value| Check::Most(Bound { value, exclusive }));
+        let around = |before: &str, after: &str| {
+            let text = ev.text(call.arg(0)).filter(|_| ev.field(call.arg(1), "position").is_none())?;
+            let escaped: String = text.chars().flat_map(|c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\').into_iter().chain([c])).collect();
+            Some(Check::Pattern(ev.keep_text(&[before, &escaped, after].concat())))
+        };
+        let check = match name {
+            "length" => return Some(least(number, false).into_iter().chain(most(number, false)).collect()),
+            "min" | "gte" => least(number, false),
+            "max" | "lte" => most(number, false),
+            "gt" => least(number, true),
+            "lt" => most(number, true),
+            "positive" => least(zero, true),
+            "nonnegative" => least(zero, false),
+            "negative" => most(zero, true),
+            "nonpositive" => most(zero, false),
+            "nonempty" => least(Some(1.0), false),
+            "int" => Some(Check::Integer),
+            "multipleOf" | "step" => number.filter(|step| *step > 0.0).map(Check::MultipleOf),
+            "startsWith" => around("^", ""),
+            "endsWith" => around("", "$"),
+            "includes" => around("", ""),
+            "lowercase" => Some(Check::Pattern("^[^A-Z]*$")),
+            "uppercase" => Some(Check::Pattern("^[^a-z]*$")),
+            "regex" => match ev.force(call.arg(0)) {
+                // A pattern has no flags.
+                Value::Regex(regex) if !regex.flags.contains(['i', 'm', 's']) => Some(Check::Pattern(regex.source)),
+                _ => None,
+            },
+            "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "slugify" => Some(Check::ChangesCase),
+            "trim" | "finite" | "safe" | "mime" | "size" => None,
+            _ => string_format(name)?,
+        };
+        Some(check.into_iter().collect())
+    }
+}
+
+pub fn apply(checks: &[Check], schema: &mut Schema) {
+    let length = |bound: Bound| bound.value.max(0.0) as u64;
+    let raise = |old: &mut Option<u64>, new| *old = (*old).max(Some(length(new)));
+    let lower = |old: &mut Option<u64>, new| *old = Some(old.map_or(length(new), |old| old.min(length(new))));
+    let mut is_as_sent = true;
+    for check in checks {
+        match (&mut schema.kind, *check) {
+            (Kind::String(rules), _) if rules.format == Some("date-time") && matches!(check, Check::Least(_) | Check::Most(_)) => {}
+            (Kind::String(rules), Check::Least(bound)) => raise(&mut rules.min_length, bound),
+            (Kind::String(rules), Check::Most(bound)) => lower(&mut rules.max_length, bound),
+            (Kind::String(rules), Check::Format(format)) => rules.format = Some(format),
+            (Kind::String(rules), Check::Pattern(pattern)) if is_as_sent => rules.patterns.push(pattern.to_owned()),
+            (Kind::Array(shape), Check::Least(bound)) => raise(&mut shape.min_items, bound),
+            (Kind::Array(shape), Check::Most(bound)) => lower(&mut shape.max_items, bound),
+            (Kind::Number(rules), Check::Integer) => rules.integer = true,
+            (Kind::Number(rules), Check::MultipleOf(step)) => rules.multiple_of = Some(step),
+            (Kind::Number(rules), Check::Least(new)) => {
+                rules.minimum = Some(rules.minimum.filter(|old| (old.value, old.exclusive) > (new.value, new.exclusive)).unwrap_or(new));
+            }
+            (Kind::Number(rules), Check::Most(new)) => {
+                rules.maximum = Some(rules.maximum.filter(|old| (-old.value, old.exclusive) > (-new.value, new.exclusive)).unwrap_or(new));
+            }
+            (_, Check::ChangesCase) => is_as_sent = false,
+            _ => {}
+        }
+    }
+}

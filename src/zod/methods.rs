@@ -1,0 +1,102 @@
+//! The methods and properties of a schema.
+
+use super::Zod;
+use super::checks::Check;
+use super::node::{Dialect, Kind, Node};
+use crate::typescript::{Call, Evaluator, Prop, Value};
+
+impl<'a> Zod<'a> {
+    pub(super) fn method(&self, ev: &Evaluator<'a>, node: &'a Node<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        let (this, first) = (node.schema.get(), call.arg(0));
+        let kind = match (name, node.kind) {
+            ("parse", _) => return self.parse(ev, this, call),
+            ("parseAsync", _) => return ev.promise(self.parse(ev, this, call)),
+            ("safeParse", _) => return self.safe_parse(ev, this, call),
+            ("safeParseAsync" | "spa", _) => return ev.promise(self.safe_parse(ev, this, call)),
+            ("optional" | "exactOptional", _) => Kind::Optional(this),
+            ("nonoptional", _) => Kind::NonOptional(this),
+            ("nullable", _) => Kind::Nullable(this),
+            ("nullish", _) => Kind::Optional(self.derive(ev, node, Kind::Nullable(this))),
+            ("default" | "prefault", _) => Kind::Default(this, ev.frozen(first)),
+            ("catch", _) => Kind::Catch(this),
+            ("array", _) => Kind::Array(this),
+            ("or", _) => Kind::Union(ev.list_of([this, first])),
+            ("and", _) => Kind::Intersection(this, first),
+            ("transform", _) => Kind::Transform { inner: this, function: first },
+            ("pipe", _) => Kind::Pipe(this, first),
+            ("readonly", _) => Kind::Through(this),
+            // A refinement only takes values away. In zod 3 it also hides `strict` and the like.
+            ("refine" | "superRefine" | "refinement" | "brand", _) if node.dialect == Dialect::V3 => Kind::Through(this),
+            ("refine" | "superRefine" | "check" | "brand" | "register" | "clone", _) => return this,
+            ("describe", _) => return self.keep(ev, Node { description: ev.text(first), ..node.copy() }),
+            ("meta" | "openapi", _) => {
+                let description = ev.field(first, "description").and_then(|text| ev.text(text)).or(node.description);
+                let deprecated = ev.field(first, "deprecated").is_some_and(|flag| ev.truth(flag) == Some(true));
+                return self.keep(ev, Node { description, deprecated, ..node.copy() });
+            }
+            ("unwrap" | "removeDefault" | "removeCatch" | "innerType" | "sourceType", kind) => {
+                return inner(kind).unwrap_or(Value::UNKNOWN);
+            }
+            ("rest", Kind::Tuple(items, _)) => Kind::Tuple(items, Some(first)),
+            ("extract", Kind::Values(_)) => Kind::Values(first),
+            ("exclude", Kind::Values(values)) => {
+                let excluded = ev.iterate(first);
+                let kept = ev.iterate(values).iter().filter(|item| !excluded.iter().any(|it| it.value.is(item.value)));
+                Kind::Values(ev.list(&kept.copied().collect::<Vec<_>>()))
+            }
+            (_, Kind::Object { shape, others }) => return self.object_method(ev, node, (shape, others), name, call),
+            (_, Kind::Plain(unknown @ Value::Unknown(_))) => Kind::Plain(unknown),
+            _ => {
+                let Some(added) = Check::of_method(ev, name, call) else { return self.unknown_method(ev, node, name, call) };
+                return self.keep(ev, Node { checks: ev.keep_all(&[node.checks, &added].concat()), ..node.copy() });
+            }
+        };
+        self.derive(ev, node, kind)
+    }
+
+    pub(super) fn unknown_method(&self, ev: &Evaluator<'a>, node: &Node<'a>, name: &str, call: &Call<'a>) -> Value<'a> {
+        let gap = ev.gap(&format!("zod's method `{name}` is not known here"), "Please report it.", call.at);
+        self.derive(ev, node, Kind::Plain(gap))
+    }
+
+    pub(super) fn property(&self, ev: &Evaluator<'a>, node: &'a Node<'a>, name: &str) -> Value<'a> {
+        match (name, node.kind) {
+            ("shape", Kind::Object { shape, .. }) => shape,
+            ("options", Kind::Values(all) | Kind::Union(all)) => all,
+            ("element", Kind::Array(element)) => element,
+            ("enum" | "Enum" | "Values", Kind::Values(all)) => {
+                let names = ev.iterate(all).iter().filter_map(|item| Some(Prop::new(ev.text(item.value)?, item.value)));
+                ev.object(&names.collect::<Vec<_>>())
+            }
+            ("in", Kind::Pipe(from, _) | Kind::Transform { inner: from, .. }) => from,
+            ("_type" | "_output" | "_input", _) => self.data(ev, node.schema.get()),
+            _ => Value::UNKNOWN,
+        }
+    }
+
+    fn parse(&self, ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let data = self.data(ev, schema);
+        ev.typed_as(call.arg(0), data, call.at);
+        data
+    }
+
+    /// The data is taken as there, since code reads it only after it has checked `success`.
+    fn safe_parse(&self, ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        let path = ev.array_of(ev.union([Value::String, Value::Number]));
+        let issue = ev.object(&[Prop::new("code", Value::String), Prop::new("message", Value::String), Prop::new("path", path)]);
+        let error = ev.object(&[Prop::new("issues", ev.array_of(issue)), Prop::new("message", Value::String)]);
+        // JSON makes something else of the error itself in each version of zod.
+        let error = ev.union([error, Value::UNKNOWN]);
+        ev.object(&[Prop::new("success", Value::Boolean), Prop::new("data", self.parse(ev, schema, call)), Prop::new("error", error)])
+    }
+}
+
+/// The schema that a wrapper hands its input to.
+pub(super) fn inner(kind: Kind) -> Option<Value> {
+    match kind {
+        Kind::Optional(inner) | Kind::NonOptional(inner) | Kind::Nullable(inner) | Kind::Default(inner, _) => Some(inner),
+        Kind::Catch(inner) | Kind::Through(inner) | Kind::Array(inner) | Kind::Pipe(inner, _) => Some(inner),
+        Kind::Preprocess { inner, .. } | Kind::Transform { inner, .. } => Some(inner),
+        _ => None,
+    }
+}
