@@ -35,3 +35,59 @@ pub fn unpack(archive: &Path, target: &Path, endings: &[&str]) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::GzEncoder;
+    use tar::{EntryType, Header};
+
+    use super::*;
+
+    /// Unpacks an archive of these headers and no content, and gives the names that were written.
+    fn unpacked(headers: impl IntoIterator<Item = Header>) -> Result<Vec<String>> {
+        let folder = tempfile::tempdir()?;
+        let (archive, target) = (folder.path().join("it.tgz"), folder.path().join("out"));
+        let mut packed = GzEncoder::new(File::create(&archive)?, flate2::Compression::none());
+        headers.into_iter().try_for_each(|header| packed.write_all(header.as_bytes()))?;
+        packed.finish()?;
+        unpack(&archive, &target, &[".js"])?;
+        Ok(fs::read_dir(target)?.flatten().map(|it| it.file_name().display().to_string()).collect())
+    }
+
+    fn header(name: &str, kind: EntryType, size: u64) -> Header {
+        let mut header = Header::new_old();
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        header.set_entry_type(kind);
+        header.set_size(size);
+        header.set_cksum();
+        header
+    }
+
+    #[test]
+    fn only_plain_files_of_the_wanted_kinds_are_written() {
+        let entries = [
+            ("package/soft.js", EntryType::Symlink),
+            ("package/hard.js", EntryType::Link),
+            ("package/logo.png", EntryType::Regular),
+            ("package/index.js", EntryType::Regular),
+        ];
+        let headers = entries.map(|(name, kind)| header(name, kind, 0));
+        assert_eq!(unpacked(headers).unwrap(), ["index.js"]);
+    }
+
+    #[test]
+    fn an_archive_past_a_limit_is_refused() {
+        let file = |name, size| header(name, EntryType::Regular, size);
+        let cases = [
+            (vec![file("/absolute/a.js", 0)], "leaves the archive"),
+            (vec![file("package/a.js", 1 << 40)], "more than 256 MB"),
+            (vec![file("package/a.png", 0); MAX_ENTRIES + 1], "more than 50000 entries"),
+        ];
+        for (headers, cause) in cases {
+            let error = unpacked(headers).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

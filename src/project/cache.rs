@@ -1,12 +1,10 @@
 //! The folder in which downloads are kept. Several runs may share it at once.
 
-use std::borrow::Cow;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressFinish};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -67,12 +65,4 @@ impl Cache {
         };
         write(&self.path(key)).ok();
     }
-}
-
-/// Shows on a terminal that a download runs, until it is dropped.
-pub fn spinner(message: impl Into<Cow<'static, str>>) -> ProgressBar {
-    let bar =
-        ProgressBar::new_spinner().with_message(message).with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(80));
-    bar
 }

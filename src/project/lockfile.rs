@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use semver::Version;
 use serde::Deserialize;
 
@@ -11,6 +12,8 @@ use crate::yaml;
 pub struct Query<'a> {
     /// The project's folder, relative to the lockfile. Empty where they lie together.
     pub member: &'a str,
+    /// The name in its `package.json`.
+    pub member_name: &'a str,
     pub package: &'a str,
     /// What the project's `package.json` asks for.
     pub range: Option<&'a str>,
@@ -24,20 +27,22 @@ pub struct Locked {
 
 type Reader = fn(&str, &Query) -> Vec<Version>;
 
+/// A manager that finds two of its own files reads the first of them.
 const LOCKFILES: [(&str, &str, Reader); 6] = [
-    ("package-lock.json", "npm", npm),
     ("npm-shrinkwrap.json", "npm", npm),
+    ("package-lock.json", "npm", npm),
     ("yarn.lock", "yarn", yarn),
     ("pnpm-lock.yaml", "pnpm", pnpm),
     ("bun.lock", "bun", bun),
     ("bun.lockb", "bun", bun_binary),
 ];
 
-/// What each lockfile in `folder` says. One that cannot be read says nothing.
+/// What each manager's lockfile in `folder` says. One that cannot be read says nothing.
 pub fn versions(folder: &Path, query: &Query) -> Vec<Locked> {
+    let present = LOCKFILES.into_iter().filter(|(file, ..)| folder.join(file).is_file());
     let mut found = Vec::new();
-    for (file, manager, read) in LOCKFILES {
-        let Ok(bytes) = std::fs::read(folder.join(file)) else { continue };
+    for (file, manager, read) in present.unique_by(|&(_, manager, _)| manager) {
+        let bytes = std::fs::read(folder.join(file)).unwrap_or_default();
         let versions = read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), query);
         found.extend(versions.into_iter().map(|version| Locked { version, file, manager }));
     }
@@ -101,17 +106,13 @@ fn pnpm(text: &str, query: &Query) -> Vec<Version> {
     text.split("\n---").filter_map(in_document).collect()
 }
 
-/// Each entry of `bun.lock` opens with `"place": ["name@version"`.
+/// Each entry of `bun.lock` opens with `"place": ["name@version"`. A member's own copy has the
+/// place `member/name`.
 fn bun(text: &str, query: &Query) -> Vec<Version> {
-    let package = query.package;
-    let hoisted = versions_after(text, &format!("\"{package}\": [\"{package}@"));
-    let is_allowed =
-        |version: &Version| query.range.is_none_or(|it| super::version::allows(it, version));
-    if hoisted.iter().any(is_allowed) {
-        hoisted
-    } else {
-        versions_after(text, &format!("[\"{package}@"))
-    }
+    let Query { member_name, package, .. } = query;
+    let at = |place: &str| versions_after(text, &format!("\"{place}\": [\"{package}@"));
+    let own = at(&format!("{member_name}/{package}"));
+    if own.is_empty() { at(package) } else { own }
 }
 
 /// `bun.lockb` is binary, but holds each archive's URL as text.

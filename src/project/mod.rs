@@ -6,7 +6,10 @@ mod discover;
 mod lockfile;
 mod manifest;
 mod npm;
+mod overrides;
 mod packages;
+mod progress;
+mod range;
 mod version;
 mod workspaces;
 
@@ -16,11 +19,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use semver::Version;
 
-pub use cache::{Cache, spinner};
+pub use cache::Cache;
 pub use discover::find_backend;
 use manifest::Manifest;
 pub use npm::published_file;
+use overrides::Overrides;
 pub use packages::Packages;
+pub use progress::spinner;
+use version::Versions;
+use workspaces::Workspace;
 
 /// A Medusa v2 store, or a plugin's own repository.
 #[derive(Debug)]
@@ -34,18 +41,22 @@ pub struct Project {
     /// Package name to folder, for the monorepo around it.
     pub workspaces: BTreeMap<String, PathBuf>,
     manifest: Manifest,
+    overrides: Overrides,
 }
 
 impl Project {
     /// Reads the backend that [`find_backend`] gave. `medusa_version` overrides what is on disk.
     pub fn open(root: PathBuf, medusa_version: Option<Version>) -> Result<Project> {
         let manifest = Manifest::read(&root)?.unwrap_or_default();
+        let Workspace { members, overrides } = workspaces::around(&root, &manifest)?;
+        let versions = Versions { root: &root, manifest: &manifest, overrides: &overrides };
         Ok(Project {
             name: manifest.name.clone().unwrap_or_else(|| "medusa-store".into()),
             is_plugin: manifest.is_plugin(),
-            medusa_version: version::of_medusa(&root, &manifest, medusa_version)?,
-            workspaces: workspaces::around(&root)?,
+            medusa_version: versions.of_medusa(medusa_version)?,
+            workspaces: members,
             manifest,
+            overrides,
             root,
         })
     }
@@ -58,7 +69,8 @@ impl Project {
     /// The version of a package: installed, else locked, else the lowest that the project allows.
     /// Each call may read a lockfile.
     pub fn locked_version(&self, package: &str) -> Option<Version> {
-        version::of_package(&self.root, &self.manifest, package)
+        let Project { root, manifest, overrides, .. } = self;
+        Versions { root, manifest, overrides }.of_package(package)
     }
 }
 

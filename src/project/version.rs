@@ -4,101 +4,109 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
-use semver::{Version, VersionReq};
+use semver::Version;
 
-use super::lockfile::{self, Locked};
+use super::lockfile::{self, Locked, Query};
 use super::manifest::{MEDUSA_PACKAGES, Manifest, version_in};
+use super::overrides::Overrides;
+use super::range::{allows, exact, lowest};
 
-pub fn of_medusa(root: &Path, manifest: &Manifest, chosen: Option<Version>) -> Result<Version> {
-    let installed = || MEDUSA_PACKAGES.iter().find_map(|package| installed(root, package));
-    let version = match chosen.or_else(installed) {
-        Some(version) => version,
-        None => uninstalled_medusa(root, manifest)?,
-    };
-    ensure!(version.major == 2, "this project runs Medusa {version}; only Medusa v2 can be read");
-    Ok(version)
+pub struct Versions<'a> {
+    pub root: &'a Path,
+    pub manifest: &'a Manifest,
+    pub overrides: &'a Overrides,
 }
 
-fn uninstalled_medusa(root: &Path, manifest: &Manifest) -> Result<Version> {
-    let declared = MEDUSA_PACKAGES.iter().find_map(|&name| Some((name, manifest.range(name)?)));
-    let (package, range) = declared.unwrap_or((MEDUSA_PACKAGES[0], "*"));
-    // A lockfile that disagrees with an exact version is stale, so it need not be read.
-    if let Some(version) = exact(range) {
-        return Ok(version);
+impl Versions<'_> {
+    pub fn of_medusa(&self, chosen: Option<Version>) -> Result<Version> {
+        let installed = || MEDUSA_PACKAGES.iter().find_map(|package| self.installed(package));
+        let version = chosen.or_else(installed).map_or_else(|| self.uninstalled_medusa(), Ok)?;
+        ensure!(
+            version.major == 2,
+            "this project runs Medusa {version}; only Medusa v2 can be read"
+        );
+        Ok(version)
     }
-    let candidates = locked(root, manifest, package);
-    match candidates.as_slice() {
-        [only] => Ok(only.version.clone()),
-        [] => match lowest(range)
-            .filter(|version| version.major == 1 && range.starts_with(['^', '~']))
-        {
-            Some(first_generation) => Ok(first_generation),
+
+    pub fn of_package(&self, package: &str) -> Option<Version> {
+        let locked = || self.locked(package).into_iter().exactly_one().ok();
+        self.installed(package)
+            .or_else(|| self.pinned(package))
+            .or_else(|| Some(locked()?.version))
+            .or_else(|| self.ranges(package).find_map(lowest))
+    }
+
+    fn uninstalled_medusa(&self) -> Result<Version> {
+        let declared = MEDUSA_PACKAGES.into_iter().find(|it| self.manifest.range(it).is_some());
+        let package = declared.unwrap_or(MEDUSA_PACKAGES[0]);
+        if let Some(version) = self.pinned(package) {
+            return Ok(version);
+        }
+        match self.locked(package).as_slice() {
+            [] => {}
+            [only] => return Ok(only.version.clone()),
+            several => {
+                let list = several.iter().map(|it| format!("{} in {}", it.version, it.file));
+                bail!(
+                    "several Medusa versions are locked ({}); pass --medusa-version",
+                    list.format(", ")
+                )
+            }
+        }
+        let range = self.ranges(package).next().unwrap_or("*");
+        let first_generation =
+            lowest(range).filter(|version| version.major == 1 && range.starts_with(['^', '~']));
+        match exact(range).or(first_generation) {
+            Some(version) => Ok(version),
             None => bail!(
                 "no exact Medusa version: package.json asks for {package} `{range}`, and neither \
                  node_modules nor a lockfile settles that; pass --medusa-version"
             ),
-        },
-        several => {
-            let list = several.iter().map(|it| format!("{} in {}", it.version, it.file)).join(", ");
-            bail!("several Medusa versions are locked ({list}); pass --medusa-version")
         }
     }
-}
 
-pub fn of_package(root: &Path, manifest: &Manifest, package: &str) -> Option<Version> {
-    let range = manifest.range(package);
-    installed(root, package)
-        .or_else(|| exact(range?))
-        .or_else(|| Some(locked(root, manifest, package).into_iter().exactly_one().ok()?.version))
-        .or_else(|| lowest(range?))
-}
+    /// What an override asks for, then what the project does. Whether an override reaches a
+    /// direct dependency differs by package manager, so the lockfile may follow either.
+    fn ranges(&self, package: &str) -> impl Iterator<Item = &str> {
+        self.overrides.range(package).into_iter().chain(self.manifest.range(package))
+    }
 
-fn installed(root: &Path, package: &str) -> Option<Version> {
-    root.ancestors().find_map(|folder| version_in(&folder.join("node_modules").join(package)))
-}
+    /// The one version that every range names. A lockfile that disagrees is stale.
+    fn pinned(&self, package: &str) -> Option<Version> {
+        self.ranges(package).map(exact).all_equal_value().ok()?
+    }
 
-/// The distinct versions in the nearest lockfiles that are not stale.
-fn locked(root: &Path, manifest: &Manifest, package: &str) -> Vec<Locked> {
-    let range = manifest.range(package);
-    for folder in super::within_repository(root) {
-        let member = super::slashed(root.strip_prefix(folder).unwrap_or(root));
-        let mut found =
-            lockfile::versions(folder, &lockfile::Query { member: &member, package, range });
-        found.retain(|locked| range.is_none_or(|range| allows(range, &locked.version)));
-        let manager = Manifest::read(folder).ok().flatten().and_then(|it| it.package_manager);
-        let is_chosen =
-            |it: &Locked| manager.as_ref().is_some_and(|name| name.starts_with(it.manager));
-        if found.iter().any(is_chosen) {
-            found.retain(is_chosen);
-        }
-        if !found.is_empty() {
+    fn installed(&self, package: &str) -> Option<Version> {
+        let mut folders = self.root.ancestors();
+        folders.find_map(|folder| version_in(&folder.join("node_modules").join(package)))
+    }
+
+    /// The distinct versions in the nearest lockfiles that are not stale.
+    fn locked(&self, package: &str) -> Vec<Locked> {
+        let ranges = self.ranges(package).collect_vec();
+        let is_current = |locked: &Locked| {
+            ranges.is_empty() || ranges.iter().any(|range| allows(range, &locked.version))
+        };
+        for folder in super::within_repository(self.root) {
+            let query = Query {
+                member: &super::slashed(self.root.strip_prefix(folder).unwrap_or(self.root)),
+                member_name: self.manifest.name.as_deref().unwrap_or_default(),
+                package,
+                range: self.manifest.range(package),
+            };
+            let mut found = lockfile::versions(folder, &query);
+            found.retain(is_current);
+            if found.is_empty() {
+                continue;
+            }
+            let manager = Manifest::read(folder).ok().flatten().and_then(|it| it.package_manager);
+            let is_chosen =
+                |it: &Locked| manager.as_ref().is_some_and(|name| name.starts_with(it.manager));
+            if found.iter().any(is_chosen) {
+                found.retain(is_chosen);
+            }
             return found.into_iter().unique_by(|locked| locked.version.clone()).collect();
         }
+        Vec::new()
     }
-    Vec::new()
-}
-
-fn exact(range: &str) -> Option<Version> {
-    range.trim().trim_start_matches(['=', 'v']).parse().ok()
-}
-
-/// npm's ranges, in Cargo's spelling. A tag or protocol (`latest`, `catalog:`) gives none.
-fn alternatives(range: &str) -> Option<Vec<VersionReq>> {
-    let parse = |one: &str| match exact(one) {
-        Some(version) => format!("={version}").parse().ok(),
-        None => one.parse().or_else(|_| one.split_whitespace().join(",").parse()).ok(),
-    };
-    range.split("||").map(parse).collect()
-}
-
-pub fn allows(range: &str, version: &Version) -> bool {
-    alternatives(range).is_none_or(|all| all.iter().any(|one| one.matches(version)))
-}
-
-fn lowest(range: &str) -> Option<Version> {
-    let floors = alternatives(range)?.into_iter().filter_map(|one| {
-        let first = one.comparators.into_iter().next()?;
-        Some(Version::new(first.major, first.minor.unwrap_or(0), first.patch.unwrap_or(0)))
-    });
-    floors.min()
 }

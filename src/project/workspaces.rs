@@ -10,35 +10,48 @@ use walkdir::WalkDir;
 
 use super::discover::is_source_folder;
 use super::manifest::Manifest;
+use super::overrides::Overrides;
 use crate::yaml;
 
 /// How far below its start a `**` is followed.
 const ANY_DEPTH: usize = 6;
 
-/// Package name to folder, for the nearest workspace root at or above `backend`.
-pub fn around(backend: &Path) -> Result<BTreeMap<String, PathBuf>> {
+pub struct Workspace {
+    /// Package name to folder.
+    pub members: BTreeMap<String, PathBuf>,
+    /// Those that apply to the backend.
+    pub overrides: Overrides,
+}
+
+/// The nearest workspace at or above `backend`. Without one, the backend stands alone.
+pub fn around(backend: &Path, own: &Manifest) -> Result<Workspace> {
+    let mut workspace =
+        Workspace { members: BTreeMap::new(), overrides: Overrides::new(own, &Json::Null) };
     for root in super::within_repository(backend) {
-        let patterns = patterns_of(root)?;
+        let manifest = Manifest::read(root).ok().flatten().unwrap_or_default();
+        let pnpm = pnpm_settings(root)?;
+        let overrides = Overrides::new(&manifest, &pnpm);
+        let declared = pnpm.get("packages").or(manifest.workspaces.get("packages"));
+        let patterns = declared.unwrap_or(&manifest.workspaces).as_array().into_iter().flatten();
+        let patterns: Vec<_> = patterns.filter_map(Json::as_str).collect();
+        workspace.members = members(root, &patterns);
+        if root == backend || workspace.members.values().any(|member| member == backend) {
+            workspace.overrides = overrides;
+        }
         if !patterns.is_empty() {
-            return Ok(members(root, &patterns));
+            break;
         }
     }
-    Ok(BTreeMap::new())
+    Ok(workspace)
 }
 
-fn patterns_of(root: &Path) -> Result<Vec<String>> {
-    let pnpm = root.join("pnpm-workspace.yaml");
-    let declared = match super::read_text(&pnpm) {
-        Ok(text) => {
-            yaml::parse(&text).with_context(|| format!("cannot read {}", pnpm.display()))?
-        }
-        Err(_) => Manifest::read(root).ok().flatten().unwrap_or_default().workspaces,
-    };
-    let list = declared.get("packages").unwrap_or(&declared).as_array();
-    Ok(list.into_iter().flatten().filter_map(Json::as_str).map(String::from).collect())
+fn pnpm_settings(root: &Path) -> Result<Json> {
+    let file = root.join("pnpm-workspace.yaml");
+    let Ok(text) = super::read_text(&file) else { return Ok(Json::Null) };
+    yaml::parse(&text).with_context(|| format!("cannot read {}", file.display()))
 }
 
-fn members(root: &Path, patterns: &[String]) -> BTreeMap<String, PathBuf> {
+fn members(root: &Path, patterns: &[&str]) -> BTreeMap<String, PathBuf> {
     let left_out: Vec<_> =
         patterns.iter().filter_map(|pattern| matcher(pattern.strip_prefix('!')?)).collect();
     let mut members = BTreeMap::new();

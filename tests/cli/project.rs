@@ -51,6 +51,14 @@ const BUN: &str = r#"{ "packages": {
 } }"#;
 const BUN_BINARY: &str =
     "\0\u{1}https://registry.example/@medusajs/medusa/-/medusa-2.8.1.tgzhttps://\0";
+const LOCKFILES: [(&str, &str); 6] = [
+    ("package-lock.json", NPM),
+    ("yarn.lock", YARN_1),
+    ("yarn.lock", YARN_BERRY),
+    ("pnpm-lock.yaml", PNPM),
+    ("bun.lock", BUN),
+    ("bun.lockb", BUN_BINARY),
+];
 
 fn folder(files: &[(&str, &str)]) -> Scratch {
     let scratch = Scratch::new();
@@ -67,16 +75,8 @@ fn open(scratch: &Scratch) -> Result<Project, String> {
 
 #[test]
 fn every_kind_of_lockfile_gives_the_version_of_its_member_however_it_was_saved() {
-    let lockfiles = [
-        ("package-lock.json", NPM),
-        ("yarn.lock", YARN_1),
-        ("yarn.lock", YARN_BERRY),
-        ("pnpm-lock.yaml", PNPM),
-        ("bun.lock", BUN),
-        ("bun.lockb", BUN_BINARY),
-    ];
     let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    for (name, text) in lockfiles {
+    for (name, text) in LOCKFILES {
         for (lockfile, manifest) in
             [(text.into(), RANGED.into()), (on_windows(text), on_windows(RANGED))]
         {
@@ -90,6 +90,25 @@ fn every_kind_of_lockfile_gives_the_version_of_its_member_however_it_was_saved()
                 "2.8.1",
                 "{lockfile}"
             );
+        }
+    }
+}
+
+#[test]
+fn a_damaged_lockfile_gives_a_version_in_range_or_asks_for_one() {
+    let mut random = fastrand::Rng::with_seed(7);
+    for (name, text) in LOCKFILES {
+        let repository =
+            folder(&[("apps/api/package.json", RANGED), ("apps/api/medusa-config.ts", "")]);
+        for _ in 0..100 {
+            let mut bytes = text.as_bytes().to_vec();
+            let start = random.usize(..bytes.len());
+            bytes.splice(start..random.usize(start..=bytes.len()).min(start + 9), [random.u8(..)]);
+            repository.write(name, bytes);
+            match open(&repository) {
+                Ok(it) => assert!(it.medusa_version.major == 2 && it.medusa_version.minor >= 4),
+                Err(error) => assert!(error.contains("--medusa-version"), "{error}"),
+            }
         }
     }
 }
@@ -110,6 +129,71 @@ fn two_lockfiles_that_disagree_are_named_unless_the_project_chose_one() {
     run.says("2.5.0 in package-lock.json").says("2.8.1 in yarn.lock").says("--medusa-version");
     store.write("package.json", RANGED.replacen('{', r#"{ "packageManager": "yarn@1.22.22","#, 1));
     assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.8.1");
+}
+
+#[test]
+fn an_override_at_the_top_of_the_workspace_beats_an_exact_version() {
+    let top = |table: &str| format!(r#"{{ "workspaces": ["apps/*"], {table} }}"#);
+    let tops = [
+        ("package.json", top(r#""overrides": { "@medusajs/medusa": "2.8.1" }"#)),
+        ("package.json", top(r#""overrides": { "@medusajs/medusa": { ".": "2.8.1" } }"#)),
+        ("package.json", top(r#""resolutions": { "**/@medusajs/medusa": "2.8.1" }"#)),
+        ("package.json", top(r#""pnpm": { "overrides": { "@medusajs/medusa": "2.8.1" } }"#)),
+        (
+            "pnpm-workspace.yaml",
+            "packages: [apps/*]\noverrides: {'@medusajs/medusa': 2.8.1}".into(),
+        ),
+    ];
+    for (name, text) in tops {
+        let repository = folder(&[
+            (name, &text),
+            ("apps/api/package.json", PACKAGE_JSON),
+            ("examples/api/package.json", PACKAGE_JSON),
+        ]);
+        let version = |member: &str| {
+            let root = find_backend(&repository.path(member)).unwrap();
+            Project::open(root, None).unwrap().medusa_version.to_string()
+        };
+        assert_eq!([version("apps/api"), version("examples/api")], ["2.8.1", "2.23.1"], "{text}");
+        // The lockfile shows that this manager did not apply it.
+        repository.write("package-lock.json", NPM.replace("2.8.1", "2.23.1"));
+        assert_eq!(version("apps/api"), "2.23.1");
+    }
+}
+
+#[test]
+fn a_manager_reads_its_newer_kind_of_lockfile_and_a_members_own_copy() {
+    let manifest = RANGED.replacen('{', r#"{ "name": "other","#, 1);
+    let store =
+        folder(&[("package.json", &manifest), ("bun.lock", BUN), ("bun.lockb", BUN_BINARY)]);
+    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.5.0");
+}
+
+#[test]
+fn a_lockfile_counts_where_npm_would_take_it_for_the_range() {
+    let rows = [
+        ("2.5 2.5.x 2.x 2 * latest catalog: v2.5 ~2.5.0", true),
+        ("2.4 2.4.x ~2.4.0 ^2.6.0 >=2.6.0 ^1.0.0||^3.0.0", false),
+    ];
+    let words = rows.iter().flat_map(|(all, fits)| all.split(' ').map(|range| (range, *fits)));
+    let spaced = [("2.1.0 - 2.5", true), ("2.1.0 - 2.4.9", false), (">=2.0.0 <2.5.0", false)];
+    for (range, fits) in words.chain(spaced) {
+        let manifest = RANGED.replace("^2.4.0", range);
+        let store = folder(&[("package.json", &manifest), ("package-lock.json", NPM)]);
+        let version = open(&store).map(|it| it.medusa_version.to_string());
+        assert_eq!(version.ok().as_deref(), fits.then_some("2.5.0"), "{range}");
+    }
+}
+
+#[test]
+fn a_loop_of_links_does_not_hold_up_the_search() {
+    let repository = folder(&[
+        ("package.json", r#"{ "workspaces": ["**"] }"#),
+        ("apps/api/package.json", PACKAGE_JSON),
+        ("apps/api/medusa-config.ts", ""),
+    ]);
+    std::os::unix::fs::symlink("..", repository.path("apps/up")).unwrap();
+    assert_eq!(open(&repository).unwrap().workspaces.keys().collect::<Vec<_>>(), ["shop"]);
 }
 
 #[test]
