@@ -8,16 +8,17 @@ use url::Url;
 
 use super::config::Settings;
 use super::report;
-use crate::openapi::BaseKind;
 use crate::openapi::base::{Base, NotPublished, Published, VERSIONS_URL};
+use crate::openapi::{BaseKind, Stamp};
 
 pub const WORDS: [&str; 4] = ["auto", "published", "package", "none"];
 
 pub enum Choice {
     /// Corrected where the published documents can be had, else from the package.
     Auto,
-    /// Never the package alone because of a network fault.
-    Corrected,
+    /// As an earlier document of this Medusa version was. The package stands in only where the
+    /// project has since moved to a version with no published documents.
+    Corrected(Version),
     Published,
     Package,
     None,
@@ -25,8 +26,8 @@ pub enum Choice {
 }
 
 impl Choice {
-    /// `recorded` is the kind of base of an earlier output that this run is compared with.
-    pub fn new(words: &[String], recorded: Option<BaseKind>) -> Result<Choice> {
+    /// `recorded` is the stamp of an earlier output that this run is compared with.
+    pub fn new(words: &[String], recorded: Option<&Stamp>) -> Result<Choice> {
         let word = match words {
             [] => "auto",
             [word] => word,
@@ -38,20 +39,25 @@ impl Choice {
         };
         Ok(match (word, recorded) {
             ("auto", None) => Choice::Auto,
-            ("auto", Some(BaseKind::Corrected)) => Choice::Corrected,
-            ("auto", Some(BaseKind::File)) => {
-                bail!("the earlier document was made from base files; name them with --base")
-            }
-            ("published", _) | ("auto", Some(BaseKind::Published)) => Choice::Published,
-            ("package", _) | ("auto", Some(BaseKind::Package)) => Choice::Package,
-            ("none", _) | ("auto", Some(BaseKind::None)) => Choice::None,
+            ("auto", Some(stamp)) => match stamp.base {
+                BaseKind::Corrected => Choice::Corrected(stamp.medusa.clone()),
+                BaseKind::Published => Choice::Published,
+                BaseKind::Package => Choice::Package,
+                BaseKind::None => Choice::None,
+                BaseKind::File => {
+                    bail!("the earlier document was made from base files; name them with --base")
+                }
+            },
+            ("published", _) => Choice::Published,
+            ("package", _) => Choice::Package,
+            ("none", _) => Choice::None,
             _ => Choice::Files(words.iter().map(PathBuf::from).collect()),
         })
     }
 
     /// Whether core's operations are read from Medusa's package.
     pub fn reads_core(&self) -> bool {
-        matches!(self, Choice::Auto | Choice::Corrected | Choice::Package)
+        matches!(self, Choice::Auto | Choice::Corrected(_) | Choice::Package)
     }
 
     pub fn load(&self, settings: &Settings, version: &Version) -> Result<(BaseKind, Option<Base>)> {
@@ -66,11 +72,15 @@ impl Choice {
                 return Ok((BaseKind::File, Some(Base::from_files(files, &settings.cache)?)));
             }
             Choice::Auto => published.get_unless_failing(),
-            Choice::Corrected => published.get(),
+            Choice::Corrected(_) => published.get(),
+        };
+        let may_do_without = |cause: &anyhow::Error| match self {
+            Choice::Corrected(earlier) => earlier != version && cause.is::<NotPublished>(),
+            _ => true,
         };
         match corrected {
             Ok(base) => Ok((BaseKind::Corrected, Some(base))),
-            Err(cause) if matches!(self, Choice::Auto) || cause.is::<NotPublished>() => {
+            Err(cause) if may_do_without(&cause) => {
                 report::note(format_args!(
                     "{cause:#}; core's routes come from its package, without Medusa's prose"
                 ));

@@ -12,7 +12,7 @@ use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, SourceError};
 use crate::medusa::{self, Extraction};
-use crate::openapi::{self, About, BaseKind, Selection, Stamp, overlay};
+use crate::openapi::{self, About, Selection, Stamp, overlay};
 use crate::project::{Packages, Project};
 
 const MEDUSA: &str = "@medusajs/medusa";
@@ -37,8 +37,8 @@ impl ProjectArgs {
     }
 }
 
-/// `recorded` is the kind of base of an earlier output that the result will be compared with.
-pub fn build(settings: &Settings, recorded: Option<BaseKind>) -> Result<Built> {
+/// `recorded` is the stamp of an earlier output that the result will be compared with.
+pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     let config = &settings.config;
     let project = Project::open(settings.root.clone(), config.medusa_version.clone())?;
     let choice = Choice::new(&config.base, recorded)?;

@@ -70,7 +70,7 @@ fn since(revision: &str, args: &Args) -> Result<(Json, Json)> {
     let old = committed(revision, &out, settings.config.format.unwrap_or_default())?;
     let stamp =
         Stamp::of(&old).with_context(|| format!("cannot use the document at {revision}"))?;
-    Ok((old, build::build(&settings, Some(stamp.base))?.document))
+    Ok((old, build::build(&settings, Some(&stamp))?.document))
 }
 
 /// The document in the folder `out` at a revision.

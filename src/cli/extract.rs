@@ -62,7 +62,7 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     let format = args.format.or(settings.config.format).unwrap_or_default();
     let file = out.join(format.file_name());
     let on_disk = if args.check { check::earlier_document(&file)? } else { None };
-    let mut built = build::build(settings, on_disk.as_ref().map(|(_, stamp)| stamp.base))?;
+    let mut built = build::build(settings, on_disk.as_ref().map(|(_, stamp)| stamp))?;
 
     let records = search::records(&built.document);
     args.openapi.or(settings.config.openapi).unwrap_or_default().convert(&mut built.document);

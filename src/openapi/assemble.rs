@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use utoipa::openapi::{InfoBuilder, Server, Tag};
 
@@ -13,7 +11,7 @@ use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
 use super::tree::{self, METHODS, object};
-use super::{correct, references};
+use super::{BaseKind, Stamp, correct, references};
 use crate::api::{Api, Operation, Origin};
 
 /// What a document says of itself.
@@ -23,41 +21,6 @@ pub struct About {
     pub description: Option<String>,
     pub servers: Vec<String>,
     pub stamp: Stamp,
-}
-
-/// The root's `x-oas-extract`. It marks a file as ours, and tells how to make it again.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Stamp {
-    pub format: u32,
-    pub medusa: semver::Version,
-    pub base: BaseKind,
-}
-
-impl Stamp {
-    pub const KEY: &str = "x-oas-extract";
-    pub const FORMAT: u32 = 1;
-
-    pub fn of(document: &Json) -> Result<Stamp> {
-        let stamp = document.get(Stamp::KEY).context("it was not written by oas-extract")?;
-        let format = &stamp["format"];
-        ensure!(
-            *format == Stamp::FORMAT,
-            "it has format {format}, which this oas-extract cannot read"
-        );
-        Ok(Stamp::deserialize(stamp)?)
-    }
-}
-
-/// Where core's operations came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum BaseKind {
-    /// The published documents, corrected by the package.
-    Corrected,
-    Published,
-    Package,
-    File,
-    None,
 }
 
 pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
@@ -79,9 +42,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
     if about.stamp.base == BaseKind::Corrected {
         check_against_routes(&mut paths, &written);
     }
-    for (path, method, operation) in written {
-        place(&mut paths[path][method], operation, &rest);
-    }
+    place(written, &mut paths, &rest);
     for (name, schema) in components.write(api) {
         rest["components"]["schemas"][name] = schema;
     }
@@ -123,15 +84,26 @@ fn spellings(paths: &Json, api: &Api) -> HashMap<String, String> {
     spellings
 }
 
-fn place(slot: &mut Json, mut operation: Json, base: &Json) {
-    if slot.is_null() {
-        *slot = operation;
-    } else if operation["x-origin"] == "core" {
-        correct::operation(slot, operation, base);
+/// Puts each operation into `paths`, merged with the one that the base has there.
+fn place(written: Vec<(&str, String, Json)>, paths: &mut Json, base: &Json) {
+    let earlier: Vec<_> = written.iter().map(|(path, it, _)| paths[path][it].take()).collect();
+    let merge = |((path, method, ours), earlier)| (path, method, merged(earlier, ours, base));
+    let all: Vec<_> = written.into_par_iter().zip(earlier).map(merge).collect();
+    for (path, method, operation) in all {
+        paths[path][method] = operation;
+    }
+}
+
+fn merged(mut earlier: Json, mut ours: Json, base: &Json) -> Json {
+    if earlier.is_null() {
+        ours
+    } else if ours["x-origin"] == "core" {
+        correct::operation(&mut earlier, ours, base);
+        earlier
     } else {
         // Generated clients keep their names when a project overrides a route.
-        operation["operationId"] = slot["operationId"].take();
-        *slot = operation;
+        ours["operationId"] = earlier["operationId"].take();
+        ours
     }
 }
 

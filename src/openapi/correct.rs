@@ -51,12 +51,12 @@ fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
         (parameter["in"].clone(), name.trim_end_matches("[]").to_owned())
     };
     let is_strict = derived["x-strict-query"] == true;
-    let mut earlier = items(&published["parameters"]).to_vec();
+    let earlier = children_mut(published, "parameters").map(|it| (identity(it), it.take()));
+    let mut earlier: Vec<_> = earlier.collect();
     let mut merged = Vec::new();
     for parameter in children_mut(derived, "parameters") {
         let wanted = identity(parameter);
-        let same =
-            earlier.iter().position(|it| identity(it) == wanted).map(|at| earlier.remove(at));
+        let same = earlier.iter().position(|(it, _)| *it == wanted).map(|at| earlier.remove(at).1);
         merged.push(match same {
             Some(same) if !is_enforced(parameter) => same,
             Some(same) => {
@@ -66,7 +66,8 @@ fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
             None => parameter.take(),
         });
     }
-    merged.extend(earlier.into_iter().filter(|it| !is_strict || identity(it).0 != "query"));
+    earlier.retain(|((place, _), _)| !is_strict || place != "query");
+    merged.extend(earlier.into_iter().map(|(_, parameter)| parameter));
     if is_strict {
         published["x-strict-query"] = true.into();
     }

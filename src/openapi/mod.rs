@@ -15,8 +15,10 @@ pub mod references;
 pub mod schema;
 pub mod security;
 mod select;
+mod stamp;
 pub mod tree;
 
-pub use assemble::{About, BaseKind, Stamp, assemble};
+pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read};
 pub use select::Selection;
+pub use stamp::{BaseKind, Stamp};

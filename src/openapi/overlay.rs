@@ -1,5 +1,6 @@
-//! Applies a file in the OpenAPI Overlay format, 1.0 or 1.1.
+//! Applies a file in the OpenAPI Overlay format, 1.0 to 1.2.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -10,6 +11,8 @@ use serde_json_path::JsonPath;
 use super::schema::type_of;
 use super::{Stamp, file, references, tree};
 
+const ROOT_KEYS: [&str; 6] = ["overlay", "$self", "info", "extends", "actions", "components"];
+const REFERENCE_KEYS: [&str; 3] = ["$ref", "target", "description"];
 const ACTION_KEYS: [&str; 5] = ["target", "description", "update", "copy", "remove"];
 
 pub fn apply(overlay_file: &Path, document: &mut Json) -> Result<()> {
@@ -21,9 +24,17 @@ fn apply_text(text: &str, document: &mut Json) -> Result<()> {
     let overlay = file::parse_data(text)?;
     let version = overlay["overlay"].as_str().unwrap_or_default();
     ensure!(version.starts_with("1."), "it lacks a line such as `overlay: 1.1.0`");
+    refuse_other_keys(&overlay, &ROOT_KEYS)?;
     let actions = overlay["actions"].as_array().context("it has no list of `actions`")?;
+    let name = |path: &str, method: &str| format!("{method} {path}");
+    let earlier: BTreeSet<_> = tree::operations(document).map(|it| name(it.0, it.1)).collect();
     for (index, action) in actions.iter().enumerate() {
-        perform(action, document).with_context(|| format!("action {}", index + 1))?;
+        perform(action, &overlay, document).with_context(|| format!("action {}", index + 1))?;
+    }
+    for (path, method, operation) in tree::operations_mut(document) {
+        if !earlier.contains(&name(path, method)) && operation.get("x-origin").is_none() {
+            operation["x-origin"] = "custom".into();
+        }
     }
     ensure!(
         document[Stamp::KEY].is_object(),
@@ -36,12 +47,26 @@ fn apply_text(text: &str, document: &mut Json) -> Result<()> {
     }
 }
 
-fn perform(action: &Json, document: &mut Json) -> Result<()> {
-    let is_unknown = |key: &&String| !ACTION_KEYS.contains(&key.as_str()) && !key.starts_with("x-");
-    if let Some(key) = tree::entries(action).map(|(key, _)| key).find(is_unknown) {
-        bail!("unknown key `{key}`; the keys are {}", ACTION_KEYS.join(", "));
+fn refuse_other_keys(object: &Json, known: &[&str]) -> Result<()> {
+    let mut keys = tree::entries(object).map(|(key, _)| key.as_str());
+    match keys.find(|key| !known.contains(key) && !key.starts_with("x-")) {
+        Some(key) => bail!("unknown key `{key}`; the keys are {}", known.join(", ")),
+        None => Ok(()),
     }
-    let target = action["target"].as_str().context("it has no `target`")?;
+}
+
+/// An entry of `actions` is an action, or a target for one of the overlay's reusable actions.
+fn action_of<'a>(entry: &'a Json, overlay: &'a Json) -> Result<&'a Json> {
+    let Some(reference) = entry["$ref"].as_str() else { return Ok(entry) };
+    refuse_other_keys(entry, &REFERENCE_KEYS)?;
+    let fields = tree::resolve(overlay, reference).and_then(|reusable| reusable.get("fields"));
+    fields.with_context(|| format!("`{reference}` is no reusable action with `fields`"))
+}
+
+fn perform(entry: &Json, overlay: &Json, document: &mut Json) -> Result<()> {
+    let action = action_of(entry, overlay)?;
+    refuse_other_keys(action, &ACTION_KEYS)?;
+    let target = entry["target"].as_str().context("it has no `target`")?;
     let pointers = select(target, document)?;
     ensure!(!pointers.is_empty(), "the target `{target}` matches nothing");
     if action["remove"] == true {

@@ -3,10 +3,8 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::tree::{Object, object};
+use super::tree::{Object, SCHEMAS, object};
 use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
-
-const REFERENCE_PREFIX: &str = "#/components/schemas/";
 
 /// `names` gives each component's name by its id.
 pub fn write(schema: &Schema, names: &[String]) -> Json {
@@ -38,7 +36,7 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
             _ => out.set("anyOf", all(members)),
         },
         Kind::AllOf(members) => out.set("allOf", all(members)),
-        Kind::Ref(id) => out.set("$ref", [REFERENCE_PREFIX, &names[id.0]].concat()),
+        Kind::Ref(id) => out.set("$ref", [SCHEMAS, &names[id.0]].concat()),
     }
     out.set_some("description", schema.description.as_deref());
     out.set_some("default", schema.default.as_deref().cloned());

@@ -99,7 +99,7 @@ impl Selection<'_> {
     }
 }
 
-/// An operation that an overlay added has no origin.
+/// An overlay may have removed it.
 fn origin(operation: &Json) -> &str {
     operation["x-origin"].as_str().unwrap_or("custom")
 }

@@ -5,6 +5,9 @@ use serde_json::{Map, Value as Json};
 
 pub type Object = Map<String, Json>;
 
+/// What a reference to a named schema opens with.
+pub const SCHEMAS: &str = "#/components/schemas/";
+
 /// The keys of a path item that hold operations, in the order in which they are written.
 pub const METHODS: [&str; 8] =
     ["get", "post", "put", "patch", "delete", "options", "head", "trace"];
@@ -61,6 +64,10 @@ pub fn operations_mut(document: &mut Json) -> impl Iterator<Item = (&str, &str, 
 
 /// What a local `$ref` points to.
 pub fn resolve<'a>(document: &'a Json, reference: &str) -> Option<&'a Json> {
+    // Nearly every reference is such a one, and a general pointer allocates for each step.
+    if let Some(name) = reference.strip_prefix(SCHEMAS).filter(|it| !it.contains(['/', '~', '%'])) {
+        return document["components"]["schemas"].get(name);
+    }
     document.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
 }
 

@@ -99,6 +99,25 @@ fn an_overlay_updates_copies_and_removes_in_order() {
 }
 
 #[test]
+fn an_overlay_reuses_an_action_and_adds_a_custom_operation() {
+    let store = with_overlay(
+        "
+  - target: $.paths
+    update: { /health: { get: { responses: { 200: { description: Up } } } } }
+  - { $ref: '#/components/actions/retire', target: $.paths.*.get }
+components:
+  actions:
+    retire: { fields: { update: { deprecated: true } } }",
+    );
+    let document = extract(&store, &[]);
+    assert_eq!(document["paths"]["/health"]["get"]["x-origin"], "custom");
+    let records = store.json(RECORDS);
+    let records = records.as_array().unwrap();
+    assert_eq!(records.len(), 3);
+    assert!(records.iter().all(|it| it["deprecated"] == true && it["origin"] == "custom"));
+}
+
+#[test]
 fn a_faulty_overlay_is_named() {
     let cases = [
         ("{ target: \"$.paths['/gone']\", update: {} }", "`$.paths['/gone']` matches nothing"),
@@ -106,6 +125,7 @@ fn a_faulty_overlay_is_named() {
         ("{ target: $.info, updaet: {} }", "unknown key `updaet`"),
         ("{ target: $.info, update: { title: [] } }", "`title`: cannot merge array into string"),
         ("{ target: $.components.schemas.Brand, remove: true }", "#/components/schemas/Brand"),
+        ("{ target: $.info, $ref: '#/components/actions/gone' }", "is no reusable action"),
         ("{ target: $, remove: true }", "root cannot be removed"),
     ];
     for (action, cause) in cases {

@@ -120,6 +120,12 @@ fn a_network_fault_never_looks_like_drift() {
     let store = shop();
     run(&store, &endpoint(honest), &[]).exits(0);
     run(&store, &endpoint(|_| Reply::status(503)), &["--check"]).exits(2).says("503");
+    let lacking = endpoint(|_| Reply::status(404));
+    run(&store, &lacking, &["--check"]).exits(2).says("no documents for 2.23.1");
+
+    // An upgrade to a version that has no documents is drift.
+    store.write(DOCUMENT, store.read(DOCUMENT).replacen("2.23.1", "2.17.2", 1));
+    run(&store, &lacking, &["--check"]).exits(1).says("changed x-oas-extract");
 }
 
 #[test]

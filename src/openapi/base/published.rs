@@ -1,5 +1,6 @@
 //! Gets the admin and store documents of one Medusa version from the versions endpoint.
 
+use std::panic::resume_unwind;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -92,8 +93,15 @@ impl Published<'_> {
             document()
                 .with_context(|| format!("cannot get the published {part} document of {version}"))
         };
-        let (admin, store) =
-            (fetch("admin", &release.admin_url)?, fetch("store", &release.store_url)?);
+        // Not on the shared pool, where waiting for a server would hold up the extraction.
+        let (admin, store) = std::thread::scope(|scope| {
+            let store = scope.spawn(|| fetch("store", &release.store_url));
+            (
+                fetch("admin", &release.admin_url),
+                store.join().unwrap_or_else(|it| resume_unwind(it)),
+            )
+        });
+        let (admin, store) = (admin?, store?);
         self.cache.store(&self.key("admin"), &admin);
         self.cache.store(&self.key("store"), &store);
         Ok(combine::all(vec![admin, store]))

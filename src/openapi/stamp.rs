@@ -1,0 +1,40 @@
+//! What a document records of how it was made.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+/// The root's `x-oas-extract`. It marks a file as ours, and tells how to make it again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stamp {
+    pub format: u32,
+    pub medusa: semver::Version,
+    pub base: BaseKind,
+}
+
+impl Stamp {
+    pub const KEY: &str = "x-oas-extract";
+    pub const FORMAT: u32 = 1;
+
+    pub fn of(document: &Json) -> Result<Stamp> {
+        let stamp = document.get(Stamp::KEY).context("it was not written by oas-extract")?;
+        let format = &stamp["format"];
+        ensure!(
+            *format == Stamp::FORMAT,
+            "it has format {format}, which this oas-extract cannot read"
+        );
+        Ok(Stamp::deserialize(stamp)?)
+    }
+}
+
+/// Where core's operations came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum BaseKind {
+    /// The published documents, corrected by the package.
+    Corrected,
+    Published,
+    Package,
+    File,
+    None,
+}
