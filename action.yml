@@ -58,7 +58,7 @@ runs:
 
     - name: Restore the cache
       id: restore
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/oas-extract/cache
         key: oas-extract-${{ runner.os }}-
@@ -79,7 +79,7 @@ runs:
 
     - name: Save the cache
       if: always() && steps.extract.outputs.cache-key && steps.extract.outputs.cache-key != steps.restore.outputs.cache-matched-key
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/oas-extract/cache
         key: ${{ steps.extract.outputs.cache-key }}
