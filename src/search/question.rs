@@ -154,11 +154,12 @@ impl Reader<'_> {
         let names_thing = |reading: &Reading| {
             reading.weight > LOOSE_WEIGHT && self.vocabulary.stems.contains(&reading.stems[0])
         };
-        if self.role == Role::Head && !is_verb && readings.iter().any(names_thing) {
+        let role = if self.is_actor(at, &readings) { Role::Condition } else { self.role };
+        if role == Role::Head && !is_verb && readings.iter().any(names_thing) {
             self.head_is_plural = Some(words::is_plural(word));
         }
         if !readings.is_empty() {
-            self.question.concepts.push(Concept { readings, role: self.role });
+            self.question.concepts.push(Concept { readings, role });
         }
         if self.head_is_plural.is_some() && !self.in_phrase[at] {
             self.change_role(at);
@@ -170,7 +171,7 @@ impl Reader<'_> {
         let is_compound = self.joins_previous(at) || self.joins_next(at);
         // "Edit" asks for a change, but "edited" describes, and so does the "list" of "price list".
         let may_be_verb = |entry: &Entry| {
-            (self.words[at] == entry.words[0] || !entry.meaning.names.is_empty())
+            (entry.words[0].starts_with(&self.words[at]) || !entry.meaning.names.is_empty())
                 && (at <= self.first || !entry.meaning.only_leading)
                 && !self.joins_previous(at)
         };
@@ -214,11 +215,23 @@ impl Reader<'_> {
         (readings, is_verb)
     }
 
+    /// Whether the word only says who does something: "the *client* wants a refund".
+    fn is_actor(&self, at: usize, readings: &[Reading]) -> bool {
+        let people = words::stems("customer user");
+        let is_person =
+            readings.iter().any(|it| it.stems.len() == 1 && people.contains(&it.stems[0]));
+        let tells_of_one = !words::is_plural(&self.words[at])
+            && self.words.get(at + 1).is_some_and(|next| words::follows_subject(next));
+        let follows_modal = at > 0 && words::is_modal(&self.words[at - 1]);
+        is_person && at == self.first && (tells_of_one || follows_modal)
+    }
+
     fn change_role(&mut self, at: usize) {
         let (role, intent) = match (self.words[at].as_str(), self.question.intent) {
             ("to" | "into" | "onto" | "in", Some(Intent::Add)) => {
                 (Role::Target, Some(Intent::Attach))
             }
+            ("into" | "onto", None) => (Role::Target, Some(Intent::Attach)),
             ("from", Some(Intent::Remove)) => (Role::Target, Some(Intent::Detach)),
             ("of" | "on", intent @ Some(Intent::Update)) => (Role::Target, intent),
             (word, intent) if words::starts_condition(word) => (Role::Condition, intent),

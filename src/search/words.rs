@@ -17,7 +17,7 @@ pub fn split(text: &str) -> Vec<String> {
 }
 
 /// Stems words that [`split`] gave, once they are joined by spaces.
-pub fn analyzer() -> TextAnalyzer {
+fn analyzer() -> TextAnalyzer {
     TextAnalyzer::builder(WhitespaceTokenizer::default())
         .filter(Stemmer::new(Language::English))
         .build()
@@ -52,6 +52,17 @@ pub fn is_filler(word: &str) -> bool {
 /// The word before this one is likely a verb: "fire *an* employee".
 pub fn starts_object(word: &str) -> bool {
     listed("a an the this that these those my our it them some someone another", word)
+}
+
+/// The word before this one is likely who acts: "the buyer *wants* a refund".
+pub fn follows_subject(word: &str) -> bool {
+    listed("wants needs asks says has had is was did got paid sent bought lost forgot", word)
+        || is_modal(word)
+        || word.ends_with("ed")
+}
+
+pub fn is_modal(word: &str) -> bool {
+    listed("can cannot could should would will may must", word)
 }
 
 /// What follows is where the thing belongs: "the payments *of* an order".
