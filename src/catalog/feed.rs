@@ -6,12 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::table::Table;
 
 pub const MAX_BYTES: u64 = 512 << 20;
+/// A segment of a URL's path that is this long may be what keeps the feed private.
+const MIN_TOKEN_BYTES: usize = 16;
 
 pub struct Loaded {
     pub table: Table,
@@ -87,7 +90,9 @@ impl UrlFeed {
 impl Feed for UrlFeed {
     fn name(&self) -> String {
         let query = if self.url.query().is_some() { "?…" } else { "" };
-        format!("{}{query}", &self.url[..url::Position::AfterPath])
+        let segments = self.url.path().split('/');
+        let path = segments.map(|it| if it.len() < MIN_TOKEN_BYTES { it } else { "…" }).join("/");
+        format!("{}{path}{query}", &self.url[..url::Position::BeforePath])
     }
 
     fn is_remote(&self) -> bool {

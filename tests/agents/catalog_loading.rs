@@ -89,7 +89,10 @@ fn a_refresh_is_conditional_and_a_failed_one_keeps_the_data() {
         3 => respond(out, 200, "etag: \"v2\"", r#"{"a":[{}],"b":[{}]}"#),
         _ => respond(out, 200, "etag: \"v3\"", r#"[{"id":1},{"id":2}]"#),
     });
-    let url = format!("{}/feed?key=hunter3", source.url.replace("//", "//owner:hunter%402@"));
+    let url = format!(
+        "{}/hunter4-0123456789/feed?key=hunter3",
+        source.url.replace("//", "//owner:hunter%402@")
+    );
     let mut session = Session::start(command().arg("catalog").env("CATALOG_URL", url));
     let mut stats = |refresh: bool| {
         let mut stats = session.ok("catalog_stats", json!({ "refresh": refresh }));

@@ -49,9 +49,21 @@ fn a_route_with_no_count_is_read_until_it_ends() {
 }
 
 #[test]
+fn a_last_page_that_is_full_ends_the_listing() {
+    for ignores_offset in [false, true] {
+        let (_store, mut session) = serve(move |_, offset| {
+            let invites =
+                if offset == 0 || ignores_offset { json!([{ "id": 1 }]) } else { json!([]) };
+            (200, json!({ "invites": invites, "count": 1, "limit": 1 }))
+        });
+        assert_eq!(session.ok("catalog_stats", json!({}))["total_records"], 1);
+    }
+}
+
+#[test]
 fn a_listing_that_is_not_whole_is_never_served() {
     type Answer = fn(&Seen, usize) -> (u16, Value);
-    let faults: [(Answer, &str); 5] = [
+    let faults: [(Answer, &str); 6] = [
         (
             |seen, offset| (if offset > 100 { 500 } else { 200 }, page(seen, offset)),
             "after 140 records",
@@ -68,6 +80,10 @@ fn a_listing_that_is_not_whole_is_never_served() {
         (
             |_, _| (200, json!({ "invites": [{ "id": 1 }], "next_cursor": "b" })),
             "same page at every offset",
+        ),
+        (
+            |_, offset| (200, json!({ "invites": [{ "id": offset }], "count": 1, "limit": 1 })),
+            "more records than the 1 that it counts",
         ),
     ];
     for (answer, part) in faults {

@@ -26,6 +26,8 @@ struct Page {
     count: Option<usize>,
     /// The reply speaks of paging in some other way.
     hints_at_more: bool,
+    /// It has as many records as the limit that the reply states.
+    is_full: bool,
 }
 
 impl Listing {
@@ -73,7 +75,9 @@ impl Listing {
                 .any(|word| name.contains(word))
                 && !matches!(value, Value::Null | Value::Bool(false))
         });
-        Ok(Page { records: std::mem::take(self.list(&mut reply)?), count, hints_at_more })
+        let limit = reply["limit"].as_u64();
+        let records = std::mem::take(self.list(&mut reply)?);
+        Ok(Page { is_full: limit == Some(records.len() as u64), records, count, hints_at_more })
     }
 
     fn list<'a>(&self, reply: &'a mut Value) -> Result<&'a mut Vec<Value>> {
@@ -112,7 +116,6 @@ impl Feed for Listing {
         let (count, may_be_unpaged) = (page.count, page.count.is_none() && !page.hints_at_more);
         let (mut lines, mut seen, mut read) = (String::new(), FxHashSet::default(), 0);
         for number in 1.. {
-            let before = lines.len();
             for record in &page.records {
                 // A record that comes twice has pushed another one off its page.
                 let key = record.get(&self.key).filter(|key| !key.is_null());
@@ -124,13 +127,23 @@ impl Feed for Listing {
             }
             read += page.records.len();
             ensure!(lines.len() as u64 <= MAX_BYTES, "it is larger than {} MB", MAX_BYTES >> 20);
-            if lines.len() == before || count.is_some_and(|count| read >= count) {
+            // Some routes count only the page, so a full one is never taken for the last.
+            let has_all_counted = count.is_some_and(|count| read >= count);
+            if page.records.is_empty() || (has_all_counted && !page.is_full) {
                 break;
             }
             ensure!(number < MAX_PAGES, "it has more than {MAX_PAGES} pages");
             let next = self.page(Some(read)).with_context(|| format!("after {read} records"))?;
             if next.records == page.records {
-                ensure!(number == 1 && may_be_unpaged, "it gives the same page at every offset");
+                let is_unpaged = number == 1 && (may_be_unpaged || has_all_counted);
+                ensure!(is_unpaged, "it gives the same page at every offset");
+                break;
+            }
+            if has_all_counted {
+                ensure!(
+                    next.records.is_empty(),
+                    "it has more records than the {read} that it counts"
+                );
                 break;
             }
             ensure!(next.count == count, "its count changed while it was being read");

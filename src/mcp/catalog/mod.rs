@@ -186,6 +186,9 @@ fn schema(table: &Table) -> Value {
 
 /// Brings a page's counts in line with the records that are left of it, and says how to get the rest.
 fn advice(reply: &mut Value) -> String {
+    if reply.get("field_count").is_some() {
+        return "The rarest fields are left out; a wrong name gets the nearest real ones.".into();
+    }
     let Some(kept) = reply["records"].as_array().map(Vec::len) else {
         return "Ask for fewer or deeper `fields`, or have the server started with a larger --max-reply-bytes.".into();
     };
