@@ -54,6 +54,13 @@ type NewVariant = {
 }
 
 #[test]
+fn a_published_route_that_the_store_lacks_says_so() {
+    let text =
+        describe(&mut Session::start(&mut shop::server()), json!({ "path": "/store/swaps" }));
+    assert!(text.contains("does not serve it"), "{text}");
+}
+
+#[test]
 fn deeper_types_are_named_and_can_be_asked_for() {
     let mut session = Session::start(&mut shop::server());
     let text = describe(&mut session, json!({ "method": "GET", "path": "/admin/products" }));

@@ -62,6 +62,8 @@ paths:
             schema: { type: object, required: [rating], properties: { rating: { type: number } } }
   /vendor/reports/{name}:
     get: { x-origin: custom }
+  /store/swaps:
+    get: { x-not-served: true }
 components:
   securitySchemes:
     secret_key: { type: http, scheme: basic }
