@@ -80,7 +80,9 @@ test("Medusa reads nested filters and lists as they were meant", async (context)
   const handles = async (query: Json) =>
     (await use(agent, "read_admin_api", { path: "/admin/products", query: { ...query, fields: ["handle"], order: "handle" } }))
       .body.products.map((found: Json) => found.handle)
-  assert.deepEqual(await handles({ $or: [{ handle: "ridge-tent" }, { title: "Wool Blanket" }] }), ["ridge-tent", "wool-blanket"])
+  // Inside `$or`, this route knows only `status` and `variants`, and drops any other field in silence.
+  const $or = [{ status: ["rejected"] }, { status: ["draft"] }]
+  assert.deepEqual(await handles({ $or, handle: ["ridge-tent", product.handle] }), [product.handle])
   assert.deepEqual(await handles({ handle: ["ridge-tent", "trail-kettle"], status: "published" }), ["ridge-tent", "trail-kettle"])
   assert.deepEqual(await handles({ created_at: { $lt: "2020-01-01" } }), [])
   assert.deepEqual(await handles({ external_id: [product.external_id] }), [product.handle])
