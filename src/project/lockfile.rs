@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use semver::Version;
 use serde::Deserialize;
+use serde_json::Value as Json;
 
 use crate::yaml;
 
@@ -25,7 +27,7 @@ pub struct Locked {
     pub manager: &'static str,
 }
 
-type Reader = fn(&str, &Query) -> Vec<Version>;
+type Reader = fn(&str, &Query) -> Result<Vec<Version>>;
 
 /// A manager that finds two of its own files reads the first of them.
 const LOCKFILES: [(&str, &str, Reader); 6] = [
@@ -37,19 +39,22 @@ const LOCKFILES: [(&str, &str, Reader); 6] = [
     ("bun.lockb", "bun", bun_binary),
 ];
 
-/// What each manager's lockfile in `folder` says. One that cannot be read says nothing.
-pub fn versions(folder: &Path, query: &Query) -> Vec<Locked> {
+/// What each manager's lockfile in `folder` says.
+pub fn versions(folder: &Path, query: &Query) -> Result<Vec<Locked>> {
     let present = LOCKFILES.into_iter().filter(|(file, ..)| folder.join(file).is_file());
     let mut found = Vec::new();
     for (file, manager, read) in present.unique_by(|&(_, manager, _)| manager) {
-        let bytes = std::fs::read(folder.join(file)).unwrap_or_default();
-        let versions = read(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'), query);
+        let path = folder.join(file);
+        let failure = || format!("cannot read {}", path.display());
+        let bytes = std::fs::read(&path).with_context(failure)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let versions = read(text.trim_start_matches('\u{feff}'), query).with_context(failure)?;
         found.extend(versions.into_iter().map(|version| Locked { version, file, manager }));
     }
-    found
+    Ok(found)
 }
 
-fn npm(text: &str, query: &Query) -> Vec<Version> {
+fn npm(text: &str, query: &Query) -> Result<Vec<Version>> {
     #[derive(Deserialize)]
     struct Entry<'a> {
         version: Option<&'a str>,
@@ -62,16 +67,16 @@ fn npm(text: &str, query: &Query) -> Vec<Version> {
         /// Where lockfile version 1 keeps them.
         dependencies: HashMap<String, Entry<'a>>,
     }
-    let lock: Lock = serde_json::from_str(text).unwrap_or_default();
+    let lock: Lock = serde_json::from_str(text)?;
     let entry = Path::new(query.member).ancestors().find_map(|folder| {
         lock.packages.get(&super::slashed(&folder.join("node_modules").join(query.package)))
     });
     let entry = entry.or(lock.dependencies.get(query.package));
-    entry.and_then(|entry| leading_version(entry.version?)).into_iter().collect()
+    Ok(entry.and_then(|entry| leading_version(entry.version?)).into_iter().collect())
 }
 
 /// Yarn 1 and later Yarns both head each entry with the ranges that it satisfies.
-fn yarn(text: &str, query: &Query) -> Vec<Version> {
+fn yarn(text: &str, query: &Query) -> Result<Vec<Version>> {
     let (mut asked_for, mut others) = (Vec::new(), Vec::new());
     let mut ranges = Vec::new();
     for line in text.lines() {
@@ -89,36 +94,36 @@ fn yarn(text: &str, query: &Query) -> Vec<Version> {
             list.extend(leading_version(version.trim_start_matches([':', ' ', '"'])));
         }
     }
-    if asked_for.is_empty() { others } else { asked_for }
+    Ok(if asked_for.is_empty() { others } else { asked_for })
 }
 
-fn pnpm(text: &str, query: &Query) -> Vec<Version> {
+fn pnpm(text: &str, query: &Query) -> Result<Vec<Version>> {
     let member = if query.member.is_empty() { "." } else { query.member };
-    let in_document = |document: &str| {
-        // The importers come first, and are a small part of the file.
-        let lock = yaml::parse(document.split("\npackages:").next()?).ok()?;
+    let in_document = |lock: Json| {
         let single = (member == ".").then_some(&lock);
         let importer = lock["importers"].get(member).or(single)?;
         let tables = ["dependencies", "devDependencies"];
         let entry = tables.iter().find_map(|table| importer[table].get(query.package))?;
         leading_version(entry.get("version").unwrap_or(entry).as_str()?)
     };
-    text.split("\n---").filter_map(in_document).collect()
+    // The importers come first, and are a small part of each document.
+    let heads = text.split("\n---").filter_map(|document| document.split("\npackages:").next());
+    heads.map(yaml::parse).filter_map_ok(in_document).collect()
 }
 
 /// Each entry of `bun.lock` opens with `"place": ["name@version"`. A member's own copy has the
 /// place `member/name`.
-fn bun(text: &str, query: &Query) -> Vec<Version> {
+fn bun(text: &str, query: &Query) -> Result<Vec<Version>> {
     let Query { member_name, package, .. } = query;
     let at = |place: &str| versions_after(text, &format!("\"{place}\": [\"{package}@"));
     let own = at(&format!("{member_name}/{package}"));
-    if own.is_empty() { at(package) } else { own }
+    Ok(if own.is_empty() { at(package) } else { own })
 }
 
 /// `bun.lockb` is binary, but holds each archive's URL as text.
-fn bun_binary(text: &str, query: &Query) -> Vec<Version> {
+fn bun_binary(text: &str, query: &Query) -> Result<Vec<Version>> {
     let name = query.package.rsplit('/').next().unwrap_or_default();
-    versions_after(text, &format!("/{}/-/{name}-", query.package))
+    Ok(versions_after(text, &format!("/{}/-/{name}-", query.package)))
 }
 
 fn versions_after(text: &str, marker: &str) -> Vec<Version> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use semver::Version;
 
@@ -29,7 +29,7 @@ impl Versions<'_> {
     }
 
     pub fn of_package(&self, package: &str) -> Option<Version> {
-        let locked = || self.locked(package).into_iter().exactly_one().ok();
+        let locked = || self.locked(package).ok()?.into_iter().exactly_one().ok();
         self.installed(package)
             .or_else(|| self.pinned(package))
             .or_else(|| Some(locked()?.version))
@@ -42,7 +42,9 @@ impl Versions<'_> {
         if let Some(version) = self.pinned(package) {
             return Ok(version);
         }
-        match self.locked(package).as_slice() {
+        let locked = self.locked(package);
+        match locked.map_err(|it| anyhow!("{it:#}; mend it, or pass --medusa-version"))?.as_slice()
+        {
             [] => {}
             [only] => return Ok(only.version.clone()),
             several => {
@@ -82,7 +84,7 @@ impl Versions<'_> {
     }
 
     /// The distinct versions in the nearest lockfiles that are not stale.
-    fn locked(&self, package: &str) -> Vec<Locked> {
+    fn locked(&self, package: &str) -> Result<Vec<Locked>> {
         let ranges = self.ranges(package).collect_vec();
         let is_current = |locked: &Locked| {
             ranges.is_empty() || ranges.iter().any(|range| allows(range, &locked.version))
@@ -94,7 +96,7 @@ impl Versions<'_> {
                 package,
                 range: self.manifest.range(package),
             };
-            let mut found = lockfile::versions(folder, &query);
+            let mut found = lockfile::versions(folder, &query)?;
             found.retain(is_current);
             if found.is_empty() {
                 continue;
@@ -105,8 +107,8 @@ impl Versions<'_> {
             if found.iter().any(is_chosen) {
                 found.retain(is_chosen);
             }
-            return found.into_iter().unique_by(|locked| locked.version.clone()).collect();
+            return Ok(found.into_iter().unique_by(|locked| locked.version.clone()).collect());
         }
-        Vec::new()
+        Ok(Vec::new())
     }
 }

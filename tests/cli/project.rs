@@ -95,6 +95,15 @@ fn every_kind_of_lockfile_gives_the_version_of_its_member_however_it_was_saved()
 }
 
 #[test]
+fn a_lockfile_with_a_merge_conflict_is_named() {
+    for (name, text) in [("package-lock.json", NPM), ("pnpm-lock.yaml", PNPM)] {
+        let text = text.replacen('\n', "\n<<<<<<< HEAD\n", 1);
+        let store = folder(&[("package.json", RANGED), (name, &text)]);
+        store.run(["--base", "none"]).exits(2).says(name).says("line ").says("--medusa-version");
+    }
+}
+
+#[test]
 fn a_damaged_lockfile_gives_a_version_in_range_or_asks_for_one() {
     let mut random = fastrand::Rng::with_seed(7);
     for (name, text) in LOCKFILES {
