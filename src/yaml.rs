@@ -3,14 +3,27 @@
 use std::cell::Cell;
 use std::fmt::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value as Json};
 
 /// Aliases may make a document this many times as large as its text.
 const MAX_EXPANSION: usize = 8;
 
+/// The YAML crate refuses deep nesting only after a scan that is quadratic in it. This count also
+/// sees the brackets in strings, so it lies far above that crate's limit of 128.
+const MAX_OPEN_BRACKETS: usize = 1_000;
+
 pub fn parse(text: &str) -> Result<Json> {
+    let mut open = 0_usize;
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => continue,
+        }
+        ensure!(open <= MAX_OPEN_BRACKETS, "it nests too deeply");
+    }
     let budget = Cell::new(text.len() * MAX_EXPANSION + (1 << 20));
     Ok(Node { budget: &budget }.deserialize(serde_yaml::Deserializer::from_str(text))?)
 }

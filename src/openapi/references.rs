@@ -131,17 +131,18 @@ fn redirect(node: &mut Json, new_names: &BTreeMap<Key, String>) {
     }
 }
 
-/// The first reference that leads nowhere in this document.
-pub fn dangling(document: &Json) -> Option<&str> {
+/// The first reference of the paths and components that passes a test.
+pub fn find(document: &Json, test: impl Fn(&str) -> bool) -> Option<&str> {
     let mut first = None;
     for part in ["paths", "components"] {
-        each(&document[part], &mut |reference| {
-            // A discriminator may map to a bare schema name.
-            let is_bare_name = || document["components"]["schemas"].get(reference).is_some();
-            if first.is_none() && tree::resolve(document, reference).is_none() && !is_bare_name() {
-                first = Some(reference);
-            }
-        });
+        each(&document[part], &mut |it| first = first.or_else(|| test(it).then_some(it)));
     }
     first
+}
+
+/// The first reference that leads nowhere in this document.
+pub fn dangling(document: &Json) -> Option<&str> {
+    // A discriminator may map to a bare schema name.
+    let is_bare_name = |it: &str| document["components"]["schemas"].get(it).is_some();
+    find(document, |it| tree::resolve(document, it).is_none() && !is_bare_name(it))
 }

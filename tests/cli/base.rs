@@ -145,7 +145,12 @@ fn a_broken_base_is_refused_and_the_output_stays() {
         (STORE[..200].to_owned(), "line"),
         (format!("a0: &a0 [x]\n{}", bomb.collect::<String>()), "no usable base"),
         (wide, "aliases expand too far"),
-        ("[".repeat(5000), "no usable base"),
+        ("[".repeat(1_000_000), "nests too deeply"),
+        ("- ".repeat(100_000), "recursion limit"),
+        (
+            ADMIN.replace("#/components/schemas/Problem", "#/info"),
+            "`#/info`, which is no component",
+        ),
         (before.clone(), "output of oas-extract"),
     ];
     for (text, cause) in cases {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::fixtures::keys;
 
-fn operation(path: &str, reply: Schema) -> Operation {
+pub fn operation(path: &str, reply: Schema) -> Operation {
     let response =
         Response { content: [("application/json".into(), reply)].into(), ..Response::default() };
     Operation {
@@ -31,16 +31,19 @@ fn operation(path: &str, reply: Schema) -> Operation {
     }
 }
 
-fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
-    let stamp = Stamp { format: 1, medusa: "2.0.0".parse().unwrap(), base: BaseKind::None };
-    let about = About {
+pub fn about(base: BaseKind) -> About {
+    let stamp = Stamp { format: 1, medusa: "2.0.0".parse().unwrap(), base };
+    About {
         title: "Shop".into(),
         version: "1".into(),
         description: None,
         servers: Vec::new(),
         stamp,
-    };
-    openapi::assemble(&Api { operations, components }, None, &about)
+    }
+}
+
+fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
+    openapi::assemble(&Api { operations, components }, None, &about(BaseKind::None))
 }
 
 fn reference(id: usize) -> Schema {

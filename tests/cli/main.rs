@@ -13,6 +13,7 @@ mod docs;
 mod emit;
 mod explain;
 mod fixtures;
+mod mangled;
 mod network;
 mod output;
 mod packages;

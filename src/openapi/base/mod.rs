@@ -58,5 +58,10 @@ fn parse(text: &str) -> Result<Json> {
     if let Some(reference) = references::dangling(&document) {
         bail!("it refers to `{reference}`, which it does not hold");
     }
+    // Paths are moved and dropped as documents are merged and narrowed.
+    let is_fragile = |it: &str| it.starts_with('#') && references::key(it).is_none();
+    if let Some(reference) = references::find(&document, is_fragile) {
+        bail!("it refers to `{reference}`, which is no component");
+    }
     Ok(document)
 }
