@@ -14,7 +14,7 @@ use super::manifest::{MEDUSA_PACKAGES, version_in};
 use super::{Cache, Project, archive, npm};
 
 /// How long the registry's word that it lacks a package is believed.
-const ABSENCE_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+const ABSENCE_LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 const SOURCE_ENDINGS: [&str; 7] =
     [".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts", "package.json"];
