@@ -6,12 +6,10 @@ use anyhow::{Context, Result, bail, ensure};
 use semver::Version;
 use url::Url;
 
-use super::config::Settings;
+use super::config::{Settings, is_base_file};
 use super::report;
 use crate::openapi::base::{Base, NotPublished, Published, VERSIONS_URL};
 use crate::openapi::{BaseKind, Stamp};
-
-pub const WORDS: [&str; 4] = ["auto", "published", "package", "none"];
 
 pub enum Choice {
     /// Corrected where the published documents can be had, else from the package.
@@ -32,8 +30,8 @@ impl Choice {
             [] => "auto",
             [word] => word,
             _ => {
-                let is_file = |word: &String| !WORDS.contains(&word.as_str());
-                ensure!(words.iter().all(is_file), "--base can be repeated only with files");
+                let are_files = words.iter().all(|word| is_base_file(word));
+                ensure!(are_files, "--base can be repeated only with files");
                 ""
             }
         };

@@ -117,14 +117,17 @@ impl Settings {
     }
 }
 
+pub fn is_base_file(base: &str) -> bool {
+    !["auto", "published", "package", "none"].contains(&base)
+}
+
 fn read(file: &Path) -> Result<(Config, Vec<Code>)> {
     let mut config: Config = toml::from_str(&project::read_text(file)?)?;
     let folder = file.parent().unwrap_or(Path::new("."));
     for path in config.out.iter_mut().chain(&mut config.cache_dir).chain(&mut config.overlays) {
         *path = folder.join(&path);
     }
-    let is_file = |base: &&mut String| !super::base::WORDS.contains(&base.as_str());
-    for base in config.base.iter_mut().filter(is_file) {
+    for base in config.base.iter_mut().filter(|base| is_base_file(base)) {
         *base = folder.join(&base).to_string_lossy().into_owned();
     }
     let silenced = config.silence.iter().map(|name| name.parse().map_err(|it: String| anyhow!(it)));

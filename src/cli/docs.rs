@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::config::Settings;
 use super::output::{self, Output};
-use super::{Outcome, ProjectArgs, build, report, watch};
+use super::{Outcome, ProjectArgs, build, summary, watch};
 use crate::project::Cache;
 use crate::{docs, openapi};
 
@@ -54,6 +54,6 @@ fn write(args: &Args, document: Json, usual_folder: &Path, cache: &Cache) -> Res
         bytes: docs::page(document, cache)?.into_bytes(),
         is_ours: docs::is_our_page,
     }];
-    report::files(&outputs, &output::write(&outputs, args.force)?);
+    summary::files(&outputs, &output::write(&outputs, args.force)?);
     Ok(())
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::build::{self, Built};
 use super::config::Settings;
 use super::output::{self, Output};
-use super::{Outcome, ProjectArgs, check, github, report, watch};
+use super::{Outcome, ProjectArgs, check, github, report, summary, watch};
 use crate::openapi::dialect::Dialect;
 use crate::openapi::{Format, pretty_json};
 use crate::search;
@@ -79,11 +79,11 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     } else {
         output::write(&outputs, args.force)?
     };
-    report::summary(&built);
+    summary::counts(&built);
     if args.check {
         check::report(&outputs, &stale, on_disk.as_ref().map(|(document, _)| document), &built);
     } else {
-        report::files(&outputs, &stale);
+        summary::files(&outputs, &stale);
     }
     let is_strict = args.strict || settings.config.strict;
     let is_stale = stale.contains(&true);

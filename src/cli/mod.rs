@@ -14,6 +14,7 @@ mod mcp;
 mod output;
 mod report;
 mod search;
+mod summary;
 mod watch;
 
 use std::process::ExitCode;

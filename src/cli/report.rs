@@ -6,13 +6,8 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::Result;
-use itertools::Itertools;
-use serde_json::Value as Json;
 
-use super::build::Built;
-use super::output::Output;
 use crate::diagnostic::{Diagnostic, Place, SourceError};
-use crate::openapi::{BaseKind, tree};
 use crate::project;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
@@ -72,55 +67,6 @@ pub fn warnings(warnings: &[Diagnostic], root: &Path) {
     }
     if !text.is_empty() {
         say(text);
-    }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-pub fn summary(built: &Built) {
-    let base = match built.stamp.base {
-        BaseKind::Corrected => "core from its published documents, corrected by its package",
-        BaseKind::Published => "core from its published documents",
-        BaseKind::Package => "core from its package",
-        BaseKind::File => "core from the given files",
-        BaseKind::None => "without core",
-    };
-    let all: Vec<_> = tree::operations(&built.document).map(|(_, _, it)| it).collect();
-    let origins = all.iter().counts_by(|it| it["x-origin"].as_str().unwrap_or("custom"));
-    let origins =
-        origins.iter().sorted().map(|(origin, number)| format!("{number} {origin}")).join(", ");
-    let is_known = |part: &Json| tree::follow(&built.document, part)["x-evidence"] != "unknown";
-    let bodies: Vec<_> = all.iter().filter_map(|it| it.get("requestBody")).collect();
-    let has_known_reply = |operation: &&&Json| {
-        let mut replies = tree::entries(&operation["responses"]);
-        replies.any(|(status, reply)| !status.starts_with(['4', '5']) && is_known(reply))
-    };
-    let unserved = all.iter().filter(|it| it["x-not-served"] == true).count();
-    if unserved > 0 {
-        note(format_args!(
-            "this store does not serve {} of the published documents; see `x-not-served`",
-            count(unserved, "operation")
-        ));
-    }
-    say(format_args!(
-        "Medusa {}, {base}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
-        built.stamp.medusa,
-        count(all.len(), "operation"),
-        if all.is_empty() { String::new() } else { format!(": {}", printable(&origins)) },
-        bodies.iter().filter(|body| is_known(body)).count(),
-        bodies.len(),
-        all.iter().filter(has_known_reply).count(),
-        all.len(),
-        count(built.warnings.len(), "warning"),
-    ));
-}
-
-pub fn files(outputs: &[Output], written: &[bool]) {
-    for (output, &is_written) in outputs.iter().zip(written) {
-        let verb = if is_written { "Wrote" } else { "Unchanged:" };
-        say(format_args!("{verb} {}", nearby(&output.file)));
     }
 }
 

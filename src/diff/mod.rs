@@ -1,9 +1,11 @@
 //! Compares two documents by what they mean to a caller.
 
 mod change;
+mod comparison;
 mod graph;
 mod matching;
 mod operation;
+mod pair;
 mod print;
 mod shape;
 
@@ -16,7 +18,8 @@ pub use print::Style;
 
 use crate::openapi::dialect::Dialect;
 use crate::openapi::tree;
-use operation::{Comparison, Operation};
+use comparison::Comparison;
+use operation::Operation;
 
 /// The changes from `old` to `new`, the gravest first. Either may be OpenAPI 3.0 or 3.1.
 pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {

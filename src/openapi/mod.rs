@@ -16,9 +16,11 @@ pub mod schema;
 pub mod security;
 mod select;
 mod stamp;
+mod summary;
 pub mod tree;
 
 pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read};
 pub use select::Selection;
 pub use stamp::{BaseKind, Stamp};
+pub use summary::summary;

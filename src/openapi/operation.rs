@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use super::security::Schemes;
 use super::tree::{Object, object, parameter_name};
-use super::{naming, schema};
+use super::{naming, schema, summary};
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
 
 pub struct Writer<'a> {
@@ -18,7 +18,7 @@ impl Writer<'_> {
     /// `path` is the operation's own, but for the names of its parameters.
     pub fn operation(&self, operation: &Operation, path: &str) -> Json {
         let method = operation.method.name();
-        let summary = operation.summary.clone().unwrap_or_else(|| naming::summary(method, path));
+        let summary = operation.summary.clone().unwrap_or_else(|| summary(method, path));
         let origin = match &operation.origin {
             Origin::Core => "core",
             Origin::Custom => "custom",

@@ -85,6 +85,10 @@ pub fn pattern(path: &str) -> String {
     segments.collect::<Vec<_>>().join("/")
 }
 
+pub fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
 /// The name in a path segment such as `{id}`.
 pub fn parameter_name(segment: &str) -> Option<&str> {
     segment.strip_prefix('{')?.strip_suffix('}')

@@ -159,6 +159,6 @@ fn summaries_read_as_english() {
     ];
     for (operation, summary) in rows {
         let (method, path) = operation.split_once(' ').unwrap();
-        assert_eq!(naming::summary(method, path), summary);
+        assert_eq!(openapi::summary(method, path), summary);
     }
 }

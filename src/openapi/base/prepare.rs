@@ -6,8 +6,8 @@ use serde_json::{Value as Json, json};
 
 use crate::api::Evidence;
 use crate::openapi::dialect::Dialect;
-use crate::openapi::naming;
 use crate::openapi::tree::{self, METHODS, children_mut, items};
+use crate::openapi::{naming, summary};
 
 pub fn prepare(document: &mut Json) {
     Dialect::V31.convert(document);
@@ -21,7 +21,7 @@ pub fn prepare(document: &mut Json) {
     let security = tree::remove(document, "security").unwrap_or_else(|| json!([]));
     for (path, method, operation) in tree::operations_mut(document) {
         fill(operation, "operationId", || naming::operation_id(method, path).into());
-        fill(operation, "summary", || naming::summary(method, path).into());
+        fill(operation, "summary", || summary(method, path).into());
         fill(operation, "security", || security.clone());
         fill(operation, "x-origin", || "core".into());
         if items(&operation["tags"]).is_empty() {

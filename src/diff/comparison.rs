@@ -1,0 +1,238 @@
+//! Compares two operations, and gives each difference its direction: a request may allow more,
+//! and a response may promise more.
+
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use super::change::{Change, Kind};
+use super::graph::Graph;
+use super::operation::{Operation, PLACES};
+use super::pair::Difference;
+use crate::openapi::tree::{entries, follow};
+
+#[derive(Clone, Copy)]
+enum Side {
+    /// With whether the server is known to hold callers to the new schema.
+    Request {
+        is_binding: bool,
+    },
+    Response,
+}
+
+impl Side {
+    fn request(new: &Json) -> Side {
+        Side::Request { is_binding: new["x-evidence"].is_null() || new["x-evidence"] == "enforced" }
+    }
+
+    fn kind(self, difference: Difference) -> Option<Kind> {
+        use {Difference as D, Side::*};
+        Some(match (self, difference) {
+            (_, D::NowUnknown) => Kind::BecameUnknown,
+            (Request { is_binding: true }, D::NowKnown) => Kind::RequestNarrowed,
+            (_, D::NowKnown) => Kind::BecameKnown,
+            (Request { .. }, D::FieldAdded { required: true } | D::NowRequired) => {
+                Kind::RequestFieldRequired
+            }
+            (Request { .. }, D::FieldAdded { .. }) => Kind::RequestFieldAdded,
+            (Request { .. }, D::FieldRemoved) => Kind::RequestFieldRemoved,
+            (Request { .. }, D::NowOptional) => Kind::RequestFieldOptional,
+            (Request { .. }, D::AllowsLess | D::Strictness { is_strict: true }) => {
+                Kind::RequestNarrowed
+            }
+            (Request { .. }, D::AllowsMore | D::Strictness { .. }) => Kind::RequestWidened,
+            (Request { .. }, D::DefaultChanged) => Kind::RequestDefaultChanged,
+            (Response, D::FieldAdded { .. }) => Kind::ResponseFieldAdded,
+            (Response, D::FieldRemoved) => Kind::ResponseFieldRemoved,
+            (Response, D::NowRequired) => Kind::ResponseFieldRequired,
+            (Response, D::NowOptional) => Kind::ResponseFieldOptional,
+            (Response, D::AllowsLess) => Kind::ResponseNarrowed,
+            (Response, D::AllowsMore) => Kind::ResponseWidened,
+            (Response, D::Strictness { .. } | D::DefaultChanged) => return None,
+        })
+    }
+}
+
+pub struct Comparison<'a> {
+    graph: Graph<'a>,
+    changes: Vec<Change>,
+    /// The change that a pair's finding has already become.
+    reported: FxHashMap<(usize, usize, Kind), usize>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a Json, new: &'a Json) -> Comparison<'a> {
+        Comparison {
+            graph: Graph::new(old, new),
+            changes: Vec::new(),
+            reported: FxHashMap::default(),
+        }
+    }
+
+    pub fn finish(self) -> Vec<Change> {
+        self.changes
+    }
+
+    pub fn note(&mut self, kind: Kind, operation: &Operation, message: String) {
+        self.note_at(kind, operation, "", message);
+    }
+
+    fn note_at(&mut self, kind: Kind, operation: &Operation, at: &str, message: impl Into<String>) {
+        let operations = vec![operation.name.clone()];
+        self.changes.push(Change {
+            severity: kind.severity(),
+            kind,
+            operations,
+            at: at.into(),
+            message: message.into(),
+        });
+    }
+
+    pub fn operations(&mut self, old: &'a Operation, new: &'a Operation) {
+        if old.node["deprecated"] != true && new.node["deprecated"] == true {
+            self.note(Kind::RouteDeprecated, new, "the route is now deprecated".into());
+        }
+        if let Some(callers) = old.callers_refused_by(new) {
+            self.note(Kind::LoginTightened, new, format!("callers {callers} are now refused"));
+        }
+        if let Some(callers) = new.callers_refused_by(old) {
+            self.note(Kind::LoginRelaxed, new, format!("callers {callers} are now let in"));
+        }
+        for (place, (was, is)) in PLACES.iter().zip(old.parameters.iter().zip(&new.parameters)) {
+            self.schemas(new, place, Side::request(is), was, is);
+        }
+        self.bodies(old, new);
+        self.responses(old, new);
+    }
+
+    fn bodies(&mut self, old: &'a Operation, new: &'a Operation) {
+        let (was, is) = (old.part(&old.node["requestBody"]), new.part(&new.node["requestBody"]));
+        let is_required = |body: &Json| body["required"] == true;
+        if is.is_null() || is_unknown(is) {
+            if !was.is_null() && !is_unknown(was) {
+                self.note_at(Kind::BecameUnknown, new, "body", "is no longer described");
+            }
+            return;
+        }
+        if is_required(is) && !is_required(was) && !is_unknown(was) {
+            self.note_at(Kind::RequestFieldRequired, new, "body", "is now required");
+        } else if is_required(was) && !is_required(is) {
+            self.note_at(Kind::RequestFieldOptional, new, "body", "is now optional");
+        } else if was.is_null() {
+            self.note_at(Kind::RequestFieldAdded, new, "body", "a new optional body");
+        } else if is_unknown(was) {
+            let kind = Side::request(is).kind(Difference::NowKnown).unwrap_or(Kind::BecameKnown);
+            self.note_at(kind, new, "body", "was any value, and now has a schema");
+        }
+        if !was.is_null() && !is_unknown(was) {
+            self.contents(new, "body", Side::request(is), was, is);
+        }
+    }
+
+    fn responses(&mut self, old: &'a Operation, new: &'a Operation) {
+        let (before, after) = (&old.node["responses"], &new.node["responses"]);
+        let is_error = |status: &str| status.starts_with(['4', '5']);
+        let is_vague = |operation: &Operation| {
+            let mut replies = entries(&operation.node["responses"]);
+            replies.any(|(status, reply)| {
+                !is_error(status) && is_unknown(follow(operation.document, reply))
+            })
+        };
+        for (status, was) in entries(before) {
+            let (at, was) = (format!("response {status}"), old.part(was));
+            match after.get(status).map(|it| new.part(it)) {
+                Some(is) if is_unknown(was) && is_unknown(is) => {}
+                Some(is) if is_unknown(is) => {
+                    self.note_at(Kind::BecameUnknown, new, &at, "is no longer known")
+                }
+                Some(_) if is_unknown(was) => {
+                    self.note_at(Kind::BecameKnown, new, &at, "is now known")
+                }
+                Some(is) => self.contents(new, &at, Side::Response, was, is),
+                None if is_error(status) => {
+                    self.note_at(Kind::ErrorRemoved, new, &at, "is no longer listed")
+                }
+                None if is_unknown(was) => {}
+                None if is_vague(new) => {
+                    self.note_at(Kind::BecameUnknown, new, &at, "is no longer known")
+                }
+                None => self.note_at(Kind::SuccessRemoved, new, &at, "is no longer sent"),
+            }
+        }
+        for (status, is) in entries(after).filter(|(status, _)| before.get(status).is_none()) {
+            let at = format!("response {status}");
+            if is_error(status) {
+                self.note_at(Kind::ErrorAdded, new, &at, "is new");
+            } else if !is_unknown(new.part(is)) {
+                let kind = if is_vague(old) { Kind::BecameKnown } else { Kind::SuccessAdded };
+                self.note_at(kind, new, &at, "is new");
+            }
+        }
+    }
+
+    fn contents(
+        &mut self,
+        operation: &Operation,
+        at: &str,
+        side: Side,
+        old: &'a Json,
+        new: &'a Json,
+    ) {
+        let (lost, gained) = match side {
+            Side::Request { .. } => (Kind::RequestNarrowed, Kind::RequestWidened),
+            Side::Response if at.starts_with("response 4") || at.starts_with("response 5") => {
+                (Kind::ErrorRemoved, Kind::ErrorAdded)
+            }
+            Side::Response => (Kind::SuccessRemoved, Kind::SuccessAdded),
+        };
+        for (media_type, was) in entries(&old["content"]) {
+            match new["content"].get(media_type) {
+                Some(is) => self.schemas(operation, at, side, &was["schema"], &is["schema"]),
+                None => self.note_at(lost, operation, at, format!("can no longer be {media_type}")),
+            }
+        }
+        for (media_type, _) in
+            entries(&new["content"]).filter(|(it, _)| old["content"].get(it).is_none())
+        {
+            self.note_at(gained, operation, at, format!("can now be {media_type}"));
+        }
+    }
+
+    fn schemas(
+        &mut self,
+        operation: &Operation,
+        part: &str,
+        side: Side,
+        old: &'a Json,
+        new: &'a Json,
+    ) {
+        let reach = self.graph.compare(old, new);
+        for &pair in &reach.found {
+            for (index, finding) in self.graph.pairs[pair].findings.iter().enumerate() {
+                let Some(kind) = side.kind(finding.difference) else { continue };
+                let change = *self.reported.entry((pair, index, kind)).or_insert_with(|| {
+                    let way = format!("{}.{}", self.graph.way(&reach, pair), finding.field);
+                    let at = format!("{part}: {}", way.trim_matches('.'))
+                        .trim_end_matches([':', ' '])
+                        .into();
+                    let message = finding.message.clone();
+                    self.changes.push(Change {
+                        severity: kind.severity(),
+                        kind,
+                        operations: Vec::new(),
+                        at,
+                        message,
+                    });
+                    self.changes.len() - 1
+                });
+                let operations = &mut self.changes[change].operations;
+                if operations.last() != Some(&operation.name) {
+                    operations.push(operation.name.clone());
+                }
+            }
+        }
+    }
+}
+
+fn is_unknown(part: &Json) -> bool {
+    part["x-evidence"] == "unknown"
+}
