@@ -1,10 +1,30 @@
 //! Reads what a project serves into the plain model.
 
+mod config;
+mod findings;
+mod framework;
+mod layers;
+mod operation;
+mod packages;
+mod router;
+
 use std::path::PathBuf;
 
+use anyhow::{Result, bail};
+use bumpalo::Bump;
+use bumpalo_herd::Herd;
+
+use self::config::Config;
+use self::findings::Findings;
+use self::framework::Framework;
+use self::operation::Reader;
+use self::packages::Installed;
+use self::router::Router;
 use crate::api::Api;
 use crate::diagnostic::Diagnostic;
 use crate::project::{Packages, Project};
+use crate::typescript::{Evaluator, Sources};
+use crate::zod::Zod;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -19,6 +39,32 @@ pub struct Extraction {
     pub files: Vec<PathBuf>,
 }
 
-pub fn extract(_: &Project, _: &Packages, _: &Options) -> anyhow::Result<Extraction> {
-    anyhow::bail!("reading routes is not built yet")
+pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
+    let installed = Installed::new(project, packages);
+    let (herd, arena) = (Herd::new(), Bump::new());
+    let sources = Sources::new(&herd, &installed);
+    let zod = Zod::new(0, &installed);
+    let framework = &Framework::new(1, &zod, &installed);
+    let root = project.root.to_string_lossy();
+    let ev = Evaluator::new(&arena, &sources, vec![&zod, &framework], &root);
+    let findings = Findings::default();
+
+    let config = Config::read(&ev, project);
+    let layers = layers::of(&ev, project, &config, &installed, &findings);
+    let files = router::Files::find(&layers, options.core)?;
+    framework.open_store(&project.root, &layers, config.modules);
+    let api = sources.while_loading(&files.to_load(), || {
+        let router = Router::new(&ev, framework, &files, &findings);
+        let mut reader = Reader::new(&ev, framework, &installed, &findings);
+        router.routes().for_each(|route| reader.read(&route));
+        router.report_idle_middlewares(framework);
+        reader.finish()
+    });
+    ev.check()?;
+    match installed.failure() {
+        Some(cause) if options.core => bail!("{cause}"),
+        Some(cause) => findings.packages_missing(project, cause),
+        None => {}
+    }
+    Ok(Extraction { api, diagnostics: findings.into_inner(), files: sources.own_files() })
 }

@@ -21,7 +21,7 @@ use semver::Version;
 
 pub use cache::Cache;
 pub use discover::find_backend;
-use manifest::Manifest;
+pub use manifest::{Manifest, version_in};
 pub use npm::published_file;
 use overrides::Overrides;
 pub use packages::Packages;

@@ -20,7 +20,8 @@ impl JsDoc {
             doc.deprecated |= words().any(|word| word == "@deprecated");
             doc.internal |= words().any(|word| word == "@internal");
             let Some(tagged) = line.trim_start().strip_prefix('@') else {
-                let ends = [" @deprecated", " @internal"].iter().filter_map(|tag| line.find(tag)).min();
+                let ends =
+                    [" @deprecated", " @internal"].iter().filter_map(|tag| line.find(tag)).min();
                 text.extend(in_text.then_some(&line[..ends.unwrap_or(line.len())]));
                 continue;
             };

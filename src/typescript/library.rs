@@ -38,7 +38,14 @@ pub enum Observation<'a> {
 #[allow(unused_variables)]
 pub trait Library<'a> {
     /// Answers for an export before any file is read. `specifier` names a package.
-    fn export(&self, ev: &Evaluator<'a>, specifier: &str, name: &'a str, space: Space, at: Loc<'a>) -> Option<Value<'a>>;
+    fn export(
+        &self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>>;
 
     /// `None` reads the member of the [view](Library::view).
     fn member(&self, ev: &Evaluator<'a>, id: u32, name: &'a str, at: Loc<'a>) -> Option<Value<'a>>;
@@ -48,7 +55,13 @@ pub trait Library<'a> {
     fn call(&self, ev: &Evaluator<'a>, id: u32, call: &Call<'a>) -> Value<'a>;
 
     /// A method call. `None` calls the member.
-    fn invoke(&self, ev: &Evaluator<'a>, id: u32, name: &'a str, call: &Call<'a>) -> Option<Value<'a>>;
+    fn invoke(
+        &self,
+        ev: &Evaluator<'a>,
+        id: u32,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>>;
 
     /// A method that the library lends to every value for now, whatever it is.
     fn lent_method(&self, receiver: Value<'a>, name: &str) -> Option<Value<'a>> {
@@ -77,14 +90,25 @@ pub trait Library<'a> {
     fn escaped(&self, ev: &Evaluator<'a>, id: u32, at: Loc<'a>) {}
 
     /// Gives a type its arguments.
-    fn instantiate(&self, ev: &Evaluator<'a>, id: u32, args: &[Value<'a>], at: Loc<'a>) -> Value<'a>;
+    fn instantiate(
+        &self,
+        ev: &Evaluator<'a>,
+        id: u32,
+        args: &[Value<'a>],
+        at: Loc<'a>,
+    ) -> Value<'a>;
 
     /// Tells that a top-level constant holds the value.
     fn bound(&self, id: u32, name: &'a str, at: Loc<'a>) {}
 
     /// What a request may hold here. `None` describes the view. `in_place` asks for the schema
     /// itself, and not for a reference to it.
-    fn request_schema(&self, describer: &mut Describer<'_, 'a>, id: u32, in_place: bool) -> Option<Schema> {
+    fn request_schema(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        id: u32,
+        in_place: bool,
+    ) -> Option<Schema> {
         None
     }
 

@@ -61,6 +61,15 @@ pub struct Gap<'a> {
     pub at: Option<Loc<'a>>,
 }
 
+impl Gap<'_> {
+    pub(super) const FOR_UNREAD_PACKAGE: &'static str = "Give the value a type.";
+
+    /// Whether it comes from a package that is installed, and that the host chose not to read.
+    pub fn is_of_unread_package(&self) -> bool {
+        self.remedy == Gap::FOR_UNREAD_PACKAGE
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Object<'a> {
     pub props: &'a [Prop<'a>],
@@ -138,6 +147,11 @@ impl<'a> Closure<'a> {
     pub fn doc(&self) -> Option<&'a str> {
         self.signatures[0].doc
     }
+
+    /// Whether another function made it, as a wrapper does.
+    pub fn is_nested(&self) -> bool {
+        self.scope.parent.is_some()
+    }
 }
 
 pub struct Class<'a> {
@@ -156,7 +170,11 @@ pub struct Instance<'a> {
 
 pub enum ModuleRef<'a> {
     /// Resolved only when a member is asked for.
-    Imported { from: &'a Module<'a>, specifier: &'a str, at: Loc<'a> },
+    Imported {
+        from: &'a Module<'a>,
+        specifier: &'a str,
+        at: Loc<'a>,
+    },
     Namespace(&'a Module<'a>),
 }
 

@@ -6,7 +6,13 @@ use super::{Thing, Zod};
 use crate::typescript::{Call, Evaluator, Value};
 
 impl<'a> Zod<'a> {
-    pub(super) fn name_within(&self, ev: &Evaluator<'a>, dialect: Dialect, path: &'a str, name: &'a str) -> Value<'a> {
+    pub(super) fn name_within(
+        &self,
+        ev: &Evaluator<'a>,
+        dialect: Dialect,
+        path: &'a str,
+        name: &'a str,
+    ) -> Value<'a> {
         let path = match (path, name) {
             ("", "z" | "default") => "",
             ("", "NEVER") => return Value::Never,
@@ -16,10 +22,19 @@ impl<'a> Zod<'a> {
         self.wrap(Thing::Name(dialect, path))
     }
 
-    pub(super) fn build(&self, ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn build(
+        &self,
+        ev: &Evaluator<'a>,
+        dialect: Dialect,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Value<'a> {
         let (first, second) = (call.arg(0), call.arg(1));
         let make = |kind| self.keep(ev, Node::new(kind, dialect, call.at));
-        let object = |others| Kind::Object { shape: if first.is_nullish() { ev.object(&[]) } else { ev.frozen(first) }, others };
+        let object = |others| Kind::Object {
+            shape: if first.is_nullish() { ev.object(&[]) } else { ev.frozen(first) },
+            others,
+        };
         let mut checks = Vec::new();
         let kind = match name {
             "string" => Kind::Plain(Value::String),
@@ -29,7 +44,9 @@ impl<'a> Zod<'a> {
             "null" => Kind::Plain(Value::Null),
             "undefined" | "void" => Kind::Plain(Value::Undefined),
             "never" | "nan" | "symbol" | "function" => Kind::Plain(Value::Never),
-            "any" | "unknown" | "json" | "custom" | "instanceof" | "map" | "set" => Kind::Plain(Value::Any),
+            "any" | "unknown" | "json" | "custom" | "instanceof" | "map" | "set" => {
+                Kind::Plain(Value::Any)
+            }
             "file" => Kind::Plain(Value::Bytes),
             "int" | "int32" | "uint32" => {
                 checks.push(Check::Integer);
@@ -40,7 +57,9 @@ impl<'a> Zod<'a> {
             "coerce.number" | "coerce.bigint" => Kind::Coerced(Value::Number),
             "coerce.boolean" => Kind::Coerced(Value::Boolean),
             "coerce.date" => Kind::Coerced(Value::Date),
-            "stringbool" => Kind::Pipe(make(Kind::Plain(Value::String)), make(Kind::Plain(Value::Boolean))),
+            "stringbool" => {
+                Kind::Pipe(make(Kind::Plain(Value::String)), make(Kind::Plain(Value::Boolean)))
+            }
             "templateLiteral" => Kind::Plain(Value::String),
             "literal" if matches!(ev.force(first), Value::List(_)) => Kind::Values(first),
             "literal" => Kind::Values(ev.list_of([first])),
@@ -50,10 +69,18 @@ impl<'a> Zod<'a> {
             }),
             "array" => Kind::Array(first),
             "tuple" => Kind::Tuple(first, self.is_schema(ev, second).then_some(second)),
-            "record" | "partialRecord" | "looseRecord" if self.is_schema(ev, second) || second.is_open() => {
-                Kind::Record { key: first, value: second, partial: name != "record" || dialect == Dialect::V3 }
+            "record" | "partialRecord" | "looseRecord"
+                if self.is_schema(ev, second) || second.is_open() =>
+            {
+                Kind::Record {
+                    key: first,
+                    value: second,
+                    partial: name != "record" || dialect == Dialect::V3,
+                }
             }
-            "record" => Kind::Record { key: make(Kind::Plain(Value::String)), value: first, partial: true },
+            "record" => {
+                Kind::Record { key: make(Kind::Plain(Value::String)), value: first, partial: true }
+            }
             "object" => object(Others::Strip),
             "strictObject" => object(Others::Refuse),
             "looseObject" => object(Others::Keep),
@@ -65,30 +92,52 @@ impl<'a> Zod<'a> {
                 Kind::Through(ev.lazy(move |ev| ev.apply(first, &[], at)))
             }
             "preprocess" => Kind::Preprocess { function: first, inner: second },
-            "transform" => Kind::Transform { inner: make(Kind::Plain(Value::Any)), function: first },
+            "transform" => {
+                Kind::Transform { inner: make(Kind::Plain(Value::Any)), function: first }
+            }
             "pipe" | "codec" => Kind::Pipe(first, second),
-            "optional" | "nullable" | "nullish" | "nonoptional" | "readonly" | "keyof" | "parse" | "safeParse" => {
-                return ev.invoke(first, name, &Call::new(call.args.get(1..).unwrap_or_default(), call.at));
+            "optional" | "nullable" | "nullish" | "nonoptional" | "readonly" | "keyof"
+            | "parse" | "safeParse" => {
+                return ev.invoke(
+                    first,
+                    name,
+                    &Call::new(call.args.get(1..).unwrap_or_default(), call.at),
+                );
             }
             "prettifyError" => return Value::String,
-            "treeifyError" | "flattenError" | "formatError" | "toJSONSchema" => return ev.record(Value::UNKNOWN),
+            "treeifyError" | "flattenError" | "formatError" | "toJSONSchema" => {
+                return ev.record(Value::UNKNOWN);
+            }
             _ => match string_format(name.trim_start_matches("iso.")) {
                 Some(format) => {
                     checks.extend(format);
                     Kind::Plain(Value::String)
                 }
-                None => Kind::Plain(ev.gap(&format!("`z.{name}` is not known"), "Please report it.", call.at)),
+                None => Kind::Plain(ev.gap(
+                    &format!("`z.{name}` is not known"),
+                    "Please report it.",
+                    call.at,
+                )),
             },
         };
-        let description = call.args.last().filter(|_| dialect == Dialect::V3 && !(name.ends_with("bject") && call.args.len() == 1));
-        let description = description.and_then(|options| ev.text(ev.field(*options, "description")?));
-        self.keep(ev, Node { checks: ev.keep_all(&checks), description, ..Node::new(kind, dialect, call.at) })
+        let description = call.args.last().filter(|_| {
+            dialect == Dialect::V3 && !(name.ends_with("bject") && call.args.len() == 1)
+        });
+        let description =
+            description.and_then(|options| ev.text(ev.field(*options, "description")?));
+        self.keep(
+            ev,
+            Node { checks: ev.keep_all(&checks), description, ..Node::new(kind, dialect, call.at) },
+        )
     }
 }
 
 /// A compiled numeric enum also maps its numbers back to names, which are no values of it.
 fn enum_values<'a>(ev: &Evaluator<'a>, object: Value<'a>, call: &Call<'a>) -> Value<'a> {
     let values = ev.apply(Value::Global("Object.values"), &[object], call.at);
-    let is_name = |value| ev.text(value).and_then(|name| ev.number(ev.field(object, name)?)).is_some();
-    ev.list(&ev.iterate(values).iter().copied().filter(|item| !is_name(item.value)).collect::<Vec<_>>())
+    let is_name =
+        |value| ev.text(value).and_then(|name| ev.number(ev.field(object, name)?)).is_some();
+    ev.list(
+        &ev.iterate(values).iter().copied().filter(|item| !is_name(item.value)).collect::<Vec<_>>(),
+    )
 }

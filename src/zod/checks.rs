@@ -28,8 +28,9 @@ pub fn string_format<'a>(name: &str) -> Option<Option<Check<'a>>> {
         "ipv4" => "ipv4",
         "ipv6" => "ipv6",
         "hostname" => "hostname",
-        "time" | "ip" | "cidr" | "cidrv4" | "cidrv6" | "cuid" | "cuid2" | "ulid" | "nanoid" | "xid" | "ksuid" | "emoji"
-        | "base64" | "base64url" | "jwt" | "e164" | "hex" | "hash" | "mac" | "stringFormat" => return Some(None),
+        "time" | "ip" | "cidr" | "cidrv4" | "cidrv6" | "cuid" | "cuid2" | "ulid" | "nanoid"
+        | "xid" | "ksuid" | "emoji" | "base64" | "base64url" | "jwt" | "e164" | "hex" | "hash"
+        | "mac" | "stringFormat" => return Some(None),
         _ => return None,
     };
     Some(Some(Check::Format(format)))
@@ -42,22 +43,36 @@ impl<'a> Check<'a> {
             "uint32" => (0.0, f64::from(u32::MAX)),
             _ => return Vec::new(),
         };
-        vec![Check::Least(Bound { value: least, exclusive: false }), Check::Most(Bound { value: most, exclusive: false })]
+        vec![
+            Check::Least(Bound { value: least, exclusive: false }),
+            Check::Most(Bound { value: most, exclusive: false }),
+        ]
     }
 
     /// What a method adds. It adds nothing where its argument is not known, and is `None` where
     /// the method is no check.
     pub fn of_method(ev: &Evaluator<'a>, name: &str, call: &Call<'a>) -> Option<Vec<Check<'a>>> {
-        let (number, zero) = (ev.number(call.arg(0)).filter(|number| number.is_finite()), Some(0.0));
-        let least = |value: Option<f64>, exclusive| value.map(|value| Check::Least(Bound { value, exclusive }));
-        let most = |value: Option<f64>, exclusive| value.map(|value| Check::Most(Bound { value, exclusive }));
+        let (number, zero) =
+            (ev.number(call.arg(0)).filter(|number| number.is_finite()), Some(0.0));
+        let least = |value: Option<f64>, exclusive| {
+            value.map(|value| Check::Least(Bound { value, exclusive }))
+        };
+        let most = |value: Option<f64>, exclusive| {
+            value.map(|value| Check::Most(Bound { value, exclusive }))
+        };
         let around = |before: &str, after: &str| {
-            let text = ev.text(call.arg(0)).filter(|_| ev.field(call.arg(1), "position").is_none())?;
-            let escaped: String = text.chars().flat_map(|c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\').into_iter().chain([c])).collect();
+            let text =
+                ev.text(call.arg(0)).filter(|_| ev.field(call.arg(1), "position").is_none())?;
+            let escaped: String = text
+                .chars()
+                .flat_map(|c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\').into_iter().chain([c]))
+                .collect();
             Some(Check::Pattern(ev.keep_text(&[before, &escaped, after].concat())))
         };
         let check = match name {
-            "length" => return Some(least(number, false).into_iter().chain(most(number, false)).collect()),
+            "length" => {
+                return Some(least(number, false).into_iter().chain(most(number, false)).collect());
+            }
             "min" | "gte" => least(number, false),
             "max" | "lte" => most(number, false),
             "gt" => least(number, true),
@@ -76,10 +91,14 @@ impl<'a> Check<'a> {
             "uppercase" => Some(Check::Pattern("^[^a-z]*$")),
             "regex" => match ev.force(call.arg(0)) {
                 // A pattern has no flags.
-                Value::Regex(regex) if !regex.flags.contains(['i', 'm', 's']) => Some(Check::Pattern(regex.source)),
+                Value::Regex(regex) if !regex.flags.contains(['i', 'm', 's']) => {
+                    Some(Check::Pattern(regex.source))
+                }
                 _ => None,
             },
-            "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "slugify" => Some(Check::ChangesCase),
+            "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "slugify" => {
+                Some(Check::ChangesCase)
+            }
             "trim" | "finite" | "safe" | "mime" | "size" => None,
             _ => string_format(name)?,
         };
@@ -90,24 +109,40 @@ impl<'a> Check<'a> {
 pub fn apply(checks: &[Check], schema: &mut Schema) {
     let length = |bound: Bound| bound.value.max(0.0) as u64;
     let raise = |old: &mut Option<u64>, new| *old = (*old).max(Some(length(new)));
-    let lower = |old: &mut Option<u64>, new| *old = Some(old.map_or(length(new), |old| old.min(length(new))));
+    let lower = |old: &mut Option<u64>, new| {
+        *old = Some(old.map_or(length(new), |old| old.min(length(new))))
+    };
     let mut is_as_sent = true;
     for check in checks {
         match (&mut schema.kind, *check) {
-            (Kind::String(rules), _) if rules.format == Some("date-time") && matches!(check, Check::Least(_) | Check::Most(_)) => {}
+            (Kind::String(rules), _)
+                if rules.format == Some("date-time")
+                    && matches!(check, Check::Least(_) | Check::Most(_)) => {}
             (Kind::String(rules), Check::Least(bound)) => raise(&mut rules.min_length, bound),
             (Kind::String(rules), Check::Most(bound)) => lower(&mut rules.max_length, bound),
             (Kind::String(rules), Check::Format(format)) => rules.format = Some(format),
-            (Kind::String(rules), Check::Pattern(pattern)) if is_as_sent => rules.patterns.push(pattern.to_owned()),
+            (Kind::String(rules), Check::Pattern(pattern)) if is_as_sent => {
+                rules.patterns.push(pattern.to_owned())
+            }
             (Kind::Array(shape), Check::Least(bound)) => raise(&mut shape.min_items, bound),
             (Kind::Array(shape), Check::Most(bound)) => lower(&mut shape.max_items, bound),
             (Kind::Number(rules), Check::Integer) => rules.integer = true,
             (Kind::Number(rules), Check::MultipleOf(step)) => rules.multiple_of = Some(step),
             (Kind::Number(rules), Check::Least(new)) => {
-                rules.minimum = Some(rules.minimum.filter(|old| (old.value, old.exclusive) > (new.value, new.exclusive)).unwrap_or(new));
+                rules.minimum = Some(
+                    rules
+                        .minimum
+                        .filter(|old| (old.value, old.exclusive) > (new.value, new.exclusive))
+                        .unwrap_or(new),
+                );
             }
             (Kind::Number(rules), Check::Most(new)) => {
-                rules.maximum = Some(rules.maximum.filter(|old| (-old.value, old.exclusive) > (-new.value, new.exclusive)).unwrap_or(new));
+                rules.maximum = Some(
+                    rules
+                        .maximum
+                        .filter(|old| (-old.value, old.exclusive) > (-new.value, new.exclusive))
+                        .unwrap_or(new),
+                );
             }
             (_, Check::ChangesCase) => is_as_sent = false,
             _ => {}

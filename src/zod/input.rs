@@ -7,16 +7,29 @@ use crate::typescript::{Describer, Evaluator, Presence, Value, address, any_of};
 
 impl<'a> Zod<'a> {
     /// With `in_place`, the schema itself and not a reference to it.
-    pub fn input(&self, describer: &mut Describer<'_, 'a>, schema: Value<'a>, in_place: bool) -> Schema {
+    pub fn input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        schema: Value<'a>,
+        in_place: bool,
+    ) -> Schema {
         let ev = describer.ev;
         describer.nested(|describer| match (self.node(ev, schema), ev.force(schema)) {
             (Some(node), _) => self.node_input(describer, node, in_place),
-            (None, Value::Union(cases)) => any_of(cases.iter().map(|case| self.input(describer, *case, in_place)).collect(), false),
+            (None, Value::Union(cases)) => any_of(
+                cases.iter().map(|case| self.input(describer, *case, in_place)).collect(),
+                false,
+            ),
             (None, other) => describer.report(other),
         })
     }
 
-    pub(super) fn node_input(&self, describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_place: bool) -> Schema {
+    pub(super) fn node_input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        node: &'a Node<'a>,
+        in_place: bool,
+    ) -> Schema {
         let data = self.data(describer.ev, node.schema.get());
         let work = move |describer: &mut Describer<'_, 'a>| describer.in_place(data);
         match (node.kind, node.name.get()) {
@@ -26,18 +39,29 @@ impl<'a> Zod<'a> {
             }
             // Only through these can a schema come to hold itself.
             (Kind::Object { .. } | Kind::Through(_), name) => {
-                return describer.inline(address(node), name.map_or("Nested", |(name, _)| name), node.at, work);
+                return describer.inline(
+                    address(node),
+                    name.map_or("Nested", |(name, _)| name),
+                    node.at,
+                    work,
+                );
             }
             _ => {}
         }
-        let mut schema = self.kind_input(describer, node, in_place && methods::inner(node.kind).is_some());
+        let mut schema =
+            self.kind_input(describer, node, in_place && methods::inner(node.kind).is_some());
         checks::apply(node.checks, &mut schema);
         schema.description = node.description.map(String::from).or(schema.description);
         schema.deprecated |= node.deprecated;
         schema
     }
 
-    fn kind_input(&self, describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_place: bool) -> Schema {
+    fn kind_input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        node: &'a Node<'a>,
+        in_place: bool,
+    ) -> Schema {
         let ev = describer.ev;
         match node.kind {
             Kind::Plain(Value::Bytes) => api::Kind::Binary.into(),
@@ -48,14 +72,24 @@ impl<'a> Zod<'a> {
             }
             Kind::Array(element) => Schema::array(self.input(describer, element, false)),
             Kind::Tuple(items, rest) => self.tuple_input(describer, node, items, rest),
-            Kind::Record { key, value, partial } => self.record_input(describer, key, value, partial),
+            Kind::Record { key, value, partial } => {
+                self.record_input(describer, key, value, partial)
+            }
             Kind::Object { shape, others } => self.object_input(describer, shape, others),
-            Kind::Union(cases) => any_of(ev.iterate(cases).iter().map(|case| self.input(describer, case.value, false)).collect(), false),
+            Kind::Union(cases) => any_of(
+                ev.iterate(cases)
+                    .iter()
+                    .map(|case| self.input(describer, case.value, false))
+                    .collect(),
+                false,
+            ),
             Kind::Intersection(left, right) => {
                 let mut sides = [left, right].map(|side| self.input(describer, side, true));
                 // Zod 4 refuses only a key that both sides refuse.
                 for side in sides.iter_mut().filter(|_| node.dialect != Dialect::V3) {
-                    if let api::Kind::Object(shape) = &mut side.kind && shape.additional.kind == api::Kind::Never {
+                    if let api::Kind::Object(shape) = &mut side.kind
+                        && shape.additional.kind == api::Kind::Never
+                    {
                         shape.additional = Schema::default();
                     }
                 }
@@ -64,18 +98,34 @@ impl<'a> Zod<'a> {
             Kind::Nullable(inner) => {
                 let mut inner = self.input(describer, inner, in_place);
                 let (description, default) = (inner.description.take(), inner.default.take());
-                Schema { description, default, ..any_of(vec![inner, api::Kind::Null.into()], false) }
+                Schema {
+                    description,
+                    default,
+                    ..any_of(vec![inner, api::Kind::Null.into()], false)
+                }
             }
-            Kind::Default(inner, default) => Schema { default: describer.json(default).map(Box::new), ..self.input(describer, inner, in_place) },
+            Kind::Default(inner, default) => Schema {
+                default: describer.json(default).map(Box::new),
+                ..self.input(describer, inner, in_place)
+            },
             // A bad value is replaced, not refused.
-            Kind::Catch(inner) => any_of(vec![self.input(describer, inner, in_place), Schema::default()], false),
+            Kind::Catch(inner) => {
+                any_of(vec![self.input(describer, inner, in_place), Schema::default()], false)
+            }
             Kind::Pipe(from, to) if self.passes_on(ev, from) => self.input(describer, to, in_place),
             Kind::Pipe(from, to) if self.is_plain(ev, from) && self.is_plain(ev, to) => {
-                let (from, to) = (self.input(describer, from, true), self.input(describer, to, true));
-                let is_same_type = std::mem::discriminant(&from.kind) == std::mem::discriminant(&to.kind);
-                if is_same_type && from != to { api::Kind::AllOf(vec![from, to]).into() } else { from }
+                let (from, to) =
+                    (self.input(describer, from, true), self.input(describer, to, true));
+                let is_same_type =
+                    std::mem::discriminant(&from.kind) == std::mem::discriminant(&to.kind);
+                if is_same_type && from != to {
+                    api::Kind::AllOf(vec![from, to]).into()
+                } else {
+                    from
+                }
             }
-            kind => methods::inner(kind).map_or_else(Schema::default, |inner| self.input(describer, inner, in_place)),
+            kind => methods::inner(kind)
+                .map_or_else(Schema::default, |inner| self.input(describer, inner, in_place)),
         }
     }
 
@@ -87,32 +137,59 @@ impl<'a> Zod<'a> {
         self.node(ev, schema).is_some_and(|node| matches!(node.kind, Kind::Plain(Value::Any)))
     }
 
-    fn tuple_input(&self, describer: &mut Describer<'_, 'a>, node: &Node<'a>, items: Value<'a>, rest: Option<Value<'a>>) -> Schema {
+    fn tuple_input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        node: &Node<'a>,
+        items: Value<'a>,
+        rest: Option<Value<'a>>,
+    ) -> Schema {
         let ev = describer.ev;
         let Some(items) = ev.exact_values(items) else { return Schema::array(Schema::default()) };
-        let optional = items.iter().rev().take_while(|item| node.dialect != Dialect::V3 && self.is_marked_optional(ev, **item)).count();
+        let optional = items
+            .iter()
+            .rev()
+            .take_while(|item| node.dialect != Dialect::V3 && self.is_marked_optional(ev, **item))
+            .count();
         let shape = ArrayShape {
             prefix: items.iter().map(|item| self.input(describer, *item, false)).collect(),
-            items: rest.map_or_else(|| api::Kind::Never.into(), |rest| self.input(describer, rest, false)),
+            items: rest
+                .map_or_else(|| api::Kind::Never.into(), |rest| self.input(describer, rest, false)),
             min_items: Some((items.len() - optional) as u64),
             max_items: rest.is_none().then_some(items.len() as u64),
         };
         api::Kind::Array(Box::new(shape)).into()
     }
 
-    fn record_input(&self, describer: &mut Describer<'_, 'a>, key: Value<'a>, value: Value<'a>, partial: bool) -> Schema {
+    fn record_input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        key: Value<'a>,
+        value: Value<'a>,
+        partial: bool,
+    ) -> Schema {
         let mut additional = self.input(describer, value, false);
         let mut properties = Vec::new();
         if let api::Kind::Enum(keys) = self.input(describer, key, true).kind {
             let schema = std::mem::replace(&mut additional, api::Kind::Never.into());
             let required = !partial && !self.takes_undefined(describer.ev, value, true);
-            let names = keys.iter().map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
-            properties.extend(names.map(|name| Property { name, required, schema: schema.clone() }));
+            let names =
+                keys.iter().map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
+            properties.extend(names.map(|name| Property {
+                name,
+                required,
+                schema: schema.clone(),
+            }));
         }
         api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
     }
 
-    fn object_input(&self, describer: &mut Describer<'_, 'a>, shape: Value<'a>, others: Others<'a>) -> Schema {
+    fn object_input(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        shape: Value<'a>,
+        others: Others<'a>,
+    ) -> Schema {
         let ev = describer.ev;
         let shape = match ev.force(shape) {
             Value::Object(shape) => shape,
@@ -124,7 +201,8 @@ impl<'a> Zod<'a> {
         let property = |prop: &crate::typescript::Prop<'a>| Property {
             name: prop.name.to_owned(),
             required: !prop.optional && !self.takes_nothing(ev, prop.value),
-            schema: describer.within_field(prop.name, |describer| self.input(describer, prop.value, false)),
+            schema: describer
+                .within_field(prop.name, |describer| self.input(describer, prop.value, false)),
         };
         let properties = shape.props.iter().map(property).collect();
         let additional = match (shape.rest, others) {
@@ -139,7 +217,9 @@ impl<'a> Zod<'a> {
 
     /// Whether an object may lack the key that has this schema.
     pub fn takes_nothing(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-        let is_strict = self.node(ev, schema).is_some_and(|node| node.dialect == Dialect::V4 { needs_every_key: true });
+        let is_strict = self
+            .node(ev, schema)
+            .is_some_and(|node| node.dialect == Dialect::V4 { needs_every_key: true });
         self.takes_undefined(ev, schema, !is_strict)
     }
 
@@ -149,21 +229,41 @@ impl<'a> Zod<'a> {
 
     /// With `by_nature`, a schema such as `z.any()` counts too, and not only one marked optional.
     fn takes_undefined(&self, ev: &Evaluator<'a>, schema: Value<'a>, by_nature: bool) -> bool {
-        let inner = |schema| ev.deeper(|| self.takes_undefined(ev, schema, by_nature)).unwrap_or(true);
+        let inner =
+            |schema| ev.deeper(|| self.takes_undefined(ev, schema, by_nature)).unwrap_or(true);
         let Some(node) = self.node(ev, schema) else {
-            return if let Value::Union(cases) = ev.force(schema) { cases.iter().copied().any(inner) } else { true };
+            return if let Value::Union(cases) = ev.force(schema) {
+                cases.iter().copied().any(inner)
+            } else {
+                true
+            };
         };
         match node.kind {
-            Kind::Optional(_) | Kind::Default(..) | Kind::Catch(_) | Kind::Plain(Value::Unknown(_)) => true,
-            Kind::Plain(Value::Any | Value::Undefined) | Kind::Coerced(Value::String | Value::Boolean) => by_nature,
-            Kind::Values(values) => by_nature && ev.iterate(values).iter().any(|item| matches!(item.value, Value::Undefined)),
-            Kind::Union(cases) => ev.iterate(cases).iter().any(|case| case.presence == Presence::Many || inner(case.value)),
+            Kind::Optional(_)
+            | Kind::Default(..)
+            | Kind::Catch(_)
+            | Kind::Plain(Value::Unknown(_)) => true,
+            Kind::Plain(Value::Any | Value::Undefined)
+            | Kind::Coerced(Value::String | Value::Boolean) => by_nature,
+            Kind::Values(values) => {
+                by_nature
+                    && ev.iterate(values).iter().any(|item| matches!(item.value, Value::Undefined))
+            }
+            Kind::Union(cases) => ev
+                .iterate(cases)
+                .iter()
+                .any(|case| case.presence == Presence::Many || inner(case.value)),
             Kind::Intersection(left, right) => inner(left) && inner(right),
             // In zod 3, `required` takes off `optional` and leaves a default.
             Kind::NonOptional(schema) => self.has_default(ev, schema),
             Kind::Preprocess { function, inner: schema } => {
-                let stands_in = |case: Value<'a>| case.constant().is_some() || matches!(case, Value::Cell(_));
-                inner(schema) || ev.members(ev.on_data(|| ev.apply(function, &[Value::Undefined], node.at))).into_iter().all(stands_in)
+                let stands_in =
+                    |case: Value<'a>| case.constant().is_some() || matches!(case, Value::Cell(_));
+                inner(schema)
+                    || ev
+                        .members(ev.on_data(|| ev.apply(function, &[Value::Undefined], node.at)))
+                        .into_iter()
+                        .all(stands_in)
             }
             Kind::Array(_) => false,
             kind => methods::inner(kind).is_some_and(inner),
@@ -172,7 +272,9 @@ impl<'a> Zod<'a> {
 
     fn has_default(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
         match self.node(ev, schema).map(|node| node.kind) {
-            Some(Kind::Optional(inner) | Kind::Nullable(inner)) => ev.deeper(|| self.has_default(ev, inner)).unwrap_or(true),
+            Some(Kind::Optional(inner) | Kind::Nullable(inner)) => {
+                ev.deeper(|| self.has_default(ev, inner)).unwrap_or(true)
+            }
             Some(Kind::Default(..) | Kind::Catch(_)) | None => true,
             Some(_) => false,
         }

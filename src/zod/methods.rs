@@ -6,7 +6,13 @@ use super::node::{Dialect, Kind, Node};
 use crate::typescript::{Call, Evaluator, Prop, Value};
 
 impl<'a> Zod<'a> {
-    pub(super) fn method(&self, ev: &Evaluator<'a>, node: &'a Node<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn method(
+        &self,
+        ev: &Evaluator<'a>,
+        node: &'a Node<'a>,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Value<'a> {
         let (this, first) = (node.schema.get(), call.arg(0));
         let kind = match (name, node.kind) {
             ("parse", _) => return self.parse(ev, this, call),
@@ -26,12 +32,24 @@ impl<'a> Zod<'a> {
             ("pipe", _) => Kind::Pipe(this, first),
             ("readonly", _) => Kind::Through(this),
             // A refinement only takes values away. In zod 3 it also hides `strict` and the like.
-            ("refine" | "superRefine" | "refinement" | "brand", _) if node.dialect == Dialect::V3 => Kind::Through(this),
-            ("refine" | "superRefine" | "check" | "brand" | "register" | "clone", _) => return this,
-            ("describe", _) => return self.keep(ev, Node { description: ev.text(first), ..node.copy() }),
+            ("refine" | "superRefine" | "refinement" | "brand", _)
+                if node.dialect == Dialect::V3 =>
+            {
+                Kind::Through(this)
+            }
+            ("refine" | "superRefine" | "check" | "brand" | "register" | "clone", _) => {
+                return this;
+            }
+            ("describe", _) => {
+                return self.keep(ev, Node { description: ev.text(first), ..node.copy() });
+            }
             ("meta" | "openapi", _) => {
-                let description = ev.field(first, "description").and_then(|text| ev.text(text)).or(node.description);
-                let deprecated = ev.field(first, "deprecated").is_some_and(|flag| ev.truth(flag) == Some(true));
+                let description = ev
+                    .field(first, "description")
+                    .and_then(|text| ev.text(text))
+                    .or(node.description);
+                let deprecated =
+                    ev.field(first, "deprecated").is_some_and(|flag| ev.truth(flag) == Some(true));
                 return self.keep(ev, Node { description, deprecated, ..node.copy() });
             }
             ("unwrap" | "removeDefault" | "removeCatch" | "innerType" | "sourceType", kind) => {
@@ -41,21 +59,41 @@ impl<'a> Zod<'a> {
             ("extract", Kind::Values(_)) => Kind::Values(first),
             ("exclude", Kind::Values(values)) => {
                 let excluded = ev.iterate(first);
-                let kept = ev.iterate(values).iter().filter(|item| !excluded.iter().any(|it| it.value.is(item.value)));
+                let kept = ev
+                    .iterate(values)
+                    .iter()
+                    .filter(|item| !excluded.iter().any(|it| it.value.is(item.value)));
                 Kind::Values(ev.list(&kept.copied().collect::<Vec<_>>()))
             }
-            (_, Kind::Object { shape, others }) => return self.object_method(ev, node, (shape, others), name, call),
+            (_, Kind::Object { shape, others }) => {
+                return self.object_method(ev, node, (shape, others), name, call);
+            }
             (_, Kind::Plain(unknown @ Value::Unknown(_))) => Kind::Plain(unknown),
             _ => {
-                let Some(added) = Check::of_method(ev, name, call) else { return self.unknown_method(ev, node, name, call) };
-                return self.keep(ev, Node { checks: ev.keep_all(&[node.checks, &added].concat()), ..node.copy() });
+                let Some(added) = Check::of_method(ev, name, call) else {
+                    return self.unknown_method(ev, node, name, call);
+                };
+                return self.keep(
+                    ev,
+                    Node { checks: ev.keep_all(&[node.checks, &added].concat()), ..node.copy() },
+                );
             }
         };
         self.derive(ev, node, kind)
     }
 
-    pub(super) fn unknown_method(&self, ev: &Evaluator<'a>, node: &Node<'a>, name: &str, call: &Call<'a>) -> Value<'a> {
-        let gap = ev.gap(&format!("zod's method `{name}` is not known here"), "Please report it.", call.at);
+    pub(super) fn unknown_method(
+        &self,
+        ev: &Evaluator<'a>,
+        node: &Node<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Value<'a> {
+        let gap = ev.gap(
+            &format!("zod's method `{name}` is not known here"),
+            "Please report it.",
+            call.at,
+        );
         self.derive(ev, node, Kind::Plain(gap))
     }
 
@@ -65,7 +103,10 @@ impl<'a> Zod<'a> {
             ("options", Kind::Values(all) | Kind::Union(all)) => all,
             ("element", Kind::Array(element)) => element,
             ("enum" | "Enum" | "Values", Kind::Values(all)) => {
-                let names = ev.iterate(all).iter().filter_map(|item| Some(Prop::new(ev.text(item.value)?, item.value)));
+                let names = ev
+                    .iterate(all)
+                    .iter()
+                    .filter_map(|item| Some(Prop::new(ev.text(item.value)?, item.value)));
                 ev.object(&names.collect::<Vec<_>>())
             }
             ("in", Kind::Pipe(from, _) | Kind::Transform { inner: from, .. }) => from,
@@ -83,19 +124,35 @@ impl<'a> Zod<'a> {
     /// The data is taken as there, since code reads it only after it has checked `success`.
     fn safe_parse(&self, ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
         let path = ev.array_of(ev.union([Value::String, Value::Number]));
-        let issue = ev.object(&[Prop::new("code", Value::String), Prop::new("message", Value::String), Prop::new("path", path)]);
-        let error = ev.object(&[Prop::new("issues", ev.array_of(issue)), Prop::new("message", Value::String)]);
+        let issue = ev.object(&[
+            Prop::new("code", Value::String),
+            Prop::new("message", Value::String),
+            Prop::new("path", path),
+        ]);
+        let error = ev.object(&[
+            Prop::new("issues", ev.array_of(issue)),
+            Prop::new("message", Value::String),
+        ]);
         // JSON makes something else of the error itself in each version of zod.
         let error = ev.union([error, Value::UNKNOWN]);
-        ev.object(&[Prop::new("success", Value::Boolean), Prop::new("data", self.parse(ev, schema, call)), Prop::new("error", error)])
+        ev.object(&[
+            Prop::new("success", Value::Boolean),
+            Prop::new("data", self.parse(ev, schema, call)),
+            Prop::new("error", error),
+        ])
     }
 }
 
 /// The schema that a wrapper hands its input to.
 pub(super) fn inner(kind: Kind) -> Option<Value> {
     match kind {
-        Kind::Optional(inner) | Kind::NonOptional(inner) | Kind::Nullable(inner) | Kind::Default(inner, _) => Some(inner),
-        Kind::Catch(inner) | Kind::Through(inner) | Kind::Array(inner) | Kind::Pipe(inner, _) => Some(inner),
+        Kind::Optional(inner)
+        | Kind::NonOptional(inner)
+        | Kind::Nullable(inner)
+        | Kind::Default(inner, _) => Some(inner),
+        Kind::Catch(inner) | Kind::Through(inner) | Kind::Array(inner) | Kind::Pipe(inner, _) => {
+            Some(inner)
+        }
         Kind::Preprocess { inner, .. } | Kind::Transform { inner, .. } => Some(inner),
         _ => None,
     }

@@ -14,10 +14,12 @@ use semver::Version;
 
 use self::node::{Dialect, Kind, Node};
 use crate::api::Schema;
-use crate::typescript::{Call, Describer, Evaluator, Handle, Library, Loc, Space, Value};
+use crate::typescript::{Call, Describer, Evaluator, Handle, Library, Loc, Source, Space, Value};
 
 /// Tells which zod a specifier gives in a file. `None` where it is no zod.
-pub type Versions<'a> = &'a dyn Fn(&str, Loc<'a>) -> Option<Version>;
+pub trait Versions {
+    fn of(&self, specifier: &str, importer: &Source) -> Option<Version>;
+}
 
 #[derive(Clone, Copy)]
 enum Thing<'a> {
@@ -30,12 +32,12 @@ enum Thing<'a> {
 
 pub struct Zod<'a> {
     library: u8,
-    versions: Versions<'a>,
+    versions: &'a dyn Versions,
     things: RefCell<Vec<Thing<'a>>>,
 }
 
 impl<'a> Zod<'a> {
-    pub fn new(library: u8, versions: Versions<'a>) -> Self {
+    pub fn new(library: u8, versions: &'a dyn Versions) -> Self {
         Zod { library, versions, things: RefCell::default() }
     }
 
@@ -51,7 +53,8 @@ impl<'a> Zod<'a> {
 
     fn node(&self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<&'a Node<'a>> {
         match ev.force(value) {
-            Value::Foreign(handle) if handle.library == self.library => match self.thing(handle.id) {
+            Value::Foreign(handle) if handle.library == self.library => match self.thing(handle.id)
+            {
                 Thing::Schema(node) => Some(node),
                 _ => None,
             },
@@ -70,8 +73,16 @@ impl<'a> Zod<'a> {
 }
 
 impl<'a> Library<'a> for Zod<'a> {
-    fn export(&self, ev: &Evaluator<'a>, specifier: &str, name: &'a str, _: Space, at: Loc<'a>) -> Option<Value<'a>> {
-        let version = specifier.contains("zod").then(|| (self.versions)(specifier, at))??;
+    fn export(
+        &self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        _: Space,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        let version =
+            specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
         let dialect = match (specifier.rsplit('/').next(), version.major) {
             (Some("v3"), _) => Dialect::V3,
             (Some("v4"), ..=3) => Dialect::V4 { needs_every_key: false },
@@ -96,7 +107,13 @@ impl<'a> Library<'a> for Zod<'a> {
         }
     }
 
-    fn invoke(&self, ev: &Evaluator<'a>, id: u32, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+    fn invoke(
+        &self,
+        ev: &Evaluator<'a>,
+        id: u32,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         match self.thing(id) {
             Thing::Name(dialect, "") => Some(self.build(ev, dialect, name, call)),
             Thing::Schema(node) => Some(self.method(ev, node, name, call)),
@@ -111,13 +128,24 @@ impl<'a> Library<'a> for Zod<'a> {
 
     fn alternatives(&self, ev: &Evaluator<'a>, id: u32) -> Option<Value<'a>> {
         let Thing::Data(node) = self.thing(id) else { return None };
-        let splits = matches!(node.kind, Kind::Optional(_) | Kind::Nullable(_) | Kind::Union(_) | Kind::Values(_));
+        let splits = matches!(
+            node.kind,
+            Kind::Optional(_) | Kind::Nullable(_) | Kind::Union(_) | Kind::Values(_)
+        );
         splits.then(|| self.output(ev, node))
     }
 
-    fn instantiate(&self, ev: &Evaluator<'a>, id: u32, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
+    fn instantiate(
+        &self,
+        ev: &Evaluator<'a>,
+        id: u32,
+        args: &[Value<'a>],
+        at: Loc<'a>,
+    ) -> Value<'a> {
         match (self.thing(id), args) {
-            (Thing::Name(_, "infer" | "input" | "output" | "TypeOf"), &[schema]) => self.data(ev, schema),
+            (Thing::Name(_, "infer" | "input" | "output" | "TypeOf"), &[schema]) => {
+                self.data(ev, schema)
+            }
             _ => ev.gap("only zod's types are known of this schema", "Use the schema itself.", at),
         }
     }
@@ -128,7 +156,12 @@ impl<'a> Library<'a> for Zod<'a> {
         }
     }
 
-    fn request_schema(&self, describer: &mut Describer<'_, 'a>, id: u32, in_place: bool) -> Option<Schema> {
+    fn request_schema(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        id: u32,
+        in_place: bool,
+    ) -> Option<Schema> {
         let Thing::Data(node) = self.thing(id) else { return None };
         Some(self.node_input(describer, node, in_place))
     }

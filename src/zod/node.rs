@@ -10,7 +10,9 @@ use crate::typescript::{Evaluator, Loc, Value};
 pub enum Dialect {
     V3,
     /// From 4.4, a key must be there even if its schema takes `undefined`, as `z.any()` does.
-    V4 { needs_every_key: bool },
+    V4 {
+        needs_every_key: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -39,8 +41,15 @@ pub enum Kind<'a> {
     Values(Value<'a>),
     Array(Value<'a>),
     Tuple(Value<'a>, Option<Value<'a>>),
-    Record { key: Value<'a>, value: Value<'a>, partial: bool },
-    Object { shape: Value<'a>, others: Others<'a> },
+    Record {
+        key: Value<'a>,
+        value: Value<'a>,
+        partial: bool,
+    },
+    Object {
+        shape: Value<'a>,
+        others: Others<'a>,
+    },
     /// One of the schemas in a list.
     Union(Value<'a>),
     Intersection(Value<'a>, Value<'a>),
@@ -51,8 +60,14 @@ pub enum Kind<'a> {
     Catch(Value<'a>),
     /// It stands for another schema, and hides that one's methods.
     Through(Value<'a>),
-    Preprocess { function: Value<'a>, inner: Value<'a> },
-    Transform { inner: Value<'a>, function: Value<'a> },
+    Preprocess {
+        function: Value<'a>,
+        inner: Value<'a>,
+    },
+    Transform {
+        inner: Value<'a>,
+        function: Value<'a>,
+    },
     Pipe(Value<'a>, Value<'a>),
 }
 
@@ -96,7 +111,12 @@ impl<'a> Zod<'a> {
     }
 
     /// A new schema of the same zod as `origin`.
-    pub(super) fn derive(&self, ev: &Evaluator<'a>, origin: &Node<'a>, kind: Kind<'a>) -> Value<'a> {
+    pub(super) fn derive(
+        &self,
+        ev: &Evaluator<'a>,
+        origin: &Node<'a>,
+        kind: Kind<'a>,
+    ) -> Value<'a> {
         self.keep(ev, Node::new(kind, origin.dialect, origin.at))
     }
 }

@@ -2,18 +2,30 @@
 
 use super::Zod;
 use super::node::{Dialect, Kind, Node, Others};
-use crate::typescript::{Call, Evaluator, Item, Prop, Props, Value};
+use crate::typescript::{Call, Evaluator, Item, Library, Loc, Prop, Props, Space, Value};
 
 impl<'a> Zod<'a> {
-    pub(super) fn object_method(&self, ev: &Evaluator<'a>, node: &'a Node<'a>, (shape, mut others): (Value<'a>, Others<'a>), name: &'a str, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn object_method(
+        &self,
+        ev: &Evaluator<'a>,
+        node: &'a Node<'a>,
+        (shape, mut others): (Value<'a>, Others<'a>),
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Value<'a> {
         let (first, at) = (call.arg(0), call.at);
         let mut props = Props::literal();
         ev.spread_into(&mut props, shape);
-        let is_masked = |prop: &Prop| first.is_nullish() || ev.field(first, prop.name).is_some_and(|flag| ev.truth(flag) != Some(false));
-        let is_mask_known = first.is_nullish() || matches!(ev.force(first), Value::Object(object) if object.rest.is_none());
+        let is_masked = |prop: &Prop| {
+            first.is_nullish()
+                || ev.field(first, prop.name).is_some_and(|flag| ev.truth(flag) != Some(false))
+        };
+        let is_mask_known = first.is_nullish()
+            || matches!(ev.force(first), Value::Object(object) if object.rest.is_none());
         match name {
             "pick" | "omit" | "partial" | "required" if !is_mask_known => {
-                let gap = ev.gap(&format!("the keys of `{name}` are not known"), "Write them out.", at);
+                let gap =
+                    ev.gap(&format!("the keys of `{name}` are not known"), "Write them out.", at);
                 return self.derive(ev, node, Kind::Plain(gap));
             }
             "extend" | "safeExtend" | "augment" => ev.spread_into(&mut props, first),
@@ -23,7 +35,10 @@ impl<'a> Zod<'a> {
                     others = theirs;
                 }
                 Some(Kind::Plain(unknown @ Value::Unknown(_))) => props.add_rest(ev, unknown),
-                _ => props.add_rest(ev, if ev.force(first).is_open() { ev.force(first) } else { Value::UNKNOWN }),
+                _ => props.add_rest(
+                    ev,
+                    if ev.force(first).is_open() { ev.force(first) } else { Value::UNKNOWN },
+                ),
             },
             "pick" => props.retain(is_masked),
             "omit" => props.retain(|prop| !is_masked(prop)),
@@ -34,24 +49,44 @@ impl<'a> Zod<'a> {
                     prop.value = ev.lazy(move |ev| ev.invoke(schema, method, &Call::new(&[], at)));
                 }
             }
-            "strict" | "passthrough" | "strip" if node.dialect == Dialect::V3 && matches!(others, Others::Check(_)) => {}
+            "strict" | "passthrough" | "strip"
+                if node.dialect == Dialect::V3 && matches!(others, Others::Check(_)) => {}
             "strict" => others = Others::Refuse,
             "passthrough" | "loose" => others = Others::Keep,
             "strip" => others = Others::Strip,
             "catchall" => others = Others::Check(first),
             "keyof" => {
-                let keys: Vec<_> = props.iter_mut().map(|prop| Item::one(Value::Str(prop.name))).collect();
+                let keys: Vec<_> =
+                    props.iter_mut().map(|prop| Item::one(Value::Str(prop.name))).collect();
                 return self.derive(ev, node, Kind::Values(ev.list(&keys)));
             }
             _ => return self.unknown_method(ev, node, name, call),
         }
-        self.keep(ev, Node { kind: Kind::Object { shape: props.finish(ev), others }, ..node.copy() })
+        self.keep(
+            ev,
+            Node { kind: Kind::Object { shape: props.finish(ev), others }, ..node.copy() },
+        )
+    }
+
+    /// `z.object(shape).nullish()`, in the zod that `specifier` names.
+    pub fn nullish_object(
+        &self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        shape: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let z = self.export(ev, specifier, "z", Space::Value, at).unwrap_or(Value::UNKNOWN);
+        let object = ev.invoke(z, "object", &Call::new(ev.keep_all(&[shape]), at));
+        ev.invoke(object, "nullish", &Call::new(&[], at))
     }
 
     /// The schema after `.strict()`, where it has that method.
     pub fn made_strict(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> Value<'a> {
         ev.map_members(schema, &|case| match self.node(ev, case) {
-            Some(node @ Node { kind: Kind::Object { .. }, .. }) => self.method(ev, node, "strict", &Call::new(&[], node.at)),
+            Some(node @ Node { kind: Kind::Object { .. }, .. }) => {
+                self.method(ev, node, "strict", &Call::new(&[], node.at))
+            }
             _ => case,
         })
     }

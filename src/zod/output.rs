@@ -9,7 +9,9 @@ impl<'a> Zod<'a> {
     pub fn data(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> Value<'a> {
         let Some(node) = self.node(ev, schema) else {
             return match ev.force(schema) {
-                Value::Union(cases) => ev.nested(|| ev.union(cases.iter().map(|case| self.data(ev, *case)))),
+                Value::Union(cases) => {
+                    ev.nested(|| ev.union(cases.iter().map(|case| self.data(ev, *case))))
+                }
                 unknown @ Value::Unknown(_) => unknown,
                 _ => Value::UNKNOWN,
             };
@@ -31,10 +33,13 @@ impl<'a> Zod<'a> {
         let data = |schema| self.data(ev, schema);
         match node.kind {
             Kind::Plain(ty) | Kind::Coerced(ty) => ty,
-            Kind::Values(values) => ev.union(ev.iterate(values).iter().map(|item| ev.literal(ev.force(item.value)))),
+            Kind::Values(values) => {
+                ev.union(ev.iterate(values).iter().map(|item| ev.literal(ev.force(item.value))))
+            }
             Kind::Array(element) => ev.array_of(data(element)),
             Kind::Tuple(items, rest) => {
-                let items = ev.iterate(items).iter().map(|item| Item { value: data(item.value), ..*item });
+                let items =
+                    ev.iterate(items).iter().map(|item| Item { value: data(item.value), ..*item });
                 ev.tuple(&items.chain(rest.map(|rest| Item::many(data(rest)))).collect::<Vec<_>>())
             }
             Kind::Record { value, .. } => ev.record(data(value)),
@@ -51,15 +56,25 @@ impl<'a> Zod<'a> {
                 }
                 data(inner)
             }
-            Kind::Catch(inner) | Kind::Preprocess { inner, .. } | Kind::Pipe(_, inner) => data(inner),
-            Kind::Transform { inner, function } => match ev.on_data(|| ev.frozen(ev.awaited(ev.apply(function, &[data(inner), Value::UNKNOWN], node.at)))) {
+            Kind::Catch(inner) | Kind::Preprocess { inner, .. } | Kind::Pipe(_, inner) => {
+                data(inner)
+            }
+            Kind::Transform { inner, function } => match ev.on_data(|| {
+                ev.frozen(ev.awaited(ev.apply(function, &[data(inner), Value::UNKNOWN], node.at)))
+            }) {
                 Value::Never => Value::UNKNOWN,
                 result => result,
             },
         }
     }
 
-    fn object_output(&self, ev: &Evaluator<'a>, node: &'a Node<'a>, shape: Value<'a>, others: Others<'a>) -> Value<'a> {
+    fn object_output(
+        &self,
+        ev: &Evaluator<'a>,
+        node: &'a Node<'a>,
+        shape: Value<'a>,
+        others: Others<'a>,
+    ) -> Value<'a> {
         let Value::Object(shape) = ev.force(shape) else { return ev.record(Value::UNKNOWN) };
         let mut props = Props::default();
         for prop in shape.props {

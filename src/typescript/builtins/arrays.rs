@@ -5,7 +5,13 @@ use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn array_method(&self, receiver: Value<'a>, list: &'a List<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn array_method(
+        &self,
+        receiver: Value<'a>,
+        list: &'a List<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let replace = |content| {
             if let Value::Cell(slot) = receiver {
                 self.write(slot, content);
@@ -19,7 +25,8 @@ impl<'a> Evaluator<'a> {
         let fresh = |items: &[Item<'a>]| self.cell(self.list(items));
         let any = || self.union(items.iter().map(|item| item.value));
         let shuffled = || self.array_of(any());
-        let callback = |item, position| self.apply(call.arg(0), &[item, position, receiver], call.at);
+        let callback =
+            |item, position| self.apply(call.arg(0), &[item, position, receiver], call.at);
         let mapped = || self.for_items(items, callback);
         Some(match name {
             "map" => fresh(&mapped()),
@@ -34,7 +41,9 @@ impl<'a> Evaluator<'a> {
                 let wanted = name == "some";
                 let tests = mapped();
                 let truth = |item: &Item<'a>| self.truth(item.value);
-                let settles = tests.iter().any(|it| it.presence == Presence::One && truth(it) == Some(wanted));
+                let settles = tests
+                    .iter()
+                    .any(|it| it.presence == Presence::One && truth(it) == Some(wanted));
                 let never = !tests.is_empty() && tests.iter().all(|it| truth(it) == Some(!wanted));
                 decided((settles || never).then_some(settles == wanted))
             }
@@ -61,7 +70,9 @@ impl<'a> Evaluator<'a> {
                 self.item_at(&self.unsure(items), 0)
             }
             "splice" => {
-                replace(self.array_of(self.union([any()].into_iter().chain(call.args.iter().skip(2).copied()))));
+                replace(self.array_of(
+                    self.union([any()].into_iter().chain(call.args.iter().skip(2).copied())),
+                ));
                 self.cell(shuffled())
             }
             "fill" => self.cell(self.array_of(call.arg(0))),
@@ -73,21 +84,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn unsure(&self, items: &[Item<'a>]) -> Vec<Item<'a>> {
-        items.iter().map(|item| Item { presence: item.presence.max(Presence::Optional), ..*item }).collect()
+        items
+            .iter()
+            .map(|item| Item { presence: item.presence.max(Presence::Optional), ..*item })
+            .collect()
     }
 
     fn flattened(&self, items: &[Item<'a>]) -> Vec<Item<'a>> {
         let mut all = Vec::new();
         for item in items {
             let cases = self.members(item.value);
-            let least = if cases.len() > 1 { item.presence.max(Presence::Optional) } else { item.presence };
+            let least =
+                if cases.len() > 1 { item.presence.max(Presence::Optional) } else { item.presence };
             for case in cases {
                 let inner = match self.plain(case) {
                     Value::List(_) => self.iterate(case),
                     unknown if unknown.is_open() => &[Item::many(unknown)],
                     _ => &[Item::one(case)],
                 };
-                all.extend(inner.iter().map(|inner| Item { presence: inner.presence.max(least), ..*inner }));
+                all.extend(
+                    inner
+                        .iter()
+                        .map(|inner| Item { presence: inner.presence.max(least), ..*inner }),
+                );
             }
         }
         all
@@ -102,7 +121,10 @@ impl<'a> Evaluator<'a> {
             match verdict {
                 Some(false) => Value::Never,
                 Some(true) => item,
-                None => self.filter(item, |case| !case.is_nullish() && !case.is(Value::Bool(false)) || passes(case) != Some(false)),
+                None => self.filter(item, |case| {
+                    !case.is_nullish() && !case.is(Value::Bool(false))
+                        || passes(case) != Some(false)
+                }),
             }
         });
         if verdicts.len() != kept.len() {
@@ -116,7 +138,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn reduced(&self, items: &[Item<'a>], call: &Call<'a>) -> Value<'a> {
-        let first = call.args.get(1).copied().unwrap_or_else(|| self.union(items.iter().map(|item| item.value)));
+        let first = call
+            .args
+            .get(1)
+            .copied()
+            .unwrap_or_else(|| self.union(items.iter().map(|item| item.value)));
         let total = self.variable(first);
         self.for_items(items, |item, position| {
             let next = self.apply(call.arg(0), &[total.get(), item, position], call.at);
@@ -128,38 +154,64 @@ impl<'a> Evaluator<'a> {
 
     fn includes(&self, items: &[Item<'a>], wanted: Value<'a>) -> Option<bool> {
         let text = self.text(wanted).filter(|_| !items.is_empty())?;
-        if items.iter().any(|item| item.presence == Presence::One && item.value.is(Value::Str(text))) {
+        if items
+            .iter()
+            .any(|item| item.presence == Presence::One && item.value.is(Value::Str(text)))
+        {
             return Some(true);
         }
-        items.iter().all(|item| self.text(item.value).is_some_and(|other| other != text)).then_some(false)
+        items
+            .iter()
+            .all(|item| self.text(item.value).is_some_and(|other| other != text))
+            .then_some(false)
     }
 
     fn joined(&self, items: &[Item<'a>], separator: Value<'a>) -> Value<'a> {
         if items.is_empty() || items.iter().any(|item| item.presence != Presence::One) {
             return Value::String;
         }
-        let separator = if matches!(separator, Value::Undefined) { Value::Str(",") } else { separator };
+        let separator =
+            if matches!(separator, Value::Undefined) { Value::Str(",") } else { separator };
         let parts = itertools::intersperse(items.iter().map(|item| item.value), separator);
         self.concatenate(&parts.collect::<Vec<_>>())
     }
 
     pub(in crate::typescript) fn collection(&self, items: &[Item<'a>], is_map: bool) -> Value<'a> {
-        Value::Collection(self.keep(Collection { entries: self.heap_slot(self.list(items)), is_map }))
+        Value::Collection(
+            self.keep(Collection { entries: self.heap_slot(self.list(items)), is_map }),
+        )
     }
 
-    pub(super) fn collection_method(&self, collection: &'a Collection<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn collection_method(
+        &self,
+        collection: &'a Collection<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let this = Value::Collection(collection);
         let entries = Value::Cell(collection.entries);
         let column = |position: f64| {
             let part = |item: &Item<'a>| match collection.is_map {
-                true => Item { value: self.defined(self.index(item.value, Value::Num(position), false, call.at)), ..*item },
+                true => Item {
+                    value: self.defined(self.index(
+                        item.value,
+                        Value::Num(position),
+                        false,
+                        call.at,
+                    )),
+                    ..*item
+                },
                 false => *item,
             };
             self.iterate(this).iter().map(part).collect::<Vec<_>>()
         };
         Some(match name {
             "add" | "set" => {
-                let entry = if collection.is_map { self.list_of([call.arg(0), call.arg(1)]) } else { call.arg(0) };
+                let entry = if collection.is_map {
+                    self.list_of([call.arg(0), call.arg(1)])
+                } else {
+                    call.arg(0)
+                };
                 self.invoke(entries, "push", &Call::new(self.keep_all(&[entry]), call.at));
                 this
             }
@@ -174,7 +226,9 @@ impl<'a> Evaluator<'a> {
             "entries" => self.list(self.iterate(this)),
             "forEach" => {
                 let key = self.element(self.list(&column(0.0)));
-                self.for_items(&column(1.0), |value, _| self.apply(call.arg(0), &[value, key], call.at));
+                self.for_items(&column(1.0), |value, _| {
+                    self.apply(call.arg(0), &[value, key], call.at)
+                });
                 Value::Undefined
             }
             _ => return None,

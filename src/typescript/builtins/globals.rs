@@ -9,10 +9,40 @@ use crate::typescript::syntax::Regex;
 use crate::typescript::value::*;
 
 const GLOBALS: &[&str] = &[
-    "Array", "BigInt", "Boolean", "Buffer", "Date", "Error", "JSON", "Map", "Math", "Number", "Object", "Promise",
-    "RangeError", "RegExp", "Set", "String", "TypeError", "URL", "URLSearchParams", "atob", "btoa", "console", "crypto",
-    "decodeURIComponent", "encodeURI", "encodeURIComponent", "fetch", "isFinite", "isNaN", "parseFloat", "parseInt",
-    "process", "require", "structuredClone",
+    "Array",
+    "BigInt",
+    "Boolean",
+    "Buffer",
+    "Date",
+    "Error",
+    "JSON",
+    "Map",
+    "Math",
+    "Number",
+    "Object",
+    "Promise",
+    "RangeError",
+    "RegExp",
+    "Set",
+    "String",
+    "TypeError",
+    "URL",
+    "URLSearchParams",
+    "atob",
+    "btoa",
+    "console",
+    "crypto",
+    "decodeURIComponent",
+    "encodeURI",
+    "encodeURIComponent",
+    "fetch",
+    "isFinite",
+    "isNaN",
+    "parseFloat",
+    "parseInt",
+    "process",
+    "require",
+    "structuredClone",
 ];
 const NODE_MODULES: &[&str] = &["crypto", "fs", "path"];
 
@@ -23,13 +53,26 @@ impl<'a> Evaluator<'a> {
             "__filename" => Value::Str(at.source.path),
             "NaN" | "Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
-            _ => self.gap(&format!("`{name}` is not declared here"), "Import it, or give the value a type.", at),
+            _ => self.gap(
+                &format!("`{name}` is not declared here"),
+                "Import it, or give the value a type.",
+                at,
+            ),
         }
     }
 
-    pub(in crate::typescript) fn node_export(&self, specifier: &str, name: &'a str) -> Option<Value<'a>> {
-        let module = NODE_MODULES.iter().find(|module| **module == specifier.trim_start_matches("node:"))?;
-        Some(if name == "default" { Value::Global(module) } else { self.global_member(module, name) })
+    pub(in crate::typescript) fn node_export(
+        &self,
+        specifier: &str,
+        name: &'a str,
+    ) -> Option<Value<'a>> {
+        let module =
+            NODE_MODULES.iter().find(|module| **module == specifier.trim_start_matches("node:"))?;
+        Some(if name == "default" {
+            Value::Global(module)
+        } else {
+            self.global_member(module, name)
+        })
     }
 
     pub(super) fn global_member(&self, object: &'a str, name: &str) -> Value<'a> {
@@ -54,15 +97,24 @@ impl<'a> Evaluator<'a> {
             ("console", _) => Value::Undefined,
             ("Object", function) => self.object_function(function, call),
             ("Promise", function) => self.promise(self.promise_function(function, call)),
-            ("path", "join" | "resolve" | "dirname") => self.path_function(name, call).unwrap_or(Value::String),
+            ("path", "join" | "resolve" | "dirname") => {
+                self.path_function(name, call).unwrap_or(Value::String)
+            }
             ("process", "cwd") => Value::Str(self.working_folder),
             ("require", "resolve") => first,
             ("Number", "") if matches!(first, Value::Num(_)) => first,
-            ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => converted(Value::Number),
+            ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => {
+                converted(Value::Number)
+            }
             ("String", "") => self.concatenate(&[first]),
             ("Boolean", "") => decided(self.truth(first)),
-            ("Math", _) | ("Date", "now" | "parse" | "UTC") | ("Buffer", "byteLength") | ("process", "uptime") => Value::Number,
-            ("Number" | "isNaN" | "isFinite", _) | ("Buffer", "isBuffer") | ("fs", "existsSync") => Value::Boolean,
+            ("Math", _)
+            | ("Date", "now" | "parse" | "UTC")
+            | ("Buffer", "byteLength")
+            | ("process", "uptime") => Value::Number,
+            ("Number" | "isNaN" | "isFinite", _)
+            | ("Buffer", "isBuffer")
+            | ("fs", "existsSync") => Value::Boolean,
             ("Date", "") => Value::Date,
             ("Array", "isArray") => {
                 let is_list = |case| match self.plain(case) {
@@ -72,12 +124,17 @@ impl<'a> Evaluator<'a> {
                 };
                 // A query's value is a list where its key is repeated.
                 let cases = self.members(first);
-                decided(agreed(cases.into_iter().map(|case| is_list(case).filter(|_| !self.is_watched(case)))))
+                decided(agreed(
+                    cases.into_iter().map(|case| is_list(case).filter(|_| !self.is_watched(case))),
+                ))
             }
             ("Array", "from") => self.array_from(call),
             ("Array", "") => self.cell(self.array_of(Value::UNKNOWN)),
             ("Map" | "Set", "") => self.collection(self.iterate(first), name == "Map"),
-            ("RegExp", "") => match (self.text(first), call.args.get(1).map_or(Some(""), |flags| self.text(*flags))) {
+            ("RegExp", "") => match (
+                self.text(first),
+                call.args.get(1).map_or(Some(""), |flags| self.text(*flags)),
+            ) {
                 (Some(source), Some(flags)) => Value::Regex(self.keep(Regex { source, flags })),
                 _ => Value::UNKNOWN,
             },
@@ -94,8 +151,12 @@ impl<'a> Evaluator<'a> {
             ("fetch", "") => self.promise(self.prelude_type("FetchResponse")),
             ("URL", "") => self.prelude_type("ParsedUrl"),
             ("crypto", "createHash" | "createHmac") => self.prelude_type("Hash"),
-            ("crypto", "randomUUID") | ("JSON", "stringify") | ("path" | "String", _) => Value::String,
-            ("atob" | "btoa" | "decodeURIComponent" | "encodeURI" | "encodeURIComponent", _) => Value::String,
+            ("crypto", "randomUUID") | ("JSON", "stringify") | ("path" | "String", _) => {
+                Value::String
+            }
+            ("atob" | "btoa" | "decodeURIComponent" | "encodeURI" | "encodeURIComponent", _) => {
+                Value::String
+            }
             _ => self.call_unknown(Value::UNKNOWN, call),
         }
     }
@@ -125,7 +186,11 @@ impl<'a> Evaluator<'a> {
             "all" => each(&|value| value),
             "race" | "any" => self.element(each(&|value| value)),
             "allSettled" => each(&|value| {
-                self.object(&[Prop::new("status", Value::String), Prop::optional("value", value), Prop::optional("reason", Value::Error)])
+                self.object(&[
+                    Prop::new("status", Value::String),
+                    Prop::optional("value", value),
+                    Prop::optional("reason", Value::Error),
+                ])
             }),
             _ => self.call_unknown(Value::UNKNOWN, call),
         }
@@ -135,7 +200,11 @@ impl<'a> Evaluator<'a> {
         let mut path = PathBuf::from(if name == "path.resolve" { self.working_folder } else { "" });
         for (position, part) in call.args.iter().enumerate() {
             let part = self.text(*part)?;
-            path.push(if name == "path.join" && position > 0 { part.trim_start_matches('/') } else { part });
+            path.push(if name == "path.join" && position > 0 {
+                part.trim_start_matches('/')
+            } else {
+                part
+            });
         }
         let path = if name == "path.dirname" { path.parent()? } else { &path };
         Some(Value::Str(self.keep_text(path.to_str()?)))

@@ -22,7 +22,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` where the value has no such method built in.
-    pub(super) fn invoke_builtin(&self, receiver: Value<'a>, content: Value<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn invoke_builtin(
+        &self,
+        receiver: Value<'a>,
+        content: Value<'a>,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let own = match content.widened() {
             Value::List(list) => self.array_method(receiver, list, name, call),
             Value::Collection(collection) => self.collection_method(collection, name, call),
@@ -31,7 +37,11 @@ impl<'a> Evaluator<'a> {
             Value::Global(object) => Some(self.call(self.global_member(object, name), call)),
             Value::Function(closure) => self.function_method(closure, name, call),
             Value::Promise(result) => self.promise_method(*result, name, call),
-            Value::Object(_) | Value::Module(_) if !matches!(name, "toString" | "hasOwnProperty") => return None,
+            Value::Object(_) | Value::Module(_)
+                if !matches!(name, "toString" | "hasOwnProperty") =>
+            {
+                return None;
+            }
             Value::Unknown(_) | Value::Any => self.method_of_unknown(content, name, call),
             _ => None,
         };
@@ -39,10 +49,18 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Methods that only arrays, strings or promises have show what the receiver is.
-    fn method_of_unknown(&self, unknown: Value<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+    fn method_of_unknown(
+        &self,
+        unknown: Value<'a>,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let takes_callback = matches!(call.arg(0), Value::Function(_) | Value::Global(_));
         match name {
-            "map" | "flatMap" | "filter" | "forEach" | "reduce" | "sort" | "some" | "every" | "findIndex" if takes_callback => {
+            "map" | "flatMap" | "filter" | "forEach" | "reduce" | "sort" | "some" | "every"
+            | "findIndex"
+                if takes_callback =>
+            {
                 Some(self.invoke(self.array_of(unknown), name, call))
             }
             "then" | "finally" => self.promise_method(unknown, name, call),
@@ -57,7 +75,9 @@ impl<'a> Evaluator<'a> {
             "then" => {
                 let succeed = || self.apply(call.arg(0), &[self.awaited(result)], call.at);
                 match call.args {
-                    [_, recover] => self.fork(succeed, || self.apply(*recover, &[Value::Error], call.at)),
+                    [_, recover] => {
+                        self.fork(succeed, || self.apply(*recover, &[Value::Error], call.at))
+                    }
                     _ => succeed(),
                 }
             }
@@ -67,10 +87,17 @@ impl<'a> Evaluator<'a> {
         Some(self.promise(settled))
     }
 
-    fn function_method(&self, closure: &'a Closure<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+    fn function_method(
+        &self,
+        closure: &'a Closure<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let args = match name {
             "bind" if call.args.len() == 1 => {
-                return Some(Value::Function(self.keep(Closure { this: Some(call.arg(0)), ..*closure })));
+                return Some(Value::Function(
+                    self.keep(Closure { this: Some(call.arg(0)), ..*closure }),
+                ));
             }
             "call" => call.args.get(1..).unwrap_or_default(),
             "apply" => self.keep_all(&self.exact_values(call.arg(1))?),
@@ -83,13 +110,15 @@ impl<'a> Evaluator<'a> {
 /// Methods of dates, numbers and strings whose name alone tells what they give.
 fn result_by_name<'a>(name: &str) -> Option<Value<'a>> {
     match name {
-        "toISOString" | "toString" | "toFixed" | "toPrecision" | "toLocaleString" | "toLocaleDateString"
-        | "toLocaleTimeString" | "toDateString" | "toTimeString" | "toUTCString" | "toLowerCase" | "toUpperCase"
-        | "toLocaleLowerCase" | "toLocaleUpperCase" | "trim" | "trimStart" | "trimEnd" | "padStart" | "padEnd"
+        "toISOString" | "toString" | "toFixed" | "toPrecision" | "toLocaleString"
+        | "toLocaleDateString" | "toLocaleTimeString" | "toDateString" | "toTimeString"
+        | "toUTCString" | "toLowerCase" | "toUpperCase" | "toLocaleLowerCase"
+        | "toLocaleUpperCase" | "trim" | "trimStart" | "trimEnd" | "padStart" | "padEnd"
         | "substring" | "substr" | "charAt" | "replaceAll" | "join" => Some(Value::String),
-        "getTime" | "getFullYear" | "getMonth" | "getDate" | "getDay" | "getHours" | "getMinutes" | "getSeconds"
-        | "getUTCFullYear" | "getUTCMonth" | "getUTCDate" | "getUTCDay" | "getUTCHours" | "getTimezoneOffset"
-        | "indexOf" | "lastIndexOf" | "localeCompare" | "charCodeAt" | "toNumber" => Some(Value::Number),
+        "getTime" | "getFullYear" | "getMonth" | "getDate" | "getDay" | "getHours"
+        | "getMinutes" | "getSeconds" | "getUTCFullYear" | "getUTCMonth" | "getUTCDate"
+        | "getUTCDay" | "getUTCHours" | "getTimezoneOffset" | "indexOf" | "lastIndexOf"
+        | "localeCompare" | "charCodeAt" | "toNumber" => Some(Value::Number),
         "includes" | "startsWith" | "endsWith" | "hasOwnProperty" => Some(Value::Boolean),
         _ => None,
     }

@@ -6,13 +6,21 @@ use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
     /// An object's keys or values, as `pick` makes an item of each.
-    fn listed(&self, object: Value<'a>, pick: impl Fn(Value<'a>, Value<'a>) -> Value<'a>) -> Value<'a> {
+    fn listed(
+        &self,
+        object: Value<'a>,
+        pick: impl Fn(Value<'a>, Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         let mut props = Props::literal();
         self.spread_into(&mut props, object);
         let Value::Object(object) = props.finish(self) else { return Value::UNKNOWN };
         let presence = |prop: &Prop| if prop.optional { Presence::Optional } else { Presence::One };
-        let named = object.props.iter().map(|prop| Item { value: pick(Value::Str(prop.name), prop.value), presence: presence(prop) });
-        let rest = object.rest.map(|rest| if self.is_watched(rest) { Value::UNKNOWN } else { rest });
+        let named = object.props.iter().map(|prop| Item {
+            value: pick(Value::Str(prop.name), prop.value),
+            presence: presence(prop),
+        });
+        let rest =
+            object.rest.map(|rest| if self.is_watched(rest) { Value::UNKNOWN } else { rest });
         let others = rest.map(|rest| Item::many(pick(Value::String, rest)));
         self.cell(self.list(&named.chain(others).collect::<Vec<_>>()))
     }
@@ -37,9 +45,13 @@ impl<'a> Evaluator<'a> {
             "fromEntries" => {
                 let mut props = Props::literal();
                 for item in self.iterate(first) {
-                    let [key, value] = [0.0, 1.0].map(|at| self.index(item.value, Value::Num(at), false, call.at));
+                    let [key, value] =
+                        [0.0, 1.0].map(|at| self.index(item.value, Value::Num(at), false, call.at));
                     match self.key_text(key) {
-                        Some(name) => props.set(Prop { optional: item.presence != Presence::One, ..Prop::new(name, value) }),
+                        Some(name) => props.set(Prop {
+                            optional: item.presence != Presence::One,
+                            ..Prop::new(name, value)
+                        }),
                         None => props.add_rest(self, value),
                     }
                 }

@@ -6,9 +6,13 @@ use crate::typescript::value::*;
 
 impl Regex<'_> {
     /// With a limit on backtracking, so that no pattern can hang a run.
-    fn compile(&self) -> Option<fancy_regex::Regex> {
+    pub fn compile(&self) -> Option<fancy_regex::Regex> {
         let flags: String = self.flags.chars().filter(|flag| "ims".contains(*flag)).collect();
-        let source = if flags.is_empty() { self.source.to_owned() } else { format!("(?{flags}){}", self.source) };
+        let source = if flags.is_empty() {
+            self.source.to_owned()
+        } else {
+            format!("(?{flags}){}", self.source)
+        };
         fancy_regex::RegexBuilder::new(&source).backtrack_limit(100_000).build().ok()
     }
 }
@@ -17,17 +21,27 @@ impl<'a> Evaluator<'a> {
     pub fn regex_test(&self, regex: &'a Regex<'a>, text: Value<'a>) -> Value<'a> {
         let test = |text| {
             let mut compiled = self.regexes.borrow_mut();
-            let compiled = compiled.entry((regex.source, regex.flags)).or_insert_with(|| regex.compile());
+            let compiled =
+                compiled.entry((regex.source, regex.flags)).or_insert_with(|| regex.compile());
             compiled.as_ref()?.is_match(text).ok()
         };
         decided(self.text(text).and_then(test))
     }
 
-    pub(super) fn string_method(&self, receiver: Value<'a>, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn string_method(
+        &self,
+        receiver: Value<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let folded = self.text(receiver).and_then(|text| self.fold_string(text, name, call));
         folded.or_else(|| match name {
-            "replace" | "slice" | "concat" | "repeat" | "normalize" | "at" | "valueOf" => Some(Value::String),
-            "split" => Some(self.cell(self.list(&[Item::one(Value::String), Item::many(Value::String)]))),
+            "replace" | "slice" | "concat" | "repeat" | "normalize" | "at" | "valueOf" => {
+                Some(Value::String)
+            }
+            "split" => {
+                Some(self.cell(self.list(&[Item::one(Value::String), Item::many(Value::String)])))
+            }
             "match" => Some(self.or_null(self.array_of(Value::String))),
             "search" => Some(Value::Number),
             _ => None,
@@ -36,7 +50,8 @@ impl<'a> Evaluator<'a> {
 
     fn fold_string(&self, text: &'a str, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
         let owned = |text: String| Value::Str(self.keep_text(&text));
-        let args: Vec<_> = call.args.iter().map(|arg| self.key_text(*arg)).collect::<Option<_>>()?;
+        let args: Vec<_> =
+            call.args.iter().map(|arg| self.key_text(*arg)).collect::<Option<_>>()?;
         Some(match (name, &args[..]) {
             ("toLowerCase", []) => owned(text.to_lowercase()),
             ("toUpperCase", []) => owned(text.to_uppercase()),
@@ -46,8 +61,12 @@ impl<'a> Evaluator<'a> {
             ("endsWith", [end]) => Value::Bool(text.ends_with(end)),
             ("includes", [part]) => Value::Bool(text.contains(part)),
             ("replace", [old, new]) if !new.contains('$') => owned(text.replacen(old, new, 1)),
-            ("split", [separator]) if !separator.is_empty() => self.cell(self.list_of(text.split(separator).map(Value::Str))),
-            ("slice" | "substring", [start]) if text.is_ascii() => Value::Str(text.get(start.parse::<usize>().ok()?..)?),
+            ("split", [separator]) if !separator.is_empty() => {
+                self.cell(self.list_of(text.split(separator).map(Value::Str)))
+            }
+            ("slice" | "substring", [start]) if text.is_ascii() => {
+                Value::Str(text.get(start.parse::<usize>().ok()?..)?)
+            }
             ("concat", _) => self.concatenate(&[&[Value::Str(text)], call.args].concat()),
             _ => return None,
         })

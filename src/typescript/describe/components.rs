@@ -22,7 +22,13 @@ pub struct Pending<'a> {
 
 impl<'a> Describer<'_, 'a> {
     /// A reference to the component for `key`, which `work` describes once.
-    pub fn component(&mut self, key: usize, name: &str, at: Loc<'a>, work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a) -> Schema {
+    pub fn component(
+        &mut self,
+        key: usize,
+        name: &str,
+        at: Loc<'a>,
+        work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a,
+    ) -> Schema {
         if let Some(Some(id)) = self.known.get(&(key, self.role)) {
             return Kind::Ref(*id).into();
         }
@@ -32,12 +38,22 @@ impl<'a> Describer<'_, 'a> {
             Role::Inferred => Some("Inferred"),
             Role::Response | Role::Loose => None,
         };
-        let folders = at.source.folder().ancestors().filter_map(Path::file_name).map(|name| name.to_string_lossy());
+        let folders = at
+            .source
+            .folder()
+            .ancestors()
+            .filter_map(Path::file_name)
+            .map(|name| name.to_string_lossy());
         let folders = folders.take_while(|name| !matches!(&**name, "src" | "dist"));
-        let is_inside = Path::new(at.source.path).iter().any(|part| part == "src" || part == "dist");
+        let is_inside =
+            Path::new(at.source.path).iter().any(|part| part == "src" || part == "dist");
         self.components.push(Component {
             name: if self.role == Role::Loose { format!("Partial{name}") } else { name.to_owned() },
-            qualifiers: role.map(String::from).into_iter().chain(folders.filter(|_| is_inside).map(String::from)).collect(),
+            qualifiers: role
+                .map(String::from)
+                .into_iter()
+                .chain(folders.filter(|_| is_inside).map(String::from))
+                .collect(),
             is_medusa_type: at.source.package == Some(self.host_types) && self.role != Role::Loose,
             schema: Schema::default(),
         });
@@ -47,7 +63,13 @@ impl<'a> Describer<'_, 'a> {
     }
 
     /// Describes a thing in place, unless it turns out to hold itself.
-    pub fn inline(&mut self, key: usize, name: &str, at: Loc<'a>, work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a) -> Schema {
+    pub fn inline(
+        &mut self,
+        key: usize,
+        name: &str,
+        at: Loc<'a>,
+        work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a,
+    ) -> Schema {
         let entry = (key, self.role);
         if self.known.contains_key(&entry) {
             return self.component(key, name, at, work);
@@ -66,7 +88,9 @@ impl<'a> Describer<'_, 'a> {
     /// As [`schema`](Self::schema), but a library's value gets no component of its own.
     pub fn in_place(&mut self, value: Value<'a>) -> Schema {
         let own = match self.ev.resolve(value) {
-            Value::Foreign(handle) if self.role == Role::Request => self.ev.library(handle).request_schema(self, handle.id, true),
+            Value::Foreign(handle) if self.role == Role::Request => {
+                self.ev.library(handle).request_schema(self, handle.id, true)
+            }
             _ => None,
         };
         own.unwrap_or_else(|| self.schema(value))
@@ -85,7 +109,11 @@ impl<'a> Describer<'_, 'a> {
     pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {
         let outer = self.role;
         if let Role::Inferred | Role::Loose = outer {
-            let is_hosts = named.at.source.package.is_some_and(|package| self.ev.sources.packages.is_tsc_output(package));
+            let is_hosts = named
+                .at
+                .source
+                .package
+                .is_some_and(|package| self.ev.sources.packages.is_tsc_output(package));
             let is_record = matches!(self.ev.force(named.body), Value::Object(object) if self.ev.prop(object, "id").is_some());
             self.role = match (is_hosts, is_record) {
                 (true, true) => Role::Loose,
@@ -131,9 +159,16 @@ impl<'a> Describer<'_, 'a> {
         }
         // Written again with the same arguments, a generic type is the one that we are within.
         let same_arguments = |outer: &&Named<'a>| {
-            outer.args.len() == named.args.len() && outer.args.iter().zip(named.args).all(|(a, b)| ev.resolve(*a).is(ev.resolve(*b)))
+            outer.args.len() == named.args.len()
+                && outer.args.iter().zip(named.args).all(|(a, b)| ev.resolve(*a).is(ev.resolve(*b)))
         };
-        let key = self.trail.iter().filter(is_same).copied().find(same_arguments).map_or(address(named), address);
+        let key = self
+            .trail
+            .iter()
+            .filter(is_same)
+            .copied()
+            .find(same_arguments)
+            .map_or(address(named), address);
         self.trail.push(named);
         let schema = self.inline(key, named.name, named.at, work);
         self.trail.pop();

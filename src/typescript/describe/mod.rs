@@ -14,7 +14,9 @@ use super::files::Loc;
 use super::jsdoc::JsDoc;
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
-use crate::api::{ArrayShape, Component, ComponentId, Kind, ObjectShape, Property, Schema, StringRules};
+use crate::api::{
+    ArrayShape, Component, ComponentId, Kind, ObjectShape, Property, Schema, StringRules,
+};
 
 const MAX_DEPTH: usize = 64;
 /// For one request or response, or one named type.
@@ -112,15 +114,29 @@ impl<'e, 'a> Describer<'e, 'a> {
         ev.deeper(|| match value.constant().unwrap_or(value) {
             Value::Null => Some(Json::Null),
             Value::Bool(flag) => Some(flag.into()),
-            Value::Num(number) if number.fract() == 0.0 && number.abs() < 1e16 => Some((number as i64).into()),
+            Value::Num(number) if number.fract() == 0.0 && number.abs() < 1e16 => {
+                Some((number as i64).into())
+            }
             Value::Num(number) => number.is_finite().then(|| number.into()),
             Value::Str(text) => (!looks_secret(self.field, text)).then(|| text.into()),
-            Value::List(_) => ev.exact_values(value)?.into_iter().map(|item| self.json(item)).collect(),
-            Value::Object(Object { props, exact: true, rest: None, .. }) if self.depth < MAX_DEPTH => {
+            Value::List(_) => {
+                ev.exact_values(value)?.into_iter().map(|item| self.json(item)).collect()
+            }
+            Value::Object(Object { props, exact: true, rest: None, .. })
+                if self.depth < MAX_DEPTH =>
+            {
                 let entry = |prop: &Prop<'a>| {
-                    let is_secret = ev.text(prop.value).is_some_and(|text| looks_secret(prop.name, text));
-                    let is_flat = !matches!(ev.force(prop.value), Value::Object(Object { props: [_, ..], .. }));
-                    Some((prop.name.to_owned(), self.json(prop.value).filter(|_| !is_secret && is_flat && !prop.optional)?))
+                    let is_secret =
+                        ev.text(prop.value).is_some_and(|text| looks_secret(prop.name, text));
+                    let is_flat = !matches!(
+                        ev.force(prop.value),
+                        Value::Object(Object { props: [_, ..], .. })
+                    );
+                    Some((
+                        prop.name.to_owned(),
+                        self.json(prop.value)
+                            .filter(|_| !is_secret && is_flat && !prop.optional)?,
+                    ))
                 };
                 props.iter().map(entry).collect::<Option<_>>().map(Json::Object)
             }
@@ -148,15 +164,27 @@ impl<'e, 'a> Describer<'e, 'a> {
             Value::Cell(slot) => self.cell(slot),
             Value::Foreign(handle) => {
                 let library = ev.library(handle);
-                let own = (self.role == Role::Request).then(|| library.request_schema(self, handle.id, false)).flatten();
-                own.unwrap_or_else(|| library.view(ev, handle.id).map_or_else(Schema::default, |view| self.schema(view)))
+                let own = (self.role == Role::Request)
+                    .then(|| library.request_schema(self, handle.id, false))
+                    .flatten();
+                own.unwrap_or_else(|| {
+                    library
+                        .view(ev, handle.id)
+                        .map_or_else(Schema::default, |view| self.schema(view))
+                })
             }
             Value::Null => Kind::Null.into(),
-            Value::Never | Value::Undefined | Value::Function(_) | Value::Class(_) => Kind::Never.into(),
+            Value::Never | Value::Undefined | Value::Function(_) | Value::Class(_) => {
+                Kind::Never.into()
+            }
             Value::Boolean | Value::Bool(_) => Kind::Boolean.into(),
             Value::Number | Value::Num(_) => Schema::number(),
             Value::String | Value::Str(_) => Schema::string(),
-            Value::Date => Kind::String(Box::new(StringRules { format: Some("date-time"), ..StringRules::default() })).into(),
+            Value::Date => Kind::String(Box::new(StringRules {
+                format: Some("date-time"),
+                ..StringRules::default()
+            }))
+            .into(),
             literal @ Value::Literal(_) => self.constant(literal),
             Value::Union(cases) => {
                 let cases = cases.iter().map(|case| self.schema(*case)).collect();
@@ -168,7 +196,9 @@ impl<'e, 'a> Describer<'e, 'a> {
             }
             Value::Object(object) => self.object(object),
             Value::Instance(instance) => self.schema(ev.instance_data(instance)),
-            Value::Collection(_) | Value::Regex(_) | Value::Promise(_) => Schema::object(Vec::new()),
+            Value::Collection(_) | Value::Regex(_) | Value::Promise(_) => {
+                Schema::object(Vec::new())
+            }
             other => self.report(other),
         }
     }
@@ -183,17 +213,27 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     fn list(&mut self, list: &'a List<'a>) -> Schema {
         let (ev, items) = (self.ev, self.ev.items(list));
-        let fixed = if list.is_tuple { items.iter().take_while(|it| it.presence != Presence::Many).count() } else { 0 };
+        let fixed = if list.is_tuple {
+            items.iter().take_while(|it| it.presence != Presence::Many).count()
+        } else {
+            0
+        };
         let rest = ev.union(items[fixed..].iter().map(|item| item.value));
         if list.is_tuple {
             let prefix = items[..fixed].iter().map(|item| self.schema(item.value)).collect();
             let least = items.iter().filter(|item| item.presence == Presence::One).count() as u64;
             let max_items = (fixed == items.len()).then_some(fixed as u64);
-            let shape = ArrayShape { prefix, items: self.schema(rest), min_items: Some(least).filter(|n| *n > 0), max_items };
+            let shape = ArrayShape {
+                prefix,
+                items: self.schema(rest),
+                min_items: Some(least).filter(|n| *n > 0),
+                max_items,
+            };
             return Kind::Array(Box::new(shape)).into();
         }
         // JSON writes a missing item as null.
-        let has_holes = self.role != Role::Request && ev.members(rest).iter().any(|case| matches!(case, Value::Undefined));
+        let has_holes = self.role != Role::Request
+            && ev.members(rest).iter().any(|case| matches!(case, Value::Undefined));
         let element = self.schema(if has_holes { ev.or_null(rest) } else { rest });
         if element.kind != Kind::Never {
             return Schema::array(element);
@@ -209,18 +249,23 @@ impl<'e, 'a> Describer<'e, 'a> {
         {
             return self.schema(ev.on_data(|| ev.apply(method.value, &[], closure.at())));
         }
-        let mut properties: Vec<_> = object.props.iter().filter_map(|prop| self.property(prop)).collect();
+        let mut properties: Vec<_> =
+            object.props.iter().filter_map(|prop| self.property(prop)).collect();
         let mut additional = Schema::default();
         match object.rest {
             Some(rest) if ev.is_watched(rest) => {
                 if let Value::Object(spread) = ev.plain(ev.non_nullish(ev.plain(rest))) {
-                    let others = spread.props.iter().filter(|prop| ev.prop(object, prop.name).is_none());
+                    let others =
+                        spread.props.iter().filter(|prop| ev.prop(object, prop.name).is_none());
                     properties.extend(others.filter_map(|prop| self.property(prop)));
                 }
             }
             // A computed key may have been one of the named ones.
             Some(_) if object.exact && !properties.is_empty() => {}
-            Some(rest) => additional = Some(self.schema(rest)).filter(|it| it.kind != Kind::Never).unwrap_or_default(),
+            Some(rest) => {
+                additional =
+                    Some(self.schema(rest)).filter(|it| it.kind != Kind::Never).unwrap_or_default()
+            }
             None => {}
         }
         Kind::Object(Box::new(ObjectShape { properties, additional })).into()
@@ -251,12 +296,18 @@ impl<'e, 'a> Describer<'e, 'a> {
         let ev = self.ev;
         let absent = || match ev.force(value) {
             Value::Undefined | Value::Function(_) => true,
-            Value::Unknown(_) | Value::Any | Value::Error | Value::Global(_) => matches!(self.role, Role::Inferred | Role::Loose),
+            Value::Unknown(_) | Value::Any | Value::Error | Value::Global(_) => {
+                matches!(self.role, Role::Inferred | Role::Loose)
+            }
             Value::Union(cases) => cases.iter().any(|case| self.may_be_absent(*case)),
             Value::Foreign(handle) => {
                 let library = ev.library(handle);
-                let own = (self.role == Role::Request).then(|| library.may_be_left_out(ev, handle.id)).flatten();
-                own.unwrap_or_else(|| library.view(ev, handle.id).is_none_or(|view| self.may_be_absent(view)))
+                let own = (self.role == Role::Request)
+                    .then(|| library.may_be_left_out(ev, handle.id))
+                    .flatten();
+                own.unwrap_or_else(|| {
+                    library.view(ev, handle.id).is_none_or(|view| self.may_be_absent(view))
+                })
             }
             _ => false,
         };

@@ -3,8 +3,35 @@
 use heck::ToSnakeCase;
 
 /// A field whose name ends in one of these holds a secret.
-const SECRET_FIELDS: &[&str] = &["secret", "password", "passwd", "passphrase", "token", "api_key", "apikey", "private_key", "secret_key", "access_key", "signing_key", "signature", "credentials"];
-const SECRET_PREFIXES: &[&str] = &["sk_", "sk-", "rk_", "whsec", "ghp_", "github_pat_", "xoxb-", "xoxp-", "AKIA", "eyJ", "-----BEGIN", "Bearer "];
+const SECRET_FIELDS: &[&str] = &[
+    "secret",
+    "password",
+    "passwd",
+    "passphrase",
+    "token",
+    "api_key",
+    "apikey",
+    "private_key",
+    "secret_key",
+    "access_key",
+    "signing_key",
+    "signature",
+    "credentials",
+];
+const SECRET_PREFIXES: &[&str] = &[
+    "sk_",
+    "sk-",
+    "rk_",
+    "whsec",
+    "ghp_",
+    "github_pat_",
+    "xoxb-",
+    "xoxp-",
+    "AKIA",
+    "eyJ",
+    "-----BEGIN",
+    "Bearer ",
+];
 
 pub fn looks_secret(field: &str, text: &str) -> bool {
     if text.is_empty() {
@@ -12,9 +39,14 @@ pub fn looks_secret(field: &str, text: &str) -> bool {
     }
     let field = field.to_snake_case();
     let is_random = |word: &str| {
-        word.len() >= 20 && word.bytes().any(|it| it.is_ascii_digit()) && word.bytes().any(|it| it.is_ascii_alphabetic())
+        word.len() >= 20
+            && word.bytes().any(|it| it.is_ascii_digit())
+            && word.bytes().any(|it| it.is_ascii_alphabetic())
     };
-    let has_login = text.split_once("://").and_then(|(_, rest)| rest.split('/').next()).is_some_and(|host| host.contains('@'));
+    let has_login = text
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split('/').next())
+        .is_some_and(|host| host.contains('@'));
     SECRET_FIELDS.iter().any(|ending| field.ends_with(ending))
         || SECRET_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
         || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)

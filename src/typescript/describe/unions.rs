@@ -14,7 +14,9 @@ pub fn any_of(cases: Vec<Schema>, merges_alike: bool) -> Schema {
     let mut flat = Vec::with_capacity(cases.len());
     for case in cases {
         match case.kind {
-            Kind::AnyOf(inner) if case.description.is_none() && case.default.is_none() => flat.extend(inner),
+            Kind::AnyOf(inner) if case.description.is_none() && case.default.is_none() => {
+                flat.extend(inner)
+            }
             Kind::Never => {}
             _ => flat.push(case),
         }
@@ -22,7 +24,8 @@ pub fn any_of(cases: Vec<Schema>, merges_alike: bool) -> Schema {
     if flat.len() <= 1 {
         return flat.pop().unwrap_or_else(|| Kind::Never.into());
     }
-    let (mut kept, mut constants, mut is_open, mut is_nullable) = (Vec::<Schema>::new(), Vec::new(), false, false);
+    let (mut kept, mut constants, mut is_open, mut is_nullable) =
+        (Vec::<Schema>::new(), Vec::new(), false, false);
     for case in flat {
         match case.kind {
             Kind::Open => is_open = true,
@@ -66,7 +69,10 @@ fn are_alike(a: &Schema, b: &Schema) -> bool {
     };
     match (&a.kind, &b.kind) {
         (Kind::Array(a), Kind::Array(b)) => a.prefix.is_empty() && b.prefix.is_empty(),
-        (Kind::Object(a), Kind::Object(b)) => a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED && (within(a, b) || within(b, a)),
+        (Kind::Object(a), Kind::Object(b)) => {
+            a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED
+                && (within(a, b) || within(b, a))
+        }
         _ => false,
     }
 }
@@ -104,8 +110,11 @@ fn merge(into: &mut Schema, other: Schema) {
 /// Puts one enum for each JSON type first, unless that whole type is already a case.
 fn add_constants(kept: &mut Vec<Schema>, constants: Vec<Json>) {
     let constants: Vec<_> = constants.into_iter().unique().collect();
-    let wholes: [(fn(&Json) -> bool, Schema); 3] =
-        [(Json::is_boolean, Kind::Boolean.into()), (Json::is_number, Schema::number()), (Json::is_string, Schema::string())];
+    let wholes: [(fn(&Json) -> bool, Schema); 3] = [
+        (Json::is_boolean, Kind::Boolean.into()),
+        (Json::is_number, Schema::number()),
+        (Json::is_string, Schema::string()),
+    ];
     for (is_kind, whole) in wholes {
         let values: Vec<_> = constants.iter().filter(|value| is_kind(value)).cloned().collect();
         match values.len() {
@@ -126,7 +135,10 @@ pub fn reopen_empty_lists(schema: &mut Schema, role: Role) {
             reopen_empty_lists(&mut shape.items, role);
         }
         Kind::Object(shape) => {
-            shape.properties.iter_mut().for_each(|property| reopen_empty_lists(&mut property.schema, role));
+            shape
+                .properties
+                .iter_mut()
+                .for_each(|property| reopen_empty_lists(&mut property.schema, role));
             reopen_empty_lists(&mut shape.additional, role);
         }
         Kind::AnyOf(cases) => cases.iter_mut().for_each(|case| reopen_empty_lists(case, role)),

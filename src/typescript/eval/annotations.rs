@@ -12,10 +12,18 @@ use crate::typescript::value::*;
 const DEPTH: usize = 3;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn annotated(&self, value: Value<'a>, ty: &'a Type<'a>, scope: &'a Scope<'a>, at: Loc<'a>) -> Value<'a> {
+    pub(super) fn annotated(
+        &self,
+        value: Value<'a>,
+        ty: &'a Type<'a>,
+        scope: &'a Scope<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         match ty {
             Type::Any => value,
-            _ if self.lacks_type(value, DEPTH) => self.typed_as(value, self.lazy_type(ty, scope), at),
+            _ if self.lacks_type(value, DEPTH) => {
+                self.typed_as(value, self.lazy_type(ty, scope), at)
+            }
             _ => value,
         }
     }
@@ -51,14 +59,22 @@ impl<'a> Evaluator<'a> {
         let deeper = |value, declared| self.fill(value, declared, at, depth.saturating_sub(1));
         match value {
             Value::Foreign(_) => self.observe(value, Observation::Typed(declared, at)),
-            Value::Promise(result) => return self.promise(self.fill(*result, self.awaited(declared), at, depth)),
-            Value::Union(cases) => return self.union(cases.iter().map(|case| self.fill(*case, declared, at, depth))),
+            Value::Promise(result) => {
+                return self.promise(self.fill(*result, self.awaited(declared), at, depth));
+            }
+            Value::Union(cases) => {
+                return self.union(cases.iter().map(|case| self.fill(*case, declared, at, depth)));
+            }
             Value::Cell(slot) => match (slot.get(), self.plain(self.non_nullish(declared))) {
                 (Value::Object(object), Value::Object(shape)) => {
                     let mut props = Props::of(object);
                     for prop in object.props {
-                        let wanted = self.prop(shape, prop.name).map(|it| if it.optional { self.or_undefined(it.value) } else { it.value });
-                        let value = wanted.or(shape.rest).map_or(prop.value, |wanted| deeper(prop.value, wanted));
+                        let wanted = self.prop(shape, prop.name).map(|it| {
+                            if it.optional { self.or_undefined(it.value) } else { it.value }
+                        });
+                        let value = wanted
+                            .or(shape.rest)
+                            .map_or(prop.value, |wanted| deeper(prop.value, wanted));
                         props.set(Prop { value, ..*prop });
                     }
                     match object.rest {
@@ -68,7 +84,10 @@ impl<'a> Evaluator<'a> {
                             self.observe(rest, Observation::Typed(others.finish(self), at));
                         }
                         Some(rest) if rest.is_open() => {
-                            let missing = shape.props.iter().filter(|it| self.prop(object, it.name).is_none());
+                            let missing = shape
+                                .props
+                                .iter()
+                                .filter(|it| self.prop(object, it.name).is_none());
                             missing.for_each(|prop| props.set(*prop));
                             props.rest = shape.rest.or(object.rest);
                         }
@@ -78,12 +97,18 @@ impl<'a> Evaluator<'a> {
                 }
                 (Value::List(list), wanted @ Value::List(List { is_tuple: false, .. })) => {
                     let element = self.element(wanted);
-                    let items = self.items(list).iter().map(|item| Item { value: deeper(item.value, element), ..*item });
+                    let items = self
+                        .items(list)
+                        .iter()
+                        .map(|item| Item { value: deeper(item.value, element), ..*item });
                     slot.value.set(self.list(&items.collect::<Vec<_>>()));
                 }
                 _ => {}
             },
-            _ => return self.lazy(move |ev| if ev.force(declared).is_open() { value } else { declared }),
+            _ => {
+                return self
+                    .lazy(move |ev| if ev.force(declared).is_open() { value } else { declared });
+            }
         }
         value
     }
@@ -117,17 +142,32 @@ impl<'a> Evaluator<'a> {
     pub fn parameter_types(&self, closure: &'a Closure<'a>) -> Vec<Value<'a>> {
         let function = &closure.signatures[0];
         let scope = self.generic_scope(function, closure.scope, &[], |_| Value::Any);
-        function.params.iter().map(|param| param.ty.as_ref().map_or(Value::Any, |ty| self.lazy_type(ty, scope))).collect()
+        function
+            .params
+            .iter()
+            .map(|param| param.ty.as_ref().map_or(Value::Any, |ty| self.lazy_type(ty, scope)))
+            .collect()
     }
 
-    fn generic_scope(&self, function: &'a Function<'a>, scope: &'a Scope<'a>, given: &[Value<'a>], missing: impl Fn(usize) -> Value<'a>) -> &'a Scope<'a> {
+    fn generic_scope(
+        &self,
+        function: &'a Function<'a>,
+        scope: &'a Scope<'a>,
+        given: &[Value<'a>],
+        missing: impl Fn(usize) -> Value<'a>,
+    ) -> &'a Scope<'a> {
         let params = function.type_params.iter().enumerate();
-        let arguments = params.map(|(at, param)| (param.name, given.get(at).copied().unwrap_or_else(|| missing(at))));
+        let arguments = params
+            .map(|(at, param)| (param.name, given.get(at).copied().unwrap_or_else(|| missing(at))));
         self.with_type_arguments(scope, &arguments.collect::<Vec<_>>())
     }
 
     /// The result of a call by the signature alone.
-    pub(in crate::typescript) fn call_declared(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn call_declared(
+        &self,
+        closure: &'a Closure<'a>,
+        call: &Call<'a>,
+    ) -> Value<'a> {
         let fitting = self.fitting_overloads(closure, call);
         let is_sure = fitting.len() == 1;
         self.union(fitting.into_iter().map(|function| {
@@ -135,7 +175,10 @@ impl<'a> Evaluator<'a> {
             let scope = self.generic_scope(function, closure.scope, call.type_args, placeholder);
             let is_generic = function.type_params.len() > call.type_args.len();
             for (param, arg) in function.params.iter().zip(call.args) {
-                let Some(ty) = param.ty.as_ref().filter(|_| param.presence != Presence::Many) else { continue };
+                let Some(ty) = param.ty.as_ref().filter(|_| param.presence != Presence::Many)
+                else {
+                    continue;
+                };
                 if is_generic {
                     self.is_assignable(*arg, self.ty(ty, scope));
                 } else if is_sure {
@@ -157,7 +200,11 @@ impl<'a> Evaluator<'a> {
 
     /// The first overload whose first parameter is a list exactly where the argument is one. Where
     /// that cannot be told, the first of each kind.
-    fn fitting_overloads(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Vec<&'a Function<'a>> {
+    fn fitting_overloads(
+        &self,
+        closure: &'a Closure<'a>,
+        call: &Call<'a>,
+    ) -> Vec<&'a Function<'a>> {
         if let [only] = closure.signatures {
             return vec![only];
         }
@@ -172,11 +219,19 @@ impl<'a> Evaluator<'a> {
             kind(self.ty(function.params.first()?.ty.as_ref()?, scope))
         };
         let given = kind(call.arg(0));
-        let required = |function: &Function| function.params.iter().filter(|it| it.presence == Presence::One).count();
-        let possible = closure.signatures.iter().filter(|function| required(function) <= call.args.len());
+        let required = |function: &Function| {
+            function.params.iter().filter(|it| it.presence == Presence::One).count()
+        };
+        let possible =
+            closure.signatures.iter().filter(|function| required(function) <= call.args.len());
         let mut fitting: Vec<_> = match given {
-            Some(_) => possible.filter(|function| wanted(function).is_none_or(|it| Some(it) == given)).take(1).collect(),
-            None => itertools::Itertools::unique_by(possible, |function| wanted(function)).collect(),
+            Some(_) => possible
+                .filter(|function| wanted(function).is_none_or(|it| Some(it) == given))
+                .take(1)
+                .collect(),
+            None => {
+                itertools::Itertools::unique_by(possible, |function| wanted(function)).collect()
+            }
         };
         if fitting.is_empty() {
             fitting.extend(closure.signatures.last());

@@ -39,10 +39,13 @@ impl<'a> Search<'a> {
     fn next_star(&mut self, words: &[&str]) -> Option<(&'a str, &'a str)> {
         let likeness = |(file, specifier): &(&str, &str)| {
             let folders = file.rsplit_once("dist").map_or("", |(_, inside)| inside);
-            let score = |word: &&str| 2 * usize::from(specifier.contains(word)) + usize::from(folders.contains(word));
+            let score = |word: &&str| {
+                2 * usize::from(specifier.contains(word)) + usize::from(folders.contains(word))
+            };
             words.iter().map(score).sum::<usize>()
         };
-        let stars = self.frontier.iter().enumerate().take(if words.is_empty() { 1 } else { usize::MAX });
+        let stars =
+            self.frontier.iter().enumerate().take(if words.is_empty() { 1 } else { usize::MAX });
         let (best, _) = stars.rev().max_by_key(|(_, star)| likeness(star))?;
         self.frontier.remove(best)
     }
@@ -68,7 +71,10 @@ impl<'a> Evaluator<'a> {
             Err(unknown) => search.failure = search.failure.or(Some(unknown)),
             Ok(file) if search.visited.insert(file) => {
                 let surface = self.sources.surface(file);
-                surface.names.iter().for_each(|name| search.files_by_name.entry(name).or_default().push(file));
+                surface
+                    .names
+                    .iter()
+                    .for_each(|name| search.files_by_name.entry(name).or_default().push(file));
                 search.add_stars(file, &surface.stars);
                 search.computed.extend((surface.is_computed || surface.is_broken).then_some(file));
             }
@@ -77,18 +83,28 @@ impl<'a> Evaluator<'a> {
         true
     }
 
-    pub(super) fn find_through_stars(&self, module: &'a Module<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    pub(super) fn find_through_stars(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         if module.body.stars.is_empty() {
             return None;
         }
         let (barrel, at) = (self.barrel(module, space), Loc { source: module.source, pos: 0 });
-        let kebab = if module.source.package.is_some() { name.to_kebab_case() } else { String::new() };
+        let kebab =
+            if module.source.package.is_some() { name.to_kebab_case() } else { String::new() };
         let words: Vec<_> = kebab.split('-').filter(|word| word.len() > 2).collect();
         let find_in = |file: &str| self.find_export(self.module(file), name, space);
         let (mut packages_asked, mut files_asked) = (0, 0);
         loop {
             let package = barrel.borrow().packages.get(packages_asked).copied();
-            let file = barrel.borrow().files_by_name.get(name).and_then(|files| files.get(files_asked).copied());
+            let file = barrel
+                .borrow()
+                .files_by_name
+                .get(name)
+                .and_then(|files| files.get(files_asked).copied());
             let found = if let Some(package) = package {
                 packages_asked += 1;
                 self.provided(package, name, space, at).map(Found::Value)
@@ -98,7 +114,8 @@ impl<'a> Evaluator<'a> {
             } else if self.advance(&barrel, &words, space, at) {
                 None
             } else {
-                let (computed, failure) = (barrel.borrow().computed.clone(), barrel.borrow().failure);
+                let (computed, failure) =
+                    (barrel.borrow().computed.clone(), barrel.borrow().failure);
                 return computed.into_iter().find_map(find_in).or(failure.map(Found::Value));
             };
             if found.is_some() {

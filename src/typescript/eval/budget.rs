@@ -26,7 +26,11 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Self {
-        Budget { steps_left: Cell::new(STEPS_PER_TASK), depth: Cell::new(0), own_steps: Cell::new(0) }
+        Budget {
+            steps_left: Cell::new(STEPS_PER_TASK),
+            depth: Cell::new(0),
+            own_steps: Cell::new(0),
+        }
     }
 }
 

@@ -43,7 +43,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` on each case of a value that can be called or has members, as paths of their own.
-    fn on_each_case(&self, cases: &[Value<'a>], work: &dyn Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+    fn on_each_case(
+        &self,
+        cases: &[Value<'a>],
+        work: &dyn Fn(Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         match cases {
             [] => work(Value::UNKNOWN),
             [only] => work(*only),
@@ -66,7 +70,9 @@ impl<'a> Evaluator<'a> {
             Value::Class(class) => self.construct(class, call),
             Value::Foreign(handle) => self.library(handle).call(self, handle.id, call),
             Value::Global(name) => self.call_global(name, call),
-            Value::Union(_) => self.on_each_case(&self.present_cases(callee), &|case| self.call(case, call)),
+            Value::Union(_) => {
+                self.on_each_case(&self.present_cases(callee), &|case| self.call(case, call))
+            }
             Value::Module(module) => match self.find_in(module, "default", Space::Value) {
                 Some(found) => self.call(self.found_value(found), call),
                 None => self.call_unknown(Value::UNKNOWN, call),
@@ -85,21 +91,28 @@ impl<'a> Evaluator<'a> {
                 self.perhaps(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
             }
         }
-        for handle in call.args.iter().filter_map(|arg| if let Value::Foreign(it) = arg { Some(it) } else { None }) {
+        for handle in call
+            .args
+            .iter()
+            .filter_map(|arg| if let Value::Foreign(it) = arg { Some(it) } else { None })
+        {
             self.library(*handle).escaped(self, handle.id, call.at);
         }
         if let Value::Unknown(_) = callee { callee } else { Value::UNKNOWN }
     }
 
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
-        if let Some(result) = self.libraries.iter().find_map(|library| library.lent_method(receiver, name)) {
+        if let Some(result) =
+            self.libraries.iter().find_map(|library| library.lent_method(receiver, name))
+        {
             return result;
         }
         match self.force(receiver) {
             Value::Union(_) | Value::Foreign(_) => {
                 let mut cases = self.present_cases(receiver);
                 // Several lists answer as one, so that a callback runs once.
-                let are_lists = cases.iter().all(|case| matches!(self.force(*case), Value::List(_)));
+                let are_lists =
+                    cases.iter().all(|case| matches!(self.force(*case), Value::List(_)));
                 if cases.len() > 1 && are_lists && !matches!(name, "push" | "unshift") {
                     cases = vec![self.list(self.iterate(receiver))];
                 }
@@ -114,11 +127,23 @@ impl<'a> Evaluator<'a> {
         let known = match content {
             Value::Foreign(handle) => {
                 let library = self.library(handle);
-                let on_view = || Some(self.nested(|| self.invoke(library.view(self, handle.id).unwrap_or(Value::UNKNOWN), name, call)));
+                let on_view = || {
+                    Some(self.nested(|| {
+                        self.invoke(
+                            library.view(self, handle.id).unwrap_or(Value::UNKNOWN),
+                            name,
+                            call,
+                        )
+                    }))
+                };
                 let is_data = library.view(self, handle.id).is_some();
-                library.invoke(self, handle.id, name, call).or_else(|| if is_data { on_view() } else { None })
+                library
+                    .invoke(self, handle.id, name, call)
+                    .or_else(|| if is_data { on_view() } else { None })
             }
-            Value::Instance(instance) => self.invoke_inherited(instance, instance.class, name, call),
+            Value::Instance(instance) => {
+                self.invoke_inherited(instance, instance.class, name, call)
+            }
             Value::Class(class) if call.this.is_some() => self.invoke_super(class, name, call),
             _ => self.invoke_builtin(receiver, content, name, call),
         };
@@ -128,7 +153,12 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(in crate::typescript) fn call_with_this(&self, callee: Value<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn call_with_this(
+        &self,
+        callee: Value<'a>,
+        this: Value<'a>,
+        call: &Call<'a>,
+    ) -> Value<'a> {
         self.call(callee, &Call { this: Some(this), ..*call })
     }
 
@@ -144,7 +174,8 @@ impl<'a> Evaluator<'a> {
         let frame = (address(body), address(closure.scope));
         let is_recursing = stack.borrow().iter().filter(|it| **it == frame).count() >= allowed;
         let is_local = closure.scope.parent.is_some() && function.is_arrow;
-        let is_costly = || self.is_thrifty() && !is_local && !call.args.iter().any(|arg| self.is_watched(*arg));
+        let is_costly =
+            || self.is_thrifty() && !is_local && !call.args.iter().any(|arg| self.is_watched(*arg));
         if is_recursing || stack.borrow().len() >= MAX_CALL_DEPTH || is_costly() {
             return self.call_declared(closure, call);
         }
@@ -162,12 +193,22 @@ impl<'a> Evaluator<'a> {
         if function.is_async {
             result = self.promise(self.awaited(result));
         }
-        function.returns.as_ref().map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
+        function
+            .returns
+            .as_ref()
+            .map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
     }
 
-    fn bind_arguments(&self, closure: &Closure<'a>, function: &'a Function<'a>, body: &'a Block<'a>, call: &Call<'a>) -> &'a Scope<'a> {
+    fn bind_arguments(
+        &self,
+        closure: &Closure<'a>,
+        function: &'a Function<'a>,
+        body: &'a Block<'a>,
+        call: &Call<'a>,
+    ) -> &'a Scope<'a> {
         let given = call.type_args.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
-        let type_arguments: Vec<_> = function.type_params.iter().map(|param| param.name).zip(given).collect();
+        let type_arguments: Vec<_> =
+            function.type_params.iter().map(|param| param.name).zip(given).collect();
         let scope = self.enter(body, self.with_type_arguments(closure.scope, &type_arguments));
         let this = closure.this.or(call.this).unwrap_or(Value::UNKNOWN);
         if !function.is_arrow {
@@ -175,11 +216,16 @@ impl<'a> Evaluator<'a> {
         }
         for (position, param) in function.params.iter().enumerate() {
             let value = match param.presence {
-                Presence::Many => self.cell(self.list(call.items().get(position..).unwrap_or_default())),
+                Presence::Many => {
+                    self.cell(self.list(call.items().get(position..).unwrap_or_default()))
+                }
                 _ if call.items.is_some() && position >= call.args.len() => Value::UNKNOWN,
                 _ => call.arg(position),
             };
-            let value = param.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, scope.at(function.pos)));
+            let value = param
+                .ty
+                .as_ref()
+                .map_or(value, |ty| self.annotated(value, ty, scope, scope.at(function.pos)));
             self.declare(&param.pattern, value, scope);
             if let (true, Pattern::Name(name)) = (param.is_field, param.pattern) {
                 self.changed(this, &|object| {

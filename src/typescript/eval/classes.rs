@@ -15,14 +15,21 @@ impl<'a> Evaluator<'a> {
         Value::Class(self.class_with_arguments(syntax, scope, &[]))
     }
 
-    pub(in crate::typescript) fn class_with_arguments(&self, syntax: &'a syntax::Class<'a>, outer: &'a Scope<'a>, args: &[Value<'a>]) -> &'a Class<'a> {
+    pub(in crate::typescript) fn class_with_arguments(
+        &self,
+        syntax: &'a syntax::Class<'a>,
+        outer: &'a Scope<'a>,
+        args: &[Value<'a>],
+    ) -> &'a Class<'a> {
         let given = args.iter().copied().chain(std::iter::repeat(Value::Any));
-        let arguments: Vec<_> = syntax.type_params.iter().map(|param| param.name).zip(given).collect();
+        let arguments: Vec<_> =
+            syntax.type_params.iter().map(|param| param.name).zip(given).collect();
         let scope = self.with_variables(self.with_type_arguments(outer, &arguments), &["super"]);
         let parent = syntax.parent.as_ref().map(|parent| {
             self.lazy(move |ev| match ev.force(ev.expr(parent, outer)) {
                 Value::Class(class) if !syntax.parent_args.is_empty() => {
-                    let args: Vec<_> = syntax.parent_args.iter().map(|ty| ev.lazy_type(ty, scope)).collect();
+                    let args: Vec<_> =
+                        syntax.parent_args.iter().map(|ty| ev.lazy_type(ty, scope)).collect();
                     Value::Class(ev.class_with_arguments(class.syntax, class.scope, &args))
                 }
                 other => other,
@@ -53,7 +60,11 @@ impl<'a> Evaluator<'a> {
 
     /// An instance that was built out of sight, so that its fields have only their types.
     pub fn instance(&self, class: &'a Class<'a>) -> &'a Instance<'a> {
-        self.keep(Instance { class, state: self.heap_slot(self.object(&[])), base: Cell::new(None) })
+        self.keep(Instance {
+            class,
+            state: self.heap_slot(self.object(&[])),
+            base: Cell::new(None),
+        })
     }
 
     pub(super) fn construct(&self, class: &'a Class<'a>, call: &Call<'a>) -> Value<'a> {
@@ -63,13 +74,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_constructor(&self, class: &'a Class<'a>, instance: &'a Instance<'a>, call: &Call<'a>) {
-        let constructor = self.lineage(class).find_map(|class| Some((class.syntax.constructor?, class.scope)));
+        let constructor =
+            self.lineage(class).find_map(|class| Some((class.syntax.constructor?, class.scope)));
         match (constructor, self.class_root(class)) {
             (Some((signatures, scope)), _) => {
                 let this = Some(Value::Instance(instance));
                 self.call_closure(self.keep(Closure { signatures, scope, this }), call);
             }
-            (None, Some(root)) => instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call }))),
+            (None, Some(root)) => {
+                instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call })))
+            }
             (None, None) => {}
         }
     }
@@ -84,15 +98,28 @@ impl<'a> Evaluator<'a> {
         Value::Undefined
     }
 
-    fn find_member(&self, class: &'a Class<'a>, name: &str, is_static: bool) -> Option<(&'a ClassMember<'a>, &'a Scope<'a>)> {
+    fn find_member(
+        &self,
+        class: &'a Class<'a>,
+        name: &str,
+        is_static: bool,
+    ) -> Option<(&'a ClassMember<'a>, &'a Scope<'a>)> {
         self.lineage(class).find_map(|class| {
             let mut members = class.syntax.members.iter();
             Some((members.find(|it| it.name == name && it.is_static == is_static)?, class.scope))
         })
     }
 
-    fn member_value(&self, member: &'a ClassMember<'a>, scope: &'a Scope<'a>, this: Value<'a>, at: Loc<'a>) -> Value<'a> {
-        let bound = |signatures| Value::Function(self.keep(Closure { signatures, scope, this: Some(this) }));
+    fn member_value(
+        &self,
+        member: &'a ClassMember<'a>,
+        scope: &'a Scope<'a>,
+        this: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let bound = |signatures| {
+            Value::Function(self.keep(Closure { signatures, scope, this: Some(this) }))
+        };
         match &member.kind {
             ClassMemberKind::Method(signatures) => bound(signatures),
             ClassMemberKind::Getter(signatures) => self.apply(bound(signatures), &[], at),
@@ -102,45 +129,80 @@ impl<'a> Evaluator<'a> {
                 let scope = self.with_variables(scope, &["this"]);
                 self.declare(&Pattern::Name("this"), this, scope);
                 match self.expr(init, scope) {
-                    value @ (Value::Cell(_) | Value::Collection(_)) if !member.is_static => self.loosened(value),
+                    value @ (Value::Cell(_) | Value::Collection(_)) if !member.is_static => {
+                        self.loosened(value)
+                    }
                     value if *readonly || member.is_static => value,
                     value => self.loosened(value),
                 }
             }
-            ClassMemberKind::Field { ty: Some(ty), optional: true, .. } => self.or_undefined(self.lazy_type(ty, scope)),
+            ClassMemberKind::Field { ty: Some(ty), optional: true, .. } => {
+                self.or_undefined(self.lazy_type(ty, scope))
+            }
             ClassMemberKind::Field { ty: Some(ty), .. } => self.lazy_type(ty, scope),
             ClassMemberKind::Field { .. } => Value::UNKNOWN,
         }
     }
 
-    pub(super) fn static_member(&self, class: &'a Class<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+    pub(super) fn static_member(
+        &self,
+        class: &'a Class<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         match (self.find_member(class, name, true), self.class_root(class)) {
-            (Some((member, scope)), _) => self.nested(|| self.member_value(member, scope, Value::Class(class), at)),
+            (Some((member, scope)), _) => {
+                self.nested(|| self.member_value(member, scope, Value::Class(class), at))
+            }
             (None, Some(root)) => self.member(root, name, at),
             (None, None) => Value::UNKNOWN,
         }
     }
 
-    pub(super) fn instance_member(&self, instance: &'a Instance<'a>, class: &'a Class<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+    pub(super) fn instance_member(
+        &self,
+        instance: &'a Instance<'a>,
+        class: &'a Class<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         let assigned = self.field(instance.state.get(), name).filter(|value| !value.is_open());
         assigned.unwrap_or_else(|| match self.find_member(class, name, false) {
-            Some((member, scope)) => self.nested(|| self.member_value(member, scope, Value::Instance(instance), at)),
-            None => self.instance_base(instance).map_or(Value::UNKNOWN, |base| self.member(base, name, at)),
+            Some((member, scope)) => {
+                self.nested(|| self.member_value(member, scope, Value::Instance(instance), at))
+            }
+            None => self
+                .instance_base(instance)
+                .map_or(Value::UNKNOWN, |base| self.member(base, name, at)),
         })
     }
 
     /// Calls a method that only the library's base class has.
-    pub(super) fn invoke_inherited(&self, instance: &'a Instance<'a>, class: &'a Class<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        let is_own = self.find_member(class, name, false).is_some() || self.field(instance.state.get(), name).is_some();
+    pub(super) fn invoke_inherited(
+        &self,
+        instance: &'a Instance<'a>,
+        class: &'a Class<'a>,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        let is_own = self.find_member(class, name, false).is_some()
+            || self.field(instance.state.get(), name).is_some();
         let base = self.instance_base(instance).filter(|_| !is_own)?;
         Some(self.invoke(base, name, &Call { this: None, ..*call }))
     }
 
     /// `super.name(…)`.
-    pub(super) fn invoke_super(&self, parent: &'a Class<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+    pub(super) fn invoke_super(
+        &self,
+        parent: &'a Class<'a>,
+        name: &'a str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         let Some(Value::Instance(instance)) = call.this else { return None };
         let inherited = self.invoke_inherited(instance, parent, name, call);
-        Some(inherited.unwrap_or_else(|| self.call(self.instance_member(instance, parent, name, call.at), call)))
+        Some(inherited.unwrap_or_else(|| {
+            self.call(self.instance_member(instance, parent, name, call.at), call)
+        }))
     }
 
     /// What JSON makes of an instance: the result of `toJSON`, or its public fields.
@@ -153,7 +215,9 @@ impl<'a> Evaluator<'a> {
         let mut props = Props::default();
         let lineage: Vec<_> = self.lineage(instance.class).collect();
         for member in lineage.iter().rev().flat_map(|class| class.syntax.members) {
-            if let (ClassMemberKind::Field { optional, .. }, true) = (member.kind, member.is_public && !member.is_static) {
+            if let (ClassMemberKind::Field { optional, .. }, true) =
+                (member.kind, member.is_public && !member.is_static)
+            {
                 let value = self.instance_member(instance, instance.class, member.name, at);
                 props.set(Prop { name: member.name, value, optional, doc: member.doc });
             }

@@ -6,7 +6,11 @@ use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
-    pub(in crate::typescript) fn expr(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn expr(
+        &self,
+        expr: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         match *expr {
             Expr::Opaque => Value::UNKNOWN,
             Expr::Undefined => Value::Undefined,
@@ -16,10 +20,14 @@ impl<'a> Evaluator<'a> {
             Expr::Str(text) => Value::Str(text),
             Expr::Regex(regex) => Value::Regex(regex),
             Expr::Name(name, pos) => self.name(name, pos, scope),
-            Expr::Function(signatures) => Value::Function(self.keep(Closure { signatures, scope, this: None })),
-            Expr::Module(specifier, pos) => {
-                Value::Module(self.keep(ModuleRef::Imported { from: scope.module, specifier, at: scope.at(pos) }))
+            Expr::Function(signatures) => {
+                Value::Function(self.keep(Closure { signatures, scope, this: None }))
             }
+            Expr::Module(specifier, pos) => Value::Module(self.keep(ModuleRef::Imported {
+                from: scope.module,
+                specifier,
+                at: scope.at(pos),
+            })),
             _ if self.has_ended() => Value::Never,
             _ => self.nested(|| self.compound(expr, scope)),
         }
@@ -35,7 +43,8 @@ impl<'a> Evaluator<'a> {
             Expr::Object(entries) => self.cell(self.object_literal(entries, scope)),
             Expr::Class(class) => self.class(class, scope),
             Expr::Member(member) => {
-                let (object, key) = (self.expr(&member.object, scope), self.expr(&member.key, scope));
+                let (object, key) =
+                    (self.expr(&member.object, scope), self.expr(&member.key, scope));
                 self.index(object, key, member.optional, scope.at(member.pos))
             }
             Expr::Call(call) => self.call_expression(call, scope),
@@ -49,9 +58,13 @@ impl<'a> Evaluator<'a> {
                 self.assign(target, value, scope);
                 value
             }
-            Expr::Sequence(all) => all.iter().fold(Value::Undefined, |_, next| self.expr(next, scope)),
+            Expr::Sequence(all) => {
+                all.iter().fold(Value::Undefined, |_, next| self.expr(next, scope))
+            }
             Expr::Await(inner) => self.awaited(self.expr(inner, scope)),
-            Expr::Cast((inner, ty)) => self.annotated(self.expr(inner, scope), ty, scope, scope.at(position(inner))),
+            Expr::Cast((inner, ty)) => {
+                self.annotated(self.expr(inner, scope), ty, scope, scope.at(position(inner)))
+            }
             Expr::AsConst(inner) => self.expr(inner, scope),
             Expr::NonNull(inner) => match self.non_nullish(self.expr(inner, scope)) {
                 Value::Never => Value::UNKNOWN,
@@ -61,7 +74,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(in crate::typescript) fn name(&self, name: &'a str, pos: Pos, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn name(
+        &self,
+        name: &'a str,
+        pos: Pos,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         if let Some(slot) = scope.variable(name) {
             return slot.get();
         }
@@ -92,14 +110,14 @@ impl<'a> Evaluator<'a> {
                     continue;
                 }
                 // At the top level, only what is read is worked out, and only its files are parsed.
-                Entry::Value(key, value @ (Expr::Name(..) | Expr::Member(_) | Expr::Call(_) | Expr::Array(_)))
-                    if scope.parent.is_none() =>
-                {
-                    (key, self.lazy(move |ev| ev.expr(value, scope)))
-                }
+                Entry::Value(
+                    key,
+                    value @ (Expr::Name(..) | Expr::Member(_) | Expr::Call(_) | Expr::Array(_)),
+                ) if scope.parent.is_none() => (key, self.lazy(move |ev| ev.expr(value, scope))),
                 Entry::Value(key, value) => (key, self.expr(value, scope)),
                 Entry::Getter(key, signatures) => {
-                    let getter = Value::Function(self.keep(Closure { signatures, scope, this: None }));
+                    let getter =
+                        Value::Function(self.keep(Closure { signatures, scope, this: None }));
                     (key, self.lazy(move |ev| ev.apply(getter, &[], scope.at(signatures[0].pos))))
                 }
             };
@@ -120,8 +138,13 @@ impl<'a> Evaluator<'a> {
             };
             Call {
                 args: self.arena.alloc_slice_fill_iter(items.iter().map(sure)),
-                items: items.iter().any(|item| item.presence != Presence::One).then(|| self.keep_all(&items)),
-                type_args: self.arena.alloc_slice_fill_iter(call.type_args.iter().map(|ty| self.lazy_type(ty, scope))),
+                items: items
+                    .iter()
+                    .any(|item| item.presence != Presence::One)
+                    .then(|| self.keep_all(&items)),
+                type_args: self.arena.alloc_slice_fill_iter(
+                    call.type_args.iter().map(|ty| self.lazy_type(ty, scope)),
+                ),
                 this: None,
                 is_new: call.is_new,
                 at: scope.at(call.pos),
@@ -129,7 +152,9 @@ impl<'a> Evaluator<'a> {
         };
         match &call.callee {
             Expr::Name("super", _) => self.call_super(&prepare(), scope),
-            Expr::Member(member) if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 => {
+            Expr::Member(member)
+                if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 =>
+            {
                 let work = || self.awaited(self.expr(&member.object, scope));
                 let recover = |error| {
                     let call = prepare();
@@ -149,7 +174,11 @@ impl<'a> Evaluator<'a> {
                     Some(name) => self.invoke(receiver, name, &prepared),
                     None => self.call(Value::UNKNOWN, &prepared),
                 };
-                if member.optional && self.may_be_nullish(receiver) { self.or_undefined(result) } else { result }
+                if member.optional && self.may_be_nullish(receiver) {
+                    self.or_undefined(result)
+                } else {
+                    result
+                }
             }
             callee => {
                 let (callee, prepared) = (self.expr(callee, scope), prepare());
@@ -165,7 +194,9 @@ pub(super) fn position(expr: &Expr) -> Pos {
         Expr::Name(_, pos) | Expr::Module(_, pos) => *pos,
         Expr::Member(member) => member.pos,
         Expr::Call(call) => call.pos,
-        Expr::Binary(_, [inner, _]) | Expr::Conditional([inner, ..]) | Expr::Cast((inner, _)) => position(inner),
+        Expr::Binary(_, [inner, _]) | Expr::Conditional([inner, ..]) | Expr::Cast((inner, _)) => {
+            position(inner)
+        }
         Expr::Await(inner) | Expr::NonNull(inner) => position(inner),
         _ => 0,
     }

@@ -11,7 +11,13 @@ impl<'a> Evaluator<'a> {
         self.index(object, Value::Str(name), false, at)
     }
 
-    pub(in crate::typescript) fn index(&self, object: Value<'a>, key: Value<'a>, optional: bool, at: Loc<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn index(
+        &self,
+        object: Value<'a>,
+        key: Value<'a>,
+        optional: bool,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         let read = |case: Value<'a>| match self.force(case) {
             Value::Undefined | Value::Null if optional => Value::Undefined,
             // Reading on would throw, so this case does not go on.
@@ -29,7 +35,13 @@ impl<'a> Evaluator<'a> {
         if matches!(value, Value::Never) { Value::UNKNOWN } else { value }
     }
 
-    fn named_member(&self, case: Value<'a>, content: Value<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+    fn named_member(
+        &self,
+        case: Value<'a>,
+        content: Value<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         match content {
             Value::Object(object) => match (self.prop(object, name), object.rest) {
                 (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
@@ -52,13 +64,17 @@ impl<'a> Evaluator<'a> {
             Value::Foreign(handle) => {
                 let library = self.library(handle);
                 library.member(self, handle.id, name, at).unwrap_or_else(|| {
-                    library.view(self, handle.id).map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
+                    library
+                        .view(self, handle.id)
+                        .map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
                 })
             }
             Value::Module(module) => match self.find_in(module, name, Space::Value) {
                 Some(found) => self.found_value(found),
                 None if name == "default" => content,
-                None => self.gap(&format!("the module exports no `{name}`"), "Correct the import.", at),
+                None => {
+                    self.gap(&format!("the module exports no `{name}`"), "Correct the import.", at)
+                }
             },
             Value::Class(class) => self.static_member(class, name, at),
             Value::Instance(instance) => self.instance_member(instance, instance.class, name, at),
@@ -68,7 +84,11 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::typescript) fn item_at(&self, items: &[Item<'a>], position: usize) -> Value<'a> {
-        let sure = items.iter().take(position + 1).take_while(|item| item.presence == Presence::One).count();
+        let sure = items
+            .iter()
+            .take(position + 1)
+            .take_while(|item| item.presence == Presence::One)
+            .count();
         match &items[sure.min(position)..] {
             [item, ..] if position < sure => item.value,
             [] if items.is_empty() && self.in_handler() => Value::UNKNOWN,
@@ -86,7 +106,9 @@ impl<'a> Evaluator<'a> {
         match self.plain(content) {
             Value::Object(object) if object.exact || object.rest.is_some() => {
                 let values = object.props.iter().map(|prop| prop.value).chain(object.rest);
-                match self.union(values.map(|value| if self.is_watched(value) { Value::UNKNOWN } else { value })) {
+                match self.union(
+                    values.map(|value| if self.is_watched(value) { Value::UNKNOWN } else { value }),
+                ) {
                     Value::Never => Value::UNKNOWN,
                     any => self.or_undefined(any),
                 }
@@ -97,7 +119,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn assign_member(&self, member: &'a Member<'a>, value: Value<'a>, scope: &'a Scope<'a>) {
+    pub(super) fn assign_member(
+        &self,
+        member: &'a Member<'a>,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+    ) {
         let key = self.key_text(self.expr(&member.key, scope));
         let target = self.change_object(&member.object, scope, &|object| {
             let mut props = Props::of(object);
@@ -109,8 +136,12 @@ impl<'a> Evaluator<'a> {
         });
         for case in self.members(target) {
             match (case, key) {
-                (Value::Foreign(handle), Some(name)) => self.library(handle).set_member(self, handle.id, name, value),
-                (Value::Cell(slot), _) if matches!(slot.get(), Value::List(_)) && key != Some("length") => {
+                (Value::Foreign(handle), Some(name)) => {
+                    self.library(handle).set_member(self, handle.id, name, value)
+                }
+                (Value::Cell(slot), _)
+                    if matches!(slot.get(), Value::List(_)) && key != Some("length") =>
+                {
                     self.write(slot, self.array_of(self.union([self.element(case), value])));
                 }
                 _ => {}
@@ -119,7 +150,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Changes the object that `target` names, and gives what that was.
-    pub(super) fn change_object(&self, target: &'a Expr<'a>, scope: &'a Scope<'a>, change: &dyn Fn(&'a Object<'a>) -> Props<'a>) -> Value<'a> {
+    pub(super) fn change_object(
+        &self,
+        target: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
+    ) -> Value<'a> {
         let before = self.expr(target, scope);
         let after = self.changed(before, change);
         // A declared shape is shared, so the variable or member that holds it gets a copy.
@@ -130,7 +166,9 @@ impl<'a> Evaluator<'a> {
             }
             match holder {
                 Expr::Name(name, _) => self.assign_name(name, after, scope),
-                Expr::Member(member) => drop(self.deeper(|| self.assign_member(member, after, scope))),
+                Expr::Member(member) => {
+                    drop(self.deeper(|| self.assign_member(member, after, scope)))
+                }
                 _ => {}
             }
         }
@@ -138,7 +176,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Changes cells in place, and gives other objects anew.
-    pub(in crate::typescript) fn changed(&self, target: Value<'a>, change: &dyn Fn(&'a Object<'a>) -> Props<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn changed(
+        &self,
+        target: Value<'a>,
+        change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
+    ) -> Value<'a> {
         let is_one = self.members(self.non_nullish(target)).len() == 1;
         self.map_members(target, &|case| {
             let slot = match case {
@@ -152,7 +194,10 @@ impl<'a> Evaluator<'a> {
             };
             if let before @ Value::Object(object) = slot.get() {
                 let after = change(object).finish(self);
-                self.write(slot, if is_one { after } else { self.join(slot, before, after, false) });
+                self.write(
+                    slot,
+                    if is_one { after } else { self.join(slot, before, after, false) },
+                );
             }
             case
         })

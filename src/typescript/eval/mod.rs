@@ -26,8 +26,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::calls::Call;
 pub use self::modules::{Found, Module, Site};
-pub(super) use self::operators::{agreed, decided};
 pub use self::objects::Props;
+pub(super) use self::operators::{agreed, decided};
 pub use self::scope::Scope;
 use super::files::{Loc, Source, Sources};
 use super::library::{Handle, Library, Space};
@@ -53,7 +53,12 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(arena: &'a Bump, sources: &'a Sources<'a>, libraries: Vec<&'a dyn Library<'a>>, working_folder: &str) -> Self {
+    pub fn new(
+        arena: &'a Bump,
+        sources: &'a Sources<'a>,
+        libraries: Vec<&'a dyn Library<'a>>,
+        working_folder: &str,
+    ) -> Self {
         Evaluator {
             arena,
             sources,

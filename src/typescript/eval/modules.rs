@@ -5,7 +5,9 @@ use std::cell::{Cell, OnceCell};
 use super::{Evaluator, Scope};
 use crate::typescript::files::{Flavour, Loc, Reading, Source, is_relative};
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{Binding, Body, EXPORT_PREFIX, Export, Expr, Import, Table, TypeDeclKind, WHOLE_EXPORT};
+use crate::typescript::syntax::{
+    Binding, Body, EXPORT_PREFIX, Export, Expr, Import, Table, TypeDeclKind, WHOLE_EXPORT,
+};
 use crate::typescript::value::*;
 
 const EMPTY: &Body = &Body {
@@ -103,7 +105,12 @@ impl<'a> Evaluator<'a> {
         self.new_module(source, source.body.as_ref().unwrap_or(EMPTY), None)
     }
 
-    fn new_module(&self, source: &'a Source<'a>, body: &'a Body<'a>, outer: Option<&'a Module<'a>>) -> &'a Module<'a> {
+    fn new_module(
+        &self,
+        source: &'a Source<'a>,
+        body: &'a Body<'a>,
+        outer: Option<&'a Module<'a>>,
+    ) -> &'a Module<'a> {
         let variable = |_| {
             let slot = Slot { value: Cell::new(Value::Undefined), birth: 0, is_heap: false };
             (slot, Cell::new(Progress::Pending))
@@ -121,7 +128,11 @@ impl<'a> Evaluator<'a> {
 
     /// The body of a file's `declare module "specifier"`.
     pub fn augmentation(&self, module: &'a Module<'a>, specifier: &str) -> Option<&'a Module<'a>> {
-        Some(self.new_module(module.source, module.body.augmentations.get(specifier)?, Some(module)))
+        Some(self.new_module(
+            module.source,
+            module.body.augmentations.get(specifier)?,
+            Some(module),
+        ))
     }
 
     /// The `.d.ts` of a compiled file, or the code of a `.d.ts`.
@@ -211,10 +222,13 @@ impl<'a> Evaluator<'a> {
     /// A `declare const` is its type, or its code where the type is a library's own.
     fn declared_value(&self, site: Site<'a>) -> Value<'a> {
         let declared = self.declared_type(site).map_or(Value::Any, |ty| self.resolve(ty));
-        if !matches!(declared, Value::Unknown(_)) || self.sources.reading(site.module.source.path) != Reading::Code {
+        if !matches!(declared, Value::Unknown(_))
+            || self.sources.reading(site.module.source.path) != Reading::Code
+        {
             return declared;
         }
-        let code = self.counterpart(site.module).filter(|_| site.module.source.path.ends_with(".d.ts"));
+        let code =
+            self.counterpart(site.module).filter(|_| site.module.source.path.ends_with(".d.ts"));
         let found = code.and_then(|code| {
             let local = || self.find_top_level(code, site.name(), Space::Value);
             self.find_export(code, site.name(), Space::Value).or_else(local)
@@ -232,12 +246,19 @@ impl<'a> Evaluator<'a> {
             crate::typescript::syntax::Stmt::Expr(expr) => Some(*expr),
             _ => None,
         });
-        for expr in statements.filter(|expr| matches!(expr, Expr::Call(call) if named(&call.callee))) {
+        for expr in
+            statements.filter(|expr| matches!(expr, Expr::Call(call) if named(&call.callee)))
+        {
             self.apart(|| self.expr(expr, self.top_scope(module)));
         }
     }
 
-    pub(in crate::typescript) fn find_top_level(&self, module: &'a Module<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    pub(in crate::typescript) fn find_top_level(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let body = module.body;
         let site = || body.bindings.position(name).map(|index| Found::Site(Site { module, index }));
         let namespace = || {
@@ -250,7 +271,9 @@ impl<'a> Evaluator<'a> {
         };
         let own = match (space, body.types.all(name)) {
             (Space::Value, _) => site().or_else(namespace),
-            (Space::Namespace, [(_, first), ..]) if matches!(first.kind, TypeDeclKind::Enum) => site(),
+            (Space::Namespace, [(_, first), ..]) if matches!(first.kind, TypeDeclKind::Enum) => {
+                site()
+            }
             (Space::Namespace, _) => namespace(),
             (Space::Type, []) => None,
             (Space::Type, parts) => {
@@ -278,20 +301,38 @@ impl<'a> Evaluator<'a> {
         let (specifier, at) = (import.specifier, Loc { source: from.source, pos: import.pos });
         match import.name {
             Some(name) => self.find_in(&ModuleRef::Imported { from, specifier, at }, name, space),
-            None => Some(Found::Value(Value::Module(self.keep(ModuleRef::Imported { from, specifier, at })))),
+            None => Some(Found::Value(Value::Module(self.keep(ModuleRef::Imported {
+                from,
+                specifier,
+                at,
+            })))),
         }
     }
 
     /// What a library or the runtime says of a package's export.
-    pub(super) fn provided(&self, specifier: &str, name: &'a str, space: Space, at: Loc<'a>) -> Option<Value<'a>> {
+    pub(super) fn provided(
+        &self,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
         if is_relative(specifier) {
             return None;
         }
-        let by_library = self.libraries.iter().find_map(|library| library.export(self, specifier, name, space, at));
+        let by_library = self
+            .libraries
+            .iter()
+            .find_map(|library| library.export(self, specifier, name, space, at));
         by_library.or_else(|| self.node_export(specifier, name))
     }
 
-    pub(in crate::typescript) fn find_in(&self, module: &ModuleRef<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    pub(in crate::typescript) fn find_in(
+        &self,
+        module: &ModuleRef<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         if let ModuleRef::Imported { specifier, at, .. } = *module
             && let Some(value) = self.provided(specifier, name, space, at)
         {
@@ -313,7 +354,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn locate(&self, from: &'a str, specifier: &'a str, space: Space, at: Loc<'a>) -> Result<&'a str, Value<'a>> {
+    pub(super) fn locate(
+        &self,
+        from: &'a str,
+        specifier: &'a str,
+        space: Space,
+        at: Loc<'a>,
+    ) -> Result<&'a str, Value<'a>> {
         let find = |flavour| {
             self.sources.resolve(from, specifier, flavour).ok_or_else(|| {
                 let remedy = match is_relative(specifier) {
@@ -331,13 +378,19 @@ impl<'a> Evaluator<'a> {
             Reading::Code => Ok(code),
             Reading::Declarations => find(Flavour::Types),
             Reading::Types => {
-                let cause = format!("it comes from the package `{specifier}`, whose code is not read");
-                Err(self.gap(&cause, "Give the value a type.", at))
+                let cause =
+                    format!("it comes from the package `{specifier}`, whose code is not read");
+                Err(self.gap(&cause, Gap::FOR_UNREAD_PACKAGE, at))
             }
         }
     }
 
-    pub(in crate::typescript) fn find_export(&self, module: &'a Module<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    pub(in crate::typescript) fn find_export(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let key = (address(module), name, space);
         // The entry stands before the search, so that a cycle of re-exports ends.
         match self.exports.borrow_mut().entry(key) {
@@ -350,25 +403,42 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    fn search_export(&self, module: &'a Module<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    fn search_export(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         if let Some(error) = module.source.error() {
             let at = Loc { source: module.source, pos: 0 };
-            return Some(Found::Value(self.gap(&error.message, "Reinstall or rebuild the package.", at)));
+            return Some(Found::Value(self.gap(
+                &error.message,
+                "Reinstall or rebuild the package.",
+                at,
+            )));
         }
         let direct = module.body.exports.all(name).iter().find_map(|(_, export)| match *export {
             Export::Local(local) => self.find_top_level(module, local, space),
             Export::From(import) => self.follow(module, import, space),
         });
-        let starred = || (name != "default").then(|| self.find_through_stars(module, name, space)).flatten();
+        let starred =
+            || (name != "default").then(|| self.find_through_stars(module, name, space)).flatten();
         direct.or_else(starred).or_else(|| self.find_in_whole(module, name, space))
     }
 
     /// A member of `module.exports = …`, or of what `export =` names.
-    fn find_in_whole(&self, module: &'a Module<'a>, name: &'a str, space: Space) -> Option<Found<'a>> {
+    fn find_in_whole(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+        space: Space,
+    ) -> Option<Found<'a>> {
         let site = Site { module, index: module.body.bindings.position(WHOLE_EXPORT)? };
         let whole = match (space, site.binding().init) {
             (Space::Value, _) => self.found_value(Found::Site(site)),
-            (_, Some(Expr::Name(local, _))) => self.found_value(self.find_top_level(module, local, Space::Namespace)?),
+            (_, Some(Expr::Name(local, _))) => {
+                self.found_value(self.find_top_level(module, local, Space::Namespace)?)
+            }
             _ => return None,
         };
         let member = match self.force(whole) {
@@ -379,18 +449,26 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn lazy_export(&self, module: &'a ModuleRef<'a>, name: &'a str) -> Value<'a> {
-        self.lazy(move |ev| ev.find_in(module, name, Space::Value).map_or(Value::Undefined, |it| ev.found_value(it)))
+        self.lazy(move |ev| {
+            ev.find_in(module, name, Space::Value).map_or(Value::Undefined, |it| ev.found_value(it))
+        })
     }
 
     pub(in crate::typescript) fn export_names(&self, module: &ModuleRef<'a>) -> Vec<&'a str> {
-        self.open(module, Space::Value).map(|module| self.exported_names(module)).unwrap_or_default()
+        self.open(module, Space::Value)
+            .map(|module| self.exported_names(module))
+            .unwrap_or_default()
     }
 
     /// The names of the values that a module exports.
     pub fn exported_names(&self, module: &'a Module<'a>) -> Vec<&'a str> {
         let mut names: Vec<_> = module.body.exports.0.iter().map(|(name, _)| *name).collect();
         names.extend(self.starred_names(module));
-        let whole = module.body.bindings.position(WHOLE_EXPORT).map(|index| Found::Site(Site { module, index }));
+        let whole = module
+            .body
+            .bindings
+            .position(WHOLE_EXPORT)
+            .map(|index| Found::Site(Site { module, index }));
         match whole.map(|whole| self.force(self.found_value(whole))) {
             Some(Value::Object(object)) => names.extend(object.props.iter().map(|prop| prop.name)),
             Some(Value::Module(inner)) => names.extend(self.export_names(inner)),
@@ -398,7 +476,9 @@ impl<'a> Evaluator<'a> {
         }
         names.sort_unstable();
         names.dedup();
-        names.retain(|name| *name != "__esModule" && self.find_export(module, name, Space::Value).is_some());
+        names.retain(|name| {
+            *name != "__esModule" && self.find_export(module, name, Space::Value).is_some()
+        });
         names
     }
 }

@@ -35,23 +35,43 @@ impl<'a> Evaluator<'a> {
     pub(super) fn assume(&self, test: &'a Expr<'a>, holds: bool, scope: &'a Scope<'a>) {
         self.deeper(|| match *test {
             Expr::Unary(UnaryOp::Bang, inner) => self.assume(inner, !holds, scope),
-            Expr::Binary(BinaryOp::LogicalAnd, both) if holds => both.iter().for_each(|it| self.assume(it, true, scope)),
-            Expr::Binary(BinaryOp::LogicalOr, both) if !holds => both.iter().for_each(|it| self.assume(it, false, scope)),
-            Expr::Binary(op @ (BinaryOp::EqEq | BinaryOp::EqEqEq | BinaryOp::NotEq | BinaryOp::NotEqEq), [left, right]) => {
+            Expr::Binary(BinaryOp::LogicalAnd, both) if holds => {
+                both.iter().for_each(|it| self.assume(it, true, scope))
+            }
+            Expr::Binary(BinaryOp::LogicalOr, both) if !holds => {
+                both.iter().for_each(|it| self.assume(it, false, scope))
+            }
+            Expr::Binary(
+                op @ (BinaryOp::EqEq | BinaryOp::EqEqEq | BinaryOp::NotEq | BinaryOp::NotEqEq),
+                [left, right],
+            ) => {
                 let equal = holds == matches!(op, BinaryOp::EqEq | BinaryOp::EqEqEq);
-                self.assume_equal(left, right, equal, matches!(op, BinaryOp::EqEqEq | BinaryOp::NotEqEq), scope);
+                self.assume_equal(
+                    left,
+                    right,
+                    equal,
+                    matches!(op, BinaryOp::EqEqEq | BinaryOp::NotEqEq),
+                    scope,
+                );
             }
             Expr::Call(call) => match (&call.callee, call.args) {
-                (Expr::Member(Member { key: Expr::Str("isArray"), .. }), [Argument { value, .. }]) => {
+                (
+                    Expr::Member(Member { key: Expr::Str("isArray"), .. }),
+                    [Argument { value, .. }],
+                ) => {
                     let is_list = |case| matches!(case, Value::List(_));
                     let used_as = holds.then(|| self.array_of(Value::UNKNOWN));
-                    self.narrow(value, scope, used_as, &|case| case_type(case).is_none() || is_list(case) == holds);
+                    self.narrow(value, scope, used_as, &|case| {
+                        case_type(case).is_none() || is_list(case) == holds
+                    });
                 }
                 (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
                 _ => {}
             },
             _ if holds => {
-                self.narrow(test, scope, Some(Value::UNKNOWN), &|case| case_truth(case) != Some(false));
+                self.narrow(test, scope, Some(Value::UNKNOWN), &|case| {
+                    case_truth(case) != Some(false)
+                });
                 if let Expr::Member(member) = test {
                     self.assume_present(&member.object, scope);
                 }
@@ -64,7 +84,14 @@ impl<'a> Evaluator<'a> {
         self.narrow(reference, scope, Some(Value::UNKNOWN), &|case| !case.is_nullish());
     }
 
-    fn assume_equal(&self, left: &'a Expr<'a>, right: &'a Expr<'a>, equal: bool, strict: bool, scope: &'a Scope<'a>) {
+    fn assume_equal(
+        &self,
+        left: &'a Expr<'a>,
+        right: &'a Expr<'a>,
+        equal: bool,
+        strict: bool,
+        scope: &'a Scope<'a>,
+    ) {
         match (left, *right) {
             (Expr::Unary(UnaryOp::TypeOf, reference), Expr::Str(name)) => {
                 let used_as = match (name, equal) {
@@ -75,10 +102,13 @@ impl<'a> Evaluator<'a> {
                     ("undefined", false) => Some(Value::UNKNOWN),
                     _ => None,
                 };
-                self.narrow(reference, scope, used_as, &|case| case_type(case).is_none_or(|it| (it == name) == equal));
+                self.narrow(reference, scope, used_as, &|case| {
+                    case_type(case).is_none_or(|it| (it == name) == equal)
+                });
             }
             (_, Expr::Undefined | Expr::Null) => {
-                let other = if matches!(right, Expr::Null) { Value::Null } else { Value::Undefined };
+                let other =
+                    if matches!(right, Expr::Null) { Value::Null } else { Value::Undefined };
                 let is_present = !equal && (!strict || other.is(Value::Undefined));
                 self.narrow(left, scope, is_present.then_some(Value::UNKNOWN), &|case| {
                     let is_same = if strict { case.is(other) } else { case.is_nullish() };
@@ -95,7 +125,13 @@ impl<'a> Evaluator<'a> {
 
     /// Keeps the cases of a variable or its member that pass. With `used_as`, the test also shows
     /// that the value is there, and perhaps of what type.
-    fn narrow(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>, used_as: Option<Value<'a>>, keep: &dyn Fn(Value<'a>) -> bool) {
+    fn narrow(
+        &self,
+        reference: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        used_as: Option<Value<'a>>,
+        keep: &dyn Fn(Value<'a>) -> bool,
+    ) {
         if !is_reference(reference) {
             return;
         }
@@ -115,7 +151,9 @@ impl<'a> Evaluator<'a> {
             return;
         }
         match reference {
-            Expr::Name(name, _) => scope.variable(name).into_iter().for_each(|slot| self.write(slot, after)),
+            Expr::Name(name, _) => {
+                scope.variable(name).into_iter().for_each(|slot| self.write(slot, after))
+            }
             Expr::Member(Member { object, key: Expr::Str(name), .. }) => {
                 // Shared shapes keep their names, so only literals are narrowed.
                 if let Value::Cell(slot) = self.expr(object, scope)
@@ -137,7 +175,11 @@ fn is_reference(mut expr: &Expr) -> bool {
     loop {
         expr = match expr {
             Expr::Name(..) => return true,
-            Expr::Member(Member { object, key: Expr::Str(_) | Expr::Name(..) | Expr::Num(_), .. }) => object,
+            Expr::Member(Member {
+                object,
+                key: Expr::Str(_) | Expr::Name(..) | Expr::Num(_),
+                ..
+            }) => object,
             Expr::Cast((inner, _)) => inner,
             Expr::NonNull(inner) => inner,
             _ => return false,

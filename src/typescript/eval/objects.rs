@@ -29,7 +29,12 @@ impl<'a> Props<'a> {
 
     /// A copy to change. It has lost the label.
     pub fn of(object: &Object<'a>) -> Self {
-        Props { list: object.props.to_vec(), rest: object.rest, exact: object.exact, ..Props::default() }
+        Props {
+            list: object.props.to_vec(),
+            rest: object.rest,
+            exact: object.exact,
+            ..Props::default()
+        }
     }
 
     pub fn get(&mut self, name: &str) -> Option<&mut Prop<'a>> {
@@ -37,7 +42,8 @@ impl<'a> Props<'a> {
             return self.list.iter_mut().find(|prop| prop.name == name);
         }
         let known = self.positions.len();
-        self.positions.extend(self.list.iter().enumerate().skip(known).map(|(at, prop)| (prop.name, at)));
+        self.positions
+            .extend(self.list.iter().enumerate().skip(known).map(|(at, prop)| (prop.name, at)));
         self.positions.get(name).map(|&at| &mut self.list[at])
     }
 
@@ -63,7 +69,13 @@ impl<'a> Props<'a> {
 
     pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
         let Props { rest, exact, label, .. } = self;
-        Value::Object(ev.keep(Object { props: ev.keep_all(&self.list), rest, exact, label, ..Object::default() }))
+        Value::Object(ev.keep(Object {
+            props: ev.keep_all(&self.list),
+            rest,
+            exact,
+            label,
+            ..Object::default()
+        }))
     }
 }
 
@@ -110,10 +122,17 @@ impl<'a> Evaluator<'a> {
                 Value::Object(object) => own = Props::of(object),
                 Value::Module(module) => {
                     let names = self.export_names(module);
-                    own.list = names.iter().map(|name| Prop::new(name, self.lazy_export(module, name))).collect();
+                    own.list = names
+                        .iter()
+                        .map(|name| Prop::new(name, self.lazy_export(module, name)))
+                        .collect();
                 }
                 unknown @ Value::Unknown(_) => own.rest = Some(unknown),
-                Value::Any | Value::Instance(_) | Value::Foreign(_) | Value::List(_) | Value::Error => {
+                Value::Any
+                | Value::Instance(_)
+                | Value::Foreign(_)
+                | Value::List(_)
+                | Value::Error => {
                     own.rest = Some(Value::UNKNOWN);
                 }
                 _ => {}
@@ -165,10 +184,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn frozen_content(&self, value: Value<'a>) -> Value<'a> {
-        let may_change = |value: Value| matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_));
+        let may_change =
+            |value: Value| matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_));
         match value {
-            Value::Union(cases) => self.nested(|| self.union(cases.iter().map(|case| self.frozen(*case)))),
-            Value::Object(object) if object.label.is_none() && object.props.iter().map(|prop| prop.value).chain(object.rest).any(may_change) => {
+            Value::Union(cases) => {
+                self.nested(|| self.union(cases.iter().map(|case| self.frozen(*case))))
+            }
+            Value::Object(object)
+                if object.label.is_none()
+                    && object
+                        .props
+                        .iter()
+                        .map(|prop| prop.value)
+                        .chain(object.rest)
+                        .any(may_change) =>
+            {
                 self.nested(|| {
                     let mut props = Props::of(object);
                     props.list.iter_mut().for_each(|prop| prop.value = self.frozen(prop.value));
@@ -176,10 +206,14 @@ impl<'a> Evaluator<'a> {
                     props.finish(self)
                 })
             }
-            Value::List(list) if self.items(list).iter().any(|item| may_change(item.value)) => self.nested(|| {
-                let items = self.items(list).iter().map(|item| Item { value: self.frozen(item.value), ..*item });
-                self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)
-            }),
+            Value::List(list) if self.items(list).iter().any(|item| may_change(item.value)) => self
+                .nested(|| {
+                    let items = self
+                        .items(list)
+                        .iter()
+                        .map(|item| Item { value: self.frozen(item.value), ..*item });
+                    self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)
+                }),
             other => other,
         }
     }
@@ -200,7 +234,12 @@ impl<'a> Evaluator<'a> {
         self.list(&values.into_iter().map(Item::one).collect::<Vec<_>>())
     }
 
-    pub(in crate::typescript) fn linked_list(&self, head: Option<&'a List<'a>>, items: &[Item<'a>], is_tuple: bool) -> Value<'a> {
+    pub(in crate::typescript) fn linked_list(
+        &self,
+        head: Option<&'a List<'a>>,
+        items: &[Item<'a>],
+        is_tuple: bool,
+    ) -> Value<'a> {
         let (head, items) = (Cell::new(head), Cell::new(self.keep_all(items)));
         Value::List(self.keep(List { head, items, is_tuple }))
     }
@@ -228,8 +267,15 @@ impl<'a> Evaluator<'a> {
                 let entries = self.iterate(collection.entries.get());
                 // A set drops repeats, so only the presence of distinct constants is sure.
                 let is_sure = |item: &Item| collection.is_map || item.value.constant().is_some();
-                let distinct = itertools::Itertools::unique_by(entries.iter(), |item| item.value.identity());
-                let unsure = |item: &Item<'a>| if is_sure(item) { *item } else { Item { presence: item.presence.max(Presence::Optional), ..*item } };
+                let distinct =
+                    itertools::Itertools::unique_by(entries.iter(), |item| item.value.identity());
+                let unsure = |item: &Item<'a>| {
+                    if is_sure(item) {
+                        *item
+                    } else {
+                        Item { presence: item.presence.max(Presence::Optional), ..*item }
+                    }
+                };
                 self.keep_all(&distinct.map(unsure).collect::<Vec<_>>())
             }
             Value::Union(_) => self.iterate_cases(self.members(self.non_nullish(value))),
@@ -261,7 +307,9 @@ impl<'a> Evaluator<'a> {
             for item in *list {
                 match counts.get(&item.value.identity()) == Some(&lists.len()) {
                     true => all.extend((position == 0).then_some(*item)),
-                    false => all.push(Item { presence: item.presence.max(Presence::Optional), ..*item }),
+                    false => {
+                        all.push(Item { presence: item.presence.max(Presence::Optional), ..*item })
+                    }
                 }
             }
         }

@@ -29,7 +29,12 @@ pub(super) fn case_type(case: Value) -> Option<&'static str> {
         Value::Number => Some("number"),
         Value::String => Some("string"),
         Value::Function(_) | Value::Class(_) => Some("function"),
-        Value::Null | Value::Object(_) | Value::List(_) | Value::Date | Value::Instance(_) | Value::Regex(_) => Some("object"),
+        Value::Null
+        | Value::Object(_)
+        | Value::List(_)
+        | Value::Date
+        | Value::Instance(_)
+        | Value::Regex(_) => Some("object"),
         _ => None,
     }
 }
@@ -39,9 +44,18 @@ impl<'a> Evaluator<'a> {
     /// decide.
     pub fn truth(&self, value: Value<'a>) -> Option<bool> {
         match self.resolve(value) {
-            Value::Union(cases) => self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?,
-            Value::Foreign(handle) => self.library(handle).view(self, handle.id).is_none().then_some(true),
-            Value::Named(_) | Value::Object(_) | Value::List(_) | Value::Date | Value::Instance(_) | Value::Literal(_) => None,
+            Value::Union(cases) => {
+                self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?
+            }
+            Value::Foreign(handle) => {
+                self.library(handle).view(self, handle.id).is_none().then_some(true)
+            }
+            Value::Named(_)
+            | Value::Object(_)
+            | Value::List(_)
+            | Value::Date
+            | Value::Instance(_)
+            | Value::Literal(_) => None,
             case => case_truth(case),
         }
     }
@@ -80,14 +94,22 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn unary(&self, op: UnaryOp, operand: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn unary(
+        &self,
+        op: UnaryOp,
+        operand: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         if let (UnaryOp::Delete, Expr::Member(member)) = (op, operand) {
             let key = self.key_text(self.expr(&member.key, scope));
             self.change_object(&member.object, scope, &|object| {
                 let mut props = Props::of(object);
                 match key {
                     Some(name) => props.retain(|prop| prop.name != name),
-                    None => object.props.iter().for_each(|prop| props.set(Prop { optional: true, ..*prop })),
+                    None => object
+                        .props
+                        .iter()
+                        .for_each(|prop| props.set(Prop { optional: true, ..*prop })),
                 }
                 props
             });
@@ -110,7 +132,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn binary(&self, op: BinaryOp, operands: &'a [Expr<'a>; 2], scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn binary(
+        &self,
+        op: BinaryOp,
+        operands: &'a [Expr<'a>; 2],
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         use BinaryOp::*;
         if matches!(op, LogicalAnd | LogicalOr | NullishCoalescing) {
             return self.logical(op, operands, scope);
@@ -119,15 +146,21 @@ impl<'a> Evaluator<'a> {
         let (left, right) = (self.resolve(left), self.resolve(right));
         match (op, left, right) {
             (EqEq | EqEqEq, ..) => decided(self.equal(left, right, op == EqEqEq)),
-            (NotEq | NotEqEq, ..) => decided(self.equal(left, right, op == NotEqEq).map(|same| !same)),
+            (NotEq | NotEqEq, ..) => {
+                decided(self.equal(left, right, op == NotEqEq).map(|same| !same))
+            }
             (Add, Value::Num(a), Value::Num(b)) => Value::Num(a + b),
             (Sub, Value::Num(a), Value::Num(b)) => Value::Num(a - b),
             (Mul, Value::Num(a), Value::Num(b)) => Value::Num(a * b),
             (Div, Value::Num(a), Value::Num(b)) => Value::Num(a / b),
             (Mod, Value::Num(a), Value::Num(b)) => Value::Num(a % b),
             (Exp, Value::Num(a), Value::Num(b)) => Value::Num(a.powf(b)),
-            (Lt, Value::Num(a), Value::Num(b)) | (Gt, Value::Num(b), Value::Num(a)) => Value::Bool(a < b),
-            (LtEq, Value::Num(a), Value::Num(b)) | (GtEq, Value::Num(b), Value::Num(a)) => Value::Bool(a <= b),
+            (Lt, Value::Num(a), Value::Num(b)) | (Gt, Value::Num(b), Value::Num(a)) => {
+                Value::Bool(a < b)
+            }
+            (LtEq, Value::Num(a), Value::Num(b)) | (GtEq, Value::Num(b), Value::Num(a)) => {
+                Value::Bool(a <= b)
+            }
             (Add, ..) => self.sum(left, right),
             (Lt | LtEq | Gt | GtEq | In | InstanceOf, ..) => Value::Boolean,
             _ => Value::Number,
@@ -160,7 +193,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn logical(&self, op: BinaryOp, [first, second]: &'a [Expr<'a>; 2], scope: &'a Scope<'a>) -> Value<'a> {
+    fn logical(
+        &self,
+        op: BinaryOp,
+        [first, second]: &'a [Expr<'a>; 2],
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         let left = self.expr(first, scope);
         let goes_on = op == BinaryOp::LogicalAnd;
         let stays = |case: Value| match op {
@@ -204,7 +242,9 @@ pub(in crate::typescript) fn decided<'a>(truth: Option<bool>) -> Value<'a> {
 }
 
 /// The answer that every case gives.
-pub(in crate::typescript) fn agreed<T: PartialEq>(mut answers: impl Iterator<Item = Option<T>>) -> Option<T> {
+pub(in crate::typescript) fn agreed<T: PartialEq>(
+    mut answers: impl Iterator<Item = Option<T>>,
+) -> Option<T> {
     let first = answers.next()??;
     answers.all(|answer| answer.as_ref() == Some(&first)).then_some(first)
 }

@@ -107,7 +107,10 @@ impl<'a> Evaluator<'a> {
         let trail = self.paths.trail.borrow();
         let written = trail.get(mark.length..).unwrap_or_default();
         self.spend(written.len() / 8);
-        Snapshot { clock: self.tick(), changes: written.iter().map(|(slot, _)| (*slot, slot.get())).collect() }
+        Snapshot {
+            clock: self.tick(),
+            changes: written.iter().map(|(slot, _)| (*slot, slot.get())).collect(),
+        }
     }
 
     /// Slots born at `keep_from` or later stay as they are: only the undone path can reach them.
@@ -130,7 +133,8 @@ impl<'a> Evaluator<'a> {
         let mut positions = FxHashMap::default();
         for (arrival, snapshot) in arrivals.iter().enumerate() {
             // A function's own variables end with it.
-            let lives = |slot: &Slot| jump != Some(Jump::Return) || slot.is_heap || slot.birth < mark.clock;
+            let lives =
+                |slot: &Slot| jump != Some(Jump::Return) || slot.is_heap || slot.birth < mark.clock;
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
                 let position = *positions.entry(address(slot)).or_insert(values.len());
                 match values.get_mut(position) {
@@ -153,7 +157,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs both ways of a choice, and gives the union of the results of those that go on.
-    pub fn fork(&self, first: impl FnOnce() -> Value<'a>, second: impl FnOnce() -> Value<'a>) -> Value<'a> {
+    pub fn fork(
+        &self,
+        first: impl FnOnce() -> Value<'a>,
+        second: impl FnOnce() -> Value<'a>,
+    ) -> Value<'a> {
         let mark = self.mark();
         let left = first();
         let taken = (!self.has_ended()).then(|| self.snapshot(mark));
@@ -192,7 +200,8 @@ impl<'a> Evaluator<'a> {
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
                 let before = slot.get();
                 let was_certain = before.constant().is_some() || before.is_nullish();
-                may_decide_anew |= (was_certain || matches!(before, Value::Object(_))) && !before.is(after);
+                may_decide_anew |=
+                    (was_certain || matches!(before, Value::Object(_))) && !before.is(after);
                 self.write(slot, self.join(slot, before, after, true));
             }
             if !may_decide_anew {
@@ -226,17 +235,27 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `try` and `catch`. Anything may throw, so `recover` always runs.
-    pub(super) fn attempt(&self, work: impl FnOnce() -> Value<'a>, recover: impl FnOnce(Value<'a>) -> Value<'a>) -> Value<'a> {
+    pub fn attempt(
+        &self,
+        work: impl FnOnce() -> Value<'a>,
+        recover: impl FnOnce(Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         let mut result = Value::Never;
-        let Target { mark, mut arrivals, mut values, .. } = self.catching(Jump::Throw, || result = work());
+        let Target { mark, mut arrivals, mut values, .. } =
+            self.catching(Jump::Throw, || result = work());
         let completed = (!self.has_ended()).then(|| self.snapshot(mark));
         self.undo(mark, mark.clock);
         arrivals.push(Snapshot { clock: mark.clock, changes: Vec::new() });
-        arrivals.extend(completed.iter().map(|it| Snapshot { clock: it.clock, changes: it.changes.clone() }));
+        arrivals.extend(
+            completed.iter().map(|it| Snapshot { clock: it.clock, changes: it.changes.clone() }),
+        );
         values.push(Value::Error);
         let go_on = || {
             self.paths.ended.set(completed.is_none());
-            completed.iter().flat_map(|it| &it.changes).for_each(|(slot, value)| self.write(slot, *value));
+            completed
+                .iter()
+                .flat_map(|it| &it.changes)
+                .for_each(|(slot, value)| self.write(slot, *value));
             result
         };
         self.fork(go_on, || {
@@ -250,7 +269,9 @@ impl<'a> Evaluator<'a> {
             return true;
         }
         let mut targets = self.paths.targets.borrow_mut();
-        let Some(target) = targets.iter_mut().rfind(|target| target.jump == jump) else { return false };
+        let Some(target) = targets.iter_mut().rfind(|target| target.jump == jump) else {
+            return false;
+        };
         target.arrivals.push(self.snapshot(target.mark));
         target.values.push(value);
         true

@@ -26,18 +26,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn unpack(&self, pattern: &'a Pattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+    fn unpack(
+        &self,
+        pattern: &'a Pattern<'a>,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+        is_new: bool,
+    ) {
         if self.has_ended() {
             return;
         }
         match *pattern {
             Pattern::Skip => {}
-            Pattern::Name(name) if is_new => scope.variable(name).into_iter().for_each(|slot| slot.value.set(value)),
+            Pattern::Name(name) if is_new => {
+                scope.variable(name).into_iter().for_each(|slot| slot.value.set(value))
+            }
             Pattern::Name(name) => self.assign_name(name, value, scope),
             Pattern::Member(member) => self.assign_member(member, value, scope),
             Pattern::Default((inner, default)) => {
                 let given = self.defined(value);
-                let is_sure = given.is(self.resolve(value)) && !self.members(given).iter().any(|case| case.is_open());
+                let is_sure = given.is(self.resolve(value))
+                    && !self.members(given).iter().any(|case| case.is_open());
                 let value = match is_sure {
                     true => value,
                     false => {
@@ -48,12 +57,22 @@ impl<'a> Evaluator<'a> {
                 };
                 self.deeper(|| self.unpack(inner, value, scope, is_new));
             }
-            Pattern::Object(object) => drop(self.deeper(|| self.unpack_object(object, value, scope, is_new))),
-            Pattern::Array(array) => drop(self.deeper(|| self.unpack_array(array, value, scope, is_new))),
+            Pattern::Object(object) => {
+                drop(self.deeper(|| self.unpack_object(object, value, scope, is_new)))
+            }
+            Pattern::Array(array) => {
+                drop(self.deeper(|| self.unpack_array(array, value, scope, is_new)))
+            }
         }
     }
 
-    fn unpack_object(&self, pattern: &'a ObjectPattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+    fn unpack_object(
+        &self,
+        pattern: &'a ObjectPattern<'a>,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+        is_new: bool,
+    ) {
         let mut taken = Vec::new();
         for (key, inner) in pattern.entries {
             let key = self.expr(key, scope);
@@ -68,16 +87,30 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn unpack_array(&self, pattern: &'a ArrayPattern<'a>, value: Value<'a>, scope: &'a Scope<'a>, is_new: bool) {
+    fn unpack_array(
+        &self,
+        pattern: &'a ArrayPattern<'a>,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+        is_new: bool,
+    ) {
         let cases = self.members(self.non_nullish(value));
         let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
         for (position, inner) in pattern.items.iter().enumerate() {
             let item = self.union(lists.iter().map(|items| self.item_at(items, position)));
-            self.unpack(inner, if matches!(item, Value::Never) { Value::UNKNOWN } else { item }, scope, is_new);
+            self.unpack(
+                inner,
+                if matches!(item, Value::Never) { Value::UNKNOWN } else { item },
+                scope,
+                is_new,
+            );
         }
         if let Some(rest) = &pattern.rest {
             let items = self.iterate(value);
-            let sure = items.iter().take(pattern.items.len()).take_while(|item| item.presence == Presence::One);
+            let sure = items
+                .iter()
+                .take(pattern.items.len())
+                .take_while(|item| item.presence == Presence::One);
             self.unpack(rest, self.cell(self.list(&items[sure.count()..])), scope, is_new);
         }
     }

@@ -35,21 +35,27 @@ impl<'a> Scope<'a> {
 
     pub(super) fn variable(&'a self, name: &str) -> Option<&'a Slot<'a>> {
         self.chain().find_map(|scope| match scope.names {
-            Names::Variables(names, slots) => names.iter().position(|it| *it == name).map(|at| &slots[at]),
+            Names::Variables(names, slots) => {
+                names.iter().position(|it| *it == name).map(|at| &slots[at])
+            }
             _ => None,
         })
     }
 
     pub(in crate::typescript) fn type_argument(&'a self, name: &str) -> Option<Value<'a>> {
         self.chain().find_map(|scope| match scope.names {
-            Names::TypeArguments(all) => all.iter().find(|(it, _)| *it == name).map(|(_, value)| *value),
+            Names::TypeArguments(all) => {
+                all.iter().find(|(it, _)| *it == name).map(|(_, value)| *value)
+            }
             _ => None,
         })
     }
 
     pub(in crate::typescript) fn local_type(&'a self, name: &str) -> Option<Declaration<'a>> {
         self.chain().find_map(|scope| match scope.names {
-            Names::Types(types) => types.position(name).map(|_| Declaration { parts: types.all(name), scope }),
+            Names::Types(types) => {
+                types.position(name).map(|_| Declaration { parts: types.all(name), scope })
+            }
             _ => None,
         })
     }
@@ -60,19 +66,32 @@ impl<'a> Evaluator<'a> {
         self.keep(Scope { parent: Some(parent), module: parent.module, names })
     }
 
-    pub(super) fn with_variables(&self, parent: &'a Scope<'a>, names: &'a [&'a str]) -> &'a Scope<'a> {
+    pub(super) fn with_variables(
+        &self,
+        parent: &'a Scope<'a>,
+        names: &'a [&'a str],
+    ) -> &'a Scope<'a> {
         if names.is_empty() && parent.parent.is_some() {
             return parent;
         }
-        let slots = self.arena.alloc_slice_fill_with(names.len(), |_| self.new_slot(Value::UNKNOWN, false));
+        let slots =
+            self.arena.alloc_slice_fill_with(names.len(), |_| self.new_slot(Value::UNKNOWN, false));
         self.extend(parent, Names::Variables(names, slots))
     }
 
-    pub(super) fn with_types(&self, parent: &'a Scope<'a>, types: Table<'a, TypeDecl<'a>>) -> &'a Scope<'a> {
+    pub(super) fn with_types(
+        &self,
+        parent: &'a Scope<'a>,
+        types: Table<'a, TypeDecl<'a>>,
+    ) -> &'a Scope<'a> {
         if types.0.is_empty() { parent } else { self.extend(parent, Names::Types(types)) }
     }
 
-    pub(in crate::typescript) fn with_type_arguments(&self, parent: &'a Scope<'a>, arguments: &[(&'a str, Value<'a>)]) -> &'a Scope<'a> {
+    pub(in crate::typescript) fn with_type_arguments(
+        &self,
+        parent: &'a Scope<'a>,
+        arguments: &[(&'a str, Value<'a>)],
+    ) -> &'a Scope<'a> {
         match arguments {
             [] => parent,
             _ => self.extend(parent, Names::TypeArguments(self.keep_all(arguments))),

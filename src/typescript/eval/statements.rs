@@ -36,7 +36,8 @@ impl<'a> Evaluator<'a> {
             Stmt::Let(variable) => {
                 let value = self.expr(&variable.init, scope);
                 let at = scope.at(position(&variable.init));
-                let value = variable.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, at));
+                let value =
+                    variable.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, at));
                 self.declare(&variable.pattern, value, scope);
             }
             Stmt::Return(expr) => _ = self.jump(Jump::Return, self.expr(expr, scope)),
@@ -55,9 +56,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` on each item and its position, or once on all of them together.
-    pub fn for_items(&self, items: &[Item<'a>], mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>) -> Vec<Item<'a>> {
-        let are_texts = || items.len() <= TEXTS_IN_HANDLER && items.iter().all(|item| matches!(item.value, Value::Str(_)));
-        let is_short = items.len() <= ITEMS_IN_HANDLER && items.iter().all(|item| item.presence == Presence::One);
+    pub fn for_items(
+        &self,
+        items: &[Item<'a>],
+        mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>,
+    ) -> Vec<Item<'a>> {
+        let are_texts = || {
+            items.len() <= TEXTS_IN_HANDLER
+                && items.iter().all(|item| matches!(item.value, Value::Str(_)))
+        };
+        let is_short = items.len() <= ITEMS_IN_HANDLER
+            && items.iter().all(|item| item.presence == Presence::One);
         if self.in_handler() && !is_short && !are_texts() {
             let any = self.union(items.iter().map(|item| item.value));
             return vec![Item::many(self.repeatedly(|| work(any, Value::Number)))];
@@ -93,7 +102,8 @@ impl<'a> Evaluator<'a> {
             self.until(Jump::Continue, || self.stmt(&source.body, scope));
             self.expr(&source.update, scope)
         };
-        let is_counted = !self.in_handler() && !matches!(source.test, crate::typescript::syntax::Expr::Bool(_));
+        let is_counted =
+            !self.in_handler() && !matches!(source.test, crate::typescript::syntax::Expr::Bool(_));
         loop {
             match self.truth(self.expr(&source.test, scope)) {
                 Some(false) => return Value::Undefined,

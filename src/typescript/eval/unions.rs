@@ -70,18 +70,25 @@ impl<'a> Evaluator<'a> {
 
     fn collect_members(&self, value: Value<'a>, all: &mut Vec<Value<'a>>) {
         let Some(cases) = self.cases(value) else {
-            return all.extend((!matches!(self.force(value), Value::Never)).then(|| self.resolve(value)));
+            return all
+                .extend((!matches!(self.force(value), Value::Never)).then(|| self.resolve(value)));
         };
-        if self.deeper(|| cases.iter().for_each(|case| self.collect_members(*case, all))).is_none() {
+        if self.deeper(|| cases.iter().for_each(|case| self.collect_members(*case, all))).is_none()
+        {
             all.push(self.too_complex());
         }
     }
 
     /// Applies `change` to each case. Where none changes, the value keeps its name.
-    pub fn map_members(&self, value: Value<'a>, change: &dyn Fn(Value<'a>) -> Value<'a>) -> Value<'a> {
+    pub fn map_members(
+        &self,
+        value: Value<'a>,
+        change: &dyn Fn(Value<'a>) -> Value<'a>,
+    ) -> Value<'a> {
         let Some(cases) = self.cases(value) else { return change(self.resolve(value)) };
         self.nested(|| {
-            let changed: Vec<_> = cases.iter().map(|case| self.map_members(*case, change)).collect();
+            let changed: Vec<_> =
+                cases.iter().map(|case| self.map_members(*case, change)).collect();
             let same = changed.iter().zip(cases).all(|(new, old)| new.is(self.resolve(*old)));
             if same { value } else { self.union(changed) }
         })
@@ -101,7 +108,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What a slot holds where two paths meet. `looped` means that `b` may have happened often.
-    pub(super) fn join(&self, slot: &Slot<'a>, a: Value<'a>, b: Value<'a>, looped: bool) -> Value<'a> {
+    pub(super) fn join(
+        &self,
+        slot: &Slot<'a>,
+        a: Value<'a>,
+        b: Value<'a>,
+        looped: bool,
+    ) -> Value<'a> {
         match (a, b) {
             _ if a.is(b) => a,
             (Value::Object(a), Value::Object(b)) if slot.is_heap => self.join_objects(a, b, looped),
@@ -140,7 +153,11 @@ impl<'a> Evaluator<'a> {
 
     fn join_lists(&self, a: &'a List<'a>, b: &'a List<'a>, looped: bool) -> Value<'a> {
         let (a, b) = (self.items(a), self.items(b));
-        let shared = a.iter().zip(b).take_while(|(a, b)| a.value.is(b.value) && a.presence == b.presence).count();
+        let shared = a
+            .iter()
+            .zip(b)
+            .take_while(|(a, b)| a.value.is(b.value) && a.presence == b.presence)
+            .count();
         let least = if looped { Presence::Many } else { Presence::Optional };
         let unsure = a[shared..].iter().chain(&b[shared..]);
         let unsure = unsure.map(|item| Item { presence: item.presence.max(least), ..*item });

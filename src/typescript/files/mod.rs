@@ -6,4 +6,3 @@ mod surface;
 
 pub use resolve::{Flavour, PackageFolder, Packages, Reading, is_relative};
 pub use sources::{Loc, Source, Sources};
-pub use surface::Surface;

@@ -115,7 +115,9 @@ impl<'h> Resolution<'h> {
             let inside = subpath.trim_start_matches(".medusa/server/").trim_start_matches("dist/");
             let inside = inside.trim_start_matches("src/");
             let source = is_workspace.then(|| find(&path, &format!("./src/{inside}"))).flatten();
-            source.or_else(|| find(&path, &format!("./{subpath}"))).or_else(|| find(&path, specifier))
+            source
+                .or_else(|| find(&path, &format!("./{subpath}")))
+                .or_else(|| find(&path, specifier))
         } else {
             find(folder, specifier)
         }?;

@@ -38,7 +38,11 @@ impl Loc<'_> {
         let line = line_starts.partition_point(|&start| start <= self.pos);
         let start = line.checked_sub(1).map_or(0, |index| line_starts[index]);
         let before = text.get(start as usize..self.pos as usize).unwrap_or_default();
-        Place { file: path.into(), line: line as u32 + 1, column: before.chars().count() as u32 + 1 }
+        Place {
+            file: path.into(),
+            line: line as u32 + 1,
+            column: before.chars().count() as u32 + 1,
+        }
     }
 }
 
@@ -49,6 +53,11 @@ impl<'a> Source<'a> {
 
     pub fn mentions(&self, text: &str) -> bool {
         self.text.contains(text)
+    }
+
+    /// Where a text first stands.
+    pub fn find(&'a self, text: &str) -> Option<Loc<'a>> {
+        self.text.find(text).map(|at| Loc { source: self, pos: at as Pos })
     }
 
     /// Why the file could not be read or parsed.
@@ -78,7 +87,9 @@ fn read(path: &str) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() > MAX_FILE_MEGABYTES << 20 {
-        return Err(io::Error::other(format!("the limit is a plain file of {MAX_FILE_MEGABYTES} MB")));
+        return Err(io::Error::other(format!(
+            "the limit is a plain file of {MAX_FILE_MEGABYTES} MB"
+        )));
     }
     let mut bytes = vec![0; metadata.len() as usize];
     file.read_exact(&mut bytes).map(|()| bytes)
@@ -127,15 +138,32 @@ impl<'a> Sources<'a> {
         self.source(path, text, syntax::parse(self.herd, path, text))
     }
 
-    fn source(&self, path: &'a str, text: &'a str, body: Result<Body<'a>, ParseError<'a>>) -> &'a Source<'a> {
-        let starts: Vec<_> = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
+    fn source(
+        &self,
+        path: &'a str,
+        text: &'a str,
+        body: Result<Body<'a>, ParseError<'a>>,
+    ) -> &'a Source<'a> {
+        let starts: Vec<_> =
+            memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
         let package = package_of(path).map(|(name, _)| self.keep(&name));
         let arena = self.herd.get();
-        arena.alloc(Source { path, package, body, text, line_starts: arena.alloc_slice_copy(&starts) })
+        arena.alloc(Source {
+            path,
+            package,
+            body,
+            text,
+            line_starts: arena.alloc_slice_copy(&starts),
+        })
     }
 
     /// The file that `specifier` names in the file `from`.
-    pub(in crate::typescript) fn resolve(&self, from: &'a str, specifier: &'a str, flavour: Flavour) -> Option<&'a str> {
+    pub(in crate::typescript) fn resolve(
+        &self,
+        from: &'a str,
+        specifier: &'a str,
+        flavour: Flavour,
+    ) -> Option<&'a str> {
         let folder = Path::new(from).parent()?;
         // What a package's name means changes only from one package or `src` folder to the next.
         let scope = match is_relative(specifier) {

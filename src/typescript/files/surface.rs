@@ -15,10 +15,24 @@ pub struct Surface<'a> {
     pub is_broken: bool,
 }
 
-const KEYWORDS: &[&str] = &["declare", "abstract", "async", "const", "let", "var", "type", "interface", "class", "enum", "function", "namespace"];
+const KEYWORDS: &[&str] = &[
+    "declare",
+    "abstract",
+    "async",
+    "const",
+    "let",
+    "var",
+    "type",
+    "interface",
+    "class",
+    "enum",
+    "function",
+    "namespace",
+];
 
 fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').filter(|word| !word.is_empty())
+    line.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
+        .filter(|word| !word.is_empty())
 }
 
 impl<'a> Surface<'a> {
@@ -41,11 +55,19 @@ impl<'a> Surface<'a> {
             }
             let line = text[at..].lines().next().unwrap_or_default();
             let mut keep = |name: &str| surface.names.push(arena.alloc_str(name));
-            if ["exportStar(", "export * from", "export type * from"].iter().any(|it| line.starts_with(it)) {
-                surface.stars.extend(line.split(['"', '\'']).nth(1).map(|it| &*arena.alloc_str(it)));
+            if ["exportStar(", "export * from", "export type * from"]
+                .iter()
+                .any(|it| line.starts_with(it))
+            {
+                surface
+                    .stars
+                    .extend(line.split(['"', '\'']).nth(1).map(|it| &*arena.alloc_str(it)));
             } else if line.starts_with("exports.") {
                 line.split("exports.").filter_map(|rest| words(rest).next()).for_each(keep);
-            } else if ["export {", "export type {", "export *"].iter().any(|it| line.starts_with(it)) {
+            } else if ["export {", "export type {", "export *"]
+                .iter()
+                .any(|it| line.starts_with(it))
+            {
                 words(line).for_each(keep);
             } else if let Some(name) = words(line).skip(1).find(|word| !KEYWORDS.contains(word)) {
                 keep(name);

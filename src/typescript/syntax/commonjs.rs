@@ -39,7 +39,9 @@ fn callee_name<'a>(call: &Call<'a>) -> Option<&'a str> {
 pub fn without_helper<'a>(call: &Call<'a>) -> Option<Expr<'a>> {
     let (name, first) = (callee_name(call)?, call.args.first()?.value);
     match (call.callee, first, call.args) {
-        (Expr::Name("require", _), Expr::Str(specifier), _) => Some(Expr::Module(specifier, call.pos)),
+        (Expr::Name("require", _), Expr::Str(specifier), _) => {
+            Some(Expr::Module(specifier, call.pos))
+        }
         _ if !name.starts_with('_') => None,
         _ if INTEROP.contains(&name) => Some(first),
         (_, _, [_, class]) if DECORATE.contains(&name) => Some(class.value),
@@ -81,7 +83,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Takes a top-level expression that only exports something. False for any other.
-    pub fn commonjs_export(&self, expr: Expr<'a>, doc: Option<&'a str>, pos: Pos, top: &mut TopLevel<'a>) -> bool {
+    pub fn commonjs_export(
+        &self,
+        expr: Expr<'a>,
+        doc: Option<&'a str>,
+        pos: Pos,
+        top: &mut TopLevel<'a>,
+    ) -> bool {
         match expr {
             Expr::Assign(&(Pattern::Name(variable), value))
                 if variable.starts_with(EXPORT_PREFIX) || variable == WHOLE_EXPORT =>
@@ -111,13 +119,18 @@ impl<'a> Lowering<'a> {
             top.bind(variable, yielded(entry), None, call.pos);
         };
         match args[..] {
-            [Expr::Name("exports", _), Expr::Str(name), Expr::Object(descriptor)] if callee == "defineProperty" => {
-                let gives = |entry: &&Entry| matches!(entry, Entry::Value(Expr::Str("get" | "value"), _));
+            [Expr::Name("exports", _), Expr::Str(name), Expr::Object(descriptor)]
+                if callee == "defineProperty" =>
+            {
+                let gives =
+                    |entry: &&Entry| matches!(entry, Entry::Value(Expr::Str("get" | "value"), _));
                 descriptor.iter().filter(gives).for_each(|entry| define(name, entry));
             }
             [Expr::Name(..), Expr::Object(getters)] if GETTERS.contains(&callee) => {
                 for entry in getters {
-                    if let Entry::Value(Expr::Str(name), _) | Entry::Getter(Expr::Str(name), _) = entry {
+                    if let Entry::Value(Expr::Str(name), _) | Entry::Getter(Expr::Str(name), _) =
+                        entry
+                    {
                         define(name, entry);
                     }
                 }

@@ -214,7 +214,13 @@ impl<'a> Lowering<'a> {
                         readonly: field.readonly,
                     };
                     let (is_public, doc) = (is_public(field.accessibility), self.doc(field.span));
-                    members.push(ClassMember { name, kind, is_static: field.is_static, is_public, doc });
+                    members.push(ClassMember {
+                        name,
+                        kind,
+                        is_static: field.is_static,
+                        is_public,
+                        doc,
+                    });
                 }
                 _ => {}
             }
@@ -271,7 +277,8 @@ impl<'a> Lowering<'a> {
                 ast::TsParamPropParam::Assign(assign) => ast::Pat::Assign(assign.clone()),
             });
             let optional = param.presence == Presence::Optional;
-            let kind = ClassMemberKind::Field { ty: param.ty, init: None, optional, readonly: false };
+            let kind =
+                ClassMemberKind::Field { ty: param.ty, init: None, optional, readonly: false };
             let is_public = is_public(field.accessibility);
             for name in param_names(&[param], false) {
                 members.push(ClassMember { name, kind, is_static: false, is_public, doc: None });

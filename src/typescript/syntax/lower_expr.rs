@@ -58,7 +58,11 @@ impl<'a> Lowering<'a> {
                 let target = self.expr(&update.arg);
                 let next = self.binary(BinaryOp::Sub, target, Expr::Num(step));
                 let assign = Expr::Assign(self.keep((as_target(target), next)));
-                if update.prefix { assign } else { self.binary(BinaryOp::Add, assign, Expr::Num(step)) }
+                if update.prefix {
+                    assign
+                } else {
+                    self.binary(BinaryOp::Add, assign, Expr::Num(step))
+                }
             }
             ast::Expr::Bin(binary) => {
                 let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
@@ -145,7 +149,9 @@ impl<'a> Lowering<'a> {
                 let text = self.name(&name.sym);
                 Entry::Value(Expr::Str(text), Expr::Name(text, pos(name.span)))
             }
-            ast::Prop::KeyValue(entry) => Entry::Value(self.key(&entry.key), self.expr(&entry.value)),
+            ast::Prop::KeyValue(entry) => {
+                Entry::Value(self.key(&entry.key), self.expr(&entry.value))
+            }
             ast::Prop::Method(method) => {
                 let function = self.function(&method.function);
                 Entry::Value(self.key(&method.key), Expr::Function(self.slice(&[function])))
@@ -199,7 +205,9 @@ impl<'a> Lowering<'a> {
         let mut value = self.expr(&assign.right);
         let target = match &assign.left {
             ast::AssignTarget::Pat(ast::AssignTargetPat::Array(array)) => self.array_pattern(array),
-            ast::AssignTarget::Pat(ast::AssignTargetPat::Object(object)) => self.object_pattern(object),
+            ast::AssignTarget::Pat(ast::AssignTargetPat::Object(object)) => {
+                self.object_pattern(object)
+            }
             ast::AssignTarget::Pat(ast::AssignTargetPat::Invalid(_)) => Pattern::Skip,
             ast::AssignTarget::Simple(simple) => {
                 let target = match simple {

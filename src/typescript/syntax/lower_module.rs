@@ -48,7 +48,10 @@ impl<'a> Lowering<'a> {
         }
         if top.bindings.values().any(may_change) {
             for name in Writes::in_declarations(items) {
-                top.bindings.get_mut(name.as_str()).into_iter().for_each(|found| found.volatile = true);
+                top.bindings
+                    .get_mut(name.as_str())
+                    .into_iter()
+                    .for_each(|found| found.volatile = true);
             }
         }
         self.finish(top)
@@ -87,7 +90,13 @@ impl<'a> Lowering<'a> {
         top.statements.push(statement);
     }
 
-    fn declaration(&mut self, decl: &ast::Decl, doc: Option<&'a str>, exported: bool, top: &mut TopLevel<'a>) {
+    fn declaration(
+        &mut self,
+        decl: &ast::Decl,
+        doc: Option<&'a str>,
+        exported: bool,
+        top: &mut TopLevel<'a>,
+    ) {
         let mut names = Vec::new();
         match decl {
             ast::Decl::Var(var) => {
@@ -104,7 +113,8 @@ impl<'a> Lowering<'a> {
                 }
                 if let Some((name, value)) = self.named_value(decl) {
                     let ambient = decl.as_fn_decl().is_some_and(|function| function.declare);
-                    let binding = Binding { ambient, doc, pos: pos(decl.span()), ..Binding::default() };
+                    let binding =
+                        Binding { ambient, doc, pos: pos(decl.span()), ..Binding::default() };
                     self.bind_declared(name, value, binding, top);
                     names.push(name);
                 }
@@ -116,7 +126,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Joins a function with its overloads, and hands it the comment of its declaration.
-    fn bind_declared(&self, name: &'a str, mut value: Expr<'a>, binding: Binding<'a>, top: &mut TopLevel<'a>) {
+    fn bind_declared(
+        &self,
+        name: &'a str,
+        mut value: Expr<'a>,
+        binding: Binding<'a>,
+        top: &mut TopLevel<'a>,
+    ) {
         let earlier = top.bindings.get(name);
         let doc = binding.doc.or(earlier.and_then(|earlier| earlier.doc));
         if let Expr::Function([function]) = value {
@@ -143,13 +159,16 @@ impl<'a> Lowering<'a> {
         }
         collect_names(pattern, names);
         let ty = self.pattern_type(&variable.name).map(|ty| self.keep(ty));
-        let binding = Binding { ty, ambient: ambient || self.is_declaration, doc, pos, ..Binding::default() };
+        let binding =
+            Binding { ty, ambient: ambient || self.is_declaration, doc, pos, ..Binding::default() };
         let name = match pattern {
             Pattern::Name(name) => name,
             _ => self.name(&format!("#{pos}")),
         };
         match variable.init.as_ref().map(|init| self.expr(init)) {
-            Some(init) => self.bind_declared(name, commonjs::exported_as(name, init, top), binding, top),
+            Some(init) => {
+                self.bind_declared(name, commonjs::exported_as(name, init, top), binding, top)
+            }
             None => drop(top.bindings.insert(name, binding)),
         }
         if !matches!(pattern, Pattern::Name(_)) {
@@ -181,7 +200,11 @@ impl<'a> Lowering<'a> {
             let mut names = Vec::new();
             collect_names(pattern, &mut names);
             let body = Some(Block { names: self.slice(&names), types: Table(&[]), statements });
-            let function = Function { body, is_arrow: true, ..lower::signature(&[], &[], None, Default::default()) };
+            let function = Function {
+                body,
+                is_arrow: true,
+                ..lower::signature(&[], &[], None, Default::default())
+            };
             let callee = Expr::Function(self.slice(&[function]));
             let call = Call { callee, args: &[], type_args: &[], is_new: false, pos };
             top.bind(name, Expr::Call(self.keep(call)), None, pos);
@@ -189,10 +212,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn namespace(&mut self, module: &ast::TsModuleDecl, top: &mut TopLevel<'a>) -> Option<&'a str> {
-        let body = self.namespace_body(module.body.as_ref()?, module.declare || self.is_declaration);
+        let body =
+            self.namespace_body(module.body.as_ref()?, module.declare || self.is_declaration);
         match &module.id {
-            ast::TsModuleName::Str(specifier) => top.augmentations.push((self.string(specifier), body)),
-            ast::TsModuleName::Ident(_) if module.global => top.augmentations.push(("global", body)),
+            ast::TsModuleName::Str(specifier) => {
+                top.augmentations.push((self.string(specifier), body))
+            }
+            ast::TsModuleName::Ident(_) if module.global => {
+                top.augmentations.push(("global", body))
+            }
             ast::TsModuleName::Ident(name) => {
                 let name = self.name(&name.sym);
                 top.namespaces.push((name, body));
@@ -228,7 +256,9 @@ impl<'a> Lowering<'a> {
             ast::ModuleDecl::ExportDecl(export) => self.declaration(&export.decl, doc, true, top),
             ast::ModuleDecl::ExportNamed(export) => self.named_exports(export, top),
             ast::ModuleDecl::ExportAll(export) => top.stars.push(self.string(&export.src)),
-            ast::ModuleDecl::ExportDefaultDecl(export) => self.default_declaration(&export.decl, doc, top),
+            ast::ModuleDecl::ExportDefaultDecl(export) => {
+                self.default_declaration(&export.decl, doc, top)
+            }
             ast::ModuleDecl::ExportDefaultExpr(export) => {
                 let name = match self.expr(&export.expr) {
                     Expr::Name(name, _) => name,
@@ -253,15 +283,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn default_declaration(&mut self, source: &ast::DefaultDecl, doc: Option<&'a str>, top: &mut TopLevel<'a>) {
+    fn default_declaration(
+        &mut self,
+        source: &ast::DefaultDecl,
+        doc: Option<&'a str>,
+        top: &mut TopLevel<'a>,
+    ) {
         let named = |name: &Option<ast::Ident>| name.clone().unwrap_or_else(|| "default".into());
         let (name, decl) = match source.clone() {
-            ast::DefaultDecl::Class(ast::ClassExpr { ident, class }) => {
-                (named(&ident), ast::ClassDecl { ident: named(&ident), declare: false, class }.into())
-            }
-            ast::DefaultDecl::Fn(ast::FnExpr { ident, function }) => {
-                (named(&ident), ast::FnDecl { ident: named(&ident), declare: false, function }.into())
-            }
+            ast::DefaultDecl::Class(ast::ClassExpr { ident, class }) => (
+                named(&ident),
+                ast::ClassDecl { ident: named(&ident), declare: false, class }.into(),
+            ),
+            ast::DefaultDecl::Fn(ast::FnExpr { ident, function }) => (
+                named(&ident),
+                ast::FnDecl { ident: named(&ident), declare: false, function }.into(),
+            ),
             ast::DefaultDecl::TsInterfaceDecl(interface) => {
                 (interface.id.clone(), ast::Decl::TsInterface(interface))
             }
@@ -290,10 +327,15 @@ impl<'a> Lowering<'a> {
         for entry in &export.specifiers {
             let (name, exported) = match entry {
                 ast::ExportSpecifier::Namespace(whole) => (None, self.export_name(&whole.name)),
-                ast::ExportSpecifier::Default(named) => (Some("default"), self.name(&named.exported.sym)),
+                ast::ExportSpecifier::Default(named) => {
+                    (Some("default"), self.name(&named.exported.sym))
+                }
                 ast::ExportSpecifier::Named(named) => {
                     let name = self.export_name(&named.orig);
-                    (Some(name), named.exported.as_ref().map_or(name, |alias| self.export_name(alias)))
+                    (
+                        Some(name),
+                        named.exported.as_ref().map_or(name, |alias| self.export_name(alias)),
+                    )
                 }
             };
             let target = match specifier {

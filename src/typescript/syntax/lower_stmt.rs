@@ -30,7 +30,11 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn statements(&mut self, statements: &[ast::Stmt], declared: &mut Declared<'a>) -> Vec<Stmt<'a>> {
+    fn statements(
+        &mut self,
+        statements: &[ast::Stmt],
+        declared: &mut Declared<'a>,
+    ) -> Vec<Stmt<'a>> {
         let mut lowered = Vec::with_capacity(statements.len());
         for statement in statements {
             match statement {
@@ -53,13 +57,19 @@ impl<'a> Lowering<'a> {
         declared.types.extend(self.type_declaration(decl, None));
         if let Some((name, init)) = self.named_value(decl) {
             declared.names.push(name);
-            let statement = Stmt::Let(self.keep(Let { pattern: Pattern::Name(name), ty: None, init }));
+            let statement =
+                Stmt::Let(self.keep(Let { pattern: Pattern::Name(name), ty: None, init }));
             let list = if decl.is_fn_decl() { &mut declared.hoisted } else { lowered };
             list.push(statement);
         }
     }
 
-    fn variables(&mut self, var: &ast::VarDecl, declared: &mut Declared<'a>, lowered: &mut Vec<Stmt<'a>>) {
+    fn variables(
+        &mut self,
+        var: &ast::VarDecl,
+        declared: &mut Declared<'a>,
+        lowered: &mut Vec<Stmt<'a>>,
+    ) {
         for variable in &var.decls {
             let (pattern, ty) = (self.pattern(&variable.name), self.pattern_type(&variable.name));
             collect_names(pattern, &mut declared.names);
@@ -91,7 +101,8 @@ impl<'a> Lowering<'a> {
                 ast::TsEnumMemberId::Str(text) => self.string(text),
             };
             let value = member.init.as_ref().map_or(next, |init| self.expr(init));
-            next = if let Expr::Num(number) = value { Expr::Num(number + 1.0) } else { Expr::Opaque };
+            next =
+                if let Expr::Num(number) = value { Expr::Num(number + 1.0) } else { Expr::Opaque };
             entries.push(Entry::Value(Expr::Str(name), value));
         }
         Expr::AsConst(self.keep(Expr::Object(self.slice(&entries))))
@@ -126,8 +137,12 @@ impl<'a> Lowering<'a> {
                 Stmt::Loop(self.keep(Loop { test, ..*rest }))
             }
             ast::Stmt::For(source) => self.counted_loop(source),
-            ast::Stmt::ForIn(source) => self.for_each(&source.left, &source.right, &source.body, true),
-            ast::Stmt::ForOf(source) => self.for_each(&source.left, &source.right, &source.body, false),
+            ast::Stmt::ForIn(source) => {
+                self.for_each(&source.left, &source.right, &source.body, true)
+            }
+            ast::Stmt::ForOf(source) => {
+                self.for_each(&source.left, &source.right, &source.body, false)
+            }
             ast::Stmt::Empty(_) | ast::Stmt::Debugger(_) | ast::Stmt::With(_) => Stmt::Empty,
         }
     }
@@ -157,11 +172,17 @@ impl<'a> Lowering<'a> {
             collect_names(pattern, &mut names);
             (pattern, self.block(&handler.body.stmts, names))
         });
-        let finally = source.finalizer.as_ref().map_or(Stmt::Empty, |last| self.nested(&last.stmts));
+        let finally =
+            source.finalizer.as_ref().map_or(Stmt::Empty, |last| self.nested(&last.stmts));
         Stmt::Try(self.keep(Try { body, catch, finally }))
     }
 
-    fn repeat(&mut self, test: Option<&ast::Expr>, update: Option<&ast::Expr>, body: &ast::Stmt) -> Stmt<'a> {
+    fn repeat(
+        &mut self,
+        test: Option<&ast::Expr>,
+        update: Option<&ast::Expr>,
+        body: &ast::Stmt,
+    ) -> Stmt<'a> {
         let test = test.map_or(Expr::Bool(true), |test| self.expr(test));
         let update = update.map_or(Expr::Undefined, |update| self.expr(update));
         let body = self.stmt(body);
@@ -171,15 +192,27 @@ impl<'a> Lowering<'a> {
     fn counted_loop(&mut self, source: &ast::ForStmt) -> Stmt<'a> {
         let (mut declared, mut statements) = (Declared::default(), Vec::new());
         match &source.init {
-            Some(ast::VarDeclOrExpr::VarDecl(var)) => self.variables(var, &mut declared, &mut statements),
+            Some(ast::VarDeclOrExpr::VarDecl(var)) => {
+                self.variables(var, &mut declared, &mut statements)
+            }
             Some(ast::VarDeclOrExpr::Expr(init)) => statements.push(Stmt::Expr(self.boxed(init))),
             None => {}
         }
-        statements.push(self.repeat(source.test.as_deref(), source.update.as_deref(), &source.body));
+        statements.push(self.repeat(
+            source.test.as_deref(),
+            source.update.as_deref(),
+            &source.body,
+        ));
         Stmt::Block(self.keep(self.close(declared, statements)))
     }
 
-    fn for_each(&mut self, head: &ast::ForHead, source: &ast::Expr, body: &ast::Stmt, over_keys: bool) -> Stmt<'a> {
+    fn for_each(
+        &mut self,
+        head: &ast::ForHead,
+        source: &ast::Expr,
+        body: &ast::Stmt,
+        over_keys: bool,
+    ) -> Stmt<'a> {
         let target = match head {
             ast::ForHead::VarDecl(var) => var.decls.first().map(|variable| &variable.name),
             ast::ForHead::UsingDecl(using) => using.decls.first().map(|variable| &variable.name),

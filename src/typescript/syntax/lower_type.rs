@@ -6,18 +6,25 @@ use swc_ecma_ast as ast;
 use super::lower::{Lowering, pos, signature};
 use super::*;
 
-const ANY_OBJECT: &[TypeMember] = &[TypeMember { key: None, ty: Type::Any, optional: false, doc: None }];
+const ANY_OBJECT: &[TypeMember] =
+    &[TypeMember { key: None, ty: Type::Any, optional: false, doc: None }];
 
 impl<'a> Lowering<'a> {
     pub fn annotation(&mut self, annotation: &Option<Box<ast::TsTypeAnn>>) -> Option<Type<'a>> {
         annotation.as_ref().map(|annotation| self.ty(&annotation.type_ann))
     }
 
-    pub fn type_args(&mut self, args: &Option<Box<ast::TsTypeParamInstantiation>>) -> &'a [Type<'a>] {
+    pub fn type_args(
+        &mut self,
+        args: &Option<Box<ast::TsTypeParamInstantiation>>,
+    ) -> &'a [Type<'a>] {
         args.as_ref().map_or(&[], |args| self.types(&args.params))
     }
 
-    pub fn type_params(&mut self, params: &Option<Box<ast::TsTypeParamDecl>>) -> &'a [TypeParam<'a>] {
+    pub fn type_params(
+        &mut self,
+        params: &Option<Box<ast::TsTypeParamDecl>>,
+    ) -> &'a [TypeParam<'a>] {
         let Some(params) = params else { return &[] };
         self.each(&params.params, |this, param| TypeParam {
             name: this.name(&param.name.sym),
@@ -25,7 +32,11 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub fn type_declaration(&mut self, decl: &ast::Decl, doc: Option<&'a str>) -> Option<(&'a str, TypeDecl<'a>)> {
+    pub fn type_declaration(
+        &mut self,
+        decl: &ast::Decl,
+        doc: Option<&'a str>,
+    ) -> Option<(&'a str, TypeDecl<'a>)> {
         let (name, params, kind) = match decl {
             ast::Decl::TsTypeAlias(alias) => {
                 (&alias.id, &alias.type_params, TypeDeclKind::Alias(self.ty(&alias.type_ann)))
@@ -33,10 +44,16 @@ impl<'a> Lowering<'a> {
             ast::Decl::TsInterface(interface) => {
                 let extends = self.each(&interface.extends, Self::heritage);
                 let members = self.type_members(&interface.body.body);
-                (&interface.id, &interface.type_params, TypeDeclKind::Interface { extends, members })
+                (
+                    &interface.id,
+                    &interface.type_params,
+                    TypeDeclKind::Interface { extends, members },
+                )
             }
             ast::Decl::TsEnum(source) => (&source.id, &None, TypeDeclKind::Enum),
-            ast::Decl::Class(source) => (&source.ident, &source.class.type_params, TypeDeclKind::Class),
+            ast::Decl::Class(source) => {
+                (&source.ident, &source.class.type_params, TypeDeclKind::Class)
+            }
             _ => return None,
         };
         let params = self.type_params(params);
@@ -53,7 +70,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn ty(&mut self, ty: &ast::TsType) -> Type<'a> {
-        use ast::{TsFnOrConstructorType as Callable, TsType as T, TsUnionOrIntersectionType as Set};
+        use ast::{
+            TsFnOrConstructorType as Callable, TsType as T, TsUnionOrIntersectionType as Set,
+        };
         match ty {
             T::TsKeywordType(source) => keyword(source.kind),
             T::TsThisType(_) => Type::Any,
@@ -66,26 +85,35 @@ impl<'a> Lowering<'a> {
             T::TsArrayType(array) => Type::Array(self.boxed_type(&array.elem_type)),
             T::TsTupleType(tuple) => Type::Tuple(self.each(&tuple.elem_types, Self::tuple_item)),
             T::TsTypeLit(object) => Type::Object(self.type_members(&object.members)),
-            T::TsUnionOrIntersectionType(Set::TsUnionType(set)) => Type::Union(self.types(&set.types)),
+            T::TsUnionOrIntersectionType(Set::TsUnionType(set)) => {
+                Type::Union(self.types(&set.types))
+            }
             T::TsUnionOrIntersectionType(Set::TsIntersectionType(set)) => {
                 Type::Intersection(self.types(&set.types))
             }
             T::TsFnOrConstructorType(Callable::TsFnType(source)) => {
                 let returns = Some(self.ty(&source.type_ann.type_ann));
-                let function = self.signature(&source.type_params, &source.params, returns, source.span);
+                let function =
+                    self.signature(&source.type_params, &source.params, returns, source.span);
                 Type::Function(self.slice(&[function]))
             }
             T::TsFnOrConstructorType(Callable::TsConstructorType(source)) => {
                 let returns = Some(self.ty(&source.type_ann.type_ann));
-                let function = self.signature(&source.type_params, &source.params, returns, source.span);
+                let function =
+                    self.signature(&source.type_params, &source.params, returns, source.span);
                 Type::Function(self.slice(&[function]))
             }
-            T::TsTypeRef(source) => {
-                Type::Ref(self.reference(None, Some(&source.type_name), &source.type_params, source.span))
-            }
+            T::TsTypeRef(source) => Type::Ref(self.reference(
+                None,
+                Some(&source.type_name),
+                &source.type_params,
+                source.span,
+            )),
             T::TsImportType(import) => Type::Ref(self.import_type(import)),
             T::TsTypeQuery(query) => Type::TypeOf(match &query.expr_name {
-                ast::TsTypeQueryExpr::TsEntityName(name) => self.reference(None, Some(name), &None, query.span),
+                ast::TsTypeQueryExpr::TsEntityName(name) => {
+                    self.reference(None, Some(name), &None, query.span)
+                }
                 ast::TsTypeQueryExpr::Import(import) => self.import_type(import),
             }),
             T::TsTypeOperator(source) => match source.op {
@@ -141,7 +169,14 @@ impl<'a> Lowering<'a> {
         let own = std::mem::replace(&mut self.infers, outer);
         let (then, otherwise) = (self.ty(&source.true_type), self.ty(&source.false_type));
         let (infers, pos) = (self.slice(&own), pos(source.span));
-        Type::Conditional(self.keep(ConditionalType { check, extends, infers, then, otherwise, pos }))
+        Type::Conditional(self.keep(ConditionalType {
+            check,
+            extends,
+            infers,
+            then,
+            otherwise,
+            pos,
+        }))
     }
 
     fn mapped_type(&mut self, source: &ast::TsMappedType) -> Type<'a> {
@@ -171,7 +206,9 @@ impl<'a> Lowering<'a> {
         while let Some(entity) = name {
             let (last, left) = match entity {
                 ast::TsEntityName::Ident(first) => (&first.sym, None),
-                ast::TsEntityName::TsQualifiedName(dotted) => (&dotted.right.sym, Some(&dotted.left)),
+                ast::TsEntityName::TsQualifiedName(dotted) => {
+                    (&dotted.right.sym, Some(&dotted.left))
+                }
             };
             path.push(self.name(last));
             name = left;
@@ -204,13 +241,20 @@ impl<'a> Lowering<'a> {
         let has_this = matches!(params, [ast::TsFnParam::Ident(name), ..] if name.id.sym == "this");
         let params = self.each(&params[usize::from(has_this)..], |this, param| {
             let (annotation, presence) = match param {
-                ast::TsFnParam::Ident(name) if name.id.optional => (&name.type_ann, Presence::Optional),
+                ast::TsFnParam::Ident(name) if name.id.optional => {
+                    (&name.type_ann, Presence::Optional)
+                }
                 ast::TsFnParam::Ident(name) => (&name.type_ann, Presence::One),
                 ast::TsFnParam::Array(array) => (&array.type_ann, Presence::One),
                 ast::TsFnParam::Object(object) => (&object.type_ann, Presence::One),
                 ast::TsFnParam::Rest(rest) => (&rest.type_ann, Presence::Many),
             };
-            Param { pattern: Pattern::Skip, ty: this.annotation(annotation), presence, is_field: false }
+            Param {
+                pattern: Pattern::Skip,
+                ty: this.annotation(annotation),
+                presence,
+                is_field: false,
+            }
         });
         signature(self.type_params(type_params), params, returns, span)
     }
@@ -221,7 +265,11 @@ impl<'a> Lowering<'a> {
             let Some(member) = self.type_member(element) else { continue };
             match (members.last_mut(), member) {
                 (
-                    Some(TypeMember { key: Some(Expr::Str(last)), ty: Type::Function(earlier), .. }),
+                    Some(TypeMember {
+                        key: Some(Expr::Str(last)),
+                        ty: Type::Function(earlier),
+                        ..
+                    }),
                     TypeMember { key: Some(Expr::Str(name)), ty: Type::Function([next]), .. },
                 ) if *last == name => *earlier = self.overload(earlier, *next),
                 _ => members.push(member),
@@ -244,14 +292,20 @@ impl<'a> Lowering<'a> {
             E::TsIndexSignature(source) => (None, self.annotation(&source.type_ann), false),
             E::TsMethodSignature(source) => {
                 let returns = self.annotation(&source.type_ann);
-                let function = self.signature(&source.type_params, &source.params, returns, source.span);
+                let function =
+                    self.signature(&source.type_params, &source.params, returns, source.span);
                 let key = self.member_key(&source.key, source.computed);
                 (Some(key), Some(Type::Function(self.slice(&[function]))), source.optional)
             }
             E::TsCallSignatureDecl(source) => {
                 let returns = self.annotation(&source.type_ann);
-                let function = self.signature(&source.type_params, &source.params, returns, source.span);
-                (Some(Expr::Str(CALL_SIGNATURE)), Some(Type::Function(self.slice(&[function]))), false)
+                let function =
+                    self.signature(&source.type_params, &source.params, returns, source.span);
+                (
+                    Some(Expr::Str(CALL_SIGNATURE)),
+                    Some(Type::Function(self.slice(&[function]))),
+                    false,
+                )
             }
             E::TsConstructSignatureDecl(_) | E::TsSetterSignature(_) => return None,
         };

@@ -56,8 +56,19 @@ pub fn weigh(text: &[u8]) -> Result<usize, usize> {
                 at += text[at..].iter().take_while(|&&next| is_word(next)).count();
                 let nests = matches!(
                     &text[start..at],
-                    b"new" | b"typeof" | b"keyof" | b"await" | b"void" | b"delete" | b"yield"
-                        | b"readonly" | b"else" | b"if" | b"do" | b"while" | b"for"
+                    b"new"
+                        | b"typeof"
+                        | b"keyof"
+                        | b"await"
+                        | b"void"
+                        | b"delete"
+                        | b"yield"
+                        | b"readonly"
+                        | b"else"
+                        | b"if"
+                        | b"do"
+                        | b"while"
+                        | b"for"
                 );
                 // Without semicolons, a word that opens a line after a value opens a statement.
                 if new_line && (is_word(last) || b")]}\"'`>".contains(&last)) {

@@ -85,7 +85,10 @@ pub struct TypeDecl<'a> {
 #[derive(Clone, Copy)]
 pub enum TypeDeclKind<'a> {
     Alias(Type<'a>),
-    Interface { extends: &'a [Type<'a>], members: &'a [TypeMember<'a>] },
+    Interface {
+        extends: &'a [Type<'a>],
+        members: &'a [TypeMember<'a>],
+    },
     /// The values of the binding of the same name.
     Enum,
     /// An instance of the binding of the same name.

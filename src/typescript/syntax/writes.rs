@@ -7,7 +7,8 @@ use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
 use super::WHOLE_EXPORT;
 use super::commonjs::EXPORT_PREFIX;
 
-const MUTATORS: &[&str] = &["push", "unshift", "splice", "pop", "shift", "set", "add", "delete", "clear"];
+const MUTATORS: &[&str] =
+    &["push", "unshift", "splice", "pop", "shift", "set", "add", "delete", "clear"];
 
 #[derive(Default)]
 pub struct Writes(FxHashSet<String>);

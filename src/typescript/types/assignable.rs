@@ -47,27 +47,47 @@ impl<'a> Evaluator<'a> {
         self.deeper(|| self.fits_structurally(source, self.data(source), self.data(target), depth))?
     }
 
-    fn fits_structurally(&self, named: Value<'a>, source: Value<'a>, target: Value<'a>, depth: usize) -> Option<bool> {
+    fn fits_structurally(
+        &self,
+        named: Value<'a>,
+        source: Value<'a>,
+        target: Value<'a>,
+        depth: usize,
+    ) -> Option<bool> {
         match (source, target) {
             (_, Value::Any) | (Value::Never, _) => Some(true),
             _ if source.is_open() || target.is_open() => None,
-            (Value::Union(_), _) => all(self.members(source).into_iter().map(|case| self.fits(case, target, depth))),
-            (_, Value::Union(cases)) => any(cases.iter().map(|case| self.fits(named, *case, depth))),
+            (Value::Union(_), _) => {
+                all(self.members(source).into_iter().map(|case| self.fits(case, target, depth)))
+            }
+            (_, Value::Union(cases)) => {
+                any(cases.iter().map(|case| self.fits(named, *case, depth)))
+            }
             (Value::Promise(a), Value::Promise(b)) => self.fits(*a, *b, depth),
             (Value::List(a), Value::List(b)) => self.list_fits(a, b, depth - 1),
             (Value::Object(a), Value::Object(b)) => self.object_fits(a, b, depth - 1),
             (Value::Function(a), Value::Function(b)) => {
                 let params = self.parameter_types(a).into_iter().zip(self.parameter_types(b));
-                params.filter(|(_, wanted)| matches!(self.resolve(*wanted), Value::Placeholder(_))).for_each(|(a, b)| _ = self.fits(a, b, 1));
+                params
+                    .filter(|(_, wanted)| matches!(self.resolve(*wanted), Value::Placeholder(_)))
+                    .for_each(|(a, b)| _ = self.fits(a, b, 1));
                 let wanted = self.return_type(target, b.at());
-                if matches!(wanted, Value::Any) { Some(true) } else { self.fits(self.return_type(source, a.at()), wanted, depth - 1) }
+                if matches!(wanted, Value::Any) {
+                    Some(true)
+                } else {
+                    self.fits(self.return_type(source, a.at()), wanted, depth - 1)
+                }
             }
             (Value::Foreign(_), _) | (_, Value::Foreign(_)) => None,
             (_, Value::Object(shape)) => {
-                let is_primitive = matches!(source.widened(), Value::String | Value::Number | Value::Boolean);
+                let is_primitive =
+                    matches!(source.widened(), Value::String | Value::Number | Value::Boolean);
                 let takes_primitives = shape.props.is_empty() && shape.rest.is_none();
                 let needs_nothing = shape.props.iter().all(|prop| prop.optional);
-                Some(!source.is_nullish() && if is_primitive { takes_primitives } else { needs_nothing })
+                Some(
+                    !source.is_nullish()
+                        && if is_primitive { takes_primitives } else { needs_nothing },
+                )
             }
             _ => Some(match (source.constant(), target.constant()) {
                 (Some(a), Some(b)) => a.is(b),
@@ -76,15 +96,26 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn object_fits(&self, source: &'a Object<'a>, target: &'a Object<'a>, depth: usize) -> Option<bool> {
+    fn object_fits(
+        &self,
+        source: &'a Object<'a>,
+        target: &'a Object<'a>,
+        depth: usize,
+    ) -> Option<bool> {
         let named = target.props.iter().map(|wanted| match self.prop(source, wanted.name) {
             None => Some(wanted.optional),
             Some(given) if given.optional && !wanted.optional => Some(false),
-            Some(given) if wanted.optional => self.fits(self.defined(given.value), wanted.value, depth),
+            Some(given) if wanted.optional => {
+                self.fits(self.defined(given.value), wanted.value, depth)
+            }
             Some(given) => self.fits(given.value, wanted.value, depth),
         });
         let others = target.rest.iter().filter(|rest| !self.force(**rest).is_open()).map(|rest| {
-            self.fits(self.union(source.props.iter().map(|prop| prop.value).chain(source.rest)), *rest, depth)
+            self.fits(
+                self.union(source.props.iter().map(|prop| prop.value).chain(source.rest)),
+                *rest,
+                depth,
+            )
         });
         all(named.chain(others))
     }
@@ -100,7 +131,11 @@ impl<'a> Evaluator<'a> {
                     if target.is_tuple && wanted.value.is_open() {
                         None
                     } else {
-                        self.fits(self.union(rest.iter().map(|item| item.value)), wanted.value, depth)
+                        self.fits(
+                            self.union(rest.iter().map(|item| item.value)),
+                            wanted.value,
+                            depth,
+                        )
                     }
                 }
                 (presence, [first, rest @ ..]) if first.presence <= presence => {

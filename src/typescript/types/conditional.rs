@@ -8,20 +8,38 @@ use crate::typescript::syntax::ConditionalType;
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn conditional_type(&self, conditional: &'a ConditionalType<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn conditional_type(
+        &self,
+        conditional: &'a ConditionalType<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         let checked = self.ty(&conditional.check, scope);
         let Some(parameter) = parameter_name(&conditional.check, scope) else {
             return self.choose(conditional, checked, scope);
         };
         self.map_members(checked, &|case| match self.force(case) {
             Value::Never => Value::Never,
-            _ => self.choose(conditional, case, self.with_type_arguments(scope, &[(parameter, case)])),
+            _ => self.choose(
+                conditional,
+                case,
+                self.with_type_arguments(scope, &[(parameter, case)]),
+            ),
         })
     }
 
-    fn choose(&self, conditional: &'a ConditionalType<'a>, checked: Value<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        let inferred = conditional.infers.iter().map(|name| (*name, &*self.keep(Cell::new(None)))).collect::<Vec<_>>();
-        let arguments: Vec<_> = inferred.iter().map(|(name, bound)| (*name, Value::Placeholder(bound))).collect();
+    fn choose(
+        &self,
+        conditional: &'a ConditionalType<'a>,
+        checked: Value<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
+        let inferred = conditional
+            .infers
+            .iter()
+            .map(|name| (*name, &*self.keep(Cell::new(None))))
+            .collect::<Vec<_>>();
+        let arguments: Vec<_> =
+            inferred.iter().map(|(name, bound)| (*name, Value::Placeholder(bound))).collect();
         let inner = self.with_type_arguments(scope, &arguments);
         let verdict = self.is_assignable(checked, self.ty(&conditional.extends, inner));
         inferred.iter().for_each(|(_, bound)| bound.set(bound.get().or(Some(Value::Any))));
@@ -29,7 +47,11 @@ impl<'a> Evaluator<'a> {
             (Some(true), _) => self.resolve(self.ty(&conditional.then, inner)),
             (Some(false), _) => self.ty(&conditional.otherwise, scope),
             (None, open) if open.is_open() => open,
-            (None, _) => self.gap("this conditional type cannot be decided", "Write the type out.", scope.at(conditional.pos)),
+            (None, _) => self.gap(
+                "this conditional type cannot be decided",
+                "Write the type out.",
+                scope.at(conditional.pos),
+            ),
         }
     }
 }

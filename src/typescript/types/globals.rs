@@ -6,7 +6,9 @@ use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
     fn prelude(&self) -> &'a Module<'a> {
-        self.prelude.get_or_init(|| self.module_of(self.sources.parse("prelude.d.ts", include_str!("prelude.d.ts"))))
+        self.prelude.get_or_init(|| {
+            self.module_of(self.sources.parse("prelude.d.ts", include_str!("prelude.d.ts")))
+        })
     }
 
     pub(in crate::typescript) fn prelude_type(&self, name: &'a str) -> Value<'a> {
@@ -16,21 +18,30 @@ impl<'a> Evaluator<'a> {
     pub(super) fn global_type(&self, name: &'a str, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         let first = args.first().copied().unwrap_or(Value::Any);
         let respelled = |spell: fn(&str) -> String| {
-            self.map_members(first, &|case| self.text(case).map_or(case, |text| self.literal(Value::Str(self.keep_text(&spell(text))))))
+            self.map_members(first, &|case| {
+                self.text(case)
+                    .map_or(case, |text| self.literal(Value::Str(self.keep_text(&spell(text)))))
+            })
         };
         match (name, args) {
             ("Date", _) => Value::Date,
             ("Error", _) => Value::Error,
-            ("Buffer" | "Uint8Array" | "ArrayBuffer" | "Blob" | "File" | "ReadableStream", _) => Value::Bytes,
+            ("Buffer" | "Uint8Array" | "ArrayBuffer" | "Blob" | "File" | "ReadableStream", _) => {
+                Value::Bytes
+            }
             ("Promise" | "PromiseLike", _) => self.promise(first),
             ("Awaited", _) => self.awaited(self.resolve(first)),
             ("NonNullable", _) => self.non_nullish(first),
             ("Set" | "ReadonlySet", _) => self.collection(&[Item::many(first)], false),
-            ("Map" | "ReadonlyMap", _) => self.collection(&[Item::many(self.list_of(args.iter().copied()))], true),
+            ("Map" | "ReadonlyMap", _) => {
+                self.collection(&[Item::many(self.list_of(args.iter().copied()))], true)
+            }
             ("Omit", [object, keys]) => self.omit(*object, *keys),
             ("ReturnType" | "InstanceType", _) => self.return_type(first, at),
             ("Parameters", _) => match self.force(first) {
-                Value::Function(closure) => self.tuple(&self.parameter_types(closure).into_iter().map(Item::one).collect::<Vec<_>>()),
+                Value::Function(closure) => self.tuple(
+                    &self.parameter_types(closure).into_iter().map(Item::one).collect::<Vec<_>>(),
+                ),
                 _ => Value::UNKNOWN,
             },
             ("Uppercase", _) => respelled(str::to_uppercase),
@@ -43,14 +54,17 @@ impl<'a> Evaluator<'a> {
                     Value::Named(named) => self.resolve(named.body),
                     other => other,
                 },
-                None => self.gap(&format!("cannot find the type `{name}`"), "Import or declare it.", at),
+                None => {
+                    self.gap(&format!("cannot find the type `{name}`"), "Import or declare it.", at)
+                }
             },
         }
     }
 
     /// Unlike TypeScript's, it keeps the named keys of a type with an index signature.
     fn omit(&self, object: Value<'a>, keys: Value<'a>) -> Value<'a> {
-        let keys: rustc_hash::FxHashSet<_> = self.members(keys).into_iter().filter_map(|key| self.key_text(key)).collect();
+        let keys: rustc_hash::FxHashSet<_> =
+            self.members(keys).into_iter().filter_map(|key| self.key_text(key)).collect();
         self.map_members(object, &|case| match self.data(case) {
             Value::Object(object) => {
                 let mut props = Props::of(object);
@@ -64,8 +78,14 @@ impl<'a> Evaluator<'a> {
     pub(super) fn return_type(&self, callee: Value<'a>, at: Loc<'a>) -> Value<'a> {
         let call = Call::new(self.keep_all(&[Value::UNKNOWN; 4]), at);
         match self.force(callee) {
-            Value::Function(closure) if closure.signatures[0].returns.is_some() => match self.call_declared(closure, &call) {
-                declared if self.force(declared).is_open() && closure.signatures[0].body.is_some() => self.apart(|| self.call(callee, &call)),
+            Value::Function(closure) if closure.signatures[0].returns.is_some() => match self
+                .call_declared(closure, &call)
+            {
+                declared
+                    if self.force(declared).is_open() && closure.signatures[0].body.is_some() =>
+                {
+                    self.apart(|| self.call(callee, &call))
+                }
                 declared => declared,
             },
             Value::Class(class) => Value::Instance(self.instance(class)),

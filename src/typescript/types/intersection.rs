@@ -22,7 +22,11 @@ impl<'a> Evaluator<'a> {
             [(only, _)] => Some(only),
             _ => Some(self.merge(objects.iter().map(|(_, object)| *object))),
         };
-        merged.into_iter().chain(others).reduce(|a, b| self.nested(|| self.intersect(a, b))).unwrap_or(Value::Any)
+        merged
+            .into_iter()
+            .chain(others)
+            .reduce(|a, b| self.nested(|| self.intersect(a, b)))
+            .unwrap_or(Value::Any)
     }
 
     fn merge(&self, objects: impl Iterator<Item = &'a Object<'a>>) -> Value<'a> {
@@ -57,7 +61,8 @@ impl<'a> Evaluator<'a> {
             (Value::Any, _) => b,
             (_, Value::Any) => a,
             (Value::Object(x), Value::Object(y)) => self.merge([x, y].into_iter()),
-            (Value::Object(known), unknown @ Value::Unknown(_)) | (unknown @ Value::Unknown(_), Value::Object(known)) => {
+            (Value::Object(known), unknown @ Value::Unknown(_))
+            | (unknown @ Value::Unknown(_), Value::Object(known)) => {
                 let mut props = Props::of(known);
                 props.rest = Some(unknown);
                 props.finish(self)
@@ -68,9 +73,8 @@ impl<'a> Evaluator<'a> {
             // An object beside anything else is a brand.
             (Value::Object(_), _) => b,
             (_, Value::Object(_)) => a,
-            (x @ Value::List(_), y @ Value::List(_)) => {
-                self.array_of(self.lazy(move |ev| ev.intersection(vec![ev.element(x), ev.element(y)])))
-            }
+            (x @ Value::List(_), y @ Value::List(_)) => self
+                .array_of(self.lazy(move |ev| ev.intersection(vec![ev.element(x), ev.element(y)]))),
             (x, y) if x.widened().is(y) => a,
             (x, y) if y.widened().is(x) => b,
             (Value::Function(_) | Value::Foreign(_), _) => a,

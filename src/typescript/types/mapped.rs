@@ -10,14 +10,18 @@ impl<'a> Evaluator<'a> {
         match self.data(value) {
             Value::Object(object) => {
                 let named = object.props.iter().map(|prop| self.literal(Value::Str(prop.name)));
-                let others = object.rest.map(|rest| if let Value::Unknown(_) = rest { rest } else { Value::String });
+                let others = object
+                    .rest
+                    .map(|rest| if let Value::Unknown(_) = rest { rest } else { Value::String });
                 self.union(named.chain(others))
             }
             union @ Value::Union(_) => {
-                let mut each = self.members(union).into_iter().map(|case| self.members(self.key_of(case)));
+                let mut each =
+                    self.members(union).into_iter().map(|case| self.members(self.key_of(case)));
                 let mut shared = each.next().unwrap_or_default();
                 for keys in each {
-                    let keys: rustc_hash::FxHashSet<_> = keys.into_iter().map(Value::identity).collect();
+                    let keys: rustc_hash::FxHashSet<_> =
+                        keys.into_iter().map(Value::identity).collect();
                     shared.retain(|key| keys.contains(&key.identity()));
                 }
                 self.union(shared)
@@ -38,16 +42,23 @@ impl<'a> Evaluator<'a> {
             match (self.data(case), name) {
                 (open, _) if open.is_open() => open,
                 _ if key.is_open() => key,
-                (Value::Object(object), _) => match (name.and_then(|name| self.prop(object, name)), object.rest) {
-                    (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
-                    (Some(prop), _) => prop.value,
-                    (None, Some(rest)) => rest,
-                    (None, None) => {
-                        let cause = format!("the type has no member `{}`", name.unwrap_or("…"));
-                        self.gap(&cause, "Correct the key.", at)
+                (Value::Object(object), _) => {
+                    match (name.and_then(|name| self.prop(object, name)), object.rest) {
+                        (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
+                        (Some(prop), _) => prop.value,
+                        (None, Some(rest)) => rest,
+                        (None, None) => {
+                            let cause = format!("the type has no member `{}`", name.unwrap_or("…"));
+                            self.gap(&cause, "Correct the key.", at)
+                        }
                     }
-                },
-                (list @ Value::List(List { is_tuple: false, .. }), _) | (list @ Value::List(_), None) if name != Some("length") => self.element(list),
+                }
+                (list @ Value::List(List { is_tuple: false, .. }), _)
+                | (list @ Value::List(_), None)
+                    if name != Some("length") =>
+                {
+                    self.element(list)
+                }
                 (Value::Undefined | Value::Null, _) => Value::Never,
                 (other, _) => self.index(other, key, false, at),
             }
@@ -59,21 +70,30 @@ impl<'a> Evaluator<'a> {
         self.union(itertools::iproduct!(cases, keys).map(|(case, key)| read(case, self.plain(key))))
     }
 
-    pub(super) fn mapped_type(&self, mapped: &'a MappedType<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn mapped_type(
+        &self,
+        mapped: &'a MappedType<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         // Over `keyof T`, it applies to each case of `T`, and leaves what is no object.
         if let Type::KeyOf(source) = mapped.keys {
             let parameter = parameter_name(source, scope);
             return self.map_members(self.ty(source, scope), &|case| {
-                let scope = parameter.map_or(scope, |name| self.with_type_arguments(scope, &[(name, case)]));
+                let scope = parameter
+                    .map_or(scope, |name| self.with_type_arguments(scope, &[(name, case)]));
                 match self.data(case) {
-                    object @ Value::Object(source) => self.map_keys(mapped, self.key_of(object), Some(source), scope),
+                    object @ Value::Object(source) => {
+                        self.map_keys(mapped, self.key_of(object), Some(source), scope)
+                    }
                     Value::List(list) => self.map_items(mapped, list, scope),
                     _ => case,
                 }
             });
         }
         let source = match mapped.value {
-            Type::Index([object, _], _) if parameter_name(object, scope).is_some() => self.data(self.ty(object, scope)),
+            Type::Index([object, _], _) if parameter_name(object, scope).is_some() => {
+                self.data(self.ty(object, scope))
+            }
             _ => Value::Never,
         };
         let source = if let Value::Object(source) = source { Some(source) } else { None };
@@ -88,16 +108,32 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `source` lends its optional marks and comments.
-    fn map_keys(&self, mapped: &'a MappedType<'a>, keys: Value<'a>, source: Option<&'a Object<'a>>, scope: &'a Scope<'a>) -> Value<'a> {
+    fn map_keys(
+        &self,
+        mapped: &'a MappedType<'a>,
+        keys: Value<'a>,
+        source: Option<&'a Object<'a>>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         let mut props = Props::default();
         for key in self.members(self.plain(keys)) {
             let scope = self.with_type_arguments(scope, &[(mapped.name, key)]);
             let value = self.mapped_value(mapped, scope);
-            let original = source.zip(self.key_text(key)).and_then(|(source, name)| self.prop(source, name));
+            let original =
+                source.zip(self.key_text(key)).and_then(|(source, name)| self.prop(source, name));
             let optional = mapped.optional.unwrap_or(original.is_some_and(|prop| prop.optional));
-            for name in mapped.rename.as_ref().map_or_else(|| vec![key], |rename| self.members(self.ty(rename, scope))) {
+            for name in mapped
+                .rename
+                .as_ref()
+                .map_or_else(|| vec![key], |rename| self.members(self.ty(rename, scope)))
+            {
                 match (self.key_text(name), self.force(name)) {
-                    (Some(name), _) => props.set(Prop { name, value, optional, doc: original.and_then(|prop| prop.doc) }),
+                    (Some(name), _) => props.set(Prop {
+                        name,
+                        value,
+                        optional,
+                        doc: original.and_then(|prop| prop.doc),
+                    }),
                     (None, unknown @ Value::Unknown(_)) => props.add_rest(self, unknown),
                     (None, _) => props.add_rest(self, value),
                 }
@@ -106,11 +142,22 @@ impl<'a> Evaluator<'a> {
         props.finish(self)
     }
 
-    fn map_items(&self, mapped: &'a MappedType<'a>, list: &'a List<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    fn map_items(
+        &self,
+        mapped: &'a MappedType<'a>,
+        list: &'a List<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         let items = self.items(list).iter().enumerate().map(|(position, item)| {
-            let key = if list.is_tuple { self.literal(Value::Num(position as f64)) } else { Value::Number };
-            let value = self.mapped_value(mapped, self.with_type_arguments(scope, &[(mapped.name, key)]));
-            let least = if mapped.optional == Some(true) { Presence::Optional } else { Presence::One };
+            let key = if list.is_tuple {
+                self.literal(Value::Num(position as f64))
+            } else {
+                Value::Number
+            };
+            let value =
+                self.mapped_value(mapped, self.with_type_arguments(scope, &[(mapped.name, key)]));
+            let least =
+                if mapped.optional == Some(true) { Presence::Optional } else { Presence::One };
             Item { value, presence: item.presence.max(least) }
         });
         self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)

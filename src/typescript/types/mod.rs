@@ -17,7 +17,12 @@ const MAX_TEMPLATE_CASES: usize = 10_000;
 impl<'a> Evaluator<'a> {
     pub(super) fn lazy_type(&self, ty: &'a Type<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         match ty {
-            Type::Any | Type::Null | Type::Undefined | Type::Boolean | Type::Number | Type::String => self.ty(ty, scope),
+            Type::Any
+            | Type::Null
+            | Type::Undefined
+            | Type::Boolean
+            | Type::Number
+            | Type::String => self.ty(ty, scope),
             _ => self.lazy(move |ev| ev.ty(ty, scope)),
         }
     }
@@ -45,16 +50,27 @@ impl<'a> Evaluator<'a> {
             Type::Array(element) => self.array_of(self.lazy_type(element, scope)),
             Type::Tuple(items) => self.tuple_type(items, scope),
             Type::Union(members) => self.union(members.iter().map(|member| self.ty(member, scope))),
-            Type::Intersection(parts) => self.intersection(parts.iter().map(|part| self.ty(part, scope)).collect()),
-            Type::Function(signatures) => Value::Function(self.keep(Closure { signatures, scope, this: None })),
+            Type::Intersection(parts) => {
+                self.intersection(parts.iter().map(|part| self.ty(part, scope)).collect())
+            }
+            Type::Function(signatures) => {
+                Value::Function(self.keep(Closure { signatures, scope, this: None }))
+            }
             Type::Conditional(conditional) => self.conditional_type(conditional, scope),
             Type::KeyOf(object) => self.key_of(self.ty(object, scope)),
-            Type::Index([object, key], pos) => self.indexed_type(self.ty(object, scope), self.ty(key, scope), scope.at(pos)),
+            Type::Index([object, key], pos) => {
+                self.indexed_type(self.ty(object, scope), self.ty(key, scope), scope.at(pos))
+            }
             Type::Mapped(mapped) => self.mapped_type(mapped, scope),
         })
     }
 
-    fn add_members(&self, props: &mut Props<'a>, members: &'a [TypeMember<'a>], scope: &'a Scope<'a>) {
+    fn add_members(
+        &self,
+        props: &mut Props<'a>,
+        members: &'a [TypeMember<'a>],
+        scope: &'a Scope<'a>,
+    ) {
         for member in members {
             let value = self.lazy_type(&member.ty, scope);
             match member.key.as_ref().map(|key| self.key_text(self.expr(key, scope))) {
@@ -86,10 +102,14 @@ impl<'a> Evaluator<'a> {
             if cases.iter().any(|case| matches!(case, Value::Placeholder(_))) {
                 return Value::UNKNOWN;
             }
-            let endings: Option<Vec<_>> = cases.into_iter().map(|case| self.key_text(self.plain(case))).collect();
+            let endings: Option<Vec<_>> =
+                cases.into_iter().map(|case| self.key_text(self.plain(case))).collect();
             match endings {
                 Some(endings) if texts.len() * endings.len() <= MAX_TEMPLATE_CASES => {
-                    texts = texts.iter().flat_map(|text| endings.iter().map(move |end| [text, *end].concat())).collect();
+                    texts = texts
+                        .iter()
+                        .flat_map(|text| endings.iter().map(move |end| [text, *end].concat()))
+                        .collect();
                 }
                 _ => return Value::String,
             }

@@ -14,19 +14,32 @@ impl<'a> Evaluator<'a> {
         {
             return argument;
         }
-        let args: Vec<_> = reference.args.iter().map(|arg| self.type_argument(arg, scope)).collect();
+        let args: Vec<_> =
+            reference.args.iter().map(|arg| self.type_argument(arg, scope)).collect();
         match (self.find_type(reference, scope), reference.path) {
             (Some(found), _) => self.instantiate(found, &args, at),
-            (None, [name]) if reference.module.is_none() && !scope.module.imports(name) => self.global_type(name, &args, at),
-            (None, path) => self.gap(&format!("cannot find the type `{}`", path.join(".")), "Correct the name or its import.", at),
+            (None, [name]) if reference.module.is_none() && !scope.module.imports(name) => {
+                self.global_type(name, &args, at)
+            }
+            (None, path) => self.gap(
+                &format!("cannot find the type `{}`", path.join(".")),
+                "Correct the name or its import.",
+                at,
+            ),
         }
     }
 
     /// Arguments are lazy, but a plain name is passed as it is, so that recursion can be seen.
-    fn type_argument(&self, arg: &'a crate::typescript::syntax::Type<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    fn type_argument(
+        &self,
+        arg: &'a crate::typescript::syntax::Type<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         use crate::typescript::syntax::Type;
         match arg {
-            Type::Ref(TypeRef { module: None, path: [name], .. }) => scope.type_argument(name).unwrap_or_else(|| self.lazy_type(arg, scope)),
+            Type::Ref(TypeRef { module: None, path: [name], .. }) => {
+                scope.type_argument(name).unwrap_or_else(|| self.lazy_type(arg, scope))
+            }
             Type::Str(_) | Type::Num(_) | Type::Bool(_) => self.ty(arg, scope),
             _ => self.lazy_type(arg, scope),
         }
@@ -38,9 +51,11 @@ impl<'a> Evaluator<'a> {
 
     fn find_type(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Option<Value<'a>> {
         let at = scope.at(reference.pos);
-        let mut holder = reference.module.map(|specifier| self.imported_whole(specifier, at, scope));
+        let mut holder =
+            reference.module.map(|specifier| self.imported_whole(specifier, at, scope));
         for (position, &name) in reference.path.iter().enumerate() {
-            let space = if position + 1 == reference.path.len() { Space::Type } else { Space::Namespace };
+            let space =
+                if position + 1 == reference.path.len() { Space::Type } else { Space::Namespace };
             holder = Some(match holder {
                 None => match scope.local_type(name) {
                     Some(local) if space == Space::Type => Value::Declaration(self.keep(local)),
@@ -54,20 +69,38 @@ impl<'a> Evaluator<'a> {
         holder
     }
 
-    pub(in crate::typescript) fn instantiate(&self, found: Value<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
+    pub(in crate::typescript) fn instantiate(
+        &self,
+        found: Value<'a>,
+        args: &[Value<'a>],
+        at: Loc<'a>,
+    ) -> Value<'a> {
         let declaration = match found {
             Value::Declaration(declaration) => declaration,
-            Value::Foreign(handle) => return self.library(handle).instantiate(self, handle.id, args, at),
+            Value::Foreign(handle) => {
+                return self.library(handle).instantiate(self, handle.id, args, at);
+            }
             other => return other,
         };
         let (name, first) = &declaration.parts[0];
         let mut identities: Vec<_> = args.iter().map(|arg| arg.identity()).collect();
-        identities.extend(declaration.scope.parent.map(|_| Value::Num(address(declaration.scope) as f64).identity()));
+        identities.extend(
+            declaration
+                .scope
+                .parent
+                .map(|_| Value::Num(address(declaration.scope) as f64).identity()),
+        );
         let mut instantiated = self.instantiated.borrow_mut();
         *instantiated.entry((address(first), identities)).or_insert_with(|| {
             let args = self.keep_all(args);
             let body = self.lazy(move |ev| ev.declared_body(declaration, args));
-            Value::Named(self.keep(Named { name, at: declaration.scope.at(first.pos), args, doc: first.doc, body }))
+            Value::Named(self.keep(Named {
+                name,
+                at: declaration.scope.at(first.pos),
+                args,
+                doc: first.doc,
+                body,
+            }))
         })
     }
 
@@ -76,18 +109,32 @@ impl<'a> Evaluator<'a> {
         for (name, part) in declaration.parts {
             let mut scope = declaration.scope;
             for (position, param) in part.params.iter().enumerate() {
-                let default = || param.default.as_ref().map_or(Value::Any, |ty| self.lazy_type(ty, scope));
-                scope = self.with_type_arguments(scope, &[(param.name, args.get(position).copied().unwrap_or_else(default))]);
+                let default =
+                    || param.default.as_ref().map_or(Value::Any, |ty| self.lazy_type(ty, scope));
+                scope = self.with_type_arguments(
+                    scope,
+                    &[(param.name, args.get(position).copied().unwrap_or_else(default))],
+                );
             }
             match &part.kind {
                 TypeDeclKind::Alias(ty) => return self.ty(ty, scope),
                 TypeDeclKind::Enum => {
-                    let Value::Object(object) = self.force(self.name(name, part.pos, scope)) else { return Value::UNKNOWN };
-                    return self.union(object.props.iter().map(|prop| self.literal(self.resolve(prop.value))));
+                    let Value::Object(object) = self.force(self.name(name, part.pos, scope)) else {
+                        return Value::UNKNOWN;
+                    };
+                    return self.union(
+                        object.props.iter().map(|prop| self.literal(self.resolve(prop.value))),
+                    );
                 }
                 TypeDeclKind::Class => {
-                    let Value::Class(class) = self.force(self.name(name, part.pos, scope)) else { return Value::UNKNOWN };
-                    let class = if args.is_empty() { class } else { self.class_with_arguments(class.syntax, class.scope, args) };
+                    let Value::Class(class) = self.force(self.name(name, part.pos, scope)) else {
+                        return Value::UNKNOWN;
+                    };
+                    let class = if args.is_empty() {
+                        class
+                    } else {
+                        self.class_with_arguments(class.syntax, class.scope, args)
+                    };
                     return Value::Instance(self.instance(class));
                 }
                 TypeDeclKind::Interface { extends, members } => {
@@ -142,17 +189,32 @@ impl<'a> Evaluator<'a> {
         match (self.resolve(value), self.force(value)) {
             (Value::Cell(_), Value::Object(object)) => {
                 let mut props = Props::default();
-                object.props.iter().for_each(|prop| props.set(Prop { value: later(prop.value), ..*prop }));
+                object
+                    .props
+                    .iter()
+                    .for_each(|prop| props.set(Prop { value: later(prop.value), ..*prop }));
                 props.rest = object.rest.map(later);
                 props.finish(self)
             }
             (Value::Cell(_), Value::List(list)) => {
-                let items: Vec<_> = self.items(list).iter().map(|item| Item { value: later(item.value), ..*item }).collect();
-                if is_const { self.tuple(&items) } else { self.array_of(self.union(items.iter().map(|item| item.value))) }
+                let items: Vec<_> = self
+                    .items(list)
+                    .iter()
+                    .map(|item| Item { value: later(item.value), ..*item })
+                    .collect();
+                if is_const {
+                    self.tuple(&items)
+                } else {
+                    self.array_of(self.union(items.iter().map(|item| item.value)))
+                }
             }
-            (Value::Union(cases), _) => self.union(cases.iter().map(|case| self.as_type(*case, is_const))),
+            (Value::Union(cases), _) => {
+                self.union(cases.iter().map(|case| self.as_type(*case, is_const)))
+            }
             (Value::Promise(result), _) => self.promise(later(*result)),
-            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) if is_const => self.literal(constant),
+            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) if is_const => {
+                self.literal(constant)
+            }
             (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) => constant.widened(),
             (other, _) => other,
         }
@@ -163,6 +225,9 @@ impl<'a> Evaluator<'a> {
 fn is_const(found: Option<Found>) -> bool {
     let Some(Found::Site(site)) = found else { return false };
     let binding = site.binding();
-    let is_literal = matches!(binding.init, Some(Expr::AsConst(_) | Expr::Str(_) | Expr::Num(_) | Expr::Bool(_)));
+    let is_literal = matches!(
+        binding.init,
+        Some(Expr::AsConst(_) | Expr::Str(_) | Expr::Num(_) | Expr::Bool(_))
+    );
     (is_literal && binding.ty.is_none()) || site.module.source.package.is_some()
 }

@@ -1,0 +1,29 @@
+//! The plugins and modules that `medusa-config` lists. Nothing else of it is read.
+
+use crate::project::Project;
+use crate::typescript::{Evaluator, Item, Loc, Value};
+
+pub struct Config<'a> {
+    /// `None` for a project with no such file, as a plugin's repository is.
+    pub at: Option<Loc<'a>>,
+    pub plugins: &'a [Item<'a>],
+    pub modules: Value<'a>,
+}
+
+impl<'a> Config<'a> {
+    pub fn read(ev: &Evaluator<'a>, project: &Project) -> Self {
+        let names = ["ts", "js", "cjs", "mjs"].map(|ending| format!("medusa-config.{ending}"));
+        let Some(file) = names.iter().map(|name| project.root.join(name)).find(|it| it.is_file())
+        else {
+            return Config { at: None, plugins: &[], modules: Value::Undefined };
+        };
+        let module = ev.module(&file.to_string_lossy());
+        let at = Loc { source: module.source, pos: 0 };
+        let config = ev.export(module, "default").unwrap_or(Value::Undefined);
+        let part = |name| match config {
+            Value::Undefined => config,
+            _ => ev.member(config, name, at),
+        };
+        Config { at: Some(at), plugins: ev.iterate(part("plugins")), modules: part("modules") }
+    }
+}

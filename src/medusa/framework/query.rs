@@ -1,0 +1,186 @@
+//! `query.graph`, `query.index`, remote query, and the helpers and steps around them.
+
+use super::selection::Selection;
+use super::{Framework, Phase};
+use crate::typescript::{Call, Evaluator, Item, Loc, Presence, Prop, Props, Value};
+
+fn is_set<'a>(ev: &Evaluator<'a>, options: Value<'a>, name: &str) -> bool {
+    ev.field(options, name).is_some_and(|flag| ev.truth(flag) == Some(true))
+}
+
+fn page<'a>(ev: &Evaluator<'a>, count: &'a str) -> Value<'a> {
+    ev.object(&[count, "skip", "take"].map(|name| Prop::new(name, Value::Number)))
+}
+
+impl<'a> Framework<'a> {
+    /// With `has_one`, a query that finds nothing throws.
+    fn rows(
+        &'a self,
+        ev: &Evaluator<'a>,
+        entity: Value<'a>,
+        fields: Value<'a>,
+        has_one: bool,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        if self.phase() != Some(Phase::Handler) {
+            return ev.array_of(Value::UNKNOWN);
+        }
+        let selection = Selection::of(ev, fields);
+        let record = ev.map_members(entity, &|name| {
+            self.record(ev, ev.text(name).and_then(|it| self.entity(ev, it)), &selection)
+        });
+        if has_one {
+            self.may_not_find(ev, at);
+        }
+        let items = [Item::one(record), Item::many(record)];
+        ev.cell(ev.list(&items[usize::from(!has_one)..]))
+    }
+
+    pub(super) fn may_not_find(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) {
+        ev.perhaps(|| {
+            ev.throw(super::exports::medusa_error(ev, Value::Str("not_found")), at);
+            Value::Never
+        });
+    }
+
+    pub(super) fn graph(
+        &'a self,
+        ev: &Evaluator<'a>,
+        method: &str,
+        config: Value<'a>,
+        options: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let part = |name| ev.member(config, name, at);
+        let data = self.rows(
+            ev,
+            part("entity"),
+            part("fields"),
+            is_set(ev, options, "throwIfKeyNotFound"),
+            at,
+        );
+        let metadata = page(ev, if method == "index" { "estimate_count" } else { "count" });
+        let is_paged = ev.field(part("pagination"), "skip").is_some();
+        ev.object(&[
+            Prop::new("data", data),
+            Prop { optional: !is_paged, ..Prop::new("metadata", metadata) },
+        ])
+    }
+
+    pub(super) fn graph_step(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let options = ev.field(call.arg(0), "options").unwrap_or(Value::Undefined);
+        let result = self.graph(ev, "graph", call.arg(0), options, call.at);
+        match ev.field(options, "isList").and_then(|flag| ev.truth(flag)) {
+            Some(false) => ev.object(&[Prop::new(
+                "data",
+                first(ev, ev.member(result, "data", call.at), call.at),
+            )]),
+            _ => result,
+        }
+    }
+
+    /// It gives a page where `skip` is among the variables, and else a bare list.
+    pub(super) fn remote_query(
+        &'a self,
+        ev: &Evaluator<'a>,
+        config: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let entity = ev
+            .field(config, "entryPoint")
+            .or_else(|| ev.field(config, "entity"))
+            .unwrap_or(Value::UNKNOWN);
+        let rows = self.rows(ev, entity, ev.member(config, "fields", at), false, at);
+        let paged = ev.object(&[Prop::new("rows", rows), Prop::new("metadata", page(ev, "count"))]);
+        let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
+        match variables.map(|it| ev.plain(it)) {
+            None if !entity.is_open() => rows,
+            Some(Value::Object(known)) if ev.prop(known, "skip").is_some() => paged,
+            Some(Value::Object(known)) if known.rest.is_none() => rows,
+            _ => ev.union([rows, paged]),
+        }
+    }
+
+    pub(super) fn remote_query_step(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let (config, at) = (call.arg(0), call.at);
+        let has_one = is_set(ev, config, "throw_if_key_not_found");
+        let rows = self.rows(
+            ev,
+            ev.member(config, "entry_point", at),
+            ev.member(config, "fields", at),
+            has_one,
+            at,
+        );
+        if ev.field(config, "list").and_then(|flag| ev.truth(flag)) == Some(false) {
+            first(ev, rows, at)
+        } else {
+            rows
+        }
+    }
+
+    /// Newer versions take one object, and older ones the entity, a filter, the scope and the fields.
+    pub(super) fn refetched(
+        &'a self,
+        ev: &Evaluator<'a>,
+        is_one: bool,
+        call: &Call<'a>,
+    ) -> Value<'a> {
+        let (config, at) = (call.arg(0), call.at);
+        let (entity, fields) = match call.args {
+            [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at)),
+            _ => (config, call.arg(3)),
+        };
+        let rows = self.rows(ev, entity, fields, false, at);
+        match call.args {
+            _ if is_one => first(ev, rows, at),
+            [_] => ev.object(&[Prop::new("data", rows), Prop::new("metadata", page(ev, "count"))]),
+            [_, _, _, _] => rows,
+            _ => ev.object(&[Prop::new("rows", rows), Prop::new("metadata", page(ev, "count"))]),
+        }
+    }
+
+    /// What a query's validator puts on the request. `data` is what its schema gives out.
+    pub fn validated_query(
+        &'a self,
+        ev: &Evaluator<'a>,
+        data: Value<'a>,
+        config: Value<'a>,
+    ) -> Vec<Prop<'a>> {
+        let query_config = ev.lazy(move |ev| {
+            // A caller who may pass `fields` can take the defaults away.
+            let least = if ev.field(ev.plain(data), "fields").is_some() {
+                Presence::Optional
+            } else {
+                Presence::One
+            };
+            let defaults = ev.field(config, "defaults").map_or(&[][..], |it| ev.iterate(it));
+            let mut fields: Vec<_> = defaults
+                .iter()
+                .map(|item| Item { presence: item.presence.max(least), ..*item })
+                .collect();
+            fields.extend(fields.is_empty().then_some(Item::many(Value::String)));
+            let bounds = ["skip", "take"].map(|name| Prop::new(name, Value::Number));
+            let mut props = Props::default();
+            props.set(Prop::new("fields", ev.list(&fields)));
+            props.set(Prop::new(
+                "pagination",
+                ev.object(if is_set(ev, config, "isList") { &bounds } else { &[] }),
+            ));
+            props.finish(ev)
+        });
+        let list_config = ev.object(&[
+            Prop::new("skip", Value::Number),
+            Prop::new("take", Value::Number),
+            Prop::new("select", Value::UNKNOWN),
+        ]);
+        let configs =
+            ["queryConfig", "remoteQueryConfig"].map(|name| Prop::new(name, query_config));
+        let lists = ["listConfig", "retrieveConfig"].map(|name| Prop::new(name, list_config));
+        let parsed = ["validatedQuery", "filterableFields"].map(|name| Prop::new(name, data));
+        [configs, lists, parsed].concat()
+    }
+}
+
+fn first<'a>(ev: &Evaluator<'a>, rows: Value<'a>, at: Loc<'a>) -> Value<'a> {
+    ev.member(rows, "0", at)
+}

@@ -1,0 +1,135 @@
+//! Workflows and their steps. A workflow's composer runs on real values, step after step.
+
+use super::{Framework, Thing};
+use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
+
+/// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
+pub const OUTPUT: &str = "~output";
+
+#[derive(Clone, Copy)]
+pub enum Flow<'a> {
+    Step(Value<'a>),
+    Workflow(Value<'a>),
+    /// A step of which only the result's type is known.
+    DeclaredStep(Value<'a>),
+    DeclaredWorkflow {
+        input: Value<'a>,
+        result: Value<'a>,
+    },
+    /// What `when` gives, before its `then`.
+    Condition,
+}
+
+fn output<'a>(ev: &Evaluator<'a>, response: Value<'a>) -> Value<'a> {
+    ev.map_members(ev.awaited(response), &|case| match ev.force(case) {
+        Value::Object(object) => ev.prop(object, OUTPUT).map_or(case, |prop| prop.value),
+        _ => case,
+    })
+}
+
+impl<'a> Framework<'a> {
+    pub(super) fn workflow_function(
+        &'a self,
+        ev: &Evaluator<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        let flow = |flow| self.wrap(Thing::Flow(flow));
+        Some(match name {
+            "createStep" => flow(Flow::Step(call.arg(1))),
+            "createWorkflow" => flow(Flow::Workflow(call.arg(1))),
+            "when" => flow(Flow::Condition),
+            "StepResponse" | "WorkflowResponse" => ev.object(&[Prop::new(OUTPUT, call.arg(0))]),
+            "StepResponse.skip" | "StepResponse.permanentFailure" => Value::Undefined,
+            "parallelize" => ev.list_of(call.args.iter().copied()),
+            "createHook" => Value::UNKNOWN,
+            "transform" => {
+                let functions = call.args.iter().skip(1);
+                functions.fold(call.arg(0), |data, function| {
+                    ev.awaited(self.outside_composer(ev, *function, data, call.at))
+                })
+            }
+            _ => return None,
+        })
+    }
+
+    fn outside_composer(
+        &'a self,
+        ev: &Evaluator<'a>,
+        function: Value<'a>,
+        input: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let context = ev.object(&[Prop::new("container", self.wrap(Thing::Container))]);
+        let depth = self.composing.take();
+        let result = ev.apply(function, &[input, context], at);
+        self.composing.set(depth);
+        result
+    }
+
+    pub(super) fn call_flow(
+        &'a self,
+        ev: &Evaluator<'a>,
+        flow: Flow<'a>,
+        call: &Call<'a>,
+    ) -> Value<'a> {
+        match flow {
+            Flow::Step(function) => {
+                output(ev, self.outside_composer(ev, function, call.arg(0), call.at))
+            }
+            Flow::DeclaredStep(result) => result,
+            _ => self.wrap(Thing::Flow(flow)),
+        }
+    }
+
+    pub(super) fn invoke_flow(
+        &'a self,
+        ev: &Evaluator<'a>,
+        flow: Flow<'a>,
+        method: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        match (flow, method) {
+            (Flow::Condition, "then") => {
+                Some(ev.fork(|| ev.apply(call.arg(0), &[], call.at), || Value::Undefined))
+            }
+            (_, "runAsStep") => Some(self.run(ev, flow, call)),
+            (_, "run") => {
+                let run = || self.run(ev, flow, call);
+                let throws = ev
+                    .field(call.arg(0), "throwOnError")
+                    .is_none_or(|flag| ev.truth(flag) != Some(false));
+                let result = if throws { run() } else { ev.attempt(run, |_| Value::Undefined) };
+                let transaction = ev.object(&[Prop::new("transactionId", Value::String)]);
+                let rest = [
+                    Prop::new("errors", ev.array_of(Value::UNKNOWN)),
+                    Prop::new("transaction", ev.union([transaction, Value::UNKNOWN])),
+                ];
+                Some(ev.promise(ev.object(&[Prop::new("result", result), rest[0], rest[1]])))
+            }
+            _ => None,
+        }
+    }
+
+    fn run(&'a self, ev: &Evaluator<'a>, flow: Flow<'a>, call: &Call<'a>) -> Value<'a> {
+        let given = ev.member(call.arg(0), "input", call.at);
+        match flow {
+            Flow::Workflow(composer) => {
+                self.composing.update(|depth| depth + 1);
+                let response = ev.apply(composer, &[given], call.at);
+                self.composing.update(|depth| depth - 1);
+                output(ev, response)
+            }
+            Flow::DeclaredWorkflow { input, result } => {
+                // Core's input types are large, so they are read only where they may tell something.
+                if self.with(|exchange| exchange.reads_body && exchange.declared.body.is_none())
+                    == Some(true)
+                {
+                    ev.typed_as(given, input, call.at);
+                }
+                result
+            }
+            _ => Value::UNKNOWN,
+        }
+    }
+}

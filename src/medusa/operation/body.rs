@@ -1,0 +1,159 @@
+//! A request's body: from its validators, else its type, else the handler's code.
+
+use super::reads::Reads;
+use super::run::{Guards, Validator};
+use super::{Reader, shapes};
+use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
+use crate::diagnostic::Code;
+use crate::medusa::framework::Exchange;
+use crate::medusa::router::Route;
+use crate::typescript::{Loc, Role, Value, any_of};
+
+#[derive(Default)]
+pub struct Known<'a, T> {
+    pub content: T,
+    pub evidence: Evidence,
+    pub places: Vec<Loc<'a>>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn body(
+        &mut self,
+        route: &Route<'_, 'a>,
+        exchange: &Exchange<'a>,
+        guards: &Guards<'a>,
+    ) -> Option<Body> {
+        if let (Some(at), [], false) =
+            (exchange.reads_unfilled_body, &guards.bodies[..], exchange.reads_body)
+        {
+            let message = format!(
+                "`{} {}` reads `validatedBody`, but no validator runs for it",
+                route.handler.method.name(),
+                route.pattern
+            );
+            self.findings.warn(
+                Code::MissingValidator,
+                at,
+                message,
+                "Add `validateAndTransformBody` in `src/api/middlewares.ts`.",
+            );
+        }
+        let takes_body = !matches!(route.handler.method, Method::Get | Method::Head);
+        let known = takes_body.then(|| {
+            self.validated_body(exchange, guards).or_else(|| self.unvalidated_body(route, exchange))
+        })?;
+        let (media_type, known) = match guards.upload {
+            Some((files, at)) => ("multipart/form-data", self.with_files(known, files, at)),
+            None => ("application/json", known?),
+        };
+        Some(Body {
+            media_type: media_type.into(),
+            required: shapes::needs_content(&known.content, &self.describer.components),
+            schema: known.content,
+            evidence: known.evidence,
+            places: known.places.into_iter().map(Loc::place).collect(),
+        })
+    }
+
+    fn with_files(
+        &self,
+        text: Option<Known<'a, Schema>>,
+        files: &[(&str, bool)],
+        at: Loc<'a>,
+    ) -> Known<'a, Schema> {
+        let Known { content, evidence, mut places } = text.unwrap_or_default();
+        let mut fields =
+            shapes::flat(&content, &self.describer.components).unwrap_or_default().fields;
+        for &(name, is_list) in files {
+            let schema =
+                if is_list { Schema::array(Kind::Binary.into()) } else { Kind::Binary.into() };
+            fields.insert(
+                name.to_owned(),
+                Property { name: name.to_owned(), required: false, schema },
+            );
+        }
+        places.push(at);
+        Known {
+            content: Schema::object(fields.into_values().collect()),
+            evidence: evidence.max(Evidence::Inferred),
+            places,
+        }
+    }
+
+    /// The schemas of the validators that are known. Those that may not run count only alone.
+    pub(super) fn validated(
+        &mut self,
+        validators: &[Validator<'a>],
+    ) -> Option<Known<'a, Vec<Schema>>> {
+        let zod = self.framework.zod;
+        let is_sure = validators.iter().any(|validator| validator.is_sure);
+        let mut known = Known {
+            content: Vec::new(),
+            evidence: if is_sure { Evidence::Enforced } else { Evidence::Inferred },
+            places: Vec::new(),
+        };
+        for validator in validators.iter().filter(|validator| validator.is_sure == is_sure) {
+            let schema = self.promised(Role::Request, validator.at, |describer| {
+                zod.input(describer, validator.schema, true)
+            });
+            if !schema.is_open() && !known.content.contains(&schema) {
+                known.content.push(schema);
+                known.places.push(validator.at);
+            }
+        }
+        if !is_sure && known.content.len() > 1 {
+            known.content = vec![any_of(known.content, false)];
+        }
+        (!known.content.is_empty()).then_some(known)
+    }
+
+    fn validated_body(
+        &mut self,
+        exchange: &Exchange<'a>,
+        guards: &Guards<'a>,
+    ) -> Option<Known<'a, Schema>> {
+        let Known { content: mut parts, evidence, places } = self.validated(&guards.bodies)?;
+        let mut content =
+            if parts.len() == 1 { parts.remove(0) } else { Kind::AllOf(parts).into() };
+        if let Some((declared, at)) = exchange.declared.body {
+            shapes::describe_within(self.ev, &mut content, declared);
+            self.check_request("body", declared, &guards.bodies, at);
+        }
+        Some(Known { content, evidence, places })
+    }
+
+    fn unvalidated_body(
+        &mut self,
+        route: &Route<'_, 'a>,
+        exchange: &Exchange<'a>,
+    ) -> Option<Known<'a, Schema>> {
+        let (reads, [root, ..]) = (Reads::new(self.ev, self.framework, exchange), exchange.roots);
+        let is_read = exchange.reads_body || exchange.reads_unfilled_body.is_some();
+        // Core puts a query's type first on routes that take no body.
+        let declared = exchange
+            .declared
+            .body
+            .filter(|_| is_read || route.handler.file.layer.origin != Origin::Core);
+        let read_at = self.framework.input(root).at;
+        let (value, evidence, at) = match (reads.parsed(root), declared) {
+            (Some(parsed), Some((declared, _))) if !self.ev.force(declared).is(parsed) => {
+                (parsed, Evidence::Inferred, read_at)
+            }
+            (_, Some((declared, at))) => (declared, Evidence::Declared, at),
+            (Some(parsed), None) => (parsed, Evidence::Inferred, read_at),
+            (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
+        };
+        let content = self.promised(Role::Request, at, |describer| describer.schema(value));
+        if !content.is_open() {
+            return Some(Known { content, evidence, places: vec![at] });
+        }
+        let content =
+            self.inferred(Role::Request, read_at, |describer| reads.schema(describer, root));
+        let evidence = if content.is_open() { Evidence::Unknown } else { Evidence::Inferred };
+        (is_read || declared.is_some()).then_some(Known {
+            content,
+            evidence,
+            places: vec![read_at],
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! A handler's JSDoc as a summary and a description.
+
+use itertools::Itertools;
+
+use crate::api::Method;
+use crate::medusa::router::Handler;
+use crate::typescript::jsdoc::JsDoc;
+use crate::typescript::{Site, Value};
+
+/// A longer first line is no summary.
+const MAX_SUMMARY: usize = 100;
+
+pub struct Prose {
+    pub summary: Option<String>,
+    pub description: Option<String>,
+    pub deprecated: bool,
+    pub internal: bool,
+}
+
+/// Comments often open with the method and the path, which the document has already.
+fn without_route(line: &str) -> &str {
+    let mut words = line.splitn(3, ' ');
+    match (words.next().and_then(Method::parse), words.next()) {
+        (Some(_), Some(path)) if path.starts_with('/') => {
+            words.next().unwrap_or_default().trim_start_matches(['-', '–', '—', ':', ' '])
+        }
+        _ => line,
+    }
+}
+
+pub fn of(handler: &Handler) -> Prose {
+    let own = || match handler.value {
+        Value::Function(function) if !function.is_nested() => function.doc(),
+        _ => None,
+    };
+    let JsDoc { text, summary, deprecated, internal } =
+        handler.site.and_then(Site::doc).or_else(own).map(JsDoc::parse).unwrap_or_default();
+    let text = text.unwrap_or_default().lines().map(without_route).join("\n");
+    let text = text.trim();
+    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+    let runs_on = rest.starts_with(char::is_lowercase) && !first.ends_with('.');
+    let (summary, description) = match summary {
+        None if first.chars().count() <= MAX_SUMMARY && !runs_on => {
+            (first.trim_end_matches('.').to_owned(), rest.trim())
+        }
+        summary => (summary.unwrap_or_default(), text),
+    };
+    let present = |text: String| Some(text).filter(|text| !text.is_empty());
+    Prose {
+        summary: present(summary),
+        description: present(description.to_owned()),
+        deprecated,
+        internal,
+    }
+}

@@ -1,0 +1,163 @@
+//! The schema that a handler's own reads of the request add up to.
+
+use itertools::Itertools;
+
+use crate::api::{Kind, Property, Schema, Status};
+use crate::medusa::framework::{Exchange, Framework, Input, InputId, Part};
+use crate::typescript::{Describer, Evaluator, Prop, Value, any_of};
+
+pub struct Reads<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    framework: &'a Framework<'a>,
+    /// The inputs without which the handler never succeeds.
+    needed: Vec<InputId>,
+}
+
+impl<'e, 'a> Reads<'e, 'a> {
+    pub fn new(
+        ev: &'e Evaluator<'a>,
+        framework: &'a Framework<'a>,
+        exchange: &Exchange<'a>,
+    ) -> Self {
+        let may_succeed = |status| {
+            super::responses::statuses(ev, status).any(|it| !matches!(it, Status::Code(400..)))
+        };
+        let mut successes = exchange.replies.iter().filter(|reply| may_succeed(reply.status));
+        let mut needed = successes.next().map(|reply| reply.found.clone()).unwrap_or_default();
+        successes.for_each(|reply| needed.retain(|input| reply.found.binary_search(input).is_ok()));
+        Reads { ev, framework, needed }
+    }
+
+    /// What the schemas that code parses an input with give out.
+    pub fn parsed(&self, id: InputId) -> Option<Value<'a>> {
+        let parsed = self
+            .framework
+            .input(id)
+            .types
+            .into_iter()
+            .filter(|ty| self.framework.zod.is_data(*ty))
+            .collect_vec();
+        (!parsed.is_empty()).then(|| self.ev.union(parsed))
+    }
+
+    pub fn schema(&self, describer: &mut Describer<'_, 'a>, id: InputId) -> Schema {
+        let (ev, input) = (self.ev, self.framework.input(id));
+        if let Some(data) = self.parsed(id) {
+            return describer.schema(data);
+        }
+        let ty = self.framework.input_type(ev, id);
+        let cases = ty.map_or(Vec::new(), |ty| ev.members(ev.non_nullish(ty)));
+        let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
+        let is_number =
+            input.part != Part::Body && input.used_as.iter().any(|kind| kind.is(Value::Number));
+        let mut schema = match (ty, input.item) {
+            // A cast to `string` before a conversion tells how the value arrives, not what it is.
+            _ if is_number => Schema::number(),
+            _ if !input.members.is_empty() && cases.len() <= 1 && cases.iter().all(is_object) => {
+                Schema::object(self.fields(describer, id))
+            }
+            (Some(_), Some(item)) if matches!(cases[..], [only] if matches!(ev.plain(only), Value::List(_))) => {
+                Schema::array(self.schema(describer, item))
+            }
+            (Some(ty), _) => describer.schema(ty),
+            (None, Some(item)) if input.part == Part::Body => {
+                Schema::array(self.schema(describer, item))
+            }
+            (None, _) => self.by_use(describer, &input),
+        };
+        // A text may be a secret, or stand in for one.
+        if let ([default @ (Value::Num(_) | Value::Bool(_))], Kind::Number(_) | Kind::Boolean) =
+            (&input.defaults[..], &schema.kind)
+        {
+            let fits = matches!(default, Value::Num(_)) == matches!(schema.kind, Kind::Number(_));
+            schema.default = describer.json(*default).filter(|_| fits).map(Box::new);
+        }
+        schema
+    }
+
+    fn by_use(&self, describer: &mut Describer<'_, 'a>, input: &Input<'a>) -> Schema {
+        let ev = self.ev;
+        let kind = |value: &Value<'a>| match ev.plain(*value).widened() {
+            Value::List(_) if input.part != Part::Body => Some(ev.array_of(Value::String)),
+            Value::List(_) => Some(ev.array_of(Value::UNKNOWN)),
+            Value::Object(_) => Some(ev.record(Value::UNKNOWN)),
+            plain @ (Value::String | Value::Number | Value::Boolean) => Some(plain),
+            _ => None,
+        };
+        let is_constant =
+            |value: &&Value<'a>| value.constant().is_some() || matches!(value, Value::Cell(_));
+        let mut kinds = input
+            .used_as
+            .iter()
+            .chain(input.defaults.iter().filter(is_constant))
+            .filter_map(kind)
+            .collect_vec();
+        let is_scalar = |kind: &Value| matches!(kind, Value::Number | Value::Boolean);
+        if input.part != Part::Body && !kinds.iter().any(is_scalar) {
+            kinds.push(Value::String);
+        }
+        if input.part != Part::Body && input.item.is_some() {
+            kinds.push(ev.array_of(Value::String));
+        }
+        if kinds.is_empty() {
+            Schema::default()
+        } else {
+            any_of(kinds.into_iter().map(|it| describer.schema(it)).collect(), false)
+        }
+    }
+
+    /// The fields that an input's types name, and then those that are only read.
+    pub fn fields(&self, describer: &mut Describer<'_, 'a>, id: InputId) -> Vec<Property> {
+        let (ev, input) = (self.ev, self.framework.input(id));
+        let types =
+            self.framework.input_type(ev, id).into_iter().chain(input.types.iter().copied());
+        let objects = types.filter_map(|ty| {
+            if let Value::Object(object) = ev.plain(ev.non_nullish(ty)) {
+                Some(object)
+            } else {
+                None
+            }
+        });
+        let typed: Vec<&Prop> =
+            objects.flat_map(|object| object.props).unique_by(|prop| prop.name).collect();
+        let mut members: indexmap::IndexMap<_, _> = input
+            .members
+            .iter()
+            .map(|&member| (self.framework.input(member).name, member))
+            .collect();
+        let named = typed
+            .into_iter()
+            .map(|prop| (prop.name, Some(prop), members.swap_remove(prop.name)))
+            .collect_vec();
+        members.sort_unstable_by(|_, a, _, b| a.cmp(b));
+        let all = named
+            .into_iter()
+            .chain(members.into_iter().map(|(name, member)| (name, None, Some(member))));
+        all.filter_map(|(name, prop, member)| self.field(describer, name, prop, member)).collect()
+    }
+
+    fn field(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        name: &'a str,
+        prop: Option<&Prop<'a>>,
+        member: Option<InputId>,
+    ) -> Option<Property> {
+        let typed = prop.and_then(|prop| describer.property(prop));
+        let Some(member) = member else { return typed };
+        let mut schema = describer.within_field(name, |describer| {
+            describer.nested(|describer| self.schema(describer, member))
+        });
+        let input = self.framework.input(member);
+        // People cast a query to a type with no `?`, as if every caller sent everything.
+        let is_promised = typed.as_ref().is_some_and(|it| it.required)
+            && input.defaults.is_empty()
+            && input.part == Part::Body;
+        schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
+        Some(Property {
+            name: name.to_owned(),
+            required: is_promised || self.needed.contains(&member),
+            schema,
+        })
+    }
+}
