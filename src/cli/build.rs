@@ -12,7 +12,7 @@ use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, SourceError};
 use crate::medusa::{self, Extraction};
-use crate::openapi::{self, About, Selection, Stamp, overlay};
+use crate::openapi::{self, About, Stamp, overlay};
 use crate::project::{Packages, Project};
 
 const MEDUSA: &str = "@medusajs/medusa";
@@ -62,12 +62,11 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     for file in &config.overlays {
         overlay::apply(file, &mut document)?;
     }
-    let selection =
-        Selection { only: &config.only, exclude: &config.exclude, internal: config.internal };
+    let selection = config.selection();
     for rule in selection.idle_exclusions(&document) {
         report::note(format_args!("`{rule}` under `exclude` matches no route"));
     }
-    selection.apply(&mut document)?;
+    selection.apply(std::slice::from_mut(&mut document))?;
 
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     warnings.sort();

@@ -7,8 +7,8 @@ use semver::Version;
 use serde::Deserialize;
 
 use crate::diagnostic::Code;
-use crate::openapi::Format;
 use crate::openapi::dialect::Dialect;
+use crate::openapi::{Format, Selection};
 use crate::project::{self, Cache};
 
 pub const FILE_NAME: &str = "oas-extract.toml";
@@ -72,6 +72,12 @@ pub struct Config {
     pub versions_url: Option<String>,
     offline: bool,
     cache_dir: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn selection(&self) -> Selection<'_> {
+        Selection { only: &self.only, exclude: &self.exclude, internal: self.internal }
+    }
 }
 
 /// A project's folder, and its configuration with the flags laid over it.

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::{Outcome, ProjectArgs, build, report};
 use crate::diff::{self, Severity, Style};
-use crate::openapi::{self, Format, Stamp};
+use crate::openapi::{self, Format, Selection, Stamp};
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     project: ProjectArgs,
     /// The new document
-    #[arg(index = 2, required_unless_present = "since", conflicts_with = "since")]
+    #[arg(index = 2, required_unless_present = "since", conflicts_with_all = ["since", "base", "medusa_version", "config"])]
     new: Option<PathBuf>,
 }
 
@@ -46,13 +46,10 @@ enum Threshold {
 pub fn run(args: &Args) -> Result<Outcome> {
     let documents = match (&args.since, &args.project.project, &args.new) {
         (Some(revision), ..) => since(revision, args)?,
-        (None, Some(old), Some(new)) => {
-            let (old, new) = rayon::join(|| openapi::read(old), || openapi::read(new));
-            (old?, new?)
-        }
+        (None, Some(old), Some(new)) => from_files(old, new, &args.project.only)?,
         _ => bail!("pass two documents, or --since"),
     };
-    let (old, new) = &mut *ManuallyDrop::new(documents);
+    let [old, new] = &mut *ManuallyDrop::new(documents);
     let changes = diff::compare(old, new);
     report::data(&args.format.print(&changes))?;
     let mildest = args.fail_on.map(|threshold| match threshold {
@@ -64,13 +61,23 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(if fails { Outcome::Finding } else { Outcome::Success })
 }
 
-fn since(revision: &str, args: &Args) -> Result<(Json, Json)> {
+fn from_files(old: &Path, new: &Path, only: &[String]) -> Result<[Json; 2]> {
+    let (old, new) = rayon::join(|| openapi::read(old), || openapi::read(new));
+    let mut documents = [old?, new?];
+    Selection { only, exclude: &[], internal: true }.apply(&mut documents)?;
+    Ok(documents)
+}
+
+fn since(revision: &str, args: &Args) -> Result<[Json; 2]> {
     let settings = args.project.settings()?;
     let out = std::path::absolute(args.out.clone().unwrap_or_else(|| settings.out()))?;
     let old = committed(revision, &out, settings.config.format.unwrap_or_default())?;
     let stamp =
         Stamp::of(&old).with_context(|| format!("cannot use the document at {revision}"))?;
-    Ok((old, build::build(&settings, Some(&stamp))?.document))
+    let mut documents = [old, build::build(&settings, Some(&stamp))?.document];
+    // A route that is only left out of the new document is still served.
+    settings.config.selection().apply(&mut documents)?;
+    Ok(documents)
 }
 
 /// The document in the folder `out` at a revision.

@@ -30,8 +30,14 @@ impl Selection<'_> {
         self.exclude.iter().filter(is_idle).collect()
     }
 
-    pub fn apply(&self, document: &mut Json) -> Result<()> {
-        let (origins, audiences) = self.sorted_words(document)?;
+    /// Narrows each of `documents`. A word of `only` must mean something in one of them.
+    pub fn apply(&self, documents: &mut [Json]) -> Result<()> {
+        let (origins, audiences) = self.sorted_words(documents)?;
+        documents.iter_mut().for_each(|document| self.narrow(document, &origins, &audiences));
+        Ok(())
+    }
+
+    fn narrow(&self, document: &mut Json, origins: &[&str], audiences: &[&str]) {
         let is_kept = |path: &str, method: &str, operation: &Json| {
             let origin = origin(operation);
             let is_its = |word: &&str| {
@@ -49,7 +55,7 @@ impl Selection<'_> {
         if self.only.is_empty()
             && tree::operations(document).all(|(path, method, it)| is_kept(path, method, it))
         {
-            return Ok(());
+            return;
         }
 
         // A base has components that no route uses. They stay, unless an audience was asked for.
@@ -72,13 +78,12 @@ impl Selection<'_> {
         let wanted = references::reachable(document, &spare);
         references::retain(document, &wanted);
         prune_tags(document, &wanted);
-        Ok(())
     }
 
     /// The words of `only`, as origins and audiences.
-    fn sorted_words(&self, document: &Json) -> Result<(Vec<&str>, Vec<&str>)> {
+    fn sorted_words(&self, documents: &[Json]) -> Result<(Vec<&str>, Vec<&str>)> {
         let (mut origins, mut audiences) = (Vec::new(), Vec::new());
-        let all = || tree::operations(document);
+        let all = || documents.iter().flat_map(tree::operations);
         for word in self.only {
             let prefix = word.trim_start_matches('/');
             let prefixes = || all().map(|(path, ..)| tree::audience(path)).chain(USUAL_AUDIENCES);

@@ -283,3 +283,18 @@ fn since_compares_the_committed_document_with_the_source_as_it_is() {
     );
     store.run(["diff", "--since=--output=x", "--offline"]).exits(2).says("Git cannot find");
 }
+
+#[test]
+fn an_audience_narrows_both_documents() {
+    let store = shop();
+    extract(&store, &[]);
+    commit_all(&store);
+    std::fs::remove_dir_all(store.path("src/api/admin")).unwrap();
+    store.run(["--base", "none", "--out", "new"]).exits(0);
+    for sides in [["--since", "main"], [DOCUMENT, "new/openapi.json"]] {
+        for (audience, code) in [("store", 0), ("admin", 1)] {
+            let flags = ["diff", "--offline", "--fail-on", "any", "--only", audience];
+            store.run(flags.iter().chain(&sides)).exits(code);
+        }
+    }
+}

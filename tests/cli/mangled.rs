@@ -79,7 +79,8 @@ fn a_mangled_base_is_refused_or_gives_a_document_that_holds_together() {
         let mut document = openapi::assemble(&api, Some(base), &about(BaseKind::Corrected));
         assert_eq!(references::dangling(&document), None, "{admin}\n{store}");
         let only = ["store".to_owned()];
-        Selection { only: &only, exclude: &[], internal: false }.apply(&mut document).unwrap();
+        let selection = Selection { only: &only, exclude: &[], internal: false };
+        selection.apply(std::slice::from_mut(&mut document)).unwrap();
         assert!(search::records(&document).iter().all(|it| it.audience == "store"));
         Dialect::V30.convert(&mut document);
     }
