@@ -15,6 +15,16 @@ is_on() {
   [[ $2 == true ]]
 }
 
+# Messages quote the project's files, and the runner must not take a line of those for a command.
+exec 3>&1
+run() {
+  local status=0 messages=$RUNNER_TEMP/oas-extract/messages token
+  oas-extract "$@" 2>"$messages" || status=$?
+  token=$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')
+  printf '::stop-commands::%s\n%s\n::%s::\n' "$token" "$(<"$messages")" "$token" >&3
+  return "$status"
+}
+
 # The commit of the input `diff`. A checkout holds one commit by default, so it may need fetching.
 diff_commit() (
   cd -- "$INPUT_PROJECT"
@@ -31,11 +41,11 @@ if is_on check "$INPUT_CHECK"; then flags+=(--check); fi
 if is_on strict "$INPUT_STRICT"; then flags+=(--strict); fi
 
 status=0
-oas-extract "${flags[@]}" "${shared[@]}" || status=$?
+run "${flags[@]}" "${shared[@]}" || status=$?
 
 if [[ -n $INPUT_DIFF && $status -lt 2 ]]; then
   commit=$(diff_commit) || fail "cannot find or fetch the revision in the input diff"
-  changes=$(oas-extract diff --since="$commit" --format=markdown \
+  changes=$(run diff --since="$commit" --format=markdown \
     ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} "${shared[@]}") || status=$?
   if [[ $status -lt 2 ]]; then
     printf '## API changes\n\n%s\n' "$changes" >>"$GITHUB_STEP_SUMMARY"

@@ -185,6 +185,17 @@ fn a_broken_project_fails_on_its_line() {
 }
 
 #[test]
+fn a_projects_text_is_never_a_workflow_command() {
+    let workspace = workspace();
+    workspace.write(&format!("{PROJECT}/oas-extract.toml"), r#"only = "a\n::notice::hello""#);
+    let stdout = run_action(&workspace, &releases(sha256(&ARCHIVE)), &[]).last_step.exits(2).stdout;
+    let (before, rest) = stdout.split_once("::stop-commands::").unwrap();
+    let (token, messages) = rest.split_once('\n').unwrap();
+    assert!(before.starts_with("::error ") && before.lines().count() == 1, "{before}");
+    assert!(messages.contains("\n::notice::") && messages.ends_with(&format!("\n::{token}::\n")));
+}
+
+#[test]
 fn a_binary_with_a_wrong_checksum_never_runs() {
     let job = run_action(&workspace(), &releases(sha256(b"another")), &[]);
     assert!(job.last_step.exits(2).stdout.contains("checksum") && job.outputs.is_empty());
