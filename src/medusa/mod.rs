@@ -57,7 +57,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         let router = Router::new(&ev, framework, &files, &findings);
         let mut reader = Reader::new(&ev, framework, &installed, &findings);
         router.routes().for_each(|route| reader.read(&route));
-        router.report_idle_middlewares(framework);
+        router.report_idle_middlewares();
         reader.finish()
     });
     ev.check()?;

@@ -22,7 +22,9 @@ pub struct Store<'a> {
     root: PathBuf,
     /// The folders of the plugins and the project that hold `modules` and `links`.
     pub folders: Vec<PathBuf>,
-    configured: Value<'a>,
+    pub configured: Value<'a>,
+    /// The code of Medusa's `defineConfig`.
+    pub defaults: OnceCell<Option<String>>,
     modules: OnceCell<Vec<(&'a str, &'a ModuleDefinition<'a>)>>,
     by_key: OnceCell<FxHashMap<&'a str, &'a ModuleDefinition<'a>>>,
     /// The interface that gives the type of each of core's keys.
@@ -47,6 +49,7 @@ impl<'a> Framework<'a> {
             root: root.to_owned(),
             folders: folders.collect(),
             configured,
+            defaults: OnceCell::new(),
             modules: OnceCell::new(),
             by_key: OnceCell::new(),
             core_services: OnceCell::new(),

@@ -3,7 +3,7 @@
 use super::workflows::{Flow, OUTPUT};
 use super::{Framework, Phase, Thing, exchange};
 use crate::medusa::packages::SCOPE;
-use crate::typescript::{Call, Evaluator, Module, Prop, Props, Space, Value};
+use crate::typescript::{Call, Evaluator, Prop, Props, Space, Value};
 
 /// Marks what `defineMiddlewares` gave.
 pub const IS_DEFINED: &str = "~defined";
@@ -129,10 +129,11 @@ impl<'a> Framework<'a> {
             ("defineMiddlewares", _) => defined_middlewares(ev, first),
             ("defineConfig" | "remoteQueryObjectFromString", _) => first,
             ("defineFileConfig", _) => self.file_config(ev, call),
-            ("FeatureFlag", "isFeatureEnabled") | ("MedusaModule", "isInstalled") => {
-                self.asked_flag.set(ev.text(first));
-                Value::Boolean
-            }
+            ("FeatureFlag", "isFeatureEnabled") => self.ask_flag(ev.text(first), None),
+            ("MedusaModule", "isInstalled") => self.ask_flag(
+                ev.text(first),
+                ev.text(first).and_then(|key| self.is_installed(ev, key)),
+            ),
             ("MedusaError", "") => medusa_error(ev, first),
             ("isDefined" | "isPresent", _) | ("MedusaError", "isMedusaError") => Value::Boolean,
             ("generateEntityId" | "generateJwtToken", _) => Value::String,
@@ -180,23 +181,6 @@ impl<'a> Framework<'a> {
                 ev.object(&[Prop::new(exchange::FIRST, first), Prop::new(exchange::SECOND, second)])
             }
         }
-    }
-
-    fn file_config(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        if let Some(test) = ev.field(call.arg(0), "isDisabled") {
-            self.asked_flag.set(None);
-            let is_disabled = ev.truth(ev.apply(test, &[], call.at));
-            self.feature_flag.set(
-                (is_disabled != Some(false)).then(|| self.asked_flag.get().unwrap_or_default()),
-            );
-        }
-        Value::Undefined
-    }
-
-    /// The key of the flag that hides a file. It is empty where the code does not show it.
-    pub fn feature_flag(&'a self, ev: &Evaluator<'a>, module: &'a Module<'a>) -> Option<&'a str> {
-        ev.run_calls_of(module, "defineFileConfig");
-        self.feature_flag.take()
     }
 }
 

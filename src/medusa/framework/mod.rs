@@ -4,6 +4,7 @@ mod container;
 mod entities;
 mod exchange;
 mod exports;
+mod flags;
 mod guards;
 mod inputs;
 mod links;
@@ -21,6 +22,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use self::container::{ModuleDefinition, Store};
 pub use self::exchange::{Content, Exchange, Phase, Reply};
 pub use self::exports::IS_DEFINED;
+pub use self::flags::Availability;
 pub use self::guards::{Guard, GuardKind};
 pub use self::inputs::{Input, InputId, Part};
 use self::models::{Column, Model};
@@ -63,9 +65,7 @@ pub struct Framework<'a> {
     exchange: RefCell<Option<Exchange<'a>>>,
     /// How many workflows are being composed around the running code.
     composing: Cell<u32>,
-    /// The key that code last asked Medusa's feature flags about.
-    asked_flag: Cell<Option<&'a str>>,
-    feature_flag: Cell<Option<&'a str>>,
+    flags: flags::Flags<'a>,
 }
 
 impl<'a> Framework<'a> {
@@ -81,8 +81,7 @@ impl<'a> Framework<'a> {
             inputs: RefCell::default(),
             exchange: RefCell::default(),
             composing: Cell::default(),
-            asked_flag: Cell::default(),
-            feature_flag: Cell::default(),
+            flags: flags::Flags::default(),
         }
     }
 

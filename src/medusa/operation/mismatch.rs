@@ -3,11 +3,19 @@
 use super::Reader;
 use super::run::Validator;
 use crate::diagnostic::Code;
-use crate::typescript::{Evaluator, Loc, Object, Value};
+use crate::medusa::packages::is_medusas;
+use crate::typescript::{Evaluator, Loc, Object, Prop, Props, Value};
 
 const MAX_DEPTH: usize = 3;
 /// Cases are compared in pairs.
 const MAX_CASES: usize = 32;
+
+pub struct Contradiction<'a> {
+    /// The first fault, in words.
+    pub fault: String,
+    /// The declared type, with what is true in place of each fault.
+    pub corrected: Value<'a>,
+}
 
 /// `None` where a value may be of any JSON type.
 fn json_type(value: Value) -> Option<&'static str> {
@@ -21,41 +29,35 @@ fn json_type(value: Value) -> Option<&'static str> {
     }
 }
 
-/// How `actual` cannot be of the type `declared`. `is_whole` says that its objects have no more
-/// keys than they list.
-pub fn contradiction<'a>(
-    ev: &Evaluator<'a>,
-    actual: Value<'a>,
-    declared: Value<'a>,
-    is_whole: bool,
-) -> Option<String> {
-    Comparison { ev, is_whole }.of(actual, declared, "", MAX_DEPTH)
-}
-
-struct Comparison<'e, 'a> {
-    ev: &'e Evaluator<'a>,
-    is_whole: bool,
+pub struct Comparison<'e, 'a> {
+    pub ev: &'e Evaluator<'a>,
+    /// The actual objects have no more keys than they list, as a validator's have.
+    pub is_whole: bool,
 }
 
 impl<'a> Comparison<'_, 'a> {
+    pub fn of(&self, actual: Value<'a>, declared: Value<'a>) -> Option<Contradiction<'a>> {
+        self.within(actual, declared, "", MAX_DEPTH)
+    }
+
     /// A fault counts only where no case of one side fits any case of the other.
-    fn of(
+    fn within(
         &self,
         actual: Value<'a>,
         declared: Value<'a>,
         path: &str,
         depth: usize,
-    ) -> Option<String> {
-        let cases = |value| {
-            let plain =
-                self.ev.members(self.ev.plain(value)).into_iter().map(|case| self.ev.plain(case));
-            Some(plain.filter(|case| !case.is_nullish()).collect::<Vec<_>>())
-                .filter(|all| all.len() <= MAX_CASES)
-        };
+    ) -> Option<Contradiction<'a>> {
+        let ev = self.ev;
+        let cases =
+            |value| Some(ev.members(ev.non_nullish(value))).filter(|all| all.len() <= MAX_CASES);
         let pairs = itertools::iproduct!(cases(actual)?, cases(declared)?);
-        let faults: Option<Vec<_>> =
-            pairs.map(|(actual, declared)| self.of_cases(actual, declared, path, depth)).collect();
-        faults?.into_iter().next()
+        let found: Vec<_> = pairs
+            .map(|(actual, declared)| self.of_cases(actual, declared, path, depth))
+            .collect::<Option<_>>()?;
+        let nullish = [actual, declared].map(|side| ev.filter(side, Value::is_nullish));
+        let corrected = ev.union(found.iter().map(|it| it.corrected).chain(nullish));
+        Some(Contradiction { corrected, ..found.into_iter().next()? })
     }
 
     fn of_cases(
@@ -64,26 +66,48 @@ impl<'a> Comparison<'_, 'a> {
         declared: Value<'a>,
         path: &str,
         depth: usize,
-    ) -> Option<String> {
+    ) -> Option<Contradiction<'a>> {
         let ev = self.ev;
-        let (Value::Object(actual), Value::Object(declared)) = (actual, declared) else {
-            let (found, wanted) = (json_type(actual)?, json_type(declared)?);
+        let (Value::Object(given), Value::Object(wanted)) = (ev.plain(actual), ev.plain(declared))
+        else {
+            let (found, wanted) = (json_type(ev.plain(actual))?, json_type(ev.plain(declared))?);
             let subject =
                 if path.is_empty() { "it".to_owned() } else { format!("`{}`", &path[1..]) };
-            return (found != wanted).then(|| format!("{subject} is {found}, not {wanted}"));
+            return (found != wanted).then(|| Contradiction {
+                fault: format!("{subject} is {found}, not {wanted}"),
+                corrected: actual,
+            });
         };
-        declared.props.iter().filter(|_| depth > 0 && ev.spend(1)).find_map(|wanted| {
-            let path = [path, wanted.name].join(".");
-            if let Some(found) = ev.prop(actual, wanted.name) {
-                return self.of(found.value, wanted.value, &path, depth - 1);
-            }
-            let is_closed = (actual.exact || self.is_whole) && actual.rest.is_none();
-            let is_data = |case: &Value<'a>| {
-                json_type(ev.plain(*case)).is_some() || matches!(ev.plain(*case), Value::Null)
+        // One of Medusa's types is no better evidence than another.
+        if depth == 0
+            || !ev.spend(wanted.props.len())
+            || matches!(actual, Value::Named(named) if is_medusas(named.at.source))
+        {
+            return None;
+        }
+        let is_closed = (given.exact || self.is_whole) && given.rest.is_none();
+        let is_data = |case: &Value<'a>| {
+            json_type(ev.plain(*case)).is_some() || matches!(ev.plain(*case), Value::Null)
+        };
+        let mut faults = wanted.props.iter().filter_map(|prop| {
+            let path = [path, prop.name].join(".");
+            let Some(found) = ev.prop(given, prop.name) else {
+                let is_missing =
+                    is_closed && !prop.optional && ev.members(prop.value).iter().all(is_data);
+                return is_missing.then(|| {
+                    (format!("`{}` is missing", &path[1..]), Prop { optional: true, ..*prop })
+                });
             };
-            let is_needed = || !wanted.optional && ev.members(wanted.value).iter().all(is_data);
-            (is_closed && is_needed()).then(|| format!("`{}` is missing", &path[1..]))
-        })
+            let inner = self.within(found.value, prop.value, &path, depth - 1)?;
+            Some((inner.fault, Prop { value: inner.corrected, ..*prop }))
+        });
+        let (fault, first) = faults.next()?;
+        let mut props = Props::of(wanted);
+        faults.map(|(_, prop)| prop).chain([first]).for_each(|prop| props.set(prop));
+        let undeclared =
+            given.props.iter().filter(|prop| given.exact && ev.prop(wanted, prop.name).is_none());
+        undeclared.for_each(|prop| props.set(Prop { optional: true, ..*prop }));
+        Some(Contradiction { fault, corrected: props.finish(ev) })
     }
 }
 
@@ -101,9 +125,10 @@ impl<'a> Reader<'_, 'a> {
         else {
             return;
         };
-        let (ev, zod) = (self.ev, self.framework.zod);
-        let data = zod.data(ev, validator.schema);
-        if let Some(fault) = contradiction(ev, data, declared, true) {
+        let data = self.framework.zod.data(self.ev, validator.schema);
+        if let Some(Contradiction { fault, .. }) =
+            (Comparison { ev: self.ev, is_whole: true }).of(data, declared)
+        {
             let message =
                 format!("the validator contradicts the type argument of this {part}: {fault}");
             self.findings.warn(

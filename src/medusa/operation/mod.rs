@@ -78,7 +78,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             description,
             deprecated,
             internal,
-            feature_flag: self.framework.feature_flag(self.ev, handler.module).map(String::from),
+            feature_flag: handler.feature_flag.map(String::from),
             security,
             query,
             headers,

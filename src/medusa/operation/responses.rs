@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::Reader;
+use super::mismatch::{Comparison, Contradiction};
 use super::run::Guards;
-use super::{Reader, mismatch};
 use crate::api::{
     Component, ComponentId, Evidence, Kind, Method, Property, Response, Schema, Security, Status,
 };
@@ -18,6 +19,13 @@ use crate::typescript::{Evaluator, Loc, Role, Value, any_of, reopen_empty_lists}
 const JSON: &str = "application/json";
 
 type Responses = BTreeMap<Status, Response>;
+
+/// The type argument of `res`.
+struct DeclaredReply<'a> {
+    ty: Value<'a>,
+    schema: Schema,
+    at: Loc<'a>,
+}
 
 /// What Medusa itself sends for an error, and for a refused login.
 pub struct ErrorBodies {
@@ -122,7 +130,7 @@ impl<'a> Reader<'_, 'a> {
             && (unseen.is_some() || has_no_sign)
         {
             match declared {
-                Some((schema, at)) => add(
+                Some(DeclaredReply { schema, at, .. }) => add(
                     &mut responses,
                     Status::Code(200),
                     Some((JSON, schema)),
@@ -146,6 +154,7 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
         }
+        self.mark_unknown(&mut responses, exchange);
         self.add_errors(&mut responses, route, exchange, guards, security);
         for (status, response) in &mut responses {
             response
@@ -159,29 +168,31 @@ impl<'a> Reader<'_, 'a> {
         responses
     }
 
-    /// The schema of the type argument of `res`, unless the handler sends something else.
-    fn declared_reply(&mut self, exchange: &Exchange<'a>) -> Option<(Schema, Loc<'a>)> {
-        let (ev, (declared, at)) = (self.ev, exchange.declared.reply?);
-        for reply in exchange
-            .replies
-            .iter()
-            .filter(|reply| !is_medusas(at.source) && statuses(ev, reply.status).any(is_success))
-        {
-            if let Content::Of(JSON, sent) = reply.content
-                && let Some(fault) = mismatch::contradiction(ev, sent, declared, false)
-            {
-                let message = format!("this reply contradicts the type argument of `res`: {fault}");
-                self.findings.warn(
-                    Code::ResponseMismatch,
-                    reply.at,
-                    message,
-                    "Correct the type or the reply. The document follows the reply.",
-                );
-                return None;
-            }
-        }
-        let schema = self.promised(Role::Response, at, |describer| describer.schema(declared));
-        (!schema.is_open()).then_some((schema, at))
+    fn declared_reply(&mut self, exchange: &Exchange<'a>) -> Option<DeclaredReply<'a>> {
+        let (ty, at) = exchange.declared.reply?;
+        let schema = self.promised(Role::Response, at, |describer| describer.schema(ty));
+        (!schema.is_open()).then_some(DeclaredReply { ty, schema, at })
+    }
+
+    /// The declared schema, corrected where the reply contradicts it.
+    fn checked(
+        &mut self,
+        sent: Value<'a>,
+        at: Loc<'a>,
+        declared: &DeclaredReply<'a>,
+    ) -> (Schema, Evidence) {
+        let comparison = Comparison { ev: self.ev, is_whole: false };
+        let found = (!is_medusas(at.source)).then(|| comparison.of(sent, declared.ty)).flatten();
+        let Some(Contradiction { fault, corrected }) = found else {
+            return (declared.schema.clone(), Evidence::Declared);
+        };
+        let message = format!("this reply contradicts the type argument of `res`: {fault}");
+        let remedy = "Correct the type or the reply. The document follows the reply.";
+        self.findings.warn(Code::ResponseMismatch, at, message, remedy);
+        (
+            self.inferred(Role::Response, at, |describer| describer.schema(corrected)),
+            Evidence::Inferred,
+        )
     }
 
     fn add_reply(
@@ -189,33 +200,47 @@ impl<'a> Reader<'_, 'a> {
         responses: &mut Responses,
         status: Status,
         reply: &Reply<'a>,
-        declared: Option<&(Schema, Loc<'a>)>,
+        declared: Option<&DeclaredReply<'a>>,
     ) {
-        let (content, evidence) = match (reply.content, declared) {
-            (Content::Of(JSON, _), Some((schema, _))) if is_success(status) => {
-                (Some((JSON, schema.clone())), Evidence::Declared)
-            }
-            (Content::Of(media_type, Value::Bytes), _) => {
-                (Some((media_type, Kind::Binary.into())), Evidence::Inferred)
-            }
-            (Content::Of(media_type, value), _) => {
-                let schema =
-                    self.inferred(Role::Inferred, reply.at, |describer| describer.schema(value));
-                if schema.is_open() && is_success(status) && media_type == JSON {
-                    self.findings.unknown(
-                        Code::Unresolved,
-                        "the shape of this reply",
-                        self.ev.force(value),
-                        reply.at,
-                    );
-                }
-                let evidence =
-                    if schema.is_open() { Evidence::Unknown } else { Evidence::Inferred };
-                ((schema.kind != Kind::Never).then_some((media_type, schema)), evidence)
-            }
-            (Content::Empty | Content::Unseen, _) => (None, Evidence::Inferred),
+        let Content::Of(media_type, sent) = reply.content else {
+            return add(responses, status, None, Evidence::Inferred, Some(reply.at));
         };
+        let (schema, evidence) = match declared.filter(|_| media_type == JSON && is_success(status))
+        {
+            Some(declared) => self.checked(sent, reply.at, declared),
+            None if matches!(sent, Value::Bytes) && media_type != JSON => {
+                (Kind::Binary.into(), Evidence::Inferred)
+            }
+            None => (
+                self.inferred(Role::Inferred, reply.at, |describer| describer.schema(sent)),
+                Evidence::Inferred,
+            ),
+        };
+        let content = (schema.kind != Kind::Never).then_some((media_type, schema));
         add(responses, status, content, evidence, Some(reply.at));
+    }
+
+    /// Marks the responses of which nothing is known, and warns where that is a success.
+    fn mark_unknown(&self, responses: &mut Responses, exchange: &Exchange<'a>) {
+        for (status, response) in
+            responses.iter_mut().filter(|(_, it)| it.content.get(JSON).is_some_and(Schema::is_open))
+        {
+            response.evidence = Evidence::Unknown;
+            let mut replies = exchange
+                .replies
+                .iter()
+                .filter(|reply| statuses(self.ev, reply.status).contains(status));
+            if let (true, Some(&Reply { content: Content::Of(_, sent), at, .. })) =
+                (is_success(*status), replies.next())
+            {
+                self.findings.unknown(
+                    Code::Unresolved,
+                    "the shape of this reply",
+                    self.ev.force(sent),
+                    at,
+                );
+            }
+        }
     }
 
     fn add_errors(

@@ -4,6 +4,7 @@ use super::files::File;
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::medusa::findings::Findings;
+use crate::medusa::framework::{Availability, Framework};
 use crate::typescript::{Evaluator, Loc, Module, Site, Value};
 
 #[derive(Clone, Copy)]
@@ -14,6 +15,7 @@ pub struct Handler<'r, 'a> {
     pub value: Value<'a>,
     /// Where it is declared, unless it is a member of `module.exports = …`.
     pub site: Option<Site<'a>>,
+    pub feature_flag: Option<&'a str>,
 }
 
 impl<'a> Handler<'_, 'a> {
@@ -25,6 +27,7 @@ impl<'a> Handler<'_, 'a> {
 /// The handlers of one pattern. That of a later file replaces that of an earlier one.
 pub fn of<'r, 'a>(
     ev: &Evaluator<'a>,
+    framework: &'a Framework<'a>,
     files: &'r [File<'r>],
     findings: &Findings,
 ) -> Vec<Handler<'r, 'a>> {
@@ -32,6 +35,11 @@ pub fn of<'r, 'a>(
     for file in files.iter().rev() {
         ev.refuel();
         let module = ev.module(&file.path);
+        let feature_flag = match framework.availability(ev, module) {
+            Availability::Always => None,
+            Availability::Flagged(key) => Some(key),
+            Availability::Never => continue,
+        };
         let names = ev.exported_names(module);
         let at = Loc { source: module.source, pos: 0 };
         if let Some(error) = module.source.error().filter(|_| module.source.package.is_some()) {
@@ -54,7 +62,7 @@ pub fn of<'r, 'a>(
                 || matches!(value, Value::Object(_) | Value::List(_));
             let is_replaced = handlers.iter().any(|later| later.method == method);
             if !is_data && !is_replaced && !site.is_some_and(Site::is_ambient) {
-                handlers.push(Handler { method, file, module, value, site });
+                handlers.push(Handler { method, file, module, value, site, feature_flag });
             }
         }
     }

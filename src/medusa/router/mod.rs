@@ -46,6 +46,7 @@ struct Pattern<'r, 'a> {
 
 pub struct Router<'r, 'a> {
     ev: &'r Evaluator<'a>,
+    framework: &'a Framework<'a>,
     findings: &'r Findings,
     files: &'r Files<'r>,
     entries: Entries<'a>,
@@ -104,11 +105,13 @@ impl<'r, 'a> Router<'r, 'a> {
         let settings =
             order::sorted(&keys, order::OF_SETTINGS).into_iter().map(|at| settings[at]).collect();
         let is_matched = vec![Cell::new(false); entries.all.len()];
-        Router { ev, findings, files, entries, patterns, by_start, settings, is_matched }
+        Router { ev, framework, findings, files, entries, patterns, by_start, settings, is_matched }
     }
 
     fn handlers<'s>(&self, pattern: &'s Pattern<'r, 'a>) -> &'s [Handler<'r, 'a>] {
-        pattern.handlers.get_or_init(|| handlers::of(self.ev, pattern.files, self.findings))
+        pattern
+            .handlers
+            .get_or_init(|| handlers::of(self.ev, self.framework, pattern.files, self.findings))
     }
 
     /// The routes to describe.
@@ -181,8 +184,8 @@ impl<'r, 'a> Router<'r, 'a> {
     }
 
     /// Warns of the project's middlewares that have no effect. The routes must have been read.
-    pub fn report_idle_middlewares(&self, framework: &'a Framework<'a>) {
-        let ev = self.ev;
+    pub fn report_idle_middlewares(&self) {
+        let (ev, framework) = (self.ev, self.framework);
         let unmatched = self
             .entries
             .all

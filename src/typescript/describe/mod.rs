@@ -21,6 +21,9 @@ use crate::api::{
 const MAX_DEPTH: usize = 64;
 /// For one request or response, or one named type.
 const MAX_NODES: usize = 100_000;
+/// Past this many in a run, each further request or response gets only a few.
+const NODES_IN_FULL: usize = 3_000_000;
+const MAX_NODES_LATER: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -53,6 +56,7 @@ pub struct Describer<'e, 'a> {
     field: &'a str,
     depth: usize,
     nodes: usize,
+    nodes_in_all: usize,
 }
 
 impl<'e, 'a> Describer<'e, 'a> {
@@ -70,6 +74,7 @@ impl<'e, 'a> Describer<'e, 'a> {
             field: "",
             depth: 0,
             nodes: 0,
+            nodes_in_all: 0,
         }
     }
 
@@ -91,7 +96,9 @@ impl<'e, 'a> Describer<'e, 'a> {
     /// Describes one level further in, within the limits.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self) -> Schema) -> Schema {
         self.nodes += 1;
-        if self.depth >= MAX_DEPTH || self.nodes > MAX_NODES {
+        self.nodes_in_all += 1;
+        let most = if self.nodes_in_all > NODES_IN_FULL { MAX_NODES_LATER } else { MAX_NODES };
+        if self.depth >= MAX_DEPTH || self.nodes > most {
             return self.report(self.ev.too_complex());
         }
         self.depth += 1;

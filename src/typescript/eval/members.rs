@@ -167,7 +167,7 @@ impl<'a> Evaluator<'a> {
             match holder {
                 Expr::Name(name, _) => self.assign_name(name, after, scope),
                 Expr::Member(member) => {
-                    drop(self.deeper(|| self.assign_member(member, after, scope)))
+                    _ = self.deeper(|| self.assign_member(member, after, scope));
                 }
                 _ => {}
             }

@@ -44,6 +44,8 @@ pub struct Evaluator<'a> {
     exports: RefCell<FxHashMap<(usize, &'a str, Space), Option<modules::Found<'a>>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
     pub(super) instantiated: RefCell<FxHashMap<(usize, Vec<Identity<'a>>), Value<'a>>>,
+    /// What each merged intersection was made of.
+    pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
     pub(super) regexes: RefCell<FxHashMap<(&'a str, &'a str), Option<fancy_regex::Regex>>>,
     paths: paths::Paths<'a>,
@@ -68,6 +70,7 @@ impl<'a> Evaluator<'a> {
             exports: RefCell::default(),
             barrels: RefCell::default(),
             instantiated: RefCell::default(),
+            merged_parts: RefCell::default(),
             prelude: OnceCell::new(),
             regexes: RefCell::default(),
             paths: paths::Paths::default(),

@@ -58,10 +58,10 @@ impl<'a> Evaluator<'a> {
                 self.deeper(|| self.unpack(inner, value, scope, is_new));
             }
             Pattern::Object(object) => {
-                drop(self.deeper(|| self.unpack_object(object, value, scope, is_new)))
+                _ = self.deeper(|| self.unpack_object(object, value, scope, is_new));
             }
             Pattern::Array(array) => {
-                drop(self.deeper(|| self.unpack_array(array, value, scope, is_new)))
+                _ = self.deeper(|| self.unpack_array(array, value, scope, is_new));
             }
         }
     }

@@ -1,5 +1,7 @@
 //! `A & B`.
 
+use itertools::Itertools;
+
 use crate::typescript::eval::{Evaluator, Props};
 use crate::typescript::value::*;
 
@@ -20,7 +22,7 @@ impl<'a> Evaluator<'a> {
         let merged = match objects[..] {
             [] => None,
             [(only, _)] => Some(only),
-            _ => Some(self.merge(objects.iter().map(|(_, object)| *object))),
+            _ => Some(self.merge_once(objects.iter().map(|(part, _)| *part).collect())),
         };
         merged
             .into_iter()
@@ -29,9 +31,40 @@ impl<'a> Evaluator<'a> {
             .unwrap_or(Value::Any)
     }
 
-    fn merge(&self, objects: impl Iterator<Item = &'a Object<'a>>) -> Value<'a> {
+    /// The same parts always give the same value. Types that refer to each other through
+    /// intersections would otherwise grow without end.
+    fn merge_once(&self, parts: Vec<Value<'a>>) -> Value<'a> {
+        let taken_apart = |part: Value<'a>| {
+            let part = self.resolve(part);
+            self.merged_parts.borrow().get(&part.identity()).map_or(vec![part], |it| it.to_vec())
+        };
+        let parts = parts.into_iter().flat_map(taken_apart).unique_by(|part| part.identity());
+        let parts = self.keep_all(&parts.collect_vec());
+        if let [only] = parts {
+            return *only;
+        }
+        let key = (0, parts.iter().map(|part| part.identity()).collect());
+        if let Some(known) = self.instantiated.borrow().get(&key) {
+            return *known;
+        }
+        let mut merged = self.merge(parts);
+        let named = |part: &Value<'a>| match part {
+            Value::Named(named @ Named { args: [], .. }) => Some(*named),
+            _ => None,
+        };
+        if let Some(all) = parts.iter().map(named).collect::<Option<Vec<_>>>() {
+            let name = self.keep_text(&all.iter().map(|named| named.name).join("And"));
+            merged = Value::Named(self.keep(Named { name, doc: None, body: merged, ..*all[0] }));
+        }
+        self.instantiated.borrow_mut().insert(key, merged);
+        self.merged_parts.borrow_mut().insert(merged.identity(), parts);
+        merged
+    }
+
+    fn merge(&self, parts: &[Value<'a>]) -> Value<'a> {
         let mut props = Props::default();
-        for object in objects {
+        for part in parts {
+            let Value::Object(object) = self.data(*part) else { continue };
             props.rest = props.rest.or(object.rest);
             for &theirs in object.props {
                 let merged = props.get(theirs.name).map_or(theirs, |&mut mine| Prop {
@@ -60,7 +93,7 @@ impl<'a> Evaluator<'a> {
             }
             (Value::Any, _) => b,
             (_, Value::Any) => a,
-            (Value::Object(x), Value::Object(y)) => self.merge([x, y].into_iter()),
+            (Value::Object(_), Value::Object(_)) => self.merge_once(vec![a, b]),
             (Value::Object(known), unknown @ Value::Unknown(_))
             | (unknown @ Value::Unknown(_), Value::Object(known)) => {
                 let mut props = Props::of(known);
