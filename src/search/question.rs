@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::shape::Intent;
+use super::shape::{ACTORS, Intent};
 use super::thesaurus::{Entry, THESAURUS};
 use super::words;
 
@@ -217,7 +217,7 @@ impl Reader<'_> {
 
     /// Whether the word only says who does something: "the *client* wants a refund".
     fn is_actor(&self, at: usize, readings: &[Reading]) -> bool {
-        let people = words::stems("customer user");
+        let people = words::stems(ACTORS);
         let is_person =
             readings.iter().any(|it| it.stems.len() == 1 && people.contains(&it.stems[0]));
         let tells_of_one = !words::is_plural(&self.words[at])

@@ -4,6 +4,9 @@ use super::record::Record;
 use super::words;
 use crate::openapi::tree::parameter_name;
 
+/// The kinds of people that every store has.
+pub const ACTORS: &str = "customer user";
+
 /// What someone wants to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
@@ -72,6 +75,8 @@ impl Shape {
             let cost = match fixed[at] {
                 "me" => 0.35,
                 "batch" => 0.6,
+                // People name what the item is: "add a variant to the wishlist".
+                "items" => 0.4,
                 _ if at + 1 == names.len() => 1.0,
                 _ => 0.5,
             };
@@ -82,7 +87,11 @@ impl Shape {
             }
         }
         let (parents, subject) = names.split_at(subject_start);
-        Shape { effect, subject: subject.concat(), parents: parents.concat(), expected, names }
+        let (subject, mut parents) = (subject.concat(), parents.concat());
+        if segments.contains(&"{actor_type}") {
+            parents.extend(words::stems(ACTORS));
+        }
+        Shape { effect, subject, parents, expected, names }
     }
 
     /// The stems of the last segment, where that is a verb.
