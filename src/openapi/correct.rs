@@ -1,5 +1,6 @@
 //! Corrects a published operation by what Medusa's package does, and keeps its prose and examples.
 
+use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::tree::{self, children_mut, entries, items};
@@ -23,7 +24,7 @@ pub fn operation(published: &mut Json, mut derived: Json, base: &Json) {
     if let Some(mut body) = tree::remove(&mut derived, "requestBody") {
         let earlier = tree::follow(base, &published["requestBody"]);
         if earlier.is_null() || is_enforced(&body) {
-            copy_prose(earlier, &mut body);
+            copy_prose(&[earlier], &mut body);
             for (media_type, media) in body["content"].as_object_mut().into_iter().flatten() {
                 copy_prose_and_schemas(&earlier["content"][media_type], media, base);
             }
@@ -76,17 +77,27 @@ fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
     }
 }
 
-fn copy_prose(from: &Json, to: &mut Json) {
+/// Takes each kind of prose from the first of `sources` that has it.
+fn copy_prose(sources: &[&Json], to: &mut Json) {
     let Json::Object(to) = to else { return };
     for key in ["description", "example", "examples", "externalDocs"] {
-        if let Some(value) = from.get(key) {
-            to.entry(key).or_insert_with(|| value.clone());
-        }
+        let Some(published) = sources.iter().find_map(|source| source.get(key)) else { continue };
+        let value = match (published, to.get(key)) {
+            (Json::String(published), Some(Json::String(ours))) => joined(published, ours).into(),
+            _ => published.clone(),
+        };
+        to.insert(key.into(), value);
     }
 }
 
+/// Our first paragraph says what the published text does. Later ones add facts, such as defaults.
+fn joined(published: &str, ours: &str) -> String {
+    let news = ours.split("\n\n").skip(1).filter(|paragraph| !published.contains(paragraph));
+    std::iter::once(published).chain(news).join("\n\n")
+}
+
 fn copy_prose_and_schemas(from: &Json, to: &mut Json, base: &Json) {
-    copy_prose(from, to);
+    copy_prose(&[from], to);
     if let Some(schema) = to.get_mut("schema") {
         describe(&[&from["schema"]], schema, base, 0);
     }
@@ -99,7 +110,7 @@ fn describe(published: &[&Json], schema: &mut Json, base: &Json, depth: usize) {
     }
     let mut parts = Vec::new();
     published.iter().for_each(|it| spread(it, base, &mut parts));
-    parts.iter().take(2).for_each(|part| copy_prose(part, schema));
+    copy_prose(&parts[..parts.len().min(2)], schema);
     describe_children(&parts, schema, base, depth);
 }
 
