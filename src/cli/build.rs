@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use serde_json::Value as Json;
 
 use super::base::Choice;
@@ -42,15 +42,26 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     let config = &settings.config;
     let project = Project::open(settings.root.clone(), config.medusa_version.clone())?;
     let choice = Choice::new(&config.base, recorded)?;
+    let packages = Packages::new(&project, settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
         let base = scope.spawn(|| choice.load(settings, &project.medusa_version));
-        let extraction = extract(&project, settings, choice.reads_core());
+        let extraction = extract(&project, &packages, choice.reads_core());
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
     let (Extraction { api, diagnostics: mut warnings, files, .. }, (kind, base)) =
         (extraction?, base?);
 
-    let stamp = Stamp { format: Stamp::FORMAT, medusa: project.medusa_version.clone(), base: kind };
+    let failure = packages.failure();
+    if let (Some(cause), Some(Stamp { partial: false, .. })) = (&failure, recorded) {
+        bail!("{cause}; the earlier document was made with it");
+    }
+
+    let stamp = Stamp {
+        format: Stamp::FORMAT,
+        medusa: project.medusa_version.clone(),
+        base: kind,
+        partial: failure.is_some(),
+    };
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
@@ -74,9 +85,8 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     Ok(Built { document, stamp, api, warnings, files })
 }
 
-fn extract(project: &Project, settings: &Settings, core: bool) -> Result<Extraction> {
-    let packages = Packages::new(project, settings.cache.clone());
-    let extraction = medusa::extract(project, &packages, &medusa::Options { core });
+fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {
+    let extraction = medusa::extract(project, packages, &medusa::Options { core });
     if core && !extraction.as_ref().is_err_and(anyhow::Error::is::<SourceError>) {
         let version = &project.medusa_version;
         let absent = || anyhow!("the registry has no {MEDUSA} {version}");

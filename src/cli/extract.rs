@@ -1,9 +1,9 @@
 //! The main command: writes the document and the records, or checks them.
 
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::build::{self, Built};
 use super::config::Settings;
@@ -35,7 +35,7 @@ pub struct Args {
     /// Keep the files fresh while the project is edited
     #[arg(long)]
     watch: bool,
-    /// Replace output files that oas-extract did not write
+    /// Replace output files that oas-extract did not write, or that know more than this run can
     #[arg(long)]
     force: bool,
     /// Also report to GitHub Actions: annotations, and the step's outputs
@@ -74,6 +74,9 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     ];
 
     report::warnings(&built.warnings, &settings.root);
+    if built.stamp.partial && !args.force {
+        keep_whole_document(&outputs[0].file)?;
+    }
     let stale = if args.check {
         output::staleness(&outputs)?
     } else {
@@ -92,6 +95,17 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     }
     let fails = is_strict && !built.warnings.is_empty() || args.check && is_stale;
     Ok((if fails { Outcome::Finding } else { Outcome::Success }, built))
+}
+
+/// A network fault must not cost a document what Medusa's packages have told.
+fn keep_whole_document(file: &Path) -> Result<()> {
+    let earlier = check::earlier_document(file).ok().flatten();
+    ensure!(
+        earlier.is_none_or(|(_, stamp)| stamp.partial),
+        "{} was made with Medusa's packages, which cannot be had now; --force replaces it anyway",
+        report::nearby(file)
+    );
+    Ok(())
 }
 
 /// The records carry no stamp, as search engines take the file as it is.

@@ -10,6 +10,9 @@ pub struct Stamp {
     pub format: u32,
     pub medusa: semver::Version,
     pub base: BaseKind,
+    /// One of Medusa's packages could not be fetched, so what it would have told is missing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }
 
 impl Stamp {

@@ -71,6 +71,12 @@ impl Packages {
         }
     }
 
+    /// Why a package that was asked for could not be had, if there is such a one.
+    pub fn failure(&self) -> Option<String> {
+        let answers = self.answers.read().unwrap_or_else(PoisonError::into_inner);
+        answers.values().filter_map(|answer| answer.clone().err()).min()
+    }
+
     fn answer(&self, name: &str) -> Option<Result<Option<PathBuf>, String>> {
         self.answers.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
     }

@@ -32,7 +32,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
 }
 
 pub fn about(base: BaseKind) -> About {
-    let stamp = Stamp { format: 1, medusa: "2.0.0".parse().unwrap(), base };
+    let stamp = Stamp { format: 1, medusa: "2.0.0".parse().unwrap(), base, partial: false };
     About {
         title: "Shop".into(),
         version: "1".into(),

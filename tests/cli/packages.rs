@@ -77,7 +77,13 @@ fn runs_that_share_a_cache_fetch_once_mend_it_and_agree_with_an_install() {
     assert_eq!(registry.asked(), asked);
 
     store.write("cache/packages/2.23.1/node_modules/@medusajs/types/package.json", "{ \"torn");
-    Run::of(command(&store, &registry, "none").arg("--offline")).exits(2).says("--offline");
+    for flags in [&["--offline"][..], &["--offline", "--check"]] {
+        Run::of(command(&store, &registry, "none").args(flags)).exits(2).says("--offline");
+        assert_eq!(store.json(DOCUMENT), installed);
+    }
+    Run::of(command(&store, &registry, "none").args(["--offline", "--force"])).exits(0);
+    assert_eq!(store.json(DOCUMENT)["x-oas-extract"]["partial"], true);
+    Run::of(command(&store, &registry, "none").args(["--offline", "--check"])).exits(0);
     Run::of(&mut command(&store, &registry, "none")).exits(0);
     assert_eq!(store.json(DOCUMENT), installed);
 }
@@ -113,7 +119,7 @@ fn an_archive_cannot_write_outside_its_folder() {
         archive.append(&header, &b"1"[..]).unwrap();
     });
     let store = fresh_checkout();
-    Run::of(&mut command(&store, &registry, "none")).exits(2).says("leaves the archive");
+    Run::of(&mut command(&store, &registry, "package")).exits(2).says("leaves the archive");
     assert!(!store.path("escaped.js").exists());
     assert!(!store.path("cache/packages/2.23.1/node_modules").exists());
 }
