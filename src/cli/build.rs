@@ -15,7 +15,6 @@ use crate::medusa::{self, Extraction};
 use crate::openapi::{self, About, Stamp, overlay};
 use crate::project::{Packages, Project};
 
-const MEDUSA: &str = "@medusajs/medusa";
 const USUAL_SERVER: &str = "http://localhost:9000";
 
 pub struct Built {
@@ -86,15 +85,12 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
 }
 
 fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {
-    let extraction = medusa::extract(project, packages, &medusa::Options { core });
-    if core && !extraction.as_ref().is_err_and(anyhow::Error::is::<SourceError>) {
-        let version = &project.medusa_version;
-        let absent = || anyhow!("the registry has no {MEDUSA} {version}");
-        if let Err(cause) = packages.locate(MEDUSA).and_then(|folder| folder.ok_or_else(absent)) {
-            return Err(anyhow!(
-                "{cause:#}\nInstall the project's packages, or leave core's routes out with --base none."
-            ));
+    medusa::extract(project, packages, &medusa::Options { core }).map_err(|error| {
+        if core && !error.is::<SourceError>() && packages.failure().is_some() {
+            return anyhow!(
+                "{error:#}\nInstall the project's packages, or leave core's routes out with --base none."
+            );
         }
-    }
-    extraction.map_err(|error| report::locate(error, &project.root))
+        report::locate(error, &project.root)
+    })
 }

@@ -82,6 +82,13 @@ impl Packages {
     }
 
     fn remember(&self, name: &str, answer: Result<Option<PathBuf>, String>) {
+        // Every release has these two, so it is the version or the registry that is wrong.
+        let answer = match answer {
+            Ok(None) if MEDUSA_PACKAGES.contains(&name) => {
+                Err(format!("the registry has no {name} {}", self.version))
+            }
+            other => other,
+        };
         self.answers.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), answer);
     }
 

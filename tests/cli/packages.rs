@@ -106,7 +106,10 @@ fn a_registry_that_fails_stops_the_run_and_is_not_remembered() {
 fn a_version_that_the_registry_lacks_is_named() {
     let (store, registry) = (fresh_checkout(), registry(|_| {}));
     let run = Run::of(command(&store, &registry, "package").args(["--medusa-version", "2.99.0"]));
-    run.exits(2).says("no @medusajs/medusa 2.99.0");
+    run.exits(2).says("no @medusajs/medusa 2.99.0").says("--base none");
+    let run = Run::of(command(&store, &registry, "none").args(["--medusa-version", "2.99.0"]));
+    run.exits(0).says("the registry has no @medusajs/");
+    assert_eq!(store.json(DOCUMENT)["x-oas-extract"]["partial"], true);
 }
 
 #[test]
