@@ -2,6 +2,8 @@
 import { follow, type Json } from "./document.ts"
 
 const MAX_DEPTH = 5
+/** Unlike `[[1]]`, JavaScript makes neither a number nor a date of it. */
+const WRONG_TYPE = [[{}]]
 const STRINGS: Record<string, string> = {
   email: "someone@example.com",
   "date-time": "2030-01-01T00:00:00.000Z",
@@ -64,7 +66,7 @@ export function edges(source: Json): Json[] {
 export function bodies(source: Json): Json[] {
   const base = sample(source)
   const changed = Object.entries<Json>(plain(source).properties).flatMap(([name, field]) =>
-    [undefined, null, sample(field), [[1]], ...edges(field)].map((value) => ({ ...base, [name]: value }))
+    [undefined, null, sample(field), WRONG_TYPE, ...edges(field)].map((value) => ({ ...base, [name]: value }))
   )
   const texts = [base, { ...base, not_a_field: 1 }, ...changed].map((body) => JSON.stringify(body))
   return [...new Set(texts)].map((text) => JSON.parse(text))

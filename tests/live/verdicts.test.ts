@@ -63,7 +63,8 @@ async function compare(context: TestContext, chosen: Operation[]): Promise<{ too
     for (const { trial, reply, isRefused } of outcomes) {
       const line = `${operation.name}${trial.query} ${JSON.stringify(trial.body) ?? ""}: ${reply.status} ${reply.body.message ?? ""}`
       if (trial.weAccept && isRefused) tooWide.push(line)
-      if (!trial.weAccept && !isRefused && reply.status !== 400) tooNarrow.push(line)
+      // A `preprocess` that throws on a wrong type refuses with a 500.
+      if (!trial.weAccept && ![400, 500].includes(reply.status)) tooNarrow.push(line)
     }
   }
   context.diagnostic(`${sent} requests to ${reached} operations: ${tooNarrow.length} refused only by us, ${tooWide.length} only by the store`)
