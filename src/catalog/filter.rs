@@ -44,14 +44,15 @@ impl Table {
         }
         for (field, wanted) in part("has") {
             let column = self.column(field)?;
-            selection.narrow(&self.rows_with(column, |cell| {
-                cell.datum == Datum::List || cell.position != Position::Alone
-            }));
-            for wanted in wanted.as_array().map_or(std::slice::from_ref(wanted), Vec::as_slice) {
-                let wanted = datum(column, wanted).with_context(|| format!("has.{field}"))?;
+            let wanted = wanted.as_array().map_or(std::slice::from_ref(wanted), Vec::as_slice);
+            if wanted.is_empty() {
                 selection.narrow(&self.rows_with(column, |cell| {
-                    Some(cell.datum) == wanted && cell.position != Position::Alone
+                    cell.datum == Datum::List || cell.position != Position::Alone
                 }));
+            }
+            for wanted in wanted {
+                let wanted = datum(column, wanted).with_context(|| format!("has.{field}"))?;
+                selection.narrow(&self.rows_holding(column, wanted, Position::Alone));
             }
         }
         for (field, needle) in part("contains") {
@@ -84,10 +85,22 @@ impl Table {
         rows
     }
 
+    /// The rows that have this very value, in any position but one.
+    fn rows_holding(&self, column: &Column, wanted: Option<Datum>, except: Position) -> Vec<bool> {
+        match wanted {
+            // The usual case, spelled so that it compiles to a loop with no branch.
+            Some(Datum::Text(wanted)) => self.rows_with(column, |cell| {
+                matches!(cell.datum, Datum::Text(text) if text == wanted)
+                    & (cell.position != except)
+            }),
+            _ => {
+                self.rows_with(column, |cell| Some(cell.datum) == wanted && cell.position != except)
+            }
+        }
+    }
+
     fn equal(&self, column: &Column, wanted: &Value) -> Result<Vec<bool>> {
-        let datum = datum(column, wanted)?;
-        let mut rows = self
-            .rows_with(column, |cell| Some(cell.datum) == datum && cell.position != Position::Item);
+        let mut rows = self.rows_holding(column, datum(column, wanted)?, Position::Item);
         if wanted.is_null() {
             let present = self.rows_with(column, |_| true);
             rows.iter_mut().zip(present).for_each(|(matches, is_present)| *matches |= !is_present);
