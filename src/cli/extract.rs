@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde_json::Value as Json;
 
 use super::build::{self, Built};
 use super::config::Settings;
@@ -64,10 +65,17 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     let on_disk = if args.check { check::earlier_document(&file)? } else { None };
     let mut built = build::build(settings, on_disk.as_ref().map(|(_, stamp)| stamp))?;
 
-    let records = search::records(&built.document);
-    args.openapi.or(settings.config.openapi).unwrap_or_default().convert(&mut built.document);
-    let (document, records) =
-        rayon::join(|| format.print(&built.document), || pretty_json(&records));
+    let records_of = |document: &Json| pretty_json(&search::records(document));
+    let (document, records) = match args.openapi.or(settings.config.openapi).unwrap_or_default() {
+        Dialect::V31 => {
+            rayon::join(|| format.print(&built.document), || records_of(&built.document))
+        }
+        older => {
+            let records = records_of(&built.document);
+            older.convert(&mut built.document);
+            (format.print(&built.document), records)
+        }
+    };
     let outputs = [
         Output { file, bytes: document?, is_ours: output::is_our_document },
         Output { file: out.join(RECORDS_FILE), bytes: records?, is_ours: are_our_records },

@@ -1,6 +1,7 @@
-//! Writing YAML.
+//! Writing YAML and JSON.
 
 use fastrand::Rng;
+use oas_extract::openapi::Format;
 use oas_extract::yaml;
 use serde_json::{Value, json};
 
@@ -30,6 +31,7 @@ fn what_is_written_reads_back_the_same() {
     for value in (0..3000).map(|_| value(&mut random, 4)) {
         let text = yaml::print(&value);
         assert_eq!(yaml::parse(&text).expect(&text), value, "{text}");
+        assert_eq!(Format::Json.print(&value).unwrap(), format!("{value:#}\n").as_bytes());
     }
 }
 
