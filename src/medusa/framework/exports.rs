@@ -76,6 +76,10 @@ impl<'a> Framework<'a> {
             return (name == "default" && space == Space::Value)
                 .then(|| self.wrap(Thing::Function("multer")));
         }
+        // Its `toJSON` gives a string. Medusa's types name it, and a fresh checkout lacks it.
+        if specifier == "bignumber.js" && space == Space::Type {
+            return Some(Value::String);
+        }
         let inside = specifier.strip_prefix(SCOPE)?;
         // Below `api`, core has helpers of its own with some of these names.
         if inside.contains("/api/") {

@@ -102,7 +102,7 @@ impl<'a> Framework<'a> {
         }
     }
 
-    pub(super) fn reply_out_of_sight(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) {
+    pub fn reply_out_of_sight(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) {
         self.reply(ev, Content::Unseen, false, at);
     }
 

@@ -78,11 +78,10 @@ impl<'a> Comparison<'_, 'a> {
                 corrected: actual,
             });
         };
-        // One of Medusa's types is no better evidence than another.
-        if depth == 0
-            || !ev.spend(wanted.props.len())
-            || matches!(actual, Value::Named(named) if is_medusas(named.at.source))
-        {
+        // One of Medusa's types is no better evidence than another, and its filters are only a sketch.
+        let is_medusas = |side| matches!(side, Value::Named(named) if is_medusas(named.at.source));
+        let is_sketch = self.is_whole && !path.is_empty() && is_medusas(declared);
+        if depth == 0 || !ev.spend(wanted.props.len()) || is_medusas(actual) || is_sketch {
             return None;
         }
         let is_closed = (given.exact || self.is_whole) && given.rest.is_none();

@@ -48,12 +48,14 @@ impl<'e, 'a> Reads<'e, 'a> {
         let ty = self.framework.input_type(ev, id);
         let cases = ty.map_or(Vec::new(), |ty| ev.members(ev.non_nullish(ty)));
         let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
+        let has_several_sources =
+            !input.members.is_empty() || (input.types.len() > 1 && ty.is_some());
         let is_number =
             input.part != Part::Body && input.used_as.iter().any(|kind| kind.is(Value::Number));
         let mut schema = match (ty, input.item) {
             // A cast to `string` before a conversion tells how the value arrives, not what it is.
             _ if is_number => Schema::number(),
-            _ if !input.members.is_empty() && cases.len() <= 1 && cases.iter().all(is_object) => {
+            _ if has_several_sources && cases.len() <= 1 && cases.iter().all(is_object) => {
                 Schema::object(self.fields(describer, id))
             }
             (Some(_), Some(item)) if matches!(cases[..], [only] if matches!(ev.plain(only), Value::List(_))) => {
@@ -133,26 +135,27 @@ impl<'e, 'a> Reads<'e, 'a> {
         let all = named
             .into_iter()
             .chain(members.into_iter().map(|(name, member)| (name, None, Some(member))));
-        all.filter_map(|(name, prop, member)| self.field(describer, name, prop, member)).collect()
+        all.filter_map(|(name, prop, member)| self.field(describer, input.part, name, prop, member))
+            .collect()
     }
 
     fn field(
         &self,
         describer: &mut Describer<'_, 'a>,
+        part: Part,
         name: &'a str,
         prop: Option<&Prop<'a>>,
         member: Option<InputId>,
     ) -> Option<Property> {
         let typed = prop.and_then(|prop| describer.property(prop));
+        // People cast a query to a type with no `?`, as if every caller sent everything.
+        let typed = typed.map(|it| Property { required: it.required && part == Part::Body, ..it });
         let Some(member) = member else { return typed };
         let mut schema = describer.within_field(name, |describer| {
             describer.nested(|describer| self.schema(describer, member))
         });
         let input = self.framework.input(member);
-        // People cast a query to a type with no `?`, as if every caller sent everything.
-        let is_promised = typed.as_ref().is_some_and(|it| it.required)
-            && input.defaults.is_empty()
-            && input.part == Part::Body;
+        let is_promised = typed.as_ref().is_some_and(|it| it.required) && input.defaults.is_empty();
         schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
         Some(Property {
             name: name.to_owned(),

@@ -66,6 +66,16 @@ impl<'a> Reader<'_, 'a> {
             self.enter_handler(handler, needs_login || guards.logins.iter().any(is_required));
             ev.refuel();
             ev.apply(handler.value, &arguments, handler.at());
+            if ev.is_exhausted() {
+                ev.refuel();
+                self.findings.unknown(
+                    Code::Unresolved,
+                    "part of this handler",
+                    ev.too_complex(),
+                    handler.at(),
+                );
+                framework.reply_out_of_sight(ev, handler.at());
+            }
         });
         framework.with(|exchange| exchange.errors.extend(thrown));
         Some((framework.end()?, guards))

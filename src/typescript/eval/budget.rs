@@ -8,8 +8,11 @@ use crate::typescript::value::{Gap, Value};
 pub const MAX_DEPTH: u32 = 40_000;
 /// For one handler, one schema or one file of middlewares.
 const STEPS_PER_TASK: usize = 3_000_000;
-/// Past this, a handler's calls are followed only where they get the request or the response.
-const STEPS_IN_FULL: usize = 30_000;
+/// Once a call from a handler has taken this many, further calls within it are followed only where
+/// they get the request or the response.
+const STEPS_IN_FULL: usize = 40_000;
+/// So many such calls may be that costly, before all the others are passed over too.
+const COSTLY_CALLS: usize = 8;
 /// For the values of a whole run.
 const MAX_MEGABYTES: usize = 768;
 
@@ -22,6 +25,8 @@ pub struct Budget {
     /// Steps that the running handler took by itself. Shared work does not count, as it falls on
     /// whichever handler comes first.
     pub(super) own_steps: Cell<usize>,
+    /// How many of them were taken when the outermost call for data began.
+    pub(super) data_call_start: Cell<Option<usize>>,
 }
 
 impl Default for Budget {
@@ -30,6 +35,7 @@ impl Default for Budget {
             steps_left: Cell::new(STEPS_PER_TASK),
             depth: Cell::new(0),
             own_steps: Cell::new(0),
+            data_call_start: Cell::new(None),
         }
     }
 }
@@ -51,8 +57,18 @@ impl<'a> Evaluator<'a> {
         steps_left.get() > 0
     }
 
-    pub(super) fn is_thrifty(&self) -> bool {
-        self.in_handler() && self.budget.own_steps.get() > STEPS_IN_FULL
+    /// Whether the task ran out of steps, so that code was left unread.
+    pub fn is_exhausted(&self) -> bool {
+        self.budget.steps_left.get() == 0
+    }
+
+    /// Whether a call for data is too costly to follow. A callback is part of its function, and
+    /// is given up later.
+    pub(super) fn is_too_costly(&self, is_callback: bool) -> bool {
+        let steps = self.budget.own_steps.get();
+        let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
+        let allowed = if is_callback { 4 * STEPS_IN_FULL } else { STEPS_IN_FULL };
+        self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)
     }
 
     /// Runs one level of a recursion. `None` where a limit is reached.

@@ -168,18 +168,18 @@ impl<'a> Evaluator<'a> {
             self.call_unknown(Value::UNKNOWN, call);
             return self.call_declared(closure, call);
         };
-        let stack = &self.paths.call_stack;
-        let allowed = if self.in_handler() { RECURSION_IN_HANDLER } else { RECURSION_AT_TOP_LEVEL };
-        // Two closures of one function are no recursion: wrappers nest that way.
+        let (stack, budget) = (&self.paths.call_stack, &self.budget);
         let frame = (address(body), address(closure.scope));
-        let is_recursing = stack.borrow().iter().filter(|it| **it == frame).count() >= allowed;
-        let is_local = closure.scope.parent.is_some() && function.is_arrow;
-        let is_costly =
-            || self.is_thrifty() && !is_local && !call.args.iter().any(|arg| self.is_watched(*arg));
-        if is_recursing || stack.borrow().len() >= MAX_CALL_DEPTH || is_costly() {
+        let is_for_data = !call.args.iter().any(|arg| self.is_watched(*arg));
+        let is_callback = closure.scope.parent.is_some() && function.is_arrow;
+        if self.is_recursing(frame, is_for_data) || (is_for_data && self.is_too_costly(is_callback))
+        {
+            call.args.iter().for_each(|arg| self.may_have_changed(*arg));
             return self.call_declared(closure, call);
         }
         stack.borrow_mut().push(frame);
+        let outer_start = budget.data_call_start.get();
+        budget.data_call_start.set(outer_start.or(is_for_data.then(|| budget.own_steps.get())));
         let scope = self.bind_arguments(closure, function, body, call);
         let mut result = self.until(Jump::Return, || match body.statements.split_last() {
             // The last `return` is no jump, which spares most calls a join.
@@ -190,6 +190,7 @@ impl<'a> Evaluator<'a> {
             _ => self.run(body.statements, scope),
         });
         stack.borrow_mut().pop();
+        budget.data_call_start.set(outer_start);
         if function.is_async {
             result = self.promise(self.awaited(result));
         }
@@ -197,6 +198,26 @@ impl<'a> Evaluator<'a> {
             .returns
             .as_ref()
             .map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
+    }
+
+    fn is_recursing(&self, frame: (usize, usize), is_for_data: bool) -> bool {
+        let stack = self.paths.call_stack.borrow();
+        // Two closures of one function that pass a request on are wrappers, and no recursion.
+        let is_same =
+            |other: &&(usize, usize)| **other == frame || (is_for_data && other.0 == frame.0);
+        let allowed = if self.in_handler() { RECURSION_IN_HANDLER } else { RECURSION_AT_TOP_LEVEL };
+        stack.len() >= MAX_CALL_DEPTH || stack.iter().filter(is_same).count() >= allowed
+    }
+
+    /// A function that was not followed may have added keys to an object.
+    fn may_have_changed(&self, argument: Value<'a>) {
+        if let Value::Cell(slot) = argument
+            && let Value::Object(object @ Object { exact: true, rest: None, .. }) = slot.get()
+        {
+            let mut props = super::Props::of(object);
+            props.rest = Some(Value::UNKNOWN);
+            self.write(slot, props.finish(self));
+        }
     }
 
     fn bind_arguments(
@@ -220,6 +241,8 @@ impl<'a> Evaluator<'a> {
                     self.cell(self.list(call.items().get(position..).unwrap_or_default()))
                 }
                 _ if call.items.is_some() && position >= call.args.len() => Value::UNKNOWN,
+                // A decorator may supply what the caller leaves out.
+                _ if param.is_decorated && position >= call.args.len() => Value::UNKNOWN,
                 _ => call.arg(position),
             };
             let value = param

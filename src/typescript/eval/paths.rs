@@ -288,11 +288,13 @@ impl<'a> Evaluator<'a> {
         let Paths { trail, ended, targets, in_handler, call_stack, .. } = &self.paths;
         let length = trail.borrow().len();
         let saved = (ended.take(), targets.take(), in_handler.take(), call_stack.take());
-        let own_steps = self.budget.own_steps.get();
+        let (own_steps, data_call_start) =
+            (self.budget.own_steps.get(), self.budget.data_call_start.take());
         self.tick();
         let result = work();
         trail.borrow_mut().truncate(length);
         self.budget.own_steps.set(own_steps);
+        self.budget.data_call_start.set(data_call_start);
         ended.set(saved.0);
         targets.replace(saved.1);
         in_handler.set(saved.2);

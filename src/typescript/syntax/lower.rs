@@ -139,11 +139,14 @@ impl<'a> Lowering<'a> {
             _ => Presence::One,
         };
         let ty = self.pattern_type(pattern);
-        Param { pattern: self.pattern(pattern), ty, presence, is_field: false }
+        Param { pattern: self.pattern(pattern), ty, presence, is_field: false, is_decorated: false }
     }
 
     pub fn function(&mut self, function: &ast::Function) -> Function<'a> {
-        let params = self.each(&function.params, |this, param| this.param(&param.pat));
+        let params = self.each(&function.params, |this, param| Param {
+            is_decorated: !param.decorators.is_empty(),
+            ..this.param(&param.pat)
+        });
         let body = function.body.as_ref().filter(|_| !function.is_generator);
         Function {
             type_params: self.type_params(&function.type_params),

@@ -183,6 +183,7 @@ pub struct Param<'a> {
     pub presence: Presence,
     /// `constructor(private name)` also declares a field.
     pub is_field: bool,
+    pub is_decorated: bool,
 }
 
 /// How often an item stands in a list.
