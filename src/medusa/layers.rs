@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::config::Config;
 use super::findings::Findings;
 use super::packages::{self, Installed, MEDUSA, SCOPE, UTILS};
@@ -81,9 +83,11 @@ fn add_configured<'a>(
 ) {
     for item in config.plugins {
         let cases = ev.members(item.value);
-        let is_conditional = item.presence != Presence::One || cases.len() > 1;
+        let name_of = |case: Value<'a>| ev.field(case, "resolve").unwrap_or(case);
+        let is_conditional = item.presence != Presence::One
+            || !cases.iter().map(|case| ev.text(name_of(*case))).all_equal();
         for case in cases.into_iter().filter(|case| ev.truth(*case) != Some(false)) {
-            let named = ev.field(case, "resolve").unwrap_or(case);
+            let named = name_of(case);
             let Some(specifier) = ev.text(named) else {
                 findings.unknown(Code::ConditionalPlugin, "a plugin's name", ev.force(named), at);
                 continue;
@@ -96,7 +100,7 @@ fn add_configured<'a>(
                 {
                     plugins.remove(index);
                 }
-                Some(_) => {}
+                Some(index) => plugins[index].is_conditional &= is_conditional,
                 None => plugins.push(Listed { specifier, is_conditional, is_default: false }),
             }
         }

@@ -14,6 +14,7 @@ pub struct Document(pub Value);
 
 pub struct Field {
     pub is_required: bool,
+    #[expect(dead_code)]
     pub schema: Value,
 }
 
@@ -106,7 +107,8 @@ impl Document {
             self.add_fields(&json!({ "anyOf": items }), depth, &format!("{at}[]"), all);
         }
         let objects = options.iter().filter(|it| entries(&it["properties"]).count() > 0);
-        for name in objects.clone().flat_map(|it| entries(&it["properties"]).map(|it| it.0)).unique()
+        for name in
+            objects.clone().flat_map(|it| entries(&it["properties"]).map(|it| it.0)).unique()
         {
             let cases = objects.clone().filter_map(|it| it["properties"].get(name)).collect_vec();
             let schema = json!({ "anyOf": cases });
@@ -114,7 +116,8 @@ impl Document {
             if depth > 1 {
                 self.add_fields(&schema, depth - 1, &path, all);
             }
-            let is_required = objects.clone().all(|it| list(&it["required"]).contains(&json!(name)));
+            let is_required =
+                objects.clone().all(|it| list(&it["required"]).contains(&json!(name)));
             all.insert(path, Field { is_required, schema });
         }
     }
