@@ -12,7 +12,7 @@ pub fn write(schema: &Schema, names: &[String]) -> Json {
 }
 
 fn keywords(schema: &Schema, names: &[String]) -> Object {
-    let mut out = Keywords(Object::new());
+    let mut out = Keywords(Vec::new());
     let all = |members: &[Schema]| members.iter().map(|it| write(it, names)).collect::<Json>();
     match &schema.kind {
         Kind::Open => {}
@@ -32,7 +32,7 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
         Kind::Object(shape) => out.object(shape, names),
         Kind::AnyOf(members) => match members.as_slice() {
             [] => out.never(),
-            [one, Schema { kind: Kind::Null, .. }] => out.0 = nullable(keywords(one, names)),
+            [one, Schema { kind: Kind::Null, .. }] => out.0.extend(nullable(keywords(one, names))),
             _ => out.set("anyOf", all(members)),
         },
         Kind::AllOf(members) => out.set("allOf", all(members)),
@@ -41,7 +41,10 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
     out.set_some("description", schema.description.as_deref());
     out.set_some("default", schema.default.as_deref().cloned());
     out.set_some("deprecated", schema.deprecated.then_some(true));
-    out.0
+    // A map that grows by itself takes room for three keys, and most schemas have one.
+    let mut map = Object::with_capacity(out.0.len());
+    out.0.into_iter().for_each(|(key, value)| _ = map.insert(key, value));
+    map
 }
 
 /// The schema that allows null too.
@@ -79,11 +82,11 @@ fn number(value: f64) -> Option<Json> {
     value.is_finite().then(|| if whole as f64 == value { whole.into() } else { value.into() })
 }
 
-struct Keywords(Object);
+struct Keywords(Vec<(String, Json)>);
 
 impl Keywords {
     fn set(&mut self, key: &str, value: impl Into<Json>) {
-        self.0.insert(key.to_owned(), value.into());
+        self.0.push((key.to_owned(), value.into()));
     }
 
     fn set_some(&mut self, key: &str, value: Option<impl Into<Json>>) {

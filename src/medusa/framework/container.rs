@@ -56,6 +56,17 @@ impl<'a> Framework<'a> {
         });
     }
 
+    /// The entry files of the project's own modules, which the first query will need.
+    pub fn module_files(&self) -> impl Iterator<Item = String> {
+        let folders = self
+            .store
+            .get()
+            .and_then(|store| store.folders.last())
+            .map(|it| listing(&it.join("modules")));
+        let files = folders.into_iter().flatten().map(|folder| folder.join("index.ts"));
+        files.filter(|file| file.is_file()).map(|file| file.to_string_lossy().into_owned())
+    }
+
     pub(super) fn define_module(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let key = ev.text(call.arg(0)).unwrap_or_default();
         self.wrap(Thing::Module(ev.keep(ModuleDefinition { key, options: Some(call.arg(1)) })))

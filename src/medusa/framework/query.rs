@@ -147,7 +147,7 @@ impl<'a> Framework<'a> {
         config: Value<'a>,
     ) -> Vec<Prop<'a>> {
         let query_config = ev.lazy(move |ev| {
-            // A caller who may pass `fields` can take the defaults away.
+            // A caller who may pass `fields` can take the defaults away, all but the key.
             let least = if ev.field(ev.plain(data), "fields").is_some() {
                 Presence::Optional
             } else {
@@ -158,6 +158,10 @@ impl<'a> Framework<'a> {
                 .iter()
                 .map(|item| Item { presence: item.presence.max(least), ..*item })
                 .collect();
+            fields
+                .iter_mut()
+                .filter(|item| ev.text(item.value) == Some("id"))
+                .for_each(|item| item.presence = Presence::One);
             fields.extend(fields.is_empty().then_some(Item::many(Value::String)));
             let bounds = ["skip", "take"].map(|name| Prop::new(name, Value::Number));
             let mut props = Props::default();

@@ -93,8 +93,10 @@ impl<'a> Framework<'a> {
             _ => Props::default(),
         };
         props.iter_mut().for_each(|prop| prop.optional |= selection.every_column == Some(false));
-        // Medusa always loads the key.
-        ev.field(row, "id").into_iter().for_each(|id| props.set(Prop::new("id", id)));
+        // Medusa often loads the key unasked, but not always.
+        if let Some(id) = ev.field(row, "id").filter(|_| props.get("id").is_none()) {
+            props.set(Prop::optional("id", id));
+        }
         for (&name, field) in &selection.fields {
             let is_sure = field.is_sure || props.get(name).is_some_and(|known| !known.optional);
             let prop = match (ev.field(row, name), model) {

@@ -143,7 +143,7 @@ impl<'a> Reader<'_, 'a> {
             (Some(parsed), None) => (parsed, Evidence::Inferred, read_at),
             (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
         };
-        let content = self.promised(Role::Request, at, |describer| describer.schema(value));
+        let content = self.promised(Role::Request, at, |describer| describer.in_place(value));
         if !content.is_open() {
             return Some(Known { content, evidence, places: vec![at] });
         }

@@ -27,10 +27,10 @@ struct DeclaredReply<'a> {
     at: Loc<'a>,
 }
 
-/// What Medusa itself sends for an error, and for a refused login.
+/// What Medusa itself sends for an error, and the bare message of a refused login.
 pub struct ErrorBodies {
     error: Schema,
-    refusal: Schema,
+    message: Schema,
 }
 
 impl ErrorBodies {
@@ -47,7 +47,7 @@ impl ErrorBodies {
         };
         ErrorBodies {
             error: add("MedusaError", &[("type", true), ("message", true), ("code", false)]),
-            refusal: add("LoginRefused", &[("message", true)]),
+            message: add("ErrorMessage", &[("message", true)]),
         }
     }
 }
@@ -216,6 +216,10 @@ impl<'a> Reader<'_, 'a> {
                 Evidence::Inferred,
             ),
         };
+        // Most handlers' own errors are a bare message too, and share its component.
+        let message = &self.error_bodies.message;
+        let is_message = matches!((&message.kind, status), (Kind::Ref(id), Status::Code(400..)) if self.describer.components[id.0].schema == schema);
+        let schema = if is_message { message.clone() } else { schema };
         let content = (schema.kind != Kind::Never).then_some((media_type, schema));
         add(responses, status, content, evidence, Some(reply.at));
     }
@@ -251,7 +255,7 @@ impl<'a> Reader<'_, 'a> {
         guards: &Guards<'a>,
         security: &Security,
     ) {
-        let ErrorBodies { error, refusal } = &self.error_bodies;
+        let ErrorBodies { error, message } = &self.error_bodies;
         let mut add_error = |code, evidence, at| match route.has_error_handler {
             true => add(
                 responses,
@@ -276,7 +280,7 @@ impl<'a> Reader<'_, 'a> {
             add(
                 responses,
                 Status::Code(401),
-                Some((JSON, refusal.clone())),
+                Some((JSON, message.clone())),
                 Evidence::Enforced,
                 None,
             );

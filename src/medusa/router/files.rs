@@ -128,9 +128,29 @@ impl<'l> Files<'l> {
         self.with_core || file.layer.origin != Origin::Core
     }
 
-    /// The files that are sure to be needed, in the order of need.
-    pub fn to_load(&self) -> Vec<String> {
+    /// The files that are sure to be needed, each with how far its imports are likely to be.
+    pub fn to_load(&self) -> impl Iterator<Item = (String, usize)> {
+        let reach = |file: &File, in_core| {
+            if file.layer.origin == Origin::Core { in_core } else { usize::MAX }
+        };
+        // Core's list only imports the lists of its resources, and those import their validators.
+        let in_core = 1 + usize::from(self.with_core);
+        let middlewares =
+            self.middlewares.iter().map(move |file| (file.path.clone(), reach(file, in_core)));
         let routes = self.routes.values().flatten().filter(|file| self.is_described(file));
-        self.middlewares.iter().chain(routes).map(|file| file.path.clone()).collect()
+        middlewares.chain(routes.map(move |file| (file.path.clone(), reach(file, 0))))
+    }
+
+    /// Whether a resource of core's that was not walked lies at, below or above a path.
+    pub fn has_skipped(&self, path: &str) -> bool {
+        let mut segments = path.split('/').skip(1);
+        let (prefix, resource) =
+            (segments.next().unwrap_or_default(), segments.next().unwrap_or_default());
+        let has_folder =
+            |file: &File| Path::new(&file.path).with_file_name(prefix).join(resource).is_dir();
+        let is_walked =
+            |pattern: &String| !resource.is_empty() && pattern.split('/').nth(2) == Some(resource);
+        let mut core = self.middlewares.iter().filter(|file| !self.is_described(file));
+        core.any(has_folder) && !self.routes.keys().any(is_walked)
     }
 }

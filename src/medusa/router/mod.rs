@@ -240,9 +240,11 @@ impl<'r, 'a> Router<'r, 'a> {
                     .as_ref()
                     .is_some_and(|path| pattern.matcher.take(path, false).is_some())
         };
-        self.patterns
-            .iter()
-            .filter(is_covered)
-            .any(|pattern| self.handlers(pattern).iter().any(|it| entry.covers(it.method)))
+        self.files.has_skipped(&entry.matcher.fixed_start())
+            || self
+                .patterns
+                .iter()
+                .filter(is_covered)
+                .any(|pattern| self.handlers(pattern).iter().any(|it| entry.covers(it.method)))
     }
 }

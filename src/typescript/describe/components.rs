@@ -109,13 +109,7 @@ impl<'a> Describer<'_, 'a> {
     pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {
         let outer = self.role;
         if let Role::Inferred | Role::Loose = outer {
-            let is_hosts = named
-                .at
-                .source
-                .package
-                .is_some_and(|package| self.ev.sources.packages.is_tsc_output(package));
-            let is_record = matches!(self.ev.force(named.body), Value::Object(object) if self.ev.prop(object, "id").is_some());
-            self.role = match (is_hosts, is_record) {
+            self.role = match (self.ev.is_hosts(named), self.ev.is_partly_loaded(named)) {
                 (true, true) => Role::Loose,
                 (true, false) => Role::Inferred,
                 (false, _) if named.args.is_empty() => Role::Response,

@@ -110,8 +110,8 @@ fn merge(into: &mut Schema, other: Schema) {
 /// Puts one enum for each JSON type first, unless that whole type is already a case.
 fn add_constants(kept: &mut Vec<Schema>, constants: Vec<Json>) {
     let constants: Vec<_> = constants.into_iter().unique().collect();
-    let wholes: [(fn(&Json) -> bool, Schema); 3] = [
-        (Json::is_boolean, Kind::Boolean.into()),
+    let wholes = [
+        (Json::is_boolean as fn(&Json) -> bool, Kind::Boolean.into()),
         (Json::is_number, Schema::number()),
         (Json::is_string, Schema::string()),
     ];

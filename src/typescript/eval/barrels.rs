@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use heck::ToKebabCase;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::modules::Found;
 use super::{Evaluator, Module};
@@ -18,8 +19,8 @@ pub type Barrel<'a> = RefCell<Search<'a>>;
 
 #[derive(Default)]
 pub struct Search<'a> {
-    /// Stars not yet followed: the file that has one, and its specifier.
-    frontier: VecDeque<(&'a str, &'a str)>,
+    /// Those not yet followed.
+    frontier: VecDeque<Star<'a>>,
     visited: FxHashSet<&'a str>,
     files_by_name: FxHashMap<&'a str, Vec<&'a str>>,
     /// Files whose names show only when they are evaluated.
@@ -29,23 +30,50 @@ pub struct Search<'a> {
     failure: Option<Value<'a>>,
 }
 
+struct Star<'a> {
+    file: &'a str,
+    specifier: &'a str,
+    own_words: Words,
+    folder_words: Words,
+}
+
+/// A set of words, each as one bit for its first letters. It only orders the search, so a clash
+/// costs nothing but time.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Words(u128);
+
+impl Words {
+    fn of(text: &str) -> Words {
+        let words = text.split(|c: char| !c.is_ascii_lowercase()).filter(|word| word.len() > 2);
+        Words(words.fold(0, |bits, word| {
+            bits | 1 << (FxBuildHasher.hash_one(&word[..word.len().min(5)]) % 128)
+        }))
+    }
+
+    fn shared(self, other: Words) -> u32 {
+        (self.0 & other.0).count_ones()
+    }
+}
+
 impl<'a> Search<'a> {
     fn add_stars(&mut self, file: &'a str, stars: &[&'a str]) {
-        self.frontier.extend(stars.iter().map(|specifier| (file, *specifier)));
+        let inside = || file.rsplit_once("dist").map_or("", |(_, inside)| inside);
+        let folder_words = if stars.is_empty() { Words::default() } else { Words::of(inside()) };
+        let star =
+            |&specifier| Star { file, specifier, own_words: Words::of(specifier), folder_words };
+        self.frontier.extend(stars.iter().map(star));
         self.packages.extend(stars.iter().filter(|specifier| !is_relative(specifier)));
     }
 
-    /// In a package, the star whose path has most of the name's words. Else the oldest.
-    fn next_star(&mut self, words: &[&str]) -> Option<(&'a str, &'a str)> {
-        let likeness = |(file, specifier): &(&str, &str)| {
-            let folders = file.rsplit_once("dist").map_or("", |(_, inside)| inside);
-            let score = |word: &&str| {
-                2 * usize::from(specifier.contains(word)) + usize::from(folders.contains(word))
-            };
-            words.iter().map(score).sum::<usize>()
-        };
-        let stars =
-            self.frontier.iter().enumerate().take(if words.is_empty() { 1 } else { usize::MAX });
+    /// The star whose path has most of these words. With none, the oldest.
+    fn next_star(&mut self, words: Words) -> Option<Star<'a>> {
+        let likeness =
+            |star: &Star| 2 * star.own_words.shared(words) + star.folder_words.shared(words);
+        let stars = self.frontier.iter().enumerate().take(if words == Words::default() {
+            1
+        } else {
+            usize::MAX
+        });
         let (best, _) = stars.rev().max_by_key(|(_, star)| likeness(star))?;
         self.frontier.remove(best)
     }
@@ -64,9 +92,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Follows one more star. False where none is left.
-    fn advance(&self, barrel: &Barrel<'a>, words: &[&str], space: Space, at: Loc<'a>) -> bool {
+    fn advance(&self, barrel: &Barrel<'a>, words: Words, space: Space, at: Loc<'a>) -> bool {
         let mut search = barrel.borrow_mut();
-        let Some((from, specifier)) = search.next_star(words) else { return false };
+        let Some(Star { file: from, specifier, .. }) = search.next_star(words) else {
+            return false;
+        };
         match self.locate(from, specifier, space, at) {
             Err(unknown) => search.failure = search.failure.or(Some(unknown)),
             Ok(file) if search.visited.insert(file) => {
@@ -93,9 +123,9 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let (barrel, at) = (self.barrel(module, space), Loc { source: module.source, pos: 0 });
-        let kebab =
-            if module.source.package.is_some() { name.to_kebab_case() } else { String::new() };
-        let words: Vec<_> = kebab.split('-').filter(|word| word.len() > 2).collect();
+        // A package's files are named after what they hold, and it has hundreds.
+        let words =
+            module.source.package.map_or(Words::default(), |_| Words::of(&name.to_kebab_case()));
         let find_in = |file: &str| self.find_export(self.module(file), name, space);
         let (mut packages_asked, mut files_asked) = (0, 0);
         loop {
@@ -111,7 +141,7 @@ impl<'a> Evaluator<'a> {
             } else if let Some(file) = file {
                 files_asked += 1;
                 find_in(file)
-            } else if self.advance(&barrel, &words, space, at) {
+            } else if self.advance(&barrel, words, space, at) {
                 None
             } else {
                 let (computed, failure) =
@@ -134,7 +164,12 @@ impl<'a> Evaluator<'a> {
             return Vec::new();
         }
         let barrel = self.barrel(module, Space::Value);
-        while self.advance(&barrel, &[], Space::Value, Loc { source: module.source, pos: 0 }) {}
+        while self.advance(
+            &barrel,
+            Words::default(),
+            Space::Value,
+            Loc { source: module.source, pos: 0 },
+        ) {}
         barrel.borrow().files_by_name.keys().copied().filter(|name| *name != "default").collect()
     }
 }

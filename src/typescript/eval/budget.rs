@@ -10,9 +10,9 @@ pub const MAX_DEPTH: u32 = 40_000;
 const STEPS_PER_TASK: usize = 3_000_000;
 /// Once a call from a handler has taken this many, further calls within it are followed only where
 /// they get the request or the response.
-const STEPS_IN_FULL: usize = 40_000;
+const STEPS_IN_FULL: usize = 20_000;
 /// So many such calls may be that costly, before all the others are passed over too.
-const COSTLY_CALLS: usize = 8;
+const COSTLY_CALLS: usize = 12;
 /// For the values of a whole run.
 const MAX_MEGABYTES: usize = 768;
 
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn is_too_costly(&self, is_callback: bool) -> bool {
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
-        let allowed = if is_callback { 4 * STEPS_IN_FULL } else { STEPS_IN_FULL };
+        let allowed = if is_callback { 2 * STEPS_IN_FULL } else { STEPS_IN_FULL };
         self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)
     }
 

@@ -129,6 +129,33 @@ impl<'a> Evaluator<'a> {
         props.finish(self)
     }
 
+    /// `promise.catch(…)` also takes what is thrown while the promise is made.
+    fn call_catch(
+        &self,
+        object: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        prepare: impl Fn() -> Call<'a>,
+    ) -> Value<'a> {
+        // A library's value may have a `catch` of its own, and is no promise.
+        let receiver = std::cell::Cell::new(Value::Never);
+        let work = || {
+            receiver.set(self.expr(object, scope));
+            self.awaited(receiver.get())
+        };
+        let is_librarys = || matches!(self.force(receiver.get()), Value::Foreign(handle) if self.library(handle).view(self, handle.id).is_none());
+        let recover = |error| {
+            let call = prepare();
+            self.awaited(self.apply(call.arg(0), &[error], call.at))
+        };
+        let settled =
+            self.attempt(work, |error| if is_librarys() { Value::Never } else { recover(error) });
+        if is_librarys() {
+            self.invoke(receiver.get(), "catch", &prepare())
+        } else {
+            self.promise(settled)
+        }
+    }
+
     fn call_expression(&self, call: &'a syntax::Call<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         let prepare = || {
             let items = self.array_items(call.args, scope);
@@ -155,12 +182,7 @@ impl<'a> Evaluator<'a> {
             Expr::Member(member)
                 if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 =>
             {
-                let work = || self.awaited(self.expr(&member.object, scope));
-                let recover = |error| {
-                    let call = prepare();
-                    self.awaited(self.apply(call.arg(0), &[error], call.at))
-                };
-                self.promise(self.attempt(work, recover))
+                self.call_catch(&member.object, scope, prepare)
             }
             Expr::Member(member) if !call.is_new => {
                 let receiver = self.expr(&member.object, scope);

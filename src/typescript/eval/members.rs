@@ -35,6 +35,16 @@ impl<'a> Evaluator<'a> {
         if matches!(value, Value::Never) { Value::UNKNOWN } else { value }
     }
 
+    pub(in crate::typescript) fn is_hosts(&self, named: &Named<'a>) -> bool {
+        named.at.source.package.is_some_and(|package| self.sources.packages.is_tsc_output(package))
+    }
+
+    /// The host's types of records promise every field, though only some are ever loaded.
+    pub(in crate::typescript) fn is_partly_loaded(&self, named: &'a Named<'a>) -> bool {
+        self.is_hosts(named)
+            && matches!(self.force(named.body), Value::Object(object) if self.prop(object, "id").is_some())
+    }
+
     fn named_member(
         &self,
         case: Value<'a>,
@@ -44,6 +54,13 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         match content {
             Value::Object(object) => match (self.prop(object, name), object.rest) {
+                (Some(prop), _)
+                    if name != "id"
+                        && self.in_handler()
+                        && matches!(case, Value::Named(named) if self.is_partly_loaded(named)) =>
+                {
+                    self.union([prop.value, Value::Null, Value::Undefined])
+                }
                 (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
                 (Some(prop), _) if object.exact => self.resolve(prop.value),
                 (Some(prop), _) => prop.value,

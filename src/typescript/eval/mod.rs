@@ -34,6 +34,9 @@ use super::library::{Handle, Library, Space};
 use super::value::*;
 use crate::diagnostic::SourceError;
 
+/// A module's address, and a name in it.
+type ExportKey<'a> = (usize, &'a str, Space);
+
 pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
     pub sources: &'a Sources<'a>,
@@ -41,7 +44,7 @@ pub struct Evaluator<'a> {
     /// What `process.cwd()` gives.
     pub(super) working_folder: &'a str,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
-    exports: RefCell<FxHashMap<(usize, &'a str, Space), Option<modules::Found<'a>>>>,
+    exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
     pub(super) instantiated: RefCell<FxHashMap<(usize, Vec<Identity<'a>>), Value<'a>>>,
     /// What each merged intersection was made of.

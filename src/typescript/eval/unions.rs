@@ -1,6 +1,7 @@
 //! Builds, takes apart and joins unions.
 
 use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Evaluator, Props};
 use crate::typescript::syntax::Presence;
@@ -26,7 +27,8 @@ impl<'a> Evaluator<'a> {
             }
         }
         if members.len() > FEW {
-            members = members.into_iter().unique_by(|member| member.identity()).collect();
+            let mut seen = FxHashSet::with_capacity_and_hasher(members.len(), FxBuildHasher);
+            members.retain(|member| seen.insert(member.identity()));
         } else {
             for index in (1..members.len()).rev() {
                 if members[..index].iter().any(|earlier| earlier.is(members[index])) {

@@ -62,7 +62,7 @@ fn split_package(specifier: &str) -> (&str, &str) {
 
 /// The name and folder of the installed package that holds a file.
 pub fn package_of(path: &str) -> Option<(String, &str)> {
-    let start = path.rfind("node_modules")? + "node_modules/".len();
+    let start = memchr::memmem::rfind(path.as_bytes(), b"node_modules")? + "node_modules/".len();
     let inside = path.get(start..)?.replace('\\', "/");
     let name = split_package(&inside).0;
     Some((name.to_owned(), &path[..start + name.len()]))

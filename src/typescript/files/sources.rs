@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bumpalo_herd::Herd;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resolve::{Flavour, Packages, Reading, Resolution, is_relative, package_of};
 use super::surface::Surface;
@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn mentions(&self, text: &str) -> bool {
-        self.text.contains(text)
+        memchr::memmem::find(self.text.as_bytes(), text.as_bytes()).is_some()
     }
 
     /// Where a text first stands.
@@ -76,6 +76,7 @@ pub struct Sources<'a> {
     files: Mutex<FxHashMap<&'a str, &'a OnceLock<&'a Source<'a>>>>,
     resolved: Mutex<Resolved<'a>>,
     readings: Mutex<FxHashMap<&'a str, Reading>>,
+    queued: Mutex<FxHashSet<&'a str>>,
     finished: AtomicBool,
 }
 
@@ -104,6 +105,7 @@ impl<'a> Sources<'a> {
             files: Mutex::default(),
             resolved: Mutex::default(),
             readings: Mutex::default(),
+            queued: Mutex::default(),
             finished: AtomicBool::new(false),
         }
     }
@@ -112,19 +114,18 @@ impl<'a> Sources<'a> {
         self.herd.get().alloc_str(text)
     }
 
-    /// The file's entry, and whether it is new.
-    fn entry(&self, path: &str) -> (&'a str, &'a OnceLock<&'a Source<'a>>, bool) {
+    fn entry(&self, path: &str) -> (&'a str, &'a OnceLock<&'a Source<'a>>) {
         let mut files = lock(&self.files);
         if let Some((path, entry)) = files.get_key_value(path) {
-            return (path, entry, false);
+            return (path, entry);
         }
         let (path, entry) = (self.keep(path), &*self.herd.get().alloc(OnceLock::new()));
         files.insert(path, entry);
-        (path, entry, true)
+        (path, entry)
     }
 
     pub fn load(&self, path: &str) -> &'a Source<'a> {
-        let (path, entry, _) = self.entry(path);
+        let (path, entry) = self.entry(path);
         entry.get_or_init(|| match read(path) {
             Ok(bytes) => self.parse(path, self.keep(&encoding_rs::UTF_8.decode(&bytes).0)),
             Err(error) => {
@@ -194,32 +195,37 @@ impl<'a> Sources<'a> {
     pub(in crate::typescript) fn surface(&self, path: &str) -> Surface<'a> {
         if package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name)) {
             let bytes = read(path).unwrap_or_default();
-            return Surface::scan(&String::from_utf8_lossy(&bytes), &self.herd.get());
+            return Surface::scan(&encoding_rs::UTF_8.decode(&bytes).0, &self.herd.get());
         }
         self.load(path).body.map_or(Surface { is_broken: true, ..Surface::default() }, Surface::of)
     }
 
-    /// Runs `work` while other threads parse these files and those that they import by path.
-    pub fn while_loading<T>(&self, paths: &[String], work: impl FnOnce() -> T) -> T {
+    /// Runs `work` while other threads parse these files and those that they import by path. Each
+    /// comes with the number of imports to follow in a row.
+    pub fn while_loading<T>(&self, paths: &[(String, usize)], work: impl FnOnce() -> T) -> T {
+        self.finished.store(false, Ordering::Relaxed);
         rayon::in_place_scope_fifo(|scope| {
-            paths.iter().for_each(|path| self.load_ahead(scope, path));
-            self.finished.store(false, Ordering::Relaxed);
+            scope.spawn_fifo(|scope| {
+                paths.iter().for_each(|(path, reach)| self.load_ahead(scope, path, *reach))
+            });
             let result = work();
             self.finished.store(true, Ordering::Relaxed);
             result
         })
     }
 
-    fn load_ahead<'s>(&'s self, scope: &rayon::ScopeFifo<'s>, path: &str) {
-        let (path, _, is_new) = self.entry(path);
-        if !is_new {
+    fn load_ahead<'s>(&'s self, scope: &rayon::ScopeFifo<'s>, path: &str, reach: usize) {
+        let (path, _) = self.entry(path);
+        if !lock(&self.queued).insert(path) {
             return;
         }
         scope.spawn_fifo(move |scope| {
             if self.finished.load(Ordering::Relaxed) {
                 return;
             }
-            let Ok(body) = self.load(path).body else { return };
+            let (Ok(body), Some(reach)) = (self.load(path).body, reach.checked_sub(1)) else {
+                return;
+            };
             let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
             let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {
                 Export::From(import) => Some(import.specifier),
@@ -228,7 +234,7 @@ impl<'a> Sources<'a> {
             let specifiers = imports.chain(passed_on).chain(body.stars.iter().copied());
             for specifier in specifiers.filter(|specifier| is_relative(specifier)) {
                 if let Some(next) = self.resolve(path, specifier, Flavour::Code) {
-                    self.load_ahead(scope, next);
+                    self.load_ahead(scope, next, reach);
                 }
             }
         });

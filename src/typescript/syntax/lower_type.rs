@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
                 source.span,
             )),
             T::TsImportType(import) => Type::Ref(self.import_type(import)),
-            T::TsTypeQuery(query) => Type::TypeOf(match &query.expr_name {
+            T::TsTypeQuery(query) => Type::OfValue(match &query.expr_name {
                 ast::TsTypeQueryExpr::TsEntityName(name) => {
                     self.reference(None, Some(name), &None, query.span)
                 }

@@ -320,7 +320,8 @@ pub enum Type<'a> {
     Str(&'a str),
     Template(&'a [Type<'a>]),
     Ref(&'a TypeRef<'a>),
-    TypeOf(&'a TypeRef<'a>),
+    /// `typeof name`.
+    OfValue(&'a TypeRef<'a>),
     Object(&'a [TypeMember<'a>]),
     Array(&'a Type<'a>),
     Tuple(&'a [(Type<'a>, Presence)]),

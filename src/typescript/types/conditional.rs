@@ -36,7 +36,7 @@ impl<'a> Evaluator<'a> {
         let inferred = conditional
             .infers
             .iter()
-            .map(|name| (*name, &*self.keep(Cell::new(None))))
+            .map(|name| (*name, self.keep(Cell::new(None))))
             .collect::<Vec<_>>();
         let arguments: Vec<_> =
             inferred.iter().map(|(name, bound)| (*name, Value::Placeholder(bound))).collect();

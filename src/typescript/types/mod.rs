@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
             Type::Str(text) => self.literal(Value::Str(text)),
             Type::Template(parts) => self.template_type(parts, scope),
             Type::Ref(reference) => self.reference(reference, scope),
-            Type::TypeOf(reference) => self.type_of(reference, scope),
+            Type::OfValue(reference) => self.type_of(reference, scope),
             Type::Object(members) => {
                 let mut props = Props::default();
                 self.add_members(&mut props, members, scope);
