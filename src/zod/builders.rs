@@ -75,12 +75,16 @@ impl<'a> Zod<'a> {
                 Kind::Record {
                     key: first,
                     value: second,
-                    partial: name != "record" || dialect == Dialect::V3,
+                    partial: name == "partialRecord" || dialect == Dialect::V3,
+                    loose: name == "looseRecord",
                 }
             }
-            "record" => {
-                Kind::Record { key: make(Kind::Plain(Value::String)), value: first, partial: true }
-            }
+            "record" => Kind::Record {
+                key: make(Kind::Plain(Value::String)),
+                value: first,
+                partial: true,
+                loose: false,
+            },
             "object" => object(Others::Strip),
             "strictObject" => object(Others::Refuse),
             "looseObject" => object(Others::Keep),
@@ -107,6 +111,9 @@ impl<'a> Zod<'a> {
             "prettifyError" => return Value::String,
             "treeifyError" | "flattenError" | "formatError" | "toJSONSchema" => {
                 return ev.record(Value::UNKNOWN);
+            }
+            _ if let Some(check) = Check::of_function(ev, dialect, name, call) => {
+                return self.wrap(Thing::Check(ev.keep(check)));
             }
             _ => match string_format(name.trim_start_matches("iso.")) {
                 Some(format) => {

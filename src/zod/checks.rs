@@ -1,5 +1,6 @@
 //! Limits on strings, numbers and arrays.
 
+use super::node::Dialect;
 use crate::api::{Bound, Kind, Schema};
 use crate::typescript::{Call, Evaluator, Value};
 
@@ -8,6 +9,7 @@ pub enum Check<'a> {
     /// On a number, or on a length.
     Least(Bound),
     Most(Bound),
+    Length(f64),
     Integer,
     MultipleOf(f64),
     Format(&'static str),
@@ -49,9 +51,30 @@ impl<'a> Check<'a> {
         ]
     }
 
+    /// Zod 4 also has the checks as functions of `z`, some under other names.
+    pub fn of_function(
+        ev: &Evaluator<'a>,
+        dialect: Dialect,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Option<Check<'a>>> {
+        let method = match name {
+            "minLength" | "minimum" => "min",
+            "maxLength" | "maximum" => "max",
+            _ if string_format(name).is_some() => return None,
+            _ => name,
+        };
+        Self::of_method(ev, dialect, method, call)
+    }
+
     /// What a method adds. It adds nothing where its argument is not known, and is `None` where
     /// the method is no check.
-    pub fn of_method(ev: &Evaluator<'a>, name: &str, call: &Call<'a>) -> Option<Vec<Check<'a>>> {
+    pub fn of_method(
+        ev: &Evaluator<'a>,
+        dialect: Dialect,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Option<Check<'a>>> {
         let (number, zero) =
             (ev.number(call.arg(0)).filter(|number| number.is_finite()), Some(0.0));
         let least = |value: Option<f64>, exclusive| {
@@ -70,9 +93,7 @@ impl<'a> Check<'a> {
             Some(Check::Pattern(ev.keep_text(&[before, &escaped, after].concat())))
         };
         let check = match name {
-            "length" => {
-                return Some(least(number, false).into_iter().chain(most(number, false)).collect());
-            }
+            "length" => number.map(Check::Length),
             "min" | "gte" => least(number, false),
             "max" | "lte" => most(number, false),
             "gt" => least(number, true),
@@ -82,6 +103,7 @@ impl<'a> Check<'a> {
             "negative" => most(zero, true),
             "nonpositive" => most(zero, false),
             "nonempty" => least(Some(1.0), false),
+            "safe" if dialect != Dialect::V3 => Some(Check::Integer),
             "int" => Some(Check::Integer),
             "multipleOf" | "step" => number.filter(|step| *step > 0.0).map(Check::MultipleOf),
             "startsWith" => around("^", ""),
@@ -102,7 +124,7 @@ impl<'a> Check<'a> {
             "trim" | "finite" | "safe" | "mime" | "size" => None,
             _ => string_format(name)?,
         };
-        Some(check.into_iter().collect())
+        Some(check)
     }
 }
 
@@ -113,8 +135,15 @@ pub fn apply(checks: &[Check], schema: &mut Schema) {
         *old = Some(old.map_or(length(new), |old| old.min(length(new))))
     };
     let mut is_as_sent = true;
-    for check in checks {
-        match (&mut schema.kind, *check) {
+    let spelled_out = checks.iter().flat_map(|check| match *check {
+        Check::Length(value) => {
+            let bound = Bound { value, exclusive: false };
+            [Some(Check::Least(bound)), Some(Check::Most(bound))]
+        }
+        other => [Some(other), None],
+    });
+    for check in spelled_out.flatten() {
+        match (&mut schema.kind, check) {
             (Kind::String(rules), _)
                 if rules.format == Some("date-time")
                     && matches!(check, Check::Least(_) | Check::Most(_)) => {}
@@ -127,7 +156,10 @@ pub fn apply(checks: &[Check], schema: &mut Schema) {
             (Kind::Array(shape), Check::Least(bound)) => raise(&mut shape.min_items, bound),
             (Kind::Array(shape), Check::Most(bound)) => lower(&mut shape.max_items, bound),
             (Kind::Number(rules), Check::Integer) => rules.integer = true,
-            (Kind::Number(rules), Check::MultipleOf(step)) => rules.multiple_of = Some(step),
+            (Kind::Number(rules), Check::MultipleOf(step)) => {
+                rules.multiple_of =
+                    Some(rules.multiple_of.map_or(step, |old| common_step(old, step)));
+            }
             (Kind::Number(rules), Check::Least(new)) => {
                 rules.minimum = Some(
                     rules
@@ -148,4 +180,10 @@ pub fn apply(checks: &[Check], schema: &mut Schema) {
             _ => {}
         }
     }
+}
+
+/// The least multiple of both, or the larger one where they have none that is near.
+fn common_step(a: f64, b: f64) -> f64 {
+    let mut multiples = (1..=1000).map(|times| a.max(b) * f64::from(times));
+    multiples.find(|multiple| multiple % a.min(b) == 0.0).unwrap_or(a.max(b))
 }

@@ -1,9 +1,10 @@
 //! What a schema takes in: the side that a request shows.
 
-use super::node::{Dialect, Kind, Node, Others};
+use super::checks::Check;
+use super::node::{Kind, Node, Others};
 use super::{Zod, checks, methods};
 use crate::api::{self, ArrayShape, ObjectShape, Property, Schema};
-use crate::typescript::{Describer, Evaluator, Presence, Value, address, any_of};
+use crate::typescript::{Describer, Evaluator, Value, address, any_of};
 
 impl<'a> Zod<'a> {
     /// With `in_place`, the schema itself and not a reference to it.
@@ -72,8 +73,8 @@ impl<'a> Zod<'a> {
             }
             Kind::Array(element) => Schema::array(self.input(describer, element, false)),
             Kind::Tuple(items, rest) => self.tuple_input(describer, node, items, rest),
-            Kind::Record { key, value, partial } => {
-                self.record_input(describer, key, value, partial)
+            Kind::Record { key, value, partial, loose } => {
+                self.record_input(describer, (key, value), partial, loose)
             }
             Kind::Object { shape, others } => self.object_input(describer, shape, others),
             Kind::Union(cases) => any_of(
@@ -85,8 +86,7 @@ impl<'a> Zod<'a> {
             ),
             Kind::Intersection(left, right) => {
                 let mut sides = [left, right].map(|side| self.input(describer, side, true));
-                // Zod 4 refuses only a key that both sides refuse.
-                for side in sides.iter_mut().filter(|_| node.dialect != Dialect::V3) {
+                for side in sides.iter_mut().filter(|_| node.dialect.pools_keys()) {
                     if let api::Kind::Object(shape) = &mut side.kind
                         && shape.additional.kind == api::Kind::Never
                     {
@@ -113,24 +113,20 @@ impl<'a> Zod<'a> {
                 any_of(vec![self.input(describer, inner, in_place), Schema::default()], false)
             }
             Kind::Pipe(from, to) if self.passes_on(ev, from) => self.input(describer, to, in_place),
-            Kind::Pipe(from, to) if self.is_plain(ev, from) && self.is_plain(ev, to) => {
-                let (from, to) =
-                    (self.input(describer, from, true), self.input(describer, to, true));
-                let is_same_type =
-                    std::mem::discriminant(&from.kind) == std::mem::discriminant(&to.kind);
-                if is_same_type && from != to {
-                    api::Kind::AllOf(vec![from, to]).into()
-                } else {
-                    from
-                }
+            Kind::Pipe(from, to) if self.is_leaf(ev, from) && self.is_leaf(ev, to) => {
+                piped(self.input(describer, from, true), self.input(describer, to, true))
             }
             kind => methods::inner(kind)
                 .map_or_else(Schema::default, |inner| self.input(describer, inner, in_place)),
         }
     }
 
-    fn is_plain(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-        self.node(ev, schema).is_some_and(|node| matches!(node.kind, Kind::Plain(_)))
+    /// Whether it holds no other schema, and gives out what it took.
+    fn is_leaf(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
+        self.node(ev, schema).is_some_and(|node| {
+            matches!(node.kind, Kind::Plain(_) | Kind::Values(_))
+                && !node.checks.iter().any(|check| matches!(check, Check::ChangesCase))
+        })
     }
 
     fn passes_on(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
@@ -146,16 +142,12 @@ impl<'a> Zod<'a> {
     ) -> Schema {
         let ev = describer.ev;
         let Some(items) = ev.exact_values(items) else { return Schema::array(Schema::default()) };
-        let optional = items
-            .iter()
-            .rev()
-            .take_while(|item| node.dialect != Dialect::V3 && self.is_marked_optional(ev, **item))
-            .count();
+        let least = self.least_items(ev, node.dialect, &items, rest.is_some());
         let shape = ArrayShape {
             prefix: items.iter().map(|item| self.input(describer, *item, false)).collect(),
             items: rest
                 .map_or_else(|| api::Kind::Never.into(), |rest| self.input(describer, rest, false)),
-            min_items: Some((items.len() - optional) as u64),
+            min_items: Some(least as u64),
             max_items: rest.is_none().then_some(items.len() as u64),
         };
         api::Kind::Array(Box::new(shape)).into()
@@ -164,15 +156,16 @@ impl<'a> Zod<'a> {
     fn record_input(
         &self,
         describer: &mut Describer<'_, 'a>,
-        key: Value<'a>,
-        value: Value<'a>,
+        (key, value): (Value<'a>, Value<'a>),
         partial: bool,
+        loose: bool,
     ) -> Schema {
         let mut additional = self.input(describer, value, false);
         let mut properties = Vec::new();
-        if let api::Kind::Enum(keys) = self.input(describer, key, true).kind {
+        let keys = self.input(describer, key, true);
+        if let api::Kind::Enum(keys) = &keys.kind {
             let schema = std::mem::replace(&mut additional, api::Kind::Never.into());
-            let required = !partial && !self.takes_undefined(describer.ev, value, true);
+            let required = !partial && !self.takes_undefined(describer.ev, value);
             let names =
                 keys.iter().map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
             properties.extend(names.map(|name| Property {
@@ -180,6 +173,9 @@ impl<'a> Zod<'a> {
                 required,
                 schema: schema.clone(),
             }));
+        }
+        if loose && keys != Schema::string() {
+            additional = Schema::default();
         }
         api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
     }
@@ -214,69 +210,18 @@ impl<'a> Zod<'a> {
         };
         api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
     }
+}
 
-    /// Whether an object may lack the key that has this schema.
-    pub fn takes_nothing(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-        let is_strict = self
-            .node(ev, schema)
-            .is_some_and(|node| node.dialect == Dialect::V4 { needs_every_key: true });
-        self.takes_undefined(ev, schema, !is_strict)
-    }
-
-    fn is_marked_optional(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-        self.takes_undefined(ev, schema, false)
-    }
-
-    /// With `by_nature`, a schema such as `z.any()` counts too, and not only one marked optional.
-    fn takes_undefined(&self, ev: &Evaluator<'a>, schema: Value<'a>, by_nature: bool) -> bool {
-        let inner =
-            |schema| ev.deeper(|| self.takes_undefined(ev, schema, by_nature)).unwrap_or(true);
-        let Some(node) = self.node(ev, schema) else {
-            return if let Value::Union(cases) = ev.force(schema) {
-                cases.iter().copied().any(inner)
-            } else {
-                true
-            };
-        };
-        match node.kind {
-            Kind::Optional(_)
-            | Kind::Default(..)
-            | Kind::Catch(_)
-            | Kind::Plain(Value::Unknown(_)) => true,
-            Kind::Plain(Value::Any | Value::Undefined)
-            | Kind::Coerced(Value::String | Value::Boolean) => by_nature,
-            Kind::Values(values) => {
-                by_nature
-                    && ev.iterate(values).iter().any(|item| matches!(item.value, Value::Undefined))
+/// What passes two schemas in a row.
+fn piped(from: Schema, to: Schema) -> Schema {
+    match (&from.kind, &to.kind) {
+        (api::Kind::String(_), api::Kind::String(_) | api::Kind::Enum(_))
+        | (api::Kind::Number(_), api::Kind::Number(_) | api::Kind::Enum(_)) => {
+            match from == to || from == Schema::string() || from == Schema::number() {
+                true => to,
+                false => api::Kind::AllOf(vec![from, to]).into(),
             }
-            Kind::Union(cases) => ev
-                .iterate(cases)
-                .iter()
-                .any(|case| case.presence == Presence::Many || inner(case.value)),
-            Kind::Intersection(left, right) => inner(left) && inner(right),
-            // In zod 3, `required` takes off `optional` and leaves a default.
-            Kind::NonOptional(schema) => self.has_default(ev, schema),
-            Kind::Preprocess { function, inner: schema } => {
-                let stands_in =
-                    |case: Value<'a>| case.constant().is_some() || matches!(case, Value::Cell(_));
-                inner(schema)
-                    || ev
-                        .members(ev.on_data(|| ev.apply(function, &[Value::Undefined], node.at)))
-                        .into_iter()
-                        .all(stands_in)
-            }
-            Kind::Array(_) => false,
-            kind => methods::inner(kind).is_some_and(inner),
         }
-    }
-
-    fn has_default(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-        match self.node(ev, schema).map(|node| node.kind) {
-            Some(Kind::Optional(inner) | Kind::Nullable(inner)) => {
-                ev.deeper(|| self.has_default(ev, inner)).unwrap_or(true)
-            }
-            Some(Kind::Default(..) | Kind::Catch(_)) | None => true,
-            Some(_) => false,
-        }
+        _ => from,
     }
 }

@@ -1,8 +1,10 @@
 //! The methods and properties of a schema.
 
-use super::Zod;
+use std::mem::discriminant;
+
 use super::checks::Check;
 use super::node::{Dialect, Kind, Node};
+use super::{Thing, Zod};
 use crate::typescript::{Call, Evaluator, Prop, Value};
 
 impl<'a> Zod<'a> {
@@ -37,8 +39,13 @@ impl<'a> Zod<'a> {
             {
                 Kind::Through(this)
             }
-            ("refine" | "superRefine" | "check" | "brand" | "register" | "clone", _) => {
-                return this;
+            ("refine" | "superRefine" | "brand" | "register" | "clone", _) => return this,
+            ("check" | "with", _) => {
+                let added = call.args.iter().filter_map(|arg| match self.thing_of(ev, *arg)? {
+                    Thing::Check(check) => *check,
+                    _ => None,
+                });
+                return self.checked(ev, node, &added.collect::<Vec<_>>());
             }
             ("describe", _) => {
                 return self.keep(ev, Node { description: ev.text(first), ..node.copy() });
@@ -70,16 +77,25 @@ impl<'a> Zod<'a> {
             }
             (_, Kind::Plain(unknown @ Value::Unknown(_))) => Kind::Plain(unknown),
             _ => {
-                let Some(added) = Check::of_method(ev, name, call) else {
+                let Some(added) = Check::of_method(ev, node.dialect, name, call) else {
                     return self.unknown_method(ev, node, name, call);
                 };
-                return self.keep(
-                    ev,
-                    Node { checks: ev.keep_all(&[node.checks, &added].concat()), ..node.copy() },
-                );
+                return self.checked(ev, node, added.as_slice());
             }
         };
         self.derive(ev, node, kind)
+    }
+
+    fn checked(&self, ev: &Evaluator<'a>, node: &Node<'a>, added: &[Check<'a>]) -> Value<'a> {
+        // An array of zod 3 keeps only the last limit of each kind.
+        let replaces = node.dialect == Dialect::V3 && matches!(node.kind, Kind::Array(_));
+        let is_replaced = |old: &Check| {
+            replaces && added.iter().any(|new| discriminant(new) == discriminant(old))
+        };
+        let kept = node.checks.iter().filter(|old| !is_replaced(old));
+        let checks: Vec<_> = kept.chain(added).copied().collect();
+        ev.spend(checks.len());
+        self.keep(ev, Node { checks: ev.keep_all(&checks), ..node.copy() })
     }
 
     pub(super) fn unknown_method(

@@ -1,5 +1,6 @@
 //! What zod's builders mean, in and out, in zod 3 and zod 4.
 
+mod absence;
 mod builders;
 mod checks;
 mod input;
@@ -12,6 +13,7 @@ use std::cell::RefCell;
 
 use semver::Version;
 
+use self::checks::Check;
 use self::node::{Dialect, Kind, Node};
 use crate::api::Schema;
 use crate::typescript::{Call, Describer, Evaluator, Handle, Library, Loc, Source, Space, Value};
@@ -28,6 +30,8 @@ enum Thing<'a> {
     Schema(&'a Node<'a>),
     /// What a schema gives out, which is also `z.infer` of it.
     Data(&'a Node<'a>),
+    /// An argument of `check`, such as `z.minLength(1)`.
+    Check(&'a Option<Check<'a>>),
 }
 
 pub struct Zod<'a> {
@@ -51,15 +55,14 @@ impl<'a> Zod<'a> {
         self.things.borrow()[id as usize]
     }
 
+    fn thing_of(&self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<Thing<'a>> {
+        let Value::Foreign(handle) = ev.force(value) else { return None };
+        (handle.library == self.library).then(|| self.thing(handle.id))
+    }
+
     fn node(&self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<&'a Node<'a>> {
-        match ev.force(value) {
-            Value::Foreign(handle) if handle.library == self.library => match self.thing(handle.id)
-            {
-                Thing::Schema(node) => Some(node),
-                _ => None,
-            },
-            _ => None,
-        }
+        let Thing::Schema(node) = self.thing_of(ev, value)? else { return None };
+        Some(node)
     }
 
     pub fn is_schema(&self, ev: &Evaluator<'a>, value: Value<'a>) -> bool {
@@ -85,9 +88,10 @@ impl<'a> Library<'a> for Zod<'a> {
             specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
         let dialect = match (specifier.rsplit('/').next(), version.major) {
             (Some("v3"), _) => Dialect::V3,
-            (Some("v4"), ..=3) => Dialect::V4 { needs_every_key: false },
+            (Some("v4"), ..=3) => Dialect::V4 { minor: 0 },
             (_, ..=3) => Dialect::V3,
-            _ => Dialect::V4 { needs_every_key: version >= Version::new(4, 4, 0) },
+            (_, 4) => Dialect::V4 { minor: version.minor },
+            _ => Dialect::V4 { minor: u64::MAX },
         };
         Some(self.name_within(ev, dialect, "", name))
     }
@@ -96,7 +100,7 @@ impl<'a> Library<'a> for Zod<'a> {
         match self.thing(id) {
             Thing::Name(dialect, path) => Some(self.name_within(ev, dialect, path, name)),
             Thing::Schema(node) => Some(self.property(ev, node, name)),
-            Thing::Data(_) => None,
+            Thing::Data(_) | Thing::Check(_) => None,
         }
     }
 

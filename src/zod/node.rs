@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::absence::Outcome;
 use super::checks::Check;
 use super::{Thing, Zod};
 use crate::typescript::{Evaluator, Loc, Value};
@@ -9,10 +10,19 @@ use crate::typescript::{Evaluator, Loc, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
     V3,
+    V4 { minor: u64 },
+}
+
+impl Dialect {
+    /// From 4.3, an intersection refuses only a key that both sides refuse.
+    pub fn pools_keys(self) -> bool {
+        matches!(self, Dialect::V4 { minor: 3.. })
+    }
+
     /// From 4.4, a key must be there even if its schema takes `undefined`, as `z.any()` does.
-    V4 {
-        needs_every_key: bool,
-    },
+    pub fn needs_every_key(self) -> bool {
+        matches!(self, Dialect::V4 { minor: 4.. })
+    }
 }
 
 #[derive(Clone)]
@@ -29,6 +39,7 @@ pub struct Node<'a> {
     pub schema: Cell<Value<'a>>,
     pub data: Cell<Option<Value<'a>>>,
     pub output: Cell<Option<Value<'a>>>,
+    pub on_undefined: Cell<Option<Outcome>>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +56,8 @@ pub enum Kind<'a> {
         key: Value<'a>,
         value: Value<'a>,
         partial: bool,
+        /// It passes the keys that `key` refuses, with any value.
+        loose: bool,
     },
     Object {
         shape: Value<'a>,
@@ -93,6 +106,7 @@ impl<'a> Node<'a> {
             schema: Cell::new(Value::Never),
             data: Cell::new(None),
             output: Cell::new(None),
+            on_undefined: Cell::new(None),
         }
     }
 

@@ -46,7 +46,16 @@ impl<'a> Zod<'a> {
                 let method = if name == "required" { "nonoptional" } else { "optional" };
                 for prop in props.iter_mut().filter(|prop| is_masked(prop)) {
                     let schema = prop.value;
-                    prop.value = ev.lazy(move |ev| ev.invoke(schema, method, &Call::new(&[], at)));
+                    prop.value = match (name, node.dialect) {
+                        ("required", Dialect::V3) => self.without_optional(ev, schema),
+                        _ => ev.lazy(move |ev| ev.invoke(schema, method, &Call::new(&[], at))),
+                    };
+                }
+            }
+            "deepPartial" => {
+                for prop in props.iter_mut() {
+                    let inner = self.deep_partial(ev, prop.value, at);
+                    prop.value = self.derive(ev, node, Kind::Optional(inner));
                 }
             }
             "strict" | "passthrough" | "strip"
@@ -66,6 +75,36 @@ impl<'a> Zod<'a> {
             ev,
             Node { kind: Kind::Object { shape: props.finish(ev), others }, ..node.copy() },
         )
+    }
+
+    /// Zod 3's `required` takes off the outer `optional`, and nothing else.
+    fn without_optional(&self, ev: &Evaluator<'a>, mut schema: Value<'a>) -> Value<'a> {
+        while let Some(Node { kind: Kind::Optional(inner), .. }) = self.node(ev, schema)
+            && ev.spend(1)
+        {
+            schema = *inner;
+        }
+        schema
+    }
+
+    fn deep_partial(&self, ev: &Evaluator<'a>, schema: Value<'a>, at: Loc<'a>) -> Value<'a> {
+        let Some(node) = self.node(ev, schema) else { return schema };
+        let deeper = |inner| ev.nested(|| self.deep_partial(ev, inner, at));
+        let kind = match node.kind {
+            Kind::Object { .. } => {
+                return self.method(ev, node, "deepPartial", &Call::new(&[], at));
+            }
+            Kind::Array(inner) => Kind::Array(deeper(inner)),
+            Kind::Optional(inner) => Kind::Optional(deeper(inner)),
+            Kind::Nullable(inner) => Kind::Nullable(deeper(inner)),
+            Kind::Tuple(items, _) => {
+                let items =
+                    ev.iterate(items).iter().map(|it| Item { value: deeper(it.value), ..*it });
+                Kind::Tuple(ev.list(&items.collect::<Vec<_>>()), None)
+            }
+            _ => return schema,
+        };
+        self.keep(ev, Node { kind, ..node.copy() })
     }
 
     /// `z.object(shape).nullish()`, in the zod that `specifier` names.

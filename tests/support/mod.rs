@@ -5,10 +5,12 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::Value;
+use walkdir::WalkDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_oas-extract");
 
@@ -85,6 +87,15 @@ pub fn medusa_modules() -> PathBuf {
     node_modules("fixtures/demo-store")
 }
 
+/// The files below a folder by their relative paths, without the entries that `is_wanted` refuses.
+pub fn files_in(folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, Vec<u8>)> {
+    let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    let entries = entries.filter_entry(|entry| is_wanted(&entry.file_name().to_string_lossy()));
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    let name = |file: &Path| file.strip_prefix(folder).unwrap().to_string_lossy().into_owned();
+    files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()
+}
+
 /// A folder that goes away with this value.
 pub struct Scratch(tempfile::TempDir);
 
@@ -112,6 +123,13 @@ impl Scratch {
         fs::write(file, content).unwrap();
     }
 
+    /// Copies the files of a folder, without the entries whose names `is_wanted` refuses.
+    pub fn copy(&self, from: &Path, to: &str, is_wanted: impl Fn(&str) -> bool) {
+        for (name, content) in files_in(from, is_wanted) {
+            self.write(&format!("{to}/{name}"), content);
+        }
+    }
+
     #[track_caller]
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
@@ -132,4 +150,11 @@ impl Scratch {
     pub fn run<S: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = S>) -> Run {
         Run::of(self.command().args(args))
     }
+}
+
+/// The seeds of a property test: a quick number of them, or `SEEDS=100..5000` for a long run.
+pub fn seeds(quick: u64) -> Range<u64> {
+    let Ok(range) = std::env::var("SEEDS") else { return 0..quick };
+    let (first, end) = range.split_once("..").expect("SEEDS is a range, such as 0..100");
+    first.parse().unwrap()..end.parse().unwrap()
 }
