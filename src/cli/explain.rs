@@ -181,11 +181,20 @@ fn fields_below<'a>(document: Document<'a>, schema: &'a Json) -> Vec<Field<'a>> 
 }
 
 fn type_name<'a>(document: Document<'a>, schema: &'a Json) -> String {
-    let plain = |schema| document.types(schema).join(" | ");
+    let plain = |schema| {
+        let has_null = |(part, _): &(&Json, bool)| {
+            part["type"] == "null"
+                || part["nullable"] == true
+                || tree::items(&part["type"]).contains(&"null".into())
+        };
+        let null = document.parts(schema).iter().any(has_null).then_some("null");
+        document.types(schema).into_iter().chain(null).join(" | ")
+    };
     let name = match (document.follow(schema)["enum"].as_array(), item(document, schema).map(plain))
     {
         (Some(values), _) => values.iter().join(" | "),
         (_, Some(items)) if !items.is_empty() => {
+            let items = if items.contains('|') { format!("({items})") } else { items };
             plain(schema).replace("array", &format!("array of {items}"))
         }
         _ => plain(schema),

@@ -6,7 +6,7 @@ use crate::support::Scratch;
 const MIDDLEWARES: &str = r#"import { defineMiddlewares, validateAndTransformBody } from "@medusajs/framework/http"
 import { z } from "@medusajs/framework/zod"
 export default defineMiddlewares({ routes: [
-  { matcher: "/admin/kits/:id", method: "POST", middlewares: [validateAndTransformBody(z.object({ name: z.string() }))] },
+  { matcher: "/admin/kits/:id", method: "POST", middlewares: [validateAndTransformBody(z.object({ name: z.string(), note: z.string().nullable(), tags: z.string().nullable().array().nullish() }))] },
 ] })
 "#;
 
@@ -23,7 +23,9 @@ fn each_part_comes_with_its_place() {
         "POST /admin/kits/{id}: Update a kit",
         "Login: user by bearer token or session or secret key",
         "Body (enforced)\n  from src/api/middlewares.ts:4:",
-        "    name: string",
+        "    name: string\n",
+        "    note: string | null",
+        "    tags?: array of (string | null) | null",
         "Response 201 (inferred)\n  from src/api/admin/kits/[id]/route.ts:2:",
         "      size: number",
     ];
