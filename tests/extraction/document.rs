@@ -14,7 +14,6 @@ pub struct Document(pub Value);
 
 pub struct Field {
     pub is_required: bool,
-    #[expect(dead_code)]
     pub schema: Value,
 }
 

@@ -6,3 +6,8 @@ mod support;
 mod case_file;
 mod cases;
 mod document;
+mod judge;
+mod loaders;
+mod random_zod;
+mod routing;
+mod zod;

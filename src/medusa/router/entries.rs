@@ -1,10 +1,11 @@
 //! Reads the entries of a `middlewares.ts`.
 
+use super::dialect::Dialect;
 use super::matcher::Matcher;
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::medusa::findings::Findings;
-use crate::medusa::framework::{Framework, IS_DEFINED};
+use crate::medusa::framework::{Availability, Framework, IS_DEFINED};
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 pub struct Entry<'a> {
@@ -25,6 +26,7 @@ pub struct Entry<'a> {
 pub struct Entries<'a> {
     pub all: Vec<Entry<'a>>,
     pub has_error_handler: bool,
+    dialect: Option<Dialect>,
 }
 
 impl Entry<'_> {
@@ -56,6 +58,10 @@ impl<'a> Entries<'a> {
         ev.refuel();
         let module = ev.module(file);
         let at = Loc { source: module.source, pos: 0 };
+        if matches!(framework.availability(ev, module), Availability::Never) {
+            return;
+        }
+        let dialect = *self.dialect.get_or_insert_with(|| Dialect::of(ev, module.source.folder()));
         let config = ev.export(module, "default").map_or(Value::Undefined, |it| ev.force(it));
         if config.is_open() {
             return findings.unknown(
@@ -85,7 +91,7 @@ impl<'a> Entries<'a> {
             let cases = ev.members(item.value);
             let is_sure = item.presence == Presence::One && cases.len() == 1;
             for case in cases.into_iter().filter(|case| ev.truth(*case) != Some(false)) {
-                match entry(ev, case, takes_singular, at) {
+                match entry(ev, dialect, case, takes_singular, at) {
                     Ok(entry) => self.all.push(Entry { is_sure, ..entry }),
                     Err((what, unknown)) => {
                         let middlewares =
@@ -108,16 +114,24 @@ impl<'a> Entries<'a> {
 /// The error tells which part is not known. Only `defineMiddlewares` takes `method` for `methods`.
 fn entry<'a>(
     ev: &Evaluator<'a>,
+    dialect: Dialect,
     value: Value<'a>,
     takes_singular: bool,
     file: Loc<'a>,
 ) -> Result<Entry<'a>, (&'static str, Value<'a>)> {
     let written =
         ev.force(ev.field(value, "matcher").ok_or(("a middleware entry", ev.force(value)))?);
-    let text = ev.text(written);
-    let matcher = match written {
-        Value::Regex(regex) => Matcher::of_regex(regex),
-        _ => text.and_then(Matcher::of_text),
+    let text = match written {
+        Value::Regex(regex) if !dialect.keeps_regex => {
+            Some(ev.keep_text(&format!("/{}/{}", regex.source, regex.flags)))
+        }
+        _ => ev.text(written),
+    };
+    let matcher = match (text, written) {
+        (Some("/"), _) if !dialect.keeps_root => Some(Matcher::Nothing),
+        (Some(text), _) => Matcher::of_text(text, dialect.is_express_5),
+        (None, Value::Regex(regex)) => Matcher::of_regex(regex),
+        _ => None,
     };
     let methods =
         ev.field(value, "methods").or_else(|| ev.field(value, "method").filter(|_| takes_singular));

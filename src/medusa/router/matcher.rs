@@ -1,5 +1,9 @@
 //! Matches paths as Express does, in both versions 4 and 5.
 
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+
 use crate::typescript::Regex;
 
 pub enum Matcher {
@@ -9,7 +13,10 @@ pub enum Matcher {
         segments: Vec<Option<String>>,
         tail: Option<String>,
     },
+    /// Any other text, as an expression for the whole path.
     Pattern(Box<fancy_regex::Regex>),
+    Regex(Box<fancy_regex::Regex>),
+    Nothing,
 }
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
@@ -22,7 +29,7 @@ fn is_word(c: char) -> bool {
 
 impl Matcher {
     pub fn of_regex(regex: &Regex) -> Option<Matcher> {
-        regex.compile().map(|compiled| Matcher::Pattern(Box::new(compiled)))
+        regex.compile().map(|compiled| Matcher::Regex(Box::new(compiled)))
     }
 
     /// A route's folders are taken as they are named.
@@ -31,10 +38,11 @@ impl Matcher {
         Matcher::Segments { segments: segments(pattern).map(segment).collect(), tail: None }
     }
 
-    /// `None` where Express would refuse it.
-    pub fn of_text(text: &str) -> Option<Matcher> {
+    /// `None` where it makes no regular expression.
+    pub fn of_text(text: &str, is_express_5: bool) -> Option<Matcher> {
         let stem = text
             .rsplit_once("{*")
+            .filter(|_| is_express_5)
             .filter(|(_, name)| name.strip_suffix('}').is_some_and(|it| it.chars().all(is_word)));
         let stem = stem.map_or_else(|| text.trim_end_matches('*'), |(stem, _)| stem);
         let (whole, tail) = match stem.rsplit_once('/') {
@@ -44,7 +52,7 @@ impl Matcher {
         };
         let segment = |text: &str| match text.strip_prefix(':') {
             Some(name) => name.chars().all(is_word).then_some(None),
-            None => (!text.contains([':', '*', '?', '+', '(', '[', '{']))
+            None => (!text.contains([':', '*', '?', '+', '(', '[', '{', '|', '\\']))
                 .then(|| Some(text.to_lowercase())),
         };
         let plain = || {
@@ -57,7 +65,11 @@ impl Matcher {
                 tail,
             })
         };
-        plain().or_else(|| Matcher::of_regex(&Regex { source: &translated(text), flags: "i" }))
+        plain().or_else(|| {
+            let source = if is_express_5 { of_express_5(text) } else { of_express_4(text) };
+            let source = &format!("^{}/?$", source.trim_end_matches('/'));
+            Some(Matcher::Pattern(Box::new(Regex { source, flags: "i" }.compile()?)))
+        })
     }
 
     /// The leading segments that every matched path has, in lower case.
@@ -90,43 +102,61 @@ impl Matcher {
                     }
                 }
             }
-            Matcher::Pattern(pattern) if !is_mount => {
+            Matcher::Nothing => None,
+            Matcher::Pattern(pattern) | Matcher::Regex(pattern) if !is_mount => {
                 pattern.is_match(path).ok()?.then_some(path.len())
             }
             Matcher::Pattern(pattern) => {
                 let ends = path.match_indices('/').map(|(at, _)| at).skip(1).chain([path.len()]);
-                let takes = |&end: &usize| {
-                    let found = pattern.find(&path[..end]).ok().flatten();
-                    found.is_some_and(|found| found.range() == (0..end))
-                };
-                ends.filter(takes).last()
+                ends.filter(|&end| pattern.is_match(&path[..end]).unwrap_or(false)).last()
+            }
+            // What it finds must lead the path, and end where a segment does.
+            Matcher::Regex(regex) => {
+                let found = regex.find(path).ok()??.as_str();
+                let rest = path.strip_prefix(found)?;
+                (rest.is_empty() || rest.starts_with('/')).then_some(found.len())
             }
         }
     }
 }
 
-/// Express's path syntax as a regular expression.
-fn translated(text: &str) -> String {
-    let mut pattern = String::from("^");
-    let mut rest = text.trim_end_matches('/').chars().peekable();
-    while let Some(c) = rest.next() {
-        if matches!(c, ':' | '*') {
-            while rest.next_if(|next| is_word(*next)).is_some() {}
-        }
-        match c {
-            ':' if rest.peek() == Some(&'(') => {}
-            ':' if rest.next_if_eq(&'?').is_some() && pattern.ends_with('/') => {
-                pattern.pop();
-                pattern.push_str("(?:/[^/]+)?");
+/// In Express 4, a path is a regular expression but for `.`, `*` and parameters.
+fn of_express_4(text: &str) -> String {
+    static TOKEN: LazyLock<regex::Regex> = LazyLock::new(|| {
+        regex::Regex::new(r"\\.|(/)?:[0-9A-Za-z_]+(\(.*?\))?(\*)?(\?)?|[.*]").expect("it is valid")
+    });
+    let translated = TOKEN.replace_all(text, |found: &regex::Captures| {
+        let part = |index| found.get(index).map_or("", |part| part.as_str());
+        match part(0) {
+            "*" => "(.*)".into(),
+            "." => r"\.".into(),
+            other if !other.contains(':') || other.starts_with('\\') => other.into(),
+            _ => {
+                let value =
+                    if part(2).is_empty() { "[^/]+" } else { &part(2).replacen('*', "(.*)", 1) };
+                let more = if part(3).is_empty() { "" } else { "(?:/.+)?" };
+                format!("(?:{}{value}{more}){}", part(1), part(4))
             }
+        }
+    });
+    translated.into_owned()
+}
+
+/// Express 5 has named wildcards and optional groups, and Medusa keeps a bare `*` working.
+fn of_express_5(text: &str) -> String {
+    let mut pattern = String::new();
+    let mut rest = text.chars().peekable();
+    while let Some(c) = rest.next() {
+        let is_named = matches!(c, ':' | '*')
+            && rest.peeking_take_while(|next| is_word(*next) || *next == '$').count() > 0;
+        match c {
             ':' => pattern.push_str("[^/]+"),
-            '*' if pattern.ends_with(['.', ']']) && !pattern.ends_with("\\.") => pattern.push('*'),
-            '*' => pattern.push_str(".*"),
+            '*' => pattern.push_str(if is_named { ".+" } else { ".*" }),
             '{' => pattern.push_str("(?:"),
             '}' => pattern.push_str(")?"),
-            '.' if rest.peek() != Some(&'*') => pattern.push_str("\\."),
-            _ => pattern.push(c),
+            '\\' => pattern.extend(rest.next().map(|it| regex::escape(&it.to_string()))),
+            _ => pattern.push_str(&regex::escape(&c.to_string())),
         }
     }
-    pattern + "/?$"
+    pattern
 }

@@ -1,5 +1,6 @@
 //! Which handler answers a request, and which middlewares run before it.
 
+mod dialect;
 mod entries;
 mod files;
 mod handlers;

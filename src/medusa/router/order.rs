@@ -62,6 +62,8 @@ fn sort_siblings(
                     _ => result.push(position),
                 }
             }
+            // Medusa keeps them in an object, which lists the keys that are numbers first.
+            children.sort_by_cached_key(|segment, _| segment.parse().unwrap_or(u32::MAX));
             if !children.is_empty() {
                 sort_siblings(
                     keys,
