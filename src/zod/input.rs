@@ -160,23 +160,22 @@ impl<'a> Zod<'a> {
         partial: bool,
         loose: bool,
     ) -> Schema {
-        let mut additional = self.input(describer, value, false);
-        let mut properties = Vec::new();
         let keys = self.input(describer, key, true);
+        let mut properties = Vec::new();
         if let api::Kind::Enum(keys) = &keys.kind {
-            let schema = std::mem::replace(&mut additional, api::Kind::Never.into());
             let required = !partial && !self.takes_undefined(describer.ev, value);
-            let names =
-                keys.iter().map(|key| key.as_str().map_or_else(|| key.to_string(), String::from));
-            properties.extend(names.map(|name| Property {
-                name,
+            // Each is described anew, so that it counts against the limit on size.
+            properties.extend(keys.iter().map(|key| Property {
+                name: key.as_str().map_or_else(|| key.to_string(), String::from),
                 required,
-                schema: schema.clone(),
+                schema: self.input(describer, value, false),
             }));
         }
-        if loose && keys != Schema::string() {
-            additional = Schema::default();
-        }
+        let additional = match keys.kind {
+            _ if loose && keys != Schema::string() => Schema::default(),
+            api::Kind::Enum(_) => api::Kind::Never.into(),
+            _ => self.input(describer, value, false),
+        };
         api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
     }
 

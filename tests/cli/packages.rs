@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::fixtures::{DOCUMENT, extract};
 use crate::server::{Reply, Server};
-use crate::support::{PACKAGE_JSON, Run, Scratch, medusa_modules};
+use crate::support::{PACKAGE_JSON, Run, Scratch, medusa_modules, repository};
 
 const ROUTE: (&str, &str) = (
     "src/api/store/money/route.ts",
@@ -86,6 +86,20 @@ fn runs_that_share_a_cache_fetch_once_mend_it_and_agree_with_an_install() {
     Run::of(command(&store, &registry, "none").args(["--offline", "--check"])).exits(0);
     Run::of(&mut command(&store, &registry, "none")).exits(0);
     assert_eq!(store.json(DOCUMENT), installed);
+}
+
+#[test]
+fn the_demo_store_gives_the_same_bytes_without_node_modules() {
+    let (store, registry) = (Scratch::new(), registry(|_| {}));
+    store.copy(&repository("fixtures/demo-store"), ".", |name| name != "node_modules");
+    Run::of(command(&store, &registry, "package").args(["--out", "fresh", "--strict"])).exits(0);
+    std::os::unix::fs::symlink(medusa_modules(), store.path("node_modules")).unwrap();
+    store.run(["--base", "package", "--offline", "--out", "installed"]).exits(0);
+    for name in ["openapi.json", "search-records.json"] {
+        let [fresh, installed] =
+            ["fresh", "installed"].map(|it| store.read(&format!("{it}/{name}")));
+        assert!(fresh == installed, "{name} differs");
+    }
 }
 
 #[test]

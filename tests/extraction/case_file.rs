@@ -88,6 +88,10 @@ impl Case {
         Case { files, expectation }
     }
 
+    pub fn of(files: Vec<(String, String)>) -> Case {
+        Case { files: files.into_iter().collect(), expectation: String::new() }
+    }
+
     pub fn expectation(&self) -> Result<Expectation, serde_yaml::Error> {
         serde_yaml::from_str(&self.expectation)
     }

@@ -39,7 +39,7 @@ fn faults_of(case: &Case) -> Vec<String> {
     };
     let scratch = case.write(expected.saved_on_windows);
     let project = format!("{PROJECT}/{}", expected.run_in);
-    let run = scratch.run([&project, "--base", "none", "--out", "out"]);
+    let run = scratch.run([&project, "--base", "none", "--offline", "--out", "out"]);
     let mut faults = message_faults(&run, &expected);
     if run.code == Some(0) {
         let written = scratch.read("out/openapi.json") + &scratch.read("out/search-records.json");

@@ -45,7 +45,9 @@ fn a_published_plugin_agrees() {
 /// it checks too.
 fn compare(project: &Path, origin: &str) -> usize {
     let scratch = Scratch::new();
-    scratch.run([project.to_str().unwrap(), "--base", "package", "--out", "."]).exits(0);
+    scratch
+        .run([project.to_str().unwrap(), "--base", "package", "--offline", "--out", "."])
+        .exits(0);
     let ours = Document(scratch.json("openapi.json"));
     let medusas = Document(judge::ask("enforced.cjs", project));
     let (our_operations, operations) = (ours.operations(), medusas.operations());

@@ -93,7 +93,7 @@ fn the_same_middlewares_run_as_in_medusa() {
              export default defineMiddlewares([{entries}])"
         );
         store.write("src/api/middlewares.ts", middlewares);
-        store.run(["--base", "none"]).exits(0);
+        store.run(["--base", "none", "--offline"]).exits(0);
         let ours = unnamed(verdicts(&Document(store.json("openapi/openapi.json"))));
         let medusas = unnamed(judge::ask("routing.cjs", &store.path("")));
 

@@ -58,7 +58,7 @@ fn agrees_with(zod: &Path, is_v4: bool) {
     for seeds in &seeds(QUICK).chunks(TRIALS_IN_A_STORE) {
         let trials = seeds.map(|seed| Generator::trial(seed, is_v4)).collect_vec();
         let store = store_of(&trials, zod);
-        store.run(["--base", "none", "--strict"]).exits(0);
+        store.run(["--base", "none", "--offline", "--strict"]).exits(0);
         let document = Document(store.json("openapi/openapi.json"));
         let verdicts: Vec<Option<Vec<bool>>> = judge::ask("zod.cjs", &store.path(""));
         for (index, (trial, verdicts)) in trials.iter().zip(verdicts).enumerate() {

@@ -1,0 +1,62 @@
+//! The demo store gives the same files wherever and however it is saved and run.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::sync::LazyLock;
+
+use crate::case_file::saved_on_windows;
+use crate::support::{Run, Scratch, files_in, medusa_modules, repository};
+
+const FILES: [&str; 2] = ["openapi.json", "search-records.json"];
+
+static USUAL: LazyLock<[String; 2]> = LazyLock::new(|| {
+    let scratch = Scratch::new();
+    medusa_modules();
+    written(&scratch, repository("fixtures/demo-store").to_str().unwrap(), &[])
+});
+
+pub fn demo_store() -> Vec<(String, String)> {
+    let is_source = |name: &str| !["node_modules", "openapi", ".medusa"].contains(&name);
+    let files = files_in(&repository("fixtures/demo-store"), is_source).into_iter();
+    files.map(|(name, content)| (name, String::from_utf8(content).unwrap())).collect()
+}
+
+fn copied(folder: &str, save: fn(&str) -> String) -> Scratch {
+    let scratch = Scratch::new();
+    for (name, text) in demo_store() {
+        scratch.write(&format!("{folder}/{name}"), save(&text));
+    }
+    scratch
+}
+
+fn written(scratch: &Scratch, project: &str, environment: &[(&str, &str)]) -> [String; 2] {
+    let arguments = [project, "--base", "package", "--offline", "--out", "out", "--strict"];
+    Run::of(scratch.command().args(arguments).envs(environment.iter().copied())).exits(0);
+    FILES.map(|name| scratch.read(&format!("out/{name}")))
+}
+
+#[track_caller]
+fn assert_usual(files: [String; 2]) {
+    for ((name, text), usual) in FILES.iter().zip(files).zip(&*USUAL) {
+        let difference = text.lines().zip(usual.lines()).enumerate().find(|(_, (a, b))| a != b);
+        assert!(text == *usual, "{name} differs from the usual one: {difference:?}");
+    }
+}
+
+#[test]
+fn saved_on_windows_in_a_folder_with_any_name() {
+    let folder = "Мой магазин (2)/商店 #1";
+    let scratch = copied(folder, saved_on_windows);
+    symlink(medusa_modules(), scratch.path(folder).join("node_modules")).unwrap();
+    assert_usual(written(&scratch, folder, &[]));
+}
+
+#[test]
+fn on_any_number_of_threads() {
+    let scratch = copied("shop", str::to_owned);
+    symlink(medusa_modules(), scratch.path("shop/node_modules")).unwrap();
+    for threads in ["1", "7"] {
+        assert_usual(written(&scratch, "shop", &[("RAYON_NUM_THREADS", threads)]));
+        fs::remove_dir_all(scratch.path("out")).unwrap();
+    }
+}
