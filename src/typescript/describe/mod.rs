@@ -95,7 +95,8 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     /// Describes one level further in, within the limits.
     pub fn nested(&mut self, work: impl FnOnce(&mut Self) -> Schema) -> Schema {
-        self.nodes += 1;
+        // Far down, a node's indentation takes more room than the node.
+        self.nodes += 1 + self.depth.saturating_sub(10);
         self.nodes_in_all += 1;
         let most = if self.nodes_in_all > NODES_IN_FULL { MAX_NODES_LATER } else { MAX_NODES };
         if self.depth >= MAX_DEPTH || self.nodes > most {

@@ -13,6 +13,7 @@ const STEPS_PER_TASK: usize = 3_000_000;
 const STEPS_IN_FULL: usize = 20_000;
 /// So many such calls may be that costly, before all the others are passed over too.
 const COSTLY_CALLS: usize = 12;
+const BYTES_PER_STEP: usize = 32;
 /// For the values of a whole run.
 const MAX_MEGABYTES: usize = 768;
 
@@ -55,6 +56,12 @@ impl<'a> Evaluator<'a> {
         steps_left.set(steps_left.get().saturating_sub(steps));
         own_steps.set(own_steps.get() + steps);
         steps_left.get() > 0
+    }
+
+    /// Memory costs steps too, so that no one task can use up that of the run.
+    #[inline]
+    pub(super) fn spend_memory(&self, bytes: usize) {
+        self.budget.steps_left.update(|left| left.saturating_sub(bytes / BYTES_PER_STEP));
     }
 
     /// Whether the task ran out of steps, so that code was left unread.

@@ -89,16 +89,18 @@ impl<'a> Evaluator<'a> {
 
     /// Keeps a value for the rest of the run. It is never dropped, so it must own nothing.
     pub fn keep<T>(&self, value: T) -> &'a T {
+        self.spend_memory(size_of::<T>());
         self.arena.alloc(value)
     }
 
     pub fn keep_all<T: Copy>(&self, values: &[T]) -> &'a [T] {
         self.spend(values.len() / 4);
+        self.spend_memory(size_of_val(values));
         self.arena.alloc_slice_copy(values)
     }
 
     pub fn keep_text(&self, text: &str) -> &'a str {
-        self.spend(text.len() / 128);
+        self.spend_memory(text.len());
         self.arena.alloc_str(text)
     }
 

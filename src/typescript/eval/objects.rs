@@ -258,10 +258,11 @@ impl<'a> Evaluator<'a> {
     /// What iterating over a value gives. Unknown items stand for what cannot be told.
     pub fn iterate(&self, value: Value<'a>) -> &'a [Item<'a>] {
         let only = |element| self.keep_all(&[Item::many(element)]);
+        let content = self.force(value);
         if !self.spend(1) {
             return only(self.too_complex());
         }
-        match self.force(value) {
+        match content {
             Value::List(list) => self.items(list),
             Value::Collection(collection) => {
                 let entries = self.iterate(collection.entries.get());

@@ -19,16 +19,21 @@ pub fn weigh(text: &[u8]) -> Result<usize, usize> {
     let mut new_line = false;
     while let Some(&byte) = text.get(at) {
         at += 1;
+        if byte <= b' ' {
+            new_line |= byte == b'\n';
+            continue;
+        }
         let floor = open.last().map_or(0, |(start, _)| start + BRACKET);
         match byte {
-            b' ' | b'\t' | b'\r' | b'\n' => {
-                new_line |= byte == b'\n';
-                continue;
-            }
             b'/' if matches!(text.get(at), Some(b'/' | b'*')) => {
-                let end: &[u8] = if text[at] == b'/' { b"\n" } else { b"*/" };
-                let length = memchr::memmem::find(&text[at + 1..], end);
-                at = length.map_or(text.len(), |length| at + length + end.len());
+                let rest = &text[at + 1..];
+                let length = match text[at] {
+                    b'/' => memchr::memchr(b'\n', rest),
+                    _ => memchr::memchr_iter(b'/', rest)
+                        .find(|&end| rest[..end].ends_with(b"*"))
+                        .map(|end| end + 1),
+                };
+                at = length.map_or(text.len(), |length| at + 1 + length);
                 continue;
             }
             b'"' | b'\'' => at = skip_string(text, at, byte),
@@ -54,27 +59,17 @@ pub fn weigh(text: &[u8]) -> Result<usize, usize> {
             _ if is_word(byte) => {
                 let start = at - 1;
                 at += text[at..].iter().take_while(|&&next| is_word(next)).count();
-                let nests = matches!(
-                    &text[start..at],
-                    b"new"
-                        | b"typeof"
-                        | b"keyof"
-                        | b"await"
-                        | b"void"
-                        | b"delete"
-                        | b"yield"
-                        | b"readonly"
-                        | b"else"
-                        | b"if"
-                        | b"do"
-                        | b"while"
-                        | b"for"
-                );
+                let word = &text[start..at];
+                if matches!(word, b"as" | b"in" | b"satisfies" | b"instanceof") {
+                    weight += 4 * LINK;
+                    (last, new_line, deepest) = (b'!', false, deepest.max(weight));
+                    continue;
+                }
                 // Without semicolons, a word that opens a line after a value opens a statement.
                 if new_line && (is_word(last) || b")]}\"'`>".contains(&last)) {
                     weight = floor;
                 }
-                if nests {
+                if opens_construct(word) {
                     weight += PREFIX;
                     (last, new_line) = (b'!', false);
                     deepest = deepest.max(weight);
@@ -98,8 +93,23 @@ pub fn weigh(text: &[u8]) -> Result<usize, usize> {
     if deepest > MAX_WEIGHT { Err(text.len()) } else { Ok(deepest) }
 }
 
+#[rustfmt::skip]
+fn opens_construct(word: &[u8]) -> bool {
+    matches!(word, b"new" | b"typeof" | b"keyof" | b"await" | b"void" | b"delete" | b"yield"
+        | b"readonly" | b"unique" | b"infer" | b"else" | b"if" | b"do" | b"while" | b"for")
+}
+
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
+    // A table, as this is asked of nearly every byte of every file.
+    const TABLE: [bool; 256] = {
+        let (mut table, mut at) = ([true; 256], 0_u8);
+        while at < 0x80 {
+            table[at as usize] = at.is_ascii_alphanumeric() || at == b'_' || at == b'$';
+            at += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 fn skip_string(text: &[u8], mut at: usize, quote: u8) -> usize {
