@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
+
 use super::{Property, Schema};
 use crate::diagnostic::Place;
 
@@ -64,6 +66,10 @@ impl Method {
             Method::Options => "OPTIONS",
             Method::Head => "HEAD",
         }
+    }
+
+    pub fn takes_body(self) -> bool {
+        !matches!(self, Method::Get | Method::Head)
     }
 
     /// The method of this name, in any case.
@@ -164,7 +170,7 @@ pub enum Status {
 #[derive(Clone, Debug, Default)]
 pub struct Response {
     /// By media type. Empty where the reply has no body, or where nothing is known of it.
-    pub content: BTreeMap<String, Schema>,
+    pub content: IndexMap<String, Schema>,
     pub evidence: Evidence,
     pub places: Vec<Place>,
 }

@@ -68,6 +68,8 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
         servers: config.servers.clone().unwrap_or_else(|| vec![USUAL_SERVER.into()]),
         stamp: stamp.clone(),
     };
+    // What the evaluator has freed would otherwise stay in memory beside the document.
+    mimalloc::collect(true);
     let mut document = openapi::assemble(&api, base, &about);
     for file in &config.overlays {
         overlay::apply(file, &mut document)?;

@@ -13,6 +13,7 @@ use crate::zod;
 pub const SCOPE: &str = "@medusajs/";
 pub const MEDUSA: &str = "@medusajs/medusa";
 pub const FRAMEWORK: &str = "@medusajs/framework";
+pub const CORE_FLOWS: &str = "@medusajs/core-flows";
 pub const TYPES: &str = "@medusajs/types";
 pub const UTILS: &str = "@medusajs/utils";
 
@@ -114,7 +115,7 @@ impl typescript::Packages for Installed<'_> {
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {
         // Core's workflows declare their results, and their code reaches most of Medusa.
-        if package == "@medusajs/core-flows" {
+        if package == CORE_FLOWS {
             return Reading::Declarations;
         }
         let builds_schemas =

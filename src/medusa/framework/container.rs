@@ -133,13 +133,17 @@ impl<'a> Framework<'a> {
     }
 
     pub(super) fn resolve(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        if self.phase() != Some(Phase::Handler) {
+        let phase = self.phase();
+        if matches!(phase, None | Some(Phase::Middleware)) {
             return Value::UNKNOWN;
         }
         let by_key = |key| match key {
             "query" | "remoteQuery" => Some(self.wrap(Thing::Query)),
             // These are asked for all the time, and give nothing that reaches a reply.
             "logger" | "link" | "remoteLink" | "__pg_connection__" => Some(Value::UNKNOWN),
+            _ if phase == Some(Phase::Outline) => {
+                self.own_service(ev, key).or(Some(Value::UNKNOWN))
+            }
             _ => self.own_service(ev, key).or_else(|| ev.field(self.core_services(ev)?, key)),
         };
         ev.text(call.arg(0))

@@ -13,7 +13,8 @@ pub const REPLY: &str = "~reply";
 pub enum Phase {
     Middleware,
     Handler,
-    /// A handler whose types tell what it sends. It runs for its statuses, and gets no data.
+    /// A handler whose types tell what it takes and sends. It runs for its statuses, and gets
+    /// nothing from queries or core, which spares reading most of Medusa.
     Outline,
 }
 
@@ -166,10 +167,8 @@ impl<'a> Framework<'a> {
                 .map(|it| (it, at))
         };
         let (first, second) = (argument(FIRST), argument(SECOND));
-        let (body, query) = match method {
-            Method::Get | Method::Head => (None, second.or(first)),
-            _ => (first, second),
-        };
+        let (body, query) =
+            if method.takes_body() { (first, second) } else { (None, second.or(first)) };
         let reply = ev
             .field(ty, REPLY)
             .filter(|it| says_something(ev, *it, Value::Undefined))

@@ -1,7 +1,7 @@
 //! The table of the exports that we know. Any other is evaluated from the installed version.
 
 use super::workflows::{Flow, OUTPUT};
-use super::{Framework, Phase, Thing, exchange};
+use super::{Framework, Thing, exchange};
 use crate::medusa::packages::SCOPE;
 use crate::typescript::{Call, Evaluator, Prop, Props, Space, Value};
 
@@ -90,7 +90,8 @@ impl<'a> Framework<'a> {
             Space::Namespace => None,
             Space::Value if FUNCTIONS.contains(&name) => Some(self.wrap(Thing::Function(name))),
             Space::Value if inside.ends_with("core-flows") => {
-                (self.phase() == Some(Phase::Outline)).then_some(Value::UNKNOWN)
+                let is_flow = name.ends_with("Workflow") || name.ends_with("Step");
+                is_flow.then(|| self.wrap(Thing::Flow(Flow::OfCore(name))))
             }
             Space::Value if name == "default" => {
                 self.core_module(ev, inside.trim_start_matches("medusa/"))

@@ -20,7 +20,7 @@ mod workflows;
 use std::cell::{Cell, OnceCell, RefCell};
 
 use self::container::{ModuleDefinition, Store};
-pub use self::exchange::{Content, Exchange, Phase, Reply};
+pub use self::exchange::{Content, Declared, Exchange, Phase, Reply};
 pub use self::exports::IS_DEFINED;
 pub use self::flags::Availability;
 pub use self::guards::{Guard, GuardKind};

@@ -22,6 +22,9 @@ impl<'a> Framework<'a> {
         has_one: bool,
         at: Loc<'a>,
     ) -> Value<'a> {
+        if has_one {
+            self.may_not_find(ev, at);
+        }
         if self.phase() != Some(Phase::Handler) {
             return ev.array_of(Value::UNKNOWN);
         }
@@ -29,9 +32,6 @@ impl<'a> Framework<'a> {
         let record = ev.map_members(entity, &|name| {
             self.record(ev, ev.text(name).and_then(|it| self.entity(ev, it)), &selection)
         });
-        if has_one {
-            self.may_not_find(ev, at);
-        }
         let items = [Item::one(record), Item::many(record)];
         ev.cell(ev.list(&items[usize::from(!has_one)..]))
     }

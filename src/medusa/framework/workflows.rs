@@ -1,6 +1,7 @@
 //! Workflows and their steps. A workflow's composer runs on real values, step after step.
 
-use super::{Framework, Thing};
+use super::{Framework, Phase, Thing};
+use crate::medusa::packages::CORE_FLOWS;
 use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
 
 /// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
@@ -16,6 +17,8 @@ pub enum Flow<'a> {
         input: Value<'a>,
         result: Value<'a>,
     },
+    /// An export of core's, whose declaration is read only if its result is wanted.
+    OfCore(&'a str),
     /// What `when` gives, before its `then`.
     Condition,
 }
@@ -53,6 +56,14 @@ impl<'a> Framework<'a> {
         })
     }
 
+    fn core_flow(&self, ev: &Evaluator<'a>, name: &'a str) -> Value<'a> {
+        let declared = || {
+            let index = self.installed.folder(CORE_FLOWS)?.join("dist/index.d.ts");
+            ev.export(ev.module(index.to_str()?), name)
+        };
+        (self.phase() == Some(Phase::Handler)).then(declared).flatten().unwrap_or(Value::UNKNOWN)
+    }
+
     fn outside_composer(
         &'a self,
         ev: &Evaluator<'a>,
@@ -78,6 +89,7 @@ impl<'a> Framework<'a> {
                 output(ev, self.outside_composer(ev, function, call.arg(0), call.at))
             }
             Flow::DeclaredStep(result) => result,
+            Flow::OfCore(name) => ev.call(self.core_flow(ev, name), call),
             _ => self.wrap(Thing::Flow(flow)),
         }
     }
@@ -86,10 +98,11 @@ impl<'a> Framework<'a> {
         &'a self,
         ev: &Evaluator<'a>,
         flow: Flow<'a>,
-        method: &str,
+        method: &'a str,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
         match (flow, method) {
+            (Flow::OfCore(name), _) => Some(ev.invoke(self.core_flow(ev, name), method, call)),
             (Flow::Condition, "then") => {
                 Some(ev.fork(|| ev.apply(call.arg(0), &[], call.at), || Value::Undefined))
             }

@@ -3,7 +3,7 @@
 use super::reads::Reads;
 use super::run::{Guards, Validator};
 use super::{Reader, shapes};
-use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
+use crate::api::{Body, Evidence, Kind, Origin, Property, Schema};
 use crate::diagnostic::Code;
 use crate::medusa::framework::Exchange;
 use crate::medusa::router::Route;
@@ -38,7 +38,7 @@ impl<'a> Reader<'_, 'a> {
                 "Add `validateAndTransformBody` in `src/api/middlewares.ts`.",
             );
         }
-        let takes_body = !matches!(route.handler.method, Method::Get | Method::Head);
+        let takes_body = route.handler.method.takes_body();
         let known = takes_body.then(|| {
             self.validated_body(exchange, guards).or_else(|| self.unvalidated_body(route, exchange))
         })?;

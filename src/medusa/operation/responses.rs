@@ -99,7 +99,7 @@ fn add(
         response.places.push(place);
     }
     if let Some((media_type, schema)) = content {
-        let known = response.content.remove(media_type);
+        let known = response.content.swap_remove(media_type);
         response.content.insert(
             media_type.to_owned(),
             any_of(known.into_iter().chain([schema]).collect(), true),
@@ -164,6 +164,8 @@ impl<'a> Reader<'_, 'a> {
             if handler.method == Method::Head || matches!(status, Status::Code(204 | 304)) {
                 response.content.clear();
             }
+            response.content.sort_keys();
+            response.content.shrink_to_fit();
         }
         responses
     }

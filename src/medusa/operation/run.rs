@@ -1,9 +1,8 @@
 //! Takes one request through a route's middlewares and its handler.
 
 use super::Reader;
-use crate::api::Origin;
 use crate::diagnostic::Code;
-use crate::medusa::framework::{Content, Exchange, Guard, GuardKind, Phase, Reply};
+use crate::medusa::framework::{Content, Declared, Exchange, Guard, GuardKind, Phase, Reply};
 use crate::medusa::packages::{MEDUSA, is_medusas};
 use crate::medusa::router::{Handler, Route};
 use crate::typescript::{Closure, Loc, Presence, Prop, Value};
@@ -152,12 +151,12 @@ impl<'a> Reader<'_, 'a> {
             !matches!(reply.content, Content::Unseen) && matches!(reply.status, Value::Num(400.0..))
         };
         framework.with(|exchange| {
-            let is_outline = at.source.package == Some(MEDUSA) || exchange.declared.reply.is_some();
-            exchange.phase = if is_outline && handler.file.layer.origin == Origin::Core {
-                Phase::Outline
-            } else {
-                Phase::Handler
-            };
+            let Declared { body, reply, .. } = exchange.declared;
+            let knows_body = body.is_some()
+                || !handler.method.takes_body()
+                || exchange.assigned.iter().any(|it| it.name == "validatedBody");
+            let is_outline = at.source.package == Some(MEDUSA) || (reply.is_some() && knows_body);
+            exchange.phase = if is_outline { Phase::Outline } else { Phase::Handler };
             exchange.has_login = has_login;
             exchange.takes_types_from = is_wrapped.then_some(at.source.path);
             exchange.replies.retain(refuses);
