@@ -39,7 +39,10 @@ fn walk(api: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
         entry.depth() != 2 || !entry.file_type().is_dir() || is_wanted(name(entry))
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(api).into_iter().filter_entry(is_entered).filter(|_| api.is_dir()) {
+    if !api.is_dir() {
+        return Ok(files);
+    }
+    for entry in WalkDir::new(api).into_iter().filter_entry(is_entered) {
         let entry =
             entry.with_context(|| format!("cannot list the routes in {}", api.display()))?;
         let is_code = matches!(name(&entry).split_once('.'), Some((_, "ts" | "js")));

@@ -4,12 +4,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bumpalo_herd::Herd;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resolve::{Flavour, Packages, Reading, Resolution, is_relative, package_of};
+use super::resolve::{
+    Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of,
+};
 use super::surface::Surface;
 use crate::diagnostic::{Place, SourceError};
 use crate::typescript::syntax::{self, Body, Export, ParseError, Pos};
@@ -76,6 +78,7 @@ pub struct Sources<'a> {
     files: Mutex<FxHashMap<&'a str, &'a OnceLock<&'a Source<'a>>>>,
     resolved: Mutex<Resolved<'a>>,
     readings: Mutex<FxHashMap<&'a str, Reading>>,
+    surfaces: Mutex<FxHashMap<&'a str, Arc<Surface<'a>>>>,
     queued: Mutex<FxHashSet<&'a str>>,
     finished: AtomicBool,
 }
@@ -105,6 +108,7 @@ impl<'a> Sources<'a> {
             files: Mutex::default(),
             resolved: Mutex::default(),
             readings: Mutex::default(),
+            surfaces: Mutex::default(),
             queued: Mutex::default(),
             finished: AtomicBool::new(false),
         }
@@ -174,7 +178,9 @@ impl<'a> Sources<'a> {
         if let Some(known) = lock(&self.resolved).get(&(scope, specifier, flavour)) {
             return *known;
         }
-        let found = self.resolution.resolve(folder, specifier, flavour);
+        let is_plain = is_relative(specifier) && self.is_tsc_output(from);
+        let found = is_plain.then(|| in_tsc_output(folder, specifier, flavour)).flatten();
+        let found = found.or_else(|| self.resolution.resolve(folder, specifier, flavour));
         let found = found.and_then(|path| Some(self.keep(path.to_str()?)));
         lock(&self.resolved).insert((scope, specifier, flavour), found);
         found
@@ -192,12 +198,22 @@ impl<'a> Sources<'a> {
     }
 
     /// What a file exports. Where tsc wrote it, that shows without a parse.
-    pub(in crate::typescript) fn surface(&self, path: &str) -> Surface<'a> {
-        if package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name)) {
-            let bytes = read(path).unwrap_or_default();
-            return Surface::scan(&encoding_rs::UTF_8.decode(&bytes).0, &self.herd.get());
-        }
-        self.load(path).body.map_or(Surface { is_broken: true, ..Surface::default() }, Surface::of)
+    pub(in crate::typescript) fn surface(&self, path: &'a str) -> Arc<Surface<'a>> {
+        let read = || match self.is_tsc_output(path) {
+            true => Surface::scan(
+                &encoding_rs::UTF_8.decode(&read(path).unwrap_or_default()).0,
+                &self.herd.get(),
+            ),
+            false => self
+                .load(path)
+                .body
+                .map_or(Surface { is_broken: true, ..Surface::default() }, Surface::of),
+        };
+        Arc::clone(lock(&self.surfaces).entry(path).or_insert_with(|| Arc::new(read())))
+    }
+
+    fn is_tsc_output(&self, path: &str) -> bool {
+        package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
     }
 
     /// Runs `work` while other threads parse these files and those that they import by path. Each
