@@ -18,7 +18,8 @@ use crate::api::{
     ArrayShape, Component, ComponentId, Kind, ObjectShape, Property, Schema, StringRules,
 };
 
-const MAX_DEPTH: usize = 64;
+/// A level takes two of JSON's, and readers of JSON stop at 128.
+const MAX_DEPTH: usize = 50;
 /// For one request or response, or one named type.
 const MAX_NODES: usize = 100_000;
 /// Past this many in a run, each further request or response gets only a few.

@@ -7,6 +7,7 @@ mod budget;
 mod calls;
 mod classes;
 mod expressions;
+mod imports;
 mod members;
 mod modules;
 mod narrowing;

@@ -1,13 +1,11 @@
-//! Top-level names, imports and exports. Each is worked out when first asked for.
+//! Files and their top-level names. Each is worked out when first asked for.
 
 use std::cell::{Cell, OnceCell};
 
 use super::{Evaluator, Scope};
-use crate::typescript::files::{Flavour, Loc, Reading, Source, is_relative};
+use crate::typescript::files::{Loc, Reading, Source};
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{
-    Binding, Body, EXPORT_PREFIX, Export, Expr, Import, Table, TypeDeclKind, WHOLE_EXPORT,
-};
+use crate::typescript::syntax::{Binding, Body, EXPORT_PREFIX, Expr, Stmt, Table, TypeDeclKind};
 use crate::typescript::value::*;
 
 const EMPTY: &Body = &Body {
@@ -28,7 +26,7 @@ pub struct Module<'a> {
     /// What stands around a namespace.
     outer: Option<&'a Module<'a>>,
     variables: &'a [(Slot<'a>, Cell<Progress>)],
-    imported: &'a [Cell<Option<Found<'a>>>],
+    pub(super) imported: &'a [Cell<Option<Found<'a>>>],
     has_run: &'a [Cell<bool>],
     scope: OnceCell<&'a Scope<'a>>,
 }
@@ -50,7 +48,7 @@ enum Progress {
 #[derive(Clone, Copy)]
 pub struct Site<'a> {
     pub module: &'a Module<'a>,
-    index: usize,
+    pub(super) index: usize,
 }
 
 impl<'a> Site<'a> {
@@ -149,30 +147,6 @@ impl<'a> Evaluator<'a> {
         module.scope.get_or_init(|| self.keep(Scope::top(module)))
     }
 
-    pub fn export(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
-        self.find_export(module, name, Space::Value).map(|found| self.found_value(found))
-    }
-
-    /// Where an export is declared, behind re-exports and `exports.a = a`.
-    pub fn export_site(&self, module: &'a Module<'a>, name: &'a str) -> Option<Site<'a>> {
-        let Found::Site(site) = self.find_export(module, name, Space::Value)? else { return None };
-        match site.binding().init {
-            Some(Expr::Name(local, _)) if site.doc().is_none() && site.binding().ty.is_none() => {
-                match self.find_top_level(site.module, local, Space::Value) {
-                    Some(Found::Site(origin)) => Some(origin),
-                    _ => Some(site),
-                }
-            }
-            _ => Some(site),
-        }
-    }
-
-    /// The type that a module exports under a name.
-    pub fn exported_type(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
-        let found = self.found_value(self.find_export(module, name, Space::Type)?);
-        Some(self.instantiate(found, &[], Loc { source: module.source, pos: 0 }))
-    }
-
     /// The type that a value is declared with.
     pub fn declared_type(&self, site: Site<'a>) -> Option<Value<'a>> {
         site.binding().ty.map(|ty| self.lazy_type(ty, self.top_scope(site.module)))
@@ -243,7 +217,7 @@ impl<'a> Evaluator<'a> {
             callee => matches!(callee, Expr::Name(name, _) if *name == function),
         };
         let statements = module.body.statements.iter().filter_map(|statement| match statement {
-            crate::typescript::syntax::Stmt::Expr(expr) => Some(*expr),
+            Stmt::Expr(expr) => Some(*expr),
             _ => None,
         });
         for expr in
@@ -283,202 +257,5 @@ impl<'a> Evaluator<'a> {
         };
         own.or_else(|| self.find_imported(module, name, space))
             .or_else(|| self.find_top_level(module.outer?, name, space))
-    }
-
-    fn find_imported(&self, module: &'a Module<'a>, name: &str, space: Space) -> Option<Found<'a>> {
-        let index = module.body.imports.position(name)?;
-        let (known, import) = (&module.imported[index], module.body.imports.0[index].1);
-        if space != Space::Value {
-            return self.follow(module, import, space);
-        }
-        if known.get().is_none() {
-            known.set(self.follow(module, import, space));
-        }
-        known.get()
-    }
-
-    fn follow(&self, from: &'a Module<'a>, import: Import<'a>, space: Space) -> Option<Found<'a>> {
-        let (specifier, at) = (import.specifier, Loc { source: from.source, pos: import.pos });
-        match import.name {
-            Some(name) => self.find_in(&ModuleRef::Imported { from, specifier, at }, name, space),
-            None => Some(Found::Value(Value::Module(self.keep(ModuleRef::Imported {
-                from,
-                specifier,
-                at,
-            })))),
-        }
-    }
-
-    /// What a library or the runtime says of a package's export.
-    pub(super) fn provided(
-        &self,
-        specifier: &str,
-        name: &'a str,
-        space: Space,
-        at: Loc<'a>,
-    ) -> Option<Value<'a>> {
-        if is_relative(specifier) {
-            return None;
-        }
-        let by_library = self
-            .libraries
-            .iter()
-            .find_map(|library| library.export(self, specifier, name, space, at));
-        by_library.or_else(|| self.node_export(specifier, name))
-    }
-
-    pub(in crate::typescript) fn find_in(
-        &self,
-        module: &ModuleRef<'a>,
-        name: &'a str,
-        space: Space,
-    ) -> Option<Found<'a>> {
-        if let ModuleRef::Imported { specifier, at, .. } = *module
-            && let Some(value) = self.provided(specifier, name, space, at)
-        {
-            return Some(Found::Value(value));
-        }
-        match self.open(module, space) {
-            Ok(module) => self.find_export(module, name, space),
-            Err(unknown) => Some(Found::Value(unknown)),
-        }
-    }
-
-    /// The module behind a reference, or the unknown that stands for all of it.
-    fn open(&self, module: &ModuleRef<'a>, space: Space) -> Result<&'a Module<'a>, Value<'a>> {
-        match *module {
-            ModuleRef::Namespace(module) => Ok(module),
-            ModuleRef::Imported { from, specifier, at } => {
-                self.locate(from.source.path, specifier, space, at).map(|path| self.module(path))
-            }
-        }
-    }
-
-    pub(super) fn locate(
-        &self,
-        from: &'a str,
-        specifier: &'a str,
-        space: Space,
-        at: Loc<'a>,
-    ) -> Result<&'a str, Value<'a>> {
-        let find = |flavour| {
-            self.sources.resolve(from, specifier, flavour).ok_or_else(|| {
-                let remedy = match is_relative(specifier) {
-                    true => "Correct the path, or generate the file first.",
-                    false => "Install the package, or correct the import or tsconfig's `paths`.",
-                };
-                self.gap(&format!("cannot find the module `{specifier}`"), remedy, at)
-            })
-        };
-        if space != Space::Value || from.ends_with(".d.ts") {
-            return find(Flavour::Types);
-        }
-        let code = find(Flavour::Code)?;
-        match self.sources.reading(code) {
-            Reading::Code => Ok(code),
-            Reading::Declarations => find(Flavour::Types),
-            Reading::Types => {
-                let cause =
-                    format!("it comes from the package `{specifier}`, whose code is not read");
-                Err(self.gap(&cause, Gap::FOR_UNREAD_PACKAGE, at))
-            }
-        }
-    }
-
-    pub(in crate::typescript) fn find_export(
-        &self,
-        module: &'a Module<'a>,
-        name: &'a str,
-        space: Space,
-    ) -> Option<Found<'a>> {
-        let key = (address(module), name, space);
-        // The entry stands before the search, so that a cycle of re-exports ends.
-        match self.exports.borrow_mut().entry(key) {
-            std::collections::hash_map::Entry::Occupied(known) => return *known.get(),
-            std::collections::hash_map::Entry::Vacant(entry) => entry.insert(None),
-        };
-        let search = self.deeper(|| self.search_export(module, name, space));
-        let found = search.unwrap_or_else(|| Some(Found::Value(self.too_complex())));
-        self.exports.borrow_mut().insert(key, found);
-        found
-    }
-
-    fn search_export(
-        &self,
-        module: &'a Module<'a>,
-        name: &'a str,
-        space: Space,
-    ) -> Option<Found<'a>> {
-        if let Some(error) = module.source.error() {
-            let at = Loc { source: module.source, pos: 0 };
-            return Some(Found::Value(self.gap(
-                &error.message,
-                "Reinstall or rebuild the package.",
-                at,
-            )));
-        }
-        let direct = module.body.exports.all(name).iter().find_map(|(_, export)| match *export {
-            Export::Local(local) => self.find_top_level(module, local, space),
-            Export::From(import) => self.follow(module, import, space),
-        });
-        let starred =
-            || (name != "default").then(|| self.find_through_stars(module, name, space)).flatten();
-        direct.or_else(starred).or_else(|| self.find_in_whole(module, name, space))
-    }
-
-    /// A member of `module.exports = …`, or of what `export =` names.
-    fn find_in_whole(
-        &self,
-        module: &'a Module<'a>,
-        name: &'a str,
-        space: Space,
-    ) -> Option<Found<'a>> {
-        let site = Site { module, index: module.body.bindings.position(WHOLE_EXPORT)? };
-        let whole = match (space, site.binding().init) {
-            (Space::Value, _) => self.found_value(Found::Site(site)),
-            (_, Some(Expr::Name(local, _))) => {
-                self.found_value(self.find_top_level(module, local, Space::Namespace)?)
-            }
-            _ => return None,
-        };
-        let member = match self.force(whole) {
-            Value::Module(inner) => self.find_in(inner, name, space),
-            _ => self.field(whole, name).map(Found::Value),
-        };
-        member.or_else(|| (name == "default").then_some(Found::Value(whole)))
-    }
-
-    pub(super) fn lazy_export(&self, module: &'a ModuleRef<'a>, name: &'a str) -> Value<'a> {
-        self.lazy(move |ev| {
-            ev.find_in(module, name, Space::Value).map_or(Value::Undefined, |it| ev.found_value(it))
-        })
-    }
-
-    pub(in crate::typescript) fn export_names(&self, module: &ModuleRef<'a>) -> Vec<&'a str> {
-        self.open(module, Space::Value)
-            .map(|module| self.exported_names(module))
-            .unwrap_or_default()
-    }
-
-    /// The names of the values that a module exports.
-    pub fn exported_names(&self, module: &'a Module<'a>) -> Vec<&'a str> {
-        let mut names: Vec<_> = module.body.exports.0.iter().map(|(name, _)| *name).collect();
-        names.extend(self.starred_names(module));
-        let whole = module
-            .body
-            .bindings
-            .position(WHOLE_EXPORT)
-            .map(|index| Found::Site(Site { module, index }));
-        match whole.map(|whole| self.force(self.found_value(whole))) {
-            Some(Value::Object(object)) => names.extend(object.props.iter().map(|prop| prop.name)),
-            Some(Value::Module(inner)) => names.extend(self.export_names(inner)),
-            _ => {}
-        }
-        names.sort_unstable();
-        names.dedup();
-        names.retain(|name| {
-            *name != "__esModule" && self.find_export(module, name, Space::Value).is_some()
-        });
-        names
     }
 }
