@@ -1,6 +1,6 @@
 //! The functions of `z`.
 
-use super::checks::{Check, string_format};
+use super::checks::Check;
 use super::node::{Dialect, Kind, Node, Others};
 use super::{Thing, Zod};
 use crate::typescript::{Call, Evaluator, Value};
@@ -35,7 +35,7 @@ impl<'a> Zod<'a> {
             shape: if first.is_nullish() { ev.object(&[]) } else { ev.frozen(first) },
             others,
         };
-        let mut checks = Vec::new();
+        let (mut checks, mut members) = (Vec::new(), None);
         let kind = match name {
             "string" => Kind::Plain(Value::String),
             "number" | "float32" | "float64" | "bigint" => Kind::Plain(Value::Number),
@@ -64,7 +64,10 @@ impl<'a> Zod<'a> {
             "literal" if matches!(ev.force(first), Value::List(_)) => Kind::Values(first),
             "literal" => Kind::Values(ev.list_of([first])),
             "enum" | "nativeEnum" => Kind::Values(match ev.force(first) {
-                Value::Object(_) | Value::Module(_) => enum_values(ev, first, call),
+                Value::Object(_) | Value::Module(_) => {
+                    members = Some(ev.frozen(first));
+                    enum_values(ev, first, call)
+                }
                 _ => ev.frozen(first),
             }),
             "array" => Kind::Array(first),
@@ -115,7 +118,7 @@ impl<'a> Zod<'a> {
             _ if let Some(check) = Check::of_function(ev, dialect, name, call) => {
                 return self.wrap(Thing::Check(ev.keep(check)));
             }
-            _ => match string_format(name.trim_start_matches("iso.")) {
+            _ => match Check::of_method(ev, dialect, name.trim_start_matches("iso."), call) {
                 Some(format) => {
                     checks.extend(format);
                     Kind::Plain(Value::String)
@@ -134,7 +137,12 @@ impl<'a> Zod<'a> {
             description.and_then(|options| ev.text(ev.field(*options, "description")?));
         self.keep(
             ev,
-            Node { checks: ev.keep_all(&checks), description, ..Node::new(kind, dialect, call.at) },
+            Node {
+                checks: ev.keep_all(&checks),
+                members,
+                description,
+                ..Node::new(kind, dialect, call.at)
+            },
         )
     }
 }

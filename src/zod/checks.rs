@@ -19,7 +19,7 @@ pub enum Check<'a> {
 }
 
 /// `Some(None)` is a format of zod's that JSON Schema has no name for.
-pub fn string_format<'a>(name: &str) -> Option<Option<Check<'a>>> {
+fn string_format<'a>(name: &str) -> Option<Option<Check<'a>>> {
     let format = match name {
         "email" => "email",
         "url" | "httpUrl" => "uri",
@@ -121,6 +121,8 @@ impl<'a> Check<'a> {
             "toLowerCase" | "toUpperCase" | "normalize" | "overwrite" | "slugify" => {
                 Some(Check::ChangesCase)
             }
+            // The format needs a zone.
+            "datetime" if ev.field(call.arg(0), "local").is_some() => None,
             "trim" | "finite" | "safe" | "mime" | "size" => None,
             _ => string_format(name)?,
         };

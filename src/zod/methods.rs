@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::checks::Check;
 use super::node::{Dialect, Kind, Node};
 use super::{Thing, Zod};
-use crate::typescript::{Call, Evaluator, Prop, Value};
+use crate::typescript::{Call, Evaluator, Item, Prop, Value};
 
 impl<'a> Zod<'a> {
     pub(super) fn method(
@@ -63,14 +63,23 @@ impl<'a> Zod<'a> {
                 return inner(kind).unwrap_or(Value::UNKNOWN);
             }
             ("rest", Kind::Tuple(items, _)) => Kind::Tuple(items, Some(first)),
-            ("extract", Kind::Values(_)) => Kind::Values(first),
-            ("exclude", Kind::Values(values)) => {
-                let excluded = ev.iterate(first);
-                let kept = ev
-                    .iterate(values)
-                    .iter()
-                    .filter(|item| !excluded.iter().any(|it| it.value.is(item.value)));
-                Kind::Values(ev.list(&kept.copied().collect::<Vec<_>>()))
+            ("extract" | "exclude", Kind::Values(values)) => {
+                let value_of = |name| ev.field(node.members?, ev.text(name)?);
+                let named = ev.iterate(first).iter();
+                let named =
+                    named.map(|it| Item { value: value_of(it.value).unwrap_or(it.value), ..*it });
+                let mut items: Vec<_> = named.collect();
+                if name == "exclude" {
+                    let is_named =
+                        |value| items.iter().any(|it| ev.force(it.value).is(ev.force(value)));
+                    items = ev
+                        .iterate(values)
+                        .iter()
+                        .filter(|it| !is_named(it.value))
+                        .copied()
+                        .collect();
+                }
+                return self.keep(ev, Node { kind: Kind::Values(ev.list(&items)), ..node.copy() });
             }
             (_, Kind::Object { shape, others }) => {
                 return self.object_method(ev, node, (shape, others), name, call);
@@ -118,6 +127,7 @@ impl<'a> Zod<'a> {
             ("shape", Kind::Object { shape, .. }) => shape,
             ("options", Kind::Values(all) | Kind::Union(all)) => all,
             ("element", Kind::Array(element)) => element,
+            ("enum", _) if let Some(members) = node.members => members,
             ("enum" | "Enum" | "Values", Kind::Values(all)) => {
                 let names = ev
                     .iterate(all)

@@ -29,6 +29,8 @@ impl Dialect {
 pub struct Node<'a> {
     pub kind: Kind<'a>,
     pub checks: &'a [Check<'a>],
+    /// The object that an enum was made of, whose keys name its values.
+    pub members: Option<Value<'a>>,
     pub description: Option<&'a str>,
     pub deprecated: bool,
     pub dialect: Dialect,
@@ -98,6 +100,7 @@ impl<'a> Node<'a> {
         Node {
             kind,
             checks: &[],
+            members: None,
             description: None,
             deprecated: false,
             dialect,
@@ -112,8 +115,14 @@ impl<'a> Node<'a> {
 
     /// A schema like this one, to be changed.
     pub fn copy(&self) -> Self {
-        let Node { checks, description, deprecated, .. } = *self;
-        Node { checks, description, deprecated, ..Node::new(self.kind, self.dialect, self.at) }
+        let Node { checks, members, description, deprecated, .. } = *self;
+        Node {
+            checks,
+            members,
+            description,
+            deprecated,
+            ..Node::new(self.kind, self.dialect, self.at)
+        }
     }
 }
 

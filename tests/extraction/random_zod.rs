@@ -101,9 +101,9 @@ impl Generator {
             "@.describe('Text')",
             "@.readonly()",
             "@.brand()",
-            "3 @.catch(null, 0)",
+            "3 @.catch(null)",
             // Before 4.4, a pipe or a `nonoptional` around it may still refuse.
-            "4 ~@.catch(null, 0)",
+            "4 ~@.catch(null)",
             "@.refine(() => true)",
             "@.transform((it) => it)",
             "@.optional().unwrap()",
