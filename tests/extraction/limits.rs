@@ -11,6 +11,8 @@ use crate::watchdog;
 
 const ROUTE: &str = "src/api/kits/route.ts";
 const MIDDLEWARES: &str = "src/api/middlewares.ts";
+/// Levels of doubling: far more than any machine could spell out.
+const DEPTH: usize = 50;
 const HANDLER: &str = "export const POST = (req, res) => res.json({ ok: true })";
 const IMPORTS: &str = r#"import type { MedusaRequest } from "@medusajs/framework/http"
 import { defineMiddlewares, validateAndTransformBody } from "@medusajs/framework/http"
@@ -34,10 +36,14 @@ fn handling(code: &str) -> Scratch {
     Scratch::store(&[(ROUTE, &format!("export const POST = async (req, res) => {{ {code} }}"))])
 }
 
-/// `first`, and then `next` with `#` for each level and `@` for the one before.
+/// `first`, and then `next` for each level down to 0, with `#` for its number and `@` for the last.
 fn levels(count: usize, first: &str, next: &str) -> String {
-    let level = |at: usize| next.replace('#', &at.to_string()).replace('@', &(at - 1).to_string());
-    format!("{first}\n{}", (1..=count).map(level).join("\n"))
+    let level = |at: usize| next.replace('#', &at.to_string()).replace('@', &(at + 1).to_string());
+    format!(
+        "{}\n{}",
+        first.replace('#', &count.to_string()),
+        (0..count).rev().map(level).join("\n")
+    )
 }
 
 struct Outcome {
@@ -124,7 +130,9 @@ fn long_chains_are_read() {
 
 #[test]
 fn endless_chains_are_refused() {
-    for link in [" + 1", ".a", "()", "[0]", "!"] {
+    for link in
+        [" + 1", ".a", "()", "[0]", "!", " as any", " satisfies A", " in a", " instanceof A"]
+    {
         let store = handling(&format!("res.json(req{})", link.repeat(500_000)));
         watchdog::extract(&store, ".").exits(2).says(ROUTE).says("nest");
     }
@@ -134,6 +142,7 @@ fn endless_chains_are_refused() {
 fn types_that_double_at_each_level_end() {
     let forms = [
         "type T# = { a?: T@; b?: T@ }",
+        "type T# = [T@, T@]",
         "type T# = T@ | T@[]",
         "type T# = T@ & T@",
         "type T# = `${T@}${'a' | 'b'}`",
@@ -142,16 +151,18 @@ fn types_that_double_at_each_level_end() {
         "type T# = T@ extends T@ ? T@ : T@",
     ];
     for form in forms {
-        let store = typed(&levels(80, "type T0 = 'x'", form), "{ size: number; deep?: T80 }");
+        let store = typed(&levels(DEPTH, "type T# = 'x'", form), "{ size: number; deep?: T0 }");
         let outcome = survives(&store);
         assert!(
             outcome.takes(json!({ "size": 1 })) && !outcome.takes(json!({ "size": "a" })),
             "{form}"
         );
     }
-    let generic = levels(80, "type T0<X> = X", "type T#<X> = T@<{ a?: T@<X>; b?: X }>");
+    let spread = levels(DEPTH, "type T# = [1]", "type T# = [...T@, ...T@]");
+    assert!(survives(&typed(&spread, "{ size: number; deep?: T0 }")).takes(json!({ "size": 1 })));
+    let generic = levels(DEPTH, "type T#<X> = X", "type T#<X> = T@<{ a?: T@<X>; b?: X }>");
     assert!(
-        survives(&typed(&generic, "{ size: number; deep?: T80<1> }")).takes(json!({ "size": 1 }))
+        survives(&typed(&generic, "{ size: number; deep?: T0<1> }")).takes(json!({ "size": 1 }))
     );
 }
 
@@ -160,13 +171,16 @@ fn schemas_that_double_at_each_level_end() {
     let forms = [
         "z.object({ a: s@, b: s@ })",
         "z.union([s@, s@.array()])",
+        "z.tuple([s@, s@])",
+        "s@.and(s@)",
+        "z.record(z.enum(['a', 'b']), s@)",
         "s@.pipe(s@)",
         "z.lazy(() => s@.or(s@))",
     ];
     for form in forms {
-        let schemas = levels(80, "const s0 = z.string()", &format!("const s# = {form}"));
+        let schemas = levels(DEPTH, "const s# = z.string()", &format!("const s# = {form}"));
         let outcome =
-            survives(&validated(&schemas, "z.object({ size: z.number(), deep: s80.optional() })"));
+            survives(&validated(&schemas, "z.object({ size: z.number(), deep: s0.optional() })"));
         assert!(
             outcome.takes(json!({ "size": 1 })) && !outcome.takes(json!({ "size": "a" })),
             "{form}"
@@ -176,10 +190,17 @@ fn schemas_that_double_at_each_level_end() {
 
 #[test]
 fn values_that_double_at_each_level_end() {
-    let forms = ["v@ + v@", "[v@, v@]", "[v@, v@].join()", "req.query.k# ? [v@] : { a: v@ }"];
+    let forms = [
+        "v@ + v@",
+        "[v@, v@]",
+        "[...v@, ...v@]",
+        "({ a: v@, b: v@ })",
+        "[v@, v@].join()",
+        "req.query.k# ? [v@] : { a: v@ }",
+    ];
     for form in forms {
-        let values = levels(80, "const v0 = 'ab'", &format!("const v# = {form};"));
-        survives(&handling(&format!("{values} res.json({{ deep: v80 }})")));
+        let values = levels(DEPTH, "const v# = 'ab'", &format!("const v# = {form};"));
+        survives(&handling(&format!("{values} res.json({{ deep: v0 }})")));
     }
 }
 

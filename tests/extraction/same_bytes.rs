@@ -52,6 +52,16 @@ fn saved_on_windows_in_a_folder_with_any_name() {
 }
 
 #[test]
+fn with_only_its_own_dependencies_in_sight_as_under_pnpm() {
+    let scratch = copied("shop", str::to_owned);
+    fs::create_dir_all(scratch.path("shop/node_modules/@medusajs")).unwrap();
+    for name in ["@medusajs/medusa", "@medusajs/framework", "multer", "@types"] {
+        symlink(medusa_modules().join(name), scratch.path("shop/node_modules").join(name)).unwrap();
+    }
+    assert_usual(written(&scratch, "shop", &[]));
+}
+
+#[test]
 fn on_any_number_of_threads() {
     let scratch = copied("shop", str::to_owned);
     symlink(medusa_modules(), scratch.path("shop/node_modules")).unwrap();
