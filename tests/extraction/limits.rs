@@ -12,7 +12,7 @@ use crate::watchdog;
 const ROUTE: &str = "src/api/kits/route.ts";
 const MIDDLEWARES: &str = "src/api/middlewares.ts";
 /// Levels of doubling: far more than any machine could spell out.
-const DEPTH: usize = 50;
+const DEPTH: usize = 80;
 const HANDLER: &str = "export const POST = (req, res) => res.json({ ok: true })";
 const IMPORTS: &str = r#"import type { MedusaRequest } from "@medusajs/framework/http"
 import { defineMiddlewares, validateAndTransformBody } from "@medusajs/framework/http"
