@@ -68,6 +68,11 @@ pub trait Library<'a> {
         None
     }
 
+    /// Whether, for now, a member of `undefined` is `undefined` and no error.
+    fn forgives_absence(&self) -> bool {
+        false
+    }
+
     /// The plain data that the value stands for. `None` for a thing that is no data.
     fn view(&self, ev: &Evaluator<'a>, id: u32) -> Option<Value<'a>>;
 

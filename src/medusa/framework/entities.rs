@@ -72,6 +72,13 @@ impl<'a> Framework<'a> {
         })
     }
 
+    /// The models of the store's module with this key.
+    pub(super) fn own_models(&'a self, ev: &Evaluator<'a>, key: &str) -> Vec<&'a Model<'a>> {
+        let module = self.modules(ev).iter().find(|(other, _)| *other == key);
+        let models = module.and_then(|(_, module)| self.models_of(ev, module));
+        models.map_or(Vec::new(), |models| self.models_in(ev, models))
+    }
+
     pub(super) fn models_in(&'a self, ev: &Evaluator<'a>, models: Value<'a>) -> Vec<&'a Model<'a>> {
         let Value::Object(models) = ev.force(models) else { return Vec::new() };
         models.props.iter().filter_map(|prop| self.model(ev, prop.value)).collect()

@@ -139,6 +139,7 @@ impl<'a> Framework<'a> {
                 ev.text(first),
                 ev.text(first).and_then(|key| self.is_installed(ev, key)),
             ),
+            ("MedusaModule", "setCustomLink") => self.custom_link(ev, call),
             ("MedusaError", "") => medusa_error(ev, first),
             ("isDefined" | "isPresent", _) | ("MedusaError", "isMedusaError") => Value::Boolean,
             ("generateEntityId" | "generateJwtToken", _) => Value::String,

@@ -22,7 +22,7 @@ pub enum Part {
 pub struct Input<'a> {
     pub part: Part,
     pub name: &'a str,
-    parent: Option<InputId>,
+    pub parent: Option<InputId>,
     pub members: Vec<InputId>,
     pub item: Option<InputId>,
     /// What it is cast to, passed as, or parsed by.
@@ -31,6 +31,8 @@ pub struct Input<'a> {
     pub defaults: Vec<Value<'a>>,
     /// Where it is first read.
     pub at: Loc<'a>,
+    /// Some test asks whether it is there.
+    pub is_tested: bool,
     is_read: bool,
     is_found: &'a Slot<'a>,
     /// The value that stands for it, and that for it where it is known to be there.
@@ -57,6 +59,7 @@ impl<'a> Framework<'a> {
             used_as: Vec::new(),
             defaults: Vec::new(),
             at,
+            is_tested: false,
             is_read: parent.is_some(),
             is_found: ev.fact(Value::Bool(false)),
             handles: [parent.is_none() || name == ITEM, true]
@@ -174,11 +177,21 @@ impl<'a> Framework<'a> {
                 list.push(value);
             }
         };
+        let (is_found, is_root, is_untyped) =
+            self.on_input(id, |it| (it.is_found, it.parent.is_none(), it.types.is_empty()));
         match observation {
+            Observation::Present if is_root => {}
             Observation::Present => {
-                ev.write(self.on_input(id, |input| input.is_found), Value::Bool(true))
+                self.on_input(id, |input| input.is_tested = true);
+                ev.write(is_found, Value::Bool(true))
             }
-            Observation::Typed(ty, _) => self.on_input(id, |input| add(&mut input.types, ty)),
+            Observation::Typed(ty, _) => {
+                // A whole body counts as found on the paths that give it its first type.
+                if is_root && is_untyped {
+                    ev.write(is_found, Value::Bool(true));
+                }
+                self.on_input(id, |input| add(&mut input.types, ty))
+            }
             Observation::UsedAs(kind) => self.on_input(id, |input| add(&mut input.used_as, kind)),
             Observation::Default(value) => {
                 self.on_input(id, |input| add(&mut input.defaults, value))

@@ -23,7 +23,14 @@ struct Join<'a> {
     /// The field may also be the plural of `name`.
     is_pluralised: bool,
     is_list: bool,
+    may_be_list: bool,
     target: Target<'a>,
+}
+
+impl<'a> Join<'a> {
+    fn new(name: &'a str, is_list: bool, target: Target<'a>) -> Self {
+        Join { name, is_pluralised: false, is_list, may_be_list: false, target }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -121,6 +128,8 @@ impl<'a> Framework<'a> {
                     name: right.alias,
                     is_pluralised: is_list,
                     is_list,
+                    may_be_list: text(ev, call.arg(1), "primaryKey").is_some_and(|key| key != "id")
+                        || text(ev, call.arg(0), "field").is_some_and(|key| key.ends_with("ids")),
                     target: Target::Model(right.model),
                 },
             );
@@ -140,13 +149,13 @@ impl<'a> Framework<'a> {
             let Side { alias: name, is_list, .. } = *other;
             self.join(
                 &owner.entity,
-                Join { name, is_pluralised: is_list, is_list, target: Target::Model(other.model) },
+                Join {
+                    is_pluralised: is_list,
+                    ..Join::new(name, is_list, Target::Model(other.model))
+                },
             );
             let name = ev.keep_text(&format!("{name}_link"));
-            self.join(
-                &owner.entity,
-                Join { name, is_pluralised: false, is_list, target: Target::Model(table) },
-            );
+            self.join(&owner.entity, Join::new(name, is_list, Target::Model(table)));
         }
         ev.object(&[
             Prop::new("entryPoint", Value::Str(entry_point)),
@@ -177,9 +186,15 @@ impl<'a> Framework<'a> {
             ));
         }
         if let Some(Value::Object(extra)) = extra.map(|it| ev.force(it)) {
-            columns.extend(
-                extra.props.iter().map(|prop| Prop::new(prop.name, plain(Value::UNKNOWN, false))),
-            );
+            columns.extend(extra.props.iter().map(|prop| {
+                let value = match text(ev, prop.value, "type") {
+                    Some("integer") => Value::Number,
+                    Some("string" | "text") => Value::String,
+                    Some("boolean") => Value::Boolean,
+                    _ => Value::UNKNOWN,
+                };
+                Prop::new(prop.name, plain(value, is_set(ev, prop.value, "nullable")))
+            }));
         }
         let table = self.new_model(ev, name, ev.object(&columns), at);
         self.links.tables.borrow_mut().insert(name, table);
@@ -198,6 +213,7 @@ impl<'a> Framework<'a> {
                 let module = ev.module(path);
                 ev.exported_names(module).into_iter().for_each(|name| _ = ev.export(module, name));
                 ev.run_calls_of(module, "defineLink");
+                ev.run_calls_of(module, "setCustomLink");
             }
         }
     }
@@ -210,11 +226,21 @@ impl<'a> Framework<'a> {
         let index = ev.module(&folder.join("dist/definitions/index.js").to_string_lossy());
         for name in ev.exported_names(index) {
             let definition = ev.export(index, name).unwrap_or(Value::Undefined);
-            self.add_core_link(ev, definition, Loc { source: index.source, pos: 0 });
+            self.add_link(ev, definition, Loc { source: index.source, pos: 0 });
         }
     }
 
-    fn add_core_link(&'a self, ev: &Evaluator<'a>, definition: Value<'a>, at: Loc<'a>) {
+    /// `MedusaModule.setCustomLink` takes a definition like core's, or a function that gives one.
+    pub(super) fn custom_link(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let definition = match ev.force(call.arg(0)) {
+            function @ Value::Function(_) => ev.apply(function, &[Value::UNKNOWN], call.at),
+            _ => call.arg(0),
+        };
+        self.add_link(ev, definition, call.at);
+        Value::Undefined
+    }
+
+    fn add_link(&'a self, ev: &Evaluator<'a>, definition: Value<'a>, at: Loc<'a>) {
         let list = |object, name| {
             ev.field(object, name)
                 .map_or(Vec::new(), |it| ev.exact_values(it).unwrap_or_else(|| vec![it]))
@@ -222,11 +248,14 @@ impl<'a> Framework<'a> {
         let model = |relationship: Value<'a>| {
             ev.lazy(move |ev| {
                 let found = || {
-                    self.core_model(
-                        ev,
-                        text(ev, relationship, "serviceName")?,
-                        text(ev, relationship, "entity").or(text(ev, relationship, "alias"))?,
-                    )
+                    let module = text(ev, relationship, "serviceName")?;
+                    let name =
+                        text(ev, relationship, "entity").or(text(ev, relationship, "alias"))?;
+                    self.core_model(ev, module, name).or_else(|| {
+                        self.own_models(ev, module)
+                            .into_iter()
+                            .find(|it| it.key == name.to_snake_case())
+                    })
                 };
                 found().map_or(Value::UNKNOWN, |model| self.wrap(super::Thing::Model(model)))
             })
@@ -244,21 +273,18 @@ impl<'a> Framework<'a> {
         let table =
             names.map(|name| self.link_table(ev, name, &sides, extra, at)).reduce(|first, _| first);
         for extension in list(definition, "extends") {
-            let owner = text(ev, extension, "entity")
-                .or_else(|| text(ev, extension, "serviceName"))
-                .unwrap_or_default();
+            let (entity, module) =
+                (text(ev, extension, "entity"), text(ev, extension, "serviceName"));
+            let owner = entity.or(module).unwrap_or_default();
             let relationship = ev.field(extension, "relationship").unwrap_or(Value::Undefined);
             let Some(name) = text(ev, relationship, "alias") else { continue };
             let target = Target::Model(table.unwrap_or_else(|| model(relationship)));
-            self.join(
-                owner,
-                Join {
-                    name,
-                    is_pluralised: false,
-                    is_list: is_set(ev, relationship, "isList"),
-                    target,
-                },
-            );
+            let join = Join::new(name, is_set(ev, relationship, "isList"), target);
+            self.join(owner, join);
+            // Without an entity, every entity of the module gets the field.
+            if let (None, Some(module), false) = (entity, module, is_medusas(at.source)) {
+                self.own_models(ev, module).iter().for_each(|model| self.join(model.key, join));
+            }
             let Some(Value::Object(aliases)) =
                 ev.field(extension, "fieldAlias").map(|it| ev.force(it))
             else {
@@ -267,15 +293,7 @@ impl<'a> Framework<'a> {
             for alias in aliases.props {
                 if let Some(path) = ev.text(alias.value).or_else(|| text(ev, alias.value, "path")) {
                     let is_list = is_set(ev, alias.value, "isList");
-                    self.join(
-                        owner,
-                        Join {
-                            name: alias.name,
-                            is_pluralised: false,
-                            is_list,
-                            target: Target::Path(path),
-                        },
-                    );
+                    self.join(owner, Join::new(alias.name, is_list, Target::Path(path)));
                 }
             }
         }
@@ -332,6 +350,7 @@ impl<'a> Framework<'a> {
         let mut relation = Relation {
             target: Some(model),
             is_list: join.is_list,
+            may_be_list: join.may_be_list,
             is_nullable: true,
             is_link: true,
         };

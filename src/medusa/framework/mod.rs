@@ -180,6 +180,10 @@ impl<'a> Library<'a> for &'a Framework<'a> {
         (self.composing.get() > 0 && name == "config").then_some(receiver)
     }
 
+    fn forgives_absence(&self) -> bool {
+        self.composing.get() > 0
+    }
+
     fn view(&self, ev: &Evaluator<'a>, id: u32) -> Option<Value<'a>> {
         let Thing::Input(input, is_there) = self.thing(id) else { return None };
         Some(self.input_view(ev, input, is_there))

@@ -18,6 +18,7 @@ pub struct Column<'a> {
 #[derive(Clone, Copy)]
 pub enum ColumnKind<'a> {
     Plain(Value<'a>),
+    Json,
     /// A number with a `raw_` twin.
     BigNumber,
     /// `target` gives a model. The options name the foreign key, where this side has it.
@@ -42,6 +43,8 @@ pub struct Model<'a> {
 pub struct Relation<'a> {
     pub target: Option<&'a Model<'a>>,
     pub is_list: bool,
+    /// It is a list where several records match, and else the one record.
+    pub may_be_list: bool,
     /// The record on the other side may be missing.
     pub is_nullable: bool,
     /// It goes through a link, which may give nothing at all.
@@ -106,8 +109,7 @@ impl<'a> Framework<'a> {
             "boolean" => ColumnKind::Plain(Value::Boolean),
             "dateTime" => ColumnKind::Plain(Value::Date),
             "array" => ColumnKind::Plain(ev.array_of(Value::String)),
-            // Its type says object, but stores keep lists in it just as often.
-            "json" => ColumnKind::Plain(ev.union([ev.record(Value::Any), ev.array_of(Value::Any)])),
+            "json" => ColumnKind::Json,
             "enum" => ColumnKind::Plain(ev.lazy(move |ev| choices(ev, first, at))),
             "bigNumber" => ColumnKind::BigNumber,
             "hasMany" | "manyToMany" => relation(true, false),
@@ -159,7 +161,8 @@ impl<'a> Framework<'a> {
             return None;
         };
         let is_nullable = !is_list && (column.is_nullable || key_options.is_none());
-        Some(Relation { target: self.model(ev, target), is_list, is_nullable, is_link: false })
+        let target = self.model(ev, target);
+        Some(Relation { target, is_list, may_be_list: false, is_nullable, is_link: false })
     }
 
     /// Every stored column, with those that Medusa adds.
@@ -173,14 +176,25 @@ impl<'a> Framework<'a> {
                 column.is_none().then(|| props.set(Prop::optional(name, Value::UNKNOWN)));
                 continue;
             };
+            // The key of an empty `hasOne` is left out, and core takes the salt from each API key.
+            let optional = match column.kind {
+                ColumnKind::Relation { key_options: Some(options), .. } => {
+                    column.is_nullable && ev.field(options, "foreignKey").is_some()
+                }
+                _ => (model.key, name) == ("api_key", "salt"),
+            };
             let mut add = |name, value| {
-                props.set(Prop::new(
-                    name,
-                    if column.is_nullable { ev.or_null(value) } else { value },
-                ))
+                let value = if column.is_nullable { ev.or_null(value) } else { value };
+                props.set(Prop { optional, ..Prop::new(name, value) })
             };
             match column.kind {
                 ColumnKind::Plain(value) => add(name, value),
+                // A table of settings keeps texts and numbers in its `value`.
+                ColumnKind::Json if name.ends_with("value") => add(name, Value::Any),
+                // Its type says object, but stores keep lists in it just as often.
+                ColumnKind::Json => {
+                    add(name, ev.union([ev.record(Value::Any), ev.array_of(Value::Any)]))
+                }
                 ColumnKind::BigNumber => {
                     add(name, Value::Number);
                     add(ev.keep_text(&format!("raw_{name}")), ev.record(Value::Any));

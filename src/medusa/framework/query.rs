@@ -8,8 +8,41 @@ fn is_set<'a>(ev: &Evaluator<'a>, options: Value<'a>, name: &str) -> bool {
     ev.field(options, name).is_some_and(|flag| ev.truth(flag) == Some(true))
 }
 
-fn page<'a>(ev: &Evaluator<'a>, count: &'a str) -> Value<'a> {
-    ev.object(&[count, "skip", "take"].map(|name| Prop::new(name, Value::Number)))
+/// A page's `skip` and `take` are those that were given, whatever they are.
+fn page<'a>(ev: &Evaluator<'a>, count: Prop<'a>, pagination: Value<'a>, at: Loc<'a>) -> Value<'a> {
+    let bound = |name| {
+        let given = ev.member(pagination, name, at);
+        let is_absent = |case: Value<'a>| case.is_open() || matches!(case, Value::Undefined);
+        ev.map_members(given, &|case| match is_absent(case) {
+            true => ev.or_undefined(Value::Number),
+            false => case.widened(),
+        })
+    };
+    ev.object(&[count, Prop::new("skip", bound("skip")), Prop::new("take", bound("take"))])
+}
+
+fn count<'a>() -> Prop<'a> {
+    Prop::new("count", Value::Number)
+}
+
+/// Remote query gives a page where `skip` is among the variables, and else a bare list.
+fn rows_or_page<'a>(
+    ev: &Evaluator<'a>,
+    rows: Value<'a>,
+    variables: Option<Value<'a>>,
+    at: Loc<'a>,
+) -> Value<'a> {
+    let Some(variables) = variables else { return rows };
+    let metadata = page(ev, count(), variables, at);
+    let paged = ev.object(&[Prop::new("rows", rows), Prop::new("metadata", metadata)]);
+    match ev.plain(variables) {
+        Value::Object(known) => match ev.prop(known, "skip") {
+            Some(skip) if !skip.optional => paged,
+            None if known.rest.is_none() => rows,
+            _ => ev.union([rows, paged]),
+        },
+        _ => ev.union([rows, paged]),
+    }
 }
 
 impl<'a> Framework<'a> {
@@ -59,7 +92,8 @@ impl<'a> Framework<'a> {
             is_set(ev, options, "throwIfKeyNotFound"),
             at,
         );
-        let metadata = page(ev, if method == "index" { "estimate_count" } else { "count" });
+        let name = if method == "index" { "estimate_count" } else { "count" };
+        let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
         let is_paged = ev.field(part("pagination"), "skip").is_some();
         ev.object(&[
             Prop::new("data", data),
@@ -79,7 +113,6 @@ impl<'a> Framework<'a> {
         }
     }
 
-    /// It gives a page where `skip` is among the variables, and else a bare list.
     pub(super) fn remote_query(
         &'a self,
         ev: &Evaluator<'a>,
@@ -91,14 +124,8 @@ impl<'a> Framework<'a> {
             .or_else(|| ev.field(config, "entity"))
             .unwrap_or(Value::UNKNOWN);
         let rows = self.rows(ev, entity, ev.member(config, "fields", at), false, at);
-        let paged = ev.object(&[Prop::new("rows", rows), Prop::new("metadata", page(ev, "count"))]);
         let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
-        match variables.map(|it| ev.plain(it)) {
-            None if !entity.is_open() => rows,
-            Some(Value::Object(known)) if ev.prop(known, "skip").is_some() => paged,
-            Some(Value::Object(known)) if known.rest.is_none() => rows,
-            _ => ev.union([rows, paged]),
-        }
+        rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
     }
 
     pub(super) fn remote_query_step(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
@@ -114,7 +141,7 @@ impl<'a> Framework<'a> {
         if ev.field(config, "list").and_then(|flag| ev.truth(flag)) == Some(false) {
             first(ev, rows, at)
         } else {
-            rows
+            rows_or_page(ev, rows, ev.field(config, "variables"), at)
         }
     }
 
@@ -131,11 +158,16 @@ impl<'a> Framework<'a> {
             _ => (config, call.arg(3)),
         };
         let rows = self.rows(ev, entity, fields, false, at);
+        let paged = |name, pagination| {
+            let count = Prop { optional: ev.field(pagination, "skip").is_none(), ..count() };
+            let metadata = page(ev, count, pagination, at);
+            ev.object(&[Prop::new(name, rows), Prop::new("metadata", metadata)])
+        };
         match call.args {
             _ if is_one => first(ev, rows, at),
-            [_] => ev.object(&[Prop::new("data", rows), Prop::new("metadata", page(ev, "count"))]),
+            [_] => paged("data", ev.member(config, "pagination", at)),
             [_, _, _, _] => rows,
-            _ => ev.object(&[Prop::new("rows", rows), Prop::new("metadata", page(ev, "count"))]),
+            _ => paged("rows", call.arg(4)),
         }
     }
 

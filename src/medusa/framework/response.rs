@@ -95,7 +95,7 @@ impl<'a> Framework<'a> {
                 Value::Undefined | Value::Null => Content::Empty,
                 Value::String => Content::Of("text/html", Value::String),
                 Value::Bytes => Content::Of(BYTES, Value::Bytes),
-                unknown if unknown.is_open() => Content::Unseen,
+                unknown if unknown.is_open() => Content::Of("*/*", unknown),
                 _ => Content::Of(JSON, *case),
             };
             self.reply(ev, content, position + 1 == cases.len(), at);

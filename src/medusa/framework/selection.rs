@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::Framework;
 use super::models::{Column, ColumnKind, Model, Relation};
-use crate::medusa::packages::is_medusas;
+use crate::medusa::packages::{TYPES, is_medusas};
 use crate::typescript::{Evaluator, Item, Presence, Prop, Props, Value};
 
 /// No real query goes this deep, and the work recurses once for each level.
@@ -45,12 +45,20 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// Whether single fields of the relation at `path` are asked for.
+    pub fn picks_from(&self, path: &str) -> bool {
+        let inner = path.split('.').try_fold(self, |it, step| it.fields.get(step)?.inner.as_ref());
+        inner.is_some_and(|inner| !inner.fields.is_empty())
+    }
+
     pub fn add(&mut self, path: &'a str, ending: &'a str, is_sure: bool) {
+        // Only a validator understands `+field` and `*relation`. A query loads nothing for them.
+        let is_sure = is_sure && !path.starts_with(['+', ' ']);
         let path = path.trim().trim_start_matches('+');
-        let (path, ending) = path
+        let (path, ending, is_sure) = path
             .strip_prefix('*')
             .filter(|rest| !rest.is_empty())
-            .map_or((path, ending), |rest| (rest, "*"));
+            .map_or((path, ending, is_sure), |rest| (rest, "*", false));
         let mut steps = path
             .split('.')
             .chain([ending])
@@ -99,8 +107,9 @@ impl<'a> Framework<'a> {
         }
         for (&name, field) in &selection.fields {
             let is_sure = field.is_sure || props.get(name).is_some_and(|known| !known.optional);
-            let prop = match (ev.field(row, name), model) {
-                (Some(column), _) => Prop::new(name, column),
+            let column = if let Value::Object(row) = row { ev.prop(row, name) } else { None };
+            let prop = match (column, model) {
+                (Some(column), _) => *column,
                 (None, Some(model)) => self.field_beyond_row(ev, model, name, field),
                 (None, None) => Prop::optional(name, Value::UNKNOWN),
             };
@@ -123,9 +132,15 @@ impl<'a> Framework<'a> {
             // Core works out totals beside its models.
             None if is_core
                 && !name.starts_with("raw_")
-                && (name.ends_with("total") || name == "quantity") =>
+                && (name.ends_with("total") || name.ends_with("quantity")) =>
             {
                 Some(Value::Number)
+            }
+            None if is_core && name == "calculated_price" => {
+                self.core_type(ev, "pricing/common/price-set", "CalculatedPriceSet")
+            }
+            _ if is_core && (model.key, name) == ("order", "summary") => {
+                Some(self.order_summary(ev))
             }
             _ => None,
         };
@@ -133,38 +148,58 @@ impl<'a> Framework<'a> {
             return Prop::optional(name, ev.or_null(value));
         }
         let relation = if is_core { self.reshaped(ev, model, name) } else { None };
-        let Some(relation) = relation.unwrap_or_else(|| self.relation(ev, model, name)) else {
+        let Some(relation) = relation.or_else(|| self.relation(ev, model, name)) else {
             return Prop::optional(name, Value::UNKNOWN);
         };
         let nothing = Selection::default();
         let record = self.record(ev, relation.target, field.inner.as_ref().unwrap_or(&nothing));
-        let record = if relation.is_nullable { ev.or_null(record) } else { record };
-        let value = if relation.is_list { ev.cell(ev.array_of(record)) } else { record };
+        let one = if relation.is_nullable { ev.or_null(record) } else { record };
+        let value = match relation.is_list {
+            true => ev.cell(ev.array_of(one)),
+            false if relation.may_be_list => ev.union([one, ev.cell(ev.array_of(record))]),
+            // Even a record that must exist is null once it is soft-deleted.
+            false => ev.or_null(record),
+        };
         Prop {
             optional: relation.is_link || relation.is_nullable || field.inner.is_none(),
             ..Prop::new(name, value)
         }
     }
 
-    /// The order module answers with other shapes than it stores. `Some(None)` is not known.
+    fn core_type(&'a self, ev: &Evaluator<'a>, file: &str, name: &'a str) -> Option<Value<'a>> {
+        let file = self.installed.folder(TYPES)?.join(format!("dist/{file}.d.ts"));
+        ev.apart(|| ev.exported_type(ev.module(file.to_str()?), name))
+    }
+
+    /// Its type names the totals, but not which of them a version works out.
+    fn order_summary(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        let declared = self.core_type(ev, "order/common", "OrderSummaryDTO");
+        let Some(Value::Object(summary)) = declared.map(|it| ev.force(it)) else {
+            return Value::UNKNOWN;
+        };
+        let totals = summary.props.iter().filter(|prop| !prop.name.starts_with("raw_"));
+        ev.object(&totals.map(|prop| Prop::optional(prop.name, Value::Number)).collect::<Vec<_>>())
+    }
+
+    /// The order module answers with other shapes than it stores.
     fn reshaped(
         &'a self,
         ev: &Evaluator<'a>,
         model: &Model<'a>,
         name: &str,
-    ) -> Option<Option<Relation<'a>>> {
+    ) -> Option<Relation<'a>> {
         let (target, is_list) = match (model.key, name) {
             ("order", "items") => ("OrderLineItem", true),
             ("order", "shipping_methods") => ("OrderShippingMethod", true),
             ("order_line_item", "detail") => ("OrderItem", false),
-            ("order", "summary") => return Some(None),
             _ => return None,
         };
-        Some(Some(Relation {
+        Some(Relation {
             target: self.core_model(ev, "order", target),
             is_list,
+            may_be_list: false,
             is_nullable: false,
             is_link: false,
-        }))
+        })
     }
 }

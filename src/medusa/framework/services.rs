@@ -4,7 +4,7 @@ use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
 use super::{Framework, Thing};
-use crate::typescript::{Call, Evaluator, Presence, Props, Value};
+use crate::typescript::{Call, Evaluator, Loc, Presence, Prop, Props, Value};
 
 /// Longer prefixes stand before those that they start with.
 const VERBS: [&str; 8] =
@@ -23,7 +23,7 @@ impl<'a> Framework<'a> {
         let keyed =
             |key: String| models.props.iter().find(|prop| prop.name.eq_ignore_ascii_case(&key));
         let model = self.model(ev, singulars(noun).find_map(keyed)?.value);
-        let record = |config| self.record(ev, model, &selection(ev, config));
+        let record = |config| self.record(ev, model, &selection(ev, config, call.at));
         let list = |record| ev.cell(ev.array_of(record));
         Some(match verb {
             "list" => list(record(call.arg(1))),
@@ -34,7 +34,10 @@ impl<'a> Framework<'a> {
             }
             "create" | "update" => {
                 let (given, record) = (call.arg(0), record(Value::Undefined));
-                model.into_iter().for_each(|model| self.observe_written(ev, model, call));
+                if let Some(model) = model {
+                    mark_absent(ev, model, record, given, verb == "create");
+                    self.observe_written(ev, model, call);
+                }
                 ev.map_members(given, &|case| match ev.plain(case) {
                     Value::List(_) => list(record),
                     Value::Object(object)
@@ -87,19 +90,53 @@ impl<'a> Framework<'a> {
     }
 }
 
+/// A created record lacks each empty foreign key, and an updated one each column that was given as
+/// `undefined`.
+fn mark_absent<'a>(
+    ev: &Evaluator<'a>,
+    model: &Model<'a>,
+    record: Value<'a>,
+    given: Value<'a>,
+    is_new: bool,
+) {
+    let (Value::Cell(slot), Value::Object(row)) = (record, ev.force(record)) else { return };
+    let given = if let Value::List(_) = ev.force(given) { ev.element(given) } else { given };
+    let data = ev.field(given, "selector").and_then(|_| ev.field(given, "data")).unwrap_or(given);
+    let has = |value, wanted: fn(&Value) -> bool| ev.members(value).iter().any(wanted);
+    let is_absent = |column: &Prop<'a>| match (is_new, ev.force(data)) {
+        _ if !has(column.value, |case| matches!(case, Value::Null)) => false,
+        (true, _) => column.name.ends_with("_id") && ev.field(model.schema, column.name).is_none(),
+        (false, Value::Object(data)) => ev.prop(data, column.name).is_some_and(|prop| {
+            has(prop.value, |case| case.is_open() || matches!(case, Value::Undefined))
+        }),
+        _ => false,
+    };
+    if row.props.iter().any(is_absent) {
+        let mut props = Props::of(row);
+        props.iter_mut().for_each(|column| column.optional |= is_absent(column));
+        ev.write(slot, props.finish(ev));
+    }
+}
+
 /// The `select` and `relations` of a method's configuration.
-fn selection<'a>(ev: &Evaluator<'a>, config: Value<'a>) -> Selection<'a> {
+fn selection<'a>(ev: &Evaluator<'a>, config: Value<'a>, at: Loc<'a>) -> Selection<'a> {
     let mut selection = Selection::default();
-    match ev.field(config, "select") {
-        Some(fields) => selection.add_all(ev, ev.iterate(fields), ""),
-        None => selection.add("*", "", true),
+    let select = ev.map_members(config, &|case| match ev.force(case) {
+        Value::Undefined | Value::Null => Value::Undefined,
+        _ => ev.member(case, "select", at),
+    });
+    let has_no_select = ev.force(select).is_nullish();
+    selection.add_all(ev, ev.iterate(select), "");
+    if ev.members(select).iter().any(|case| case.is_nullish()) {
+        selection.add("*", "", has_no_select);
     }
     let relations = ev.field(config, "relations").map_or(&[][..], |it| ev.iterate(it));
     for item in relations {
         // Each step of a nested relation is loaded whole.
         let Some(path) = ev.text(item.value) else { continue };
         for end in path.match_indices('.').map(|(at, _)| at).chain([path.len()]) {
-            selection.add(&path[..end], "*", item.presence == Presence::One);
+            let is_whole = has_no_select || !selection.picks_from(&path[..end]);
+            selection.add(&path[..end], "*", is_whole && item.presence == Presence::One);
         }
     }
     selection

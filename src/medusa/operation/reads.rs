@@ -48,8 +48,10 @@ impl<'e, 'a> Reads<'e, 'a> {
         let ty = self.framework.input_type(ev, id);
         let cases = ty.map_or(Vec::new(), |ty| ev.members(ev.non_nullish(ty)));
         let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
+        let is_length = |member: &InputId| self.framework.input(*member).name == "length";
+        let is_list = input.item.is_some() && input.members.iter().all(is_length);
         let has_several_sources =
-            !input.members.is_empty() || (input.types.len() > 1 && ty.is_some());
+            !(input.members.is_empty() || is_list) || (input.types.len() > 1 && ty.is_some());
         let is_number =
             input.part != Part::Body && input.used_as.iter().any(|kind| kind.is(Value::Number));
         let mut schema = match (ty, input.item) {
@@ -120,15 +122,20 @@ impl<'e, 'a> Reads<'e, 'a> {
                 None
             }
         });
-        let typed: Vec<&Prop> =
-            objects.flat_map(|object| object.props).unique_by(|prop| prop.name).collect();
+        // Any type but the first may be that of one branch alone, and so may the first.
+        let is_always_typed = input.parent.is_some() || self.needed.contains(&id);
+        let typed = objects.enumerate().flat_map(|(position, object)| {
+            let is_binding = position == 0 && is_always_typed;
+            object.props.iter().map(move |it| Prop { optional: it.optional || !is_binding, ..*it })
+        });
+        let typed = typed.unique_by(|prop| prop.name).collect_vec();
         let mut members: indexmap::IndexMap<_, _> = input
             .members
             .iter()
             .map(|&member| (self.framework.input(member).name, member))
             .collect();
         let named = typed
-            .into_iter()
+            .iter()
             .map(|prop| (prop.name, Some(prop), members.swap_remove(prop.name)))
             .collect_vec();
         members.sort_unstable_by(|_, a, _, b| a.cmp(b));
@@ -155,7 +162,10 @@ impl<'e, 'a> Reads<'e, 'a> {
             describer.nested(|describer| self.schema(describer, member))
         });
         let input = self.framework.input(member);
-        let is_promised = typed.as_ref().is_some_and(|it| it.required) && input.defaults.is_empty();
+        // Where the code asks whether a field is there, its answer counts before the type's.
+        let is_at_top = input.parent.is_some_and(|it| self.framework.input(it).parent.is_none());
+        let is_doubted = !input.defaults.is_empty() || (input.is_tested && is_at_top);
+        let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
         schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
         Some(Property {
             name: name.to_owned(),

@@ -125,6 +125,10 @@ impl<'a> Reader<'_, 'a> {
             }
         }
         let unseen = exchange.replies.iter().find(is_unseen);
+        let is_listed = |reply: &Reply<'a>| {
+            statuses(ev, reply.status).all(|status| responses.contains_key(&status))
+        };
+        let unlisted = exchange.replies.iter().filter(is_unseen).find(|reply| !is_listed(reply));
         let has_no_sign = responses.is_empty() && exchange.errors.is_empty();
         if !responses.keys().any(|status| matches!(status, Status::Code(..400)))
             && (unseen.is_some() || has_no_sign)
@@ -153,6 +157,8 @@ impl<'a> Reader<'_, 'a> {
                     );
                 }
             }
+        } else if let Some(reply) = unlisted {
+            add(&mut responses, Status::Default, None, Evidence::Unknown, Some(reply.at));
         }
         self.mark_unknown(&mut responses, exchange);
         self.add_errors(&mut responses, route, exchange, guards, security);

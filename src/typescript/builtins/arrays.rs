@@ -59,7 +59,18 @@ impl<'a> Evaluator<'a> {
             "slice" if call.args.is_empty() => fresh(items),
             "slice" => fresh(&self.unsure(items)),
             "toSorted" | "toReversed" => self.cell(shuffled()),
-            "sort" | "reverse" => receiver,
+            "sort" | "reverse" => {
+                // The order of names never matters, and each one must stay known.
+                if !items.iter().all(|item| matches!(item.value, Value::Str(_)))
+                    && self.in_handler()
+                {
+                    let any = any();
+                    replace(self.list(
+                        &items.iter().map(|it| Item { value: any, ..*it }).collect::<Vec<_>>(),
+                    ));
+                }
+                receiver
+            }
             "at" => self.item_at(&self.unsure(items), 0),
             "unshift" => {
                 replace(self.list(&[&call.items(), items].concat()));

@@ -42,6 +42,11 @@ impl<'a> Evaluator<'a> {
             {
                 return None;
             }
+            Value::Unknown(_) | Value::Any | Value::Bytes
+                if name == "pipe" && self.is_watched(call.arg(0)) =>
+            {
+                Some(self.invoke(call.arg(0), "write", &Call::new(&[Value::Bytes], call.at)))
+            }
             Value::Unknown(_) | Value::Any => self.method_of_unknown(content, name, call),
             _ => None,
         };
@@ -114,7 +119,9 @@ fn result_by_name<'a>(name: &str) -> Option<Value<'a>> {
         | "toLocaleDateString" | "toLocaleTimeString" | "toDateString" | "toTimeString"
         | "toUTCString" | "toLowerCase" | "toUpperCase" | "toLocaleLowerCase"
         | "toLocaleUpperCase" | "trim" | "trimStart" | "trimEnd" | "padStart" | "padEnd"
-        | "substring" | "substr" | "charAt" | "replaceAll" | "join" => Some(Value::String),
+        | "substring" | "substr" | "charAt" | "replace" | "replaceAll" | "join" => {
+            Some(Value::String)
+        }
         "getTime" | "getFullYear" | "getMonth" | "getDate" | "getDay" | "getHours"
         | "getMinutes" | "getSeconds" | "getUTCFullYear" | "getUTCMonth" | "getUTCDate"
         | "getUTCDay" | "getUTCHours" | "getTimezoneOffset" | "indexOf" | "lastIndexOf"

@@ -7,7 +7,7 @@ mod unions;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use self::secrets::looks_secret;
+use self::secrets::{is_secret_field, looks_secret};
 pub use self::unions::{any_of, reopen_empty_lists};
 use super::eval::Evaluator;
 use super::files::Loc;
@@ -123,6 +123,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         ev.deeper(|| match value.constant().unwrap_or(value) {
             Value::Null => Some(Json::Null),
             Value::Bool(flag) => Some(flag.into()),
+            Value::Num(_) if is_secret_field(self.field) => None,
             Value::Num(number) if number.fract() == 0.0 && number.abs() < 1e16 => {
                 Some((number as i64).into())
             }
@@ -260,6 +261,10 @@ impl<'e, 'a> Describer<'e, 'a> {
         }
         let mut properties: Vec<_> =
             object.props.iter().filter_map(|prop| self.property(prop)).collect();
+        // The host's type of a country has an `id` that no country has.
+        if self.role == Role::Loose && ev.prop(object, "iso_2").is_some() {
+            properties.iter_mut().for_each(|property| property.required = false);
+        }
         let mut additional = Schema::default();
         match object.rest {
             Some(rest) if ev.is_watched(rest) => {
@@ -290,7 +295,10 @@ impl<'e, 'a> Describer<'e, 'a> {
             return None;
         }
         let mut required = !prop.optional && !self.may_be_absent(prop.value);
-        if self.role == Role::Loose && prop.name != "id" {
+        if self.role == Role::Loose && prop.name.starts_with("raw_") {
+            // Some of these objects are declared as numbers.
+            (required, schema) = (false, Schema::default());
+        } else if self.role == Role::Loose && prop.name != "id" {
             required = false;
             schema = any_of(vec![schema, Kind::Null.into()], false);
         }

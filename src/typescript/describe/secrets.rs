@@ -15,9 +15,17 @@ const SECRET_FIELDS: &[&str] = &[
     "secret_key",
     "access_key",
     "signing_key",
+    "admin_key",
+    "auth_key",
+    "master_key",
+    "webhook_key",
     "signature",
+    "credential",
     "credentials",
+    "authorization",
 ];
+/// So does one whose last word is one of these.
+const SECRET_WORDS: &[&str] = &["pass", "passcode", "pwd", "pin", "otp"];
 const SECRET_PREFIXES: &[&str] = &[
     "sk_",
     "sk-",
@@ -33,11 +41,17 @@ const SECRET_PREFIXES: &[&str] = &[
     "Bearer ",
 ];
 
+pub fn is_secret_field(field: &str) -> bool {
+    let field = field.to_snake_case();
+    field.starts_with("secret_")
+        || SECRET_FIELDS.iter().any(|ending| field.ends_with(ending))
+        || field.rsplit('_').next().is_some_and(|word| SECRET_WORDS.contains(&word))
+}
+
 pub fn looks_secret(field: &str, text: &str) -> bool {
     if text.is_empty() {
         return false;
     }
-    let field = field.to_snake_case();
     let is_random = |word: &str| {
         word.len() >= 20
             && word.bytes().any(|it| it.is_ascii_digit())
@@ -47,7 +61,7 @@ pub fn looks_secret(field: &str, text: &str) -> bool {
         .split_once("://")
         .and_then(|(_, rest)| rest.split('/').next())
         .is_some_and(|host| host.contains('@'));
-    SECRET_FIELDS.iter().any(|ending| field.ends_with(ending))
+    is_secret_field(field)
         || SECRET_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
         || text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
         || has_login

@@ -19,7 +19,11 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let read = |case: Value<'a>| match self.force(case) {
-            Value::Undefined | Value::Null if optional => Value::Undefined,
+            Value::Undefined | Value::Null
+                if optional || self.libraries.iter().any(|it| it.forgives_absence()) =>
+            {
+                Value::Undefined
+            }
             // Reading on would throw, so this case does not go on.
             Value::Undefined | Value::Null => Value::Never,
             content => match self.key_text(key) {
@@ -30,7 +34,18 @@ impl<'a> Evaluator<'a> {
         let is_single = !matches!(self.force(object), Value::Union(_) | Value::Foreign(_));
         let value = match is_single {
             true => read(self.resolve(object)),
-            false => self.union(self.members(object).into_iter().map(read)),
+            false => {
+                // Of a value that is a list or a page, only the page has `rows`.
+                let cases = self.members(object);
+                let has_field = |case: &Value<'a>| match key {
+                    Value::Str(name) if name != "length" => self.field(*case, name).is_some(),
+                    _ => false,
+                };
+                self.union(cases.iter().map(|case| match self.force(*case) {
+                    Value::List(_) if cases.iter().any(has_field) => Value::Undefined,
+                    _ => read(*case),
+                }))
+            }
         };
         if matches!(value, Value::Never) { Value::UNKNOWN } else { value }
     }
@@ -43,6 +58,22 @@ impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn is_partly_loaded(&self, named: &'a Named<'a>) -> bool {
         self.is_hosts(named)
             && matches!(self.force(named.body), Value::Object(object) if self.prop(object, "id").is_some())
+    }
+
+    /// As `plain`, but one of those records has only what it surely holds.
+    pub(super) fn loaded(&self, case: Value<'a>) -> Value<'a> {
+        match (case, self.plain(case)) {
+            (Value::Named(named), Value::Object(object))
+                if self.in_handler() && self.is_partly_loaded(named) =>
+            {
+                let mut props = Props::of(object);
+                for prop in props.iter_mut().filter(|prop| prop.name != "id") {
+                    (prop.optional, prop.value) = (true, self.or_null(prop.value));
+                }
+                props.finish(self)
+            }
+            (_, content) => content,
+        }
     }
 
     fn named_member(
@@ -95,6 +126,10 @@ impl<'a> Evaluator<'a> {
             },
             Value::Class(class) => self.static_member(class, name, at),
             Value::Instance(instance) => self.instance_member(instance, instance.class, name, at),
+            // Of a list or a text, or else a measure of a product.
+            Value::Unknown(_) if name == "length" && self.in_handler() => {
+                self.union([Value::Number, Value::Null, Value::Undefined])
+            }
             Value::Unknown(_) => case,
             other => self.builtin_member(other, name),
         }
@@ -147,7 +182,7 @@ impl<'a> Evaluator<'a> {
             let mut props = Props::of(object);
             match key {
                 Some(name) => props.set(Prop::new(name, value)),
-                None => props.add_rest(self, value),
+                None => props.add_over(self, value),
             }
             props
         });
@@ -204,7 +239,7 @@ impl<'a> Evaluator<'a> {
                 Value::Cell(slot) => slot,
                 Value::Instance(instance) => instance.state,
                 _ if self.is_watched(case) => return case,
-                _ => match self.plain(case) {
+                _ => match self.loaded(case) {
                     Value::Object(object) => return self.cell(change(object).finish(self)),
                     _ => return case,
                 },

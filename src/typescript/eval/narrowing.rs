@@ -3,7 +3,7 @@
 use super::operators::{case_truth, case_type};
 use super::{Evaluator, Props, Scope};
 use crate::typescript::library::Observation;
-use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, UnaryOp};
+use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, UnaryOp};
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
@@ -54,6 +54,9 @@ impl<'a> Evaluator<'a> {
                     scope,
                 );
             }
+            Expr::Binary(BinaryOp::Gt, [left, Expr::Num(0.0)]) if holds => {
+                self.assume_filled(left, scope)
+            }
             Expr::Call(call) => match (&call.callee, call.args) {
                 (
                     Expr::Member(Member { key: Expr::Str("isArray"), .. }),
@@ -65,6 +68,12 @@ impl<'a> Evaluator<'a> {
                         case_type(case).is_none() || is_list(case) == holds
                     });
                 }
+                (
+                    Expr::Member(Member { object, key: Expr::Str("includes" | "has"), .. }),
+                    [Argument { value, .. }],
+                ) if holds && is_reference(value) && self.holds_only_texts(object, scope) => {
+                    self.narrow(value, scope, Some(Value::String), &|case| !case.is_nullish())
+                }
                 (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
                 _ => {}
             },
@@ -74,6 +83,7 @@ impl<'a> Evaluator<'a> {
                 });
                 if let Expr::Member(member) = test {
                     self.assume_present(&member.object, scope);
+                    self.assume_filled(test, scope);
                 }
             }
             _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
@@ -82,6 +92,29 @@ impl<'a> Evaluator<'a> {
 
     fn assume_present(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
         self.narrow(reference, scope, Some(Value::UNKNOWN), &|case| !case.is_nullish());
+    }
+
+    fn holds_only_texts(&self, list: &'a Expr<'a>, scope: &'a Scope<'a>) -> bool {
+        (is_reference(list) || matches!(list, Expr::Array(_))) && {
+            let list = self.expr(list, scope);
+            let items =
+                matches!(list, Value::Cell(_) | Value::Collection(_)).then(|| self.iterate(list));
+            items.is_some_and(|items| {
+                !items.is_empty() && items.iter().all(|item| matches!(item.value, Value::Str(_)))
+            })
+        }
+    }
+
+    /// A list whose `length` is not zero has a first item.
+    fn assume_filled(&self, length: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        if let Expr::Member(Member { object, key: Expr::Str("length"), .. }) = length
+            && is_reference(object)
+            && let Value::Cell(slot) = self.expr(object, scope)
+            && let Value::List(list) = slot.get()
+            && let &[any @ Item { presence: Presence::Many, .. }] = self.items(list)
+        {
+            self.write(slot, self.list(&[Item::one(any.value), any]));
+        }
     }
 
     fn assume_equal(
@@ -115,6 +148,7 @@ impl<'a> Evaluator<'a> {
                     is_same == equal || case_type(case).is_none()
                 });
             }
+            (_, Expr::Num(0.0)) if !equal => self.assume_filled(left, scope),
             (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
                 let kind = self.expr(right, scope).widened();
                 self.narrow(left, scope, Some(kind), &|case| !case.is_nullish());

@@ -67,6 +67,21 @@ impl<'a> Props<'a> {
         self.rest = Some(ev.union(self.rest.into_iter().chain([value])));
     }
 
+    /// Adds a value under a key that may be one of those listed. A value that is not known is
+    /// taken to be of the type that it replaces, where that is more than a placeholder.
+    pub fn add_over(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
+        let is_unknown = value.is_open() || ev.is_watched(value);
+        for prop in self.list.iter_mut().filter(|_| ev.in_handler()) {
+            prop.value = match prop.value {
+                old if !is_unknown => ev.union([old, value]),
+                Value::Undefined | Value::Null => Value::UNKNOWN,
+                old @ (Value::Bool(_) | Value::Num(_)) => old.widened(),
+                old => old,
+            };
+        }
+        self.add_rest(ev, value);
+    }
+
     pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
         let Props { rest, exact, label, .. } = self;
         Value::Object(ev.keep(Object {
@@ -117,7 +132,7 @@ impl<'a> Evaluator<'a> {
         let mut merged: Option<Props> = None;
         for case in cases {
             let mut own = Props::literal();
-            match self.plain(case) {
+            match self.loaded(case) {
                 _ if self.is_watched(case) => own.rest = Some(case),
                 Value::Object(object) => own = Props::of(object),
                 Value::Module(module) => {
@@ -144,7 +159,7 @@ impl<'a> Evaluator<'a> {
         }
         let Some(merged) = merged else { return };
         props.exact &= merged.exact;
-        merged.rest.into_iter().for_each(|rest| props.add_rest(self, rest));
+        merged.rest.into_iter().for_each(|rest| props.add_over(self, rest));
         for prop in merged.list {
             match props.get(prop.name) {
                 Some(old) if prop.optional => old.value = self.union([old.value, prop.value]),
