@@ -13,5 +13,6 @@ mod loaders;
 mod random_zod;
 mod routing;
 mod same_bytes;
+mod types;
 mod watchdog;
 mod zod;

@@ -83,7 +83,8 @@ impl<'a> Evaluator<'a> {
                 let is_primitive =
                     matches!(source.widened(), Value::String | Value::Number | Value::Boolean);
                 let takes_primitives = shape.props.is_empty() && shape.rest.is_none();
-                let needs_nothing = shape.props.iter().all(|prop| prop.optional);
+                let takes_any_key = shape.rest.is_none_or(|rest| self.force(rest).is_open());
+                let needs_nothing = takes_any_key && shape.props.iter().all(|prop| prop.optional);
                 Some(
                     !source.is_nullish()
                         && if is_primitive { takes_primitives } else { needs_nothing },

@@ -17,13 +17,15 @@ impl<'a> Evaluator<'a> {
         let Some(parameter) = parameter_name(&conditional.check, scope) else {
             return self.choose(conditional, checked, scope);
         };
+        let choose = |case| {
+            self.choose(conditional, case, self.with_type_arguments(scope, &[(parameter, case)]))
+        };
         self.map_members(checked, &|case| match self.force(case) {
             Value::Never => Value::Never,
-            _ => self.choose(
-                conditional,
-                case,
-                self.with_type_arguments(scope, &[(parameter, case)]),
-            ),
+            Value::Boolean => {
+                self.union([true, false].map(|flag| choose(self.literal(Value::Bool(flag)))))
+            }
+            _ => choose(case),
         })
     }
 

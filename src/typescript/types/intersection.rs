@@ -39,7 +39,14 @@ impl<'a> Evaluator<'a> {
             self.merged_parts.borrow().get(&part.identity()).map_or(vec![part], |it| it.to_vec())
         };
         let parts = parts.into_iter().flat_map(taken_apart).unique_by(|part| part.identity());
-        let parts = self.keep_all(&parts.collect_vec());
+        // `A & B` and `B & A` get one name.
+        let name =
+            |part: &Value<'a>| if let Value::Named(named) = part { Some(named.name) } else { None };
+        let mut parts = parts.collect_vec();
+        if parts.iter().all(|part| name(part).is_some()) {
+            parts.sort_by_key(name);
+        }
+        let parts = self.keep_all(&parts);
         if let [only] = parts {
             return *only;
         }
