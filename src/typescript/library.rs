@@ -64,7 +64,13 @@ pub trait Library<'a> {
     ) -> Option<Value<'a>>;
 
     /// A method that the library lends to every value for now, whatever it is.
-    fn lent_method(&self, receiver: Value<'a>, name: &str) -> Option<Value<'a>> {
+    fn lent_method(
+        &self,
+        ev: &Evaluator<'a>,
+        receiver: Value<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
         None
     }
 

@@ -89,6 +89,9 @@ impl<'a> Framework<'a> {
             Space::Type => TYPES.contains(&name).then(|| self.wrap(Thing::Type(name))),
             Space::Namespace => None,
             Space::Value if FUNCTIONS.contains(&name) => Some(self.wrap(Thing::Function(name))),
+            Space::Value if (inside, name) == ("framework", "container") => {
+                Some(self.wrap(Thing::Container))
+            }
             Space::Value if inside.ends_with("core-flows") => {
                 let is_flow = name.ends_with("Workflow") || name.ends_with("Step");
                 is_flow.then(|| self.wrap(Thing::Flow(Flow::OfCore(name))))

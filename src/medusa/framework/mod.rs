@@ -65,6 +65,8 @@ pub struct Framework<'a> {
     exchange: RefCell<Option<Exchange<'a>>>,
     /// How many workflows are being composed around the running code.
     composing: Cell<u32>,
+    /// The running workflow has come to an `async` step.
+    has_background_step: Cell<bool>,
     flags: flags::Flags<'a>,
 }
 
@@ -81,6 +83,7 @@ impl<'a> Framework<'a> {
             inputs: RefCell::default(),
             exchange: RefCell::default(),
             composing: Cell::default(),
+            has_background_step: Cell::default(),
             flags: flags::Flags::default(),
         }
     }
@@ -176,8 +179,15 @@ impl<'a> Library<'a> for &'a Framework<'a> {
         }
     }
 
-    fn lent_method(&self, receiver: Value<'a>, name: &str) -> Option<Value<'a>> {
-        (self.composing.get() > 0 && name == "config").then_some(receiver)
+    fn lent_method(
+        &self,
+        ev: &Evaluator<'a>,
+        receiver: Value<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        (self.composing.get() > 0 && name == "config")
+            .then(|| self.configured(ev, receiver, call.arg(0)))
     }
 
     fn forgives_absence(&self) -> bool {

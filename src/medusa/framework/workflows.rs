@@ -9,7 +9,10 @@ pub const OUTPUT: &str = "~output";
 
 #[derive(Clone, Copy)]
 pub enum Flow<'a> {
-    Step(Value<'a>),
+    Step {
+        config: Value<'a>,
+        function: Value<'a>,
+    },
     Workflow(Value<'a>),
     /// A step of which only the result's type is known.
     DeclaredStep(Value<'a>),
@@ -31,6 +34,20 @@ fn output<'a>(ev: &Evaluator<'a>, response: Value<'a>) -> Value<'a> {
 }
 
 impl<'a> Framework<'a> {
+    /// A step's result, under the options that the step was given.
+    pub(super) fn configured(
+        &self,
+        ev: &Evaluator<'a>,
+        result: Value<'a>,
+        config: Value<'a>,
+    ) -> Value<'a> {
+        let is_set =
+            |name| ev.field(config, name).is_some_and(|flag| ev.truth(flag) != Some(false));
+        self.has_background_step.update(|has| has || is_set("async"));
+        let may_fail = is_set("continueOnPermanentFailure") || is_set("skipOnPermanentFailure");
+        if may_fail { ev.or_undefined(result) } else { result }
+    }
+
     pub(super) fn workflow_function(
         &'a self,
         ev: &Evaluator<'a>,
@@ -39,7 +56,7 @@ impl<'a> Framework<'a> {
     ) -> Option<Value<'a>> {
         let flow = |flow| self.wrap(Thing::Flow(flow));
         Some(match name {
-            "createStep" => flow(Flow::Step(call.arg(1))),
+            "createStep" => flow(Flow::Step { config: call.arg(0), function: call.arg(1) }),
             "createWorkflow" => flow(Flow::Workflow(call.arg(1))),
             "when" => flow(Flow::Condition),
             "StepResponse" | "WorkflowResponse" => ev.object(&[Prop::new(OUTPUT, call.arg(0))]),
@@ -85,8 +102,9 @@ impl<'a> Framework<'a> {
         call: &Call<'a>,
     ) -> Value<'a> {
         match flow {
-            Flow::Step(function) => {
-                output(ev, self.outside_composer(ev, function, call.arg(0), call.at))
+            Flow::Step { config, function } => {
+                let response = self.outside_composer(ev, function, call.arg(0), call.at);
+                self.configured(ev, output(ev, response), config)
             }
             Flow::DeclaredStep(result) => result,
             Flow::OfCore(name) => ev.call(self.core_flow(ev, name), call),
@@ -112,11 +130,16 @@ impl<'a> Framework<'a> {
                 let throws = ev
                     .field(call.arg(0), "throwOnError")
                     .is_none_or(|flag| ev.truth(flag) != Some(false));
-                let result = if throws { run() } else { ev.attempt(run, |_| Value::Undefined) };
-                let transaction = ev.object(&[Prop::new("transactionId", Value::String)]);
+                let outer = self.has_background_step.take();
+                let mut result = if throws { run() } else { ev.attempt(run, |_| Value::Undefined) };
+                // `run` returns at such a step, with whatever part of the result there is by then.
+                if self.has_background_step.replace(outer) {
+                    result = ev.union([result, Value::UNKNOWN]);
+                }
+                let transaction = ev.object(&[Prop::optional("transactionId", Value::String)]);
                 let rest = [
                     Prop::new("errors", ev.array_of(Value::UNKNOWN)),
-                    Prop::new("transaction", ev.union([transaction, Value::UNKNOWN])),
+                    Prop::new("transaction", transaction),
                 ];
                 Some(ev.promise(ev.object(&[Prop::new("result", result), rest[0], rest[1]])))
             }

@@ -115,7 +115,7 @@ impl<'a> Evaluator<'a> {
             ("Number" | "isNaN" | "isFinite", _)
             | ("Buffer", "isBuffer")
             | ("fs", "existsSync") => Value::Boolean,
-            ("Date", "") => Value::Date,
+            ("Date", "") if call.is_new => Value::Date,
             ("Array", "isArray") => {
                 let is_list = |case| match self.plain(case) {
                     Value::List(_) => Some(true),

@@ -102,8 +102,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
-        if let Some(result) =
-            self.libraries.iter().find_map(|library| library.lent_method(receiver, name))
+        if let Some(result) = self
+            .libraries
+            .iter()
+            .find_map(|library| library.lent_method(self, receiver, name, call))
         {
             return result;
         }

@@ -186,14 +186,18 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Member(member) if !call.is_new => {
                 let receiver = self.expr(&member.object, scope);
-                let key = self.key_text(self.expr(&member.key, scope));
+                let key = self.expr(&member.key, scope);
                 let mut prepared = prepare();
                 if let Expr::Name("super", pos) = member.object {
                     prepared.this = Some(self.name("this", pos, scope));
                 }
-                let result = match key {
+                let result = match self.key_text(key) {
                     _ if self.has_ended() => Value::Never,
                     Some(name) => self.invoke(receiver, name, &prepared),
+                    // A table of functions, of which any may be meant.
+                    None if matches!(receiver, Value::Cell(_)) => {
+                        self.call(self.index(receiver, key, false, prepared.at), &prepared)
+                    }
                     None => self.call(Value::UNKNOWN, &prepared),
                 };
                 if member.optional && self.may_be_nullish(receiver) {

@@ -209,7 +209,12 @@ impl<'a> Evaluator<'a> {
         change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
     ) -> Value<'a> {
         let before = self.expr(target, scope);
-        let after = self.changed(before, change);
+        // One value stands for all the items of a list, and only one of them changes.
+        let is_item = matches!(target, Expr::Member(Member { key: Expr::Num(_), .. }));
+        let after = match is_item && self.in_handler() {
+            true => self.fork(|| self.changed(before, change), || self.resolve(before)),
+            false => self.changed(before, change),
+        };
         // A declared shape is shared, so the variable or member that holds it gets a copy.
         if !after.is(self.resolve(before)) {
             let mut holder = target;
