@@ -1,5 +1,7 @@
 //! How a library tells the evaluator what its exports mean.
 
+use std::cell::RefCell;
+
 use super::describe::Describer;
 use super::eval::{Call, Evaluator};
 use super::files::Loc;
@@ -12,6 +14,40 @@ pub struct Handle {
     /// The library's place in the list that the evaluator was given.
     pub library: u8,
     pub id: u32,
+}
+
+/// A library's own values, by their handles.
+pub struct Things<T> {
+    library: u8,
+    all: RefCell<Vec<T>>,
+}
+
+impl<T: Copy> Things<T> {
+    pub fn new(library: u8) -> Self {
+        Things { library, all: RefCell::default() }
+    }
+
+    pub fn wrap<'a>(&self, thing: T) -> Value<'a> {
+        let id = self.all.borrow().len() as u32;
+        self.all.borrow_mut().push(thing);
+        self.value(id)
+    }
+
+    pub fn value<'a>(&self, id: u32) -> Value<'a> {
+        Value::Foreign(Handle { library: self.library, id })
+    }
+
+    pub fn get(&self, id: u32) -> T {
+        self.all.borrow()[id as usize]
+    }
+
+    /// The thing that a value is as it stands, if it is this library's.
+    pub fn of(&self, value: Value) -> Option<T> {
+        match value {
+            Value::Foreign(handle) if handle.library == self.library => Some(self.get(handle.id)),
+            _ => None,
+        }
+    }
 }
 
 /// One name can be a value, a type and a namespace at once.

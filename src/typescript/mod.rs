@@ -15,6 +15,6 @@ mod value;
 pub use describe::{Describer, Role, any_of, reopen_empty_lists};
 pub use eval::{Call, Evaluator, Module, Props, Site};
 pub use files::{Loc, PackageFolder, Packages, Reading, Source, Sources};
-pub use library::{Handle, Library, Observation, Space};
+pub use library::{Library, Observation, Space, Things};
 pub use syntax::{Presence, Regex};
 pub use value::*;

@@ -51,12 +51,8 @@ impl<'a> Zod<'a> {
                 return self.keep(ev, Node { description: ev.text(first), ..node.copy() });
             }
             ("meta" | "openapi", _) => {
-                let description = ev
-                    .field(first, "description")
-                    .and_then(|text| ev.text(text))
-                    .or(node.description);
-                let deprecated =
-                    ev.field(first, "deprecated").is_some_and(|flag| ev.truth(flag) == Some(true));
+                let description = ev.text_field(first, "description").or(node.description);
+                let deprecated = ev.is_set(first, "deprecated");
                 return self.keep(ev, Node { description, deprecated, ..node.copy() });
             }
             ("unwrap" | "removeDefault" | "removeCatch" | "innerType" | "sourceType", kind) => {

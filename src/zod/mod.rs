@@ -9,14 +9,12 @@ mod node;
 mod objects;
 mod output;
 
-use std::cell::RefCell;
-
 use semver::Version;
 
 use self::checks::Check;
 use self::node::{Dialect, Kind, Node};
 use crate::api::Schema;
-use crate::typescript::{Call, Describer, Evaluator, Handle, Library, Loc, Source, Space, Value};
+use crate::typescript::{Call, Describer, Evaluator, Library, Loc, Source, Space, Things, Value};
 
 /// Tells which zod a specifier gives in a file. `None` where it is no zod.
 pub trait Versions {
@@ -35,29 +33,25 @@ enum Thing<'a> {
 }
 
 pub struct Zod<'a> {
-    library: u8,
     versions: &'a dyn Versions,
-    things: RefCell<Vec<Thing<'a>>>,
+    things: Things<Thing<'a>>,
 }
 
 impl<'a> Zod<'a> {
     pub fn new(library: u8, versions: &'a dyn Versions) -> Self {
-        Zod { library, versions, things: RefCell::default() }
+        Zod { versions, things: Things::new(library) }
     }
 
     fn wrap(&self, thing: Thing<'a>) -> Value<'a> {
-        let mut things = self.things.borrow_mut();
-        things.push(thing);
-        Value::Foreign(Handle { library: self.library, id: things.len() as u32 - 1 })
+        self.things.wrap(thing)
     }
 
     fn thing(&self, id: u32) -> Thing<'a> {
-        self.things.borrow()[id as usize]
+        self.things.get(id)
     }
 
     fn thing_of(&self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<Thing<'a>> {
-        let Value::Foreign(handle) = ev.force(value) else { return None };
-        (handle.library == self.library).then(|| self.thing(handle.id))
+        self.things.of(ev.force(value))
     }
 
     fn node(&self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<&'a Node<'a>> {
@@ -71,7 +65,7 @@ impl<'a> Zod<'a> {
 
     /// Whether a value is, as it stands, what some schema gives out.
     pub fn is_data(&self, value: Value<'a>) -> bool {
-        matches!(value, Value::Foreign(handle) if handle.library == self.library && matches!(self.thing(handle.id), Thing::Data(_)))
+        matches!(self.things.of(value), Some(Thing::Data(_)))
     }
 }
 

@@ -7,6 +7,8 @@ mod exports;
 mod flags;
 mod guards;
 mod inputs;
+mod joins;
+mod link_definitions;
 mod links;
 mod models;
 mod plural;
@@ -28,7 +30,7 @@ pub use self::inputs::{Input, InputId, Part};
 use self::models::{Column, Model};
 use self::workflows::Flow;
 use super::packages::Installed;
-use crate::typescript::{Call, Evaluator, Handle, Library, Loc, Observation, Space, Value};
+use crate::typescript::{Call, Evaluator, Library, Loc, Observation, Space, Things, Value};
 use crate::zod::Zod;
 
 #[derive(Clone, Copy)]
@@ -54,13 +56,12 @@ enum Thing<'a> {
 }
 
 pub struct Framework<'a> {
-    library: u8,
     pub zod: &'a Zod<'a>,
     installed: &'a Installed<'a>,
-    things: RefCell<Vec<Thing<'a>>>,
+    things: Things<Thing<'a>>,
     store: OnceCell<Store<'a>>,
     entities: entities::Entities<'a>,
-    links: links::Links<'a>,
+    links: joins::Links<'a>,
     inputs: RefCell<Vec<Input<'a>>>,
     exchange: RefCell<Option<Exchange<'a>>>,
     /// How many workflows are being composed around the running code.
@@ -73,13 +74,12 @@ pub struct Framework<'a> {
 impl<'a> Framework<'a> {
     pub fn new(library: u8, zod: &'a Zod<'a>, installed: &'a Installed<'a>) -> Self {
         Framework {
-            library,
             zod,
             installed,
-            things: RefCell::default(),
+            things: Things::new(library),
             store: OnceCell::new(),
             entities: entities::Entities::default(),
-            links: links::Links::default(),
+            links: joins::Links::default(),
             inputs: RefCell::default(),
             exchange: RefCell::default(),
             composing: Cell::default(),
@@ -89,20 +89,15 @@ impl<'a> Framework<'a> {
     }
 
     fn wrap(&self, thing: Thing<'a>) -> Value<'a> {
-        let mut things = self.things.borrow_mut();
-        things.push(thing);
-        Value::Foreign(Handle { library: self.library, id: things.len() as u32 - 1 })
+        self.things.wrap(thing)
     }
 
     fn thing(&self, id: u32) -> Thing<'a> {
-        self.things.borrow()[id as usize]
+        self.things.get(id)
     }
 
     fn thing_of(&'a self, ev: &Evaluator<'a>, value: Value<'a>) -> Option<Thing<'a>> {
-        match ev.force(value) {
-            Value::Foreign(handle) if handle.library == self.library => Some(self.thing(handle.id)),
-            _ => None,
-        }
+        self.things.of(ev.force(value))
     }
 }
 
@@ -158,7 +153,7 @@ impl<'a> Library<'a> for &'a Framework<'a> {
         name: &'a str,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
-        let this = Value::Foreign(Handle { library: self.library, id });
+        let this = self.things.value(id);
         match (self.thing(id), name) {
             (Thing::Request, "get" | "header") => Some(self.header(ev, call)),
             (Thing::Response, _) => Some(self.respond(ev, this, name, call)),

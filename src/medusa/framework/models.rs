@@ -114,10 +114,7 @@ impl<'a> Framework<'a> {
             "bigNumber" => ColumnKind::BigNumber,
             "hasMany" | "manyToMany" => relation(true, false),
             "belongsTo" => relation(false, true),
-            "hasOne" => relation(
-                false,
-                ev.field(options, "foreignKey").is_some_and(|flag| ev.truth(flag) == Some(true)),
-            ),
+            "hasOne" => relation(false, ev.is_set(options, "foreignKey")),
             _ => ColumnKind::Plain(Value::UNKNOWN),
         };
         self.new_column(ev, kind, false)
@@ -200,7 +197,7 @@ impl<'a> Framework<'a> {
                     add(ev.keep_text(&format!("raw_{name}")), ev.record(Value::Any));
                 }
                 ColumnKind::Relation { key_options: Some(options), .. } => {
-                    let chosen = ev.field(options, "foreignKeyName").and_then(|it| ev.text(it));
+                    let chosen = ev.text_field(options, "foreignKeyName");
                     add(
                         chosen.unwrap_or_else(|| {
                             ev.keep_text(&format!("{}_id", name.to_snake_case()))

@@ -4,10 +4,6 @@ use super::selection::Selection;
 use super::{Framework, Phase};
 use crate::typescript::{Call, Evaluator, Item, Loc, Presence, Prop, Props, Value};
 
-fn is_set<'a>(ev: &Evaluator<'a>, options: Value<'a>, name: &str) -> bool {
-    ev.field(options, name).is_some_and(|flag| ev.truth(flag) == Some(true))
-}
-
 /// A page's `skip` and `take` are those that were given, whatever they are.
 fn page<'a>(ev: &Evaluator<'a>, count: Prop<'a>, pagination: Value<'a>, at: Loc<'a>) -> Value<'a> {
     let bound = |name| {
@@ -89,7 +85,7 @@ impl<'a> Framework<'a> {
             ev,
             part("entity"),
             part("fields"),
-            is_set(ev, options, "throwIfKeyNotFound"),
+            ev.is_set(options, "throwIfKeyNotFound"),
             at,
         );
         let name = if method == "index" { "estimate_count" } else { "count" };
@@ -130,7 +126,7 @@ impl<'a> Framework<'a> {
 
     pub(super) fn remote_query_step(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let (config, at) = (call.arg(0), call.at);
-        let has_one = is_set(ev, config, "throw_if_key_not_found");
+        let has_one = ev.is_set(config, "throw_if_key_not_found");
         let rows = self.rows(
             ev,
             ev.member(config, "entry_point", at),
@@ -200,7 +196,7 @@ impl<'a> Framework<'a> {
             props.set(Prop::new("fields", ev.list(&fields)));
             props.set(Prop::new(
                 "pagination",
-                ev.object(if is_set(ev, config, "isList") { &bounds } else { &[] }),
+                ev.object(if ev.is_set(config, "isList") { &bounds } else { &[] }),
             ));
             props.finish(ev)
         });

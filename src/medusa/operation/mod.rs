@@ -1,6 +1,7 @@
 //! Describes one route: what it takes, who may call it, and what it answers.
 
 mod body;
+mod errors;
 mod mismatch;
 mod parameters;
 mod prose;
@@ -29,7 +30,7 @@ pub struct Reader<'e, 'a> {
     installed: &'a Installed<'a>,
     findings: &'e Findings,
     describer: Describer<'e, 'a>,
-    error_bodies: responses::ErrorBodies,
+    error_bodies: errors::ErrorBodies,
     operations: Vec<Operation>,
 }
 
@@ -41,7 +42,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         findings: &'e Findings,
     ) -> Self {
         let mut describer = Describer::new(ev, TYPES);
-        let error_bodies = responses::ErrorBodies::new(&mut describer.components);
+        let error_bodies = errors::ErrorBodies::new(&mut describer.components);
         Reader {
             ev,
             framework,

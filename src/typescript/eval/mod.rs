@@ -8,6 +8,7 @@ mod calls;
 mod classes;
 mod expressions;
 mod imports;
+mod lists;
 mod members;
 mod modules;
 mod narrowing;

@@ -1,0 +1,122 @@
+//! Makes, reads and iterates over lists.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
+
+use super::Evaluator;
+use crate::typescript::syntax::Presence;
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub fn list(&self, items: &[Item<'a>]) -> Value<'a> {
+        self.linked_list(None, items, false)
+    }
+
+    pub fn tuple(&self, items: &[Item<'a>]) -> Value<'a> {
+        self.linked_list(None, items, true)
+    }
+
+    pub fn array_of(&self, element: Value<'a>) -> Value<'a> {
+        self.list(&[Item::many(element)])
+    }
+
+    pub fn list_of(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
+        self.list(&values.into_iter().map(Item::one).collect::<Vec<_>>())
+    }
+
+    pub(in crate::typescript) fn linked_list(
+        &self,
+        head: Option<&'a List<'a>>,
+        items: &[Item<'a>],
+        is_tuple: bool,
+    ) -> Value<'a> {
+        let (head, items) = (Cell::new(head), Cell::new(self.keep_all(items)));
+        Value::List(self.keep(List { head, items, is_tuple }))
+    }
+
+    pub fn items(&self, list: &'a List<'a>) -> &'a [Item<'a>] {
+        if list.head.get().is_some() {
+            let links = std::iter::successors(Some(list), |link| link.head.get());
+            let mut parts: Vec<_> = links.map(|link| link.items.get()).collect();
+            parts.reverse();
+            list.items.set(self.keep_all(&parts.concat()));
+            list.head.set(None);
+        }
+        list.items.get()
+    }
+
+    /// What iterating over a value gives. Unknown items stand for what cannot be told.
+    pub fn iterate(&self, value: Value<'a>) -> &'a [Item<'a>] {
+        let only = |element| self.keep_all(&[Item::many(element)]);
+        let content = self.force(value);
+        if !self.spend(1) {
+            return only(self.too_complex());
+        }
+        match content {
+            Value::List(list) => self.items(list),
+            Value::Collection(collection) => {
+                let entries = self.iterate(collection.entries.get());
+                // A set drops repeats, so only the presence of distinct constants is sure.
+                let is_sure = |item: &Item| collection.is_map || item.value.constant().is_some();
+                let distinct =
+                    itertools::Itertools::unique_by(entries.iter(), |item| item.value.identity());
+                let unsure = |item: &Item<'a>| {
+                    if is_sure(item) {
+                        *item
+                    } else {
+                        Item { presence: item.presence.max(Presence::Optional), ..*item }
+                    }
+                };
+                self.keep_all(&distinct.map(unsure).collect::<Vec<_>>())
+            }
+            Value::Union(_) => self.iterate_cases(self.members(self.non_nullish(value))),
+            Value::Foreign(handle) => {
+                let list = self.library(handle).iterate(self, handle.id);
+                self.deeper(|| self.iterate(list)).unwrap_or_else(|| only(Value::UNKNOWN))
+            }
+            Value::String | Value::Str(_) => only(Value::String),
+            Value::Never | Value::Undefined | Value::Null => &[],
+            unknown @ Value::Unknown(_) => only(unknown),
+            _ => only(Value::UNKNOWN),
+        }
+    }
+
+    fn iterate_cases(&self, cases: Vec<Value<'a>>) -> &'a [Item<'a>] {
+        if let [only] = cases[..] {
+            return self.iterate(only);
+        }
+        let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
+        let mut counts = FxHashMap::default();
+        for list in &lists {
+            let sure = list.iter().filter(|item| item.presence == Presence::One);
+            for identity in itertools::Itertools::unique(sure.map(|item| item.value.identity())) {
+                *counts.entry(identity).or_insert(0) += 1;
+            }
+        }
+        let mut all = Vec::new();
+        for (position, list) in lists.iter().enumerate() {
+            for item in *list {
+                match counts.get(&item.value.identity()) == Some(&lists.len()) {
+                    true => all.extend((position == 0).then_some(*item)),
+                    false => {
+                        all.push(Item { presence: item.presence.max(Presence::Optional), ..*item })
+                    }
+                }
+            }
+        }
+        self.keep_all(&all)
+    }
+
+    /// Any one of the items.
+    pub fn element(&self, value: Value<'a>) -> Value<'a> {
+        self.union(self.iterate(value).iter().map(|item| item.value))
+    }
+
+    /// The values of a list whose every item is surely there.
+    pub fn exact_values(&self, value: Value<'a>) -> Option<Vec<Value<'a>>> {
+        let Value::List(list) = self.force(value) else { return None };
+        let sure = |item: &Item<'a>| (item.presence == Presence::One).then_some(item.value);
+        self.items(list).iter().map(sure).collect()
+    }
+}
