@@ -6,6 +6,7 @@ mod framework;
 mod layers;
 mod operation;
 mod packages;
+mod pattern;
 mod router;
 
 use std::path::PathBuf;

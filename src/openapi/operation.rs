@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::security::Schemes;
-use super::tree::{Object, object, parameter_name};
+use super::tree::{Object, leading_parameter, object};
 use super::{naming, schema, summary};
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
 
@@ -117,7 +117,7 @@ fn feature_flag(key: &str) -> Json {
 }
 
 fn path_parameters(path: &str) -> impl Iterator<Item = Json> {
-    path.split('/').filter_map(parameter_name).map(|name| {
+    path.split('/').filter_map(leading_parameter).map(|(name, _)| {
         object([
             ("name", name.into()),
             ("in", "path".into()),

@@ -94,6 +94,11 @@ pub fn parameter_name(segment: &str) -> Option<&str> {
     segment.strip_prefix('{')?.strip_suffix('}')
 }
 
+/// The parameter that a segment starts with, and what follows it, as in `{id}.pdf`.
+pub fn leading_parameter(segment: &str) -> Option<(&str, &str)> {
+    segment.strip_prefix('{')?.split_once('}')
+}
+
 /// The first segment of a path, such as `admin` or `store`.
 pub fn audience(path: &str) -> &str {
     path.split('/').nth(1).unwrap_or_default()

@@ -1,6 +1,6 @@
 //! Which documented path answers a real one.
 
-use crate::openapi::tree::parameter_name;
+use crate::openapi::tree::{leading_parameter, parameter_name};
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.trim_end_matches('/').split('/').skip(1)
@@ -10,11 +10,11 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 /// Express ignores case and a trailing slash.
 pub fn fits(template: &str, path: &str) -> bool {
     segments(template).count() == segments(path).count()
-        && segments(template).zip(segments(path)).all(|(expected, actual)| {
-            match parameter_name(expected) {
-                Some(_) => !actual.is_empty(),
-                None => expected.eq_ignore_ascii_case(actual),
-            }
+        && segments(template).zip(segments(path)).all(|(expected, actual)| match leading_parameter(
+            expected,
+        ) {
+            Some((_, rest)) => actual.strip_suffix(rest).is_some_and(|value| !value.is_empty()),
+            None => expected.eq_ignore_ascii_case(actual),
         })
 }
 

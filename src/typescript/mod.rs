@@ -8,6 +8,7 @@ mod eval;
 mod files;
 pub mod jsdoc;
 mod library;
+mod secrets;
 mod syntax;
 mod types;
 mod value;

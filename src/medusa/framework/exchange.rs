@@ -2,6 +2,7 @@
 
 use super::{Framework, Guard, InputId, Part, Thing};
 use crate::api::Method;
+use crate::medusa::pattern::parameter_names;
 use crate::typescript::{Call, Evaluator, Loc, Presence, Prop, Slot, Value};
 
 /// The keys under which the types of `req` and `res` hold their arguments.
@@ -57,6 +58,10 @@ pub struct Exchange<'a> {
     pub takes_types_from: Option<&'a str>,
     /// What middlewares have put on the request, such as `validatedBody`.
     pub assigned: Vec<Prop<'a>>,
+    /// The fields of the body and the query that middlewares have set so far.
+    pub filled: Vec<(Part, &'a str)>,
+    /// A middleware has put something that we cannot follow in place of the body.
+    pub is_body_replaced: bool,
     pub has_login: bool,
 
     pub replies: Vec<Reply<'a>>,
@@ -80,7 +85,7 @@ impl<'a> Framework<'a> {
         path: &str,
         at: Loc<'a>,
     ) {
-        let names = pattern.split('/').filter_map(|segment| segment.strip_prefix(':'));
+        let names = parameter_names(pattern);
         let params: Vec<_> =
             names.map(|name| Prop::new(ev.keep_text(name), Value::String)).collect();
         let exchange = Exchange {
@@ -94,6 +99,8 @@ impl<'a> Framework<'a> {
             declared: Declared::default(),
             takes_types_from: None,
             assigned: Vec::new(),
+            filled: Vec::new(),
+            is_body_replaced: false,
             has_login: false,
             replies: Vec::new(),
             errors: Vec::new(),
@@ -167,6 +174,9 @@ impl<'a> Framework<'a> {
                 .map(|it| (it, at))
         };
         let (first, second) = (argument(FIRST), argument(SECOND));
+        let first = first.or_else(|| {
+            argument("body").or_else(|| argument("validatedBody")).filter(|_| method.takes_body())
+        });
         let (body, query) =
             if method.takes_body() { (first, second) } else { (None, second.or(first)) };
         let reply = ev

@@ -102,9 +102,11 @@ fn login<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> GuardKind<'a> {
         "api-key" if actors == ["user"] => Some(LoginWay::SecretKey),
         _ => None,
     });
-    let lets_anyone = ev.field(call.arg(2), "allowUnauthenticated").and_then(|flag| ev.truth(flag));
+    let is_required = ev
+        .field(call.arg(2), "allowUnauthenticated")
+        .is_none_or(|flag| ev.truth(flag) == Some(false));
     let ways = ev.keep_all(&ways.collect::<Vec<_>>());
-    GuardKind::Login { actors: ev.keep_all(&actors), ways, is_required: lets_anyone != Some(true) }
+    GuardKind::Login { actors: ev.keep_all(&actors), ways, is_required }
 }
 
 fn files<'a>(ev: &Evaluator<'a>, method: &str, given: Value<'a>) -> &'a [(&'a str, bool)] {

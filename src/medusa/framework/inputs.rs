@@ -141,6 +141,13 @@ impl<'a> Framework<'a> {
         }
     }
 
+    /// Code sets a member of an input itself.
+    pub(super) fn fill_input(&self, id: InputId, name: &'a str) {
+        if let (part, None) = self.on_input(id, |input| (input.part, input.parent)) {
+            self.with(|exchange| exchange.filled.push((part, name)));
+        }
+    }
+
     pub(super) fn input_items(&'a self, ev: &Evaluator<'a>, id: InputId) -> Value<'a> {
         let at = self.on_input(id, |input| input.at);
         ev.array_of(self.inner_input(ev, id, ITEM, at))

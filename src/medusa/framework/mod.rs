@@ -129,6 +129,7 @@ impl<'a> Library<'a> for &'a Framework<'a> {
     fn set_member(&self, ev: &Evaluator<'a>, id: u32, name: &'a str, value: Value<'a>) {
         match (self.thing(id), name) {
             (Thing::Request, _) => self.set_request_member(ev, name, value),
+            (Thing::Input(input, _), _) => self.fill_input(input, name),
             (Thing::Response, "statusCode") => self.set_status(ev, value),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! The members of `req`.
 
 use super::{Framework, Phase, Thing};
-use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
+use crate::typescript::{Call, Evaluator, Loc, Object, Prop, Value};
 
 impl<'a> Framework<'a> {
     pub(super) fn request_member(
@@ -72,6 +72,18 @@ impl<'a> Framework<'a> {
         name: &'a str,
         value: Value<'a>,
     ) {
+        let Some([body, query, _]) = self.with(|exchange| exchange.roots) else { return };
+        match (name, ev.force(value)) {
+            ("body" | "query", Value::Object(object @ Object { exact: true, .. })) => {
+                let root = if name == "body" { body } else { query };
+                object.props.iter().for_each(|prop| self.fill_input(root, prop.name));
+            }
+            // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
+            ("body", Value::Unknown(_)) if !self.input(body).members.is_empty() => {
+                self.with(|exchange| exchange.is_body_replaced = true);
+            }
+            _ => {}
+        }
         if matches!(name, "validatedBody" | "validatedQuery") {
             let value = ev.frozen(value);
             self.with(|exchange| exchange.assigned.push(Prop::new(name, value)));

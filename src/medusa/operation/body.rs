@@ -93,9 +93,15 @@ impl<'a> Reader<'_, 'a> {
             places: Vec::new(),
         };
         for validator in validators.iter().filter(|validator| validator.is_sure == is_sure) {
-            let schema = self.promised(Role::Request, validator.at, |describer| {
+            let mut schema = self.promised(Role::Request, validator.at, |describer| {
                 zod.input(describer, validator.schema, true)
             });
+            if let Kind::Object(shape) = &mut schema.kind {
+                shape
+                    .properties
+                    .iter_mut()
+                    .for_each(|it| it.required &= !validator.filled.contains(&&*it.name));
+            }
             if !schema.is_open() && !known.content.contains(&schema) {
                 known.content.push(schema);
                 known.places.push(validator.at);
@@ -128,7 +134,9 @@ impl<'a> Reader<'_, 'a> {
         exchange: &Exchange<'a>,
     ) -> Option<Known<'a, Schema>> {
         let (reads, [root, ..]) = (Reads::new(self.ev, self.framework, exchange), exchange.roots);
-        let is_read = exchange.reads_body || exchange.reads_unfilled_body.is_some();
+        let is_read = exchange.reads_body
+            || exchange.is_body_replaced
+            || exchange.reads_unfilled_body.is_some();
         // Core puts a query's type first on routes that take no body.
         let declared = exchange
             .declared

@@ -13,11 +13,10 @@ mod shapes;
 
 use std::path::Path;
 
-use itertools::Itertools;
-
 use super::findings::Findings;
 use super::framework::Framework;
 use super::packages::{Installed, TYPES};
+use super::pattern::with_braces;
 use super::router::Route;
 use crate::api::{Api, Operation};
 use crate::diagnostic::Code;
@@ -65,13 +64,10 @@ impl<'e, 'a> Reader<'e, 'a> {
         let headers = self.headers(&exchange);
         let responses = self.responses(route, &exchange, &guards, &security);
         let file = Path::new(&handler.file.path);
-        let braced = |segment: &str| {
-            segment.strip_prefix(':').map_or(segment.to_owned(), |name| format!("{{{name}}}"))
-        };
         let prose::Prose { summary, description, deprecated, internal } = prose::of(handler);
         let operation = Operation {
             method: handler.method,
-            path: route.pattern.split('/').map(braced).join("/"),
+            path: with_braces(route.pattern),
             origin: handler.file.layer.origin.clone(),
             source: slashed(file.strip_prefix(&handler.file.layer.root).unwrap_or(file)),
             place: handler.at().place(),

@@ -57,6 +57,15 @@ impl<'e, 'a> Reads<'e, 'a> {
         let mut schema = match (ty, input.item) {
             // A cast to `string` before a conversion tells how the value arrives, not what it is.
             _ if is_number => Schema::number(),
+            // One item or a list of them.
+            (None, Some(item)) if input.part == Part::Body && !is_list => {
+                let mut fields = self.fields(describer, id);
+                fields.retain(|field| field.name != "length");
+                any_of(
+                    vec![Schema::object(fields), Schema::array(self.schema(describer, item))],
+                    false,
+                )
+            }
             _ if has_several_sources && cases.len() <= 1 && cases.iter().all(is_object) => {
                 Schema::object(self.fields(describer, id))
             }

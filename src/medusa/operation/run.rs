@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::diagnostic::Code;
-use crate::medusa::framework::{Content, Declared, Exchange, Guard, GuardKind, Phase, Reply};
+use crate::medusa::framework::{Content, Declared, Exchange, Guard, GuardKind, Part, Phase, Reply};
 use crate::medusa::packages::{MEDUSA, is_medusas};
 use crate::medusa::router::{Handler, Route};
 use crate::typescript::{Closure, Loc, Presence, Prop, Value};
@@ -14,6 +14,8 @@ pub struct Validator<'a> {
     pub config: Value<'a>,
     /// False where a condition that we cannot decide lets requests pass it by.
     pub is_sure: bool,
+    /// The fields that earlier middlewares set, so that a caller need not.
+    pub filled: &'a [&'a str],
     pub at: Loc<'a>,
 }
 
@@ -102,9 +104,16 @@ impl<'a> Reader<'_, 'a> {
         guards: &mut Guards<'a>,
     ) {
         let (ev, zod, at) = (self.ev, self.framework.zod, guard.at);
-        let validator = |schema, config| {
+        let state =
+            self.framework.with(|exchange| (exchange.filled.clone(), exchange.is_body_replaced));
+        let (filled, is_body_replaced) = state.unwrap_or_default();
+        let validator = |part, schema, config| {
+            let filled: Vec<_> = filled.iter().filter(|it| it.0 == part).map(|it| it.1).collect();
             let schema = if is_sure { ev.apart(|| zod.made_strict(ev, schema)) } else { schema };
-            (Validator { schema, config, is_sure, at }, zod.data(ev, schema))
+            (
+                Validator { schema, config, is_sure, filled: ev.keep_all(&filled), at },
+                zod.data(ev, schema),
+            )
         };
         let assigned = match guard.kind {
             GuardKind::Body(mut schema) => {
@@ -119,12 +128,12 @@ impl<'a> Reader<'_, 'a> {
                         )
                     });
                 }
-                let (validator, data) = validator(schema, Value::Undefined);
-                guards.bodies.push(validator);
+                let (validator, data) = validator(Part::Body, schema, Value::Undefined);
+                guards.bodies.extend((!is_body_replaced).then_some(validator));
                 vec![Prop::new("validatedBody", data)]
             }
             GuardKind::Query { schema, config } => {
-                let (validator, data) = validator(schema, config);
+                let (validator, data) = validator(Part::Query, schema, config);
                 guards.queries.push(validator);
                 self.framework.validated_query(ev, data, config)
             }

@@ -62,7 +62,12 @@ impl<'a> Entries<'a> {
             return;
         }
         let dialect = *self.dialect.get_or_insert_with(|| Dialect::of(ev, module.source.folder()));
-        let config = ev.export(module, "default").map_or(Value::Undefined, |it| ev.force(it));
+        // Unlike an import, Medusa does not take `module.exports` for the default.
+        let has_default = ev.exported_names(module).contains(&"default");
+        let config = ev
+            .export(module, "default")
+            .filter(|_| has_default)
+            .map_or(Value::Undefined, |it| ev.force(it));
         if config.is_open() {
             return findings.unknown(
                 Code::UnknownMiddleware,
@@ -129,6 +134,7 @@ fn entry<'a>(
     };
     let matcher = match (text, written) {
         (Some("/"), _) if !dialect.keeps_root => Some(Matcher::Nothing),
+        (Some(text), _) if text.starts_with(char::is_alphanumeric) => Some(Matcher::Nothing),
         (Some(text), _) => Matcher::of_text(text, dialect.is_express_5),
         (None, Value::Regex(regex)) => Matcher::of_regex(regex),
         _ => None,

@@ -12,6 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::api::Origin;
 use crate::diagnostic::{Place, SourceError};
 use crate::medusa::layers::Layer;
+use crate::medusa::pattern::parameter_names;
 
 pub struct File<'l> {
     pub layer: &'l Layer,
@@ -60,15 +61,18 @@ fn folders<'p>(api: &Path, file: &'p Path) -> impl Iterator<Item = &'p str> {
 }
 
 fn pattern(api: &Path, file: &Path) -> Result<String> {
-    let parameter = |folder: &'_ str| {
-        let name = folder.strip_prefix('[')?.strip_suffix(']')?;
-        let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        (is_word && !name.is_empty()).then(|| format!(":{name}"))
+    let segment = |folder: &str| match folder.strip_prefix('[').and_then(|it| it.split_once(']')) {
+        Some((name, rest))
+            if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') =>
+        {
+            format!(":{name}{rest}")
+        }
+        _ => folder.to_owned(),
     };
-    if let Some(repeated) = folders(api, file).filter_map(parameter).duplicates().next() {
+    let pattern = format!("/{}", folders(api, file).map(segment).join("/"));
+    if let Some(repeated) = parameter_names(&pattern).duplicates().next() {
         let message = format!(
-            "the path has the parameter `{}` twice, which stops Medusa from starting",
-            &repeated[1..]
+            "the path has the parameter `{repeated}` twice, which stops Medusa from starting"
         );
         return Err(SourceError {
             place: Place { file: file.to_owned(), line: 1, column: 1 },
@@ -76,9 +80,7 @@ fn pattern(api: &Path, file: &Path) -> Result<String> {
         }
         .into());
     }
-    let mut segments =
-        folders(api, file).map(|folder| parameter(folder).unwrap_or_else(|| folder.to_owned()));
-    Ok(format!("/{}", segments.join("/")))
+    Ok(pattern)
 }
 
 impl<'l> Files<'l> {

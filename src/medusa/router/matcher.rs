@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
+use crate::medusa::pattern::parameter;
 use crate::typescript::Regex;
 
 pub enum Matcher {
@@ -34,6 +35,9 @@ impl Matcher {
 
     /// A route's folders are taken as they are named.
     pub fn of_route(pattern: &str) -> Matcher {
+        if segments(pattern).filter_map(parameter).any(|(_, rest)| !rest.is_empty()) {
+            return Matcher::of_text(pattern, true).unwrap_or(Matcher::Nothing);
+        }
         let segment = |text: &str| (!text.starts_with(':')).then(|| text.to_lowercase());
         Matcher::Segments { segments: segments(pattern).map(segment).collect(), tail: None }
     }

@@ -21,6 +21,7 @@ use self::matcher::Matcher;
 use self::order::Key;
 use super::findings::Findings;
 use super::framework::Framework;
+use super::pattern::sample;
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::typescript::{Evaluator, Value};
@@ -58,13 +59,6 @@ pub struct Router<'r, 'a> {
     /// The entries with an `additionalDataValidator`, the strongest first.
     settings: Vec<usize>,
     is_matched: Vec<Cell<bool>>,
-}
-
-fn sample(pattern: &str) -> String {
-    pattern
-        .split('/')
-        .map(|segment| if segment.starts_with(':') { "x_1" } else { segment })
-        .join("/")
 }
 
 impl<'r, 'a> Router<'r, 'a> {
@@ -232,6 +226,9 @@ impl<'r, 'a> Router<'r, 'a> {
 
     /// Whether an entry covers a route that was not described, or some values of a parameter.
     fn may_cover_a_route(&self, entry: &Entry<'a>) -> bool {
+        if let Matcher::Nothing = entry.matcher {
+            return false;
+        }
         let own_sample = entry.text.map(sample);
         let is_covered = |pattern: &&Pattern| {
             let is_undescribed = pattern.files.iter().any(|file| !self.files.is_described(file));

@@ -52,7 +52,8 @@ impl<'a> Evaluator<'a> {
                 mapped();
                 Value::Number
             }
-            "reduce" | "reduceRight" => self.reduced(items, call),
+            "reduce" => self.reduced(items, call),
+            "reduceRight" => self.reduced(&items.iter().rev().copied().collect::<Vec<_>>(), call),
             "includes" => decided(self.includes(items, call.arg(0))),
             "join" => self.joined(items, call.arg(0)),
             "concat" => fresh(&[items, &self.flattened(&call.items())].concat()),

@@ -1,17 +1,16 @@
 //! Turns values into schemas: what JSON makes of them.
 
 mod components;
-mod secrets;
 mod unions;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use self::secrets::{is_secret_field, looks_secret};
 pub use self::unions::{any_of, reopen_empty_lists};
 use super::eval::Evaluator;
 use super::files::Loc;
 use super::jsdoc::JsDoc;
+use super::secrets::{is_secret_field, looks_secret};
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{

@@ -10,6 +10,8 @@ use crate::typescript::value::*;
 const MAX_CALL_DEPTH: usize = 200;
 /// How often a function may be on the stack. Data in a handler has no known depth to end it.
 const RECURSION_IN_HANDLER: usize = 1;
+/// A local function that takes nothing but constants counts its way through something known.
+const RECURSION_BY_COUNT: usize = 8;
 const RECURSION_AT_TOP_LEVEL: usize = 32;
 
 #[derive(Clone, Copy)]
@@ -87,6 +89,10 @@ impl<'a> Evaluator<'a> {
     /// A function that we cannot see may still call those that it is given.
     pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
         if self.in_handler() {
+            // Helpers that change an object, such as `merge` and `set`, take it first.
+            if callee.is_open() && !call.is_new && call.args.len() > 1 {
+                self.may_have_changed(call.arg(0));
+            }
             for callback in call.args.iter().filter(|arg| matches!(arg, Value::Function(_))) {
                 self.perhaps(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
             }
@@ -174,7 +180,15 @@ impl<'a> Evaluator<'a> {
         let frame = (address(body), address(closure.scope));
         let is_for_data = !call.args.iter().any(|arg| self.is_watched(*arg));
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;
-        if self.is_recursing(frame, is_for_data) || (is_for_data && self.is_too_costly(is_callback))
+        let counts = is_callback
+            && call.args.iter().all(|arg| arg.is_nullish() || matches!(arg, Value::Num(_)));
+        let allowed = match (self.in_handler(), counts) {
+            (true, true) => RECURSION_BY_COUNT,
+            (true, false) => RECURSION_IN_HANDLER,
+            (false, _) => RECURSION_AT_TOP_LEVEL,
+        };
+        if self.is_recursing(frame, is_for_data, allowed)
+            || (is_for_data && self.is_too_costly(is_callback))
         {
             call.args.iter().for_each(|arg| self.may_have_changed(*arg));
             return self.call_declared(closure, call);
@@ -202,22 +216,25 @@ impl<'a> Evaluator<'a> {
             .map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
     }
 
-    fn is_recursing(&self, frame: (usize, usize), is_for_data: bool) -> bool {
+    fn is_recursing(&self, frame: (usize, usize), is_for_data: bool, allowed: usize) -> bool {
         let stack = self.paths.call_stack.borrow();
         // Two closures of one function that pass a request on are wrappers, and no recursion.
         let is_same =
             |other: &&(usize, usize)| **other == frame || (is_for_data && other.0 == frame.0);
-        let allowed = if self.in_handler() { RECURSION_IN_HANDLER } else { RECURSION_AT_TOP_LEVEL };
         stack.len() >= MAX_CALL_DEPTH || stack.iter().filter(is_same).count() >= allowed
     }
 
-    /// A function that was not followed may have added keys to an object.
+    /// A function that was not followed may have added keys to an object, or filled empty ones.
     fn may_have_changed(&self, argument: Value<'a>) {
         if let Value::Cell(slot) = argument
             && let Value::Object(object @ Object { exact: true, rest: None, .. }) = slot.get()
         {
             let mut props = super::Props::of(object);
             props.rest = Some(Value::UNKNOWN);
+            props
+                .iter_mut()
+                .filter(|prop| prop.value.is_nullish())
+                .for_each(|prop| prop.value = Value::UNKNOWN);
             self.write(slot, props.finish(self));
         }
     }

@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
             receiver.set(self.expr(object, scope));
             self.awaited(receiver.get())
         };
-        let is_librarys = || matches!(self.force(receiver.get()), Value::Foreign(handle) if self.library(handle).view(self, handle.id).is_none());
+        let is_librarys = || self.is_opaque(self.force(receiver.get()));
         let recover = |error| {
             let call = prepare();
             self.awaited(self.apply(call.arg(0), &[error], call.at))

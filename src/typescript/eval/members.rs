@@ -103,8 +103,12 @@ impl<'a> Evaluator<'a> {
             Value::List(list) => match name.parse() {
                 Ok(position) => self.item_at(self.items(list), position),
                 Err(_) if name != "length" => Value::UNKNOWN,
-                // In a handler, a function that we did not follow may have filled it.
-                Err(_) => match self.exact_values(content) {
+                // In a handler, a function that we did not follow may have filled it. Only a list
+                // that was full before the request came is counted there.
+                Err(_) => match self.exact_values(content).as_deref() {
+                    Some(all @ [_, ..]) if matches!(case, Value::Cell(Slot { birth: 0, .. })) => {
+                        Value::Num(all.len() as f64)
+                    }
                     Some(all) if !self.in_handler() => Value::Num(all.len() as f64),
                     _ => Value::Number,
                 },

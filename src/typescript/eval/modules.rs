@@ -210,11 +210,14 @@ impl<'a> Evaluator<'a> {
         found.map_or(declared, |found| self.found_value(found))
     }
 
-    /// Runs a file's top-level calls of a function by this name.
+    /// Runs a file's top-level calls of a function that is exported under this name.
     pub fn run_calls_of(&self, module: &'a Module<'a>, function: &str) {
         let named = |callee: &Expr| match callee {
             Expr::Member(member) => matches!(member.key, Expr::Str(name) if name == function),
-            callee => matches!(callee, Expr::Name(name, _) if *name == function),
+            Expr::Name(name, _) => {
+                module.body.imports.get(name).and_then(|it| it.name).unwrap_or(name) == function
+            }
+            _ => false,
         };
         let statements = module.body.statements.iter().filter_map(|statement| match statement {
             Stmt::Expr(expr) => Some(*expr),

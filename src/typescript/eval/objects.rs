@@ -194,6 +194,11 @@ impl<'a> Evaluator<'a> {
         matches!(value, Value::Foreign(handle) if self.library(handle).is_watched(handle.id))
     }
 
+    /// Whether it is a library's thing that is no data, such as a schema or a middleware.
+    pub(super) fn is_opaque(&self, value: Value<'a>) -> bool {
+        matches!(value, Value::Foreign(handle) if self.library(handle).view(self, handle.id).is_none())
+    }
+
     /// A copy that later writes and undone paths leave as it is now.
     pub fn frozen(&self, value: Value<'a>) -> Value<'a> {
         let Value::Cell(slot) = value else { return self.frozen_content(value) };

@@ -8,7 +8,7 @@ use crate::typescript::value::*;
 
 /// In a handler, a longer list of objects is followed as one item.
 const ITEMS_IN_HANDLER: usize = 3;
-const TEXTS_IN_HANDLER: usize = 200;
+const FIXED_ITEMS_IN_HANDLER: usize = 200;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn enter(&self, block: &'a Block<'a>, scope: &'a Scope<'a>) -> &'a Scope<'a> {
@@ -61,13 +61,16 @@ impl<'a> Evaluator<'a> {
         items: &[Item<'a>],
         mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>,
     ) -> Vec<Item<'a>> {
-        let are_texts = || {
-            items.len() <= TEXTS_IN_HANDLER
-                && items.iter().all(|item| matches!(item.value, Value::Str(_)))
+        let are_fixed = || {
+            items.len() <= FIXED_ITEMS_IN_HANDLER
+                && items.iter().all(|item| {
+                    matches!(item.value, Value::Str(_) | Value::Function(_))
+                        || self.is_opaque(item.value)
+                })
         };
         let is_short = items.len() <= ITEMS_IN_HANDLER
             && items.iter().all(|item| item.presence == Presence::One);
-        if self.in_handler() && !is_short && !are_texts() {
+        if self.in_handler() && !is_short && !are_fixed() {
             let any = self.union(items.iter().map(|item| item.value));
             return vec![Item::many(self.repeatedly(|| work(any, Value::Number)))];
         }

@@ -96,16 +96,26 @@ impl<'a> Lowering<'a> {
             {
                 match value {
                     _ if assigns_undefined(value) => {}
+                    Expr::Assign(&(Pattern::Name(other), _))
+                        if self.commonjs_export(value, doc, pos, top) =>
+                    {
+                        declare_export(variable, top);
+                        top.bind(variable, Expr::Name(other, pos), doc, pos);
+                    }
                     Expr::Assign(_) => return false,
                     Expr::Call(call) if callee_name(call) == Some("__toCommonJS") => {}
                     _ => {
                         declare_export(variable, top);
-                        top.bind(variable, value, doc, pos);
+                        top.bind(variable, self.without_secret(variable, value), doc, pos);
                     }
                 }
                 true
             }
             Expr::Call(call) => self.exporting_call(call, top),
+            // Minifiers join statements with commas.
+            Expr::Sequence(all) => {
+                all.iter().filter(|it| !self.commonjs_export(**it, None, pos, top)).count() == 0
+            }
             _ => false,
         }
     }
@@ -113,10 +123,10 @@ impl<'a> Lowering<'a> {
     fn exporting_call(&self, call: &Call<'a>, top: &mut TopLevel<'a>) -> bool {
         let Some(callee) = callee_name(call) else { return false };
         let args: Vec<Expr> = call.args.iter().map(|arg| arg.value).collect();
-        let mut define = |name: &'a str, entry: &Entry<'a>| {
+        let mut define = |name: &'a str, value: Expr<'a>| {
             let variable = self.name(&[EXPORT_PREFIX, name].concat());
             declare_export(variable, top);
-            top.bind(variable, yielded(entry), None, call.pos);
+            top.bind(variable, value, None, call.pos);
         };
         match args[..] {
             [Expr::Name("exports", _), Expr::Str(name), Expr::Object(descriptor)]
@@ -124,14 +134,23 @@ impl<'a> Lowering<'a> {
             {
                 let gives =
                     |entry: &&Entry| matches!(entry, Entry::Value(Expr::Str("get" | "value"), _));
-                descriptor.iter().filter(gives).for_each(|entry| define(name, entry));
+                descriptor.iter().filter(gives).for_each(|entry| define(name, yielded(entry)));
             }
             [Expr::Name(..), Expr::Object(getters)] if GETTERS.contains(&callee) => {
                 for entry in getters {
                     if let Entry::Value(Expr::Str(name), _) | Entry::Getter(Expr::Str(name), _) =
                         entry
                     {
-                        define(name, entry);
+                        define(name, yielded(entry));
+                    }
+                }
+            }
+            [Expr::Name("exports" | WHOLE_EXPORT, _), Expr::Object(entries)]
+                if callee == "assign" =>
+            {
+                for entry in entries {
+                    if let &Entry::Value(Expr::Str(name), value) = entry {
+                        define(name, value);
                     }
                 }
             }

@@ -7,6 +7,7 @@ use swc_common::Span;
 use swc_ecma_ast as ast;
 
 use super::*;
+use crate::typescript::secrets::is_kept_secret;
 
 pub struct Lowering<'a> {
     arena: Rc<Arena<'a>>,
@@ -48,6 +49,16 @@ impl<'a> Lowering<'a> {
 
     pub fn string(&self, literal: &ast::Str) -> &'a str {
         self.name(&literal.value.to_string_lossy())
+    }
+
+    /// A text under the name of a secret becomes just some string, so that nothing can pass it on.
+    pub fn without_secret(&self, name: &str, value: Expr<'a>) -> Expr<'a> {
+        match value {
+            Expr::Str(text) | Expr::AsConst(&Expr::Str(text)) if is_kept_secret(name, text) => {
+                Expr::Template(&[Expr::Opaque])
+            }
+            _ => value,
+        }
     }
 
     /// The `/** … */` that ends just before a node.

@@ -149,9 +149,12 @@ impl<'a> Lowering<'a> {
                 let text = self.name(&name.sym);
                 Entry::Value(Expr::Str(text), Expr::Name(text, pos(name.span)))
             }
-            ast::Prop::KeyValue(entry) => {
-                Entry::Value(self.key(&entry.key), self.expr(&entry.value))
-            }
+            ast::Prop::KeyValue(entry) => match (self.key(&entry.key), self.expr(&entry.value)) {
+                (key @ Expr::Str(name), value) => {
+                    Entry::Value(key, self.without_secret(name, value))
+                }
+                (key, value) => Entry::Value(key, value),
+            },
             ast::Prop::Method(method) => {
                 let function = self.function(&method.function);
                 Entry::Value(self.key(&method.key), Expr::Function(self.slice(&[function])))

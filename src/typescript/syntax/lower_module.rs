@@ -167,7 +167,8 @@ impl<'a> Lowering<'a> {
         };
         match variable.init.as_ref().map(|init| self.expr(init)) {
             Some(init) => {
-                self.bind_declared(name, commonjs::exported_as(name, init, top), binding, top)
+                let init = self.without_secret(name, commonjs::exported_as(name, init, top));
+                self.bind_declared(name, init, binding, top)
             }
             None => drop(top.bindings.insert(name, binding)),
         }

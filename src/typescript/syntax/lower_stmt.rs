@@ -74,6 +74,11 @@ impl<'a> Lowering<'a> {
             let (pattern, ty) = (self.pattern(&variable.name), self.pattern_type(&variable.name));
             collect_names(pattern, &mut declared.names);
             let init = variable.init.as_ref().map_or(Expr::Undefined, |init| self.expr(init));
+            let init = if let Pattern::Name(name) = pattern {
+                self.without_secret(name, init)
+            } else {
+                init
+            };
             lowered.push(Stmt::Let(self.keep(Let { pattern, ty, init })));
         }
     }

@@ -48,6 +48,26 @@ pub fn is_secret_field(field: &str) -> bool {
         || field.rsplit('_').next().is_some_and(|word| SECRET_WORDS.contains(&word))
 }
 
+/// Whether code that gives `text` this name keeps a secret in it. Such a name is also given to a
+/// path, or to a word that is spelled like it, as in `API_KEY = "api_key"`.
+pub fn is_kept_secret(name: &str, text: &str) -> bool {
+    // This is asked of every text in every file, and most names fail on their last letters.
+    let ends_like = |ending: &&str| {
+        name.as_bytes()
+            .rchunks(3)
+            .next()
+            .is_some_and(|last| last.eq_ignore_ascii_case(&ending.as_bytes()[ending.len() - 3..]))
+    };
+    let may_be = SECRET_FIELDS.iter().chain(SECRET_WORDS).any(ends_like)
+        || name.get(..6).is_some_and(|it| it.eq_ignore_ascii_case("secret"));
+    let names_one = || {
+        text.to_snake_case().rsplit('_').next().is_some_and(|word| {
+            name.to_snake_case().ends_with(&format!("_{word}")) || word.eq_ignore_ascii_case(name)
+        })
+    };
+    may_be && is_secret_field(name) && !text.is_empty() && !text.starts_with('/') && !names_one()
+}
+
 pub fn looks_secret(field: &str, text: &str) -> bool {
     if text.is_empty() {
         return false;
