@@ -54,8 +54,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let layers = layers::of(&ev, project, &config, &installed, &findings);
     let files = router::Files::find(&layers, options.core)?;
     framework.open_store(&project.root, &layers, config.modules);
-    let needed: Vec<_> =
-        files.to_load().chain(framework.module_files().map(|file| (file, usize::MAX))).collect();
+    let needed = files.to_load(framework.module_files());
     let api = sources.while_loading(&needed, || {
         let router = Router::new(&ev, framework, &files, &findings);
         let mut reader = Reader::new(&ev, framework, &installed, &findings);

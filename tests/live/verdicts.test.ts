@@ -40,7 +40,7 @@ function queryTrials(operation: Operation): Trial[] {
 
 /** Ids are made up, so a request that passes validation mostly ends in a 404. */
 function isRefusedByValidator(operation: Operation, { status, body }: Reply): boolean {
-  const isMedusas = /^Invalid request/.test(body.message ?? "")
+  const isMedusas = (body.message ?? "").startsWith("Invalid request")
   return status === 400 && (isMedusas || (isCustom(operation) && !/already exists/.test(body.message)))
 }
 

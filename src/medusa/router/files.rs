@@ -133,8 +133,8 @@ impl<'l> Files<'l> {
         self.with_core || file.layer.origin != Origin::Core
     }
 
-    /// The files that are sure to be needed, each with how far its imports are likely to be.
-    pub fn to_load(&self) -> impl Iterator<Item = (String, usize)> {
+    /// The files in the order of need, each with how far its imports are likely to be.
+    pub fn to_load(&self, modules: impl Iterator<Item = String>) -> Vec<(String, usize)> {
         let reach = |file: &File, in_core| {
             if file.layer.origin == Origin::Core { in_core } else { usize::MAX }
         };
@@ -143,7 +143,8 @@ impl<'l> Files<'l> {
         let middlewares =
             self.middlewares.iter().map(move |file| (file.path.clone(), reach(file, in_core)));
         let routes = self.routes.values().flatten().filter(|file| self.is_described(file));
-        middlewares.chain(routes.map(move |file| (file.path.clone(), reach(file, 0))))
+        let routes = routes.map(move |file| (file.path.clone(), reach(file, 0)));
+        middlewares.chain(modules.map(|file| (file, usize::MAX))).chain(routes).collect()
     }
 
     /// Whether a resource of core's that was not walked lies at, below or above a path.

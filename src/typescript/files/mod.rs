@@ -1,5 +1,6 @@
 //! Finds, reads and parses files, each once, on any thread.
 
+mod ahead;
 mod resolve;
 mod sources;
 mod surface;

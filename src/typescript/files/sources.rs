@@ -3,18 +3,17 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use bumpalo_herd::Herd;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::resolve::{
     Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of,
 };
 use super::surface::Surface;
 use crate::diagnostic::{Place, SourceError};
-use crate::typescript::syntax::{self, Body, Export, ParseError, Pos};
+use crate::typescript::syntax::{self, Body, ParseError, Pos};
 
 const MAX_FILE_MEGABYTES: u64 = 16;
 
@@ -79,11 +78,9 @@ pub struct Sources<'a> {
     resolved: Mutex<Resolved<'a>>,
     readings: Mutex<FxHashMap<&'a str, Reading>>,
     surfaces: Mutex<FxHashMap<&'a str, Arc<Surface<'a>>>>,
-    queued: Mutex<FxHashSet<&'a str>>,
-    finished: AtomicBool,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -109,8 +106,6 @@ impl<'a> Sources<'a> {
             resolved: Mutex::default(),
             readings: Mutex::default(),
             surfaces: Mutex::default(),
-            queued: Mutex::default(),
-            finished: AtomicBool::new(false),
         }
     }
 
@@ -214,46 +209,6 @@ impl<'a> Sources<'a> {
 
     fn is_tsc_output(&self, path: &str) -> bool {
         package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
-    }
-
-    /// Runs `work` while other threads parse these files and those that they import by path. Each
-    /// comes with the number of imports to follow in a row.
-    pub fn while_loading<T>(&self, paths: &[(String, usize)], work: impl FnOnce() -> T) -> T {
-        self.finished.store(false, Ordering::Relaxed);
-        rayon::in_place_scope_fifo(|scope| {
-            scope.spawn_fifo(|scope| {
-                paths.iter().for_each(|(path, reach)| self.load_ahead(scope, path, *reach))
-            });
-            let result = work();
-            self.finished.store(true, Ordering::Relaxed);
-            result
-        })
-    }
-
-    fn load_ahead<'s>(&'s self, scope: &rayon::ScopeFifo<'s>, path: &str, reach: usize) {
-        let (path, _) = self.entry(path);
-        if !lock(&self.queued).insert(path) {
-            return;
-        }
-        scope.spawn_fifo(move |scope| {
-            if self.finished.load(Ordering::Relaxed) {
-                return;
-            }
-            let (Ok(body), Some(reach)) = (self.load(path).body, reach.checked_sub(1)) else {
-                return;
-            };
-            let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
-            let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {
-                Export::From(import) => Some(import.specifier),
-                Export::Local(_) => None,
-            });
-            let specifiers = imports.chain(passed_on).chain(body.stars.iter().copied());
-            for specifier in specifiers.filter(|specifier| is_relative(specifier)) {
-                if let Some(next) = self.resolve(path, specifier, Flavour::Code) {
-                    self.load_ahead(scope, next, reach);
-                }
-            }
-        });
     }
 
     /// Every file that was asked for outside installed packages.

@@ -1,0 +1,64 @@
+//! Parses files on the idle cores, ahead of the evaluator's need.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rustc_hash::FxHashSet;
+
+use super::resolve::{Flavour, is_relative};
+use super::sources::{Sources, lock};
+use crate::typescript::syntax::Export;
+
+/// A file, and the number of imports to follow from it in a row.
+type Wanted<'p> = (&'p str, usize);
+
+struct Queue<'p> {
+    /// The last is next. So a file's imports come right after it, from the other end than the
+    /// evaluator starts at.
+    waiting: Vec<Wanted<'p>>,
+    seen: FxHashSet<&'p str>,
+}
+
+impl<'a> Sources<'a> {
+    /// Runs `work` while other threads parse these files and those that they import by path.
+    pub fn while_loading<T>(&self, files: &[(String, usize)], work: impl FnOnce() -> T) -> T {
+        let waiting: Vec<_> =
+            files.iter().rev().map(|(path, reach)| (path.as_str(), *reach)).collect();
+        let queue =
+            Mutex::new(Queue { seen: waiting.iter().map(|(path, _)| *path).collect(), waiting });
+        let is_done = AtomicBool::new(false);
+        let next = || lock(&queue).waiting.pop().filter(|_| !is_done.load(Ordering::Relaxed));
+        rayon::in_place_scope(|scope| {
+            // One core stays with `work`.
+            for _ in 1..rayon::current_num_threads() {
+                scope.spawn(|_| {
+                    while let Some(file) = next() {
+                        let imported = self.load_with_imports(file);
+                        let Queue { waiting, seen } = &mut *lock(&queue);
+                        waiting.extend(imported.into_iter().filter(|(path, _)| seen.insert(path)));
+                    }
+                });
+            }
+            let result = work();
+            is_done.store(true, Ordering::Relaxed);
+            result
+        })
+    }
+
+    fn load_with_imports(&self, (path, reach): Wanted) -> Vec<Wanted<'a>> {
+        let source = self.load(path);
+        let (Ok(body), Some(reach)) = (source.body, reach.checked_sub(1)) else {
+            return Vec::new();
+        };
+        let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
+        let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {
+            Export::From(import) => Some(import.specifier),
+            Export::Local(_) => None,
+        });
+        let specifiers =
+            imports.chain(passed_on).chain(body.stars.iter().copied()).filter(|it| is_relative(it));
+        specifiers
+            .filter_map(|it| Some((self.resolve(source.path, it, Flavour::Code)?, reach)))
+            .collect()
+    }
+}
