@@ -150,7 +150,8 @@ fn entry<'a>(
         text,
         matcher: matcher.ok_or(("a middleware's matcher", written))?,
         methods: methods.map(names).transpose()?,
-        middlewares: ev.field(value, "middlewares").unwrap_or(Value::Undefined),
+        // Most of core's are never needed, and nor are the files of their validators.
+        middlewares: ev.lazy(move |ev| ev.field(value, "middlewares").unwrap_or(Value::Undefined)),
         additional_data: ev.field(value, "additionalDataValidator"),
         is_sure: true,
         file,

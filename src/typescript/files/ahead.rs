@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::resolve::{Flavour, is_relative};
 use super::sources::{Sources, lock};
-use crate::typescript::syntax::Export;
+use crate::typescript::syntax::{Export, Expr};
 
 /// A file, and the number of imports to follow from it in a row.
 type Wanted<'p> = (&'p str, usize);
@@ -51,12 +51,16 @@ impl<'a> Sources<'a> {
             return Vec::new();
         };
         let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
+        let required = body.bindings.0.iter().filter_map(|(_, binding)| match binding.init? {
+            Expr::Module(specifier, _) => Some(specifier),
+            _ => None,
+        });
         let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {
             Export::From(import) => Some(import.specifier),
             Export::Local(_) => None,
         });
         let specifiers =
-            imports.chain(passed_on).chain(body.stars.iter().copied()).filter(|it| is_relative(it));
+            imports.chain(required).chain(passed_on).chain(body.stars.iter().copied()).filter(|it| is_relative(it));
         specifiers
             .filter_map(|it| Some((self.resolve(source.path, it, Flavour::Code)?, reach)))
             .collect()
