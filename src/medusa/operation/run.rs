@@ -137,7 +137,14 @@ impl<'a> Reader<'_, 'a> {
                 guards.queries.push(validator);
                 self.framework.validated_query(ev, data, config)
             }
-            GuardKind::Login { .. } => return guards.logins.push((guard, is_sure)),
+            GuardKind::Login { is_required, .. } => {
+                if is_required && !is_sure {
+                    let message = "which requests need this login is known only at run time, so it is shown as optional";
+                    let remedy = "Choose its routes by matcher or by a fixed list, or correct `security` in an overlay.";
+                    self.findings.warn(Code::UnknownMiddleware, at, message.into(), remedy);
+                }
+                return guards.logins.push((guard, is_sure));
+            }
             GuardKind::Upload(files) => return guards.upload = Some((files, at)),
             GuardKind::Unless { .. } => return,
         };

@@ -8,6 +8,8 @@ use crate::typescript::value::*;
 
 /// In a handler, a longer list of objects is followed as one item.
 const ITEMS_IN_HANDLER: usize = 3;
+/// Lists that stand in the source, such as a middleware's public paths, decide which way code goes.
+const TABLE_ROWS_IN_HANDLER: usize = 24;
 const FIXED_ITEMS_IN_HANDLER: usize = 200;
 
 impl<'a> Evaluator<'a> {
@@ -61,13 +63,12 @@ impl<'a> Evaluator<'a> {
         items: &[Item<'a>],
         mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>,
     ) -> Vec<Item<'a>> {
-        let are_fixed = || {
-            items.len() <= FIXED_ITEMS_IN_HANDLER
-                && items.iter().all(|item| {
-                    matches!(item.value, Value::Str(_) | Value::Function(_))
-                        || self.is_opaque(item.value)
-                })
+        let is_fixed = |item: &Item<'a>| match item.value {
+            Value::Str(_) | Value::Regex(_) | Value::Function(_) => true,
+            Value::Cell(slot) => slot.birth == 0 && items.len() <= TABLE_ROWS_IN_HANDLER,
+            other => self.is_opaque(other),
         };
+        let are_fixed = || items.len() <= FIXED_ITEMS_IN_HANDLER && items.iter().all(is_fixed);
         let is_short = items.len() <= ITEMS_IN_HANDLER
             && items.iter().all(|item| item.presence == Presence::One);
         if self.in_handler() && !is_short && !are_fixed() {

@@ -59,8 +59,11 @@ impl<'a> Sources<'a> {
             Export::From(import) => Some(import.specifier),
             Export::Local(_) => None,
         });
-        let specifiers =
-            imports.chain(required).chain(passed_on).chain(body.stars.iter().copied()).filter(|it| is_relative(it));
+        let specifiers = imports
+            .chain(required)
+            .chain(passed_on)
+            .chain(body.stars.iter().copied())
+            .filter(|it| is_relative(it));
         specifiers
             .filter_map(|it| Some((self.resolve(source.path, it, Flavour::Code)?, reach)))
             .collect()
