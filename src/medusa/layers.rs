@@ -6,10 +6,10 @@ use itertools::Itertools;
 
 use super::config::Config;
 use super::findings::Findings;
-use super::packages::{self, Installed, MEDUSA, SCOPE, UTILS};
+use super::packages::{self, Installed, MEDUSA, SCOPE};
 use crate::api::Origin;
 use crate::diagnostic::Code;
-use crate::project::{self, Manifest, Project};
+use crate::project::Project;
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 #[derive(Clone)]
@@ -60,8 +60,7 @@ pub fn of<'a>(
 
 /// Those that this version's `defineConfig` adds unasked.
 fn default_plugins<'a>(ev: &Evaluator<'a>, installed: &Installed) -> Vec<Listed<'a>> {
-    let file = installed.folder(UTILS).map(|utils| utils.join("dist/common/define-config.js"));
-    let code = file.and_then(|file| project::read_text(&file).ok()).unwrap_or_default();
+    let code = installed.config_code().unwrap_or_default();
     let function = code.split("\nfunction ").find(|it| it.starts_with("resolvePlugins("));
     let quoted = function.unwrap_or_default().split("resolve: \"").skip(1);
     let names = quoted.filter_map(|rest| rest.split('"').next()).filter(|it| it.starts_with(SCOPE));
@@ -128,7 +127,7 @@ fn plugin_layer(
     let is_installed = root.components().any(|part| part.as_os_str() == "node_modules");
     let folders = if is_installed { [BUILT, "src"] } else { ["src", BUILT] };
     let code = folders.iter().map(|it| root.join(it)).find(|it| it.is_dir()).ok_or("built")?;
-    let name = Manifest::read(&root).ok().flatten().and_then(|manifest| manifest.name);
+    let name = packages::manifest(&root).name;
     let origin = match plugin.is_default {
         true => Origin::Core,
         false => Origin::Plugin(name.unwrap_or_else(|| shown(specifier).to_owned())),

@@ -21,6 +21,8 @@ pub struct Installed<'p> {
     project: &'p Project,
     packages: &'p project::Packages,
     failure: OnceLock<String>,
+    config_code: OnceLock<Option<String>>,
+    router_code: OnceLock<Option<String>>,
     medusas_zod: OnceLock<Version>,
     /// By the package that imports it. The project itself has no name here.
     own_zods: Mutex<FxHashMap<Option<String>, Version>>,
@@ -30,7 +32,7 @@ pub fn is_medusas(source: &Source) -> bool {
     source.package.is_some_and(|package| package.starts_with(SCOPE))
 }
 
-fn manifest(folder: &Path) -> Manifest {
+pub fn manifest(folder: &Path) -> Manifest {
     Manifest::read(folder).ok().flatten().unwrap_or_default()
 }
 
@@ -47,6 +49,8 @@ impl<'p> Installed<'p> {
             project,
             packages,
             failure: OnceLock::new(),
+            config_code: OnceLock::new(),
+            router_code: OnceLock::new(),
             medusas_zod: OnceLock::new(),
             own_zods: Mutex::default(),
         }
@@ -63,6 +67,20 @@ impl<'p> Installed<'p> {
     /// Why the first package that could not be had is missing.
     pub fn failure(&self) -> Option<&str> {
         self.failure.get().map(String::as_str)
+    }
+
+    /// The code of this version's `defineConfig`.
+    pub fn config_code(&self) -> Option<&str> {
+        self.config_code.get_or_init(|| self.read(UTILS, "dist/common/define-config.js")).as_deref()
+    }
+
+    /// The code of this version's router.
+    pub fn router_code(&self) -> Option<&str> {
+        self.router_code.get_or_init(|| self.read(FRAMEWORK, "dist/http/router.js")).as_deref()
+    }
+
+    fn read(&self, package: &str, file: &str) -> Option<String> {
+        project::read_text(&self.folder(package)?.join(file)).ok()
     }
 
     fn medusas_zod(&self) -> Version {

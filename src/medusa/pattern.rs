@@ -2,12 +2,15 @@
 
 use itertools::Itertools;
 
+/// Whether a parameter's name may hold this character.
+pub fn is_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
 /// The name of the parameter that a segment starts with, and what follows it.
 pub fn parameter(segment: &str) -> Option<(&str, &str)> {
     let rest = segment.strip_prefix(':')?;
-    Some(rest.split_at(
-        rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len()),
-    ))
+    Some(rest.split_at(rest.find(|c| !is_word(c)).unwrap_or(rest.len())))
 }
 
 pub fn parameter_names(pattern: &str) -> impl Iterator<Item = &str> {

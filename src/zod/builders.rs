@@ -133,8 +133,7 @@ impl<'a> Zod<'a> {
         let description = call.args.last().filter(|_| {
             dialect == Dialect::V3 && !(name.ends_with("bject") && call.args.len() == 1)
         });
-        let description =
-            description.and_then(|options| ev.text(ev.field(*options, "description")?));
+        let description = description.and_then(|options| ev.text_field(*options, "description"));
         self.keep(
             ev,
             Node {

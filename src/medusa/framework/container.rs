@@ -23,8 +23,6 @@ pub struct Store<'a> {
     /// The folders of the plugins and the project that hold `modules` and `links`.
     pub folders: Vec<PathBuf>,
     pub configured: Value<'a>,
-    /// The code of Medusa's `defineConfig`.
-    pub defaults: OnceCell<Option<String>>,
     modules: OnceCell<Vec<(&'a str, &'a ModuleDefinition<'a>)>>,
     by_key: OnceCell<FxHashMap<&'a str, &'a ModuleDefinition<'a>>>,
     /// The interface that gives the type of each of core's keys.
@@ -49,7 +47,6 @@ impl<'a> Framework<'a> {
             root: root.to_owned(),
             folders: folders.collect(),
             configured,
-            defaults: OnceCell::new(),
             modules: OnceCell::new(),
             by_key: OnceCell::new(),
             core_services: OnceCell::new(),
@@ -178,7 +175,7 @@ fn configured_modules<'a>(
     ev: &Evaluator<'a>,
     modules: Value<'a>,
 ) -> Vec<(Option<&'a str>, &'a str)> {
-    let text = |entry, name| ev.text(ev.field(entry, name)?);
+    let text = |entry, name| ev.text_field(entry, name);
     let entries: Vec<_> = match ev.force(modules) {
         Value::Object(by_key) => {
             by_key.props.iter().map(|prop| (Some(prop.name), prop.value)).collect()

@@ -3,8 +3,6 @@
 use std::cell::Cell;
 
 use super::Framework;
-use crate::medusa::packages::UTILS;
-use crate::project::read_text;
 use crate::typescript::{Call, Evaluator, Module, Presence, Value};
 
 #[derive(Clone, Copy, Default)]
@@ -73,10 +71,7 @@ impl<'a> Framework<'a> {
             return listed;
         }
         // `defineConfig` adds some modules unasked, before those that only Medusa Cloud gets.
-        let code = store.defaults.get_or_init(|| {
-            read_text(&self.installed.folder(UTILS)?.join("dist/common/define-config.js")).ok()
-        });
-        let defaults = code.as_ref()?.split("cloudModules").next()?;
+        let defaults = self.installed.config_code()?.split("cloudModules").next()?;
         let is_default = defaults.contains(&format!("Modules.{}]", key.to_uppercase()));
         (!is_default && !self.modules(ev).iter().any(|(own, _)| *own == key)).then_some(false)
     }

@@ -70,7 +70,7 @@ impl<'a> Framework<'a> {
     }
 
     pub(super) fn define_model(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        let named = |key| ev.text(ev.field(call.arg(0), key)?);
+        let named = |key| ev.text_field(call.arg(0), key);
         let name = ev.text(call.arg(0)).or_else(|| named("name")).or_else(|| named("tableName"));
         // A table's name may start with its schema's.
         name.map_or(Value::UNKNOWN, |name| {

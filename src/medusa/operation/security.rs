@@ -7,9 +7,7 @@ use super::run::Guards;
 use crate::api::{Login, LoginWay, Operation, Origin, Security, Status};
 use crate::diagnostic::Code;
 use crate::medusa::framework::GuardKind;
-use crate::medusa::packages::FRAMEWORK;
 use crate::medusa::router::Route;
-use crate::project::read_text;
 use crate::typescript::Loc;
 
 fn prefix(path: &str) -> String {
@@ -33,9 +31,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// Only newer versions know this prefix.
     fn guards_rbac(&self) -> bool {
-        let router =
-            self.installed.folder(FRAMEWORK).map(|folder| folder.join("dist/http/router.js"));
-        router.and_then(|file| read_text(&file).ok()).is_some_and(|code| code.contains("\"/rbac\""))
+        self.installed.router_code().is_some_and(|code| code.contains("\"/rbac\""))
     }
 
     pub(super) fn check_login(&self, operation: &Operation, at: Loc<'a>) {

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::api::Origin;
 use crate::diagnostic::{Place, SourceError};
 use crate::medusa::layers::Layer;
-use crate::medusa::pattern::parameter_names;
+use crate::medusa::pattern::{is_word, parameter_names};
 
 pub struct File<'l> {
     pub layer: &'l Layer,
@@ -62,9 +62,7 @@ fn folders<'p>(api: &Path, file: &'p Path) -> impl Iterator<Item = &'p str> {
 
 fn pattern(api: &Path, file: &Path) -> Result<String> {
     let segment = |folder: &str| match folder.strip_prefix('[').and_then(|it| it.split_once(']')) {
-        Some((name, rest))
-            if !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') =>
-        {
+        Some((name, rest)) if !name.is_empty() && name.chars().all(is_word) => {
             format!(":{name}{rest}")
         }
         _ => folder.to_owned(),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-use crate::medusa::pattern::parameter;
+use crate::medusa::pattern::{is_word, parameter};
 use crate::typescript::Regex;
 
 pub enum Matcher {
@@ -22,10 +22,6 @@ pub enum Matcher {
 
 fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty())
-}
-
-fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 impl Matcher {
