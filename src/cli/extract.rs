@@ -11,7 +11,7 @@ use super::config::Settings;
 use super::output::{self, Output};
 use super::{Outcome, ProjectArgs, check, github, report, summary, watch};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::{Format, pretty_json};
+use crate::openapi::{Format, Stamp, pretty_json};
 use crate::search;
 
 const RECORDS_FILE: &str = "search-records.json";
@@ -77,7 +77,7 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
         }
     };
     let outputs = [
-        Output { file, bytes: document?, is_ours: output::is_our_document },
+        Output { file, bytes: document?, is_ours: Stamp::is_in },
         Output { file: out.join(RECORDS_FILE), bytes: records?, is_ours: are_our_records },
     ];
 

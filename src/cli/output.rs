@@ -8,8 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
-use crate::openapi::Stamp;
-
 const DRAFT_PREFIX: &str = ".oas-extract-draft-";
 /// No run keeps a draft for this long, so an older one was left by a run that was killed.
 const DRAFT_LIFETIME: Duration = Duration::from_secs(60);
@@ -108,9 +106,4 @@ fn remove_abandoned_drafts(folder: &Path) {
             fs::remove_file(entry.path()).ok();
         }
     }
-}
-
-/// The stamp is a key, in JSON or YAML, however the file has been formatted since.
-pub fn is_our_document(text: &str) -> bool {
-    text.contains(&format!("\"{}\":", Stamp::KEY)) || text.contains(&format!("\n{}:", Stamp::KEY))
 }

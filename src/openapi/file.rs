@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 
+use super::migrate;
 use crate::{project, yaml};
 
 /// The largest document that is read.
@@ -81,11 +82,12 @@ pub fn read(file: &Path) -> Result<Json> {
     parse(&read_limited(file)?).with_context(|| format!("cannot read {}", file.display()))
 }
 
-/// Reads an OpenAPI 3 document from JSON or YAML.
+/// Reads an OpenAPI 3 document from JSON or YAML. One of ours comes back in the current format.
 pub fn parse(text: &str) -> Result<Json> {
-    let document = parse_data(text)?;
+    let mut document = parse_data(text)?;
     let version = document["openapi"].as_str().unwrap_or_default();
     ensure!(version.starts_with("3."), "it is no OpenAPI 3 document");
+    migrate::to_current_format(&mut document);
     Ok(document)
 }
 

@@ -8,6 +8,7 @@ mod components;
 mod correct;
 pub mod dialect;
 mod file;
+mod migrate;
 pub mod naming;
 mod operation;
 pub mod overlay;

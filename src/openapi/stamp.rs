@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-/// The root's `x-oas-extract`. It marks a file as ours, and tells how to make it again.
+/// The root's `x-extraction`. It marks a file as ours, and tells how to make it again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stamp {
     pub format: u32,
@@ -16,8 +16,17 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    pub const KEY: &str = "x-oas-extract";
-    pub const FORMAT: u32 = 1;
+    pub const KEY: &str = "x-extraction";
+    pub const FORMAT: u32 = 2;
+    /// Format 1 had its stamp under a prefix that OpenAPI reserves.
+    pub(super) const FORMAT_1_KEY: &str = "x-oas-extract";
+
+    /// Whether a text has a stamp as a key, in JSON or YAML, however it has been formatted since.
+    pub fn is_in(text: &str) -> bool {
+        let has =
+            |key| text.contains(&format!("\"{key}\":")) || text.contains(&format!("\n{key}:"));
+        has(Stamp::KEY) || has(Stamp::FORMAT_1_KEY)
+    }
 
     pub fn of(document: &Json) -> Result<Stamp> {
         let stamp = document.get(Stamp::KEY).context("it was not written by oas-extract")?;

@@ -34,8 +34,8 @@ fn check_sees_stale_records_but_not_gits_line_ends() {
 fn a_later_format_is_refused() {
     let store = shop();
     extract(&store, &[]);
-    store.write(DOCUMENT, store.read(DOCUMENT).replace("\"format\": 1", "\"format\": 2"));
-    store.run(["--check", "--offline"]).exits(2).says("format 2");
+    store.write(DOCUMENT, store.read(DOCUMENT).replace("\"format\": 2", "\"format\": 3"));
+    store.run(["--check", "--offline"]).exits(2).says("format 3");
 }
 
 #[test]

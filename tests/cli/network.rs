@@ -37,8 +37,8 @@ fn a_second_run_needs_no_network_and_a_torn_cache_is_fetched_again() {
     run(&store, &server, &["--base", "published", "--offline"]).exits(2).says("--offline");
     run(&store, &server, PUBLISHED).exits(0);
     assert_eq!(
-        store.json(DOCUMENT)["x-oas-extract"],
-        json!({ "format": 1, "medusa": "2.23.1", "base": "published" })
+        store.json(DOCUMENT)["x-extraction"],
+        json!({ "format": 2, "medusa": "2.23.1", "base": "published" })
     );
     run(&store, &server, &["--base", "published", "--offline", "--check"]).exits(0);
     assert_eq!(server.asked().len(), 3);
@@ -125,7 +125,7 @@ fn a_network_fault_never_looks_like_drift() {
 
     // An upgrade to a version that has no documents is drift.
     store.write(DOCUMENT, store.read(DOCUMENT).replacen("2.23.1", "2.17.2", 1));
-    run(&store, &lacking, &["--check"]).exits(1).says("changed x-oas-extract");
+    run(&store, &lacking, &["--check"]).exits(1).says("changed x-extraction");
 }
 
 #[test]

@@ -82,7 +82,7 @@ fn runs_that_share_a_cache_fetch_once_mend_it_and_agree_with_an_install() {
         assert_eq!(store.json(DOCUMENT), installed);
     }
     Run::of(command(&store, &registry, "none").args(["--offline", "--force"])).exits(0);
-    assert_eq!(store.json(DOCUMENT)["x-oas-extract"]["partial"], true);
+    assert_eq!(store.json(DOCUMENT)["x-extraction"]["partial"], true);
     Run::of(command(&store, &registry, "none").args(["--offline", "--check"])).exits(0);
     Run::of(&mut command(&store, &registry, "none")).exits(0);
     assert_eq!(store.json(DOCUMENT), installed);
@@ -123,7 +123,7 @@ fn a_version_that_the_registry_lacks_is_named() {
     run.exits(2).says("no @medusajs/medusa 2.99.0").says("--base none");
     let run = Run::of(command(&store, &registry, "none").args(["--medusa-version", "2.99.0"]));
     run.exits(0).says("the registry has no @medusajs/");
-    assert_eq!(store.json(DOCUMENT)["x-oas-extract"]["partial"], true);
+    assert_eq!(store.json(DOCUMENT)["x-extraction"]["partial"], true);
 }
 
 #[test]
