@@ -90,3 +90,24 @@ pub struct SourceError {
     pub place: Place,
     pub message: String,
 }
+
+/// Something beside the project's own source that a document is made from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    /// Medusa's published documents. They may exist, unless the endpoint said that they do not.
+    Published {
+        may_exist: bool,
+    },
+    Plugin(String),
+    MedusaPackage(String),
+    /// Any other dependency.
+    Package(String),
+}
+
+/// An input that a run wanted, and went on without.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Lack {
+    pub input: Input,
+    /// What is missing and why, in one line.
+    pub cause: String,
+}

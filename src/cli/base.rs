@@ -7,25 +7,30 @@ use semver::Version;
 use url::Url;
 
 use super::config::{Settings, is_base_file};
-use super::report;
+use super::earlier::Earlier;
+use crate::diagnostic::{Input, Lack};
+use crate::openapi::BaseKind;
 use crate::openapi::base::{Base, NotPublished, Published, VERSIONS_URL};
-use crate::openapi::{BaseKind, Stamp};
 
 pub enum Choice {
     /// Corrected where the published documents can be had, else from the package.
     Auto,
-    /// As an earlier document of this Medusa version was. The package stands in only where the
-    /// project has since moved to a version with no published documents.
-    Corrected(Version),
     Published,
     Package,
     None,
     Files(Vec<PathBuf>),
 }
 
+pub struct Loaded {
+    pub kind: BaseKind,
+    pub base: Option<Base>,
+    /// The published documents, where the package stands in for them.
+    pub lack: Option<Lack>,
+}
+
 impl Choice {
-    /// `recorded` is the stamp of an earlier output that this run is compared with.
-    pub fn new(words: &[String], recorded: Option<&Stamp>) -> Result<Choice> {
+    /// Under `auto`, a run that is compared with an earlier document takes that one's kind of base.
+    pub fn new(words: &[String], earlier: Earlier) -> Result<Choice> {
         let word = match words {
             [] => "auto",
             [word] => word,
@@ -35,10 +40,10 @@ impl Choice {
                 ""
             }
         };
-        Ok(match (word, recorded) {
-            ("auto", None) => Choice::Auto,
-            ("auto", Some(stamp)) => match stamp.base {
-                BaseKind::Corrected => Choice::Corrected(stamp.medusa.clone()),
+        Ok(match (word, earlier) {
+            ("auto", Earlier::None | Earlier::Replaced(_)) => Choice::Auto,
+            ("auto", Earlier::Compared(_, stamp)) => match stamp.base {
+                BaseKind::Corrected => Choice::Auto,
                 BaseKind::Published => Choice::Published,
                 BaseKind::Package => Choice::Package,
                 BaseKind::None => Choice::None,
@@ -55,38 +60,35 @@ impl Choice {
 
     /// Whether core's operations are read from Medusa's package.
     pub fn reads_core(&self) -> bool {
-        matches!(self, Choice::Auto | Choice::Corrected(_) | Choice::Package)
+        matches!(self, Choice::Auto | Choice::Package)
     }
 
-    pub fn load(&self, settings: &Settings, version: &Version) -> Result<(BaseKind, Option<Base>)> {
+    pub fn load(&self, settings: &Settings, version: &Version, earlier: Earlier) -> Result<Loaded> {
         let address = settings.config.versions_url.as_deref().unwrap_or(VERSIONS_URL);
         let endpoint = &Url::parse(address).context("--versions-url is no URL")?;
         let published = Published { version, endpoint, cache: &settings.cache };
-        let corrected = match self {
-            Choice::None => return Ok((BaseKind::None, None)),
-            Choice::Package => return Ok((BaseKind::Package, None)),
-            Choice::Published => return Ok((BaseKind::Published, Some(published.get()?))),
+        let mut lack = None;
+        let (kind, base) = match self {
+            Choice::None => (BaseKind::None, None),
+            Choice::Package => (BaseKind::Package, None),
+            Choice::Published => (BaseKind::Published, Some(published.get()?)),
             Choice::Files(files) => {
-                return Ok((BaseKind::File, Some(Base::from_files(files, &settings.cache)?)));
+                (BaseKind::File, Some(Base::from_files(files, &settings.cache)?))
             }
-            Choice::Auto => published.get_unless_failing(),
-            Choice::Corrected(_) => published.get(),
+            Choice::Auto => {
+                let is_needed = || earlier.stamp().is_some_and(|it| it.base.is_published());
+                match published.get_unless_failing(is_needed) {
+                    Ok(base) => (BaseKind::Corrected, Some(base)),
+                    Err(cause) => {
+                        let input = Input::Published { may_exist: !cause.is::<NotPublished>() };
+                        let cause =
+                            format!("Medusa's published documents cannot be had: {cause:#}");
+                        lack = Some(Lack { input, cause });
+                        (BaseKind::Package, None)
+                    }
+                }
+            }
         };
-        let may_do_without = |cause: &anyhow::Error| match self {
-            Choice::Corrected(earlier) => earlier != version && cause.is::<NotPublished>(),
-            _ => true,
-        };
-        match corrected {
-            Ok(base) => Ok((BaseKind::Corrected, Some(base))),
-            Err(cause) if may_do_without(&cause) => {
-                report::note(format_args!(
-                    "{cause:#}; core's routes come from its package, without Medusa's prose"
-                ));
-                Ok((BaseKind::Package, None))
-            }
-            Err(cause) => {
-                Err(cause.context("the earlier document was made from Medusa's published ones"))
-            }
-        }
+        Ok(Loaded { kind, base, lack })
     }
 }

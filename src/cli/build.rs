@@ -3,14 +3,15 @@
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use serde_json::Value as Json;
 
-use super::base::Choice;
+use super::base::{Choice, Loaded};
 use super::config::{ProjectArgs, Settings};
+use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
-use crate::diagnostic::{Diagnostic, SourceError};
+use crate::diagnostic::{Diagnostic, Lack, SourceError};
 use crate::medusa::{self, Extraction};
 use crate::openapi::{self, About, Stamp, overlay};
 use crate::project::{Packages, Project};
@@ -32,35 +33,26 @@ impl ProjectArgs {
     /// Extracts the project into a finished OpenAPI 3.1 document. It writes no output file, and
     /// prints only to stderr.
     pub fn document(&self) -> Result<Json> {
-        Ok(build(&self.settings()?, None)?.document)
+        Ok(build(&self.settings()?, Earlier::None)?.document)
     }
 }
 
-/// `recorded` is the stamp of an earlier output that the result will be compared with.
-pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
+/// Fails where the run lacks an input that `earlier` had.
+pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let config = &settings.config;
     let project = Project::open(settings.root.clone(), config.medusa_version.clone())?;
-    let choice = Choice::new(&config.base, recorded)?;
+    let choice = Choice::new(&config.base, earlier)?;
     let packages = Packages::new(&project, settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
-        let base = scope.spawn(|| choice.load(settings, &project.medusa_version));
+        let base = scope.spawn(|| choice.load(settings, &project.medusa_version, earlier));
         let extraction = extract(&project, &packages, choice.reads_core());
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let (Extraction { api, diagnostics: mut warnings, files, .. }, (kind, base)) =
-        (extraction?, base?);
+    let Extraction { api, diagnostics: mut warnings, files, plugins, mut lacks } = extraction?;
+    let Loaded { kind, base, lack: base_lack } = base?;
+    lacks.extend(base_lack.clone());
 
-    let failure = packages.failure();
-    if let (Some(cause), Some(Stamp { partial: false, .. })) = (&failure, recorded) {
-        bail!("{cause}; the earlier document was made with it");
-    }
-
-    let stamp = Stamp {
-        format: Stamp::FORMAT,
-        medusa: project.medusa_version.clone(),
-        base: kind,
-        partial: failure.is_some(),
-    };
+    let stamp = Stamp::new(project.medusa_version.clone(), kind, &plugins, &lacks);
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
@@ -71,14 +63,15 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     // What the evaluator has freed would otherwise stay in memory beside the document.
     mimalloc::collect(true);
     let mut document = openapi::assemble(&api, base, &about);
-    for file in &config.overlays {
-        overlay::apply(file, &mut document)?;
+    let tailored = tailor(&mut document, settings);
+    // First, as an overlay or `--only` that names a missing route would hide the cause.
+    earlier.guard(&lacks, &stamp, tailored.is_ok().then_some(&document))?;
+    tailored?;
+    if let Some(Lack { cause, .. }) = base_lack {
+        report::note(format_args!(
+            "{cause}; core's routes come from its package, without Medusa's prose"
+        ));
     }
-    let selection = config.selection();
-    for rule in selection.idle_exclusions(&document) {
-        report::note(format_args!("`{rule}` under `exclude` matches no route"));
-    }
-    selection.apply(std::slice::from_mut(&mut document))?;
 
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     warnings.sort();
@@ -86,9 +79,21 @@ pub fn build(settings: &Settings, recorded: Option<&Stamp>) -> Result<Built> {
     Ok(Built { document, stamp, api, warnings, files })
 }
 
+/// Applies the overlays, and leaves out what is not wanted.
+fn tailor(document: &mut Json, settings: &Settings) -> Result<()> {
+    for file in &settings.config.overlays {
+        overlay::apply(file, document)?;
+    }
+    let selection = settings.config.selection();
+    for rule in selection.idle_exclusions(document) {
+        report::note(format_args!("`{rule}` under `exclude` matches no route"));
+    }
+    selection.apply(std::slice::from_mut(document))
+}
+
 fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {
     medusa::extract(project, packages, &medusa::Options { core }).map_err(|error| {
-        if core && !error.is::<SourceError>() && packages.failure().is_some() {
+        if core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
             return anyhow!(
                 "{error:#}\nInstall the project's packages, or leave core's routes out with --base none."
             );

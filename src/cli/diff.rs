@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value as Json;
 
+use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, build, report};
 use crate::diff::{self, Severity, Style};
 use crate::openapi::{self, Format, Selection, Stamp};
@@ -74,7 +75,8 @@ fn since(revision: &str, args: &Args) -> Result<[Json; 2]> {
     let old = committed(revision, &out, settings.config.format.unwrap_or_default())?;
     let stamp =
         Stamp::of(&old).with_context(|| format!("cannot use the document at {revision}"))?;
-    let mut documents = [old, build::build(&settings, Some(&stamp))?.document];
+    let new = build::build(&settings, Earlier::Compared(&old, &stamp))?.document;
+    let mut documents = [old, new];
     // A route that is only left out of the new document is still served.
     settings.config.selection().apply(&mut documents)?;
     Ok(documents)

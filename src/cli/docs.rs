@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::config::Settings;
+use super::earlier::Earlier;
 use super::output::{self, Output};
 use super::{Outcome, ProjectArgs, build, summary, watch};
 use crate::project::Cache;
@@ -33,7 +34,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     let from_project = |settings: &Settings| {
-        let built = build::build(settings, None)?;
+        let built = build::build(settings, Earlier::None)?;
         write(args, built.document, &settings.out(), &settings.cache)?;
         Ok(built.files)
     };

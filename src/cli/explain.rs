@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, build, report};
 use crate::api::{self, Status};
 use crate::diagnostic::Place;
@@ -28,7 +29,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let mut settings = args.project.settings()?;
     settings.config.internal = true;
-    let built = build::build(&settings, None)?;
+    let built = build::build(&settings, Earlier::None)?;
     let mut page = Page { lines: Vec::new(), root: &settings.root, depth: args.depth };
     for operation in find(Document(&built.document), args.operation.trim())? {
         let pattern = tree::pattern(operation.path);

@@ -1,13 +1,14 @@
 //! The main command: writes the document and the records, or checks them.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::Value as Json;
 
 use super::build::{self, Built};
 use super::config::Settings;
+use super::earlier::Earlier;
 use super::output::{self, Output};
 use super::{Outcome, ProjectArgs, check, github, report, summary, watch};
 use crate::openapi::dialect::Dialect;
@@ -63,7 +64,12 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     let format = args.format.or(settings.config.format).unwrap_or_default();
     let file = out.join(format.file_name());
     let on_disk = if args.check { check::earlier_document(&file)? } else { None };
-    let mut built = build::build(settings, on_disk.as_ref().map(|(_, stamp)| stamp))?;
+    let earlier = match &on_disk {
+        Some((document, stamp)) => Earlier::Compared(document, stamp),
+        None if args.force => Earlier::None,
+        None => Earlier::Replaced(&file),
+    };
+    let mut built = build::build(settings, earlier)?;
 
     let records_of = |document: &Json| pretty_json(&search::records(document));
     let (document, records) = match args.openapi.or(settings.config.openapi).unwrap_or_default() {
@@ -82,9 +88,6 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     ];
 
     report::warnings(&built.warnings, &settings.root);
-    if built.stamp.partial && !args.force {
-        keep_whole_document(&outputs[0].file)?;
-    }
     let stale = if args.check {
         output::staleness(&outputs)?
     } else {
@@ -103,17 +106,6 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
     }
     let fails = is_strict && !built.warnings.is_empty() || args.check && is_stale;
     Ok((if fails { Outcome::Finding } else { Outcome::Success }, built))
-}
-
-/// A network fault must not cost a document what Medusa's packages have told.
-fn keep_whole_document(file: &Path) -> Result<()> {
-    let earlier = check::earlier_document(file).ok().flatten();
-    ensure!(
-        earlier.is_none_or(|(_, stamp)| stamp.partial),
-        "{} was made with Medusa's packages, which cannot be had now; --force replaces it anyway",
-        report::nearby(file)
-    );
-    Ok(())
 }
 
 /// The records carry no stamp, as search engines take the file as it is.

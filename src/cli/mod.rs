@@ -7,6 +7,7 @@ mod check;
 mod config;
 mod diff;
 mod docs;
+mod earlier;
 mod explain;
 mod extract;
 mod github;

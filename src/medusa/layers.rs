@@ -8,8 +8,8 @@ use super::config::Config;
 use super::findings::Findings;
 use super::packages::{self, Installed, MEDUSA, SCOPE};
 use crate::api::Origin;
-use crate::diagnostic::Code;
-use crate::project::Project;
+use crate::diagnostic::{Code, Input, Lack};
+use crate::project::{self, Project};
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 #[derive(Clone)]
@@ -29,19 +29,28 @@ struct Listed<'a> {
 
 const BUILT: &str = ".medusa/server/src";
 
+pub struct Layers {
+    pub found: Vec<Layer>,
+    /// The listed plugins among them, as the configuration names them.
+    pub plugins: Vec<String>,
+    /// The listed plugins that are not among them.
+    pub lacks: Vec<Lack>,
+}
+
 pub fn of<'a>(
     ev: &Evaluator<'a>,
     project: &Project,
     config: &Config<'a>,
     installed: &Installed,
     findings: &Findings,
-) -> Vec<Layer> {
+) -> Layers {
     let core = installed.folder(MEDUSA).map(|root| Layer {
         origin: Origin::Core,
         code: root.join("dist"),
         root,
     });
-    let mut layers: Vec<_> = core.into_iter().collect();
+    let mut layers =
+        Layers { found: core.into_iter().collect(), plugins: Vec::new(), lacks: Vec::new() };
     let mut plugins = default_plugins(ev, installed);
     if let Some(at) = config.at {
         add_configured(ev, &mut plugins, config, at, findings);
@@ -49,12 +58,18 @@ pub fn of<'a>(
     for plugin in plugins {
         let layer = plugin_layer(project, installed, &plugin);
         if let Some(at) = config.at.filter(|_| !plugin.is_default) {
-            report(&plugin, layer.as_ref().err().copied(), at, findings);
+            let name = shown(plugin.specifier);
+            let cause = layer.as_ref().err().map(|it| format!("the plugin `{name}` is not {it}"));
+            report(&plugin, cause.as_deref(), at, findings);
+            match cause {
+                Some(cause) => layers.lacks.push(Lack { input: Input::Plugin(name.into()), cause }),
+                None => layers.plugins.push(name.into()),
+            }
         }
-        layers.extend(layer.ok().filter(|layer| layer.root != project.root));
+        layers.found.extend(layer.ok().filter(|layer| layer.root != project.root));
     }
     let root = project.root.clone();
-    layers.push(Layer { origin: Origin::Custom, code: root.join("src"), root });
+    layers.found.push(Layer { origin: Origin::Custom, code: root.join("src"), root });
     layers
 }
 
@@ -119,7 +134,8 @@ fn plugin_layer(
             dunce::canonicalize(project.root.join(specifier)).ok()
         }
         None if plugin.is_default => installed.folder(specifier),
-        None => packages::installed_from(&project.root, specifier)
+        None => project::installed(&project.root, specifier)
+            .next()
             .or_else(|| specifier.starts_with(SCOPE).then(|| installed.folder(specifier))?),
     };
     let root = root.ok_or("installed")?;
@@ -144,11 +160,11 @@ fn shown(specifier: &str) -> &str {
         .unwrap_or(specifier)
 }
 
-fn report(plugin: &Listed, lacking: Option<&str>, config: Loc, findings: &Findings) {
+fn report(plugin: &Listed, absence: Option<&str>, config: Loc, findings: &Findings) {
     let name = shown(plugin.specifier);
     let at = config.source.find(name).unwrap_or(config);
-    if let Some(lacking) = lacking {
-        let message = format!("the plugin `{name}` is not {lacking}, so its routes are missing");
+    if let Some(absence) = absence {
+        let message = format!("{absence}, so its routes are missing");
         findings.warn(Code::MissingPlugin, at, message, "Install or build it, and run again.");
     } else if plugin.is_conditional {
         let message =

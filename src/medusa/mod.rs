@@ -18,11 +18,12 @@ use bumpalo_herd::Herd;
 use self::config::Config;
 use self::findings::Findings;
 use self::framework::Framework;
+use self::layers::Layers;
 use self::operation::Reader;
 use self::packages::Installed;
 use self::router::Router;
 use crate::api::Api;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::project::{Packages, Project};
 use crate::typescript::{Evaluator, Sources};
 use crate::zod::Zod;
@@ -38,6 +39,9 @@ pub struct Extraction {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file of the project that was read.
     pub files: Vec<PathBuf>,
+    /// The listed plugins that were read.
+    pub plugins: Vec<String>,
+    pub lacks: Vec<Lack>,
 }
 
 pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
@@ -51,7 +55,8 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let findings = Findings::default();
 
     let config = Config::read(&ev, project);
-    let layers = layers::of(&ev, project, &config, &installed, &findings);
+    let Layers { found: layers, plugins, mut lacks } =
+        layers::of(&ev, project, &config, &installed, &findings);
     let files = router::Files::find(&layers, options.core)?;
     framework.open_store(&project.root, &layers, config.modules);
     let needed = files.to_load(framework.module_files());
@@ -62,11 +67,17 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         router.report_idle_middlewares();
         reader.finish()
     });
+    sources.check(&project.root)?;
     ev.check()?;
-    match installed.failure() {
-        Some(cause) if options.core => bail!("{cause}"),
-        Some(cause) => findings.packages_missing(project, cause),
+    let unfetched = packages.lacks();
+    let medusa = Input::MedusaPackage(packages::MEDUSA.into());
+    match unfetched.iter().find(|it| it.input == medusa).or(unfetched.first()) {
+        Some(Lack { cause, .. }) if options.core => bail!("{cause}"),
+        Some(Lack { cause, .. }) => findings.packages_missing(project, cause),
         None => {}
     }
-    Ok(Extraction { api, diagnostics: findings.into_inner(), files: sources.own_files() })
+    let diagnostics = findings.into_inner();
+    lacks.extend(packages::missing_dependencies(&sources, &diagnostics, &unfetched));
+    lacks.extend(unfetched);
+    Ok(Extraction { api, diagnostics, files: sources.own_files(), plugins, lacks })
 }

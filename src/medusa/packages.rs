@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use semver::Version;
 
+use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::project::{self, Manifest, Project};
-use crate::typescript::{self, PackageFolder, Reading, Source};
+use crate::typescript::{self, FailedImport, PackageFolder, Reading, Source, Sources};
 use crate::zod;
 
 pub const SCOPE: &str = "@medusajs/";
@@ -20,7 +22,6 @@ pub const UTILS: &str = "@medusajs/utils";
 pub struct Installed<'p> {
     project: &'p Project,
     packages: &'p project::Packages,
-    failure: OnceLock<String>,
     config_code: OnceLock<Option<String>>,
     router_code: OnceLock<Option<String>>,
     medusas_zod: OnceLock<Version>,
@@ -36,10 +37,25 @@ pub fn manifest(folder: &Path) -> Manifest {
     Manifest::read(folder).ok().flatten().unwrap_or_default()
 }
 
-/// The folder of a package as Node finds it from `folder`.
-pub fn installed_from(folder: &Path, package: &str) -> Option<PathBuf> {
-    let mut candidates = folder.ancestors().map(|above| above.join("node_modules").join(package));
-    dunce::canonicalize(candidates.find(|it| it.join("package.json").is_file())?).ok()
+/// The declared dependencies that an import did not find. One that no warning names has cost the
+/// document nothing, so a fresh checkout still gives the bytes of an installed one.
+pub fn missing_dependencies(
+    sources: &Sources,
+    warnings: &[Diagnostic],
+    unfetched: &[Lack],
+) -> Vec<Lack> {
+    let lack = |import: FailedImport| {
+        let FailedImport { folder, specifier, package } = import;
+        let quoted = format!("`{specifier}`");
+        let is_lacking = warnings.iter().any(|it| it.message.contains(&quoted))
+            && unfetched.iter().all(|it| it.input != Input::MedusaPackage(package.into()))
+            && folder.ancestors().any(|it| manifest(it).range(package).is_some());
+        is_lacking.then(|| Lack {
+            input: Input::Package(package.into()),
+            cause: format!("the package `{package}` is not installed, or not built"),
+        })
+    };
+    sources.failed_imports().into_iter().filter_map(lack).sorted().dedup().collect()
 }
 
 impl<'p> Installed<'p> {
@@ -48,7 +64,6 @@ impl<'p> Installed<'p> {
         Installed {
             project,
             packages,
-            failure: OnceLock::new(),
             config_code: OnceLock::new(),
             router_code: OnceLock::new(),
             medusas_zod: OnceLock::new(),
@@ -58,15 +73,7 @@ impl<'p> Installed<'p> {
 
     /// The folder of one of Medusa's packages.
     pub fn folder(&self, package: &str) -> Option<PathBuf> {
-        self.packages.locate(package).unwrap_or_else(|cause| {
-            self.failure.get_or_init(|| format!("{cause:#}"));
-            None
-        })
-    }
-
-    /// Why the first package that could not be had is missing.
-    pub fn failure(&self) -> Option<&str> {
-        self.failure.get().map(String::as_str)
+        self.packages.locate(package)
     }
 
     /// The code of this version's `defineConfig`.
@@ -98,7 +105,7 @@ impl<'p> Installed<'p> {
 
     fn own_zod(&self, source: &Source) -> Version {
         let find = || {
-            let installed = installed_from(source.folder(), "zod");
+            let installed = project::installed(source.folder(), "zod").next();
             let version = installed.and_then(|folder| project::version_in(&folder));
             version
                 .or_else(|| self.project.locked_version("zod"))

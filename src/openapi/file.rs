@@ -1,11 +1,13 @@
 //! Documents as JSON or YAML text.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
-use super::migrate;
+use super::{Stamp, migrate};
 use crate::{project, yaml};
 
 /// The largest document that is read.
@@ -80,6 +82,18 @@ pub fn pretty_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
 /// Reads an OpenAPI 3 document from a JSON or YAML file.
 pub fn read(file: &Path) -> Result<Json> {
     parse(&read_limited(file)?).with_context(|| format!("cannot read {}", file.display()))
+}
+
+/// The stamp of a file, if it is a document of ours that can be read.
+pub fn read_stamp(file: &Path) -> Option<Stamp> {
+    let text = read_limited(file).ok()?;
+    // Skipping over JSON is many times faster than building it.
+    let root: HashMap<&str, &RawValue> = serde_json::from_str(&text).unwrap_or_default();
+    let document = match root.get(Stamp::KEY) {
+        Some(stamp) => serde_json::json!({ Stamp::KEY: stamp }),
+        None => parse(&text).ok()?,
+    };
+    Stamp::of(&document).ok()
 }
 
 /// Reads an OpenAPI 3 document from JSON or YAML. One of ours comes back in the current format.

@@ -1,17 +1,21 @@
 //! Brings a document of an earlier format up to the current one. Every read goes through here, so
 //! no other code meets an earlier format.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use super::Stamp;
+use super::stamp::Names;
+use super::{Stamp, tree};
 
 pub fn to_current_format(document: &mut Json) {
-    let Some(root) = document.as_object_mut() else { return };
-    let is_format_1 =
-        |(key, stamp): (&String, &Json)| key == Stamp::FORMAT_1_KEY && stamp["format"] == 1;
-    let Some(index) = root.iter().position(is_format_1) else { return };
-    let mut stamp = root.shift_remove(Stamp::FORMAT_1_KEY).unwrap_or_default();
+    let mut stamp = document[Stamp::FORMAT_1_KEY].clone();
+    if stamp["format"] != 1 {
+        return;
+    }
     stamp["format"] = Stamp::FORMAT.into();
-    root.shift_remove(Stamp::KEY);
-    root.shift_insert(index.min(root.len()), Stamp::KEY.into(), stamp);
+    // Format 1 recorded neither. Its plugins show in their routes.
+    let origins = tree::operations(document).filter_map(|(.., it)| it["x-origin"].as_str());
+    stamp["plugins"] = json!(Names::of(origins.filter(|it| !["core", "custom"].contains(it))));
+    stamp["missing"] = json!(Names::any());
+    tree::remove(document, Stamp::FORMAT_1_KEY);
+    document[Stamp::KEY] = stamp;
 }

@@ -21,7 +21,7 @@ mod summary;
 pub mod tree;
 
 pub use assemble::{About, assemble};
-pub use file::{Format, parse, pretty_json, read};
+pub use file::{Format, parse, pretty_json, read, read_stamp};
 pub use select::Selection;
 pub use stamp::{BaseKind, Stamp};
 pub use summary::summary;

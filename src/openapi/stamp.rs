@@ -1,8 +1,13 @@
 //! What a document records of how it was made.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+
+use super::naming;
+use crate::diagnostic::{Input, Lack};
 
 /// The root's `x-extraction`. It marks a file as ours, and tells how to make it again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -13,6 +18,12 @@ pub struct Stamp {
     /// One of Medusa's packages could not be fetched, so what it would have told is missing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// The listed plugins that were read.
+    #[serde(default, skip_serializing_if = "Names::is_empty")]
+    pub plugins: Names,
+    /// The packages that were needed, and could not be had.
+    #[serde(default, skip_serializing_if = "Names::is_empty")]
+    pub missing: Names,
 }
 
 impl Stamp {
@@ -20,6 +31,26 @@ impl Stamp {
     pub const FORMAT: u32 = 2;
     /// Format 1 had its stamp under a prefix that OpenAPI reserves.
     pub(super) const FORMAT_1_KEY: &str = "x-oas-extract";
+
+    pub fn new(
+        medusa: semver::Version,
+        base: BaseKind,
+        plugins: &[String],
+        lacks: &[Lack],
+    ) -> Stamp {
+        let missing = lacks.iter().filter_map(|lack| match &lack.input {
+            Input::MedusaPackage(name) | Input::Package(name) => Some(name.as_str()),
+            Input::Published { .. } | Input::Plugin(_) => None,
+        });
+        Stamp {
+            format: Stamp::FORMAT,
+            medusa,
+            base,
+            partial: lacks.iter().any(|lack| matches!(lack.input, Input::MedusaPackage(_))),
+            plugins: Names::of(plugins.iter().map(String::as_str)),
+            missing: Names::of(missing),
+        }
+    }
 
     /// Whether a text has a stamp as a key, in JSON or YAML, however it has been formatted since.
     pub fn is_in(text: &str) -> bool {
@@ -49,4 +80,36 @@ pub enum BaseKind {
     Package,
     File,
     None,
+}
+
+impl BaseKind {
+    pub fn is_published(self) -> bool {
+        matches!(self, BaseKind::Corrected | BaseKind::Published)
+    }
+}
+
+/// Names as short hashes. A later run can ask for one, and a public document spells out no path
+/// and no private package.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Names(BTreeSet<String>);
+
+impl Names {
+    const ANY: &str = "*";
+
+    pub(super) fn of<'a>(names: impl Iterator<Item = &'a str>) -> Names {
+        Names(names.map(naming::short_hash).collect())
+    }
+
+    /// For where it is not known which they are.
+    pub(super) fn any() -> Names {
+        Names([Names::ANY.into()].into())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains(Names::ANY) || self.0.contains(&naming::short_hash(name))
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }

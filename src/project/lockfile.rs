@@ -9,6 +9,7 @@ use semver::Version;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::range::bare;
 use crate::yaml;
 
 pub struct Query<'a> {
@@ -17,8 +18,8 @@ pub struct Query<'a> {
     /// The name in its `package.json`.
     pub member_name: &'a str,
     pub package: &'a str,
-    /// What the project's `package.json` asks for.
-    pub range: Option<&'a str>,
+    /// What the project's `package.json` asks for, then what an override does.
+    pub ranges: &'a [&'a str],
 }
 
 pub struct Locked {
@@ -75,26 +76,28 @@ fn npm(text: &str, query: &Query) -> Result<Vec<Version>> {
     Ok(entry.and_then(|entry| leading_version(entry.version?)).into_iter().collect())
 }
 
-/// Yarn 1 and later Yarns both head each entry with the ranges that it satisfies.
+/// Yarn 1 and later Yarns both head each entry with the ranges that it satisfies. Later ones put a
+/// resolution's range in place of the one that it overrides.
 fn yarn(text: &str, query: &Query) -> Result<Vec<Version>> {
-    let (mut asked_for, mut others) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
     let mut ranges = Vec::new();
     for line in text.lines() {
         if !line.starts_with(' ') {
             ranges.clear();
             ranges.extend(line.trim_end_matches(':').split(", ").filter_map(|descriptor| {
                 let range = descriptor.trim_matches('"').strip_prefix(query.package)?;
-                Some(range.strip_prefix('@')?.trim_start_matches("npm:"))
+                range.strip_prefix('@').map(bare)
             }));
         } else if !ranges.is_empty()
             && let Some(version) = line.strip_prefix("  version")
         {
-            let is_ours = query.range.is_some_and(|range| ranges.contains(&range));
-            let list = if is_ours { &mut asked_for } else { &mut others };
-            list.extend(leading_version(version.trim_start_matches([':', ' ', '"'])));
+            let rank = query.ranges.iter().position(|range| ranges.contains(&bare(range)));
+            let version = leading_version(version.trim_start_matches([':', ' ', '"']));
+            entries.extend(version.map(|version| (rank.unwrap_or(usize::MAX), version)));
         }
     }
-    Ok(if asked_for.is_empty() { others } else { asked_for })
+    let best = entries.into_iter().min_set_by_key(|(rank, _)| *rank);
+    Ok(best.into_iter().map(|(_, version)| version).collect())
 }
 
 fn pnpm(text: &str, query: &Query) -> Result<Vec<Version>> {

@@ -3,6 +3,7 @@
 mod archive;
 mod cache;
 mod discover;
+mod inventory;
 mod lockfile;
 mod manifest;
 mod npm;
@@ -86,6 +87,15 @@ pub fn read_text(file: &Path) -> std::io::Result<String> {
 /// `folder` and the folders above it, up to the top of its repository.
 fn within_repository(folder: &Path) -> impl Iterator<Item = &Path> {
     std::iter::successors(Some(folder), |at| at.parent().filter(|_| !at.join(".git").exists()))
+}
+
+/// The canonical folders of a package's copies, in the order in which Node looks from `folder`.
+/// What lies above the repository belongs to some other project.
+pub fn installed(folder: &Path, package: &str) -> impl Iterator<Item = PathBuf> {
+    within_repository(folder)
+        .map(move |above| above.join("node_modules").join(package))
+        .filter(|copy| copy.join("package.json").is_file())
+        .filter_map(|copy| dunce::canonicalize(copy).ok())
 }
 
 /// A relative path with `/` between its folders, on every system.

@@ -1,27 +1,52 @@
-//! The versions that the top of an install forces on packages, whatever a `package.json` asks for.
+//! What the top of an install says of versions: the ranges that it forces on packages, whatever a
+//! `package.json` asks for, and those that it lends through `catalog:`.
 
 use serde_json::Value as Json;
 
 use super::manifest::Manifest;
+use super::range::bare;
 
-/// The tables of npm and Bun (`overrides`), Yarn (`resolutions`) and pnpm.
 #[derive(Debug)]
-pub struct Overrides([Json; 4]);
+pub struct Overrides {
+    /// Those of pnpm, npm and Bun (`overrides`), and Yarn (`resolutions`).
+    tables: [Json; 4],
+    /// Where pnpm and Bun keep `catalog` and `catalogs`.
+    catalog_holders: [Json; 2],
+}
 
 impl Overrides {
     /// `pnpm_settings` is the `pnpm-workspace.yaml` beside the manifest.
     pub fn new(top: &Manifest, pnpm_settings: &Json) -> Overrides {
         let tables =
             [&pnpm_settings["overrides"], &top.pnpm["overrides"], &top.overrides, &top.resolutions];
-        Overrides(tables.map(Json::clone))
+        Overrides {
+            tables: tables.map(Json::clone),
+            catalog_holders: [pnpm_settings, &top.workspaces].map(Json::clone),
+        }
     }
 
-    /// The range that is forced on every use of a package.
-    pub fn range(&self, package: &str) -> Option<&str> {
-        let keys = [package, &format!("**/{package}")];
-        let mut entries = self.0.iter().flat_map(|table| keys.map(|key| &table[key]));
+    /// The range that is forced on a dependency of `member`.
+    pub fn range(&self, package: &str, member: &Manifest) -> Option<&str> {
+        let mut keys = Vec::new();
+        // A key with a range applies only where that range is asked for.
+        if let Some(asked) = member.range(package).map(bare) {
+            keys.extend([format!("{package}@npm:{asked}"), format!("{package}@{asked}")]);
+        }
+        keys.extend([package.into(), format!("**/{package}")]);
+        let mut entries = self.tables.iter().flat_map(|table| keys.iter().map(|key| &table[key]));
         let range = entries.find_map(|entry| entry.get(".").unwrap_or(entry).as_str());
         // `$name` only repeats what the dependencies say.
         range.filter(|range| !range.starts_with('$'))
+    }
+
+    /// The range that `catalog:` or `catalog:name` stands for. Any other stands for itself.
+    pub fn through_catalog<'a>(&'a self, package: &str, range: &'a str) -> &'a str {
+        let Some(name) = range.strip_prefix("catalog:").map(str::trim) else { return range };
+        let name = if name.is_empty() { "default" } else { name };
+        let listed = self.catalog_holders.iter().find_map(|holder| {
+            let unnamed = holder.get("catalog").filter(|_| name == "default");
+            unnamed.unwrap_or(&holder["catalogs"][name])[package].as_str()
+        });
+        listed.unwrap_or(range)
     }
 }

@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 use semver::Version;
 
-use super::manifest::{MEDUSA_PACKAGES, version_in};
-use super::{Cache, Project, archive, npm};
+use super::inventory::{self, Condition};
+use super::manifest::{MEDUSA_PACKAGES, Manifest, version_in};
+use super::{Cache, Project, archive, npm, range};
+use crate::diagnostic::{Input, Lack};
 
 /// How long the registry's word that it lacks a package is believed.
 const ABSENCE_LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -39,17 +42,17 @@ impl Packages {
         }
     }
 
-    /// The canonical folder of a `@medusajs/*` package, or `None` where the registry has no such
-    /// package at this version. It is an error where the package exists, or may, but cannot be had.
-    pub fn locate(&self, name: &str) -> Result<Option<PathBuf>> {
+    /// The canonical folder of a `@medusajs/*` package. Where it exists, or may, but cannot be had,
+    /// [`Packages::lacks`] says why.
+    pub fn locate(&self, name: &str) -> Option<PathBuf> {
         let answer = self.answer(name).or_else(|| {
             self.prefetch(&[name]);
             self.answer(name)
         });
-        answer.unwrap_or(Ok(None)).map_err(|cause| anyhow!(cause))
+        answer?.ok()?
     }
 
-    /// Gets those of `names` that are missing in one call of npm. [`Packages::locate`] tells how it went.
+    /// Gets those of `names` that are missing in one call of npm.
     pub fn prefetch(&self, names: &[&str]) {
         if self.still_missing(names).is_empty() {
             return;
@@ -61,20 +64,33 @@ impl Packages {
         }
         let outcome = self.download(&missing);
         for name in self.still_missing(&missing) {
-            let answer = outcome.as_ref().map(|()| None).map_err(|cause| {
-                format!(
-                    "{name} {} is not installed, and cannot be fetched: {cause:#}",
-                    self.version
-                )
-            });
+            let answer = match &outcome {
+                Ok(()) => Ok(None),
+                Err(cause) => self.without_download(name, cause).map(Some),
+            };
             self.remember(name, answer);
         }
     }
 
-    /// Why a package that was asked for could not be had, if there is such a one.
-    pub fn failure(&self) -> Option<String> {
+    /// A cached copy that nothing vouches for is better than none, unless it is known to be damaged.
+    fn without_download(&self, name: &str, cause: &anyhow::Error) -> Result<PathBuf, String> {
+        let folder = self.cached_folder(name);
+        let state = match (inventory::check(&folder), self.checked(&folder)) {
+            (Condition::Damaged(file), _) => format!("is damaged in the cache ({file})"),
+            (_, Some(folder)) => return Ok(folder),
+            (_, None) => "is not installed".into(),
+        };
+        Err(format!("{name} {} {state}, and cannot be fetched: {cause:#}", self.version))
+    }
+
+    /// The packages that were asked for and could not be had.
+    pub fn lacks(&self) -> Vec<Lack> {
         let answers = self.answers.read().unwrap_or_else(PoisonError::into_inner);
-        answers.values().filter_map(|answer| answer.clone().err()).min()
+        let lack = |(name, answer): (&String, &Result<_, String>)| {
+            let cause = answer.as_ref().err()?.clone();
+            Some(Lack { input: Input::MedusaPackage(name.clone()), cause })
+        };
+        answers.iter().filter_map(lack).sorted().collect()
     }
 
     fn answer(&self, name: &str) -> Option<Result<Option<PathBuf>, String>> {
@@ -82,14 +98,23 @@ impl Packages {
     }
 
     fn remember(&self, name: &str, answer: Result<Option<PathBuf>, String>) {
-        // Every release has these two, so it is the version or the registry that is wrong.
         let answer = match answer {
-            Ok(None) if MEDUSA_PACKAGES.contains(&name) => {
+            Ok(None) if self.is_part_of_release(name) => {
                 Err(format!("the registry has no {name} {}", self.version))
             }
             other => other,
         };
         self.answers.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), answer);
+    }
+
+    /// Whether a registry that lacks this package is at fault, or else the version is.
+    fn is_part_of_release(&self, name: &str) -> bool {
+        let depends_on_it = |anchor: &&str| {
+            let manifest = Manifest::read(&self.answer(anchor)?.ok()??).ok()??;
+            Some(range::exact(manifest.range(name)?)? == self.version)
+        };
+        MEDUSA_PACKAGES.contains(&name)
+            || MEDUSA_PACKAGES.iter().any(|it| depends_on_it(it) == Some(true))
     }
 
     /// Settles what the disk can, and gives the rest.
@@ -116,13 +141,16 @@ impl Packages {
         let anchors =
             MEDUSA_PACKAGES.iter().filter_map(|anchor| self.installed(&self.root, anchor));
         let beside_anchors = || anchors.filter_map(|anchor| self.installed(&anchor, name)).next();
-        self.installed(&self.root, name)
-            .or_else(beside_anchors)
-            .or_else(|| self.checked(&self.cached_folder(name)))
+        self.installed(&self.root, name).or_else(beside_anchors).or_else(|| self.cached(name))
+    }
+
+    fn cached(&self, name: &str) -> Option<PathBuf> {
+        let folder = self.checked(&self.cached_folder(name))?;
+        matches!(inventory::check(&folder), Condition::Whole).then_some(folder)
     }
 
     fn installed(&self, from: &Path, name: &str) -> Option<PathBuf> {
-        from.ancestors().find_map(|folder| self.checked(&folder.join("node_modules").join(name)))
+        super::installed(from, name).find(|copy| version_in(copy).as_ref() == Some(&self.version))
     }
 
     fn checked(&self, folder: &Path) -> Option<PathBuf> {
@@ -142,7 +170,7 @@ impl Packages {
     }
 
     fn download(&self, names: &[&str]) -> Result<()> {
-        ensure!(!self.cache.offline, "it is not in the cache, and --offline is set");
+        ensure!(!self.cache.offline, "the cache has no whole copy, and --offline is set");
         let folder = self.version_folder();
         let lock = fs::create_dir_all(&folder)
             .and_then(|()| File::create(folder.join("lock")))
@@ -179,11 +207,11 @@ impl Packages {
     fn unpack(&self, archive: &Path, name: &str) -> Result<()> {
         let draft = self.version_folder().join("drafts").join(name);
         let target = self.cached_folder(name);
-        for leftover in [&draft, &target] {
-            fs::remove_dir_all(leftover).ok();
-        }
+        fs::remove_dir_all(&draft).ok();
         archive::unpack(archive, &draft, &SOURCE_ENDINGS)?;
         ensure!(self.checked(&draft).is_some(), "the archive holds another version");
+        inventory::write(&draft)?;
+        fs::remove_dir_all(&target).ok();
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
         Ok(fs::rename(draft, target)?)
     }

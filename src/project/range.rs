@@ -3,11 +3,17 @@
 use itertools::Itertools;
 use semver::{Version, VersionReq};
 
-pub fn exact(range: &str) -> Option<Version> {
-    range.trim().trim_start_matches(['=', 'v']).parse().ok()
+/// A range without Yarn's protocols around it: `npm:2.8.1`, `patch:name@npm%3A2.8.1#file`.
+pub fn bare(range: &str) -> &str {
+    let patched = || Some(range.strip_prefix("patch:")?.split('#').next()?.rsplit_once('@')?.1);
+    patched().unwrap_or(range).trim_start_matches("npm:").trim_start_matches("npm%3A")
 }
 
-/// A tag or protocol (`latest`, `catalog:`) allows any version.
+pub fn exact(range: &str) -> Option<Version> {
+    bare(range).trim().trim_start_matches(['=', 'v']).parse().ok()
+}
+
+/// A tag or protocol (`latest`, `workspace:*`) allows any version.
 pub fn allows(range: &str, version: &Version) -> bool {
     alternatives(range).is_none_or(|all| all.iter().any(|one| one.matches(version)))
 }
@@ -31,5 +37,5 @@ fn alternatives(range: &str) -> Option<Vec<VersionReq>> {
         };
         spelled.parse().or_else(|_| spelled.split_whitespace().join(",").parse()).ok()
     };
-    range.split("||").map(parse).collect()
+    bare(range).split("||").map(parse).collect()
 }

@@ -20,7 +20,10 @@ pub struct Versions<'a> {
 impl Versions<'_> {
     pub fn of_medusa(&self, chosen: Option<Version>) -> Result<Version> {
         let installed = || MEDUSA_PACKAGES.iter().find_map(|package| self.installed(package));
-        let version = chosen.or_else(installed).map_or_else(|| self.uninstalled_medusa(), Ok)?;
+        let version = match chosen.or_else(|| installed().filter(|_| self.is_install_ours())) {
+            Some(version) => version,
+            None => self.uninstalled_medusa().or_else(|error| installed().ok_or(error))?,
+        };
         ensure!(
             version.major == 2,
             "this project runs Medusa {version}; only Medusa v2 can be read"
@@ -70,7 +73,10 @@ impl Versions<'_> {
     /// What an override asks for, then what the project does. Whether an override reaches a
     /// direct dependency differs by package manager, so the lockfile may follow either.
     fn ranges(&self, package: &str) -> impl Iterator<Item = &str> {
-        self.overrides.range(package).into_iter().chain(self.manifest.range(package))
+        let declared = self.manifest.range(package);
+        let forced = self.overrides.range(package, self.manifest);
+        let ranges = forced.into_iter().chain(declared);
+        ranges.map(move |range| self.overrides.through_catalog(package, range))
     }
 
     /// The one version that every range names. A lockfile that disagrees is stale.
@@ -79,25 +85,33 @@ impl Versions<'_> {
     }
 
     fn installed(&self, package: &str) -> Option<Version> {
-        let mut folders = self.root.ancestors();
-        folders.find_map(|folder| version_in(&folder.join("node_modules").join(package)))
+        super::installed(self.root, package).find_map(|copy| version_in(&copy))
+    }
+
+    /// Without Git, nothing shows whether an install above the backend is still the project's.
+    fn is_install_ours(&self) -> bool {
+        MEDUSA_PACKAGES.iter().any(|package| self.root.join("node_modules").join(package).exists())
+            || self.root.ancestors().any(|folder| folder.join(".git").exists())
+    }
+
+    fn is_allowed(&self, package: &str, version: &Version) -> bool {
+        let ranges = self.ranges(package).collect_vec();
+        ranges.is_empty() || ranges.iter().any(|range| allows(range, version))
     }
 
     /// The distinct versions in the nearest lockfiles that are not stale.
     fn locked(&self, package: &str) -> Result<Vec<Locked>> {
-        let ranges = self.ranges(package).collect_vec();
-        let is_current = |locked: &Locked| {
-            ranges.is_empty() || ranges.iter().any(|range| allows(range, &locked.version))
-        };
+        let mut ranges = self.ranges(package).collect_vec();
+        ranges.reverse();
         for folder in super::within_repository(self.root) {
             let query = Query {
                 member: &super::slashed(self.root.strip_prefix(folder).unwrap_or(self.root)),
                 member_name: self.manifest.name.as_deref().unwrap_or_default(),
                 package,
-                range: self.manifest.range(package),
+                ranges: &ranges,
             };
             let mut found = lockfile::versions(folder, &query)?;
-            found.retain(is_current);
+            found.retain(|locked| self.is_allowed(package, &locked.version));
             if found.is_empty() {
                 continue;
             }

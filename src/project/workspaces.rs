@@ -34,10 +34,13 @@ pub fn around(backend: &Path, own: &Manifest) -> Result<Workspace> {
         let declared = pnpm.get("packages").or(manifest.workspaces.get("packages"));
         let patterns = declared.unwrap_or(&manifest.workspaces).as_array().into_iter().flatten();
         let patterns: Vec<_> = patterns.filter_map(Json::as_str).collect();
-        workspace.members = members(root, &patterns);
-        if root == backend || workspace.members.values().any(|member| member == backend) {
+        let members = members(root, &patterns);
+        if root == backend || members.iter().any(|(_, folder)| folder == backend) {
             workspace.overrides = overrides;
         }
+        // Of two namesakes the first stays.
+        let named = members.into_iter().rev().filter_map(|(name, folder)| Some((name?, folder)));
+        workspace.members = named.collect();
         if !patterns.is_empty() {
             break;
         }
@@ -51,10 +54,11 @@ fn pnpm_settings(root: &Path) -> Result<Json> {
     yaml::parse(&text).with_context(|| format!("cannot read {}", file.display()))
 }
 
-fn members(root: &Path, patterns: &[&str]) -> BTreeMap<String, PathBuf> {
+/// Each with its name, which a private package may lack.
+fn members(root: &Path, patterns: &[&str]) -> Vec<(Option<String>, PathBuf)> {
     let left_out: Vec<_> =
         patterns.iter().filter_map(|pattern| matcher(pattern.strip_prefix('!')?)).collect();
-    let mut members = BTreeMap::new();
+    let mut members = Vec::new();
     for pattern in patterns.iter().filter(|pattern| !pattern.starts_with('!')) {
         let Some(wanted) = matcher(pattern) else { continue };
         let segments: Vec<_> = wanted.glob().glob().split('/').collect();
@@ -65,9 +69,9 @@ fn members(root: &Path, patterns: &[&str]) -> BTreeMap<String, PathBuf> {
             let Ok(relative) = entry.path().strip_prefix(root) else { continue };
             if wanted.is_match(relative)
                 && !left_out.iter().any(|glob| glob.is_match(relative))
-                && let Ok(Some(Manifest { name: Some(name), .. })) = Manifest::read(entry.path())
+                && let Ok(Some(Manifest { name, .. })) = Manifest::read(entry.path())
             {
-                members.entry(name).or_insert_with(|| entry.into_path());
+                members.push((name, entry.into_path()));
             }
         }
     }

@@ -32,8 +32,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
 }
 
 pub fn about(base: BaseKind) -> About {
-    let stamp =
-        Stamp { format: Stamp::FORMAT, medusa: "2.0.0".parse().unwrap(), base, partial: false };
+    let stamp = Stamp::new("2.0.0".parse().unwrap(), base, &[], &[]);
     About {
         title: "Shop".into(),
         version: "1".into(),

@@ -89,6 +89,47 @@ fn runs_that_share_a_cache_fetch_once_mend_it_and_agree_with_an_install() {
 }
 
 #[test]
+fn a_cached_file_that_was_lost_emptied_or_cut_is_fetched_again() {
+    let (store, registry) = (fresh_checkout(), registry(|_| {}));
+    let run = |flags: &[&str]| Run::of(command(&store, &registry, "none").args(flags));
+    run(&[]).exits(0);
+    let name = "dist/http/middlewares/authenticate-middleware.js";
+    let package = "cache/packages/2.23.1/node_modules/@medusajs/framework";
+    let file = &format!("{package}/{name}");
+    let whole = store.read(file);
+    for content in [None, Some(""), Some(&whole[..whole.len() / 2])] {
+        match content {
+            Some(content) => store.write(file, content),
+            None => std::fs::remove_file(store.path(file)).unwrap(),
+        }
+        run(&["--offline"]).exits(2).says("damaged").says(name).says("--offline");
+        run(&[]).exits(0).says("Unchanged");
+        assert_eq!(store.read(file), whole);
+    }
+
+    // 0.1.0 kept no inventory. Its packages serve offline, and are replaced once that is possible.
+    let inventory = store.path(&format!("{package}/.inventory.json"));
+    std::fs::remove_file(&inventory).unwrap();
+    run(&["--offline", "--check"]).exits(0);
+    run(&[]).exits(0);
+    assert!(inventory.exists());
+}
+
+#[test]
+fn a_registry_that_lacks_a_part_of_the_release_is_at_fault() {
+    let (store, registry) = (fresh_checkout(), Server::start(|_| Reply::status(404)));
+    for name in ["medusa", "framework", "utils"] {
+        let copy = format!("node_modules/@medusajs/{name}");
+        store.copy(&medusa_modules().join("@medusajs").join(name), &copy, |it| {
+            !it.ends_with(".map")
+        });
+    }
+    Run::of(&mut command(&store, &registry, "package"))
+        .exits(2)
+        .says("the registry has no @medusajs/");
+}
+
+#[test]
 fn the_demo_store_gives_the_same_bytes_without_node_modules() {
     let (store, registry) = (Scratch::new(), registry(|_| {}));
     store.copy(&repository("fixtures/demo-store"), ".", |name| name != "node_modules");

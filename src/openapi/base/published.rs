@@ -48,13 +48,16 @@ impl Published<'_> {
         self.cached().map_or_else(|| self.download(), Ok)
     }
 
-    /// Like [`Published::get`], but a recent failure is repeated without another try.
-    pub fn get_unless_failing(&self) -> Result<Base> {
+    /// Like [`Published::get`], but a recent failure is repeated without another try, unless the
+    /// run cannot do without the documents.
+    pub fn get_unless_failing(&self, is_needed: impl Fn() -> bool) -> Result<Base> {
         if let Some(base) = self.cached() {
             return Ok(base);
         }
         let key = self.key("failure");
-        if let Some(cause) = self.cache.load_recent::<String>(&key, FAILURE_LIFETIME) {
+        if let Some(cause) = self.cache.load_recent::<String>(&key, FAILURE_LIFETIME)
+            && !is_needed()
+        {
             return Err(anyhow!(cause));
         }
         self.download().inspect_err(|cause| {

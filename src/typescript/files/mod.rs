@@ -4,6 +4,7 @@ mod ahead;
 mod resolve;
 mod sources;
 mod surface;
+mod workspace;
 
 pub use resolve::{Flavour, PackageFolder, Packages, Reading, is_relative};
-pub use sources::{Loc, Source, Sources};
+pub use sources::{FailedImport, Loc, Source, Sources};

@@ -1,10 +1,13 @@
 //! Turns a specifier into a file.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use oxc_resolver::{PathUtil, ResolveOptions, Resolver, TsConfig};
+use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
 use rustc_hash::FxHashMap;
+
+use super::workspace::WorkspacePackage;
+use crate::diagnostic::{Place, SourceError};
 
 /// What the host knows of packages that a search of `node_modules` would not show.
 pub trait Packages: Sync {
@@ -45,6 +48,7 @@ pub struct Resolution<'h> {
     code: Resolver,
     types: Resolver,
     configs: Mutex<FxHashMap<PathBuf, Option<Arc<TsConfig>>>>,
+    broken_config: OnceLock<SourceError>,
 }
 
 pub fn is_relative(specifier: &str) -> bool {
@@ -52,7 +56,7 @@ pub fn is_relative(specifier: &str) -> bool {
 }
 
 /// `@scope/name/a/b` is `@scope/name` and `a/b`.
-fn split_package(specifier: &str) -> (&str, &str) {
+pub fn split_package(specifier: &str) -> (&str, &str) {
     let slashes = usize::from(specifier.starts_with('@'));
     match specifier.match_indices('/').nth(slashes) {
         Some((at, _)) => (&specifier[..at], &specifier[at + 1..]),
@@ -104,7 +108,13 @@ impl<'h> Resolution<'h> {
             &["types", "node", "require", "import"],
             &["types", "typings", "main"],
         ));
-        Resolution { packages, code, types, configs: Mutex::default() }
+        Resolution {
+            packages,
+            code,
+            types,
+            configs: Mutex::default(),
+            broken_config: OnceLock::new(),
+        }
     }
 
     pub fn resolve(&self, folder: &Path, specifier: &str, flavour: Flavour) -> Option<PathBuf> {
@@ -120,17 +130,33 @@ impl<'h> Resolution<'h> {
         {
             Some(aliased)
         } else if let Some(PackageFolder { path, is_workspace }) = self.packages.locate(package) {
-            let inside = subpath.trim_start_matches(".medusa/server/").trim_start_matches("dist/");
-            let inside = inside.trim_start_matches("src/");
-            let source = is_workspace.then(|| find(&path, &format!("./src/{inside}"))).flatten();
-            source
-                .or_else(|| find(&path, &format!("./{subpath}")))
-                .or_else(|| find(&path, specifier))
+            match is_workspace {
+                true => self
+                    .in_workspace(&path, subpath, resolver)
+                    .iter()
+                    .find_map(|file| find(&path, file.to_str()?)),
+                false => find(&path, &format!("./{subpath}")).or_else(|| find(&path, specifier)),
+            }
         } else {
             find(folder, specifier)
         }?;
         let declaration = || declaration_beside(&found).filter(|path| path.is_file());
         Some((flavour == Flavour::Types).then(declaration).flatten().unwrap_or(found))
+    }
+
+    pub fn check(&self, root: &Path) -> Result<(), SourceError> {
+        self.config(root);
+        self.broken_config.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn in_workspace(&self, folder: &Path, subpath: &str, resolver: &Resolver) -> Vec<PathBuf> {
+        let text = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
+        let manifest =
+            &serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let tsconfig = self.config(folder).filter(|it| it.directory() == folder);
+        let package = WorkspacePackage { folder, manifest, tsconfig: tsconfig.as_deref() };
+        let ResolveOptions { condition_names, main_fields, .. } = resolver.options();
+        package.candidates(subpath, condition_names, main_fields)
     }
 
     /// Where the nearest tsconfig's `paths` and `baseUrl` point.
@@ -146,12 +172,39 @@ impl<'h> Resolution<'h> {
         }
         let file = folder.join("tsconfig.json");
         let config = match file.is_file() {
-            true => self.code.resolve_tsconfig(&file).ok(),
+            true => self.read_config(&file),
+            false if folder.join(".git").exists() => None,
             false => self.config(folder.parent()?),
         };
         self.configs.lock().ok()?.insert(folder.to_owned(), config.clone());
         config
     }
+
+    fn read_config(&self, file: &Path) -> Option<Arc<TsConfig>> {
+        let config = self.code.resolve_tsconfig(file);
+        let fault = match &config {
+            Ok(config) => config.diagnostics().iter().find_map(|it| config_fault(&it.error)),
+            Err(error) => config_fault(error),
+        };
+        if let Some(fault) = fault {
+            self.broken_config.get_or_init(|| fault);
+        }
+        config.ok()
+    }
+}
+
+/// A tsconfig that is there and cannot be read. One that is only not installed is no fault, as a
+/// fresh checkout has to work.
+fn config_fault(error: &ResolveError) -> Option<SourceError> {
+    let ResolveError::TsconfigLoadFailed { path, source } = error else { return None };
+    let (line, column, cause) = match &**source {
+        ResolveError::Json(json) => (json.line as u32, json.column as u32, json.message.clone()),
+        other => (1, 1, other.to_string()),
+    };
+    Some(SourceError {
+        place: Place { file: path.clone(), line, column },
+        message: format!("cannot read this tsconfig: {cause}"),
+    })
 }
 
 fn declaration_beside(code: &Path) -> Option<PathBuf> {

@@ -9,7 +9,7 @@ use bumpalo_herd::Herd;
 use rustc_hash::FxHashMap;
 
 use super::resolve::{
-    Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of,
+    Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of, split_package,
 };
 use super::surface::Surface;
 use crate::diagnostic::{Place, SourceError};
@@ -68,6 +68,14 @@ impl<'a> Source<'a> {
     }
 }
 
+/// An import of a package that led to no file.
+pub struct FailedImport<'a> {
+    /// Where it was looked for from.
+    pub folder: &'a Path,
+    pub specifier: &'a str,
+    pub package: &'a str,
+}
+
 type Resolved<'a> = FxHashMap<(&'a str, &'a str, Flavour), Option<&'a str>>;
 
 pub struct Sources<'a> {
@@ -82,6 +90,13 @@ pub struct Sources<'a> {
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The text of a file, without a byte order mark. The error is where it stops being UTF-8, as the
+/// text up to there.
+fn decode(bytes: &[u8]) -> Result<&str, &str> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    str::from_utf8(bytes).map_err(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid()))
 }
 
 fn read(path: &str) -> io::Result<Vec<u8>> {
@@ -125,8 +140,16 @@ impl<'a> Sources<'a> {
 
     pub fn load(&self, path: &str) -> &'a Source<'a> {
         let (path, entry) = self.entry(path);
-        entry.get_or_init(|| match read(path) {
-            Ok(bytes) => self.parse(path, self.keep(&encoding_rs::UTF_8.decode(&bytes).0)),
+        entry.get_or_init(|| match read(path).as_deref().map(decode) {
+            Ok(Ok(text)) => self.parse(path, self.keep(text)),
+            Ok(Err(start)) => {
+                let message = "this file is not valid UTF-8; save it in that encoding";
+                self.source(
+                    path,
+                    self.keep(start),
+                    Err(ParseError { message, pos: start.len() as Pos }),
+                )
+            }
             Err(error) => {
                 let message = self.keep(&format!("cannot read this file: {error}"));
                 self.source(path, "", Err(ParseError { message, pos: 0 }))
@@ -196,7 +219,7 @@ impl<'a> Sources<'a> {
     pub(in crate::typescript) fn surface(&self, path: &'a str) -> Arc<Surface<'a>> {
         let read = || match self.is_tsc_output(path) {
             true => Surface::scan(
-                &encoding_rs::UTF_8.decode(&read(path).unwrap_or_default()).0,
+                &String::from_utf8_lossy(&read(path).unwrap_or_default()),
                 &self.herd.get(),
             ),
             false => self
@@ -209,6 +232,24 @@ impl<'a> Sources<'a> {
 
     fn is_tsc_output(&self, path: &str) -> bool {
         package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
+    }
+
+    /// Fails where the tsconfig of `root`, or one that an import needed, cannot be read.
+    pub fn check(&self, root: &Path) -> Result<(), SourceError> {
+        self.resolution.check(root)
+    }
+
+    pub fn failed_imports(&self) -> Vec<FailedImport<'a>> {
+        let resolved = lock(&self.resolved);
+        let failed =
+            resolved.iter().filter(|((_, it, _), file)| file.is_none() && !is_relative(it));
+        failed
+            .map(|(&(scope, specifier, _), _)| FailedImport {
+                folder: Path::new(scope),
+                specifier,
+                package: split_package(specifier).0,
+            })
+            .collect()
     }
 
     /// Every file that was asked for outside installed packages.

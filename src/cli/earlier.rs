@@ -1,0 +1,89 @@
+//! The earlier document, and the rule that guards it: a run that lacks an input which that document
+//! had is neither written over it nor compared with it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::report;
+use crate::diagnostic::{Input, Lack};
+use crate::diff::{self, Kind};
+use crate::openapi::{self, Stamp};
+
+#[derive(Clone, Copy)]
+pub enum Earlier<'a> {
+    None,
+    /// The file that this run is to replace. It is read only where the run lacks something.
+    Replaced(&'a Path),
+    Compared(&'a Json, &'a Stamp),
+}
+
+impl<'a> Earlier<'a> {
+    pub fn stamp(self) -> Option<Stamp> {
+        match self {
+            Earlier::None => None,
+            Earlier::Replaced(file) => openapi::read_stamp(file),
+            Earlier::Compared(_, stamp) => Some(stamp.clone()),
+        }
+    }
+
+    fn document(self) -> Option<Cow<'a, Json>> {
+        match self {
+            Earlier::None => None,
+            Earlier::Replaced(file) => openapi::read(file).ok().map(Cow::Owned),
+            Earlier::Compared(document, _) => Some(Cow::Borrowed(document)),
+        }
+    }
+
+    /// Fails where the earlier document had one of `lacks`. `new` is this run's, if it came to one.
+    pub fn guard(self, lacks: &[Lack], now: &Stamp, new: Option<&Json>) -> Result<()> {
+        let Some(then) = lacks.first().and_then(|_| self.stamp()) else { return Ok(()) };
+        let knew_more = std::cell::LazyCell::new(|| match (self.document(), new) {
+            (Some(old), Some(new)) => knows_more(old.into_owned(), new.clone()),
+            _ => true,
+        });
+        let was_had = |lack: &&Lack| match &lack.input {
+            // A version that has no published documents is a choice, and no fault.
+            Input::Published { may_exist } => {
+                then.base.is_published() && (*may_exist || then.medusa == now.medusa)
+            }
+            Input::Plugin(name) => then.plugins.has(name),
+            Input::MedusaPackage(_) if !then.partial => true,
+            // That it was not missing may also mean that nothing needed it yet.
+            Input::MedusaPackage(name) | Input::Package(name) => {
+                !then.missing.has(name) && *knew_more
+            }
+        };
+        let causes = lacks.iter().filter(was_had).map(|it| format!("\n  {}", it.cause)).join("");
+        match self {
+            _ if causes.is_empty() => Ok(()),
+            Earlier::Replaced(file) => bail!(
+                "{} was made with inputs that this run lacks:{causes}\n\
+                 Restore them, or pass --force to replace it anyway.",
+                report::nearby(file)
+            ),
+            _ => bail!(
+                "the earlier document was made with inputs that this run lacks:{causes}\n\
+                 Restore them, or their absence would look like a change of the API."
+            ),
+        }
+    }
+}
+
+/// Whether `old` tells something that `new` does not.
+fn knows_more(mut old: Json, mut new: Json) -> bool {
+    const LOSSES: [Kind; 8] = [
+        Kind::BecameUnknown,
+        Kind::RouteRemoved,
+        Kind::LoginRelaxed,
+        Kind::RequestFieldRemoved,
+        Kind::RequestWidened,
+        Kind::ResponseFieldRemoved,
+        Kind::ResponseWidened,
+        Kind::SuccessRemoved,
+    ];
+    diff::compare(&mut old, &mut new).iter().any(|change| LOSSES.contains(&change.kind))
+}

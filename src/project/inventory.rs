@@ -1,0 +1,56 @@
+//! The names and sizes of a cached package's files. They show a file that was lost, emptied or cut
+//! short, and no file has to be read for that.
+
+use std::io::ErrorKind;
+use std::num::NonZero;
+use std::path::Path;
+use std::{fs, thread};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+const FILE: &str = ".inventory.json";
+/// Fewer files than this are not worth a thread.
+const MIN_BATCH: usize = 200;
+
+type Entry = (String, u64);
+
+pub enum Condition {
+    Whole,
+    /// The package has no inventory, so nothing vouches for it.
+    Unlisted,
+    /// This file is not as it was unpacked.
+    Damaged(String),
+}
+
+/// Lists the files that `folder` holds now, in that folder.
+pub fn write(folder: &Path) -> Result<()> {
+    let mut entries: Vec<Entry> = Vec::new();
+    for entry in WalkDir::new(folder) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            let name = super::slashed(entry.path().strip_prefix(folder)?);
+            entries.push((name, entry.metadata()?.len()));
+        }
+    }
+    Ok(fs::write(folder.join(FILE), serde_json::to_vec(&entries)?)?)
+}
+
+pub fn check(folder: &Path) -> Condition {
+    let entries: Option<Vec<Entry>> = match fs::read(folder.join(FILE)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Condition::Unlisted,
+        read => read.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()),
+    };
+    let Some(entries) = entries else { return Condition::Damaged(FILE.into()) };
+    let differs =
+        |(name, size): &&Entry| !folder.join(name).metadata().is_ok_and(|it| it.len() == *size);
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    // Not on the shared pool, as the caller may hold the lock on downloads.
+    let damaged = thread::scope(|scope| {
+        let mut batches = entries.chunks(entries.len().div_ceil(cores).max(MIN_BATCH));
+        let own = batches.next().unwrap_or_default();
+        let jobs: Vec<_> = batches.map(|it| scope.spawn(move || it.iter().find(differs))).collect();
+        own.iter().find(differs).or_else(|| jobs.into_iter().find_map(|job| job.join().ok()?))
+    });
+    damaged.map_or(Condition::Whole, |(name, _)| Condition::Damaged(name.clone()))
+}
