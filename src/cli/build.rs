@@ -45,7 +45,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let packages = Packages::new(&project, settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
         let base = scope.spawn(|| choice.load(settings, &project.medusa_version, earlier));
-        let extraction = extract(&project, &packages, choice.reads_core());
+        let extraction = packages.verified(|| extract(&project, &packages, choice.reads_core()));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
     let Extraction { api, diagnostics: mut warnings, files, plugins, mut lacks } = extraction?;

@@ -1,20 +1,18 @@
 //! The names and sizes of a cached package's files. They show a file that was lost, emptied or cut
 //! short, and no file has to be read for that.
 
+use std::fs;
 use std::io::ErrorKind;
-use std::num::NonZero;
 use std::path::Path;
-use std::{fs, thread};
 
 use anyhow::Result;
 use walkdir::WalkDir;
 
 const FILE: &str = ".inventory.json";
-/// Fewer files than this are not worth a thread.
-const MIN_BATCH: usize = 200;
 
 type Entry = (String, u64);
 
+#[derive(PartialEq)]
 pub enum Condition {
     Whole,
     /// The package has no inventory, so nothing vouches for it.
@@ -36,6 +34,10 @@ pub fn write(folder: &Path) -> Result<()> {
     Ok(fs::write(folder.join(FILE), serde_json::to_vec(&entries)?)?)
 }
 
+pub fn exists(folder: &Path) -> bool {
+    folder.join(FILE).exists()
+}
+
 pub fn check(folder: &Path) -> Condition {
     let entries: Option<Vec<Entry>> = match fs::read(folder.join(FILE)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Condition::Unlisted,
@@ -43,14 +45,7 @@ pub fn check(folder: &Path) -> Condition {
     };
     let Some(entries) = entries else { return Condition::Damaged(FILE.into()) };
     let differs =
-        |(name, size): &&Entry| !folder.join(name).metadata().is_ok_and(|it| it.len() == *size);
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    // Not on the shared pool, as the caller may hold the lock on downloads.
-    let damaged = thread::scope(|scope| {
-        let mut batches = entries.chunks(entries.len().div_ceil(cores).max(MIN_BATCH));
-        let own = batches.next().unwrap_or_default();
-        let jobs: Vec<_> = batches.map(|it| scope.spawn(move || it.iter().find(differs))).collect();
-        own.iter().find(differs).or_else(|| jobs.into_iter().find_map(|job| job.join().ok()?))
-    });
-    damaged.map_or(Condition::Whole, |(name, _)| Condition::Damaged(name.clone()))
+        |(name, size): &Entry| !folder.join(name).metadata().is_ok_and(|it| it.len() == *size);
+    let damaged = entries.into_iter().find(differs);
+    damaged.map_or(Condition::Whole, |(name, _)| Condition::Damaged(name))
 }

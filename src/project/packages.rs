@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -29,6 +30,8 @@ pub struct Packages {
     /// Failures too, so that one run waits for a dead network once.
     answers: RwLock<HashMap<String, Result<Option<PathBuf>, String>>>,
     downloading: Mutex<()>,
+    /// The checks of the cached packages that are in use on trust. `None` once that trust has failed.
+    checks: Mutex<Option<Vec<JoinHandle<Condition>>>>,
 }
 
 impl Packages {
@@ -39,7 +42,20 @@ impl Packages {
             cache,
             answers: RwLock::default(),
             downloading: Mutex::default(),
+            checks: Mutex::new(Some(Vec::new())),
         }
+    }
+
+    /// Gives the result of `work` on whole packages. Damage is rare and looking for it takes
+    /// thousands of system calls, so that goes on beside `work`, which runs again where any is found.
+    pub fn verified<T>(&self, work: impl Fn() -> T) -> T {
+        let result = work();
+        let checks = self.checks.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if checks.into_iter().flatten().all(|it| it.join().is_ok_and(|it| it == Condition::Whole)) {
+            return result;
+        }
+        self.answers.write().unwrap_or_else(PoisonError::into_inner).clear();
+        work()
     }
 
     /// The canonical folder of a `@medusajs/*` package. Where it exists, or may, but cannot be had,
@@ -146,7 +162,15 @@ impl Packages {
 
     fn cached(&self, name: &str) -> Option<PathBuf> {
         let folder = self.checked(&self.cached_folder(name))?;
-        matches!(inventory::check(&folder), Condition::Whole).then_some(folder)
+        let folder = inventory::exists(&folder).then_some(folder)?;
+        match &mut *self.checks.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(checks) => {
+                let copy = folder.clone();
+                checks.push(std::thread::spawn(move || inventory::check(&copy)));
+                Some(folder)
+            }
+            None => (inventory::check(&folder) == Condition::Whole).then_some(folder),
+        }
     }
 
     fn installed(&self, from: &Path, name: &str) -> Option<PathBuf> {
