@@ -23,6 +23,8 @@ pub struct Operation {
     pub deprecated: bool,
     /// Marked `@internal`.
     pub internal: bool,
+    /// The handler is seen to change data.
+    pub writes: bool,
     /// The route is served only while a feature flag is on. The key is empty where it is not known.
     pub feature_flag: Option<String>,
     pub security: Security,

@@ -9,7 +9,7 @@ use super::tree::{self, children_mut, entries, items};
 const MAX_DEPTH: usize = 8;
 
 pub fn security(published: &mut Json, derived: &Json) {
-    for key in ["security", "x-actors", "x-feature-flag"] {
+    for key in ["security", "x-actors", "x-feature-flag", "x-writes"] {
         if let Some(value) = derived.get(key) {
             published[key] = value.clone();
         }

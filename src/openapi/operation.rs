@@ -43,6 +43,7 @@ impl Writer<'_> {
                 (operation.origin != Origin::Core).then(|| operation.source.as_str().into()),
             ),
             ("x-internal", flag(operation.internal && operation.origin != Origin::Core)),
+            ("x-writes", flag(operation.writes && !operation.method.takes_body())),
             ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),
             ("x-actors", login.map(|login| login.actors.clone().into())),
             ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),

@@ -14,7 +14,7 @@ mod types;
 mod value;
 
 pub use describe::{Describer, Role, any_of, reopen_empty_lists};
-pub use eval::{Call, Evaluator, Module, Props, Site};
+pub use eval::{Call, Evaluator, Module, Props, Site, UnreadCall};
 pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Source, Sources};
 pub use library::{Library, Observation, Space, Things};
 pub use syntax::{Presence, Regex};

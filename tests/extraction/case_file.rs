@@ -48,6 +48,7 @@ pub struct Operation {
     #[serde(default)]
     pub responses: IndexMap<String, Content>,
     pub login: Option<bool>,
+    pub writes: Option<bool>,
 }
 
 #[derive(Deserialize)]

@@ -100,6 +100,10 @@ fn operation_faults(document: &Document, operation: &Value, wanted: &Operation) 
     if let Some(login) = wanted.login.filter(|login| *login != document.needs_login(operation)) {
         faults.push(format!("login should be {login}"));
     }
+    if let Some(writes) = wanted.writes.filter(|writes| *writes != (operation["x-writes"] == true))
+    {
+        faults.push(format!("x-writes should be {writes}"));
+    }
     faults
 }
 

@@ -284,3 +284,23 @@ fn a_file_over_the_size_limit_is_refused() {
     store.write("src/api/kits/large.ts", padding + "export type Kit = {}");
     watchdog::extract(&store, ".").says("src/api/kits/large.ts").says("16 MB");
 }
+
+#[test]
+fn a_table_of_thousands_of_keys_is_a_map() {
+    let row = |at| (format!("k{at}"), json!({ "rate": at, "zones": ["a"] }));
+    let table: Value = (0..20_000).map(row).collect();
+    for reply in ["table", "({ ...table })", "tables.all", "tables"] {
+        let code = format!(
+            "import table from '../../table.json'\nconst tables = {{ all: table }}
+             export const POST = (req, res) => res.json({reply})"
+        );
+        let store = Scratch::store(&[(ROUTE, &code), ("src/table.json", &table.to_string())]);
+        let outcome = survives(&store);
+        assert!(store.read("out/openapi.json").len() < 10_000, "{reply}");
+        let sent = |rate| match reply {
+            "tables" => json!({ "all": { "k7": { "rate": rate, "zones": [] } } }),
+            _ => json!({ "k7": { "rate": rate, "zones": [] } }),
+        };
+        assert!(outcome.may_send(sent(json!(7))) && !outcome.may_send(sent(json!("a"))), "{reply}");
+    }
+}

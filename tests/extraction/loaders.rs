@@ -93,6 +93,8 @@ fn request(document: &Document, operation: &Value) -> [BTreeMap<String, Facts>; 
         let mut fields = document.fields(schema, depth);
         // These repeat their siblings.
         fields.retain(|path, _| !path.contains("$and[]") && !path.contains("$or[]"));
+        // Medusa takes it from the query before a validator could know it.
+        fields.remove("locale");
         let facts = |it: crate::document::Field| {
             Facts::of(&document.alternatives(&it.schema, 0), it.is_required)
         };

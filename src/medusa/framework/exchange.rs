@@ -67,6 +67,8 @@ pub struct Exchange<'a> {
     pub replies: Vec<Reply<'a>>,
     pub errors: Vec<(Value<'a>, Loc<'a>)>,
     pub reads_body: bool,
+    /// The handler changes data.
+    pub writes: bool,
     pub reads_unfilled_body: Option<Loc<'a>>,
     /// The guards that had been passed at each call of `next`.
     onward: Vec<Value<'a>>,
@@ -105,6 +107,7 @@ impl<'a> Framework<'a> {
             replies: Vec::new(),
             errors: Vec::new(),
             reads_body: false,
+            writes: false,
             reads_unfilled_body: None,
             onward: Vec::new(),
             passed: ev.fact(ev.list(&[])),

@@ -25,6 +25,9 @@ impl<'a> Framework<'a> {
         let model = self.model(ev, singulars(noun).find_map(keyed)?.value);
         let record = |config| self.record(ev, model, &selection(ev, config, call.at));
         let list = |record| ev.cell(ev.array_of(record));
+        self.with(|exchange| {
+            exchange.writes |= !matches!(verb, "list" | "listAndCount" | "retrieve")
+        });
         Some(match verb {
             "list" => list(record(call.arg(1))),
             "listAndCount" => ev.list_of([list(record(call.arg(1))), Value::Number]),

@@ -7,6 +7,25 @@ use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
 /// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
 pub const OUTPUT: &str = "~output";
 
+/// How the names of those of core's workflows and steps start that change no data.
+const READING_VERBS: &[&str] = &[
+    "acquireLock",
+    "calculate",
+    "compute",
+    "emitEvent",
+    "fetch",
+    "get",
+    "list",
+    "normalize",
+    "prepare",
+    "preview",
+    "releaseLock",
+    "retrieve",
+    "throw",
+    "use",
+    "validate",
+];
+
 #[derive(Clone, Copy)]
 pub enum Flow<'a> {
     Step {
@@ -74,6 +93,9 @@ impl<'a> Framework<'a> {
     }
 
     fn core_flow(&self, ev: &Evaluator<'a>, name: &'a str) -> Value<'a> {
+        let only_reads = READING_VERBS.iter().any(|verb| name.starts_with(verb))
+            || name.ends_with("ValidationStep");
+        self.with(|exchange| exchange.writes |= !only_reads);
         let declared = || {
             let index = self.installed.folder(CORE_FLOWS)?.join("dist/index.d.ts");
             ev.export(ev.module(index.to_str()?), name)

@@ -10,6 +10,7 @@ mod responses;
 mod run;
 mod security;
 mod shapes;
+mod writes;
 
 use std::path::Path;
 
@@ -61,10 +62,12 @@ impl<'e, 'a> Reader<'e, 'a> {
         let security = security::of(route, default_login, &guards);
         let body = self.body(route, &exchange, &guards);
         let query = self.query(&exchange, &guards);
+        let query = self.with_locale(route, query);
         let headers = self.headers(&exchange);
         let responses = self.responses(route, &exchange, &guards, &security);
         let file = Path::new(&handler.file.path);
-        let prose::Prose { summary, description, deprecated, internal } = prose::of(handler);
+        let prose::Prose { summary, description, deprecated, internal } =
+            prose::of(self.ev, handler);
         let operation = Operation {
             method: handler.method,
             path: with_braces(route.pattern),
@@ -75,6 +78,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             description,
             deprecated,
             internal,
+            writes: exchange.writes,
             feature_flag: handler.feature_flag.map(String::from),
             security,
             query,

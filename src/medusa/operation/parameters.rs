@@ -7,8 +7,9 @@ use super::body::Known;
 use super::reads::Reads;
 use super::run::{Guards, Validator};
 use super::shapes::{self, Flat};
-use crate::api::{Evidence, Parameters, Property};
+use crate::api::{Evidence, Parameters, Property, Schema};
 use crate::medusa::framework::Exchange;
+use crate::medusa::router::Route;
 use crate::typescript::{Loc, Role, Value};
 
 /// What browsers and proxies set, or the security schemes state.
@@ -48,6 +49,29 @@ impl<'a> Reader<'_, 'a> {
             evidence,
             places: places.into_iter().map(Loc::place).collect(),
         })
+    }
+
+    /// Under `/store`, a middleware takes `locale` out of the query before anything else sees it.
+    pub(super) fn with_locale(
+        &self,
+        route: &Route,
+        query: Option<Parameters>,
+    ) -> Option<Parameters> {
+        let is_taken =
+            self.installed.router_code().is_some_and(|code| code.contains("applyLocale"));
+        if !is_taken || super::security::prefix(route.pattern) != "store" {
+            return query;
+        }
+        let mut query =
+            query.unwrap_or(Parameters { evidence: Evidence::Enforced, ..Parameters::default() });
+        let description = Some("The language of translated content, such as `fr-FR`.".into());
+        query.fields.retain(|field| field.name != "locale");
+        query.fields.push(Property {
+            name: "locale".into(),
+            required: false,
+            schema: Schema { description, ..Schema::string() },
+        });
+        Some(query)
     }
 
     fn validated_query(

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::api::Method;
 use crate::medusa::router::Handler;
 use crate::typescript::jsdoc::JsDoc;
-use crate::typescript::{Site, Value};
+use crate::typescript::{Evaluator, Site, Value};
 
 /// A longer first line is no summary.
 const MAX_SUMMARY: usize = 100;
@@ -28,13 +28,21 @@ fn without_route(line: &str) -> &str {
     }
 }
 
-pub fn of(handler: &Handler) -> Prose {
+pub fn of<'a>(ev: &Evaluator<'a>, handler: &Handler<'_, 'a>) -> Prose {
     let own = || match handler.value {
         Value::Function(function) if !function.is_nested() => function.doc(),
         _ => None,
     };
-    let JsDoc { text, summary, deprecated, internal } =
-        handler.site.and_then(Site::doc).or_else(own).map(JsDoc::parse).unwrap_or_default();
+    let on_exports = ev.export_docs(handler.module, handler.method.name());
+    let docs = handler.site.and_then(Site::doc).into_iter().chain(own()).chain(on_exports);
+    let docs = docs.map(JsDoc::parse).collect_vec();
+    // A tag counts wherever it stands, and the words come from the first comment that has any.
+    let deprecated = docs.iter().any(|doc| doc.deprecated);
+    let internal = docs.iter().any(|doc| doc.internal);
+    let JsDoc { text, summary, .. } = docs
+        .into_iter()
+        .find(|doc| doc.text.is_some() || doc.summary.is_some())
+        .unwrap_or_default();
     let text = text.unwrap_or_default().lines().map(without_route).join("\n");
     let text = text.trim();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));

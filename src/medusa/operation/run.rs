@@ -66,7 +66,12 @@ impl<'a> Reader<'_, 'a> {
             };
             self.enter_handler(handler, needs_login || guards.logins.iter().any(is_required));
             ev.refuel();
+            // What a middleware stores, such as a count of requests, is not the route's doing.
+            ev.take_unread_calls();
             ev.apply(handler.value, &arguments, handler.at());
+            let writes =
+                ev.take_unread_calls().iter().any(|call| super::writes::is_write(ev, call));
+            framework.with(|exchange| exchange.writes |= writes);
             if ev.is_exhausted() {
                 ev.refuel();
                 self.findings.unknown(
@@ -174,6 +179,7 @@ impl<'a> Reader<'_, 'a> {
             let is_outline = at.source.package == Some(MEDUSA) || (reply.is_some() && knows_body);
             exchange.phase = if is_outline { Phase::Outline } else { Phase::Handler };
             exchange.has_login = has_login;
+            exchange.writes = false;
             exchange.takes_types_from = is_wrapped.then_some(at.source.path);
             exchange.replies.retain(refuses);
         });

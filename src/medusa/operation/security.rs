@@ -10,7 +10,7 @@ use crate::medusa::framework::GuardKind;
 use crate::medusa::router::Route;
 use crate::typescript::Loc;
 
-fn prefix(path: &str) -> String {
+pub fn prefix(path: &str) -> String {
     path.split('/').nth(1).unwrap_or_default().to_lowercase()
 }
 

@@ -148,9 +148,15 @@ impl<'a> Evaluator<'a> {
                 Value::UNKNOWN
             }
             ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
-            ("fetch", "") => self.promise(self.prelude_type("FetchResponse")),
+            ("fetch", "") => {
+                self.note_unread(name, call);
+                self.promise(self.prelude_type("FetchResponse"))
+            }
             ("URL", "") => self.prelude_type("ParsedUrl"),
             ("crypto", "createHash" | "createHmac") => self.prelude_type("Hash"),
+            ("crypto", "createCipheriv" | "createDecipheriv" | "createSign" | "createVerify") => {
+                self.prelude_type("Cipher")
+            }
             ("crypto", "randomUUID") | ("JSON", "stringify") | ("path" | "String", _) => {
                 Value::String
             }

@@ -258,6 +258,11 @@ impl<'e, 'a> Describer<'e, 'a> {
         {
             return self.schema(ev.on_data(|| ev.apply(method.value, &[], closure.at())));
         }
+        if self.role != Role::Request
+            && let Some(map) = ev.table_shape(Value::Object(object))
+        {
+            return self.schema(map);
+        }
         let mut properties: Vec<_> =
             object.props.iter().filter_map(|prop| self.property(prop)).collect();
         // The host's type of a country has an `id` that no country has.

@@ -22,12 +22,22 @@ pub struct Call<'a> {
     pub type_args: &'a [Value<'a>],
     pub(super) this: Option<Value<'a>>,
     pub is_new: bool,
+    /// How the first argument starts, where it is a template.
+    pub leading_text: Option<&'a str>,
     pub at: Loc<'a>,
 }
 
 impl<'a> Call<'a> {
     pub fn new(args: &'a [Value<'a>], at: Loc<'a>) -> Self {
-        Call { args, items: None, type_args: &[], this: None, is_new: false, at }
+        Call {
+            args,
+            items: None,
+            type_args: &[],
+            this: None,
+            is_new: false,
+            leading_text: None,
+            at,
+        }
     }
 
     pub fn arg(&self, position: usize) -> Value<'a> {
@@ -39,7 +49,35 @@ impl<'a> Call<'a> {
     }
 }
 
+/// A call of a method whose code is not followed.
+#[derive(Clone, Copy)]
+pub struct UnreadCall<'a> {
+    pub method: &'a str,
+    pub call: Call<'a>,
+}
+
 impl<'a> Evaluator<'a> {
+    /// Those that handlers have made since this was last asked.
+    pub fn take_unread_calls(&self) -> Vec<UnreadCall<'a>> {
+        self.paths.unread_calls.take()
+    }
+
+    pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
+        if self.in_handler() {
+            self.paths.unread_calls.borrow_mut().push(UnreadCall { method, call: *call });
+        }
+    }
+
+    fn is_followed(&self, callee: Value<'a>) -> bool {
+        match self.force(callee) {
+            Value::Function(closure) => {
+                let is_builtin =
+                    self.prelude.get().is_some_and(|it| std::ptr::eq(*it, closure.scope.module));
+                is_builtin || (closure.signatures[0].body.is_some() && !self.is_too_costly(false))
+            }
+            other => !other.is_open(),
+        }
+    }
     pub fn apply(&self, callee: Value<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         self.call(callee, &Call::new(self.keep_all(args), at))
     }
@@ -157,6 +195,9 @@ impl<'a> Evaluator<'a> {
         };
         known.unwrap_or_else(|| {
             let method = self.member(receiver, name, call.at);
+            if !self.is_followed(method) {
+                self.note_unread(name, call);
+            }
             self.call(method, &Call { this: Some(receiver), ..*call })
         })
     }

@@ -19,7 +19,7 @@ impl<'a> Evaluator<'a> {
             Expr::Num(number) => Value::Num(number),
             Expr::Str(text) => Value::Str(text),
             Expr::Regex(regex) => Value::Regex(regex),
-            Expr::Name(name, pos) => self.name(name, pos, scope),
+            Expr::Name(name, pos) => self.summarised(self.name(name, pos, scope)),
             Expr::Function(signatures) => {
                 Value::Function(self.keep(Closure { signatures, scope, this: None }))
             }
@@ -174,6 +174,10 @@ impl<'a> Evaluator<'a> {
                 ),
                 this: None,
                 is_new: call.is_new,
+                leading_text: match call.args.first().map(|it| it.value) {
+                    Some(Expr::Template([Expr::Str(text), ..])) => Some(text),
+                    _ => None,
+                },
                 at: scope.at(call.pos),
             }
         };

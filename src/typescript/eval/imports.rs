@@ -8,6 +8,9 @@ use crate::typescript::library::Space;
 use crate::typescript::syntax::{Export, Expr, Import, WHOLE_EXPORT};
 use crate::typescript::value::*;
 
+/// Far more than lead to any real export. It ends a cycle.
+const MAX_ALIASES: usize = 64;
+
 impl<'a> Evaluator<'a> {
     pub fn export(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
         self.find_export(module, name, Space::Value).map(|found| self.found_value(found))
@@ -25,6 +28,47 @@ impl<'a> Evaluator<'a> {
             }
             _ => Some(site),
         }
+    }
+
+    /// The comments on an export, through each re-export and alias down to its declaration.
+    pub fn export_docs(&self, module: &'a Module<'a>, name: &'a str) -> Vec<&'a str> {
+        let mut docs = Vec::new();
+        let exporter = |&(module, name): &_| self.next_exporter(module, name, &mut docs);
+        std::iter::successors(Some((module, name)), exporter).take(MAX_ALIASES).for_each(drop);
+        docs
+    }
+
+    /// Collects the comments that one module has on an export, and tells where it got the value.
+    fn next_exporter(
+        &self,
+        from: &'a Module<'a>,
+        name: &'a str,
+        docs: &mut Vec<&'a str>,
+    ) -> Option<(&'a Module<'a>, &'a str)> {
+        let (body, at) = (from.body, Loc { source: from.source, pos: 0 });
+        let open =
+            |specifier| self.open(&ModuleRef::Imported { from, specifier, at }, Space::Value);
+        docs.extend(body.export_docs.all(name).iter().map(|(_, doc)| doc));
+        let import = match body.exports.get(name) {
+            Some(Export::From(import)) => import,
+            Some(&Export::Local(mut local)) => {
+                for _ in 0..MAX_ALIASES {
+                    let Some(binding) = body.bindings.get(local) else { break };
+                    docs.extend(binding.doc);
+                    let Some(Expr::Name(origin, _)) = binding.init else { return None };
+                    local = origin;
+                }
+                body.imports.get(local)?
+            }
+            None => {
+                let mut stars = body.stars.iter().filter_map(|it| Some((it, open(it).ok()?)));
+                let (specifier, module) =
+                    stars.find(|(_, it)| self.find_export(it, name, Space::Value).is_some())?;
+                docs.extend(body.export_docs.get(specifier));
+                return Some((module, name));
+            }
+        };
+        Some((open(import.specifier).ok()?, import.name?))
     }
 
     /// The type that a module exports under a name.

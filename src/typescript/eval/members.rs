@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
                 }))
             }
         };
-        if matches!(value, Value::Never) { Value::UNKNOWN } else { value }
+        if matches!(value, Value::Never) { Value::UNKNOWN } else { self.summarised(value) }
     }
 
     pub(in crate::typescript) fn is_hosts(&self, named: &Named<'a>) -> bool {

@@ -18,6 +18,7 @@ mod paths;
 mod patterns;
 mod scope;
 mod statements;
+mod tables;
 mod unions;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -26,7 +27,7 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
-pub use self::calls::Call;
+pub use self::calls::{Call, UnreadCall};
 pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;
 pub(super) use self::operators::{agreed, decided};

@@ -15,6 +15,7 @@ const EMPTY: &Body = &Body {
     imports: Table(&[]),
     exports: Table(&[]),
     stars: &[],
+    export_docs: Table(&[]),
     statements: &[],
     augmentations: Table(&[]),
 };

@@ -201,7 +201,7 @@ impl<'a> Evaluator<'a> {
 
     /// A copy that later writes and undone paths leave as it is now.
     pub fn frozen(&self, value: Value<'a>) -> Value<'a> {
-        let Value::Cell(slot) = value else { return self.frozen_content(value) };
+        let Value::Cell(slot) = self.summarised(value) else { return self.frozen_content(value) };
         // An object that holds itself is cut where it comes round.
         let content = slot.value.replace(Value::UNKNOWN);
         let copy = self.frozen_content(content);

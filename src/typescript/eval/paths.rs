@@ -23,6 +23,7 @@ pub struct Paths<'a> {
     targets: RefCell<Vec<Target<'a>>>,
     in_handler: Cell<bool>,
     uncaught: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
+    pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
     pub(super) call_stack: RefCell<Vec<(usize, usize)>>,
 }
 
@@ -287,6 +288,7 @@ impl<'a> Evaluator<'a> {
     pub fn apart<T>(&self, work: impl FnOnce() -> T) -> T {
         let Paths { trail, ended, targets, in_handler, call_stack, .. } = &self.paths;
         let length = trail.borrow().len();
+        let unread_calls = self.paths.unread_calls.take();
         let saved = (ended.take(), targets.take(), in_handler.take(), call_stack.take());
         let (own_steps, data_call_start) =
             (self.budget.own_steps.get(), self.budget.data_call_start.take());
@@ -295,6 +297,7 @@ impl<'a> Evaluator<'a> {
         trail.borrow_mut().truncate(length);
         self.budget.own_steps.set(own_steps);
         self.budget.data_call_start.set(data_call_start);
+        self.paths.unread_calls.replace(unread_calls);
         ended.set(saved.0);
         targets.replace(saved.1);
         in_handler.set(saved.2);

@@ -6,6 +6,7 @@ use bumpalo_herd::Member as Arena;
 use swc_common::Span;
 use swc_ecma_ast as ast;
 
+use super::comments::{self, Comment};
 use super::*;
 use crate::typescript::secrets::is_kept_secret;
 
@@ -61,18 +62,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// The `/** … */` that ends just before a node.
+    /// The last `/** … */` among the comments before a node. `@internal` counts in any of them, as
+    /// it does for tsc.
     pub fn doc(&self, span: Span) -> Option<&'a str> {
-        let before = self.text.get(..pos(span) as usize)?.trim_end();
-        let inside = before.strip_suffix("*/")?;
-        let previous_end = inside.rfind("*/").map_or(0, |end| end + 2);
-        let comment = &inside[previous_end..];
-        // The opener starts a line or follows a separator, unlike the `/**` of a glob in a string.
-        let opens = |(start, _): &(usize, &str)| {
-            comment[..*start].chars().next_back().is_none_or(|c| c.is_whitespace() || c == '{')
-        };
-        let (start, _) = comment.match_indices("/**").filter(opens).last()?;
-        Some(&comment[start + 3..])
+        let (mut doc, mut is_internal) = (None, false);
+        for comment in comments::trailing(self.text.get(..pos(span) as usize)?) {
+            match comment {
+                Comment::Doc(text) if doc.is_none() => doc = Some(text),
+                Comment::Doc(text) => is_internal |= text.contains("@internal"),
+                Comment::Plain(text) => is_internal |= text.trim_start().starts_with("@internal"),
+            }
+        }
+        if is_internal {
+            Some(self.name(&format!("{}\n@internal", doc.unwrap_or(""))))
+        } else {
+            doc
+        }
     }
 
     pub fn key(&mut self, key: &ast::PropName) -> Expr<'a> {

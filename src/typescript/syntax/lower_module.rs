@@ -17,6 +17,7 @@ pub struct TopLevel<'a> {
     imports: Vec<(&'a str, Import<'a>)>,
     pub exports: Vec<(&'a str, Export<'a>)>,
     pub stars: Vec<&'a str>,
+    export_docs: Vec<(&'a str, &'a str)>,
     statements: Vec<Stmt<'a>>,
     writers: FxHashMap<&'a str, Vec<u32>>,
 }
@@ -70,6 +71,7 @@ impl<'a> Lowering<'a> {
             imports: self.table(top.imports),
             exports: self.table(top.exports),
             stars: self.slice(&top.stars),
+            export_docs: self.table(top.export_docs),
             statements: self.slice(&top.statements),
             augmentations: self.table(top.augmentations),
         }
@@ -174,6 +176,7 @@ impl<'a> Lowering<'a> {
         }
         if !matches!(pattern, Pattern::Name(_)) {
             self.destructure(pattern, Expr::Name(name, pos), pos, top);
+            top.export_docs.extend(names.iter().filter_map(|name| Some((*name, doc?))));
         }
     }
 
@@ -255,8 +258,12 @@ impl<'a> Lowering<'a> {
         match decl {
             ast::ModuleDecl::Import(import) => self.import(import, top),
             ast::ModuleDecl::ExportDecl(export) => self.declaration(&export.decl, doc, true, top),
-            ast::ModuleDecl::ExportNamed(export) => self.named_exports(export, top),
-            ast::ModuleDecl::ExportAll(export) => top.stars.push(self.string(&export.src)),
+            ast::ModuleDecl::ExportNamed(export) => self.named_exports(export, doc, top),
+            ast::ModuleDecl::ExportAll(export) => {
+                let specifier = self.string(&export.src);
+                top.stars.push(specifier);
+                top.export_docs.extend(doc.map(|doc| (specifier, doc)));
+            }
             ast::ModuleDecl::ExportDefaultDecl(export) => {
                 self.default_declaration(&export.decl, doc, top)
             }
@@ -323,7 +330,12 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn named_exports(&self, export: &ast::NamedExport, top: &mut TopLevel<'a>) {
+    fn named_exports(
+        &self,
+        export: &ast::NamedExport,
+        doc: Option<&'a str>,
+        top: &mut TopLevel<'a>,
+    ) {
         let specifier = export.src.as_ref().map(|source| self.string(source));
         for entry in &export.specifiers {
             let (name, exported) = match entry {
@@ -344,6 +356,8 @@ impl<'a> Lowering<'a> {
                 None => Export::Local(name.unwrap_or(exported)),
             };
             top.exports.push((exported, target));
+            let docs = self.doc(entry.span()).into_iter().chain(doc);
+            top.export_docs.extend(docs.map(|doc| (exported, doc)));
         }
     }
 }

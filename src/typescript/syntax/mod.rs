@@ -2,6 +2,7 @@
 //!
 //! TypeScript, declaration files and compiled CommonJS all come out alike.
 
+mod comments;
 mod commonjs;
 mod lower;
 mod lower_expr;

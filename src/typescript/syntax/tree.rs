@@ -40,6 +40,8 @@ pub struct Body<'a> {
     pub exports: Table<'a, Export<'a>>,
     /// The specifiers of `export *`.
     pub stars: &'a [&'a str],
+    /// The comments on `export { … }` by the exported name, and on `export *` by its specifier.
+    pub export_docs: Table<'a, &'a str>,
     /// Whatever is no declaration.
     pub statements: &'a [Stmt<'a>],
     /// The bodies of `declare module "…"`, by specifier. `declare global` is `global`.

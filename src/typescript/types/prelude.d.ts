@@ -34,10 +34,15 @@ interface ParsedUrl {
   hostname: string;
   pathname: string;
   search: string;
+  searchParams: { get(name: string): string | null; delete(name: string): void };
   toJSON(): string;
 }
 
 interface Hash {
   update(data: unknown): Hash;
   digest(encoding: string): string;
+}
+
+interface Cipher {
+  update(data: unknown): any;
 }
