@@ -6,6 +6,8 @@ pub mod diagnostic;
 
 pub mod api;
 
+pub mod secrets;
+
 pub mod yaml;
 
 pub mod typescript;

@@ -10,6 +10,8 @@ pub struct Schema {
     pub description: Option<String>,
     pub default: Option<Box<Json>>,
     pub deprecated: bool,
+    /// The server converts a value before it checks it, so it also takes values of other forms.
+    pub coerced: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

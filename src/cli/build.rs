@@ -13,7 +13,7 @@ use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Lack, SourceError};
 use crate::medusa::{self, Extraction};
-use crate::openapi::{self, About, Stamp, overlay};
+use crate::openapi::{self, About, Stamp, hidden, overlay};
 use crate::project::{Packages, Project};
 
 const USUAL_SERVER: &str = "http://localhost:9000";
@@ -79,16 +79,22 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     Ok(Built { document, stamp, api, warnings, files })
 }
 
-/// Applies the overlays, and leaves out what is not wanted.
+/// Applies the overlays, and leaves out what is not wanted and what is secret.
 fn tailor(document: &mut Json, settings: &Settings) -> Result<()> {
+    let mut routes = hidden::Routes::default();
+    routes.note(document);
     for file in &settings.config.overlays {
         overlay::apply(file, document)?;
+        routes.note(document);
     }
     let selection = settings.config.selection();
     for rule in selection.idle_exclusions(document) {
         report::note(format_args!("`{rule}` under `exclude` matches no route"));
     }
-    selection.apply(std::slice::from_mut(document))
+    selection.apply(std::slice::from_mut(document))?;
+    routes.reserve_hidden(document);
+    openapi::redact(document);
+    Ok(())
 }
 
 fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {

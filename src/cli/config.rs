@@ -117,6 +117,12 @@ impl ProjectArgs {
 }
 
 impl Settings {
+    /// The configuration and the files that it names. Some may not exist.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let bases = self.config.base.iter().filter(|base| is_base_file(base)).map(PathBuf::from);
+        bases.chain(self.config.overlays.iter().chain([&self.config_file]).cloned()).collect()
+    }
+
     /// The folder of the output files, where no flag names one.
     pub fn out(&self) -> PathBuf {
         self.config.out.clone().unwrap_or_else(|| self.root.join("openapi"))

@@ -72,7 +72,9 @@ fn from_files(old: &Path, new: &Path, only: &[String]) -> Result<[Json; 2]> {
 fn since(revision: &str, args: &Args) -> Result<[Json; 2]> {
     let settings = args.project.settings()?;
     let out = std::path::absolute(args.out.clone().unwrap_or_else(|| settings.out()))?;
-    let old = committed(revision, &out, settings.config.format.unwrap_or_default())?;
+    let mut old = committed(revision, &out, settings.config.format.unwrap_or_default())?;
+    // A secret that only the old one holds would be printed as a change.
+    openapi::redact(&mut old);
     let stamp =
         Stamp::of(&old).with_context(|| format!("cannot use the document at {revision}"))?;
     let new = build::build(&settings, Earlier::Compared(&old, &stamp))?.document;

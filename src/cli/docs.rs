@@ -41,7 +41,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     match &args.spec {
         Some(spec) => {
             let cache = Cache::new(args.project.cache_dir.clone(), args.project.offline)?;
-            write(args, openapi::read(spec)?, spec.parent().unwrap_or(spec), &cache)?;
+            write(args, openapi::read_redacted(spec)?, spec.parent().unwrap_or(spec), &cache)?;
         }
         None if args.watch => return watch::run(&args.project, from_project),
         None => drop(from_project(&args.project.settings()?)?),

@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::Value as Json;
+use walkdir::{DirEntry, WalkDir};
 
+use super::build::{self, Built};
+use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, report};
 use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
 use crate::mcp::store::{Store, URL_VARIABLE};
@@ -91,6 +94,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
             root: args.project.settings()?.root,
             project: args.project.clone(),
             seen: None,
+            read: (Vec::new(), 0),
+            edits: 0,
         }),
     };
     let tools = Commerce::new(
@@ -109,8 +114,8 @@ impl DocumentSource for Written {
         fingerprint([&self.0])
     }
 
-    fn load(&self) -> Result<Json> {
-        let mut document = openapi::read(&self.0)?;
+    fn load(&mut self) -> Result<Json> {
+        let mut document = openapi::read_redacted(&self.0)?;
         Dialect::V31.convert(&mut document);
         Ok(document)
     }
@@ -124,26 +129,36 @@ struct Extracted {
     project: ProjectArgs,
     root: PathBuf,
     seen: Option<(Instant, u64)>,
+    /// The source files of the last extraction, which may lie anywhere, with their fingerprint.
+    read: (Vec<PathBuf>, u64),
+    /// How often one of those has changed.
+    edits: u64,
+}
+
+impl Extracted {
+    fn look(&mut self) -> u64 {
+        let now = fingerprint(&self.read.0);
+        self.edits += u64::from(std::mem::replace(&mut self.read.1, now) != now);
+        let beside = WalkDir::new(&self.root).max_depth(1).into_iter();
+        let entries = beside.chain(WalkDir::new(self.root.join("src"))).flatten();
+        let files = entries.filter(|it| !it.file_type().is_dir()).map(DirEntry::into_path);
+        let named = self.project.settings().map(|it| it.named_files()).unwrap_or_default();
+        fingerprint(files.chain(named)).wrapping_add(self.edits)
+    }
 }
 
 impl DocumentSource for Extracted {
     fn revision(&mut self) -> u64 {
         let recent = self.seen.filter(|(when, _)| when.elapsed() < PROJECT_CHECK_INTERVAL);
-        let (_, revision) = self.seen.insert(recent.unwrap_or_else(|| {
-            let beside = walkdir::WalkDir::new(&self.root).max_depth(1).into_iter();
-            let files = beside.chain(walkdir::WalkDir::new(self.root.join("src"))).flatten();
-            (
-                Instant::now(),
-                fingerprint(
-                    files.filter(|it| !it.file_type().is_dir()).map(walkdir::DirEntry::into_path),
-                ),
-            )
-        }));
-        *revision
+        let seen = recent.unwrap_or_else(|| (Instant::now(), self.look()));
+        self.seen.insert(seen).1
     }
 
-    fn load(&self) -> Result<Json> {
-        self.project.document()
+    fn load(&mut self) -> Result<Json> {
+        let Built { document, files, .. } = build::build(&self.project.settings()?, Earlier::None)?;
+        let state = fingerprint(&files);
+        self.read = (files, state);
+        Ok(document)
     }
 
     fn report(&self, error: &anyhow::Error) {

@@ -27,34 +27,45 @@ pub fn run(
     let (sender, events) = mpsc::channel::<notify::Result<Event>>();
     let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
     let source = root.join("src");
-    let mut inputs = BTreeSet::new();
+    let mut inputs = BTreeSet::<PathBuf>::new();
     loop {
         // Before the job, so that no edit during it is missed.
         watcher.watch(&root, RecursiveMode::NonRecursive).context("cannot watch the project")?;
         if source.is_dir() {
             watcher.watch(&source, RecursiveMode::Recursive).context("cannot watch the project")?;
         }
-        let mut read = Vec::new();
+        let mut follow = |files: Vec<PathBuf>| {
+            inputs.extend(files.iter().flat_map(|file| locations(file)));
+            // Folders and not files, since editors save by replacing the file.
+            let nearest =
+                inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|it| it.is_dir()));
+            for folder in nearest.filter(|it| !it.starts_with(&source)).collect::<BTreeSet<_>>() {
+                watcher.watch(folder, RecursiveMode::NonRecursive).ok();
+            }
+        };
         let outcome = project.settings().and_then(|settings| {
-            read.extend(settings.config.overlays.iter().chain([&settings.config_file]).cloned());
-            read.extend(settings.config.base.iter().map(PathBuf::from));
-            job(&settings).map(|files| read.extend(files))
+            follow(settings.named_files());
+            job(&settings).map(follow)
         });
         outcome.unwrap_or_else(|error| report::error(&error));
-
-        // Folders and not files, since editors save by replacing the file.
-        inputs.extend(read.iter().filter_map(|file| dunce::canonicalize(file).ok()));
-        let folders: BTreeSet<_> = inputs.iter().filter_map(|file| file.parent()).collect();
-        for folder in folders.into_iter().filter(|folder| !folder.starts_with(&source)) {
-            watcher.watch(folder, RecursiveMode::NonRecursive).ok();
-        }
         report::say("Watching for changes. Ctrl-C ends it.");
 
-        let matters = |path: &PathBuf| inputs.contains(path) || may_be_new_input(path, &root);
+        // A folder on the way to an input may come or go with the input in it.
+        let leads_to_input = |path: &PathBuf| inputs.iter().any(|input| input.starts_with(path));
+        let matters = |path: &PathBuf| leads_to_input(path) || may_be_new_input(path, &root);
         let is_change = |event: &Event| !event.kind.is_access() && event.paths.iter().any(matters);
         while !events.recv()?.is_ok_and(|event| event.need_rescan() || is_change(&event)) {}
         while events.recv_timeout(QUIET).is_ok() {}
     }
+}
+
+/// The paths by which events name a file: where it is or will be, and what it links to.
+fn locations(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let own = file.ancestors().skip(1).find_map(|folder| {
+        Some(dunce::canonicalize(folder).ok()?.join(file.strip_prefix(folder).ok()?))
+    });
+    own.into_iter().chain(dunce::canonicalize(&file).ok())
 }
 
 fn may_be_new_input(path: &Path, root: &Path) -> bool {

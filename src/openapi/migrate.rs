@@ -6,12 +6,21 @@ use serde_json::{Value as Json, json};
 use super::stamp::Names;
 use super::{Stamp, tree};
 
+/// In the stamp of a document that was read in format 1.
+const MIGRATED: &str = "migrated";
+
+/// Format 1 did not record which values the server converts, and no migration can tell.
+pub fn marks_coercions(document: &Json) -> bool {
+    document[Stamp::KEY][MIGRATED] != true
+}
+
 pub fn to_current_format(document: &mut Json) {
     let mut stamp = document[Stamp::FORMAT_1_KEY].clone();
     if stamp["format"] != 1 {
         return;
     }
     stamp["format"] = Stamp::FORMAT.into();
+    stamp[MIGRATED] = true.into();
     // Format 1 recorded neither. Its plugins show in their routes.
     let origins = tree::operations(document).filter_map(|(.., it)| it["x-origin"].as_str());
     stamp["plugins"] = json!(Names::of(origins.filter(|it| !["core", "custom"].contains(it))));

@@ -6,6 +6,9 @@ use serde_json::Value as Json;
 use super::tree::{Object, SCHEMAS, object};
 use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
 
+/// The keyword of [`Schema::coerced`].
+pub const COERCED: &str = "x-coerced";
+
 /// `names` gives each component's name by its id.
 pub fn write(schema: &Schema, names: &[String]) -> Json {
     Json::Object(keywords(schema, names))
@@ -41,6 +44,7 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
     out.set_some("description", schema.description.as_deref());
     out.set_some("default", schema.default.as_deref().cloned());
     out.set_some("deprecated", schema.deprecated.then_some(true));
+    out.set_some(COERCED, schema.coerced.then_some(true));
     // A map that grows by itself takes room for three keys, and most schemas have one.
     let mut map = Object::with_capacity(out.0.len());
     out.0.into_iter().for_each(|(key, value)| _ = map.insert(key, value));

@@ -190,6 +190,12 @@ impl<'a> Operation<'a> {
             && ways.all(|way| way.iter().any(|scheme| scheme["name"] != PUBLISHABLE_KEY_HEADER))
     }
 
+    /// Whether a call may change data, as some GETs do.
+    pub fn writes(self) -> bool {
+        !matches!(self.method, Method::Get | Method::Head | Method::Options)
+            || self.node["x-writes"] == true
+    }
+
     /// The first segment of the path: `admin`, `store`, `auth`, or a prefix of the project's own.
     pub fn audience(self) -> &'a str {
         tree::audience(self.path)

@@ -13,7 +13,11 @@ pub fn fits(template: &str, path: &str) -> bool {
         && segments(template).zip(segments(path)).all(|(expected, actual)| match leading_parameter(
             expected,
         ) {
-            Some((_, rest)) => actual.strip_suffix(rest).is_some_and(|value| !value.is_empty()),
+            Some((_, rest)) => {
+                actual.len() > rest.len()
+                    && actual.as_bytes()[actual.len() - rest.len()..]
+                        .eq_ignore_ascii_case(rest.as_bytes())
+            }
             None => expected.eq_ignore_ascii_case(actual),
         })
 }

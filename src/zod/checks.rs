@@ -16,6 +16,8 @@ pub enum Check<'a> {
     Pattern(&'a str),
     /// Later patterns see other letters than the caller sent.
     ChangesCase,
+    /// Later checks see a shorter text than the caller sent.
+    Trims,
 }
 
 /// `Some(None)` is a format of zod's that JSON Schema has no name for.
@@ -123,7 +125,8 @@ impl<'a> Check<'a> {
             }
             // The format needs a zone.
             "datetime" if ev.field(call.arg(0), "local").is_some() => None,
-            "trim" | "finite" | "safe" | "mime" | "size" => None,
+            "trim" => Some(Check::Trims),
+            "finite" | "safe" | "mime" | "size" => None,
             _ => string_format(name)?,
         };
         Some(check)
@@ -157,6 +160,12 @@ fn portable(source: &str) -> String {
         }
     }
     out
+}
+
+/// Whether a check passes a text that, as it was sent, the schema would not.
+pub fn follow_a_rewrite(checks: &[Check]) -> bool {
+    let mut later = checks.iter().skip_while(|it| !matches!(it, Check::Trims | Check::ChangesCase));
+    later.any(|it| matches!(it, Check::Most(_) | Check::Length(_) | Check::Pattern(_)))
 }
 
 pub fn apply(checks: &[Check], schema: &mut Schema) {

@@ -17,10 +17,9 @@ impl<'a> Zod<'a> {
         let ev = describer.ev;
         describer.nested(|describer| match (self.node(ev, schema), ev.force(schema)) {
             (Some(node), _) => self.node_input(describer, node, in_place),
-            (None, Value::Union(cases)) => any_of(
-                cases.iter().map(|case| self.input(describer, *case, in_place)).collect(),
-                false,
-            ),
+            (None, Value::Union(cases)) => {
+                either(cases.iter().map(|case| self.input(describer, *case, in_place)).collect())
+            }
             (None, other) => describer.report(other),
         })
     }
@@ -54,6 +53,8 @@ impl<'a> Zod<'a> {
         checks::apply(node.checks, &mut schema);
         schema.description = node.description.map(String::from).or(schema.description);
         schema.deprecated |= node.deprecated;
+        schema.coerced |= matches!(node.kind, Kind::Coerced(_) | Kind::Preprocess { .. })
+            || checks::follow_a_rewrite(node.checks);
         schema
     }
 
@@ -77,12 +78,11 @@ impl<'a> Zod<'a> {
                 self.record_input(describer, (key, value), partial, loose)
             }
             Kind::Object { shape, others } => self.object_input(describer, shape, others),
-            Kind::Union(cases) => any_of(
+            Kind::Union(cases) => either(
                 ev.iterate(cases)
                     .iter()
                     .map(|case| self.input(describer, case.value, false))
                     .collect(),
-                false,
             ),
             Kind::Intersection(left, right) => {
                 let mut sides = [left, right].map(|side| self.input(describer, side, true));
@@ -98,11 +98,7 @@ impl<'a> Zod<'a> {
             Kind::Nullable(inner) => {
                 let mut inner = self.input(describer, inner, in_place);
                 let (description, default) = (inner.description.take(), inner.default.take());
-                Schema {
-                    description,
-                    default,
-                    ..any_of(vec![inner, api::Kind::Null.into()], false)
-                }
+                Schema { description, default, ..either(vec![inner, api::Kind::Null.into()]) }
             }
             Kind::Default(inner, default) => Schema {
                 default: describer.json(default).map(Box::new),
@@ -114,7 +110,10 @@ impl<'a> Zod<'a> {
             }
             Kind::Pipe(from, to) if self.passes_on(ev, from) => self.input(describer, to, in_place),
             Kind::Pipe(from, to) if self.is_leaf(ev, from) && self.is_leaf(ev, to) => {
-                piped(self.input(describer, from, true), self.input(describer, to, true))
+                let sides = [from, to].map(|side| self.input(describer, side, true));
+                let coerced = self.trims(ev, from) || sides.iter().any(|side| side.coerced);
+                let [from, to] = sides;
+                Schema { coerced, ..piped(from, to) }
             }
             kind => methods::inner(kind)
                 .map_or_else(Schema::default, |inner| self.input(describer, inner, in_place)),
@@ -127,6 +126,11 @@ impl<'a> Zod<'a> {
             matches!(node.kind, Kind::Plain(_) | Kind::Values(_))
                 && !node.checks.iter().any(|check| matches!(check, Check::ChangesCase))
         })
+    }
+
+    fn trims(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
+        self.node(ev, schema)
+            .is_some_and(|node| node.checks.iter().any(|it| matches!(it, Check::Trims)))
     }
 
     fn passes_on(&self, ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
@@ -196,8 +200,7 @@ impl<'a> Zod<'a> {
         let property = |prop: &crate::typescript::Prop<'a>| Property {
             name: prop.name.to_owned(),
             required: !prop.optional && !self.takes_nothing(ev, prop.value),
-            schema: describer
-                .within_field(prop.name, |describer| self.input(describer, prop.value, false)),
+            schema: self.input(describer, prop.value, false),
         };
         let properties = shape.props.iter().map(property).collect();
         let additional = match (shape.rest, others) {
@@ -209,6 +212,12 @@ impl<'a> Zod<'a> {
         };
         api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
     }
+}
+
+/// A union merges its members, so it carries their mark of coercion.
+fn either(mut cases: Vec<Schema>) -> Schema {
+    let coerced = cases.iter_mut().fold(false, |any, case| std::mem::take(&mut case.coerced) | any);
+    Schema { coerced, ..any_of(cases, false) }
 }
 
 /// What passes two schemas in a row.

@@ -15,5 +15,7 @@ mod catalog_route;
 mod describe;
 mod http;
 mod ranking;
+mod reach;
 mod records;
 mod safety;
+mod secrets;

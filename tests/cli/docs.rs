@@ -35,6 +35,20 @@ fn the_page_holds_its_renderer_and_no_markup_of_the_users() {
 }
 
 #[test]
+fn the_page_of_a_written_document_holds_no_secret() {
+    let store = Scratch::new();
+    let info =
+        r#"{ "title": "Shop", "version": "1", "description": "ftp://erp:hunter2@erp.example" }"#;
+    store.write(
+        "openapi/old.json",
+        format!(r#"{{ "openapi": "3.1.0", "info": {info}, "paths": {{}} }}"#),
+    );
+    store.run(["docs", "--spec", "openapi/old.json"]).exits(0);
+    let page = store.read(PAGE);
+    assert!(page.contains("[masked]@erp.example") && !page.contains("hunter2"));
+}
+
+#[test]
 fn a_cached_renderer_that_was_changed_is_not_used() {
     let store = shop();
     store.write(

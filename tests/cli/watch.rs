@@ -41,4 +41,15 @@ fn the_output_follows_edits_and_survives_a_broken_one() {
     store.write("oas-extract.toml", "exclude = ['/store']");
     wait_for("1 operation");
     assert_eq!(operations(&store.json(DOCUMENT)), ["GET /admin/margins"]);
+
+    // Neither the overlay nor its folder is there yet.
+    store.write("oas-extract.toml", "overlays = ['docs/api/title.yaml']");
+    wait_for("title.yaml");
+    for title in ["First", "Second"] {
+        let action = format!("{{ target: $.info, update: {{ title: {title} }} }}");
+        store.write("docs/api/title.yaml", format!("overlay: 1.1.0\nactions: [{action}]"));
+        while store.json(DOCUMENT)["info"]["title"] != title {
+            wait_for("3 operations");
+        }
+    }
 }

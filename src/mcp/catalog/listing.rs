@@ -56,6 +56,7 @@ impl Listing {
         }
         let mut reply = match self.store.send(&Request {
             method: Method::Get,
+            is_write: false,
             target: &target,
             body: None,
         })? {

@@ -1,6 +1,6 @@
 //! A read or a write, from the agent's arguments to the store and back.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
 
 use super::reference::Reference;
@@ -8,10 +8,11 @@ use super::{Commerce, check};
 use crate::api::Method;
 use crate::mcp::arguments::Arguments;
 use crate::mcp::fit::fit;
-use crate::mcp::store::{Answer, Body, Request, Target, encode_query};
+use crate::mcp::store::{Answer, Body, Request, Target, encode_query, find_mask};
 use crate::mcp::toolbox::Reply;
 use crate::openapi::tree::entries;
 use crate::search::document::Operation;
+use crate::secrets::MASK;
 
 impl Commerce {
     pub(super) fn send(
@@ -22,28 +23,25 @@ impl Commerce {
         arguments: &Arguments,
     ) -> Result<Reply> {
         let store = self.store.as_ref().context("no store is configured")?;
-        let mut target = Target::parse(&arguments.required::<String>("path")?)?;
+        let path: String = arguments.required("path")?;
+        let mut target = Target::parse(&path)?;
         let operation = reference.operation(method, target.path())?;
-        let right_tool = match target.is_admin() {
-            true => tool.replace("_store_", "_admin_"),
-            false => tool.replace("_admin_", "_store_"),
-        };
-        ensure!(tool == right_tool, "{} is served by {right_tool}, not by {tool}", operation.path);
-        ensure!(
-            method == Method::Get || self.writable.iter().any(|prefix| target.is_under(prefix)),
-            "writes are allowed only under: {}",
-            self.writable.join(", ")
-        );
+        self.permit(tool, operation, &target)?;
 
         let mut query: Map<String, Value> = arguments.optional("query")?.unwrap_or_default();
         adapt(operation, &mut query);
         let body = arguments.json("body")?;
+        ensure!(method.takes_body() || body.is_none(), "a GET takes no `body`; use `query`");
+        let is_write = operation.writes();
+        if is_write {
+            refuse_masks(&path, &query, body.as_ref())?;
+        }
         check::request(operation, &query, &target.query, body.as_ref())?;
         target.query.extend(encode_query(&query)?);
         let body = body.or_else(|| operation.body().map(|_| json!({})));
 
         let Answer { status, body } =
-            store.send(&Request { method, target: &target, body: body.as_ref() })?;
+            store.send(&Request { method, is_write, target: &target, body: body.as_ref() })?;
         let mut reply = match body {
             Body::Empty => json!({ "status": status }),
             Body::Json(body) => json!({ "status": status, "body": body }),
@@ -66,6 +64,38 @@ impl Commerce {
         });
         Ok(if status < 300 { Reply::Data(reply) } else { Reply::Failure(reply) })
     }
+
+    /// Each operation has one tool, and a write also needs its path to be allowed.
+    fn permit(&self, tool: &str, operation: Operation, target: &Target) -> Result<()> {
+        let action = if operation.writes() { "write" } else { "read" };
+        let right_tool =
+            format!("{action}_{}_api", if target.is_admin() { "admin" } else { "store" });
+        let name = format!("{} {}", operation.method.name(), operation.path);
+        ensure!(
+            !operation.writes() || tool.starts_with("write_"),
+            "not sent: {name} changes data, so it is a write. It is served by {right_tool}, where the server was \
+             started with --allow-writes for this path"
+        );
+        ensure!(tool == right_tool, "{name} is served by {right_tool}, not by {tool}");
+        ensure!(
+            !operation.writes() || self.writable.iter().any(|prefix| target.is_under(prefix)),
+            "writes are allowed only under: {}",
+            self.writable.join(", ")
+        );
+        Ok(())
+    }
+}
+
+/// An agent that writes back what it has read would store the mask over the secret.
+fn refuse_masks(path: &str, query: &Map<String, Value>, body: Option<&Value>) -> Result<()> {
+    let place = find_mask(&path.into(), "path")
+        .or_else(|| find_mask(&query.clone().into(), "query"))
+        .or_else(|| find_mask(body?, "body"));
+    let Some(place) = place else { return Ok(()) };
+    bail!(
+        "not sent: {place} holds {MASK}, which stands for a value that is hidden from you and would overwrite it. \
+         Send only the fields that you change"
+    )
 }
 
 /// Gives a value the one form that its parameter takes, where the meaning is plain.
@@ -92,7 +122,7 @@ fn list_lengths(reply: &Value) -> Vec<usize> {
 
 /// How to get what was cut from a reply.
 fn advice(operation: Operation, target: &Target, before: &[usize], after: &[usize]) -> String {
-    if operation.method != Method::Get {
+    if operation.writes() {
         return "The write went through as sent. Do not repeat it: read the record to see the rest.".into();
     }
     let takes =

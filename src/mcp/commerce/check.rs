@@ -9,6 +9,8 @@ use jsonschema::{ValidationError, Validator};
 use serde_json::{Map, Value, json};
 
 use super::signature::{Detail, Writer, member};
+use crate::openapi::marks_coercions;
+use crate::openapi::schema::COERCED;
 use crate::openapi::tree::{entries, items};
 use crate::search::document::{Document, Operation, referenced_name};
 
@@ -53,8 +55,9 @@ fn query_problems(
 ) -> Vec<String> {
     let parameters = operation.parameters("query");
     let keys = query.keys().chain(inline.iter().map(|(key, _)| key));
-    // `a[b]` and `a.b` both set the parameter `a`.
-    let given = keys.map(|key| key.split(['[', '.']).next().unwrap_or_default()).collect_vec();
+    let mut given = keys.clone().map(|key| root_name(key)).collect_vec();
+    // Medusa takes it out of the query before a validator runs, whether or not it is listed.
+    given.retain(|name| *name != "locale" || operation.audience() != "store");
     let mut problems = Vec::new();
     if operation.node["x-strict-query"] == true {
         let unknown =
@@ -71,7 +74,7 @@ fn query_problems(
             continue;
         }
         let (name, expected) = (parameter.name, || expected(operation.document, parameter.schema));
-        if parameter.required && !given.contains(&name) {
+        if parameter.required && keys.clone().all(|key| root_name(key) != name) {
             problems.push(format!("query.{name} is required: {}", expected()));
         }
         let Some((value, readings)) =
@@ -87,6 +90,11 @@ fn query_problems(
         }
     }
     problems
+}
+
+/// `a[b]` and `a.b` both set the parameter `a`.
+fn root_name(key: &str) -> &str {
+    key.split(['[', '.']).next().unwrap_or_default()
 }
 
 /// What the store may make of a value that reaches it as text. None where only the store can tell.
@@ -182,6 +190,29 @@ fn validator(document: Document, schema: &Value) -> Option<Validator> {
         }
         pending.extend(items(node).iter().chain(entries(node).map(|(_, child)| child)));
     }
-    let whole = json!({ "allOf": [schema], "components": { "schemas": reached } });
+    let mut whole = json!({ "allOf": [schema], "components": { "schemas": reached } });
+    open_coerced(&mut whole, !marks_coercions(document.0));
     jsonschema::draft202012::options().should_validate_formats(false).build(&whole).ok()
+}
+
+/// Leaves to the store each value that it converts before it checks it. A document of format 1 does
+/// not mark those, so there any value may be of another type.
+fn open_coerced(node: &mut Value, is_unmarked: bool) {
+    match node {
+        Value::Object(keywords) if keywords.get(COERCED) == Some(&Value::Bool(true)) => {
+            keywords.clear()
+        }
+        Value::Object(keywords) => {
+            // A property of one of these names is an object.
+            let fixes_type = |keyword: &str, value: &Value| match keyword {
+                "type" => !value.is_object(),
+                "enum" => items(value).iter().any(|it| it.is_number() || it.is_boolean()),
+                _ => false,
+            };
+            keywords.retain(|keyword, value| !(is_unmarked && fixes_type(keyword, value)));
+            keywords.values_mut().for_each(|child| open_coerced(child, is_unmarked));
+        }
+        Value::Array(members) => members.iter_mut().for_each(|it| open_coerced(it, is_unmarked)),
+        _ => {}
+    }
 }

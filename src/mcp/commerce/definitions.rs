@@ -77,7 +77,11 @@ fn write_tool(name: &'static str, title: &str, routes: &str, writable: &[String]
         writable.join(", ")
     );
     let mut properties = request_properties();
-    properties["method"] = json!({ "type": "string", "enum": ["POST", "PUT", "PATCH", "DELETE"] });
+    properties["method"] = json!({
+        "type": "string",
+        "enum": ["POST", "PUT", "PATCH", "DELETE", "GET"],
+        "description": "GET only where the operation is described as changing data.",
+    });
     properties["body"] =
         json!({ "type": "object", "additionalProperties": true, "description": "The JSON body." });
     let hints = ToolAnnotations::with_title(title)

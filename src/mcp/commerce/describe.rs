@@ -150,6 +150,10 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
     }));
     lines.extend((node["deprecated"] == true).then(|| "// Deprecated.".to_owned()));
     lines.extend(
+        (node["x-writes"] == true)
+            .then(|| "// It changes data, so only a write tool can call it.".to_owned()),
+    );
+    lines.extend(
         (node["x-not-served"] == true).then(|| "// This store does not serve it.".to_owned()),
     );
     lines.extend(

@@ -77,8 +77,8 @@ impl Toolbox for Commerce {
                 self.send(&reference, name, Method::Get, arguments)
             }
             _ => match method(arguments)?.context("the argument `method` is missing")? {
-                Method::Get | Method::Head | Method::Options => {
-                    bail!("{name} takes POST, PUT, PATCH or DELETE")
+                Method::Head | Method::Options => {
+                    bail!("{name} takes POST, PUT, PATCH, DELETE, or a GET that changes data")
                 }
                 method => self.send(&reference, name, method, arguments),
             },

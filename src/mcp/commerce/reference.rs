@@ -7,6 +7,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::api::Method;
+use crate::openapi::hidden;
 use crate::search::document::{Document, Operation};
 use crate::search::{self, Index, route};
 
@@ -18,7 +19,7 @@ pub trait DocumentSource: Send {
     /// A number that changes when the document may have. It is asked before every call.
     fn revision(&mut self) -> u64;
     /// The document, as OpenAPI 3.1.
-    fn load(&self) -> Result<Value>;
+    fn load(&mut self) -> Result<Value>;
     /// A new revision could not be loaded, and the earlier one stays in use.
     fn report(&self, error: &anyhow::Error);
 }
@@ -39,7 +40,7 @@ struct State {
 impl LiveReference {
     pub fn open(mut source: Box<dyn DocumentSource>) -> Result<LiveReference> {
         let revision = source.revision();
-        let reference = Reference::load(&*source)?;
+        let reference = Reference::load(&mut *source)?;
         Ok(LiveReference(Mutex::new(State { source, revision, reference })))
     }
 
@@ -47,7 +48,7 @@ impl LiveReference {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let revision = state.source.revision();
         if std::mem::replace(&mut state.revision, revision) != revision {
-            match Reference::load(&*state.source) {
+            match Reference::load(&mut *state.source) {
                 Ok(reference) => state.reference = reference,
                 Err(error) => state.source.report(&error),
             }
@@ -57,7 +58,7 @@ impl LiveReference {
 }
 
 impl Reference {
-    fn load(source: &dyn DocumentSource) -> Result<Arc<Reference>> {
+    fn load(source: &mut dyn DocumentSource) -> Result<Arc<Reference>> {
         let document = source.load()?;
         Ok(Arc::new(Reference { index: Index::new(search::records(&document))?, document }))
     }
@@ -68,8 +69,10 @@ impl Reference {
 
     /// The operation that answers a path, or an error with the nearest ones.
     pub fn operation(&self, method: Method, path: &str) -> Result<Operation<'_>> {
-        let fitting =
-            self.document().operations().filter(|operation| route::fits(operation.path, path));
+        let fitting = self.document().operations().filter(|operation| {
+            route::fits(operation.path, path)
+                && !hidden::is_reserved(operation.node, operation.path, path)
+        });
         let (right, other): (Vec<_>, Vec<_>) =
             fitting.partition(|operation| operation.method == method);
         if let Some(operation) =

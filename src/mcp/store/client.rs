@@ -33,6 +33,7 @@ pub struct Store {
 
 pub struct Request<'a> {
     pub method: Method,
+    pub is_write: bool,
     pub target: &'a Target,
     pub body: Option<&'a Value>,
 }
@@ -109,9 +110,9 @@ impl Store {
 
     pub fn send(&self, request: &Request) -> Result<Answer> {
         self.exchange(request).map_err(|error| {
-            let warning = match request.method {
-                Method::Get => "",
-                _ => ". The write was not retried and may have taken effect: read the store before repeating it",
+            let warning = match request.is_write {
+                false => "",
+                true => ". The write was not retried and may have taken effect: read the store before repeating it",
             };
             anyhow!("{}{warning}", self.mask.text(&format!("{error:#}")))
         })
@@ -130,7 +131,7 @@ impl Store {
         variable.map(|variable| format!("This server was started without {variable}."))
     }
 
-    fn exchange(&self, &Request { method, target, body }: &Request) -> Result<Answer> {
+    fn exchange(&self, &Request { method, target, body, .. }: &Request) -> Result<Answer> {
         let mut url = Url::parse(&format!("{}{}", self.url, target.path()))?;
         if !target.query.is_empty() {
             url.query_pairs_mut().extend_pairs(&target.query);

@@ -1,38 +1,12 @@
-//! Hides credentials in what a store answers, by their field's name and by their look.
-
-use std::sync::LazyLock;
+//! Hides credentials in what a store answers, and keeps the mask from being written back.
 
 use heck::ToSnakeCase;
-use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-const MASKED: &str = "[masked]";
+use crate::secrets::{self, MASK, Secrecy, could_be_password, looks_generated};
 
-static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(^|_)(tokens?|secrets?|passwords?|passwd|passphrase|password_hash|salt|jwt|authorization|cookie|credentials?
-        |(api|secret|private|access|signing|publishable|encryption|license|webhook)_?keys?|(recovery|backup)_codes?
-        |otp|otpauth_url|cv[cv]|card_number|iban|account_number|provider_metadata)$",
-    )
-});
-
-/// Tokens of paging are no credentials, and the agent needs them.
-static PAGING_NAME: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(^|_)(page|next|continuation|cursor)_token$"));
-
-/// JWTs, the keys of Medusa and of payment providers, and tokens in links.
-static SECRET_TEXT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"eyJ[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]{6,}\.[A-Za-z0-9_-]*
-        |(?-u:\b)(?:sk|pk|rk|whsec)_(?:live_|test_)?[A-Za-z0-9]{20,}
-        |(?-u:\b)[a-z]+_[A-Za-z0-9]+_secret_[A-Za-z0-9]{10,}
-        |(?<name>[?&](?i-u:[a-z_-]*(?:token|secret|password|api_?key))=)[A-Za-z0-9._~%+/=-]+",
-    )
-});
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(&format!("(?x){source}")).expect("the pattern is a constant")
-}
+/// The fields that name the `value` beside them, as in a list of settings or headers.
+const LABELS: [&str; 4] = ["key", "name", "field", "header"];
 
 /// Knows the credentials that this server was given, which are hidden wherever they turn up.
 pub struct Mask {
@@ -44,8 +18,8 @@ impl Mask {
         let text = self
             .credentials
             .iter()
-            .fold(text.to_owned(), |text, secret| text.replace(secret, MASKED));
-        SECRET_TEXT.replace_all(&text, format!("${{name}}{MASKED}")).into_owned()
+            .fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+        secrets::mask(&text).into_owned()
     }
 
     pub fn json(&self, value: &mut Value) {
@@ -55,8 +29,9 @@ impl Mask {
     /// `owner` is the name of the field that holds the value.
     fn within(&self, value: &mut Value, owner: &str, is_secret: bool) {
         match value {
-            Value::String(_) | Value::Number(_) if is_secret => *value = MASKED.into(),
-            Value::String(text) => *text = self.text(text),
+            Value::String(text) if text.is_empty() => {}
+            Value::String(_) | Value::Number(_) if is_secret => *value = MASK.into(),
+            Value::String(text) => *text = self.string(text, owner),
             Value::Array(items) => {
                 items.iter_mut().for_each(|item| self.within(item, owner, is_secret))
             }
@@ -65,21 +40,59 @@ impl Mask {
                 let is_payment = holds_provider_data(owner, id.unwrap_or_default());
                 // The items of `api_keys` are records with a secret field, not secrets themselves.
                 let is_secret = is_secret && !(id.is_some() && owner.contains("key"));
-                for (key, mut value) in std::mem::take(entries) {
+                let named: Vec<_> =
+                    entries.keys().map(|key| is_secret_field(key, entries)).collect();
+                for ((key, mut value), is_named) in std::mem::take(entries).into_iter().zip(named) {
                     let name = key.to_snake_case();
-                    let is_named = SECRET_NAME.is_match(&name) && !PAGING_NAME.is_match(&name);
-                    let is_count = value.is_number() && name.ends_with('s');
-                    self.within(
-                        &mut value,
-                        &name,
-                        is_secret || (is_named && !is_count) || (is_payment && name == "data"),
-                    );
+                    let is_secret = is_secret || is_named || (is_payment && name == "data");
+                    self.within(&mut value, &name, is_secret);
                     entries.insert(self.text(&key), value);
                 }
             }
             _ => {}
         }
     }
+
+    /// JSON within a string is masked as JSON, and keeps its spelling where it holds no secret.
+    fn string(&self, text: &str, owner: &str) -> String {
+        let may_be_json = text.trim_start().starts_with(['{', '[']);
+        let Some(Ok(inner)) = may_be_json.then(|| serde_json::from_str::<Value>(text)) else {
+            return self.text(text);
+        };
+        let mut masked = inner.clone();
+        self.within(&mut masked, owner, false);
+        if masked == inner { self.text(text) } else { masked.to_string() }
+    }
+}
+
+fn is_secret_field(key: &str, record: &Map<String, Value>) -> bool {
+    let is_secret = |name: &str| match &record[key] {
+        Value::Number(_) => Secrecy::of_number(name) == Secrecy::Certain,
+        Value::String(text) => match Secrecy::of(name) {
+            Secrecy::Certain => true,
+            Secrecy::Likely => could_be_password(text),
+            Secrecy::Possible => match name.to_snake_case().rsplit('_').next() {
+                Some("salt") => is_hash_salt(text, record),
+                Some("cookie" | "cookies") => could_be_password(text),
+                // A store has keys of files, rows and requests.
+                _ => false,
+            },
+            Secrecy::None => false,
+        },
+        _ => Secrecy::of(name) == Secrecy::Certain,
+    };
+    let is_label = |name: &str| LABELS.iter().any(|label| label.eq_ignore_ascii_case(name));
+    let mut labels =
+        record.iter().filter(|(name, _)| is_label(name)).filter_map(|it| it.1.as_str());
+    is_secret(key) || key.eq_ignore_ascii_case("value") && labels.any(is_secret)
+}
+
+/// Food has salt too. That of a hash is random, or stands beside what it protects.
+fn is_hash_salt(text: &str, record: &Map<String, Value>) -> bool {
+    let is_amount = text.len() < 12 && text.starts_with(|c: char| c.is_ascii_digit());
+    let is_protected = |name: &String| name == "hash" || Secrecy::of(name) == Secrecy::Certain;
+    looks_generated(text)
+        || could_be_password(text) && !is_amount && record.keys().any(is_protected)
 }
 
 /// A payment provider keeps whatever it likes in the `data` of these.
@@ -87,4 +100,21 @@ fn holds_provider_data(owner: &str, id: &str) -> bool {
     let owners = ["payment", "payment_session", "payment_method", "account_holder"];
     owners.contains(&owner.trim_end_matches('s'))
         || ["pay_", "payses_", "acchld_"].iter().any(|it| id.starts_with(it))
+}
+
+/// The place of the first mask in a value that is itself at `place`, such as `body.metadata.token`.
+pub fn find_mask(value: &Value, place: &str) -> Option<String> {
+    let has_mask =
+        |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().contains(MASK);
+    match value {
+        Value::String(text) => has_mask(text).then(|| place.to_owned()),
+        Value::Array(items) => {
+            items.iter().enumerate().find_map(|(at, it)| find_mask(it, &format!("{place}.{at}")))
+        }
+        Value::Object(entries) => entries.iter().find_map(|(key, value)| {
+            let place = format!("{place}.{key}");
+            if has_mask(key) { Some(place) } else { find_mask(value, &place) }
+        }),
+        _ => None,
+    }
 }

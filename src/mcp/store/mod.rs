@@ -6,5 +6,6 @@ mod query;
 mod target;
 
 pub use client::{Answer, Body, Request, Store, URL_VARIABLE};
+pub use mask::find_mask;
 pub use query::encode as encode_query;
 pub use target::Target;

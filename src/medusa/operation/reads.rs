@@ -167,9 +167,7 @@ impl<'e, 'a> Reads<'e, 'a> {
         // People cast a query to a type with no `?`, as if every caller sent everything.
         let typed = typed.map(|it| Property { required: it.required && part == Part::Body, ..it });
         let Some(member) = member else { return typed };
-        let mut schema = describer.within_field(name, |describer| {
-            describer.nested(|describer| self.schema(describer, member))
-        });
+        let mut schema = describer.nested(|describer| self.schema(describer, member));
         let input = self.framework.input(member);
         // Where the code asks whether a field is there, its answer counts before the type's.
         let is_at_top = input.parent.is_some_and(|it| self.framework.input(it).parent.is_none());

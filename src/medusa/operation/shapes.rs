@@ -22,7 +22,7 @@ pub fn flat(schema: &Schema, components: &[Component]) -> Option<Flat> {
 
 fn flatten(schema: &Schema, components: &[Component], depth: usize) -> Option<Flat> {
     let inner = |schema| flatten(schema, components, depth.checked_sub(1)?);
-    match &schema.kind {
+    let mut flat = match &schema.kind {
         Kind::Ref(id) => inner(&components[id.0].schema),
         Kind::AllOf(parts) => parts.iter().filter_map(inner).reduce(Flat::and),
         Kind::AnyOf(cases) => cases.iter().filter_map(inner).reduce(Flat::or),
@@ -35,7 +35,13 @@ fn flatten(schema: &Schema, components: &[Component], depth: usize) -> Option<Fl
             is_strict: shape.additional.kind == Kind::Never,
         }),
         _ => None,
+    }?;
+    if schema.coerced {
+        // What converts the whole may add, drop or change any field.
+        flat.is_strict = false;
+        flat.fields.values_mut().for_each(|it| (it.required, it.schema.coerced) = (false, true));
     }
+    Some(flat)
 }
 
 /// Whether an empty request is refused.

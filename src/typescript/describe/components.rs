@@ -97,13 +97,13 @@ impl<'a> Describer<'_, 'a> {
     }
 
     pub(super) fn finish_components(&mut self) {
-        let outer = (self.role, self.at, self.nodes, self.depth, self.field);
+        let outer = (self.role, self.at, self.nodes, self.depth);
         while let Some(Pending { id, role, at, work }) = self.pending.pop() {
-            (self.role, self.at, self.nodes, self.depth, self.field) = (role, Some(at), 0, 0, "");
+            (self.role, self.at, self.nodes, self.depth) = (role, Some(at), 0, 0);
             self.components[id.0].schema = work(self);
             super::reopen_empty_lists(&mut self.components[id.0].schema, role);
         }
-        (self.role, self.at, self.nodes, self.depth, self.field) = outer;
+        (self.role, self.at, self.nodes, self.depth) = outer;
     }
 
     pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {

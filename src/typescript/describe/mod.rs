@@ -10,7 +10,6 @@ pub use self::unions::{any_of, reopen_empty_lists};
 use super::eval::Evaluator;
 use super::files::Loc;
 use super::jsdoc::JsDoc;
-use super::secrets::{is_secret_field, looks_secret};
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{
@@ -52,8 +51,6 @@ pub struct Describer<'e, 'a> {
     trail: Vec<&'a Named<'a>>,
     /// The nearest place in the source, for a gap that has none.
     at: Option<Loc<'a>>,
-    /// The name of the field being described.
-    field: &'a str,
     depth: usize,
     nodes: usize,
     nodes_in_all: usize,
@@ -71,7 +68,6 @@ impl<'e, 'a> Describer<'e, 'a> {
             pending: Vec::new(),
             trail: Vec::new(),
             at: None,
-            field: "",
             depth: 0,
             nodes: 0,
             nodes_in_all: 0,
@@ -80,7 +76,7 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     /// Describes one request or response, with all the components that it refers to.
     pub fn root<T>(&mut self, role: Role, at: Loc<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
-        (self.role, self.at, self.nodes, self.field) = (role, Some(at), 0, "");
+        (self.role, self.at, self.nodes) = (role, Some(at), 0);
         let result = work(self);
         self.finish_components();
         result
@@ -108,26 +104,18 @@ impl<'e, 'a> Describer<'e, 'a> {
         schema.unwrap_or_else(|| self.report(self.ev.too_complex()))
     }
 
-    pub fn within_field<T>(&mut self, name: &'a str, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.field, name);
-        let result = work(self);
-        self.field = outer;
-        result
-    }
-
-    /// A constant as JSON, unless it may be a secret.
+    /// A constant as JSON.
     pub fn json(&self, value: Value<'a>) -> Option<Json> {
         let ev = self.ev;
         let value = ev.force(value);
         ev.deeper(|| match value.constant().unwrap_or(value) {
             Value::Null => Some(Json::Null),
             Value::Bool(flag) => Some(flag.into()),
-            Value::Num(_) if is_secret_field(self.field) => None,
             Value::Num(number) if number.fract() == 0.0 && number.abs() < 1e16 => {
                 Some((number as i64).into())
             }
             Value::Num(number) => number.is_finite().then(|| number.into()),
-            Value::Str(text) => (!looks_secret(self.field, text)).then(|| text.into()),
+            Value::Str(text) => Some(text.into()),
             Value::List(_) => {
                 ev.exact_values(value)?.into_iter().map(|item| self.json(item)).collect()
             }
@@ -135,16 +123,13 @@ impl<'e, 'a> Describer<'e, 'a> {
                 if self.depth < MAX_DEPTH =>
             {
                 let entry = |prop: &Prop<'a>| {
-                    let is_secret =
-                        ev.text(prop.value).is_some_and(|text| looks_secret(prop.name, text));
                     let is_flat = !matches!(
                         ev.force(prop.value),
                         Value::Object(Object { props: [_, ..], .. })
                     );
                     Some((
                         prop.name.to_owned(),
-                        self.json(prop.value)
-                            .filter(|_| !is_secret && is_flat && !prop.optional)?,
+                        self.json(prop.value).filter(|_| is_flat && !prop.optional)?,
                     ))
                 };
                 props.iter().map(entry).collect::<Option<_>>().map(Json::Object)
@@ -153,7 +138,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         })?
     }
 
-    /// The schema of exactly this constant, or of its type where it may be a secret.
+    /// The schema of exactly this constant, or of its type where JSON cannot write it.
     pub fn constant(&mut self, value: Value<'a>) -> Schema {
         match self.json(value) {
             Some(Json::Null) => Kind::Null.into(),
@@ -294,7 +279,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         if prop.name == CALL_SIGNATURE {
             return None;
         }
-        let mut schema = self.within_field(prop.name, |this| this.schema(prop.value));
+        let mut schema = self.schema(prop.value);
         if schema.kind == Kind::Never {
             return None;
         }

@@ -1,0 +1,124 @@
+//! What a field's name tells of its value.
+
+use heck::ToSnakeCase;
+
+/// How likely a name is to be given to a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Secrecy {
+    None,
+    /// Mostly something else: `sort_key`, `sea_salt`, `cookie`.
+    Possible,
+    /// In code mostly a secret, but in a shop's data also goods: `pin`, `season_pass`.
+    Likely,
+    Certain,
+}
+
+/// These count even as the end of a longer word, as in `accesstoken`.
+const ENDINGS: &[&str] =
+    &["secret", "password", "passwd", "passphrase", "token", "credential", "apikey", "privatekey"];
+const LAST_WORDS: &[&str] =
+    &["jwt", "authorization", "otp", "pwd", "passcode", "cvc", "cvv", "iban", "mnemonic"];
+const LAST_PAIRS: &[(&str, &str)] = &[
+    ("recovery", "code"),
+    ("backup", "code"),
+    ("otpauth", "url"),
+    ("card", "number"),
+    ("card", "pin"),
+    ("account", "number"),
+    ("provider", "metadata"),
+    ("password", "salt"),
+    ("set", "cookie"),
+    ("session", "cookie"),
+];
+/// What makes a `key` or a `pass` a credential.
+const PURPOSES: &str = "access admin api auth client consumer decryption encryption hmac license \
+    master merchant private publishable secret server shared signing ssh webhook";
+/// What else makes a `pass` one.
+const LOGINS: &str =
+    "account database db email ftp imap login mail proxy redis root sftp smtp user";
+/// Words after a name that only say which one it is, as in `api_key_live`.
+const VARIANTS: &str = "base64 confirm confirmation dev development encrypted hash live new old \
+    pem primary prod production sandbox secondary staging test v value";
+/// Tokens of paging are no credentials, and a caller needs them.
+const PAGING: &[&str] = &["page", "next", "continuation", "cursor"];
+
+impl Secrecy {
+    pub fn of(name: &str) -> Secrecy {
+        if !has_hint(name) {
+            return Secrecy::None;
+        }
+        let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+        let name = name.to_snake_case();
+        let mut words = name
+            .rsplit('_')
+            .map(|word| (word, word.trim_end_matches(|c: char| c.is_ascii_digit())))
+            .skip_while(|(word, stem)| {
+                stem.is_empty() || is_among(VARIANTS, word) || is_among(VARIANTS, stem)
+            })
+            .map(|(_, stem)| stem);
+        let (last, before) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        let last = last.strip_suffix('s').filter(|_| last != "pass").unwrap_or(last);
+        match last {
+            "token" if PAGING.contains(&before) => Secrecy::None,
+            "pass" if before.is_empty() || is_among(LOGINS, before) => Secrecy::Certain,
+            "key" | "pass" if is_among(PURPOSES, before) => Secrecy::Certain,
+            _ if ENDINGS.iter().any(|ending| last.ends_with(ending))
+                || LAST_WORDS.contains(&last)
+                || LAST_PAIRS.contains(&(before, last)) =>
+            {
+                Secrecy::Certain
+            }
+            "pass" | "pin" | "signature" | "sig" => Secrecy::Likely,
+            _ if name.starts_with("secret_") => Secrecy::Likely,
+            "key" | "salt" | "cookie" => Secrecy::Possible,
+            _ => Secrecy::None,
+        }
+    }
+
+    /// The same for a number, which under a plural such as `max_tokens` is a count.
+    pub fn of_number(name: &str) -> Secrecy {
+        if name.ends_with('s') && !name.ends_with("ss") { Secrecy::None } else { Secrecy::of(name) }
+    }
+}
+
+/// Every name in every source file is asked about, and nearly all fail here without an allocation.
+fn has_hint(name: &str) -> bool {
+    name.as_bytes().array_windows().any(|letters: &[u8; 3]| {
+        matches!(
+            &letters.map(|letter| letter.to_ascii_lowercase()),
+            b"sec"
+                | b"pas"
+                | b"tok"
+                | b"key"
+                | b"ede"
+                | b"jwt"
+                | b"aut"
+                | b"otp"
+                | b"pwd"
+                | b"cvc"
+                | b"cvv"
+                | b"iba"
+                | b"mne"
+                | b"cod"
+                | b"num"
+                | b"pin"
+                | b"ada"
+                | b"sal"
+                | b"coo"
+                | b"sig"
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_listed_name_is_lost_to_the_quick_test() {
+        let words = ENDINGS.iter().chain(LAST_WORDS).map(|word| word.to_string());
+        for name in words.chain(LAST_PAIRS.iter().map(|(first, last)| format!("{first}_{last}"))) {
+            assert_eq!(Secrecy::of(&name.to_uppercase()), Secrecy::Certain, "{name}");
+        }
+    }
+}
