@@ -22,6 +22,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
         description: None,
         deprecated: false,
         internal: false,
+        writes: false,
         feature_flag: None,
         security: Security::default(),
         query: None,
