@@ -12,11 +12,15 @@ pub mod yaml;
 
 pub mod typescript;
 
-pub mod zod;
+pub mod libraries;
 
 pub mod project;
 
-pub mod medusa;
+pub mod http;
+
+pub mod backends;
+
+pub mod extract;
 
 pub mod openapi;
 

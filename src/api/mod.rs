@@ -1,12 +1,16 @@
-//! The plain model of what a store serves. It knows neither syntax nor OpenAPI.
+//! The plain model of what a backend serves. It knows neither syntax nor OpenAPI.
 
 mod operation;
 mod schema;
+mod security;
+mod union;
 
 pub use operation::*;
 pub use schema::*;
+pub use security::*;
+pub use union::reopen_empty_lists;
 
-/// Every operation that a store answers, with the named schemas that they refer to.
+/// Every operation that a backend answers, with the named schemas that they refer to.
 #[derive(Debug, Default)]
 pub struct Api {
     /// Sorted by path and method. No two share a method and a pattern, but two methods of one
@@ -14,6 +18,8 @@ pub struct Api {
     pub operations: Vec<Operation>,
     /// Indexed by [`ComponentId`]. Some may be unreachable, and the order means nothing.
     pub components: Vec<Component>,
+    /// The framework's ways to log in, whether or not an operation uses them.
+    pub schemes: Vec<Scheme>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,7 +33,7 @@ pub struct Component {
     /// Words that tell it from others of its name, the most telling first: its role (`Input`),
     /// then its folders from the innermost. They are stable, and hold no absolute path.
     pub qualifiers: Vec<String>,
-    /// It is the type of this name in `@medusajs/types`, which a published base may also have.
-    pub is_medusa_type: bool,
+    /// It is the framework's own type of this name, which a published base may also have.
+    pub is_framework_type: bool,
     pub schema: Schema,
 }

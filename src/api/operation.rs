@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::{Property, Schema};
+use super::{Property, Schema, Security};
 use crate::diagnostic::Place;
 
 #[derive(Clone, Debug)]
@@ -110,36 +110,6 @@ impl Evidence {
             Evidence::Enforced => "enforced",
         }
     }
-}
-
-/// Who may call an operation.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Security {
-    /// The `x-publishable-api-key` header is needed, with or without a login.
-    pub publishable_key: bool,
-    pub login: Option<Login>,
-    /// The `authenticate` calls that apply. Empty where only a prefix's default does.
-    pub places: Vec<Place>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Login {
-    /// A caller without a login is refused. Otherwise a login is only taken note of.
-    pub required: bool,
-    /// `user`, `customer`, and so on. `*` is any actor type.
-    pub actors: Vec<String>,
-    /// Any one of these will do. Never empty.
-    pub ways: Vec<LoginWay>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum LoginWay {
-    /// A JWT in `Authorization: Bearer`.
-    Bearer,
-    /// The `connect.sid` cookie.
-    Session,
-    /// A secret API key as HTTP Basic.
-    SecretKey,
 }
 
 /// The parameters of the query or the headers, with the values that they have once parsed.

@@ -12,7 +12,7 @@ use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, Lack, SourceError};
-use crate::medusa::{self, Extraction};
+use crate::extract::{self, Extraction};
 use crate::openapi::{self, About, Stamp, hidden, overlay};
 use crate::project::{Packages, Project};
 
@@ -40,11 +40,12 @@ impl ProjectArgs {
 /// Fails where the run lacks an input that `earlier` had.
 pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let config = &settings.config;
-    let project = Project::open(settings.root.clone(), config.medusa_version.clone())?;
+    let project = Project::open(settings.root.clone())?;
+    let version = project.medusa_version(config.medusa_version.clone())?;
     let choice = Choice::new(&config.base, earlier)?;
-    let packages = Packages::new(&project, settings.cache.clone());
+    let packages = Packages::new(&project, version.clone(), settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
-        let base = scope.spawn(|| choice.load(settings, &project.medusa_version, earlier));
+        let base = scope.spawn(|| choice.load(settings, &version, earlier));
         let extraction = packages.verified(|| extract(&project, &packages, choice.reads_core()));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
@@ -52,7 +53,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let Loaded { kind, base, lack: base_lack } = base?;
     lacks.extend(base_lack.clone());
 
-    let stamp = Stamp::new(project.medusa_version.clone(), kind, &plugins, &lacks);
+    let stamp = Stamp::new(version.clone(), kind, &plugins, &lacks);
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
@@ -98,8 +99,8 @@ fn tailor(document: &mut Json, settings: &Settings) -> Result<()> {
 }
 
 fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {
-    medusa::extract(project, packages, &medusa::Options { core }).map_err(|error| {
-        if core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
+    extract::extract(project, packages, &extract::Options { core, only: None }).map_err(|error| {
+if core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
             return anyhow!(
                 "{error:#}\nInstall the project's packages, or leave core's routes out with --base none."
             );

@@ -205,13 +205,16 @@ fn type_name<'a>(document: Document<'a>, schema: &'a Json) -> String {
 
 fn login(security: &api::Security) -> String {
     let who = security.login.as_ref().map_or("none".into(), |login| {
-        let ways = login.ways.iter().map(|way| match way {
-            api::LoginWay::Bearer => "bearer token",
-            api::LoginWay::Session => "session",
-            api::LoginWay::SecretKey => "secret key",
+        let ways = login.schemes.iter().map(|scheme| match &scheme.carrier {
+            api::Carrier::Bearer => "bearer token",
+            api::Carrier::Cookie(_) => "session",
+            api::Carrier::Basic => "secret key",
+            api::Carrier::Header(name) => name,
         });
         let need = if login.required { "" } else { "optional, " };
         format!("{need}{} by {}", login.actors.join(" or "), ways.format(" or "))
     });
-    if security.publishable_key { who + "; needs the publishable key" } else { who }
+    let keys =
+        security.keys.iter().map(|key| format!("; needs the {}", key.name.replace('_', " ")));
+    who + &keys.collect::<String>()
 }

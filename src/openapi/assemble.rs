@@ -31,7 +31,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
     let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
 
     let components = Components::name(api, &reserved);
-    let schemes = Schemes::define(&mut rest["components"]["securitySchemes"]);
+    let schemes = Schemes::define(api, &mut rest["components"]["securitySchemes"]);
     let writer = Writer { api, names: &components.names, schemes: &schemes };
     let spellings = spellings(&paths, api);
     let write = |it: &Operation| {

@@ -30,8 +30,9 @@ pub struct Components {
 impl Components {
     pub fn name(api: &Api, reserved: &Reserved) -> Components {
         let mut names: Vec<String> = api.components.iter().map(|it| identifier(&it.name)).collect();
-        let is_in_base =
-            |id: usize| api.components[id].is_medusa_type && reserved.shared.contains(&names[id]);
+        let is_in_base = |id: usize| {
+            api.components[id].is_framework_type && reserved.shared.contains(&names[id])
+        };
         let own = reachable(api, is_in_base);
 
         let mut namesakes: BTreeMap<String, Vec<Vec<usize>>> = BTreeMap::new();
@@ -43,9 +44,10 @@ impl Components {
         let plain_names = names.clone();
         let mut written = Vec::new();
         for (plain, classes) in &namesakes {
-            let speakers: Vec<_> = classes.iter().map(|class| speaker(api, class)).collect();
+            let representatives: Vec<_> =
+                classes.iter().map(|class| representative(api, class)).collect();
             let is_free = !reserved.taken.contains(plain);
-            let chosen = tell_apart(plain, is_free, &speakers, &plain_names, &mut taken);
+            let chosen = tell_apart(plain, is_free, &representatives, &plain_names, &mut taken);
             for (class, name) in classes.iter().zip(chosen) {
                 class.iter().for_each(|&id| names[id].clone_from(&name));
                 written.push(class[0]);
@@ -124,9 +126,10 @@ fn equal_classes(api: &Api, ids: &[usize], names: &[String]) -> Vec<Vec<usize>> 
 }
 
 /// The member whose qualifiers name a class, whatever the order of the ids.
-fn speaker<'a>(api: &'a Api, class: &[usize]) -> &'a Component {
+fn representative<'a>(api: &'a Api, class: &[usize]) -> &'a Component {
     let members = class.iter().map(|&id| &api.components[id]);
-    let first = members.min_by_key(|it| (!it.is_medusa_type, it.qualifiers.len(), &it.qualifiers));
+    let first =
+        members.min_by_key(|it| (!it.is_framework_type, it.qualifiers.len(), &it.qualifiers));
     first.unwrap_or(&api.components[class[0]])
 }
 
@@ -154,7 +157,7 @@ fn tell_apart(
     let mut wanted_by: FxHashMap<&str, usize> = FxHashMap::default();
     options.iter().flatten().for_each(|name| *wanted_by.entry(name).or_default() += 1);
 
-    let medusas = || namesakes.iter().positions(|it| it.is_medusa_type);
+    let medusas = || namesakes.iter().positions(|it| it.is_framework_type);
     let keeper = medusas().min_set_by_key(|&at| options[at].len()).into_iter().exactly_one().ok();
     let content = |at: usize| schema::write(&namesakes[at].schema, plain_names).to_string();
     let mut order: Vec<_> = (0..namesakes.len()).collect();

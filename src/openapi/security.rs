@@ -1,85 +1,68 @@
-//! Medusa's ways to log in, as security schemes and requirements.
+//! Ways to log in, as security schemes and requirements.
+
+use std::collections::BTreeMap;
 
 use serde_json::{Value as Json, json};
 use utoipa::openapi::security::{ApiKey, ApiKeyValue, HttpAuthScheme, HttpBuilder, SecurityScheme};
 
 use super::tree::entries;
-use crate::api::{LoginWay, Security};
+use crate::api::{Api, Carrier, Scheme, Security};
 
 pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
 
 /// The name that each scheme has in one document.
-pub struct Schemes {
-    bearer: String,
-    session: String,
-    secret_key: String,
-    publishable_key: String,
-}
+pub struct Schemes(BTreeMap<Carrier, String>);
 
 impl Schemes {
-    /// Adds ours to `defined`, but for those that a base has already defined alike.
-    pub fn define(defined: &mut Json) -> Schemes {
-        let http = |scheme, text: &str| {
-            SecurityScheme::Http(HttpBuilder::new().scheme(scheme).description(Some(text)).build())
-        };
-        let mut add = |name: &str, scheme: SecurityScheme| {
-            let scheme = json!(scheme);
-            if let Some((name, _)) =
-                entries(defined).find(|(_, it)| meaning(it) == meaning(&scheme))
-            {
-                return name.clone();
-            }
-            let name =
-                if defined.get(name).is_some() { format!("medusa_{name}") } else { name.into() };
-            defined[&name] = scheme;
-            name
-        };
-        let cookie = ApiKeyValue::with_description(
-            "connect.sid",
-            "The cookie that `POST /auth/session` sets.",
-        );
-        let header = ApiKeyValue::with_description(
-            PUBLISHABLE_KEY_HEADER,
-            "A publishable API key. It names the sales channels, and is no login.",
-        );
-        Schemes {
-            bearer: add(
-                "jwt_token",
-                http(HttpAuthScheme::Bearer, "A token from an `/auth` route."),
-            ),
-            session: add("cookie_auth", SecurityScheme::ApiKey(ApiKey::Cookie(cookie))),
-            secret_key: add(
-                "secret_key",
-                http(HttpAuthScheme::Basic, "A secret API key as the user name, with no password."),
-            ),
-            publishable_key: add("publishable_key", SecurityScheme::ApiKey(ApiKey::Header(header))),
+    /// Adds the model's to `defined`, but for those that a base has already defined alike.
+    pub fn define(api: &Api, defined: &mut Json) -> Schemes {
+        let logins = api.operations.iter().flat_map(|it| &it.security.login);
+        let mut names = BTreeMap::new();
+        for scheme in api.schemes.iter().chain(logins.flat_map(|login| &login.schemes)) {
+            names.entry(scheme.carrier.clone()).or_insert_with(|| define(scheme, defined));
         }
+        Schemes(names)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
-        [&self.bearer, &self.session, &self.secret_key, &self.publishable_key].into_iter()
+        self.0.values()
     }
 
     /// The alternatives of an operation's `security`.
     pub fn requirements(&self, security: &Security) -> Json {
-        let key = security.publishable_key.then_some(&self.publishable_key);
-        let with_key = |login: Option<&String>| -> Json {
-            login
-                .into_iter()
-                .chain(key)
-                .map(|name| (name.clone(), Json::Array(Vec::new())))
-                .collect()
+        let with_keys = |login: Option<&Scheme>| -> Json {
+            let schemes = login.into_iter().chain(&security.keys);
+            schemes.map(|it| (self.0[&it.carrier].clone(), Json::Array(Vec::new()))).collect()
         };
-        let Some(login) = &security.login else {
-            return key.iter().map(|_| with_key(None)).collect();
-        };
-        let ways = login.ways.iter().map(|way| match way {
-            LoginWay::Bearer => Some(&self.bearer),
-            LoginWay::Session => Some(&self.session),
-            LoginWay::SecretKey => Some(&self.secret_key),
-        });
-        (!login.required).then_some(None).into_iter().chain(ways).map(with_key).collect()
+        match &security.login {
+            None => security.keys.first().map(|_| with_keys(None)).into_iter().collect(),
+            Some(login) => {
+                let anonymous = (!login.required).then_some(None);
+                anonymous.into_iter().chain(login.schemes.iter().map(Some)).map(with_keys).collect()
+            }
+        }
     }
+}
+
+fn define(scheme: &Scheme, defined: &mut Json) -> String {
+    let Scheme { carrier, name, description } = scheme;
+    let http = |it| {
+        SecurityScheme::Http(HttpBuilder::new().scheme(it).description(Some(*description)).build())
+    };
+    let key = |name: &str| ApiKeyValue::with_description(name, description);
+    let written = json!(match carrier {
+        Carrier::Bearer => http(HttpAuthScheme::Bearer),
+        Carrier::Basic => http(HttpAuthScheme::Basic),
+        Carrier::Cookie(name) => SecurityScheme::ApiKey(ApiKey::Cookie(key(name))),
+        Carrier::Header(name) => SecurityScheme::ApiKey(ApiKey::Header(key(name))),
+    });
+    if let Some((name, _)) = entries(defined).find(|(_, it)| meaning(it) == meaning(&written)) {
+        return name.clone();
+    }
+    let name =
+        if defined.get(&**name).is_some() { format!("medusa_{name}") } else { name.to_string() };
+    defined[&name] = written;
+    name
 }
 
 /// What a caller must send for a scheme, whatever it is called.

@@ -30,15 +30,14 @@ pub use progress::spinner;
 use version::Versions;
 use workspaces::Workspace;
 
-/// A Medusa v2 store, or a plugin's own repository.
+/// A backend's folder, with the workspace around it.
 #[derive(Debug)]
 pub struct Project {
     /// The backend's folder, canonical.
     pub root: PathBuf,
     /// The name in its `package.json`.
     pub name: String,
-    pub is_plugin: bool,
-    pub medusa_version: Version,
+
     /// Package name to folder, for the monorepo around it.
     pub workspaces: BTreeMap<String, PathBuf>,
     manifest: Manifest,
@@ -46,15 +45,14 @@ pub struct Project {
 }
 
 impl Project {
-    /// Reads the backend that [`find_backend`] gave. `medusa_version` overrides what is on disk.
-    pub fn open(root: PathBuf, medusa_version: Option<Version>) -> Result<Project> {
+    /// Reads the backend that [`find_backend`] gave.
+    pub fn open(root: PathBuf) -> Result<Project> {
         let manifest = Manifest::read(&root)?.unwrap_or_default();
         let Workspace { members, overrides } = workspaces::around(&root, &manifest)?;
-        let versions = Versions { root: &root, manifest: &manifest, overrides: &overrides };
+
         Ok(Project {
             name: manifest.name.clone().unwrap_or_else(|| "medusa-store".into()),
-            is_plugin: manifest.is_plugin(),
-            medusa_version: versions.of_medusa(medusa_version)?,
+
             workspaces: members,
             manifest,
             overrides,
@@ -67,11 +65,20 @@ impl Project {
         self.manifest.version.as_deref()
     }
 
+    /// `given` overrides what is on disk.
+    pub fn medusa_version(&self, given: Option<Version>) -> Result<Version> {
+        self.versions().of_medusa(given)
+    }
+
+    fn versions(&self) -> Versions<'_> {
+        let Project { root, manifest, overrides, .. } = self;
+        Versions { root, manifest, overrides }
+    }
+
     /// The version of a package: installed, else locked, else the lowest that the project allows.
     /// Each call may read a lockfile.
     pub fn locked_version(&self, package: &str) -> Option<Version> {
-        let Project { root, manifest, overrides, .. } = self;
-        Versions { root, manifest, overrides }.of_package(package)
+        self.versions().of_package(package)
     }
 }
 

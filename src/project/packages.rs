@@ -35,10 +35,10 @@ pub struct Packages {
 }
 
 impl Packages {
-    pub fn new(project: &Project, cache: Cache) -> Packages {
+    pub fn new(project: &Project, version: Version, cache: Cache) -> Packages {
         Packages {
             root: project.root.clone(),
-            version: project.medusa_version.clone(),
+            version,
             cache,
             answers: RwLock::default(),
             downloading: Mutex::default(),

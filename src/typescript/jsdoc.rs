@@ -1,5 +1,7 @@
 //! Reads the inside of a `/** … */` comment.
 
+use crate::api::Schema;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct JsDoc {
     /// What stands before the first tag, or after `@description`.
@@ -35,5 +37,13 @@ impl JsDoc {
         }
         doc.text = Some(text.join("\n").trim().to_owned()).filter(|text| !text.is_empty());
         doc
+    }
+}
+
+/// Gives a schema the words of a comment, in place of its own.
+pub fn annotate(schema: &mut Schema, comment: Option<&str>) {
+    if let Some(doc) = comment.map(JsDoc::parse) {
+        schema.description = doc.text.or(schema.description.take());
+        schema.deprecated |= doc.deprecated;
     }
 }

@@ -3,19 +3,24 @@
 //! It knows no library by name: those plug in through [`Library`].
 
 mod builtins;
+mod debug;
 mod describe;
 mod eval;
 mod files;
 pub mod jsdoc;
 mod library;
+mod log;
+mod native;
 mod secrets;
 mod syntax;
 mod types;
 mod value;
 
-pub use describe::{Describer, Role, any_of, reopen_empty_lists};
-pub use eval::{Call, Evaluator, Module, Props, Site, UnreadCall};
+pub use describe::{Describer, Role};
+pub use eval::{Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Source, Sources};
-pub use library::{Library, Observation, Space, Things};
+pub use library::{Library, RecordTypes, Space};
+pub use log::Log;
+pub use native::{Data, Native, Observation, Parsed, Tracked};
 pub use syntax::{Presence, Regex};
 pub use value::*;

@@ -2,9 +2,9 @@
 
 use std::cell::{Cell, OnceCell};
 
-use super::eval::{Evaluator, Module, Scope};
+use super::eval::{Evaluator, Module, Scope, Task};
 use super::files::Loc;
-use super::library::Handle;
+use super::native::Native;
 use super::syntax::{self, Presence, Regex, TypeDecl};
 
 #[derive(Clone, Copy)]
@@ -50,23 +50,28 @@ pub enum Value<'a> {
     Lazy(&'a Thunk<'a>),
     Named(&'a Named<'a>),
     /// A library's own value.
-    Foreign(Handle),
+    Native(&'a dyn Native<'a>),
 }
 
 /// Why a value is unknown, and where.
 #[derive(Clone, Copy)]
 pub struct Gap<'a> {
+    pub kind: GapKind,
     pub cause: &'a str,
     pub remedy: &'static str,
     pub at: Option<Loc<'a>>,
 }
 
-impl Gap<'_> {
-    pub(super) const FOR_UNREAD_PACKAGE: &'static str = "Give the value a type.";
+#[derive(Clone, Copy, PartialEq)]
+pub enum GapKind {
+    /// It comes from a package that is installed, and whose code is not read.
+    UnreadPackage,
+    Other,
+}
 
-    /// Whether it comes from a package that is installed, and that the host chose not to read.
-    pub fn is_of_unread_package(&self) -> bool {
-        self.remedy == Gap::FOR_UNREAD_PACKAGE
+impl<'a> Gap<'a> {
+    pub fn new(cause: &'a str, remedy: &'static str, at: Option<Loc<'a>>) -> Self {
+        Gap { kind: GapKind::Other, cause, remedy, at }
     }
 }
 
@@ -108,6 +113,15 @@ pub struct List<'a> {
     pub(super) items: Cell<&'a [Item<'a>]>,
     /// Declared as a tuple, so positions are promised.
     pub is_tuple: bool,
+}
+
+impl<'a> List<'a> {
+    pub(super) fn all_items(&self) -> Vec<Item<'a>> {
+        let links = std::iter::successors(Some(self), |link| link.head.get());
+        let mut parts: Vec<_> = links.map(|link| link.items.get()).collect();
+        parts.reverse();
+        parts.concat()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -187,13 +201,19 @@ pub struct Declaration<'a> {
 /// A variable, or the content of a changeable object.
 pub struct Slot<'a> {
     pub(super) value: Cell<Value<'a>>,
-    /// When it came to be, on the clock of forks.
-    pub(super) birth: u32,
+    /// The epoch in which it was created. It is 0 outside handlers, where slots are shared.
+    pub(super) created: u32,
+    /// The task that created it.
+    pub(super) task: &'a Task,
     /// Two paths' contents merge into one object or list, and not into a union.
     pub(super) is_heap: bool,
 }
 
 impl<'a> Slot<'a> {
+    /// Whether it was there before the request, so that other requests see it too.
+    pub fn is_shared(&self) -> bool {
+        self.created == 0
+    }
     pub fn get(&self) -> Value<'a> {
         self.value.get()
     }
@@ -201,6 +221,8 @@ impl<'a> Slot<'a> {
 
 pub struct Thunk<'a> {
     pub(super) state: Cell<ThunkState<'a>>,
+    /// The task that pays for the work.
+    pub(super) task: &'a Task,
 }
 
 #[derive(Clone, Copy)]
@@ -241,7 +263,7 @@ impl<'a> Value<'a> {
             Literal(Str(text)) => return Identity::Text(true, text),
             Bool(flag) | Literal(&Bool(flag)) => u64::from(flag) + 1,
             Num(number) | Literal(&Num(number)) => number.to_bits(),
-            Foreign(handle) => (u64::from(handle.library) << 32) | u64::from(handle.id),
+
             _ => self.allocation() as u64,
         };
         Identity::Plain(std::mem::discriminant(&self), bits)
@@ -266,6 +288,7 @@ impl<'a> Value<'a> {
             Cell(it) => address(it),
             Lazy(it) => address(it),
             Named(it) => address(it),
+            Value::Native(it) => address(it),
             _ => 0,
         }
     }

@@ -105,7 +105,7 @@ impl<'a> Evaluator<'a> {
     fn flattened(&self, items: &[Item<'a>]) -> Vec<Item<'a>> {
         let mut all = Vec::new();
         for item in items {
-            let cases = self.members(item.value);
+            let cases = self.cases(item.value);
             let least =
                 if cases.len() > 1 { item.presence.max(Presence::Optional) } else { item.presence };
             for case in cases {
@@ -190,7 +190,7 @@ impl<'a> Evaluator<'a> {
 
     pub(in crate::typescript) fn collection(&self, items: &[Item<'a>], is_map: bool) -> Value<'a> {
         Value::Collection(
-            self.keep(Collection { entries: self.heap_slot(self.list(items)), is_map }),
+            self.alloc(Collection { entries: self.heap_slot(self.list(items)), is_map }),
         )
     }
 
@@ -224,7 +224,7 @@ impl<'a> Evaluator<'a> {
                 } else {
                     call.arg(0)
                 };
-                self.invoke(entries, "push", &Call::new(self.keep_all(&[entry]), call.at));
+                self.invoke(entries, "push", &Call::new(self.alloc_slice(&[entry]), call.at));
                 this
             }
             "get" => self.item_at(&self.unsure(&column(1.0)), 0),

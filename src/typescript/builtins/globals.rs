@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::typescript::eval::{Call, Evaluator, agreed, decided};
 use crate::typescript::files::Loc;
-use crate::typescript::library::Observation;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::Regex;
 use crate::typescript::value::*;
 
@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
             ("Math" | "Number", _) if name.starts_with(char::is_uppercase) => Value::Number,
             ("process", "version" | "platform" | "arch") => Value::String,
             ("console", _) => Value::Global(object),
-            _ => Value::Global(self.keep_text(&[object, name].join("."))),
+            _ => Value::Global(self.alloc_str(&[object, name].join("."))),
         }
     }
 
@@ -119,13 +119,13 @@ impl<'a> Evaluator<'a> {
             ("Array", "isArray") => {
                 let is_list = |case| match self.plain(case) {
                     Value::List(_) => Some(true),
-                    Value::Foreign(_) => Some(false),
+                    Value::Native(_) => Some(false),
                     other => (!other.is_open()).then_some(false),
                 };
                 // A query's value is a list where its key is repeated.
-                let cases = self.members(first);
+                let cases = self.cases(first);
                 decided(agreed(
-                    cases.into_iter().map(|case| is_list(case).filter(|_| !self.is_watched(case))),
+                    cases.into_iter().map(|case| is_list(case).filter(|_| !case.is_tracked())),
                 ))
             }
             ("Array", "from") => self.array_from(call),
@@ -135,7 +135,7 @@ impl<'a> Evaluator<'a> {
                 self.text(first),
                 call.args.get(1).map_or(Some(""), |flags| self.text(*flags)),
             ) {
-                (Some(source), Some(flags)) => Value::Regex(self.keep(Regex { source, flags })),
+                (Some(source), Some(flags)) => Value::Regex(self.alloc(Regex { source, flags })),
                 _ => Value::UNKNOWN,
             },
             ("Error" | "TypeError" | "RangeError", "") => Value::Error,
@@ -213,6 +213,6 @@ impl<'a> Evaluator<'a> {
             });
         }
         let path = if name == "path.dirname" { path.parent()? } else { &path };
-        Some(Value::Str(self.keep_text(path.to_str()?)))
+        Some(Value::Str(self.alloc_str(path.to_str()?)))
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Evaluator<'a> {
                 return None;
             }
             Value::Unknown(_) | Value::Any | Value::Bytes
-                if name == "pipe" && self.is_watched(call.arg(0)) =>
+                if name == "pipe" && call.arg(0).is_tracked() =>
             {
                 Some(self.invoke(call.arg(0), "write", &Call::new(&[Value::Bytes], call.at)))
             }
@@ -101,11 +101,11 @@ impl<'a> Evaluator<'a> {
         let args = match name {
             "bind" if call.args.len() == 1 => {
                 return Some(Value::Function(
-                    self.keep(Closure { this: Some(call.arg(0)), ..*closure }),
+                    self.alloc(Closure { this: Some(call.arg(0)), ..*closure }),
                 ));
             }
             "call" => call.args.get(1..).unwrap_or_default(),
-            "apply" => self.keep_all(&self.exact_values(call.arg(1))?),
+            "apply" => self.alloc_slice(&self.exact_values(call.arg(1))?),
             _ => return None,
         };
         Some(self.call_with_this(Value::Function(closure), call.arg(0), &Call::new(args, call.at)))

@@ -19,8 +19,7 @@ impl<'a> Evaluator<'a> {
             value: pick(Value::Str(prop.name), prop.value),
             presence: presence(prop),
         });
-        let rest =
-            object.rest.map(|rest| if self.is_watched(rest) { Value::UNKNOWN } else { rest });
+        let rest = object.rest.map(|rest| if rest.is_tracked() { Value::UNKNOWN } else { rest });
         let others = rest.map(|rest| Item::many(pick(Value::String, rest)));
         self.cell(self.list(&named.chain(others).collect::<Vec<_>>()))
     }

@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn fold_string(&self, text: &'a str, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
-        let owned = |text: String| Value::Str(self.keep_text(&text));
+        let owned = |text: String| Value::Str(self.alloc_str(&text));
         let args: Vec<_> =
             call.args.iter().map(|arg| self.key_text(*arg)).collect::<Option<_>>()?;
         Some(match (name, &args[..]) {

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{Describer, Role};
-use crate::api::{Component, ComponentId, Kind, Schema};
+use crate::api::{Component, ComponentId, Kind, Schema, reopen_empty_lists};
 use crate::typescript::files::Loc;
-use crate::typescript::jsdoc::JsDoc;
+use crate::typescript::jsdoc;
 use crate::typescript::value::*;
 
 /// A generic type that holds itself this often, with other arguments, expands without end.
@@ -54,12 +54,26 @@ impl<'a> Describer<'_, 'a> {
                 .into_iter()
                 .chain(folders.filter(|_| is_inside).map(String::from))
                 .collect(),
-            is_medusa_type: at.source.package == Some(self.host_types) && self.role != Role::Loose,
+            is_framework_type: self.role != Role::Loose
+                && self.ev.record_types.is_some_and(|it| it.is_published(at)),
             schema: Schema::default(),
         });
         self.known.insert((key, self.role), Some(id));
-        self.pending.push(Pending { id, role: self.role, at, work: self.ev.keep(work) });
+        self.pending.push(Pending { id, role: self.role, at, work: self.ev.alloc(work) });
         Kind::Ref(id).into()
+    }
+
+    /// A reference to a component that the framework itself defines.
+    pub fn define(&mut self, name: &'static str, schema: impl FnOnce() -> Schema) -> Schema {
+        let id = self.defined.entry(name).or_insert_with(|| {
+            self.components.push(Component {
+                name: name.into(),
+                schema: schema(),
+                ..Component::default()
+            });
+            ComponentId(self.components.len() - 1)
+        });
+        Kind::Ref(*id).into()
     }
 
     /// Describes a thing in place, unless it turns out to hold itself.
@@ -87,21 +101,21 @@ impl<'a> Describer<'_, 'a> {
 
     /// As [`schema`](Self::schema), but a library's value gets no component of its own.
     pub fn in_place(&mut self, value: Value<'a>) -> Schema {
-        let own = match self.ev.resolve(value) {
-            Value::Foreign(handle) if self.role == Role::Request => {
-                self.ev.library(handle).request_schema(self, handle.id, true)
-            }
-            _ => None,
-        };
-        own.unwrap_or_else(|| self.schema(value))
+        match self.ev.resolve(value).as_parsed() {
+            Some(parsed) if self.role == Role::Request => parsed.input_in_place(self),
+            _ => self.schema(value),
+        }
     }
 
     pub(super) fn finish_components(&mut self) {
         let outer = (self.role, self.at, self.nodes, self.depth);
         while let Some(Pending { id, role, at, work }) = self.pending.pop() {
             (self.role, self.at, self.nodes, self.depth) = (role, Some(at), 0, 0);
+            self.ev.start_task();
             self.components[id.0].schema = work(self);
-            super::reopen_empty_lists(&mut self.components[id.0].schema, role);
+            if role == Role::Inferred {
+                reopen_empty_lists(&mut self.components[id.0].schema);
+            }
         }
         (self.role, self.at, self.nodes, self.depth) = outer;
     }
@@ -109,11 +123,11 @@ impl<'a> Describer<'_, 'a> {
     pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {
         let outer = self.role;
         if let Role::Inferred | Role::Loose = outer {
-            self.role = match (self.ev.is_hosts(named), self.ev.is_partly_loaded(named)) {
-                (true, true) => Role::Loose,
-                (true, false) => Role::Inferred,
-                (false, _) if named.args.is_empty() => Role::Response,
-                (false, _) => outer,
+            self.role = match self.ev.record_types.filter(|types| types.owns(named)) {
+                Some(types) if types.is_record(self.ev, named) => Role::Loose,
+                Some(_) => Role::Inferred,
+                None if named.args.is_empty() => Role::Response,
+                None => outer,
             };
         }
         let schema = self.declared(named);
@@ -125,10 +139,7 @@ impl<'a> Describer<'_, 'a> {
         let ev = self.ev;
         let work = move |this: &mut Describer<'_, 'a>| {
             let mut schema = this.in_place(named.body);
-            if let Some(doc) = named.doc.filter(|_| named.args.is_empty()).map(JsDoc::parse) {
-                schema.description = doc.text.or(schema.description);
-                schema.deprecated |= doc.deprecated;
-            }
+            jsdoc::annotate(&mut schema, named.doc.filter(|_| named.args.is_empty()));
             schema
         };
         let deserves_name = match ev.plain(named.body) {

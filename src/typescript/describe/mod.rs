@@ -1,15 +1,13 @@
 //! Turns values into schemas: what JSON makes of them.
 
 mod components;
-mod unions;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-pub use self::unions::{any_of, reopen_empty_lists};
 use super::eval::Evaluator;
 use super::files::Loc;
-use super::jsdoc::JsDoc;
+use super::jsdoc;
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{
@@ -20,9 +18,8 @@ use crate::api::{
 const MAX_DEPTH: usize = 50;
 /// For one request or response, or one named type.
 const MAX_NODES: usize = 100_000;
-/// Past this many in a run, each further request or response gets only a few.
-const NODES_IN_FULL: usize = 3_000_000;
-const MAX_NODES_LATER: usize = 200;
+/// Past this many, the run is refused.
+const MAX_NODES_IN_ALL: usize = 10_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -31,7 +28,7 @@ pub enum Role {
     Response,
     /// A response as the code builds it.
     Inferred,
-    /// A type of the host's own packages within an inferred response. Which of its fields were
+    /// One of the framework's types of records within an inferred response. Which of its fields were
     /// loaded is not known, so none but `id` is promised.
     Loose,
 }
@@ -42,8 +39,10 @@ pub struct Describer<'e, 'a> {
     pub components: Vec<Component>,
     /// What was found unknown since they were last taken. Each has a place.
     pub gaps: Vec<Gap<'a>>,
-    /// The package whose types a published document may have as well.
-    host_types: &'static str,
+    /// The components that no value stands behind, by name.
+    defined: FxHashMap<&'static str, ComponentId>,
+    /// The objects and lists being described, which may hold themselves.
+    cells: Vec<usize>,
     known: FxHashMap<(usize, Role), Option<ComponentId>>,
     /// Named things that are still to be described. A queue keeps long chains off the stack.
     pending: Vec<components::Pending<'a>>,
@@ -57,13 +56,14 @@ pub struct Describer<'e, 'a> {
 }
 
 impl<'e, 'a> Describer<'e, 'a> {
-    pub fn new(ev: &'e Evaluator<'a>, host_types: &'static str) -> Self {
+    pub fn new(ev: &'e Evaluator<'a>) -> Self {
         Describer {
             ev,
             role: Role::Request,
             components: Vec::new(),
             gaps: Vec::new(),
-            host_types,
+            defined: FxHashMap::default(),
+            cells: Vec::new(),
             known: FxHashMap::default(),
             pending: Vec::new(),
             trail: Vec::new(),
@@ -76,10 +76,19 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     /// Describes one request or response, with all the components that it refers to.
     pub fn root<T>(&mut self, role: Role, at: Loc<'a>, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.ev.start_task();
         (self.role, self.at, self.nodes) = (role, Some(at), 0);
         let result = work(self);
         self.finish_components();
         result
+    }
+
+    pub fn finish(self) -> anyhow::Result<Vec<Component>> {
+        anyhow::ensure!(
+            self.nodes_in_all <= MAX_NODES_IN_ALL,
+            "the project's schemas pass the limit of {MAX_NODES_IN_ALL} nodes"
+        );
+        Ok(self.components)
     }
 
     pub fn report(&mut self, unknown: Value<'a>) -> Schema {
@@ -94,8 +103,8 @@ impl<'e, 'a> Describer<'e, 'a> {
         // Far down, a node's indentation takes more room than the node.
         self.nodes += 1 + self.depth.saturating_sub(10);
         self.nodes_in_all += 1;
-        let most = if self.nodes_in_all > NODES_IN_FULL { MAX_NODES_LATER } else { MAX_NODES };
-        if self.depth >= MAX_DEPTH || self.nodes > most {
+        if self.depth >= MAX_DEPTH || self.nodes > MAX_NODES || self.nodes_in_all > MAX_NODES_IN_ALL
+        {
             return self.report(self.ev.too_complex());
         }
         self.depth += 1;
@@ -156,17 +165,11 @@ impl<'e, 'a> Describer<'e, 'a> {
         match ev.resolve(value) {
             Value::Named(named) => self.named(named),
             Value::Cell(slot) => self.cell(slot),
-            Value::Foreign(handle) => {
-                let library = ev.library(handle);
-                let own = (self.role == Role::Request)
-                    .then(|| library.request_schema(self, handle.id, false))
-                    .flatten();
-                own.unwrap_or_else(|| {
-                    library
-                        .view(ev, handle.id)
-                        .map_or_else(Schema::default, |view| self.schema(view))
-                })
-            }
+            native @ Value::Native(_) => match (native.as_parsed(), native.as_data()) {
+                (Some(parsed), _) if self.role == Role::Request => parsed.input(self),
+                (_, Some(data)) => self.schema(data.view(ev)),
+                _ => Schema::default(),
+            },
             Value::Null => Kind::Null.into(),
             Value::Never | Value::Undefined | Value::Function(_) | Value::Class(_) => {
                 Kind::Never.into()
@@ -182,7 +185,10 @@ impl<'e, 'a> Describer<'e, 'a> {
             literal @ Value::Literal(_) => self.constant(literal),
             Value::Union(cases) => {
                 let cases = cases.iter().map(|case| self.schema(*case)).collect();
-                any_of(cases, matches!(self.role, Role::Inferred | Role::Loose))
+                match self.role {
+                    Role::Inferred | Role::Loose => Schema::merged(cases),
+                    Role::Request | Role::Response => Schema::any_of(cases),
+                }
             }
             Value::List(list) => self.list(list),
             Value::Object(object @ Object { label: Some((name, at)), .. }) => {
@@ -199,9 +205,12 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     /// Code can build an object that holds itself, though JSON cannot write one.
     fn cell(&mut self, slot: &'a Slot<'a>) -> Schema {
-        let content = slot.value.replace(Value::UNKNOWN);
-        let schema = self.describe(content);
-        slot.value.set(content);
+        if self.cells.contains(&address(slot)) {
+            return Schema::default();
+        }
+        self.cells.push(address(slot));
+        let schema = self.describe(slot.get());
+        self.cells.pop();
         schema
     }
 
@@ -227,7 +236,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         }
         // JSON writes a missing item as null.
         let has_holes = self.role != Role::Request
-            && ev.members(rest).iter().any(|case| matches!(case, Value::Undefined));
+            && ev.cases(rest).iter().any(|case| matches!(case, Value::Undefined));
         let element = self.schema(if has_holes { ev.or_null(rest) } else { rest });
         if element.kind != Kind::Never {
             return Schema::array(element);
@@ -248,15 +257,23 @@ impl<'e, 'a> Describer<'e, 'a> {
         {
             return self.schema(map);
         }
+        let record_types = ev.record_types.filter(|_| self.role == Role::Loose);
+        let loaded = |prop: &Prop<'a>| match record_types {
+            Some(types)
+                if !matches!(
+                    ev.force(prop.value),
+                    Value::Function(_) | Value::Never | Value::Undefined
+                ) =>
+            {
+                types.loaded(ev, object, prop)
+            }
+            _ => *prop,
+        };
         let mut properties: Vec<_> =
-            object.props.iter().filter_map(|prop| self.property(prop)).collect();
-        // The host's type of a country has an `id` that no country has.
-        if self.role == Role::Loose && ev.prop(object, "iso_2").is_some() {
-            properties.iter_mut().for_each(|property| property.required = false);
-        }
+            object.props.iter().filter_map(|prop| self.property(&loaded(prop))).collect();
         let mut additional = Schema::default();
         match object.rest {
-            Some(rest) if ev.is_watched(rest) => {
+            Some(rest) if rest.is_tracked() => {
                 if let Value::Object(spread) = ev.plain(ev.non_nullish(ev.plain(rest))) {
                     let others =
                         spread.props.iter().filter(|prop| ev.prop(object, prop.name).is_none());
@@ -283,18 +300,8 @@ impl<'e, 'a> Describer<'e, 'a> {
         if schema.kind == Kind::Never {
             return None;
         }
-        let mut required = !prop.optional && !self.may_be_absent(prop.value);
-        if self.role == Role::Loose && prop.name.starts_with("raw_") {
-            // Some of these objects are declared as numbers.
-            (required, schema) = (false, Schema::default());
-        } else if self.role == Role::Loose && prop.name != "id" {
-            required = false;
-            schema = any_of(vec![schema, Kind::Null.into()], false);
-        }
-        if let Some(doc) = prop.doc.map(JsDoc::parse) {
-            schema.description = doc.text.or(schema.description);
-            schema.deprecated |= doc.deprecated;
-        }
+        let required = !prop.optional && !self.may_be_absent(prop.value);
+        jsdoc::annotate(&mut schema, prop.doc);
         Some(Property { name: prop.name.to_owned(), required, schema })
     }
 
@@ -306,15 +313,10 @@ impl<'e, 'a> Describer<'e, 'a> {
                 matches!(self.role, Role::Inferred | Role::Loose)
             }
             Value::Union(cases) => cases.iter().any(|case| self.may_be_absent(*case)),
-            Value::Foreign(handle) => {
-                let library = ev.library(handle);
-                let own = (self.role == Role::Request)
-                    .then(|| library.may_be_left_out(ev, handle.id))
-                    .flatten();
-                own.unwrap_or_else(|| {
-                    library.view(ev, handle.id).is_none_or(|view| self.may_be_absent(view))
-                })
-            }
+            native @ Value::Native(_) => match native.as_parsed() {
+                Some(parsed) if self.role == Role::Request => parsed.may_be_left_out(ev),
+                _ => native.as_data().is_none_or(|data| self.may_be_absent(data.view(ev))),
+            },
             _ => false,
         };
         ev.deeper(absent).unwrap_or(true)

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::{Call, Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
-use crate::typescript::library::Observation;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Function, Presence, Type};
 use crate::typescript::value::*;
 
@@ -33,7 +33,7 @@ impl<'a> Evaluator<'a> {
         let inner = |value: Value<'a>| depth > 0 && self.lacks_type(value, depth - 1);
         match value {
             Value::Unknown(_) | Value::Any => true,
-            Value::Foreign(_) => self.is_watched(value),
+            Value::Native(_) => value.is_tracked(),
             Value::Promise(result) => self.lacks_type(*result, depth),
             Value::Union(cases) => cases.iter().any(|case| self.lacks_type(*case, depth)),
             Value::Cell(slot) => match slot.get() {
@@ -58,27 +58,29 @@ impl<'a> Evaluator<'a> {
         }
         let deeper = |value, declared| self.fill(value, declared, at, depth.saturating_sub(1));
         match value {
-            Value::Foreign(_) => self.observe(value, Observation::Typed(declared, at)),
+            Value::Native(_) => self.observe(value, Observation::Typed(declared, at)),
             Value::Promise(result) => {
                 return self.promise(self.fill(*result, self.awaited(declared), at, depth));
             }
             Value::Union(cases) => {
                 return self.union(cases.iter().map(|case| self.fill(*case, declared, at, depth)));
             }
+            // What another task made is not this one's to change for good.
+            Value::Cell(slot) if !self.in_handler() && !std::ptr::eq(slot.task, self.task()) => {
+                return self.fill(self.cell(slot.get()), declared, at, depth);
+            }
             Value::Cell(slot) => match (slot.get(), self.plain(self.non_nullish(declared))) {
                 (Value::Object(object), Value::Object(shape)) => {
                     let mut props = Props::of(object);
                     for prop in object.props {
-                        let wanted = self.prop(shape, prop.name).map(|it| {
-                            if it.optional { self.or_undefined(it.value) } else { it.value }
-                        });
+                        let wanted = self.prop(shape, prop.name).map(|it| self.read(it));
                         let value = wanted
                             .or(shape.rest)
                             .map_or(prop.value, |wanted| deeper(prop.value, wanted));
                         props.set(Prop { value, ..*prop });
                     }
                     match object.rest {
-                        Some(rest) if self.is_watched(rest) => {
+                        Some(rest) if rest.is_tracked() => {
                             let mut others = Props::of(shape);
                             others.retain(|prop| self.prop(object, prop.name).is_none());
                             self.observe(rest, Observation::Typed(others.finish(self), at));
@@ -93,7 +95,7 @@ impl<'a> Evaluator<'a> {
                         }
                         _ => {}
                     }
-                    slot.value.set(props.finish(self));
+                    self.set_for_request(slot, props.finish(self));
                 }
                 (Value::List(list), wanted @ Value::List(List { is_tuple: false, .. })) => {
                     let element = self.element(wanted);
@@ -101,7 +103,7 @@ impl<'a> Evaluator<'a> {
                         .items(list)
                         .iter()
                         .map(|item| Item { value: deeper(item.value, element), ..*item });
-                    slot.value.set(self.list(&items.collect::<Vec<_>>()));
+                    self.set_for_request(slot, self.list(&items.collect::<Vec<_>>()));
                 }
                 _ => {}
             },
@@ -114,7 +116,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A value that code out of sight may have changed: its shape, with nothing sure in it.
-    pub(super) fn loosened(&self, value: Value<'a>) -> Value<'a> {
+    pub(super) fn widened_deeply(&self, value: Value<'a>) -> Value<'a> {
         match self.force(value) {
             Value::List(_) => {
                 let element = self.element(value);
@@ -124,14 +126,17 @@ impl<'a> Evaluator<'a> {
                 let mut props = Props::default();
                 for prop in object.props {
                     let value = prop.value;
-                    props.set(Prop { value: self.lazy(move |ev| ev.loosened(value)), ..*prop });
+                    props.set(Prop {
+                        value: self.lazy(move |ev| ev.widened_deeply(value)),
+                        ..*prop
+                    });
                 }
                 props.rest = Some(Value::UNKNOWN);
                 self.cell(props.finish(self))
             }
             Value::Collection(collection) => {
                 let entries = self.heap_slot(self.array_of(Value::UNKNOWN));
-                Value::Collection(self.keep(Collection { entries, is_map: collection.is_map }))
+                Value::Collection(self.alloc(Collection { entries, is_map: collection.is_map }))
             }
             Value::Undefined | Value::Null => Value::UNKNOWN,
             other => other.widened(),
@@ -171,7 +176,7 @@ impl<'a> Evaluator<'a> {
         let fitting = self.fitting_overloads(closure, call);
         let is_sure = fitting.len() == 1;
         self.union(fitting.into_iter().map(|function| {
-            let placeholder = |_| Value::Placeholder(self.keep(Cell::new(None)));
+            let placeholder = |_| Value::Placeholder(self.alloc(Cell::new(None)));
             let scope = self.generic_scope(function, closure.scope, call.type_args, placeholder);
             let is_generic = function.type_params.len() > call.type_args.len();
             for (param, arg) in function.params.iter().zip(call.args) {
@@ -209,9 +214,9 @@ impl<'a> Evaluator<'a> {
             return vec![only];
         }
         let kind = |value: Value<'a>| match self.plain(self.non_nullish(value)).widened() {
-            Value::List(_) => Some("list"),
-            Value::String => Some("string"),
-            Value::Object(_) => Some("object"),
+            plain @ (Value::List(_) | Value::String | Value::Object(_)) => {
+                Some(std::mem::discriminant(&plain))
+            }
             _ => None,
         };
         let wanted = |function: &'a Function<'a>| {

@@ -1,39 +1,50 @@
 //! The limits that make every evaluation end.
+//!
+//! Steps are charged to the definition that the work comes from, and never to whoever happens to
+//! need it first. So a route cannot use up the budget of a schema that other routes share.
 
 use std::cell::Cell;
+
+use bumpalo::Bump;
 
 use super::Evaluator;
 use crate::typescript::value::{Gap, Value};
 
 pub const MAX_DEPTH: u32 = 40_000;
-/// For one handler, one schema or one file of middlewares.
+/// For one handler, one top-level name or one entry of middlewares.
 const STEPS_PER_TASK: usize = 3_000_000;
+/// For one declared type. A chain of types can reach this at each link, so it is lower.
+const STEPS_PER_TYPE: usize = 200_000;
 /// Once a call from a handler has taken this many, further calls within it are followed only where
 /// they get the request or the response.
 const STEPS_IN_FULL: usize = 20_000;
 /// So many such calls may be that costly, before all the others are passed over too.
 const COSTLY_CALLS: usize = 12;
 const BYTES_PER_STEP: usize = 32;
-/// For the values of a whole run.
-const MAX_MEGABYTES: usize = 768;
+/// For the values of a whole run. Past it, the run is refused.
+pub const MAX_MEGABYTES: usize = 2048;
 
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_GROWTH: usize = 8 << 20;
 
-pub struct Budget {
+/// A unit of work, with the steps that it and the lazy values that it makes have left.
+pub struct Task {
     steps_left: Cell<usize>,
+}
+
+pub struct Budget<'a> {
+    task: Cell<&'a Task>,
     depth: Cell<u32>,
-    /// Steps that the running handler took by itself. Shared work does not count, as it falls on
-    /// whichever handler comes first.
+    /// Steps that the running handler took by itself.
     pub(super) own_steps: Cell<usize>,
     /// How many of them were taken when the outermost call for data began.
     pub(super) data_call_start: Cell<Option<usize>>,
 }
 
-impl Default for Budget {
-    fn default() -> Self {
+impl<'a> Budget<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
         Budget {
-            steps_left: Cell::new(STEPS_PER_TASK),
+            task: Cell::new(arena.alloc(Task { steps_left: Cell::new(STEPS_PER_TASK) })),
             depth: Cell::new(0),
             own_steps: Cell::new(0),
             data_call_start: Cell::new(None),
@@ -42,39 +53,78 @@ impl Default for Budget {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Starts a task with a full budget.
-    pub fn refuel(&self) {
-        let has_room = self.arena.allocated_bytes() < MAX_MEGABYTES << 20;
-        self.budget.steps_left.set(if has_room { STEPS_PER_TASK } else { 0 });
+    pub fn task(&self) -> &'a Task {
+        self.budget.task.get()
+    }
+
+    fn new_task(&self) -> &'a Task {
+        self.task_of(STEPS_PER_TASK)
+    }
+
+    pub(in crate::typescript) fn new_type_task(&self) -> &'a Task {
+        self.task_of(STEPS_PER_TYPE)
+    }
+
+    fn task_of(&self, steps: usize) -> &'a Task {
+        let steps = if self.is_out_of_memory() { 0 } else { steps };
+        self.arena.alloc(Task { steps_left: Cell::new(steps) })
+    }
+
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.arena.allocated_bytes() > MAX_MEGABYTES << 20
+    }
+
+    /// What follows has a full budget.
+    pub fn start_task(&self) {
+        self.budget.task.set(self.new_task());
         self.budget.own_steps.set(0);
+    }
+
+    /// Runs work whose result is kept for others, as a task of its own.
+    pub fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.as_part_of(self.new_task(), work)
+    }
+
+    /// Runs work that `task` has put off.
+    pub fn as_part_of<T>(&self, task: &'a Task, work: impl FnOnce() -> T) -> T {
+        let outer = self.budget.task.replace(task);
+        let result = self.isolated(work);
+        self.budget.task.set(outer);
+        result
     }
 
     /// False once the task's steps are used up.
     #[inline]
     pub fn spend(&self, steps: usize) -> bool {
-        let Budget { steps_left, own_steps, .. } = &self.budget;
-        steps_left.set(steps_left.get().saturating_sub(steps));
-        own_steps.set(own_steps.get() + steps);
-        steps_left.get() > 0
+        self.task().steps_left.update(|left| left.saturating_sub(steps));
+        self.budget.own_steps.update(|own| own + steps);
+        !self.is_exhausted()
     }
 
     /// Memory costs steps too, so that no one task can use up that of the run.
     #[inline]
     pub(super) fn spend_memory(&self, bytes: usize) {
-        self.budget.steps_left.update(|left| left.saturating_sub(bytes / BYTES_PER_STEP));
+        self.task().steps_left.update(|left| left.saturating_sub(bytes / BYTES_PER_STEP));
     }
 
     /// Whether the task ran out of steps, so that code was left unread.
     pub fn is_exhausted(&self) -> bool {
-        self.budget.steps_left.get() == 0
+        self.task().steps_left.get() == 0
     }
 
-    /// Whether a call for data is too costly to follow. A callback is part of its function, and
-    /// is given up later.
-    pub(super) fn is_too_costly(&self, is_callback: bool) -> bool {
+    /// Whether a call for data is too costly to follow.
+    pub(super) fn is_too_costly(&self) -> bool {
+        self.has_spent(STEPS_IN_FULL)
+    }
+
+    /// A callback is part of its function, and is given up later.
+    pub(super) fn is_too_costly_for_callback(&self) -> bool {
+        self.has_spent(2 * STEPS_IN_FULL)
+    }
+
+    fn has_spent(&self, allowed: usize) -> bool {
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
-        let allowed = if is_callback { 2 * STEPS_IN_FULL } else { STEPS_IN_FULL };
         self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)
     }
 
@@ -102,6 +152,6 @@ impl<'a> Evaluator<'a> {
     pub fn too_complex(&self) -> Value<'a> {
         let cause = "it passes the limits on size, depth or steps";
         let remedy = "Simplify it, or give it a plain type.";
-        Value::Unknown(Some(self.keep(Gap { cause, remedy, at: None })))
+        Value::Unknown(Some(self.alloc(Gap::new(cause, remedy, None))))
     }
 }

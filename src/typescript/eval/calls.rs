@@ -4,6 +4,7 @@ use super::paths::Jump;
 use super::{Evaluator, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
 
@@ -59,12 +60,12 @@ pub struct UnreadCall<'a> {
 impl<'a> Evaluator<'a> {
     /// Those that handlers have made since this was last asked.
     pub fn take_unread_calls(&self) -> Vec<UnreadCall<'a>> {
-        self.paths.unread_calls.take()
+        self.request.unread_calls.take()
     }
 
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
         if self.in_handler() {
-            self.paths.unread_calls.borrow_mut().push(UnreadCall { method, call: *call });
+            self.request.unread_calls.borrow_mut().push(UnreadCall { method, call: *call });
         }
     }
 
@@ -73,13 +74,13 @@ impl<'a> Evaluator<'a> {
             Value::Function(closure) => {
                 let is_builtin =
                     self.prelude.get().is_some_and(|it| std::ptr::eq(*it, closure.scope.module));
-                is_builtin || (closure.signatures[0].body.is_some() && !self.is_too_costly(false))
+                is_builtin || (closure.signatures[0].body.is_some() && !self.is_too_costly())
             }
             other => !other.is_open(),
         }
     }
     pub fn apply(&self, callee: Value<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
-        self.call(callee, &Call::new(self.keep_all(args), at))
+        self.call(callee, &Call::new(self.alloc_slice(args), at))
     }
 
     /// Runs `work` on each case of a value that can be called or has members, as paths of their own.
@@ -99,7 +100,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn present_cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
-        let mut cases = self.members(value);
+        let mut cases = self.cases(value);
         cases.retain(|case| !self.force(*case).is_nullish());
         cases
     }
@@ -108,7 +109,7 @@ impl<'a> Evaluator<'a> {
         self.nested(|| match self.force(callee) {
             Value::Function(closure) => self.call_closure(closure, call),
             Value::Class(class) => self.construct(class, call),
-            Value::Foreign(handle) => self.library(handle).call(self, handle.id, call),
+            Value::Native(native) => native.call(self, call),
             Value::Global(name) => self.call_global(name, call),
             Value::Union(_) => {
                 self.on_each_case(&self.present_cases(callee), &|case| self.call(case, call))
@@ -132,29 +133,23 @@ impl<'a> Evaluator<'a> {
                 self.may_have_changed(call.arg(0));
             }
             for callback in call.args.iter().filter(|arg| matches!(arg, Value::Function(_))) {
-                self.perhaps(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
+                self.maybe(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
             }
         }
-        for handle in call
-            .args
-            .iter()
-            .filter_map(|arg| if let Value::Foreign(it) = arg { Some(it) } else { None })
-        {
-            self.library(*handle).escaped(self, handle.id, call.at);
+        for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
+            tracked.observe(self, Observation::Escaped(call.at));
         }
         if let Value::Unknown(_) = callee { callee } else { Value::UNKNOWN }
     }
 
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
-        if let Some(result) = self
-            .libraries
-            .iter()
-            .find_map(|library| library.lent_method(self, receiver, name, call))
+        if let Some(result) =
+            self.proxy().and_then(|proxy| proxy.invoke(self, receiver, name, call))
         {
             return result;
         }
         match self.force(receiver) {
-            Value::Union(_) | Value::Foreign(_) => {
+            Value::Union(_) | Value::Native(_) => {
                 let mut cases = self.present_cases(receiver);
                 // Several lists answer as one, so that a callback runs once.
                 let are_lists =
@@ -171,22 +166,10 @@ impl<'a> Evaluator<'a> {
     fn invoke_on(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let content = self.force(receiver);
         let known = match content {
-            Value::Foreign(handle) => {
-                let library = self.library(handle);
-                let on_view = || {
-                    Some(self.nested(|| {
-                        self.invoke(
-                            library.view(self, handle.id).unwrap_or(Value::UNKNOWN),
-                            name,
-                            call,
-                        )
-                    }))
-                };
-                let is_data = library.view(self, handle.id).is_some();
-                library
-                    .invoke(self, handle.id, name, call)
-                    .or_else(|| if is_data { on_view() } else { None })
-            }
+            Value::Native(native) => native.invoke(self, name, call).or_else(|| {
+                let data = native.as_data()?;
+                Some(self.nested(|| self.invoke(data.view(self), name, call)))
+            }),
             Value::Instance(instance) => {
                 self.invoke_inherited(instance, instance.class, name, call)
             }
@@ -217,9 +200,9 @@ impl<'a> Evaluator<'a> {
             self.call_unknown(Value::UNKNOWN, call);
             return self.call_declared(closure, call);
         };
-        let (stack, budget) = (&self.paths.call_stack, &self.budget);
+        let (stack, budget) = (&self.request.call_stack, &self.budget);
         let frame = (address(body), address(closure.scope));
-        let is_for_data = !call.args.iter().any(|arg| self.is_watched(*arg));
+        let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;
         let counts = is_callback
             && call.args.iter().all(|arg| arg.is_nullish() || matches!(arg, Value::Num(_)));
@@ -229,7 +212,12 @@ impl<'a> Evaluator<'a> {
             (false, _) => RECURSION_AT_TOP_LEVEL,
         };
         if self.is_recursing(frame, is_for_data, allowed)
-            || (is_for_data && self.is_too_costly(is_callback))
+            || (is_for_data
+                && if is_callback {
+                    self.is_too_costly_for_callback()
+                } else {
+                    self.is_too_costly()
+                })
         {
             call.args.iter().for_each(|arg| self.may_have_changed(*arg));
             return self.call_declared(closure, call);
@@ -258,7 +246,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_recursing(&self, frame: (usize, usize), is_for_data: bool, allowed: usize) -> bool {
-        let stack = self.paths.call_stack.borrow();
+        let stack = self.request.call_stack.borrow();
         // Two closures of one function that pass a request on are wrappers, and no recursion.
         let is_same =
             |other: &&(usize, usize)| **other == frame || (is_for_data && other.0 == frame.0);

@@ -36,7 +36,7 @@ impl<'a> Evaluator<'a> {
             })
         });
         self.declare(&Pattern::Name("super"), parent.unwrap_or(Value::UNKNOWN), scope);
-        self.keep(Class { syntax, scope, parent })
+        self.alloc(Class { syntax, scope, parent })
     }
 
     /// The class and its ancestors, nearest first.
@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
 
     /// An instance that was built out of sight, so that its fields have only their types.
     pub fn instance(&self, class: &'a Class<'a>) -> &'a Instance<'a> {
-        self.keep(Instance {
+        self.alloc(Instance {
             class,
             state: self.heap_slot(self.object(&[])),
             base: Cell::new(None),
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
         match (constructor, self.class_root(class)) {
             (Some((signatures, scope)), _) => {
                 let this = Some(Value::Instance(instance));
-                self.call_closure(self.keep(Closure { signatures, scope, this }), call);
+                self.call_closure(self.alloc(Closure { signatures, scope, this }), call);
             }
             (None, Some(root)) => {
                 instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call })))
@@ -118,7 +118,7 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let bound = |signatures| {
-            Value::Function(self.keep(Closure { signatures, scope, this: Some(this) }))
+            Value::Function(self.alloc(Closure { signatures, scope, this: Some(this) }))
         };
         match &member.kind {
             ClassMemberKind::Method(signatures) => bound(signatures),
@@ -130,10 +130,10 @@ impl<'a> Evaluator<'a> {
                 self.declare(&Pattern::Name("this"), this, scope);
                 match self.expr(init, scope) {
                     value @ (Value::Cell(_) | Value::Collection(_)) if !member.is_static => {
-                        self.loosened(value)
+                        self.widened_deeply(value)
                     }
                     value if *readonly || member.is_static => value,
-                    value => self.loosened(value),
+                    value => self.widened_deeply(value),
                 }
             }
             ClassMemberKind::Field { ty: Some(ty), optional: true, .. } => {

@@ -21,9 +21,9 @@ impl<'a> Evaluator<'a> {
             Expr::Regex(regex) => Value::Regex(regex),
             Expr::Name(name, pos) => self.summarised(self.name(name, pos, scope)),
             Expr::Function(signatures) => {
-                Value::Function(self.keep(Closure { signatures, scope, this: None }))
+                Value::Function(self.alloc(Closure { signatures, scope, this: None }))
             }
-            Expr::Module(specifier, pos) => Value::Module(self.keep(ModuleRef::Imported {
+            Expr::Module(specifier, pos) => Value::Module(self.alloc(ModuleRef::Imported {
                 from: scope.module,
                 specifier,
                 at: scope.at(pos),
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
                 Entry::Value(key, value) => (key, self.expr(value, scope)),
                 Entry::Getter(key, signatures) => {
                     let getter =
-                        Value::Function(self.keep(Closure { signatures, scope, this: None }));
+                        Value::Function(self.alloc(Closure { signatures, scope, this: None }));
                     (key, self.lazy(move |ev| ev.apply(getter, &[], scope.at(signatures[0].pos))))
                 }
             };
@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
             receiver.set(self.expr(object, scope));
             self.awaited(receiver.get())
         };
-        let is_librarys = || self.is_opaque(self.force(receiver.get()));
+        let is_librarys = || self.force(receiver.get()).is_opaque();
         let recover = |error| {
             let call = prepare();
             self.awaited(self.apply(call.arg(0), &[error], call.at))
@@ -168,7 +168,7 @@ impl<'a> Evaluator<'a> {
                 items: items
                     .iter()
                     .any(|item| item.presence != Presence::One)
-                    .then(|| self.keep_all(&items)),
+                    .then(|| self.alloc_slice(&items)),
                 type_args: self.arena.alloc_slice_fill_iter(
                     call.type_args.iter().map(|ty| self.lazy_type(ty, scope)),
                 ),

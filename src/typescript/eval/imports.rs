@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
         let (specifier, at) = (import.specifier, Loc { source: from.source, pos: import.pos });
         match import.name {
             Some(name) => self.find_in(&ModuleRef::Imported { from, specifier, at }, name, space),
-            None => Some(Found::Value(Value::Module(self.keep(ModuleRef::Imported {
+            None => Some(Found::Value(Value::Module(self.alloc(ModuleRef::Imported {
                 from,
                 specifier,
                 at,
@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What a library or the runtime says of a package's export.
-    pub(super) fn provided(
+    pub fn provided(
         &self,
         specifier: &str,
         name: &'a str,
@@ -177,7 +177,8 @@ impl<'a> Evaluator<'a> {
             Reading::Types => {
                 let cause =
                     format!("it comes from the package `{specifier}`, whose code is not read");
-                Err(self.gap(&cause, Gap::FOR_UNREAD_PACKAGE, at))
+                let gap = Gap::new(self.alloc_str(&cause), "Give the value a type.", Some(at));
+                Err(Value::Unknown(Some(self.alloc(Gap { kind: GapKind::UnreadPackage, ..gap }))))
             }
         }
     }
@@ -194,7 +195,7 @@ impl<'a> Evaluator<'a> {
             Entry::Occupied(known) => return *known.get(),
             Entry::Vacant(entry) => entry.insert(None),
         };
-        let search = self.deeper(|| self.search_export(module, name, space));
+        let search = self.shared(|| self.deeper(|| self.search_export(module, name, space)));
         let found = search.unwrap_or_else(|| Some(Found::Value(self.too_complex())));
         self.exports.borrow_mut().insert(key, found);
         found

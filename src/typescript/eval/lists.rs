@@ -31,16 +31,13 @@ impl<'a> Evaluator<'a> {
         items: &[Item<'a>],
         is_tuple: bool,
     ) -> Value<'a> {
-        let (head, items) = (Cell::new(head), Cell::new(self.keep_all(items)));
-        Value::List(self.keep(List { head, items, is_tuple }))
+        let (head, items) = (Cell::new(head), Cell::new(self.alloc_slice(items)));
+        Value::List(self.alloc(List { head, items, is_tuple }))
     }
 
     pub fn items(&self, list: &'a List<'a>) -> &'a [Item<'a>] {
         if list.head.get().is_some() {
-            let links = std::iter::successors(Some(list), |link| link.head.get());
-            let mut parts: Vec<_> = links.map(|link| link.items.get()).collect();
-            parts.reverse();
-            list.items.set(self.keep_all(&parts.concat()));
+            list.items.set(self.alloc_slice(&list.all_items()));
             list.head.set(None);
         }
         list.items.get()
@@ -48,7 +45,7 @@ impl<'a> Evaluator<'a> {
 
     /// What iterating over a value gives. Unknown items stand for what cannot be told.
     pub fn iterate(&self, value: Value<'a>) -> &'a [Item<'a>] {
-        let only = |element| self.keep_all(&[Item::many(element)]);
+        let only = |element| self.alloc_slice(&[Item::many(element)]);
         let content = self.force(value);
         if !self.spend(1) {
             return only(self.too_complex());
@@ -68,11 +65,11 @@ impl<'a> Evaluator<'a> {
                         Item { presence: item.presence.max(Presence::Optional), ..*item }
                     }
                 };
-                self.keep_all(&distinct.map(unsure).collect::<Vec<_>>())
+                self.alloc_slice(&distinct.map(unsure).collect::<Vec<_>>())
             }
-            Value::Union(_) => self.iterate_cases(self.members(self.non_nullish(value))),
-            Value::Foreign(handle) => {
-                let list = self.library(handle).iterate(self, handle.id);
+            Value::Union(_) => self.iterate_cases(self.cases(self.non_nullish(value))),
+            Value::Native(native) => {
+                let list = native.as_data().map_or(Value::UNKNOWN, |data| data.iterate(self));
                 self.deeper(|| self.iterate(list)).unwrap_or_else(|| only(Value::UNKNOWN))
             }
             Value::String | Value::Str(_) => only(Value::String),
@@ -105,7 +102,7 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
-        self.keep_all(&all)
+        self.alloc_slice(&all)
     }
 
     /// Any one of the items.

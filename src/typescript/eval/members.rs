@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
-use crate::typescript::library::Space;
+use crate::typescript::library::{RecordTypes, Space};
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
 
@@ -19,9 +19,7 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let read = |case: Value<'a>| match self.force(case) {
-            Value::Undefined | Value::Null
-                if optional || self.libraries.iter().any(|it| it.forgives_absence()) =>
-            {
+            Value::Undefined | Value::Null if optional || self.proxy().is_some() => {
                 Value::Undefined
             }
             // Reading on would throw, so this case does not go on.
@@ -31,12 +29,12 @@ impl<'a> Evaluator<'a> {
                 None => self.any_member(content, key, at),
             },
         };
-        let is_single = !matches!(self.force(object), Value::Union(_) | Value::Foreign(_));
+        let is_single = !matches!(self.force(object), Value::Union(_) | Value::Native(_));
         let value = match is_single {
             true => read(self.resolve(object)),
             false => {
                 // Of a value that is a list or a page, only the page has `rows`.
-                let cases = self.members(object);
+                let cases = self.cases(object);
                 let has_field = |case: &Value<'a>| match key {
                     Value::Str(name) if name != "length" => self.field(*case, name).is_some(),
                     _ => false,
@@ -50,26 +48,22 @@ impl<'a> Evaluator<'a> {
         if matches!(value, Value::Never) { Value::UNKNOWN } else { self.summarised(value) }
     }
 
-    pub(in crate::typescript) fn is_hosts(&self, named: &Named<'a>) -> bool {
-        named.at.source.package.is_some_and(|package| self.sources.packages.is_tsc_output(package))
+    pub fn is_frameworks(&self, named: &Named<'a>) -> bool {
+        self.record_types.is_some_and(|types| types.owns(named))
     }
 
-    /// The host's types of records promise every field, though only some are ever loaded.
-    pub(in crate::typescript) fn is_partly_loaded(&self, named: &'a Named<'a>) -> bool {
-        self.is_hosts(named)
-            && matches!(self.force(named.body), Value::Object(object) if self.prop(object, "id").is_some())
+    /// What is known of a case that is one of the framework's types of records.
+    fn record_types_of(&self, case: Value<'a>) -> Option<&'a dyn RecordTypes<'a>> {
+        let Value::Named(named) = case else { return None };
+        self.record_types.filter(|types| self.in_handler() && types.is_record(self, named))
     }
 
-    /// As `plain`, but one of those records has only what it surely holds.
+    /// As `plain`, but such a record has only what it surely holds.
     pub(super) fn loaded(&self, case: Value<'a>) -> Value<'a> {
-        match (case, self.plain(case)) {
-            (Value::Named(named), Value::Object(object))
-                if self.in_handler() && self.is_partly_loaded(named) =>
-            {
+        match (self.record_types_of(case), self.plain(case)) {
+            (Some(types), Value::Object(object)) => {
                 let mut props = Props::of(object);
-                for prop in props.iter_mut().filter(|prop| prop.name != "id") {
-                    (prop.optional, prop.value) = (true, self.or_null(prop.value));
-                }
+                props.iter_mut().for_each(|prop| *prop = types.loaded(self, object, prop));
                 props.finish(self)
             }
             (_, content) => content,
@@ -85,17 +79,13 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         match content {
             Value::Object(object) => match (self.prop(object, name), object.rest) {
-                (Some(prop), _)
-                    if name != "id"
-                        && self.in_handler()
-                        && matches!(case, Value::Named(named) if self.is_partly_loaded(named)) =>
-                {
-                    self.union([prop.value, Value::Null, Value::Undefined])
+                (Some(prop), _) if let Some(types) = self.record_types_of(case) => {
+                    self.read(&types.loaded(self, object, prop))
                 }
                 (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
                 (Some(prop), _) if object.exact => self.resolve(prop.value),
                 (Some(prop), _) => prop.value,
-                (None, Some(rest)) if self.is_watched(rest) => self.member(rest, name, at),
+                (None, Some(rest)) if rest.is_tracked() => self.member(rest, name, at),
                 (None, Some(rest)) => self.or_undefined(rest),
                 (None, None) if object.exact => Value::Undefined,
                 (None, None) => Value::UNKNOWN,
@@ -106,21 +96,17 @@ impl<'a> Evaluator<'a> {
                 // In a handler, a function that we did not follow may have filled it. Only a list
                 // that was full before the request came is counted there.
                 Err(_) => match self.exact_values(content).as_deref() {
-                    Some(all @ [_, ..]) if matches!(case, Value::Cell(Slot { birth: 0, .. })) => {
+                    Some(all @ [_, ..]) if matches!(case, Value::Cell(slot) if slot.is_shared()) => {
                         Value::Num(all.len() as f64)
                     }
                     Some(all) if !self.in_handler() => Value::Num(all.len() as f64),
                     _ => Value::Number,
                 },
             },
-            Value::Foreign(handle) => {
-                let library = self.library(handle);
-                library.member(self, handle.id, name, at).unwrap_or_else(|| {
-                    library
-                        .view(self, handle.id)
-                        .map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
-                })
-            }
+            Value::Native(native) => native.member(self, name, at).unwrap_or_else(|| {
+                let view = native.as_data().map(|data| data.view(self));
+                view.map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
+            }),
             Value::Module(module) => match self.find_in(module, name, Space::Value) {
                 Some(found) => self.found_value(found),
                 None if name == "default" => content,
@@ -163,7 +149,7 @@ impl<'a> Evaluator<'a> {
             Value::Object(object) if object.exact || object.rest.is_some() => {
                 let values = object.props.iter().map(|prop| prop.value).chain(object.rest);
                 match self.union(
-                    values.map(|value| if self.is_watched(value) { Value::UNKNOWN } else { value }),
+                    values.map(|value| if value.is_tracked() { Value::UNKNOWN } else { value }),
                 ) {
                     Value::Never => Value::UNKNOWN,
                     any => self.or_undefined(any),
@@ -190,11 +176,9 @@ impl<'a> Evaluator<'a> {
             }
             props
         });
-        for case in self.members(target) {
+        for case in self.cases(target) {
             match (case, key) {
-                (Value::Foreign(handle), Some(name)) => {
-                    self.library(handle).set_member(self, handle.id, name, value)
-                }
+                (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Cell(slot), _)
                     if matches!(slot.get(), Value::List(_)) && key != Some("length") =>
                 {
@@ -242,12 +226,12 @@ impl<'a> Evaluator<'a> {
         target: Value<'a>,
         change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
     ) -> Value<'a> {
-        let is_one = self.members(self.non_nullish(target)).len() == 1;
-        self.map_members(target, &|case| {
+        let is_one = self.cases(self.non_nullish(target)).len() == 1;
+        self.map_cases(target, &|case| {
             let slot = match case {
                 Value::Cell(slot) => slot,
                 Value::Instance(instance) => instance.state,
-                _ if self.is_watched(case) => return case,
+                _ if case.is_tracked() => return case,
                 _ => match self.loaded(case) {
                     Value::Object(object) => return self.cell(change(object).finish(self)),
                     _ => return case,

@@ -1,5 +1,21 @@
-//! The abstract interpreter: lazy at the top level of a file, and on every path at once inside a
-//! function.
+//! The abstract interpreter. It runs code on values that stand for many real ones.
+//!
+//! The unit of work is a *task*: one top-level name, one declared type, or one handler. The top
+//! level of a file is lazy, so a name is evaluated when first needed, once, and exactly where it
+//! can be: a list of middlewares is followed item by item. A name that needs itself is unknown.
+//!
+//! A handler runs on every path at once (`paths.rs`), and its data is summarised:
+//!
+//! ```ts
+//! const reply = { count: 0 }              // {count: 0}
+//! for (const row of req.body.rows) {      // the body runs until nothing new can happen
+//!   reply.count += 1                      // {count: number}
+//!   if (row.late) reply.late = true       // {count: number, late?: true}
+//! }
+//! res.json(reply)
+//! ```
+//!
+//! `budget.rs` makes every task end, and `isolation.rs` keeps tasks from changing each other.
 
 mod annotations;
 mod barrels;
@@ -8,6 +24,7 @@ mod calls;
 mod classes;
 mod expressions;
 mod imports;
+mod isolation;
 mod lists;
 mod members;
 mod modules;
@@ -27,35 +44,41 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
+pub use self::budget::Task;
 pub use self::calls::{Call, UnreadCall};
+pub use self::isolation::Proxy;
 pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;
 pub(super) use self::operators::{agreed, decided};
 pub use self::scope::Scope;
 use super::files::{Loc, Source, Sources};
-use super::library::{Handle, Library, Space};
+use super::library::{Library, RecordTypes, Space};
 use super::value::*;
-use crate::diagnostic::SourceError;
 
 /// A module's address, and a name in it.
 type ExportKey<'a> = (usize, &'a str, Space);
+
+/// A type's declaration, the scope and task that name it, and its arguments.
+type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);
 
 pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
     pub sources: &'a Sources<'a>,
     libraries: Vec<&'a dyn Library<'a>>,
+    pub(super) record_types: Option<&'a dyn RecordTypes<'a>>,
     /// What `process.cwd()` gives.
     pub(super) working_folder: &'a str,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
-    pub(super) instantiated: RefCell<FxHashMap<(usize, Vec<Identity<'a>>), Value<'a>>>,
+    pub(super) instantiated: RefCell<FxHashMap<InstanceKey<'a>, Value<'a>>>,
     /// What each merged intersection was made of.
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
     pub(super) regexes: RefCell<FxHashMap<(&'a str, &'a str), Option<fancy_regex::Regex>>>,
     paths: paths::Paths<'a>,
-    budget: budget::Budget,
+    request: isolation::RequestState<'a>,
+    budget: budget::Budget<'a>,
     /// The first of the project's files that was needed and does not parse.
     broken: Cell<Option<&'a Source<'a>>>,
 }
@@ -80,44 +103,65 @@ impl<'a> Evaluator<'a> {
             prelude: OnceCell::new(),
             regexes: RefCell::default(),
             paths: paths::Paths::default(),
-            budget: budget::Budget::default(),
+            request: isolation::RequestState::default(),
+            record_types: None,
+            budget: budget::Budget::new(arena),
             broken: Cell::new(None),
         }
     }
 
-    /// Fails where a file that the evaluation needed does not parse.
-    pub fn check(&self) -> Result<(), SourceError> {
-        self.broken.get().and_then(Source::error).map_or(Ok(()), Err)
+    pub fn with_record_types(self, record_types: &'a dyn RecordTypes<'a>) -> Self {
+        Evaluator { record_types: Some(record_types), ..self }
+    }
+
+    /// Fails where a file that the evaluation needed does not parse, or memory has run out.
+    pub fn check(&self) -> anyhow::Result<()> {
+        self.sources.check(std::path::Path::new(self.working_folder))?;
+        if let Some(error) = self.broken.get().and_then(Source::error) {
+            return Err(error.into());
+        }
+        let limit = budget::MAX_MEGABYTES;
+        anyhow::ensure!(
+            !self.is_out_of_memory(),
+            "the project's values pass the limit of {limit} MB"
+        );
+        Ok(())
     }
 
     /// Keeps a value for the rest of the run. It is never dropped, so it must own nothing.
-    pub fn keep<T>(&self, value: T) -> &'a T {
+    pub fn alloc<T>(&self, value: T) -> &'a T {
         self.spend_memory(size_of::<T>());
         self.arena.alloc(value)
     }
 
-    pub fn keep_all<T: Copy>(&self, values: &[T]) -> &'a [T] {
+    pub fn alloc_slice<T: Copy>(&self, values: &[T]) -> &'a [T] {
         self.spend(values.len() / 4);
         self.spend_memory(size_of_val(values));
         self.arena.alloc_slice_copy(values)
     }
 
-    pub fn keep_text(&self, text: &str) -> &'a str {
+    pub fn alloc_str(&self, text: &str) -> &'a str {
         self.spend_memory(text.len());
         self.arena.alloc_str(text)
     }
 
-    pub(super) fn library(&self, handle: Handle) -> &'a dyn Library<'a> {
-        self.libraries[usize::from(handle.library)]
-    }
-
     pub fn gap(&self, cause: &str, remedy: &'static str, at: Loc<'a>) -> Value<'a> {
-        Value::Unknown(Some(self.keep(Gap { cause: self.keep_text(cause), remedy, at: Some(at) })))
+        Value::Unknown(Some(self.alloc(Gap::new(self.alloc_str(cause), remedy, Some(at)))))
     }
 
-    /// A value that is worked out when first needed, apart from whatever is running then.
+    /// A value that is worked out when first needed, isolated from whatever is running then.
     pub fn lazy(&self, work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a) -> Value<'a> {
-        Value::Lazy(self.keep(Thunk { state: Cell::new(ThunkState::Pending(self.keep(work))) }))
+        self.lazy_in(self.task(), work)
+    }
+
+    pub(super) fn lazy_in(
+        &self,
+        task: &'a Task,
+        work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
+    ) -> Value<'a> {
+        Value::Lazy(
+            self.alloc(Thunk { state: Cell::new(ThunkState::Pending(self.alloc(work))), task }),
+        )
     }
 
     /// Works out what is lazy. A name or a cell stays.
@@ -136,7 +180,8 @@ impl<'a> Evaluator<'a> {
             ThunkState::Running => self.circular(),
             ThunkState::Pending(work) => {
                 thunk.state.set(ThunkState::Running);
-                let value = self.apart(|| self.nested(|| self.resolve(work(self))));
+                let value =
+                    self.as_part_of(thunk.task, || self.nested(|| self.resolve(work(self))));
                 thunk.state.set(ThunkState::Done(value));
                 value
             }
@@ -145,7 +190,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn circular(&self) -> Value<'a> {
         let remedy = "Break the cycle, or give it a plain type.";
-        Value::Unknown(Some(self.keep(Gap { cause: "it is defined by itself", remedy, at: None })))
+        Value::Unknown(Some(self.alloc(Gap::new("it is defined by itself", remedy, None))))
     }
 
     /// The content behind names, cells and laziness.
@@ -170,13 +215,8 @@ impl<'a> Evaluator<'a> {
 
     /// As [`force`](Self::force), and a library's data as plain data.
     pub fn plain(&self, value: Value<'a>) -> Value<'a> {
-        match self.force(value) {
-            Value::Foreign(handle) => match self.library(handle).view(self, handle.id) {
-                Some(view) => self.nested(|| self.plain(view)),
-                None => Value::Foreign(handle),
-            },
-            other => other,
-        }
+        let content = self.force(value);
+        content.as_data().map_or(content, |data| self.nested(|| self.plain(data.view(self))))
     }
 
     /// The one string that a value is.
@@ -196,13 +236,13 @@ impl<'a> Evaluator<'a> {
 
     pub fn literal(&self, constant: Value<'a>) -> Value<'a> {
         match constant {
-            Value::Bool(_) | Value::Num(_) | Value::Str(_) => Value::Literal(self.keep(constant)),
+            Value::Bool(_) | Value::Num(_) | Value::Str(_) => Value::Literal(self.alloc(constant)),
             other => other,
         }
     }
 
     pub fn promise(&self, value: Value<'a>) -> Value<'a> {
-        Value::Promise(self.keep(value))
+        Value::Promise(self.alloc(value))
     }
 
     pub fn awaited(&self, value: Value<'a>) -> Value<'a> {

@@ -111,10 +111,10 @@ impl<'a> Evaluator<'a> {
         outer: Option<&'a Module<'a>>,
     ) -> &'a Module<'a> {
         let variable = |_| {
-            let slot = Slot { value: Cell::new(Value::Undefined), birth: 0, is_heap: false };
+            let slot = Slot { created: 0, ..self.new_slot(Value::Undefined, false) };
             (slot, Cell::new(Progress::Pending))
         };
-        self.keep(Module {
+        self.alloc(Module {
             source,
             body,
             outer,
@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::typescript) fn top_scope(&self, module: &'a Module<'a>) -> &'a Scope<'a> {
-        module.scope.get_or_init(|| self.keep(Scope::top(module)))
+        module.scope.get_or_init(|| self.alloc(Scope::top(module)))
     }
 
     /// The type that a value is declared with.
@@ -164,7 +164,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn site_slot(&self, site: Site<'a>) -> Option<&'a Slot<'a>> {
         let (slot, progress) = &site.module.variables[site.index];
         if progress.get() == Progress::Pending {
-            self.apart(|| self.initialise(site, slot, progress));
+            self.shared(|| self.initialise(site, slot, progress));
         }
         (progress.get() == Progress::Ready).then_some(slot)
     }
@@ -178,19 +178,21 @@ impl<'a> Evaluator<'a> {
             (None, _) if binding.ambient => self.declared_value(site),
             (None, _) => Value::Undefined,
         };
-        let value = if self.has_ended() { Value::UNKNOWN } else { value };
-        if let Value::Foreign(handle) = value {
-            self.library(handle).bound(handle.id, site.name(), site.at());
-        }
+        let value = match value {
+            _ if self.has_ended() => Value::UNKNOWN,
+            Value::Native(native) => native.named(self, site.name(), site.at()).unwrap_or(value),
+            _ => value,
+        };
         slot.value.set(value);
         progress.set(Progress::Ready);
         for &writer in binding.writers {
             if !site.module.has_run[writer as usize].replace(true) {
-                self.apart(|| self.stmt(&site.module.body.statements[writer as usize], scope));
+                self.isolated(|| self.stmt(&site.module.body.statements[writer as usize], scope));
             }
         }
         if binding.volatile {
-            slot.value.set(self.declared_type(site).unwrap_or_else(|| self.loosened(slot.get())));
+            slot.value
+                .set(self.declared_type(site).unwrap_or_else(|| self.widened_deeply(slot.get())));
         }
     }
 
@@ -211,8 +213,8 @@ impl<'a> Evaluator<'a> {
         found.map_or(declared, |found| self.found_value(found))
     }
 
-    /// Runs a file's top-level calls of a function that is exported under this name.
-    pub fn run_calls_of(&self, module: &'a Module<'a>, function: &str) {
+    /// Runs a file's top-level calls of a function that is exported under this name, and gives their results.
+    pub fn run_calls_of(&self, module: &'a Module<'a>, function: &str) -> Vec<Value<'a>> {
         let named = |callee: &Expr| match callee {
             Expr::Member(member) => matches!(member.key, Expr::Str(name) if name == function),
             Expr::Name(name, _) => {
@@ -224,11 +226,9 @@ impl<'a> Evaluator<'a> {
             Stmt::Expr(expr) => Some(*expr),
             _ => None,
         });
-        for expr in
-            statements.filter(|expr| matches!(expr, Expr::Call(call) if named(&call.callee)))
-        {
-            self.apart(|| self.expr(expr, self.top_scope(module)));
-        }
+        let calls =
+            statements.filter(|expr| matches!(expr, Expr::Call(call) if named(&call.callee)));
+        calls.map(|expr| self.shared(|| self.expr(expr, self.top_scope(module)))).collect()
     }
 
     pub(in crate::typescript) fn find_top_level(
@@ -244,7 +244,7 @@ impl<'a> Evaluator<'a> {
             let mut known = self.exports.borrow_mut();
             *known.entry((address(inner), "", Space::Namespace)).or_insert_with(|| {
                 let inner = self.new_module(module.source, inner, Some(module));
-                Some(Found::Value(Value::Module(self.keep(ModuleRef::Namespace(inner)))))
+                Some(Found::Value(Value::Module(self.alloc(ModuleRef::Namespace(inner)))))
             })
         };
         let own = match (space, body.types.all(name)) {
@@ -256,7 +256,7 @@ impl<'a> Evaluator<'a> {
             (Space::Type, []) => None,
             (Space::Type, parts) => {
                 let declaration = Declaration { parts, scope: self.top_scope(module) };
-                Some(Found::Value(Value::Declaration(self.keep(declaration))))
+                Some(Found::Value(Value::Declaration(self.alloc(declaration))))
             }
         };
         own.or_else(|| self.find_imported(module, name, space))

@@ -2,7 +2,7 @@
 
 use super::operators::{case_truth, case_type};
 use super::{Evaluator, Props, Scope};
-use crate::typescript::library::Observation;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, UnaryOp};
 use crate::typescript::value::*;
 
@@ -172,7 +172,7 @@ impl<'a> Evaluator<'a> {
         let before = self.expr(reference, scope);
         let after = self.filter(before, keep);
         if let Some(kind) = used_as {
-            if let Value::Foreign(_) = self.non_nullish(after) {
+            if let Value::Native(_) = self.non_nullish(after) {
                 self.observe(after, Observation::Present);
             }
             self.observe(after, Observation::UsedAs(kind));

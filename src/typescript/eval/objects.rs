@@ -67,7 +67,7 @@ impl<'a> Props<'a> {
     /// Adds a value under a key that may be one of those listed. A value that is not known is
     /// taken to be of the type that it replaces, where that is more than a placeholder.
     pub fn add_over(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
-        let is_unknown = value.is_open() || ev.is_watched(value);
+        let is_unknown = value.is_open() || value.is_tracked();
         for prop in self.list.iter_mut().filter(|_| ev.in_handler()) {
             prop.value = match prop.value {
                 old if !is_unknown => ev.union([old, value]),
@@ -81,8 +81,8 @@ impl<'a> Props<'a> {
 
     pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
         let Props { rest, exact, label, .. } = self;
-        Value::Object(ev.keep(Object {
-            props: ev.keep_all(&self.list),
+        Value::Object(ev.alloc(Object {
+            props: ev.alloc_slice(&self.list),
             rest,
             exact,
             label,
@@ -94,12 +94,12 @@ impl<'a> Props<'a> {
 impl<'a> Evaluator<'a> {
     /// An object that has these props, and perhaps others.
     pub fn object(&self, props: &[Prop<'a>]) -> Value<'a> {
-        Value::Object(self.keep(Object { props: self.keep_all(props), ..Object::default() }))
+        Value::Object(self.alloc(Object { props: self.alloc_slice(props), ..Object::default() }))
     }
 
     /// An object with any keys.
     pub fn record(&self, values: Value<'a>) -> Value<'a> {
-        Value::Object(self.keep(Object { rest: Some(values), ..Object::default() }))
+        Value::Object(self.alloc(Object { rest: Some(values), ..Object::default() }))
     }
 
     pub fn prop(&self, object: &'a Object<'a>, name: &str) -> Option<&'a Prop<'a>> {
@@ -114,6 +114,11 @@ impl<'a> Evaluator<'a> {
         });
         let found = index.binary_search_by_key(&name, |&at| props[at as usize].name).ok()?;
         Some(&props[index[found] as usize])
+    }
+
+    /// What reading a prop gives.
+    pub fn read(&self, prop: &Prop<'a>) -> Value<'a> {
+        if prop.optional { self.or_undefined(prop.value) } else { prop.value }
     }
 
     /// The value of a key that is surely or perhaps there.
@@ -134,12 +139,12 @@ impl<'a> Evaluator<'a> {
 
     /// `...source` within an object literal.
     pub fn spread_into(&self, props: &mut Props<'a>, source: Value<'a>) {
-        let cases = self.members(source);
+        let cases = self.cases(source);
         let mut merged: Option<Props> = None;
         for case in cases {
             let mut own = Props::literal();
             match self.loaded(case) {
-                _ if self.is_watched(case) => own.rest = Some(case),
+                _ if case.is_tracked() => own.rest = Some(case),
                 Value::Object(object) => own = Props::of(object),
                 Value::Module(module) => {
                     let names = self.export_names(module);
@@ -151,7 +156,7 @@ impl<'a> Evaluator<'a> {
                 unknown @ Value::Unknown(_) => own.rest = Some(unknown),
                 Value::Any
                 | Value::Instance(_)
-                | Value::Foreign(_)
+                | Value::Native(_)
                 | Value::List(_)
                 | Value::Error => {
                     own.rest = Some(Value::UNKNOWN);
@@ -190,31 +195,22 @@ impl<'a> Evaluator<'a> {
         a
     }
 
-    pub(in crate::typescript) fn is_watched(&self, value: Value<'a>) -> bool {
-        matches!(value, Value::Foreign(handle) if self.library(handle).is_watched(handle.id))
-    }
-
-    /// Whether it is a library's thing that is no data, such as a schema or a middleware.
-    pub(super) fn is_opaque(&self, value: Value<'a>) -> bool {
-        matches!(value, Value::Foreign(handle) if self.library(handle).view(self, handle.id).is_none())
-    }
-
     /// A copy that later writes and undone paths leave as it is now.
-    pub fn frozen(&self, value: Value<'a>) -> Value<'a> {
-        let Value::Cell(slot) = self.summarised(value) else { return self.frozen_content(value) };
+    pub fn deep_copy(&self, value: Value<'a>) -> Value<'a> {
+        let Value::Cell(slot) = self.summarised(value) else { return self.copy_content(value) };
         // An object that holds itself is cut where it comes round.
         let content = slot.value.replace(Value::UNKNOWN);
-        let copy = self.frozen_content(content);
+        let copy = self.copy_content(content);
         slot.value.set(content);
         copy
     }
 
-    fn frozen_content(&self, value: Value<'a>) -> Value<'a> {
+    fn copy_content(&self, value: Value<'a>) -> Value<'a> {
         let may_change =
             |value: Value| matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_));
         match value {
             Value::Union(cases) => {
-                self.nested(|| self.union(cases.iter().map(|case| self.frozen(*case))))
+                self.nested(|| self.union(cases.iter().map(|case| self.deep_copy(*case))))
             }
             Value::Object(object)
                 if object.label.is_none()
@@ -227,8 +223,8 @@ impl<'a> Evaluator<'a> {
             {
                 self.nested(|| {
                     let mut props = Props::of(object);
-                    props.list.iter_mut().for_each(|prop| prop.value = self.frozen(prop.value));
-                    props.rest = object.rest.map(|rest| self.frozen(rest));
+                    props.list.iter_mut().for_each(|prop| prop.value = self.deep_copy(prop.value));
+                    props.rest = object.rest.map(|rest| self.deep_copy(rest));
                     props.finish(self)
                 })
             }
@@ -237,7 +233,7 @@ impl<'a> Evaluator<'a> {
                     let items = self
                         .items(list)
                         .iter()
-                        .map(|item| Item { value: self.frozen(item.value), ..*item });
+                        .map(|item| Item { value: self.deep_copy(item.value), ..*item });
                     self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)
                 }),
             other => other,

@@ -1,7 +1,7 @@
 //! Unary and binary operators, and what can be told of a value's truth.
 
 use super::{Evaluator, Props, Scope};
-use crate::typescript::library::Observation;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::typescript::value::*;
 
@@ -16,7 +16,7 @@ pub(super) fn case_truth(case: Value) -> Option<bool> {
         Value::Num(number) => Some(number != 0.0),
         Value::Str(text) => Some(!text.is_empty()),
         Value::Boolean | Value::Number | Value::String => None,
-        Value::Unknown(_) | Value::Any | Value::Foreign(_) | Value::Never | Value::Error => None,
+        Value::Unknown(_) | Value::Any | Value::Native(_) | Value::Never | Value::Error => None,
         _ => Some(true),
     }
 }
@@ -47,9 +47,7 @@ impl<'a> Evaluator<'a> {
             Value::Union(cases) => {
                 self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?
             }
-            Value::Foreign(handle) => {
-                self.library(handle).view(self, handle.id).is_none().then_some(true)
-            }
+            Value::Native(native) => native.as_data().is_none().then_some(true),
             Value::Named(_)
             | Value::Object(_)
             | Value::List(_)
@@ -61,12 +59,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn may_be_nullish(&self, value: Value<'a>) -> bool {
-        self.members(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
+        self.cases(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
     }
 
     pub fn observe(&self, value: Value<'a>, observation: Observation<'a>) {
         match value {
-            Value::Foreign(handle) => self.library(handle).observe(self, handle.id, observation),
+            _ if let Some(tracked) = value.as_tracked() => tracked.observe(self, observation),
             Value::Union(cases) => cases.iter().for_each(|case| self.observe(*case, observation)),
             _ => {}
         }
@@ -76,7 +74,7 @@ impl<'a> Evaluator<'a> {
     pub fn key_text(&self, value: Value<'a>) -> Option<&'a str> {
         match self.force(value).constant()? {
             Value::Str(text) => Some(text),
-            Value::Num(number) => Some(self.keep_text(&number.to_string())),
+            Value::Num(number) => Some(self.alloc_str(&number.to_string())),
             Value::Bool(flag) => Some(if flag { "true" } else { "false" }),
             _ => None,
         }
@@ -88,7 +86,7 @@ impl<'a> Evaluator<'a> {
         let text = |part: &Value<'a>| if is_data(part) { None } else { self.key_text(*part) };
         match parts.iter().map(text).collect::<Option<Vec<_>>>() {
             Some(texts) if texts.iter().map(|text| text.len()).sum::<usize>() <= MAX_TEXT => {
-                Value::Str(self.keep_text(&texts.concat()))
+                Value::Str(self.alloc_str(&texts.concat()))
             }
             _ => Value::String,
         }
@@ -121,7 +119,7 @@ impl<'a> Evaluator<'a> {
             (UnaryOp::Void, _) => Value::Undefined,
             (UnaryOp::Delete, _) => Value::Boolean,
             (UnaryOp::TypeOf, _) => {
-                let types = self.members(value).into_iter().map(|case| case_type(self.force(case)));
+                let types = self.cases(value).into_iter().map(|case| case_type(self.force(case)));
                 agreed(types).map_or(Value::String, Value::Str)
             }
             (UnaryOp::Minus, Value::Num(number)) => Value::Num(-number),
@@ -169,7 +167,7 @@ impl<'a> Evaluator<'a> {
 
     fn sum(&self, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         let kind = |value| {
-            let cases = self.members(self.non_nullish(self.plain(value)));
+            let cases = self.cases(self.non_nullish(self.plain(value)));
             agreed(cases.into_iter().map(|case| case_type(self.plain(case))))
         };
         match (kind(left), kind(right)) {
@@ -206,12 +204,12 @@ impl<'a> Evaluator<'a> {
             _ => case_truth(case) != Some(goes_on),
         };
         let is_settled = |case: Value<'a>| match (op, self.force(case)) {
-            (_, Value::Foreign(_)) if self.truth(case).is_some() => !goes_on,
-            (BinaryOp::NullishCoalescing, Value::Foreign(_)) => !self.is_watched(case),
+            (_, Value::Native(_)) if self.truth(case).is_some() => !goes_on,
+            (BinaryOp::NullishCoalescing, Value::Native(_)) => !case.is_tracked(),
             (BinaryOp::NullishCoalescing, content) => !content.is_nullish() && !content.is_open(),
             (_, content) => case_truth(content) == Some(!goes_on),
         };
-        if self.members(left).into_iter().all(is_settled) && !matches!(left, Value::Never) {
+        if self.cases(left).into_iter().all(is_settled) && !matches!(left, Value::Never) {
             return left;
         }
         let kept = match self.truth(left) {

@@ -2,7 +2,8 @@
 
 use super::modules::Found;
 use super::{Evaluator, Props, Scope};
-use crate::typescript::library::{Observation, Space};
+use crate::typescript::library::Space;
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{ArrayPattern, ObjectPattern, Pattern, Presence};
 use crate::typescript::value::*;
 
@@ -46,7 +47,7 @@ impl<'a> Evaluator<'a> {
             Pattern::Default((inner, default)) => {
                 let given = self.defined(value);
                 let is_sure = given.is(self.resolve(value))
-                    && !self.members(given).iter().any(|case| case.is_open());
+                    && !self.cases(given).iter().any(|case| case.is_open());
                 let value = match is_sure {
                     true => value,
                     false => {
@@ -94,7 +95,7 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
         is_new: bool,
     ) {
-        let cases = self.members(self.non_nullish(value));
+        let cases = self.cases(self.non_nullish(value));
         let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
         for (position, inner) in pattern.items.iter().enumerate() {
             let item = self.union(lists.iter().map(|items| self.item_at(items, position)));

@@ -63,7 +63,7 @@ impl<'a> Scope<'a> {
 
 impl<'a> Evaluator<'a> {
     fn extend(&self, parent: &'a Scope<'a>, names: Names<'a>) -> &'a Scope<'a> {
-        self.keep(Scope { parent: Some(parent), module: parent.module, names })
+        self.alloc(Scope { parent: Some(parent), module: parent.module, names })
     }
 
     pub(super) fn with_variables(
@@ -94,7 +94,7 @@ impl<'a> Evaluator<'a> {
     ) -> &'a Scope<'a> {
         match arguments {
             [] => parent,
-            _ => self.extend(parent, Names::TypeArguments(self.keep_all(arguments))),
+            _ => self.extend(parent, Names::TypeArguments(self.alloc_slice(arguments))),
         }
     }
 }

@@ -65,8 +65,8 @@ impl<'a> Evaluator<'a> {
     ) -> Vec<Item<'a>> {
         let is_fixed = |item: &Item<'a>| match item.value {
             Value::Str(_) | Value::Regex(_) | Value::Function(_) => true,
-            Value::Cell(slot) => slot.birth == 0 && items.len() <= TABLE_ROWS_IN_HANDLER,
-            other => self.is_opaque(other),
+            Value::Cell(slot) => slot.is_shared() && items.len() <= TABLE_ROWS_IN_HANDLER,
+            other => other.is_opaque(),
         };
         let are_fixed = || items.len() <= FIXED_ITEMS_IN_HANDLER && items.iter().all(is_fixed);
         let is_short = items.len() <= ITEMS_IN_HANDLER
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
             let value = match item.presence {
                 _ if self.has_ended() => Value::Never,
                 Presence::One => work(item.value, position),
-                Presence::Optional => self.perhaps(|| work(item.value, position)),
+                Presence::Optional => self.maybe(|| work(item.value, position)),
                 Presence::Many => self.repeatedly(|| work(item.value, position)),
             };
             Item { value, ..*item }
@@ -132,7 +132,7 @@ impl<'a> Evaluator<'a> {
         for (position, (test, _)) in source.cases.iter().enumerate() {
             match test.as_ref().map(|test| self.equal(value, self.expr(test, scope), true)) {
                 Some(Some(true)) => return run_from(position),
-                Some(None) => _ = self.perhaps(|| run_from(position)),
+                Some(None) => _ = self.maybe(|| run_from(position)),
                 Some(Some(false)) | None => {}
             }
         }

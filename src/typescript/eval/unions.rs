@@ -39,7 +39,7 @@ impl<'a> Evaluator<'a> {
         match (first, &members[..]) {
             (Value::Union(same), _) if same.len() == members.len() => first,
             (_, [only]) => *only,
-            _ => Value::Union(self.keep_all(&members)),
+            _ => Value::Union(self.alloc_slice(&members)),
         }
     }
 
@@ -52,45 +52,43 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The cases of a value that is a union, or that its library can split.
-    fn cases(&self, value: Value<'a>) -> Option<&'a [Value<'a>]> {
+    fn split(&self, value: Value<'a>) -> Option<&'a [Value<'a>]> {
         match self.force(value) {
             Value::Union(members) => Some(members),
-            Value::Foreign(handle) => match self.library(handle).alternatives(self, handle.id)? {
+            Value::Native(native) => match native.as_data()?.cases(self)? {
                 Value::Union(members) => Some(members),
-                only => Some(self.keep_all(&[only])),
+                only => Some(self.alloc_slice(&[only])),
             },
             _ => None,
         }
     }
 
     /// Every case of a value, with names and cells kept.
-    pub fn members(&self, value: Value<'a>) -> Vec<Value<'a>> {
+    pub fn cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
         let mut all = Vec::new();
-        self.collect_members(value, &mut all);
+        self.collect_cases(value, &mut all);
         all
     }
 
-    fn collect_members(&self, value: Value<'a>, all: &mut Vec<Value<'a>>) {
-        let Some(cases) = self.cases(value) else {
+    fn collect_cases(&self, value: Value<'a>, all: &mut Vec<Value<'a>>) {
+        let Some(cases) = self.split(value) else {
             return all
                 .extend((!matches!(self.force(value), Value::Never)).then(|| self.resolve(value)));
         };
-        if self.deeper(|| cases.iter().for_each(|case| self.collect_members(*case, all))).is_none()
-        {
+        if self.deeper(|| cases.iter().for_each(|case| self.collect_cases(*case, all))).is_none() {
             all.push(self.too_complex());
         }
     }
 
     /// Applies `change` to each case. Where none changes, the value keeps its name.
-    pub fn map_members(
+    pub fn map_cases(
         &self,
         value: Value<'a>,
         change: &dyn Fn(Value<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        let Some(cases) = self.cases(value) else { return change(self.resolve(value)) };
+        let Some(cases) = self.split(value) else { return change(self.resolve(value)) };
         self.nested(|| {
-            let changed: Vec<_> =
-                cases.iter().map(|case| self.map_members(*case, change)).collect();
+            let changed: Vec<_> = cases.iter().map(|case| self.map_cases(*case, change)).collect();
             let same = changed.iter().zip(cases).all(|(new, old)| new.is(self.resolve(*old)));
             if same { value } else { self.union(changed) }
         })
@@ -98,7 +96,7 @@ impl<'a> Evaluator<'a> {
 
     /// The cases whose content passes.
     pub fn filter(&self, value: Value<'a>, keep: impl Fn(Value<'a>) -> bool) -> Value<'a> {
-        self.map_members(value, &|case| if keep(self.force(case)) { case } else { Value::Never })
+        self.map_cases(value, &|case| if keep(self.force(case)) { case } else { Value::Never })
     }
 
     pub fn non_nullish(&self, value: Value<'a>) -> Value<'a> {

@@ -18,6 +18,11 @@ pub trait Packages: Sync {
 
     /// Whether tsc wrote the package, so that each of its exports stands on one line.
     fn is_tsc_output(&self, package: &str) -> bool;
+
+    /// Where the builds of workspace packages usually put their output.
+    fn output_folders(&self) -> &[&str] {
+        &["dist"]
+    }
 }
 
 pub struct PackageFolder {
@@ -154,7 +159,12 @@ impl<'h> Resolution<'h> {
         let manifest =
             &serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
         let tsconfig = self.config(folder).filter(|it| it.directory() == folder);
-        let package = WorkspacePackage { folder, manifest, tsconfig: tsconfig.as_deref() };
+        let package = WorkspacePackage {
+            folder,
+            manifest,
+            tsconfig: tsconfig.as_deref(),
+            usual_outputs: self.packages.output_folders(),
+        };
         let ResolveOptions { condition_names, main_fields, .. } = resolver.options();
         package.candidates(subpath, condition_names, main_fields)
     }

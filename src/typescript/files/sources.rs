@@ -124,7 +124,7 @@ impl<'a> Sources<'a> {
         }
     }
 
-    fn keep(&self, text: &str) -> &'a str {
+    fn alloc(&self, text: &str) -> &'a str {
         self.herd.get().alloc_str(text)
     }
 
@@ -133,7 +133,7 @@ impl<'a> Sources<'a> {
         if let Some((path, entry)) = files.get_key_value(path) {
             return (path, entry);
         }
-        let (path, entry) = (self.keep(path), &*self.herd.get().alloc(OnceLock::new()));
+        let (path, entry) = (self.alloc(path), &*self.herd.get().alloc(OnceLock::new()));
         files.insert(path, entry);
         (path, entry)
     }
@@ -141,17 +141,17 @@ impl<'a> Sources<'a> {
     pub fn load(&self, path: &str) -> &'a Source<'a> {
         let (path, entry) = self.entry(path);
         entry.get_or_init(|| match read(path).as_deref().map(decode) {
-            Ok(Ok(text)) => self.parse(path, self.keep(text)),
+            Ok(Ok(text)) => self.parse(path, self.alloc(text)),
             Ok(Err(start)) => {
                 let message = "this file is not valid UTF-8; save it in that encoding";
                 self.source(
                     path,
-                    self.keep(start),
+                    self.alloc(start),
                     Err(ParseError { message, pos: start.len() as Pos }),
                 )
             }
             Err(error) => {
-                let message = self.keep(&format!("cannot read this file: {error}"));
+                let message = self.alloc(&format!("cannot read this file: {error}"));
                 self.source(path, "", Err(ParseError { message, pos: 0 }))
             }
         })
@@ -169,7 +169,7 @@ impl<'a> Sources<'a> {
     ) -> &'a Source<'a> {
         let starts: Vec<_> =
             memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
-        let package = package_of(path).map(|(name, _)| self.keep(&name));
+        let package = package_of(path).map(|(name, _)| self.alloc(&name));
         let arena = self.herd.get();
         arena.alloc(Source {
             path,
@@ -199,7 +199,7 @@ impl<'a> Sources<'a> {
         let is_plain = is_relative(specifier) && self.is_tsc_output(from);
         let found = is_plain.then(|| in_tsc_output(folder, specifier, flavour)).flatten();
         let found = found.or_else(|| self.resolution.resolve(folder, specifier, flavour));
-        let found = found.and_then(|path| Some(self.keep(path.to_str()?)));
+        let found = found.and_then(|path| Some(self.alloc(path.to_str()?)));
         lock(&self.resolved).insert((scope, specifier, flavour), found);
         found
     }

@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 use oxc_resolver::{PathUtil, TsConfig};
 use serde_json::Value as Json;
 
-/// Where builds put their output, unless the tsconfig says so itself.
-const USUAL_OUTPUTS: [&str; 2] = ["dist", ".medusa/server"];
 /// Folders in which a build keeps one module format apart from the others.
 const FORMAT_FOLDERS: [&str; 5] = ["cjs", "commonjs", "esm", "es", "types"];
 const BUILT_ENDINGS: [&str; 6] = [".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs"];
@@ -16,6 +14,8 @@ pub struct WorkspacePackage<'a> {
     pub folder: &'a Path,
     pub manifest: &'a Json,
     pub tsconfig: Option<&'a TsConfig>,
+    /// Where builds put their output, unless the tsconfig says so itself.
+    pub usual_outputs: &'a [&'a str],
 }
 
 impl WorkspacePackage<'_> {
@@ -75,7 +75,7 @@ impl WorkspacePackage<'_> {
     fn output_folder(&self, file: &Path) -> Option<PathBuf> {
         let options = self.tsconfig.map(|it| &it.compiler_options);
         let configured = options.into_iter().flat_map(|it| [&it.declaration_dir, &it.out_dir]);
-        let usual = USUAL_OUTPUTS.map(|name| self.folder.join(name));
+        let usual = self.usual_outputs.iter().map(|name| self.folder.join(name));
         configured.flatten().cloned().chain(usual).find(|folder| file.starts_with(folder))
     }
 

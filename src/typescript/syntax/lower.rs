@@ -27,7 +27,7 @@ impl<'a> Lowering<'a> {
         Lowering { arena, text, is_declaration, infers: Vec::new() }
     }
 
-    pub fn keep<T>(&self, node: T) -> &'a T {
+    pub fn alloc<T>(&self, node: T) -> &'a T {
         self.arena.alloc(node)
     }
 
@@ -96,7 +96,7 @@ impl<'a> Lowering<'a> {
             ast::Pat::Rest(rest) => self.pattern(&rest.arg),
             ast::Pat::Assign(assign) => {
                 let parts = (self.pattern(&assign.left), self.expr(&assign.right));
-                Pattern::Default(self.keep(parts))
+                Pattern::Default(self.alloc(parts))
             }
             ast::Pat::Array(array) => self.array_pattern(array),
             ast::Pat::Object(object) => self.object_pattern(object),
@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
         });
         let has_rest = matches!(array.elems.last(), Some(Some(ast::Pat::Rest(_))));
         let (items, rest) = all.split_at(all.len() - usize::from(has_rest));
-        Pattern::Array(self.keep(ArrayPattern { items, rest: rest.first().copied() }))
+        Pattern::Array(self.alloc(ArrayPattern { items, rest: rest.first().copied() }))
     }
 
     pub fn object_pattern(&mut self, object: &ast::ObjectPat) -> Pattern<'a> {
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
                 ast::ObjectPatProp::Assign(entry) => {
                     let name = self.name(&entry.key.id.sym);
                     let target = match entry.value.as_ref().map(|value| self.expr(value)) {
-                        Some(value) => Pattern::Default(self.keep((Pattern::Name(name), value))),
+                        Some(value) => Pattern::Default(self.alloc((Pattern::Name(name), value))),
                         None => Pattern::Name(name),
                     };
                     entries.push((Expr::Str(name), target));
@@ -133,7 +133,7 @@ impl<'a> Lowering<'a> {
             }
         }
         let entries = self.slice(&entries);
-        Pattern::Object(self.keep(ObjectPattern { entries, rest, pos: pos(object.span) }))
+        Pattern::Object(self.alloc(ObjectPattern { entries, rest, pos: pos(object.span) }))
     }
 
     pub fn pattern_type(&mut self, pattern: &ast::Pat) -> Option<Type<'a>> {
@@ -183,7 +183,7 @@ impl<'a> Lowering<'a> {
             ast::ArrowFunctionBody::FunctionBody(body) => self.block(&body.stmts, names),
             ast::ArrowFunctionBody::Expr(value) => {
                 let value = self.expr(value);
-                let statements = self.slice(&[Stmt::Return(self.keep(value))]);
+                let statements = self.slice(&[Stmt::Return(self.alloc(value))]);
                 Block { names: self.slice(&names), types: Table(&[]), statements }
             }
         };
@@ -251,7 +251,7 @@ impl<'a> Lowering<'a> {
             constructor,
             members: self.slice(&members),
         };
-        Expr::Class(self.keep(lowered))
+        Expr::Class(self.alloc(lowered))
     }
 
     fn method(

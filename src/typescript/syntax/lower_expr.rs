@@ -51,13 +51,13 @@ impl<'a> Lowering<'a> {
             ast::Expr::Unary(unary) => match (unary.op, self.expr(&unary.arg)) {
                 (UnaryOp::Void, Expr::Num(_)) => Expr::Undefined,
                 (UnaryOp::Minus, Expr::Num(number)) => Expr::Num(-number),
-                (op, operand) => Expr::Unary(op, self.keep(operand)),
+                (op, operand) => Expr::Unary(op, self.alloc(operand)),
             },
             ast::Expr::Update(update) => {
                 let step = if update.op == ast::UpdateOp::PlusPlus { -1.0 } else { 1.0 };
                 let target = self.expr(&update.arg);
                 let next = self.binary(BinaryOp::Sub, target, Expr::Num(step));
-                let assign = Expr::Assign(self.keep((as_target(target), next)));
+                let assign = Expr::Assign(self.alloc((as_target(target), next)));
                 if update.prefix {
                     assign
                 } else {
@@ -70,7 +70,7 @@ impl<'a> Lowering<'a> {
             }
             ast::Expr::Cond(cond) => {
                 let parts = [&cond.test, &cond.cons, &cond.alt].map(|part| self.expr(part));
-                Expr::Conditional(self.keep(parts))
+                Expr::Conditional(self.alloc(parts))
             }
             ast::Expr::Assign(assign) => self.assignment(assign),
             ast::Expr::Seq(sequence) => match self.each(&sequence.exprs, |this, e| this.expr(e)) {
@@ -91,15 +91,15 @@ impl<'a> Lowering<'a> {
 
     pub fn boxed(&mut self, expr: &ast::Expr) -> &'a Expr<'a> {
         let lowered = self.expr(expr);
-        self.keep(lowered)
+        self.alloc(lowered)
     }
 
     pub fn binary(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
-        Expr::Binary(op, self.keep([left, right]))
+        Expr::Binary(op, self.alloc([left, right]))
     }
 
     pub fn read(&self, object: Expr<'a>, key: Expr<'a>, pos: Pos) -> Expr<'a> {
-        Expr::Member(self.keep(Member { object, key, optional: false, pos }))
+        Expr::Member(self.alloc(Member { object, key, optional: false, pos }))
     }
 
     fn literal(&self, literal: &ast::Lit) -> Expr<'a> {
@@ -109,7 +109,7 @@ impl<'a> Lowering<'a> {
             ast::Lit::Num(number) => Expr::Num(number.value),
             ast::Lit::Null(_) => Expr::Null,
             ast::Lit::Regex(regex) => Expr::Regex(
-                self.keep(Regex { source: self.name(&regex.exp), flags: self.name(&regex.flags) }),
+                self.alloc(Regex { source: self.name(&regex.exp), flags: self.name(&regex.flags) }),
             ),
             ast::Lit::BigInt(_) | ast::Lit::JSXText(_) => Expr::Opaque,
         }
@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
     fn cast(&mut self, expr: &ast::Expr, ty: &ast::TsType) -> Expr<'a> {
         match (self.expr(expr), self.ty(ty)) {
             (value, Type::Any) => value,
-            parts => Expr::Cast(self.keep(parts)),
+            parts => Expr::Cast(self.alloc(parts)),
         }
     }
 
@@ -178,7 +178,7 @@ impl<'a> Lowering<'a> {
         };
         let pos = pos(span);
         self.export_variable(object, key, pos)
-            .unwrap_or_else(|| Expr::Member(self.keep(Member { object, key, optional, pos })))
+            .unwrap_or_else(|| Expr::Member(self.alloc(Member { object, key, optional, pos })))
     }
 
     fn plain_call(&mut self, call: &ast::CallExpr) -> Expr<'a> {
@@ -201,7 +201,7 @@ impl<'a> Lowering<'a> {
         let (args, type_args) = (self.each(args, Self::argument), self.type_args(type_args));
         let pos = if let Expr::Member(member) = callee { member.pos } else { pos(span) };
         let call = Call { callee, args, type_args, is_new, pos };
-        commonjs::without_helper(&call).unwrap_or_else(|| Expr::Call(self.keep(call)))
+        commonjs::without_helper(&call).unwrap_or_else(|| Expr::Call(self.alloc(call)))
     }
 
     fn assignment(&mut self, assign: &ast::AssignExpr) -> Expr<'a> {
@@ -223,6 +223,6 @@ impl<'a> Lowering<'a> {
                 as_target(target)
             }
         };
-        Expr::Assign(self.keep((target, value)))
+        Expr::Assign(self.alloc((target, value)))
     }
 }

@@ -160,7 +160,7 @@ impl<'a> Lowering<'a> {
             return;
         }
         collect_names(pattern, names);
-        let ty = self.pattern_type(&variable.name).map(|ty| self.keep(ty));
+        let ty = self.pattern_type(&variable.name).map(|ty| self.alloc(ty));
         let binding =
             Binding { ty, ambient: ambient || self.is_declaration, doc, pos, ..Binding::default() };
         let name = match pattern {
@@ -199,8 +199,8 @@ impl<'a> Lowering<'a> {
             self.destructure(inner, self.read(value, key, pos), pos, top);
         }
         if let Some(Pattern::Name(name)) = rest {
-            let unpack = Stmt::Let(self.keep(Let { pattern, ty: None, init: value }));
-            let statements = self.slice(&[unpack, Stmt::Return(self.keep(Expr::Name(name, pos)))]);
+            let unpack = Stmt::Let(self.alloc(Let { pattern, ty: None, init: value }));
+            let statements = self.slice(&[unpack, Stmt::Return(self.alloc(Expr::Name(name, pos)))]);
             let mut names = Vec::new();
             collect_names(pattern, &mut names);
             let body = Some(Block { names: self.slice(&names), types: Table(&[]), statements });
@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
             };
             let callee = Expr::Function(self.slice(&[function]));
             let call = Call { callee, args: &[], type_args: &[], is_new: false, pos };
-            top.bind(name, Expr::Call(self.keep(call)), None, pos);
+            top.bind(name, Expr::Call(self.alloc(call)), None, pos);
         }
     }
 

@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
         if let Some((name, init)) = self.named_value(decl) {
             declared.names.push(name);
             let statement =
-                Stmt::Let(self.keep(Let { pattern: Pattern::Name(name), ty: None, init }));
+                Stmt::Let(self.alloc(Let { pattern: Pattern::Name(name), ty: None, init }));
             let list = if decl.is_fn_decl() { &mut declared.hoisted } else { lowered };
             list.push(statement);
         }
@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
             } else {
                 init
             };
-            lowered.push(Stmt::Let(self.keep(Let { pattern, ty, init })));
+            lowered.push(Stmt::Let(self.alloc(Let { pattern, ty, init })));
         }
     }
 
@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
                 if let Expr::Num(number) = value { Expr::Num(number + 1.0) } else { Expr::Opaque };
             entries.push(Entry::Value(Expr::Str(name), value));
         }
-        Expr::AsConst(self.keep(Expr::Object(self.slice(&entries))))
+        Expr::AsConst(self.alloc(Expr::Object(self.slice(&entries))))
     }
 
     pub fn stmt(&mut self, statement: &ast::Stmt) -> Stmt<'a> {
@@ -128,7 +128,7 @@ impl<'a> Lowering<'a> {
             ast::Stmt::If(source) => {
                 let (test, then) = (self.expr(&source.test), self.stmt(&source.cons));
                 let otherwise = source.alt.as_ref().map_or(Stmt::Empty, |alt| self.stmt(alt));
-                Stmt::If(self.keep((test, then, otherwise)))
+                Stmt::If(self.alloc((test, then, otherwise)))
             }
             ast::Stmt::Switch(source) => self.switch(source),
             ast::Stmt::Try(source) => self.try_statement(source),
@@ -139,7 +139,7 @@ impl<'a> Lowering<'a> {
                 };
                 // The body runs whatever the test says at first.
                 let test = Expr::Sequence(self.slice(&[rest.test, Expr::Opaque]));
-                Stmt::Loop(self.keep(Loop { test, ..*rest }))
+                Stmt::Loop(self.alloc(Loop { test, ..*rest }))
             }
             ast::Stmt::For(source) => self.counted_loop(source),
             ast::Stmt::ForIn(source) => {
@@ -154,7 +154,7 @@ impl<'a> Lowering<'a> {
 
     fn nested(&mut self, statements: &[ast::Stmt]) -> Stmt<'a> {
         let block = self.block(statements, Vec::new());
-        Stmt::Block(self.keep(block))
+        Stmt::Block(self.alloc(block))
     }
 
     fn switch(&mut self, source: &ast::SwitchStmt) -> Stmt<'a> {
@@ -166,7 +166,7 @@ impl<'a> Lowering<'a> {
         }
         let value = self.expr(&source.discriminant);
         let (names, cases) = (self.slice(&declared.names), self.slice(&cases));
-        Stmt::Switch(self.keep(Switch { value, names, cases }))
+        Stmt::Switch(self.alloc(Switch { value, names, cases }))
     }
 
     fn try_statement(&mut self, source: &ast::TryStmt) -> Stmt<'a> {
@@ -179,7 +179,7 @@ impl<'a> Lowering<'a> {
         });
         let finally =
             source.finalizer.as_ref().map_or(Stmt::Empty, |last| self.nested(&last.stmts));
-        Stmt::Try(self.keep(Try { body, catch, finally }))
+        Stmt::Try(self.alloc(Try { body, catch, finally }))
     }
 
     fn repeat(
@@ -191,7 +191,7 @@ impl<'a> Lowering<'a> {
         let test = test.map_or(Expr::Bool(true), |test| self.expr(test));
         let update = update.map_or(Expr::Undefined, |update| self.expr(update));
         let body = self.stmt(body);
-        Stmt::Loop(self.keep(Loop { test, update, body }))
+        Stmt::Loop(self.alloc(Loop { test, update, body }))
     }
 
     fn counted_loop(&mut self, source: &ast::ForStmt) -> Stmt<'a> {
@@ -208,7 +208,7 @@ impl<'a> Lowering<'a> {
             source.update.as_deref(),
             &source.body,
         ));
-        Stmt::Block(self.keep(self.close(declared, statements)))
+        Stmt::Block(self.alloc(self.close(declared, statements)))
     }
 
     fn for_each(
@@ -227,6 +227,6 @@ impl<'a> Lowering<'a> {
         let mut names = Vec::new();
         collect_names(pattern, &mut names);
         let (names, source, body) = (self.slice(&names), self.expr(source), self.stmt(body));
-        Stmt::ForEach(self.keep(ForEach { names, pattern, source, over_keys, body }))
+        Stmt::ForEach(self.alloc(ForEach { names, pattern, source, over_keys, body }))
     }
 }

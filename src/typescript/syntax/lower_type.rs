@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
 
     fn boxed_type(&mut self, ty: &ast::TsType) -> &'a Type<'a> {
         let lowered = self.ty(ty);
-        self.keep(lowered)
+        self.alloc(lowered)
     }
 
     pub fn ty(&mut self, ty: &ast::TsType) -> Type<'a> {
@@ -122,13 +122,13 @@ impl<'a> Lowering<'a> {
             },
             T::TsIndexedAccessType(source) => {
                 let parts = [self.ty(&source.obj_type), self.ty(&source.index_type)];
-                Type::Index(self.keep(parts), pos(source.span))
+                Type::Index(self.alloc(parts), pos(source.span))
             }
             T::TsInferType(source) => {
                 let name = self.name(&source.type_param.name.sym);
                 self.infers.push(name);
                 let (path, pos) = (self.slice(&[name]), pos(source.span));
-                Type::Ref(self.keep(TypeRef { module: None, path, args: &[], pos }))
+                Type::Ref(self.alloc(TypeRef { module: None, path, args: &[], pos }))
             }
             T::TsConditionalType(source) => self.conditional_type(source),
             T::TsMappedType(source) => self.mapped_type(source),
@@ -169,7 +169,7 @@ impl<'a> Lowering<'a> {
         let own = std::mem::replace(&mut self.infers, outer);
         let (then, otherwise) = (self.ty(&source.true_type), self.ty(&source.false_type));
         let (infers, pos) = (self.slice(&own), pos(source.span));
-        Type::Conditional(self.keep(ConditionalType {
+        Type::Conditional(self.alloc(ConditionalType {
             check,
             extends,
             infers,
@@ -187,7 +187,7 @@ impl<'a> Lowering<'a> {
             value: source.type_ann.as_ref().map_or(Type::Any, |value| self.ty(value)),
             optional: source.optional.map(|sign| sign != ast::TruePlusMinus::Minus),
         };
-        Type::Mapped(self.keep(mapped))
+        Type::Mapped(self.alloc(mapped))
     }
 
     fn import_type(&mut self, import: &ast::TsImportType) -> &'a TypeRef<'a> {
@@ -215,7 +215,7 @@ impl<'a> Lowering<'a> {
         }
         path.reverse();
         let args = self.type_args(args);
-        self.keep(TypeRef { module, path: self.slice(&path), args, pos: pos(span) })
+        self.alloc(TypeRef { module, path: self.slice(&path), args, pos: pos(span) })
     }
 
     fn heritage(&mut self, parent: &ast::TsExprWithTypeArgs) -> Type<'a> {
@@ -228,7 +228,7 @@ impl<'a> Lowering<'a> {
         path.push(first);
         path.reverse();
         let args = self.type_args(&parent.type_args);
-        Type::Ref(self.keep(TypeRef { module: None, path: self.slice(&path), args, pos }))
+        Type::Ref(self.alloc(TypeRef { module: None, path: self.slice(&path), args, pos }))
     }
 
     fn signature(

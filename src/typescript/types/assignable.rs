@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
             (_, Value::Any) | (Value::Never, _) => Some(true),
             _ if source.is_open() || target.is_open() => None,
             (Value::Union(_), _) => {
-                all(self.members(source).into_iter().map(|case| self.fits(case, target, depth)))
+                all(self.cases(source).into_iter().map(|case| self.fits(case, target, depth)))
             }
             (_, Value::Union(cases)) => {
                 any(cases.iter().map(|case| self.fits(named, *case, depth)))
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
                     self.fits(self.return_type(source, a.at()), wanted, depth - 1)
                 }
             }
-            (Value::Foreign(_), _) | (_, Value::Foreign(_)) => None,
+            (Value::Native(_), _) | (_, Value::Native(_)) => None,
             (_, Value::Object(shape)) => {
                 let is_primitive =
                     matches!(source.widened(), Value::String | Value::Number | Value::Boolean);

@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a> {
         let choose = |case| {
             self.choose(conditional, case, self.with_type_arguments(scope, &[(parameter, case)]))
         };
-        self.map_members(checked, &|case| match self.force(case) {
+        self.map_cases(checked, &|case| match self.force(case) {
             Value::Never => Value::Never,
             Value::Boolean => {
                 self.union([true, false].map(|flag| choose(self.literal(Value::Bool(flag)))))
@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
         let inferred = conditional
             .infers
             .iter()
-            .map(|name| (*name, self.keep(Cell::new(None))))
+            .map(|name| (*name, self.alloc(Cell::new(None))))
             .collect::<Vec<_>>();
         let arguments: Vec<_> =
             inferred.iter().map(|(name, bound)| (*name, Value::Placeholder(bound))).collect();

@@ -18,9 +18,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn global_type(&self, name: &'a str, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         let first = args.first().copied().unwrap_or(Value::Any);
         let respelled = |spell: fn(&str) -> String| {
-            self.map_members(first, &|case| {
+            self.map_cases(first, &|case| {
                 self.text(case)
-                    .map_or(case, |text| self.literal(Value::Str(self.keep_text(&spell(text)))))
+                    .map_or(case, |text| self.literal(Value::Str(self.alloc_str(&spell(text)))))
             })
         };
         match (name, args) {
@@ -64,8 +64,8 @@ impl<'a> Evaluator<'a> {
     /// Unlike TypeScript's, it keeps the named keys of a type with an index signature.
     fn omit(&self, object: Value<'a>, keys: Value<'a>) -> Value<'a> {
         let keys: rustc_hash::FxHashSet<_> =
-            self.members(keys).into_iter().filter_map(|key| self.key_text(key)).collect();
-        self.map_members(object, &|case| match self.data(case) {
+            self.cases(keys).into_iter().filter_map(|key| self.key_text(key)).collect();
+        self.map_cases(object, &|case| match self.data(case) {
             Value::Object(object) => {
                 let mut props = Props::of(object);
                 props.retain(|prop| !keys.contains(prop.name));
@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn return_type(&self, callee: Value<'a>, at: Loc<'a>) -> Value<'a> {
-        let call = Call::new(self.keep_all(&[Value::UNKNOWN; 4]), at);
+        let call = Call::new(self.alloc_slice(&[Value::UNKNOWN; 4]), at);
         match self.force(callee) {
             Value::Function(closure) if closure.signatures[0].returns.is_some() => match self
                 .call_declared(closure, &call)
@@ -84,7 +84,7 @@ impl<'a> Evaluator<'a> {
                 declared
                     if self.force(declared).is_open() && closure.signatures[0].body.is_some() =>
                 {
-                    self.apart(|| self.call(callee, &call))
+                    self.isolated(|| self.call(callee, &call))
                 }
                 declared => declared,
             },

@@ -46,11 +46,15 @@ impl<'a> Evaluator<'a> {
         if parts.iter().all(|part| name(part).is_some()) {
             parts.sort_by_key(name);
         }
-        let parts = self.keep_all(&parts);
+        let parts = self.alloc_slice(&parts);
         if let [only] = parts {
             return *only;
         }
-        let key = (0, parts.iter().map(|part| part.identity()).collect());
+        let key = (
+            0,
+            Some((0, address(self.task()))),
+            parts.iter().map(|part| part.identity()).collect(),
+        );
         if let Some(known) = self.instantiated.borrow().get(&key) {
             return *known;
         }
@@ -60,8 +64,8 @@ impl<'a> Evaluator<'a> {
             _ => None,
         };
         if let Some(all) = parts.iter().map(named).collect::<Option<Vec<_>>>() {
-            let name = self.keep_text(&all.iter().map(|named| named.name).join("And"));
-            merged = Value::Named(self.keep(Named { name, doc: None, body: merged, ..*all[0] }));
+            let name = self.alloc_str(&all.iter().map(|named| named.name).join("And"));
+            merged = Value::Named(self.alloc(Named { name, doc: None, body: merged, ..*all[0] }));
         }
         self.instantiated.borrow_mut().insert(key, merged);
         self.merged_parts.borrow_mut().insert(merged.identity(), parts);
@@ -91,7 +95,7 @@ impl<'a> Evaluator<'a> {
             (x, y) if x.is(y) => a,
             (Value::Never, _) | (_, Value::Never) => Value::Never,
             (x @ Value::Union(_), y) | (x, y @ Value::Union(_)) => {
-                let (left, right) = (self.members(x), self.members(y));
+                let (left, right) = (self.cases(x), self.cases(y));
                 if left.len() * right.len() > MAX_CASES {
                     return self.too_complex();
                 }
@@ -117,7 +121,7 @@ impl<'a> Evaluator<'a> {
                 .array_of(self.lazy(move |ev| ev.intersection(vec![ev.element(x), ev.element(y)]))),
             (x, y) if x.widened().is(y) => a,
             (x, y) if y.widened().is(x) => b,
-            (Value::Function(_) | Value::Foreign(_), _) => a,
+            (Value::Function(_) | Value::Native(_), _) => a,
             _ => Value::Never,
         }
     }

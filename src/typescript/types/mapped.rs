@@ -17,7 +17,7 @@ impl<'a> Evaluator<'a> {
             }
             union @ Value::Union(_) => {
                 let mut each =
-                    self.members(union).into_iter().map(|case| self.members(self.key_of(case)));
+                    self.cases(union).into_iter().map(|case| self.cases(self.key_of(case)));
                 let mut shared = each.next().unwrap_or_default();
                 for keys in each {
                     let keys: rustc_hash::FxHashSet<_> =
@@ -36,7 +36,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn indexed_type(&self, object: Value<'a>, key: Value<'a>, at: Loc<'a>) -> Value<'a> {
         let read = |case: Value<'a>, key: Value<'a>| {
             let name = self.key_text(key);
-            if let (Value::Foreign(_) | Value::Instance(_), Some(name)) = (self.force(case), name) {
+            if let (Value::Native(_) | Value::Instance(_), Some(name)) = (self.force(case), name) {
                 return self.member(case, name, at);
             }
             match (self.data(case), name) {
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
                 (other, _) => self.index(other, key, false, at),
             }
         };
-        let (cases, keys) = (self.members(object), self.members(key));
+        let (cases, keys) = (self.cases(object), self.cases(key));
         if !self.spend(cases.len() * keys.len()) {
             return self.too_complex();
         }
@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
         // Over `keyof T`, it applies to each case of `T`, and leaves what is no object.
         if let Type::KeyOf(source) = mapped.keys {
             let parameter = parameter_name(source, scope);
-            return self.map_members(self.ty(source, scope), &|case| {
+            return self.map_cases(self.ty(source, scope), &|case| {
                 let scope = parameter
                     .map_or(scope, |name| self.with_type_arguments(scope, &[(name, case)]));
                 match self.data(case) {
@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) -> Value<'a> {
         let mut props = Props::default();
-        for key in self.members(self.plain(keys)) {
+        for key in self.cases(self.plain(keys)) {
             let scope = self.with_type_arguments(scope, &[(mapped.name, key)]);
             let value = self.mapped_value(mapped, scope);
             let original =
@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
             for name in mapped
                 .rename
                 .as_ref()
-                .map_or_else(|| vec![key], |rename| self.members(self.ty(rename, scope)))
+                .map_or_else(|| vec![key], |rename| self.cases(self.ty(rename, scope)))
             {
                 match (self.key_text(name), self.force(name)) {
                     (Some(name), _) => props.set(Prop {

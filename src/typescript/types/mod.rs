@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
                 self.intersection(parts.iter().map(|part| self.ty(part, scope)).collect())
             }
             Type::Function(signatures) => {
-                Value::Function(self.keep(Closure { signatures, scope, this: None }))
+                Value::Function(self.alloc(Closure { signatures, scope, this: None }))
             }
             Type::Conditional(conditional) => self.conditional_type(conditional, scope),
             Type::KeyOf(object) => self.key_of(self.ty(object, scope)),
@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
     fn template_type(&self, parts: &'a [Type<'a>], scope: &'a Scope<'a>) -> Value<'a> {
         let mut texts = vec![String::new()];
         for part in parts {
-            let cases = self.members(self.ty(part, scope));
+            let cases = self.cases(self.ty(part, scope));
             if cases.iter().any(|case| matches!(case, Value::Placeholder(_))) {
                 return Value::UNKNOWN;
             }
@@ -117,6 +117,6 @@ impl<'a> Evaluator<'a> {
                 return Value::String;
             }
         }
-        self.union(texts.iter().map(|text| self.literal(Value::Str(self.keep_text(text)))))
+        self.union(texts.iter().map(|text| self.literal(Value::Str(self.alloc_str(text)))))
     }
 }

@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn imported_whole(&self, specifier: &'a str, at: Loc<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        Value::Module(self.keep(ModuleRef::Imported { from: scope.module, specifier, at }))
+        Value::Module(self.alloc(ModuleRef::Imported { from: scope.module, specifier, at }))
     }
 
     fn find_type(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Option<Value<'a>> {
@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
                 if position + 1 == reference.path.len() { Space::Type } else { Space::Namespace };
             holder = Some(match holder {
                 None => match scope.local_type(name) {
-                    Some(local) if space == Space::Type => Value::Declaration(self.keep(local)),
+                    Some(local) if space == Space::Type => Value::Declaration(self.alloc(local)),
                     _ => self.found_value(self.find_top_level(scope.module, name, space)?),
                 },
                 Some(Value::Module(module)) => self.found_value(self.find_in(module, name, space)?),
@@ -77,24 +77,20 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let declaration = match found {
             Value::Declaration(declaration) => declaration,
-            Value::Foreign(handle) => {
-                return self.library(handle).instantiate(self, handle.id, args, at);
-            }
+            Value::Native(native) => return native.instantiate(self, args, at),
             other => return other,
         };
         let (name, first) = &declaration.parts[0];
-        let mut identities: Vec<_> = args.iter().map(|arg| arg.identity()).collect();
-        identities.extend(
-            declaration
-                .scope
-                .parent
-                .map(|_| Value::Num(address(declaration.scope) as f64).identity()),
-        );
+        // A plain top-level type is a task of its own. Any other is part of the task that names it.
+        let is_shared = args.is_empty() && declaration.scope.parent.is_none();
+        let context = (!is_shared).then(|| (address(declaration.scope), address(self.task())));
+        let key = (address(first), context, args.iter().map(|arg| arg.identity()).collect());
         let mut instantiated = self.instantiated.borrow_mut();
-        *instantiated.entry((address(first), identities)).or_insert_with(|| {
-            let args = self.keep_all(args);
-            let body = self.lazy(move |ev| ev.declared_body(declaration, args));
-            Value::Named(self.keep(Named {
+        *instantiated.entry(key).or_insert_with(|| {
+            let args = self.alloc_slice(args);
+            let task = if is_shared { self.new_type_task() } else { self.task() };
+            let body = self.lazy_in(task, move |ev| ev.declared_body(declaration, args));
+            Value::Named(self.alloc(Named {
                 name,
                 at: declaration.scope.at(first.pos),
                 args,

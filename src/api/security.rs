@@ -1,0 +1,48 @@
+//! Who may call an operation.
+
+use std::borrow::Cow;
+
+use crate::diagnostic::Place;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Security {
+    /// Every one of these is needed, with or without a login.
+    pub keys: Vec<Scheme>,
+    pub login: Option<Login>,
+    /// The middlewares that ask for the login. Empty where only the framework's default does.
+    pub places: Vec<Place>,
+}
+
+impl Security {
+    pub fn needs_login(&self) -> bool {
+        self.login.as_ref().is_some_and(|login| login.required)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Login {
+    /// A caller without a login is refused. Otherwise a login is only taken note of.
+    pub required: bool,
+    /// `user`, `customer`, and so on. `*` is any actor type.
+    pub actors: Vec<String>,
+    /// Any one of these will do. Never empty.
+    pub schemes: Vec<Scheme>,
+}
+
+/// A way to send a credential.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Scheme {
+    pub carrier: Carrier,
+    pub name: Cow<'static, str>,
+    pub description: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Carrier {
+    /// `Authorization: Bearer …`.
+    Bearer,
+    Cookie(Cow<'static, str>),
+    /// `Authorization: Basic …`.
+    Basic,
+    Header(Cow<'static, str>),
+}

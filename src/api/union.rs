@@ -1,0 +1,157 @@
+//! Spells a union of schemas as simply as it can.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use super::{Kind, ObjectShape, Schema};
+
+/// More cases than this are not compared with each other.
+const MAX_COMPARED: usize = 64;
+
+impl Schema {
+    pub fn any_of(cases: Vec<Schema>) -> Schema {
+        union(cases, |_, _| false)
+    }
+
+    /// As [`any_of`](Self::any_of), but lists become one list, and objects of like keys one object.
+    pub fn merged(cases: Vec<Schema>) -> Schema {
+        union(cases, are_alike)
+    }
+}
+
+type Merges = fn(&Schema, &Schema) -> bool;
+
+fn union(cases: Vec<Schema>, merges: Merges) -> Schema {
+    let mut flat = Vec::with_capacity(cases.len());
+    for case in cases {
+        match case.kind {
+            Kind::AnyOf(inner) if case.description.is_none() && case.default.is_none() => {
+                flat.extend(inner)
+            }
+            Kind::Never => {}
+            _ => flat.push(case),
+        }
+    }
+    if flat.len() <= 1 {
+        return flat.pop().unwrap_or_else(|| Kind::Never.into());
+    }
+    let (mut kept, mut constants, mut is_open, mut is_nullable) =
+        (Vec::<Schema>::new(), Vec::new(), false, false);
+    for case in flat {
+        match case.kind {
+            Kind::Open => is_open = true,
+            Kind::Null => is_nullable = true,
+            Kind::Enum(values) if case.description.is_none() => constants.extend(values),
+            _ if kept.len() > MAX_COMPARED => kept.push(case),
+            _ => add(&mut kept, case, merges),
+        }
+    }
+    if is_open {
+        // Beside "anything", a shape adds no rule, but it still tells a reader what to expect.
+        kept.retain(|case| matches!(case.kind, Kind::Object(_) | Kind::Array(_) | Kind::Ref(_)));
+        kept.push(Schema::default());
+    } else {
+        add_constants(&mut kept, constants);
+        kept.extend(is_nullable.then(|| Kind::Null.into()));
+    }
+    if kept.len() == 1 { kept.remove(0) } else { Kind::AnyOf(kept).into() }
+}
+
+fn add(kept: &mut Vec<Schema>, case: Schema, merges: Merges) {
+    if kept.contains(&case) {
+        return;
+    }
+    let is_plain_string = |schema: &Schema| *schema == Schema::string();
+    if matches!(case.kind, Kind::String(_)) && kept.iter().any(is_plain_string) {
+        return;
+    }
+    if is_plain_string(&case) {
+        kept.retain(|other| !matches!(other.kind, Kind::String(_)));
+    }
+    match kept.iter_mut().find(|other| merges(other, &case)) {
+        Some(other) => merge(other, case),
+        None => kept.push(case),
+    }
+}
+
+fn are_alike(a: &Schema, b: &Schema) -> bool {
+    let within = |a: &ObjectShape, b: &ObjectShape| {
+        a.properties.iter().all(|mine| b.properties.iter().any(|theirs| theirs.name == mine.name))
+    };
+    match (&a.kind, &b.kind) {
+        (Kind::Array(a), Kind::Array(b)) => a.prefix.is_empty() && b.prefix.is_empty(),
+        (Kind::Object(a), Kind::Object(b)) => {
+            a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED
+                && (within(a, b) || within(b, a))
+        }
+        _ => false,
+    }
+}
+
+fn merge(into: &mut Schema, other: Schema) {
+    let either = |mine: &mut Schema, theirs: Schema| {
+        if *mine != theirs {
+            *mine = Schema::merged(vec![std::mem::take(mine), theirs]);
+        }
+    };
+    match (&mut into.kind, other.kind) {
+        // An empty list has open items, and adds nothing to the other's.
+        (Kind::Array(mine), Kind::Array(theirs)) if mine.max_items == Some(0) => *mine = theirs,
+        (Kind::Array(_), Kind::Array(theirs)) if theirs.max_items == Some(0) => {}
+        (Kind::Array(mine), Kind::Array(theirs)) => either(&mut mine.items, theirs.items),
+        (Kind::Object(mine), Kind::Object(mut theirs)) => {
+            for property in &mut mine.properties {
+                match theirs.properties.iter().position(|other| other.name == property.name) {
+                    Some(position) => {
+                        let other = theirs.properties.remove(position);
+                        property.required &= other.required;
+                        either(&mut property.schema, other.schema);
+                    }
+                    None => property.required = false,
+                }
+            }
+            theirs.properties.iter_mut().for_each(|property| property.required = false);
+            mine.properties.extend(theirs.properties);
+            either(&mut mine.additional, theirs.additional);
+        }
+        _ => {}
+    }
+}
+
+/// Puts one enum for each JSON type first, unless that whole type is already a case.
+fn add_constants(kept: &mut Vec<Schema>, constants: Vec<Json>) {
+    let constants: Vec<_> = constants.into_iter().unique().collect();
+    let wholes = [
+        (Json::is_boolean as fn(&Json) -> bool, Kind::Boolean.into()),
+        (Json::is_number, Schema::number()),
+        (Json::is_string, Schema::string()),
+    ];
+    for (is_kind, whole) in wholes {
+        let values: Vec<_> = constants.iter().filter(|value| is_kind(value)).cloned().collect();
+        match values.len() {
+            _ if values.is_empty() || kept.iter().any(|case| case.kind == whole.kind) => {}
+            2 if whole.kind == Kind::Boolean => kept.insert(0, whole),
+            _ => kept.insert(0, Kind::Enum(values).into()),
+        }
+    }
+}
+
+/// A list that the code leaves empty is marked so while unions are merged. What is left of the
+/// marks must go, since a function that we did not follow may have filled the list.
+pub fn reopen_empty_lists(schema: &mut Schema) {
+    match &mut schema.kind {
+        Kind::Array(shape) => {
+            shape.max_items = shape.max_items.filter(|most| *most > 0);
+            reopen_empty_lists(&mut shape.items);
+        }
+        Kind::Object(shape) => {
+            shape
+                .properties
+                .iter_mut()
+                .for_each(|property| reopen_empty_lists(&mut property.schema));
+            reopen_empty_lists(&mut shape.additional);
+        }
+        Kind::AnyOf(cases) => cases.iter_mut().for_each(|case| reopen_empty_lists(case)),
+        _ => {}
+    }
+}

@@ -1,0 +1,221 @@
+//! `query.graph`, `query.index`, remote query, and the helpers and steps around them.
+
+use super::Entities;
+use super::selection::Selection;
+use crate::backends::medusa::errors::may_not_find;
+use crate::http::{Exchange, Phase};
+use crate::typescript::{Call, Evaluator, Item, Loc, Native, Presence, Prop, Props, Value};
+use better_any::tid;
+
+/// A page's `skip` and `take` are those that were given, whatever they are.
+fn page<'a>(ev: &Evaluator<'a>, count: Prop<'a>, pagination: Value<'a>, at: Loc<'a>) -> Value<'a> {
+    let bound = |name| {
+        let given = ev.member(pagination, name, at);
+        let is_absent = |case: Value<'a>| case.is_open() || matches!(case, Value::Undefined);
+        ev.map_cases(given, &|case| match is_absent(case) {
+            true => ev.or_undefined(Value::Number),
+            false => case.widened(),
+        })
+    };
+    ev.object(&[count, Prop::new("skip", bound("skip")), Prop::new("take", bound("take"))])
+}
+
+fn count<'a>() -> Prop<'a> {
+    Prop::new("count", Value::Number)
+}
+
+/// Remote query gives a page where `skip` is among the variables, and else a bare list.
+fn rows_or_page<'a>(
+    ev: &Evaluator<'a>,
+    rows: Value<'a>,
+    variables: Option<Value<'a>>,
+    at: Loc<'a>,
+) -> Value<'a> {
+    let Some(variables) = variables else { return rows };
+    let metadata = page(ev, count(), variables, at);
+    let paged = ev.object(&[Prop::new("rows", rows), Prop::new("metadata", metadata)]);
+    match ev.plain(variables) {
+        Value::Object(known) => match ev.prop(known, "skip") {
+            Some(skip) if !skip.optional => paged,
+            None if known.rest.is_none() => rows,
+            _ => ev.union([rows, paged]),
+        },
+        _ => ev.union([rows, paged]),
+    }
+}
+
+/// What the container gives for `query`, which is also the remote query function.
+#[derive(Clone, Copy)]
+pub struct Query<'a>(pub &'a Entities<'a>);
+tid!(Query<'a>);
+
+impl<'a> Native<'a> for Query<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        ev.promise(self.remote_query(ev, call.arg(0), call.at))
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        matches!(name, "graph" | "index")
+            .then(|| ev.promise(self.graph(ev, name, call.arg(0), call.arg(1), call.at)))
+    }
+}
+
+impl<'a> Query<'a> {
+    /// With `has_one`, a query that finds nothing throws.
+    fn rows(
+        self,
+        ev: &Evaluator<'a>,
+        entity: Value<'a>,
+        fields: Value<'a>,
+        has_one: bool,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        if has_one {
+            may_not_find(ev, at);
+        }
+        if Exchange::current(ev).is_none_or(|it| it.phase.get() != Phase::Handler) {
+            return ev.array_of(Value::UNKNOWN);
+        }
+        let selection = Selection::of(ev, fields);
+        let record = ev.map_cases(entity, &|name| {
+            self.0.record(ev, ev.text(name).and_then(|it| self.0.entity(ev, it)), &selection)
+        });
+        let items = [Item::one(record), Item::many(record)];
+        ev.cell(ev.list(&items[usize::from(!has_one)..]))
+    }
+
+    pub fn graph(
+        self,
+        ev: &Evaluator<'a>,
+        method: &str,
+        config: Value<'a>,
+        options: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let part = |name| ev.member(config, name, at);
+        let data = self.rows(
+            ev,
+            part("entity"),
+            part("fields"),
+            ev.is_set(options, "throwIfKeyNotFound"),
+            at,
+        );
+        let name = if method == "index" { "estimate_count" } else { "count" };
+        let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
+        let is_paged = ev.field(part("pagination"), "skip").is_some();
+        ev.object(&[
+            Prop::new("data", data),
+            Prop { optional: !is_paged, ..Prop::new("metadata", metadata) },
+        ])
+    }
+
+    pub fn graph_step(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let options = ev.field(call.arg(0), "options").unwrap_or(Value::Undefined);
+        let result = self.graph(ev, "graph", call.arg(0), options, call.at);
+        match ev.field(options, "isList").and_then(|flag| ev.truth(flag)) {
+            Some(false) => ev.object(&[Prop::new(
+                "data",
+                first(ev, ev.member(result, "data", call.at), call.at),
+            )]),
+            _ => result,
+        }
+    }
+
+    pub fn remote_query(self, ev: &Evaluator<'a>, config: Value<'a>, at: Loc<'a>) -> Value<'a> {
+        let entity = ev
+            .field(config, "entryPoint")
+            .or_else(|| ev.field(config, "entity"))
+            .unwrap_or(Value::UNKNOWN);
+        let rows = self.rows(ev, entity, ev.member(config, "fields", at), false, at);
+        let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
+        rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
+    }
+
+    pub fn remote_query_step(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let (config, at) = (call.arg(0), call.at);
+        let has_one = ev.is_set(config, "throw_if_key_not_found");
+        let rows = self.rows(
+            ev,
+            ev.member(config, "entry_point", at),
+            ev.member(config, "fields", at),
+            has_one,
+            at,
+        );
+        if ev.field(config, "list").and_then(|flag| ev.truth(flag)) == Some(false) {
+            first(ev, rows, at)
+        } else {
+            rows_or_page(ev, rows, ev.field(config, "variables"), at)
+        }
+    }
+
+    /// Newer versions take one object, and older ones the entity, a filter, the scope and the fields.
+    fn refetch(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let (config, at) = (call.arg(0), call.at);
+        let (entity, fields) = match call.args {
+            [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at)),
+            _ => (config, call.arg(3)),
+        };
+        self.rows(ev, entity, fields, false, at)
+    }
+
+    pub fn refetch_one(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        first(ev, self.refetch(ev, call), call.at)
+    }
+
+    pub fn refetch_many(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let (rows, config, at) = (self.refetch(ev, call), call.arg(0), call.at);
+        let paged = |name, pagination| {
+            let count = Prop { optional: ev.field(pagination, "skip").is_none(), ..count() };
+            let metadata = page(ev, count, pagination, at);
+            ev.object(&[Prop::new(name, rows), Prop::new("metadata", metadata)])
+        };
+        match call.args {
+            [_] => paged("data", ev.member(config, "pagination", at)),
+            [_, _, _, _] => rows,
+            _ => paged("rows", call.arg(4)),
+        }
+    }
+}
+
+/// What a query's validator puts on the request. `data` is what its schema gives out.
+pub fn query_members<'a>(ev: &Evaluator<'a>, data: Value<'a>, config: Value<'a>) -> Vec<Prop<'a>> {
+    let query_config = ev.lazy(move |ev| {
+        // A caller who may pass `fields` can take the defaults away, all but the key.
+        let least = if ev.field(ev.plain(data), "fields").is_some() {
+            Presence::Optional
+        } else {
+            Presence::One
+        };
+        let defaults = ev.field(config, "defaults").map_or(&[][..], |it| ev.iterate(it));
+        let mut fields: Vec<_> = defaults
+            .iter()
+            .map(|item| Item { presence: item.presence.max(least), ..*item })
+            .collect();
+        fields
+            .iter_mut()
+            .filter(|item| ev.text(item.value) == Some("id"))
+            .for_each(|item| item.presence = Presence::One);
+        fields.extend(fields.is_empty().then_some(Item::many(Value::String)));
+        let bounds = ["skip", "take"].map(|name| Prop::new(name, Value::Number));
+        let mut props = Props::default();
+        props.set(Prop::new("fields", ev.list(&fields)));
+        props.set(Prop::new(
+            "pagination",
+            ev.object(if ev.is_set(config, "isList") { &bounds } else { &[] }),
+        ));
+        props.finish(ev)
+    });
+    let list_config = ev.object(&[
+        Prop::new("skip", Value::Number),
+        Prop::new("take", Value::Number),
+        Prop::new("select", Value::UNKNOWN),
+    ]);
+    let configs = ["queryConfig", "remoteQueryConfig"].map(|name| Prop::new(name, query_config));
+    let lists = ["listConfig", "retrieveConfig"].map(|name| Prop::new(name, list_config));
+    let parsed = ["validatedQuery", "filterableFields"].map(|name| Prop::new(name, data));
+    [configs, lists, parsed].concat()
+}
+
+fn first<'a>(ev: &Evaluator<'a>, rows: Value<'a>, at: Loc<'a>) -> Value<'a> {
+    ev.member(rows, "0", at)
+}

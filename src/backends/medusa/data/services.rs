@@ -1,0 +1,190 @@
+//! The methods that `MedusaService` generates for each model.
+
+use super::Entities;
+use super::models::Model;
+use super::plural::singulars;
+use super::selection::Selection;
+use crate::backends::medusa::errors::may_not_find;
+use crate::http::{Exchange, InputValue};
+use crate::libraries::guard::Part;
+use crate::typescript::{Call, Evaluator, Loc, Native, Presence, Prop, Props, Value};
+use better_any::tid;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verb {
+    ListAndCount,
+    List,
+    Retrieve,
+    Create,
+    Update,
+    Delete,
+    SoftDelete,
+    Restore,
+}
+
+/// Longer prefixes stand before those that they start with.
+const VERBS: [(&str, Verb); 8] = [
+    ("listAndCount", Verb::ListAndCount),
+    ("list", Verb::List),
+    ("retrieve", Verb::Retrieve),
+    ("create", Verb::Create),
+    ("update", Verb::Update),
+    ("delete", Verb::Delete),
+    ("softDelete", Verb::SoftDelete),
+    ("restore", Verb::Restore),
+];
+
+/// What `MedusaService` makes of an object of models: a class, and its instances too.
+pub struct Service<'a> {
+    entities: &'a Entities<'a>,
+    pub models: Value<'a>,
+}
+tid!(Service<'a>);
+
+pub fn service<'a>(ev: &Evaluator<'a>, entities: &'a Entities<'a>, models: Value<'a>) -> Value<'a> {
+    ev.native(Service { entities, models })
+}
+
+impl<'a> Native<'a> for Service<'a> {
+    fn call(&'a self, _: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
+        Value::Native(self)
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        self.generated_method(ev, name, call).map(|result| ev.promise(result))
+    }
+}
+
+impl<'a> Service<'a> {
+    fn generated_method(
+        &self,
+        ev: &Evaluator<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        let (verb, noun) =
+            VERBS.iter().find_map(|(prefix, verb)| Some((*verb, name.strip_prefix(prefix)?)))?;
+        let Value::Object(models) = ev.force(self.models) else { return None };
+        let keyed =
+            |key: String| models.props.iter().find(|prop| prop.name.eq_ignore_ascii_case(&key));
+        let model = Model::of(ev, singulars(noun).find_map(keyed)?.value);
+        let record = |config| self.entities.record(ev, model, &selection(ev, config, call.at));
+        let list = |record| ev.cell(ev.array_of(record));
+        if let Some(exchange) = Exchange::current(ev)
+            && !matches!(verb, Verb::List | Verb::ListAndCount | Verb::Retrieve)
+        {
+            exchange.writes.set(true);
+        }
+        Some(match verb {
+            Verb::List => list(record(call.arg(1))),
+            Verb::ListAndCount => ev.list_of([list(record(call.arg(1))), Value::Number]),
+            Verb::Retrieve => {
+                may_not_find(ev, call.at);
+                record(call.arg(1))
+            }
+            Verb::Create | Verb::Update => {
+                let (given, record) = (call.arg(0), record(Value::Undefined));
+                if let Some(model) = model {
+                    mark_absent(ev, model, record, given, verb == Verb::Create);
+                    self.observe_written(ev, model, call);
+                }
+                ev.map_cases(given, &|case| match ev.plain(case) {
+                    Value::List(_) => list(record),
+                    Value::Object(object)
+                        if verb == Verb::Update && ev.prop(object, "selector").is_some() =>
+                    {
+                        list(record)
+                    }
+                    unknown if unknown.is_open() && ev.downcast::<InputValue>(case).is_none() => {
+                        ev.union([record, list(record)])
+                    }
+                    _ => record,
+                })
+            }
+            Verb::Delete => Value::Undefined,
+            Verb::SoftDelete | Verb::Restore => Value::UNKNOWN,
+        })
+    }
+
+    /// What a request hands straight to `create` or `update` has the model's columns.
+    fn observe_written(&self, ev: &Evaluator<'a>, model: &'a Model<'a>, call: &Call<'a>) {
+        let Value::Object(row) = model.row(ev) else { return };
+        let columns = ev.lazy(move |ev| {
+            let mut props = Props::of(row);
+            props.retain(|prop| {
+                !matches!(prop.name, "id" | "created_at" | "updated_at" | "deleted_at")
+                    && !prop.name.starts_with("raw_")
+            });
+            props.iter_mut().for_each(|prop| prop.optional = true);
+            props.finish(ev)
+        });
+        for given in call.args.iter().take(2) {
+            let given = ev
+                .field(*given, "selector")
+                .and_then(|_| ev.field(*given, "data"))
+                .unwrap_or(*given);
+            match ev.force(given) {
+                Value::List(_) => ev.typed_as(given, ev.array_of(columns), call.at),
+                Value::Native(_) if !is_whole_body(ev, given) => continue,
+                _ => ev.typed_as(given, columns, call.at),
+            };
+        }
+    }
+}
+
+fn is_whole_body<'a>(ev: &Evaluator<'a>, value: Value<'a>) -> bool {
+    ev.downcast::<InputValue>(value)
+        .is_some_and(|it| it.input.parent.is_none() && it.input.part == Part::Body)
+}
+
+/// A created record lacks each empty foreign key, and an updated one each column that was given as
+/// `undefined`.
+fn mark_absent<'a>(
+    ev: &Evaluator<'a>,
+    model: &Model<'a>,
+    record: Value<'a>,
+    given: Value<'a>,
+    is_new: bool,
+) {
+    let (Value::Cell(slot), Value::Object(row)) = (record, ev.force(record)) else { return };
+    let given = if let Value::List(_) = ev.force(given) { ev.element(given) } else { given };
+    let data = ev.field(given, "selector").and_then(|_| ev.field(given, "data")).unwrap_or(given);
+    let has = |value, wanted: fn(&Value) -> bool| ev.cases(value).iter().any(wanted);
+    let is_absent = |column: &Prop<'a>| match (is_new, ev.force(data)) {
+        _ if !has(column.value, |case| matches!(case, Value::Null)) => false,
+        (true, _) => column.name.ends_with("_id") && ev.field(model.schema, column.name).is_none(),
+        (false, Value::Object(data)) => ev.prop(data, column.name).is_some_and(|prop| {
+            has(prop.value, |case| case.is_open() || matches!(case, Value::Undefined))
+        }),
+        _ => false,
+    };
+    if row.props.iter().any(is_absent) {
+        let mut props = Props::of(row);
+        props.iter_mut().for_each(|column| column.optional |= is_absent(column));
+        ev.write(slot, props.finish(ev));
+    }
+}
+
+/// The `select` and `relations` of a method's configuration.
+fn selection<'a>(ev: &Evaluator<'a>, config: Value<'a>, at: Loc<'a>) -> Selection<'a> {
+    let mut selection = Selection::default();
+    let select = ev.map_cases(config, &|case| match ev.force(case) {
+        Value::Undefined | Value::Null => Value::Undefined,
+        _ => ev.member(case, "select", at),
+    });
+    let has_no_select = ev.force(select).is_nullish();
+    selection.add_all(ev, ev.iterate(select), "");
+    if ev.cases(select).iter().any(|case| case.is_nullish()) {
+        selection.add("*", "", has_no_select);
+    }
+    let relations = ev.field(config, "relations").map_or(&[][..], |it| ev.iterate(it));
+    for item in relations {
+        // Each step of a nested relation is loaded whole.
+        let Some(path) = ev.text(item.value) else { continue };
+        for end in path.match_indices('.').map(|(at, _)| at).chain([path.len()]) {
+            let is_whole = has_no_select || !selection.picks_from(&path[..end]);
+            selection.add(&path[..end], "*", is_whole && item.presence == Presence::One);
+        }
+    }
+    selection
+}

@@ -1,0 +1,76 @@
+//! `MedusaError`, and what Medusa's error handler answers.
+
+use itertools::Itertools;
+
+use crate::api::{Property, Schema};
+use crate::http::{Failure, message_body};
+use crate::typescript::{Describer, Evaluator, Loc, Prop, Value};
+
+pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.function_with(
+        |ev, call| error(ev, call.arg(0)),
+        |ev, name| match name {
+            "Types" | "Codes" => Some(types(ev)),
+            "isMedusaError" => Some(ev.function(|_, _| Value::Boolean)),
+            _ => None,
+        },
+    )
+}
+
+pub fn types<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.namespace(|ev, name| Some(Value::Str(ev.alloc_str(&name.to_lowercase()))))
+}
+
+fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>) -> Value<'a> {
+    let texts = ["message", "code"].map(|name| Prop::optional(name, Value::String));
+    ev.object(&[Prop::new("type", kind), texts[0], texts[1]])
+}
+
+/// On some path, a record is not found.
+pub fn may_not_find<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
+    ev.maybe(|| {
+        ev.throw(error(ev, Value::Str("not_found")), at);
+        Value::Never
+    });
+}
+
+pub fn replies<'a>(
+    describer: &mut Describer<'_, 'a>,
+    failure: Failure<'a>,
+    has_error_handler: bool,
+) -> Vec<(u16, Schema)> {
+    let statuses = match failure {
+        Failure::NoLogin => return vec![(401, message_body(describer))],
+        Failure::Invalid => vec![400],
+        Failure::Thrown(error, at) => statuses(describer.ev, error, at),
+    };
+    let field = |(name, required): (&str, bool)| Property {
+        name: name.into(),
+        required,
+        schema: Schema::string(),
+    };
+    let fields = [("type", true), ("message", true), ("code", false)];
+    let body = match has_error_handler {
+        true => Schema::default(),
+        false => describer.define("MedusaError", || Schema::object(fields.map(field).into())),
+    };
+    statuses.into_iter().map(|status| (status, body.clone())).collect()
+}
+
+/// The status for each case of what is thrown.
+fn statuses<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
+    let is_known = |case: &Value<'a>| {
+        matches!(ev.force(*case), Value::Object(_) | Value::Instance(_) | Value::Error)
+    };
+    let errors = ev.cases(error).into_iter().filter(is_known);
+    let status = |kind| match ev.text(kind) {
+        Some("invalid_data" | "not_allowed") => 400,
+        Some("unauthorized") => 401,
+        Some("forbidden") => 403,
+        Some("not_found") => 404,
+        Some("conflict") => 409,
+        Some("duplicate_error" | "payment_authorization_error") => 422,
+        _ => 500,
+    };
+    errors.flat_map(|case| ev.cases(ev.member(case, "type", at))).map(status).unique().collect()
+}

@@ -1,0 +1,115 @@
+//! Tells the evaluator where packages lie, how much of each to read, and which zod it uses.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use semver::Version;
+
+use crate::libraries::zod;
+use crate::project::{self, Manifest, Project};
+use crate::typescript::{self, PackageFolder, Reading, Source};
+
+pub const SCOPE: &str = "@medusajs/";
+pub const MEDUSA: &str = "@medusajs/medusa";
+pub const FRAMEWORK: &str = "@medusajs/framework";
+pub const CORE_FLOWS: &str = "@medusajs/core-flows";
+pub const TYPES: &str = "@medusajs/types";
+pub const UTILS: &str = "@medusajs/utils";
+
+pub struct Installed<'p> {
+    project: &'p Project,
+    pub(super) packages: &'p project::Packages,
+    medusas_zod: OnceLock<Version>,
+    /// By the package that imports it. The project itself has no name here.
+    own_zods: Mutex<FxHashMap<Option<String>, Version>>,
+}
+
+pub fn is_medusas(source: &Source) -> bool {
+    source.package.is_some_and(|package| package.starts_with(SCOPE))
+}
+
+pub fn manifest(folder: &Path) -> Manifest {
+    Manifest::read(folder).ok().flatten().unwrap_or_default()
+}
+
+impl<'p> Installed<'p> {
+    pub fn new(project: &'p Project, packages: &'p project::Packages) -> Self {
+        packages.prefetch(&[MEDUSA, FRAMEWORK, TYPES, UTILS]);
+        Installed { project, packages, medusas_zod: OnceLock::new(), own_zods: Mutex::default() }
+    }
+
+    /// The folder of one of Medusa's packages.
+    pub fn folder(&self, package: &str) -> Option<PathBuf> {
+        self.packages.locate(package)
+    }
+
+    fn medusas_zod(&self) -> Version {
+        let pinned = |package| {
+            let manifest = manifest(&self.folder(package)?);
+            Version::parse(manifest.range("zod")?.trim_start_matches(['^', '~'])).ok()
+        };
+        let through_deps = || {
+            manifest(&self.folder(FRAMEWORK)?).range("@medusajs/deps")?;
+            pinned("@medusajs/deps")
+        };
+        let find = || pinned(FRAMEWORK).or_else(|| pinned(MEDUSA)).or_else(through_deps);
+        self.medusas_zod.get_or_init(|| find().unwrap_or(Version::new(4, 0, 0))).clone()
+    }
+
+    fn own_zod(&self, source: &Source) -> Version {
+        let find = || {
+            let installed = project::installed(source.folder(), "zod").next();
+            let version = installed.and_then(|folder| project::version_in(&folder));
+            version
+                .or_else(|| self.project.locked_version("zod"))
+                .unwrap_or_else(|| self.medusas_zod())
+        };
+        let mut known = self.own_zods.lock().unwrap_or_else(PoisonError::into_inner);
+        known.entry(source.package.map(String::from)).or_insert_with(find).clone()
+    }
+}
+
+impl zod::Versions for Installed<'_> {
+    fn of(&self, specifier: &str, importer: &Source) -> Option<Version> {
+        match specifier {
+            "@medusajs/framework/zod" | "@medusajs/deps/zod" => Some(self.medusas_zod()),
+            "zod" | "zod/v3" | "zod/v4" if is_medusas(importer) => Some(self.medusas_zod()),
+            "zod" | "zod/v3" | "zod/v4" => Some(self.own_zod(importer)),
+            _ => None,
+        }
+    }
+}
+
+impl typescript::Packages for Installed<'_> {
+    fn locate(&self, package: &str) -> Option<PackageFolder> {
+        match self.project.workspaces.get(package) {
+            Some(path) => Some(PackageFolder { path: path.clone(), is_workspace: true }),
+            None if package.starts_with(SCOPE) => {
+                self.folder(package).map(|path| PackageFolder { path, is_workspace: false })
+            }
+            None => None,
+        }
+    }
+
+    fn reading(&self, package: &str, folder: &Path) -> Reading {
+        // Core's workflows declare their results, and their code reaches most of Medusa.
+        if package == CORE_FLOWS {
+            return Reading::Declarations;
+        }
+        let builds_schemas =
+            |manifest: Manifest| manifest.uses_medusa() || manifest.range("zod").is_some();
+        match package.starts_with(SCOPE) || builds_schemas(manifest(folder)) {
+            true => Reading::Code,
+            false => Reading::Types,
+        }
+    }
+
+    fn output_folders(&self) -> &[&str] {
+        &["dist", ".medusa/server"]
+    }
+
+    fn is_tsc_output(&self, package: &str) -> bool {
+        package.starts_with(SCOPE)
+    }
+}

@@ -1,0 +1,166 @@
+//! Medusa v2: core, plugins and the project's own routes.
+
+mod config;
+mod container;
+mod data;
+mod errors;
+mod exports;
+mod flags;
+mod installed;
+mod layers;
+mod middlewares;
+mod release;
+mod request;
+mod router;
+mod security;
+mod workflows;
+
+use std::cell::Cell;
+
+use anyhow::{Result, bail};
+
+use self::config::Config;
+use self::data::Entities;
+pub use self::data::RecordTypes;
+use self::flags::Flags;
+pub use self::installed::{Installed, is_medusas};
+use self::layers::Layers;
+use self::release::Release;
+use self::router::Router;
+use crate::api::{Operation, Schema, Scheme};
+use crate::diagnostic::{Code, Input, Lack};
+use crate::http::{Backend, Declared, Exchange, Failure, Findings, Inputs, Route};
+use crate::project::Project;
+use crate::typescript::{Closure, Describer, Evaluator, Loc, Value};
+
+pub struct Medusa<'a> {
+    project: &'a Project,
+    installed: &'a Installed<'a>,
+    /// Core's own routes are wanted too.
+    with_core: bool,
+    release: Release<'a>,
+    entities: Entities<'a>,
+    flags: Flags<'a>,
+    has_error_handler: Cell<bool>,
+}
+
+impl<'a> Medusa<'a> {
+    pub fn new(project: &'a Project, installed: &'a Installed<'a>, with_core: bool) -> Self {
+        Medusa {
+            project,
+            installed,
+            with_core,
+            release: Release::new(installed),
+            entities: Entities::new(installed),
+            flags: Flags::default(),
+            has_error_handler: Cell::default(),
+        }
+    }
+
+    fn missing_packages(&self, findings: &Findings) -> Result<Vec<Lack>> {
+        let lacks = self.installed.packages.lacks();
+        let medusa = Input::MedusaPackage(installed::MEDUSA.into());
+        let Some(Lack { cause, .. }) = lacks.iter().find(|it| it.input == medusa).or(lacks.first())
+        else {
+            return Ok(lacks);
+        };
+        if self.with_core {
+            bail!("{cause}");
+        }
+        let message = format!("Medusa's own types, validators and logins may be missing: {cause}");
+        let remedy = "Install the project's packages, or run once with a network.";
+        findings.warn_of_file(
+            Code::Unresolved,
+            &self.project.root.join("package.json"),
+            message,
+            remedy,
+        );
+        Ok(lacks)
+    }
+}
+
+impl<'a> Backend<'a> for Medusa<'a> {
+    fn read_routes(
+        &'a self,
+        ev: &Evaluator<'a>,
+        findings: &Findings,
+        describe: &mut dyn FnMut(Vec<Route<'a>>),
+    ) -> Result<Inputs> {
+        let config = Config::read(ev, self.project);
+        let Layers { found: layers, plugins, mut lacks } = layers::of(ev, self, &config, findings);
+        let files = router::Files::find(&layers, self.with_core)?;
+        let modules = &self.entities.modules;
+        modules.open(&self.project.root, &layers, config.modules);
+        ev.sources.while_loading(&files.to_load(modules.entry_files()), || {
+            let router = Router::new(ev, self, &files, findings);
+            describe(router.routes());
+            router.report_idle_middlewares();
+        });
+        ev.check()?;
+        lacks.extend(self.missing_packages(findings)?);
+        Ok(Inputs { plugins, lacks })
+    }
+
+    fn schemes(&self) -> Vec<Scheme> {
+        security::SCHEMES.map(Clone::clone).into()
+    }
+
+    fn error_replies(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        failure: Failure<'a>,
+    ) -> Vec<(u16, Schema)> {
+        errors::replies(describer, failure, self.has_error_handler.get())
+    }
+
+    fn declared(
+        &self,
+        ev: &Evaluator<'a>,
+        exchange: &Exchange<'a>,
+        ty: Value<'a>,
+        at: Loc<'a>,
+    ) -> Declared<'a> {
+        request::declared(ev, exchange, ty, at)
+    }
+
+    fn request_member(
+        &'a self,
+        ev: &Evaluator<'a>,
+        exchange: &'a Exchange<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        request::member(ev, self, exchange, name, at)
+    }
+
+    fn keeps_request_member(&self, name: &str) -> bool {
+        matches!(name, "validatedBody" | "validatedQuery")
+    }
+
+    fn may_guard(&self, middleware: &Closure<'a>) -> bool {
+        let source = middleware.at().source;
+        !is_medusas(source) || release::wraps_guards(source)
+    }
+
+    /// Where types tell what a handler takes and sends, most of Medusa need not be read.
+    fn needs_data(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
+        let Declared { body, reply, .. } = exchange.declared.get();
+        let knows_body = body.is_some()
+            || !route.method.takes_body()
+            || exchange.assigned("validatedBody").is_some();
+        route.handler.at.source.package != Some(installed::MEDUSA)
+            && !(reply.is_some() && knows_body)
+    }
+
+    fn review(
+        &self,
+        route: &Route<'a>,
+        exchange: &Exchange<'a>,
+        operation: &mut Operation,
+        findings: &Findings,
+    ) {
+        request::add_locale(&self.release, operation);
+        request::check_validator(route, exchange, findings);
+        security::check_login(operation, route.handler.at, findings);
+    }
+}

@@ -1,0 +1,103 @@
+//! Where Medusa's releases differ, as the text of the project's own packages shows it.
+//!
+//! All searching of Medusa's source text is here. Each search stands in for code that sets up the
+//! server, which the evaluator does not run. There is no table of versions.
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use super::installed::{FRAMEWORK, Installed, SCOPE, UTILS};
+use crate::project::read_text;
+use crate::typescript::Source;
+
+pub struct Release<'a> {
+    installed: &'a Installed<'a>,
+    config: OnceCell<Option<String>>,
+    router: OnceCell<Option<String>>,
+    dialect: OnceCell<Dialect>,
+}
+
+/// How the router treats matchers.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    /// Some releases turn a `RegExp` matcher into text, slashes and all.
+    pub keeps_regex: bool,
+    /// Some releases lose the matcher `/` while they sort.
+    pub keeps_root: bool,
+    pub is_express_5: bool,
+}
+
+impl<'a> Release<'a> {
+    pub fn new(installed: &'a Installed<'a>) -> Self {
+        Release {
+            installed,
+            config: OnceCell::new(),
+            router: OnceCell::new(),
+            dialect: OnceCell::new(),
+        }
+    }
+
+    fn read(&self, package: &str, file: &str) -> Option<String> {
+        read_text(&self.installed.folder(package)?.join(file)).ok()
+    }
+
+    fn config(&self) -> Option<&str> {
+        self.config.get_or_init(|| self.read(UTILS, "dist/common/define-config.js")).as_deref()
+    }
+
+    fn router_mentions(&self, text: &str) -> bool {
+        let code = self.router.get_or_init(|| self.read(FRAMEWORK, "dist/http/router.js"));
+        code.as_ref().is_some_and(|code| code.contains(text))
+    }
+
+    /// Newer routers give this prefix a login of its own.
+    pub fn guards_rbac(&self) -> bool {
+        self.router_mentions("\"/rbac\"")
+    }
+
+    /// Newer routers take `locale` out of every query under `/store`.
+    pub fn takes_locale(&self) -> bool {
+        self.router_mentions("applyLocale")
+    }
+
+    /// The plugins that `defineConfig` adds unasked.
+    pub fn default_plugins(&self) -> impl Iterator<Item = &str> {
+        let mut functions = self.config().unwrap_or_default().split("\nfunction ");
+        let function = functions.find(|it| it.starts_with("resolvePlugins("));
+        let quoted = function.unwrap_or_default().split("resolve: \"").skip(1);
+        quoted.filter_map(|rest| rest.split('"').next()).filter(|name| name.starts_with(SCOPE))
+    }
+
+    /// Whether `defineConfig` adds a module unasked. It lists those before the ones that only
+    /// Medusa Cloud gets.
+    pub fn has_default_module(&self, key: &str) -> Option<bool> {
+        let defaults = self.config()?.split("cloudModules").next()?;
+        Some(defaults.contains(&format!("Modules.{}]", key.to_uppercase())))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        *self.dialect.get_or_init(|| match self.installed.folder(FRAMEWORK) {
+            Some(framework) => Dialect::of(&framework.join("dist/http")),
+            None => Dialect { keeps_regex: true, keeps_root: true, is_express_5: true },
+        })
+    }
+}
+
+impl Dialect {
+    fn of(http: &Path) -> Dialect {
+        // The first releases have neither file, and hand each matcher to Express as it is.
+        let shows =
+            |file, text| read_text(&http.join(file)).ok().is_none_or(|it| it.contains(text));
+        Dialect {
+            keeps_regex: shows("middleware-file-loader.js", "instanceof RegExp"),
+            keeps_root: shows("routes-sorter.js", "!segments.length"),
+            is_express_5: http.join("utils/to-express-path.js").is_file(),
+        }
+    }
+}
+
+/// Core's middlewares only prepare filters, and are not worth running, but for those that choose
+/// a validator or pass the request to another middleware.
+pub fn wraps_guards(source: &Source) -> bool {
+    source.path.ends_with("unless-path.js") || source.mentions("validateAndTransform")
+}

@@ -1,0 +1,246 @@
+//! Which handler answers a request, and which middlewares run before it.
+
+mod entries;
+mod files;
+mod handlers;
+
+mod order;
+
+use std::cell::{Cell, OnceCell};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use self::entries::Entries;
+use self::entries::Entry;
+use self::files::File;
+pub use self::files::Files;
+use self::handlers::Handler;
+use self::order::Key;
+use super::middlewares::ADDITIONAL_DATA;
+use super::{Medusa, security};
+use crate::api::Method;
+use crate::diagnostic::Code;
+use crate::http::Findings;
+use crate::http::matcher::Matcher;
+use crate::http::pattern::sample;
+use crate::http::{Middlewares, Route};
+use crate::libraries::guard::Guard;
+use crate::project::slashed;
+use crate::typescript::{Evaluator, Prop, Value};
+use std::path::Path;
+
+struct Pattern<'r, 'a> {
+    text: &'r str,
+    matcher: Matcher,
+    files: &'r [File<'r>],
+    handlers: OnceCell<Vec<Handler<'r, 'a>>>,
+}
+
+pub struct Router<'r, 'a> {
+    ev: &'r Evaluator<'a>,
+    medusa: &'a Medusa<'a>,
+    findings: &'r Findings,
+    files: &'r Files<'r>,
+    entries: Entries<'a>,
+    patterns: Vec<Pattern<'r, 'a>>,
+    /// Positions count the entries first, and then the patterns. They are listed by their fixed
+    /// start, each with its rank in Express's stack.
+    by_start: FxHashMap<String, Vec<(usize, usize)>>,
+    /// The entries with an `additionalDataValidator`, the strongest first.
+    settings: Vec<usize>,
+    is_matched: Vec<Cell<bool>>,
+}
+
+impl<'r, 'a> Router<'r, 'a> {
+    pub fn new(
+        ev: &'r Evaluator<'a>,
+        medusa: &'a Medusa<'a>,
+        files: &'r Files<'r>,
+        findings: &'r Findings,
+    ) -> Self {
+        let mut entries = Entries::default();
+        files.middlewares.iter().for_each(|file| entries.read(ev, medusa, &file.path, findings));
+        let patterns = files.routes.iter().map(|(text, files)| Pattern {
+            text,
+            matcher: Matcher::of_route(text),
+            files,
+            handlers: OnceCell::new(),
+        });
+        let patterns: Vec<_> = patterns.collect();
+
+        let entry_keys =
+            entries.all.iter().map(|entry| Key::new(entry.text, entry.methods.is_some()));
+        let keys: Vec<_> =
+            entry_keys.chain(patterns.iter().map(|it| Key::new(Some(it.text), true))).collect();
+        let matchers: Vec<_> = entries
+            .all
+            .iter()
+            .map(|it| &it.matcher)
+            .chain(patterns.iter().map(|it| &it.matcher))
+            .collect();
+        let mut by_start = FxHashMap::<_, Vec<_>>::default();
+        for (rank, position) in order::sorted(&keys, order::OF_HANDLERS).into_iter().enumerate() {
+            by_start.entry(matchers[position].fixed_start()).or_default().push((rank, position));
+        }
+
+        let settings: Vec<_> =
+            entries.all.iter().positions(|entry| entry.additional_data.is_some()).collect();
+        let keys: Vec<_> =
+            settings.iter().map(|&at| Key::new(entries.all[at].text, true)).collect();
+        let settings =
+            order::sorted(&keys, order::OF_SETTINGS).into_iter().map(|at| settings[at]).collect();
+        let is_matched = vec![Cell::new(false); entries.all.len()];
+        Router { ev, medusa, findings, files, entries, patterns, by_start, settings, is_matched }
+    }
+
+    fn handlers<'s>(&self, pattern: &'s Pattern<'r, 'a>) -> &'s [Handler<'r, 'a>] {
+        pattern.handlers.get_or_init(|| handlers::of(self.ev, pattern.files, self.findings))
+    }
+
+    /// The routes to describe.
+    pub fn routes(&self) -> Vec<Route<'a>> {
+        let is_described = |file: &File| self.files.is_described(file);
+        let patterns =
+            self.patterns.iter().filter(move |pattern| pattern.files.iter().any(is_described));
+        patterns
+            .flat_map(move |pattern| {
+                let handlers =
+                    self.handlers(pattern).iter().filter(move |handler| is_described(handler.file));
+                handlers.filter_map(|handler| self.route(pattern.text, *handler))
+            })
+            .collect()
+    }
+
+    /// The positions that may match a path, in Express's order.
+    fn candidates(&self, path: &str) -> impl Iterator<Item = usize> + use<> {
+        let path = path.to_lowercase();
+        let ends = path.match_indices('/').map(|(at, _)| at).chain([path.len()]);
+        let lists = ends.filter_map(|end| self.by_start.get(&path[..end]));
+        lists.flatten().copied().sorted_unstable().map(|(_, position)| position)
+    }
+
+    /// `None` where another route answers first.
+    fn route(&self, pattern: &str, handler: Handler<'_, 'a>) -> Option<Route<'a>> {
+        let (method, sample) = (handler.method, sample(pattern));
+        let (mut before, mut has_answered) = (Vec::new(), false);
+        for position in self.candidates(&sample) {
+            if let Some(entry) = self.entries.all.get(position) {
+                if let Some(taken) =
+                    entry.matcher.take(&sample, entry.is_mount()).filter(|_| entry.covers(method))
+                {
+                    self.is_matched[position].set(true);
+                    before.extend((!has_answered).then_some(Middlewares {
+                        list: entry.middlewares,
+                        mounted: if entry.is_mount() { taken } else { 0 },
+                        is_sure: entry.is_sure,
+                        at: entry.file,
+                    }));
+                }
+                continue;
+            }
+            let other = &self.patterns[position - self.entries.all.len()];
+            has_answered |= other.text == pattern;
+            if !has_answered && self.answers(other, method, &sample) {
+                let message = format!(
+                    "`{0} {pattern}` never runs, because `{0} {1}` answers first",
+                    method.name(),
+                    other.text
+                );
+                let remedy = "Give its parameters the same names to replace that route, or choose another path.";
+                self.findings.warn(Code::ShadowedRoute, handler.at(), message, remedy);
+                return None;
+            }
+        }
+        let mut settings = self.settings.iter().map(|&position| &self.entries.all[position]);
+        let setting = settings
+            .find(|entry| entry.covers(method) && entry.matcher.take(&sample, false).is_some());
+        let additional_data = setting.and_then(|it| it.additional_data).unwrap_or(Value::Undefined);
+        let (ev, file, layer) = (self.ev, Path::new(&handler.file.path), handler.file.layer);
+        ev.start_task();
+        Some(Route {
+            method,
+            pattern: ev.alloc_str(pattern),
+            middlewares: before,
+            handler: handler.describe(ev),
+            request_members: vec![Prop::new(ADDITIONAL_DATA, additional_data)],
+            security: security::by_prefix(ev, &self.medusa.release, pattern, handler.module),
+            origin: layer.origin.clone(),
+            source: slashed(file.strip_prefix(&layer.root).unwrap_or(file)),
+            feature_flag: handler.feature_flag,
+        })
+    }
+
+    fn answers(&self, pattern: &Pattern<'r, 'a>, method: Method, path: &str) -> bool {
+        pattern.matcher.take(path, false).is_some()
+            && self.handlers(pattern).iter().any(|it| it.method == method)
+    }
+
+    /// Warns of the project's middlewares that have no effect. The routes must have been read.
+    pub fn report_idle_middlewares(&self) {
+        let ev = self.ev;
+        let unmatched = self
+            .entries
+            .all
+            .iter()
+            .zip(&self.is_matched)
+            .filter(|(_, is_matched)| !is_matched.get());
+        for (entry, _) in unmatched.filter(|(entry, _)| entry.file.source.package.is_none()) {
+            ev.start_task();
+            let mut guards = ev
+                .iterate(entry.middlewares)
+                .iter()
+                .filter_map(|item| ev.downcast::<Guard>(item.value));
+            if let Some(guard) = guards.find(|guard| guard.is_validator())
+                && !self.may_cover_a_route(entry)
+            {
+                let methods =
+                    entry.methods.iter().flatten().map(|method| format!("{method} ")).join("or ");
+                let message = format!(
+                    "the validator for `{methods}{}` matches no route",
+                    entry.text.unwrap_or("this RegExp")
+                );
+                self.findings.warn(
+                    Code::UnmatchedValidator,
+                    guard.at,
+                    message,
+                    "Correct the matcher or the method, or remove the entry.",
+                );
+            }
+        }
+        for file in self.files.named_middleware.iter().filter(|file| !ev.has_read(file)) {
+            let source = ev.sources.load(file);
+            if let Some(at) = source.find("matcher:") {
+                let message = "Medusa never loads these middlewares, so they guard nothing";
+                self.findings.warn(
+                    Code::UnloadedMiddlewares,
+                    at,
+                    message.into(),
+                    "Add them to the default export of `src/api/middlewares.ts`.",
+                );
+            }
+        }
+    }
+
+    /// Whether an entry covers a route that was not described, or some values of a parameter.
+    fn may_cover_a_route(&self, entry: &Entry<'a>) -> bool {
+        if let Matcher::Nothing = entry.matcher {
+            return false;
+        }
+        let own_sample = entry.text.map(sample);
+        let is_covered = |pattern: &&Pattern| {
+            let is_undescribed = pattern.files.iter().any(|file| !self.files.is_described(file));
+            (is_undescribed
+                && entry.matcher.take(&sample(pattern.text), entry.is_mount()).is_some())
+                || own_sample
+                    .as_ref()
+                    .is_some_and(|path| pattern.matcher.take(path, false).is_some())
+        };
+        self.files.has_skipped(&entry.matcher.fixed_start())
+            || self
+                .patterns
+                .iter()
+                .filter(is_covered)
+                .any(|pattern| self.handlers(pattern).iter().any(|it| entry.covers(it.method)))
+    }
+}

@@ -1,0 +1,71 @@
+//! Medusa's ways to log in, and the login that a route has by its prefix.
+
+use std::borrow::Cow::Borrowed;
+
+use super::release::Release;
+use crate::api::{Carrier, Login, Operation, Origin, Scheme, Security, Status};
+use crate::diagnostic::Code;
+use crate::http::Findings;
+use crate::typescript::{Evaluator, Loc, Module};
+
+pub static BEARER: Scheme = Scheme {
+    carrier: Carrier::Bearer,
+    name: Borrowed("jwt_token"),
+    description: "A token from an `/auth` route.",
+};
+pub static SESSION: Scheme = Scheme {
+    carrier: Carrier::Cookie(Borrowed("connect.sid")),
+    name: Borrowed("cookie_auth"),
+    description: "The cookie that `POST /auth/session` sets.",
+};
+pub static SECRET_KEY: Scheme = Scheme {
+    carrier: Carrier::Basic,
+    name: Borrowed("secret_key"),
+    description: "A secret API key as the user name, with no password.",
+};
+static PUBLISHABLE_KEY: Scheme = Scheme {
+    carrier: Carrier::Header(Borrowed("x-publishable-api-key")),
+    name: Borrowed("publishable_key"),
+    description: "A publishable API key. It names the sales channels, and is no login.",
+};
+pub static SCHEMES: [&Scheme; 4] = [&BEARER, &SESSION, &SECRET_KEY, &PUBLISHABLE_KEY];
+
+pub fn prefix(path: &str) -> String {
+    path.split('/').nth(1).unwrap_or_default().to_lowercase()
+}
+
+/// `AUTHENTICATE = false` in the route's file lifts the login, but not the key.
+pub fn by_prefix<'a>(
+    ev: &Evaluator<'a>,
+    release: &Release,
+    pattern: &str,
+    file: &'a Module<'a>,
+) -> Security {
+    let login = |required, actor: &str, schemes: &[&Scheme]| {
+        let flag = ev.export(file, "AUTHENTICATE");
+        let is_lifted = flag.is_some_and(|flag| ev.truth(flag) == Some(false));
+        let schemes = schemes.iter().copied().cloned().collect();
+        (!is_lifted).then(|| Login { required, actors: vec![actor.into()], schemes })
+    };
+    let (keys, login) = match &*prefix(pattern) {
+        "admin" => (None, login(true, "user", &[&BEARER, &SESSION, &SECRET_KEY])),
+        "store" => (Some(PUBLISHABLE_KEY.clone()), login(false, "customer", &[&BEARER, &SESSION])),
+        "rbac" if release.guards_rbac() => (None, login(true, "user", &[&BEARER, &SESSION])),
+        _ => (None, None),
+    };
+    Security { keys: keys.into_iter().collect(), login, places: Vec::new() }
+}
+
+pub fn check_login(operation: &Operation, at: Loc, findings: &Findings) {
+    let checks_by_itself =
+        [401, 403].iter().any(|code| operation.responses.contains_key(&Status::Code(*code)));
+    if prefix(&operation.path) == "admin"
+        && operation.origin != Origin::Core
+        && !operation.security.needs_login()
+        && !checks_by_itself
+    {
+        let message = format!("`{} {}` needs no login", operation.method.name(), operation.path);
+        let remedy = "Remove `AUTHENTICATE = false`, or move the route out of `/admin`.";
+        findings.warn(Code::OpenAdminRoute, at, message, remedy);
+    }
+}

@@ -1,0 +1,233 @@
+//! Workflows and their steps. A workflow's composer runs on real values, step after step.
+
+use std::cell::Cell;
+
+use better_any::tid;
+
+use super::Medusa;
+use super::container::Container;
+use super::installed::CORE_FLOWS;
+use crate::http::{Exchange, Phase};
+use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Proxy, Value};
+
+/// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
+const OUTPUT: &str = "~output";
+
+/// How the names of those of core's workflows and steps start that change no data.
+const READING_VERBS: &[&str] = &[
+    "acquireLock",
+    "calculate",
+    "compute",
+    "emitEvent",
+    "fetch",
+    "get",
+    "list",
+    "normalize",
+    "prepare",
+    "preview",
+    "releaseLock",
+    "retrieve",
+    "throw",
+    "use",
+    "validate",
+];
+
+pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) -> Option<Value<'a>> {
+    Some(match name {
+        "createStep" => ev.function(move |ev, made| {
+            let (config, function) = (made.arg(0), made.arg(1));
+            ev.function(move |ev, call| {
+                let response = run_function(ev, medusa, function, call.arg(0), call.at);
+                configured(ev, output(ev, response), config, call.at)
+            })
+        }),
+        "createWorkflow" => ev.function(|ev, call| ev.native(Workflow::Composed(call.arg(1)))),
+        "StepResponse" | "WorkflowResponse" => ev.function_with(
+            |ev, call| response(ev, call.arg(0)),
+            |ev, name| {
+                matches!(name, "skip" | "permanentFailure")
+                    .then(|| ev.function(|_, _| Value::Undefined))
+            },
+        ),
+        "when" => ev.function(|ev, _| {
+            let then = ev.function(|ev, call| {
+                ev.fork(|| ev.apply(call.arg(0), &[], call.at), || Value::Undefined)
+            });
+            ev.namespace(move |_, name| (name == "then").then_some(then))
+        }),
+        "parallelize" => ev.function(|ev, call| ev.list_of(call.args.iter().copied())),
+        "createHook" => ev.function(|_, _| Value::UNKNOWN),
+        "transform" => ev.function(move |ev, call| {
+            let run =
+                |data, function: &_| ev.awaited(run_function(ev, medusa, *function, data, call.at));
+            call.args.iter().skip(1).fold(call.arg(0), run)
+        }),
+        _ => return None,
+    })
+}
+
+pub fn sdk_type<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    Some(match name {
+        "ReturnWorkflow" => {
+            ev.generic_type(|ev, [input, result]| ev.native(Workflow::Declared { input, result }))
+        }
+        "StepFunction" => ev.generic_type(|ev, [_, result]| ev.function(move |_, _| result)),
+        "StepResponse" | "WorkflowResponse" => {
+            ev.generic_type(|ev, [result, _]| response(ev, result))
+        }
+        "WorkflowData" => ev.generic_type(|_, [data, _]| data),
+        _ => return None,
+    })
+}
+
+fn response<'a>(ev: &Evaluator<'a>, result: Value<'a>) -> Value<'a> {
+    ev.object(&[Prop::new(OUTPUT, result)])
+}
+
+fn output<'a>(ev: &Evaluator<'a>, response: Value<'a>) -> Value<'a> {
+    ev.map_cases(ev.awaited(response), &|case| match ev.force(case) {
+        Value::Object(object) => ev.prop(object, OUTPUT).map_or(case, |prop| prop.value),
+        _ => case,
+    })
+}
+
+/// The function of a step or a `transform` gets real values, and no proxies.
+fn run_function<'a>(
+    ev: &Evaluator<'a>,
+    medusa: &'a Medusa<'a>,
+    function: Value<'a>,
+    input: Value<'a>,
+    at: Loc<'a>,
+) -> Value<'a> {
+    let context = ev.object(&[Prop::new("container", ev.native(Container(medusa)))]);
+    ev.with_proxy(None, || ev.apply(function, &[input, context], at))
+}
+
+/// A step's result, under the options that it was made with.
+fn configured<'a>(
+    ev: &Evaluator<'a>,
+    result: Value<'a>,
+    config: Value<'a>,
+    at: Loc<'a>,
+) -> Value<'a> {
+    let call = Call::new(ev.alloc_slice(&[config]), at);
+    ev.proxy().and_then(|run| run.invoke(ev, result, "config", &call)).unwrap_or(result)
+}
+
+/// One run of a workflow, whose composer may call `config` on any step's result.
+#[derive(Default)]
+struct Composition {
+    has_background_step: Cell<bool>,
+}
+
+impl<'a> Proxy<'a> for Composition {
+    fn invoke(
+        &self,
+        ev: &Evaluator<'a>,
+        result: Value<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        let is_set =
+            |option| ev.field(call.arg(0), option).is_some_and(|it| ev.truth(it) != Some(false));
+        (name == "config").then(|| {
+            self.has_background_step.update(|has| has || is_set("async"));
+            let may_fail = is_set("continueOnPermanentFailure") || is_set("skipOnPermanentFailure");
+            if may_fail { ev.or_undefined(result) } else { result }
+        })
+    }
+}
+
+enum Workflow<'a> {
+    /// By its composer.
+    Composed(Value<'a>),
+    Declared {
+        input: Value<'a>,
+        result: Value<'a>,
+    },
+}
+tid!(Workflow<'a>);
+
+impl<'a> Native<'a> for Workflow<'a> {
+    /// It binds the container.
+    fn call(&'a self, _: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
+        Value::Native(self)
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        match method {
+            "runAsStep" => Some(self.result(ev, call)),
+            "run" => Some(ev.promise(self.run(ev, call))),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Workflow<'a> {
+    fn run(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let throws =
+            ev.field(call.arg(0), "throwOnError").is_none_or(|it| ev.truth(it) != Some(false));
+        let composition = ev.alloc(Composition::default());
+        let run = || ev.with_proxy(Some(composition), || self.result(ev, call));
+        let mut result = if throws { run() } else { ev.attempt(run, |_| Value::Undefined) };
+        // `run` returns at such a step, with whatever part of the result there is by then.
+        if composition.has_background_step.get() {
+            result = ev.union([result, Value::UNKNOWN]);
+        }
+        ev.object(&[
+            Prop::new("result", result),
+            Prop::new("errors", ev.array_of(Value::UNKNOWN)),
+            Prop::new("transaction", ev.object(&[Prop::optional("transactionId", Value::String)])),
+        ])
+    }
+
+    fn result(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let given = ev.member(call.arg(0), "input", call.at);
+        match *self {
+            Workflow::Composed(composer) => output(ev, ev.apply(composer, &[given], call.at)),
+            Workflow::Declared { input, result } => {
+                // Core's input types are large, so they are read only where they may tell something.
+                let lacks_type =
+                    |it: &Exchange| it.reads_body.get() && it.declared.get().body.is_none();
+                if Exchange::current(ev).is_some_and(lacks_type) {
+                    ev.typed_as(given, input, call.at);
+                }
+                result
+            }
+        }
+    }
+}
+
+/// A workflow or step of core's, whose declaration is read only if its result is wanted.
+struct CoreFlow<'a> {
+    medusa: &'a Medusa<'a>,
+    name: &'a str,
+}
+tid!(CoreFlow<'a>);
+
+pub fn of_core<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &'a str) -> Option<Value<'a>> {
+    (name.ends_with("Workflow") || name.ends_with("Step"))
+        .then(|| ev.native(CoreFlow { medusa, name }))
+}
+
+impl<'a> CoreFlow<'a> {
+    fn declared(&self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        let exchange = Exchange::current(ev)?;
+        let only_reads = READING_VERBS.iter().any(|verb| self.name.starts_with(verb))
+            || self.name.ends_with("ValidationStep");
+        exchange.writes.update(|writes| writes || !only_reads);
+        (exchange.phase.get() == Phase::Handler).then_some(())?;
+        let index = self.medusa.installed.folder(CORE_FLOWS)?.join("dist/index.d.ts");
+        ev.export(ev.module(index.to_str()?), self.name)
+    }
+}
+
+impl<'a> Native<'a> for CoreFlow<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        ev.call(self.declared(ev).unwrap_or(Value::UNKNOWN), call)
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        Some(ev.invoke(self.declared(ev).unwrap_or(Value::UNKNOWN), method, call))
+    }
+}

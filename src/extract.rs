@@ -1,0 +1,90 @@
+//! Runs a backend's routes, and joins the results into the plain model.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bumpalo::Bump;
+use bumpalo_herd::Herd;
+use itertools::Itertools;
+
+use crate::api::{Api, Method};
+use crate::backends::medusa::{self, Installed, Medusa};
+use crate::diagnostic::{Diagnostic, Input, Lack};
+use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
+use crate::libraries::multer::Multer;
+use crate::libraries::zod::Zod;
+use crate::project::{Manifest, Packages, Project};
+use crate::typescript::{Evaluator, FailedImport, Sources};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Include core's operations.
+    pub core: bool,
+    /// Read only these operations, in this order. A path has its parameters in braces.
+    pub only: Option<Vec<(Method, String)>>,
+}
+
+pub struct Extraction {
+    pub api: Api,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file of the project that was read.
+    pub files: Vec<PathBuf>,
+    /// The listed plugins that were read.
+    pub plugins: Vec<String>,
+    pub lacks: Vec<Lack>,
+}
+
+pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
+    let installed = Installed::new(project, packages);
+    let (herd, arena) = (Herd::new(), Bump::new());
+    let sources = Sources::new(&herd, &installed);
+    let (zod, backend) = (Zod::new(&installed), Medusa::new(project, &installed, options.core));
+    let root = project.root.to_string_lossy();
+    let ev = Evaluator::new(&arena, &sources, vec![&zod, &Multer, &backend], &root)
+        .with_record_types(&medusa::RecordTypes);
+    let findings = Findings::new(medusa::is_medusas);
+
+    let mut reader = Reader::new(&ev, &backend, &findings);
+    let Inputs { plugins, mut lacks } = backend.read_routes(&ev, &findings, &mut |routes| {
+        options.choose(&routes).into_iter().for_each(|route| reader.read(route));
+    })?;
+    ev.check()?;
+    let (api, diagnostics) = (reader.finish()?, findings.into_inner());
+    lacks.extend(missing_dependencies(&sources, &diagnostics, &lacks));
+    Ok(Extraction { api, diagnostics, files: sources.own_files(), plugins, lacks })
+}
+
+impl Options {
+    fn choose<'r, 'a>(&self, routes: &'r [Route<'a>]) -> Vec<&'r Route<'a>> {
+        let Some(only) = &self.only else { return routes.iter().collect() };
+        let find = |(method, path): &(Method, String)| {
+            routes
+                .iter()
+                .find(|it| it.method == *method && pattern::with_braces(it.pattern) == *path)
+        };
+        only.iter().filter_map(find).collect()
+    }
+}
+
+/// The declared dependencies that an import did not find. One that no warning names has cost the
+/// document nothing, so a fresh checkout still gives the bytes of an installed one.
+fn missing_dependencies(
+    sources: &Sources,
+    warnings: &[Diagnostic],
+    unfetched: &[Lack],
+) -> Vec<Lack> {
+    let lack = |import: FailedImport| {
+        let FailedImport { folder, specifier, package } = import;
+        let quoted = format!("`{specifier}`");
+        let is_lacking = warnings.iter().any(|it| it.message.contains(&quoted))
+            && unfetched.iter().all(|it| it.input != Input::MedusaPackage(package.into()))
+            && folder.ancestors().any(|it| {
+                Manifest::read(it).ok().flatten().is_some_and(|it| it.range(package).is_some())
+            });
+        is_lacking.then(|| Lack {
+            input: Input::Package(package.into()),
+            cause: format!("the package `{package}` is not installed, or not built"),
+        })
+    };
+    sources.failed_imports().into_iter().filter_map(lack).sorted().dedup().collect()
+}

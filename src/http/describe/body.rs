@@ -1,0 +1,142 @@
+//! A request's body: from its validators, else its type, else the handler's code.
+
+use super::reads::Reads;
+use super::{Reader, shapes};
+use crate::api::{Body, Evidence, Kind, Origin, Property, Schema};
+use crate::http::exchange::Validation;
+use crate::http::{Exchange, Route};
+use crate::libraries::guard::{FileField, Part};
+use crate::libraries::zod;
+
+use crate::typescript::{Loc, Role, Value};
+
+#[derive(Default)]
+pub struct Known<'a, T> {
+    pub content: T,
+    pub evidence: Evidence,
+    pub places: Vec<Loc<'a>>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn body(&mut self, route: &Route<'a>, exchange: &Exchange<'a>) -> Option<Body> {
+        let takes_body = route.method.takes_body();
+        let known = takes_body.then(|| {
+            self.validated_body(exchange).or_else(|| self.unvalidated_body(route, exchange))
+        })?;
+        let (media_type, known) = match exchange.upload.get() {
+            Some((files, at)) => ("multipart/form-data", self.with_files(known, files, at)),
+            None => ("application/json", known?),
+        };
+        Some(Body {
+            media_type: media_type.into(),
+            required: shapes::needs_content(&known.content, &self.describer.components),
+            schema: known.content,
+            evidence: known.evidence,
+            places: known.places.into_iter().map(Loc::place).collect(),
+        })
+    }
+
+    fn with_files(
+        &self,
+        text: Option<Known<'a, Schema>>,
+        files: &[FileField],
+        at: Loc<'a>,
+    ) -> Known<'a, Schema> {
+        let Known { content, evidence, mut places } = text.unwrap_or_default();
+        let mut fields =
+            shapes::flat(&content, &self.describer.components).unwrap_or_default().fields;
+        for &FileField { name, is_list } in files {
+            let schema =
+                if is_list { Schema::array(Kind::Binary.into()) } else { Kind::Binary.into() };
+            fields.insert(
+                name.to_owned(),
+                Property { name: name.to_owned(), required: false, schema },
+            );
+        }
+        places.push(at);
+        Known {
+            content: Schema::object(fields.into_values().collect()),
+            evidence: evidence.max(Evidence::Inferred),
+            places,
+        }
+    }
+
+    /// The schemas of the validators that are known. Those that may not run count only alone.
+    pub(super) fn validated(
+        &mut self,
+        validators: &[Validation<'a>],
+    ) -> Option<Known<'a, Vec<Schema>>> {
+        let is_sure = validators.iter().any(|validator| validator.is_sure);
+        let mut known = Known {
+            content: Vec::new(),
+            evidence: if is_sure { Evidence::Enforced } else { Evidence::Inferred },
+            places: Vec::new(),
+        };
+        for validator in validators.iter().filter(|validator| validator.is_sure == is_sure) {
+            let mut schema = self.promised(Role::Request, validator.at, |describer| {
+                zod::input_of(describer, validator.schema, true)
+            });
+            if let Kind::Object(shape) = &mut schema.kind {
+                shape
+                    .properties
+                    .iter_mut()
+                    .for_each(|it| it.required &= !validator.filled.contains(&&*it.name));
+            }
+            if !schema.is_open() && !known.content.contains(&schema) {
+                known.content.push(schema);
+                known.places.push(validator.at);
+            }
+        }
+        if !is_sure && known.content.len() > 1 {
+            known.content = vec![Schema::any_of(known.content)];
+        }
+        (!known.content.is_empty()).then_some(known)
+    }
+
+    fn validated_body(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Schema>> {
+        let validations = exchange.validations(Part::Body);
+        let Known { content: mut parts, evidence, places } = self.validated(&validations)?;
+        let mut content =
+            if parts.len() == 1 { parts.remove(0) } else { Kind::AllOf(parts).into() };
+        if let Some((declared, at)) = exchange.declared.get().body {
+            shapes::describe_within(self.ev, &mut content, declared);
+            self.check_request("body", declared, &validations, at);
+        }
+        Some(Known { content, evidence, places })
+    }
+
+    fn unvalidated_body(
+        &mut self,
+        route: &Route<'a>,
+        exchange: &Exchange<'a>,
+    ) -> Option<Known<'a, Schema>> {
+        let (reads, root) = (Reads::new(self.ev, exchange), exchange.body);
+        let is_read = exchange.reads_body.get()
+            || exchange.is_body_replaced.get()
+            || exchange.reads_unvalidated_body.get().is_some();
+        // Core puts a query's type first on routes that take no body.
+        let declared =
+            exchange.declared.get().body.filter(|_| is_read || route.origin != Origin::Core);
+        let read_at = root.at.get();
+        let (value, evidence, at) = match (reads.parsed(root), declared) {
+            (Some(parsed), Some((declared, _))) if !self.ev.force(declared).is(parsed) => {
+                (parsed, Evidence::Inferred, read_at)
+            }
+            (_, Some((declared, at))) => (declared, Evidence::Declared, at),
+            (Some(parsed), None) => (parsed, Evidence::Inferred, read_at),
+            (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
+        };
+        let content = self.promised(Role::Request, at, |describer| describer.in_place(value));
+        if !content.is_open() {
+            return Some(Known { content, evidence, places: vec![at] });
+        }
+        let content =
+            self.inferred(Role::Request, read_at, |describer| reads.schema(describer, root));
+        let evidence = if content.is_open() { Evidence::Unknown } else { Evidence::Inferred };
+        (is_read || declared.is_some()).then_some(Known {
+            content,
+            evidence,
+            places: vec![read_at],
+        })
+    }
+}

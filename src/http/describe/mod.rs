@@ -1,0 +1,95 @@
+//! Describes one route: what it takes, who may call it, and what it answers.
+
+mod body;
+mod errors;
+mod mismatch;
+mod parameters;
+mod prose;
+mod reads;
+mod responses;
+mod security;
+mod shapes;
+
+pub use self::errors::message_body;
+use super::pattern::with_braces;
+use super::{Backend, Findings, Route, run};
+use crate::api::{Api, Operation};
+use crate::diagnostic::Code;
+use crate::typescript::{Describer, Evaluator, Loc, Role};
+
+pub struct Reader<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    findings: &'e Findings,
+    describer: Describer<'e, 'a>,
+    operations: Vec<Operation>,
+}
+
+impl<'e, 'a> Reader<'e, 'a> {
+    pub fn new(
+        ev: &'e Evaluator<'a>,
+        backend: &'a dyn Backend<'a>,
+        findings: &'e Findings,
+    ) -> Self {
+        Reader { ev, backend, findings, describer: Describer::new(ev), operations: Vec::new() }
+    }
+
+    pub fn read(&mut self, route: &Route<'a>) {
+        let exchange = run::run(self.ev, self.backend, route, self.findings);
+        let security = security::of(route, exchange);
+        let prose::Prose { summary, description, deprecated, internal } = prose::of(&route.handler);
+        let mut operation = Operation {
+            method: route.method,
+            path: with_braces(route.pattern),
+            origin: route.origin.clone(),
+            source: route.source.clone(),
+            place: route.handler.at.place(),
+            summary,
+            description,
+            deprecated,
+            internal,
+            writes: exchange.writes.get(),
+            feature_flag: route.feature_flag.map(String::from),
+            body: self.body(route, exchange),
+            query: self.query(exchange),
+            headers: self.headers(exchange),
+            responses: self.responses(route, exchange, &security),
+            security,
+        };
+        self.backend.review(route, exchange, &mut operation, self.findings);
+        self.operations.push(operation);
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<Api> {
+        self.operations.sort_by(|a, b| (&a.path, a.method).cmp(&(&b.path, b.method)));
+        let (components, schemes) = (self.describer.finish()?, self.backend.schemes());
+        Ok(Api { operations: self.operations, components, schemes })
+    }
+
+    /// Describes what a type or a schema promises, and warns of the parts that stay open.
+    fn promised<T>(
+        &mut self,
+        role: Role,
+        at: Loc<'a>,
+        work: impl FnOnce(&mut Describer<'e, 'a>) -> T,
+    ) -> T {
+        let result = self.describer.root(role, at, work);
+        for gap in self.describer.gaps.drain(..) {
+            let message = format!("part of a schema stays open: {}", gap.cause);
+            self.findings.warn(Code::Unresolved, gap.at.unwrap_or(at), message, gap.remedy);
+        }
+        result
+    }
+
+    /// Describes what only the code shows. Open parts are usual there, and get no warning.
+    fn inferred<T>(
+        &mut self,
+        role: Role,
+        at: Loc<'a>,
+        work: impl FnOnce(&mut Describer<'e, 'a>) -> T,
+    ) -> T {
+        let result = self.describer.root(role, at, work);
+        self.describer.gaps.clear();
+        result
+    }
+}

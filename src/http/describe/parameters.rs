@@ -1,0 +1,111 @@
+//! A request's query and headers.
+
+use itertools::Itertools;
+
+use super::Reader;
+use super::body::Known;
+use super::reads::Reads;
+use super::shapes::{self, Flat};
+use crate::api::{Carrier, Evidence, Parameters, Property};
+use crate::http::Exchange;
+use crate::libraries::guard::Part;
+use crate::typescript::{Loc, Role, Value};
+
+/// What browsers and proxies set, or the security schemes state.
+const IMPLICIT_HEADERS: &[&str] = &[
+    "accept",
+    "accept-encoding",
+    "access-control-request-headers",
+    "access-control-request-method",
+    "authorization",
+    "cf-connecting-ip",
+    "connection",
+    "content-length",
+    "content-type",
+    "cookie",
+    "host",
+    "origin",
+    "referer",
+    "user-agent",
+    "x-forwarded-for",
+    "x-forwarded-host",
+    "x-forwarded-proto",
+    "x-real-ip",
+];
+
+impl<'a> Reader<'_, 'a> {
+    pub(super) fn query(&mut self, exchange: &Exchange<'a>) -> Option<Parameters> {
+        let Known { content, evidence, places } =
+            self.validated_query(exchange).or_else(|| self.unvalidated_query(exchange))?;
+        Some(Parameters {
+            fields: content.fields.into_values().collect(),
+            strict: content.is_strict && evidence == Evidence::Enforced,
+            evidence,
+            places: places.into_iter().map(Loc::place).collect(),
+        })
+    }
+
+    fn validated_query(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Flat>> {
+        let validations = exchange.validations(Part::Query);
+        let Known { content, evidence, places } = self.validated(&validations)?;
+        let mut content = content
+            .iter()
+            .filter_map(|schema| shapes::flat(schema, &self.describer.components))
+            .reduce(Flat::and)?;
+        if let Some((declared, at)) = exchange.declared.get().query {
+            shapes::add_descriptions(self.ev, content.fields.values_mut(), declared);
+            self.check_request("query", declared, &validations, at);
+        }
+        validations.last()?.validator.annotate(&self.describer, &mut content.fields);
+        Some(Known { content, evidence, places })
+    }
+
+    fn unvalidated_query(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Flat>> {
+        let (reads, root) = (Reads::new(self.ev, exchange), exchange.query);
+        let read_at = root.at.get();
+        let (value, mut evidence, at) = match (reads.parsed(root), exchange.declared.get().query) {
+            (Some(parsed), _) => (parsed, Evidence::Inferred, read_at),
+            (None, Some((declared, at))) => (declared, Evidence::Declared, at),
+            (None, None) => (Value::UNKNOWN, Evidence::Inferred, read_at),
+        };
+        let schema = self.promised(Role::Request, at, |describer| describer.schema(value));
+        let mut content = shapes::flat(&schema, &self.describer.components).unwrap_or_default();
+        if content.fields.is_empty() {
+            evidence = Evidence::Inferred;
+        }
+        for field in
+            self.inferred(Role::Request, read_at, |describer| reads.fields(describer, root))
+        {
+            content.fields.entry(field.name.clone()).or_insert(field);
+        }
+        content.fields.retain(|name, _| {
+            evidence != Evidence::Declared || self.ev.field(exchange.params, name).is_none()
+        });
+        (!content.fields.is_empty()).then_some(Known { content, evidence, places: vec![at] })
+    }
+
+    pub(super) fn headers(&mut self, exchange: &Exchange<'a>) -> Option<Parameters> {
+        let (reads, root) = (Reads::new(self.ev, exchange), exchange.headers);
+        let at = root.at.get();
+        let is_token = |name: &str| {
+            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
+        let schemes = self.backend.schemes();
+        let is_stated = |name: &str| {
+            schemes.iter().any(|it| matches!(&it.carrier, Carrier::Header(key) if key == name))
+        };
+        let is_shown = |field: &Property| {
+            is_token(&field.name)
+                && !IMPLICIT_HEADERS.contains(&&*field.name)
+                && !is_stated(&field.name)
+        };
+        let fields = self.inferred(Role::Request, at, |describer| reads.fields(describer, root));
+        let fields = fields.into_iter().filter(is_shown).collect_vec();
+        (!fields.is_empty()).then(|| Parameters {
+            fields,
+            strict: false,
+            evidence: Evidence::Inferred,
+            places: vec![at.place()],
+        })
+    }
+}

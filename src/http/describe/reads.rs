@@ -1,0 +1,181 @@
+//! The schema that a handler's own reads of the request add up to.
+
+use itertools::Itertools;
+
+use crate::api::{Kind, Property, Schema, Status};
+use crate::http::Exchange;
+use crate::http::input::Input;
+use crate::libraries::guard::Part;
+use crate::typescript::{Describer, Evaluator, Prop, Value};
+
+pub struct Reads<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+
+    /// The inputs without which the handler never succeeds.
+    needed: Vec<&'a Input<'a>>,
+}
+
+impl<'e, 'a> Reads<'e, 'a> {
+    pub fn new(ev: &'e Evaluator<'a>, exchange: &Exchange<'a>) -> Self {
+        let may_succeed = |status| {
+            super::responses::statuses(ev, status).any(|it| !matches!(it, Status::Code(400..)))
+        };
+        let mut successes = exchange.replies.iter().filter(|reply| may_succeed(reply.status));
+        let mut needed = successes.next().map(|reply| reply.found.to_vec()).unwrap_or_default();
+        successes
+            .for_each(|reply| needed.retain(|input| reply.found.iter().any(|it| it.is(input))));
+        Reads { ev, needed }
+    }
+
+    fn is_needed(&self, input: &Input<'a>) -> bool {
+        self.needed.iter().any(|it| it.is(input))
+    }
+
+    /// What the schemas that code parses an input with give out.
+    pub fn parsed(&self, input: &'a Input<'a>) -> Option<Value<'a>> {
+        let parsed = input.types.iter().filter(|ty| ty.as_parsed().is_some()).collect_vec();
+        (!parsed.is_empty()).then(|| self.ev.union(parsed))
+    }
+
+    pub fn schema(&self, describer: &mut Describer<'_, 'a>, input: &'a Input<'a>) -> Schema {
+        let ev = self.ev;
+        if let Some(data) = self.parsed(input) {
+            return describer.schema(data);
+        }
+        let ty = input.ty(ev);
+        let cases = ty.map_or(Vec::new(), |ty| ev.cases(ev.non_nullish(ty)));
+        let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
+        let is_length = |member: &Input| member.name == "length";
+        let is_list = input.item.get().is_some() && input.members.iter().all(is_length);
+        let has_several_sources =
+            !(input.members.is_empty() || is_list) || (input.types.len() > 1 && ty.is_some());
+        let is_number =
+            input.part != Part::Body && input.used_as.iter().any(|kind| kind.is(Value::Number));
+        let mut schema = match (ty, input.item.get()) {
+            // A cast to `string` before a conversion tells how the value arrives, not what it is.
+            _ if is_number => Schema::number(),
+            // One item or a list of them.
+            (None, Some(item)) if input.part == Part::Body && !is_list => {
+                let mut fields = self.fields(describer, input);
+                fields.retain(|field| field.name != "length");
+                Schema::any_of(vec![
+                    Schema::object(fields),
+                    Schema::array(self.schema(describer, item)),
+                ])
+            }
+            _ if has_several_sources && cases.len() <= 1 && cases.iter().all(is_object) => {
+                Schema::object(self.fields(describer, input))
+            }
+            (Some(_), Some(item)) if matches!(cases[..], [only] if matches!(ev.plain(only), Value::List(_))) => {
+                Schema::array(self.schema(describer, item))
+            }
+            (Some(ty), _) => describer.schema(ty),
+            (None, Some(item)) if input.part == Part::Body => {
+                Schema::array(self.schema(describer, item))
+            }
+            (None, _) => self.by_use(describer, input),
+        };
+        // A text may be a secret, or stand in for one.
+        if let ([default @ (Value::Num(_) | Value::Bool(_))], Kind::Number(_) | Kind::Boolean) =
+            (&input.defaults.iter().collect_vec()[..], &schema.kind)
+        {
+            let fits = matches!(default, Value::Num(_)) == matches!(schema.kind, Kind::Number(_));
+            schema.default = describer.json(*default).filter(|_| fits).map(Box::new);
+        }
+        schema
+    }
+
+    fn by_use(&self, describer: &mut Describer<'_, 'a>, input: &Input<'a>) -> Schema {
+        let ev = self.ev;
+        let kind = |value: Value<'a>| match ev.plain(value).widened() {
+            Value::List(_) if input.part != Part::Body => Some(ev.array_of(Value::String)),
+            Value::List(_) => Some(ev.array_of(Value::UNKNOWN)),
+            Value::Object(_) => Some(ev.record(Value::UNKNOWN)),
+            plain @ (Value::String | Value::Number | Value::Boolean) => Some(plain),
+            _ => None,
+        };
+        let is_constant =
+            |value: &Value<'a>| value.constant().is_some() || matches!(value, Value::Cell(_));
+        let mut kinds = input
+            .used_as
+            .iter()
+            .chain(input.defaults.iter().filter(is_constant))
+            .filter_map(kind)
+            .collect_vec();
+        let is_scalar = |kind: &Value| matches!(kind, Value::Number | Value::Boolean);
+        if input.part != Part::Body && !kinds.iter().any(is_scalar) {
+            kinds.push(Value::String);
+        }
+        if input.part != Part::Body && input.item.get().is_some() {
+            kinds.push(ev.array_of(Value::String));
+        }
+        if kinds.is_empty() {
+            Schema::default()
+        } else {
+            Schema::any_of(kinds.into_iter().map(|it| describer.schema(it)).collect())
+        }
+    }
+
+    /// The fields that an input's types name, and then those that are only read.
+    pub fn fields(&self, describer: &mut Describer<'_, 'a>, input: &'a Input<'a>) -> Vec<Property> {
+        let ev = self.ev;
+        let types = input.ty(ev).into_iter().chain(input.types.iter());
+        let objects = types.filter_map(|ty| {
+            if let Value::Object(object) = ev.plain(ev.non_nullish(ty)) {
+                Some(object)
+            } else {
+                None
+            }
+        });
+        // Any type but the first may be that of one branch alone, and so may the first.
+        let is_always_typed = input.parent.is_some() || self.is_needed(input);
+        let typed = objects.enumerate().flat_map(|(position, object)| {
+            let is_binding = position == 0 && is_always_typed;
+            object.props.iter().map(move |it| Prop { optional: it.optional || !is_binding, ..*it })
+        });
+        let typed = typed.unique_by(|prop| prop.name).collect_vec();
+        let mut members: indexmap::IndexMap<_, _> = input
+            .members
+            .iter()
+            .enumerate()
+            .map(|(position, member)| (member.name, (position, member)))
+            .collect();
+        let named = typed
+            .iter()
+            .map(|prop| {
+                (prop.name, Some(prop), members.swap_remove(prop.name).map(|(_, member)| member))
+            })
+            .collect_vec();
+        members.sort_unstable_by(|_, a, _, b| a.0.cmp(&b.0));
+        let all = named
+            .into_iter()
+            .chain(members.into_iter().map(|(name, (_, member))| (name, None, Some(member))));
+        all.filter_map(|(name, prop, member)| self.field(describer, input.part, name, prop, member))
+            .collect()
+    }
+
+    fn field(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        part: Part,
+        name: &'a str,
+        prop: Option<&Prop<'a>>,
+        member: Option<&'a Input<'a>>,
+    ) -> Option<Property> {
+        let typed = prop.and_then(|prop| describer.property(prop));
+        // People cast a query to a type with no `?`, as if every caller sent everything.
+        let typed = typed.map(|it| Property { required: it.required && part == Part::Body, ..it });
+        let Some(member) = member else { return typed };
+        let mut schema = describer.nested(|describer| self.schema(describer, member));
+        // Where the code asks whether a field is there, its answer counts before the type's.
+        let is_at_top = member.parent.is_some_and(|it| it.parent.is_none());
+        let is_doubted = !member.defaults.is_empty() || (member.is_tested.get() && is_at_top);
+        let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
+        schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
+        Some(Property {
+            name: name.to_owned(),
+            required: is_promised || self.is_needed(member),
+            schema,
+        })
+    }
+}

@@ -1,0 +1,239 @@
+//! The parts of a request that code reads for itself. Each notes how it is used.
+
+use std::cell::{Cell, OnceCell};
+
+use better_any::tid;
+
+use crate::libraries::guard::Part;
+use crate::typescript::{
+    Call, Data, Evaluator, Loc, Log, Native, Observation, Slot, Tracked, Value,
+};
+
+/// Code can walk down a request without end, as a recursive sanitiser does.
+const MAX_DEPTH: usize = 8;
+/// Far more of one kind than tell anything, so that a loop of casts stays cheap.
+const MAX_OBSERVATIONS: usize = 16;
+/// The name of a list's items among an input's members.
+const ITEM: &str = "[]";
+
+/// The body, the query, the headers, or a field anywhere within them.
+pub struct Input<'a> {
+    pub part: Part,
+    pub name: &'a str,
+    pub parent: Option<&'a Input<'a>>,
+    pub members: Log<'a, &'a Input<'a>>,
+    pub item: Cell<Option<&'a Input<'a>>>,
+    /// The type argument of `req` for a whole part.
+    pub declared: Cell<Option<Value<'a>>>,
+    /// What it is cast to, passed as, or parsed by.
+    pub types: Log<'a, Value<'a>>,
+    pub used_as: Log<'a, Value<'a>>,
+    pub defaults: Log<'a, Value<'a>>,
+    /// The members that code has set itself.
+    pub filled: Log<'a, &'a str>,
+    /// Where it is first read.
+    pub at: Cell<Loc<'a>>,
+    /// Some test asks whether it is there.
+    pub is_tested: Cell<bool>,
+    is_read: Cell<bool>,
+    is_found: &'a Slot<'a>,
+    /// The value that stands for it, and that for it where it is known to be there.
+    values: OnceCell<[Value<'a>; 2]>,
+}
+
+/// An input as code holds it.
+pub struct InputValue<'a> {
+    pub input: &'a Input<'a>,
+    is_there: bool,
+}
+tid!(InputValue<'a>);
+
+impl<'a> Input<'a> {
+    pub fn root(ev: &Evaluator<'a>, part: Part, at: Loc<'a>) -> &'a Self {
+        Input::new(ev, part, None, "", at)
+    }
+
+    fn new(
+        ev: &Evaluator<'a>,
+        part: Part,
+        parent: Option<&'a Self>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> &'a Self {
+        ev.alloc(Input {
+            part,
+            name,
+            parent,
+            members: Log::new(ev),
+            item: Cell::default(),
+            declared: Cell::default(),
+            types: Log::new(ev),
+            used_as: Log::new(ev),
+            defaults: Log::new(ev),
+            filled: Log::new(ev),
+            at: Cell::new(at),
+            is_tested: Cell::default(),
+            is_read: Cell::default(),
+            is_found: ev.path_slot(Value::Bool(false)),
+            values: OnceCell::new(),
+        })
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    fn values(&'a self, ev: &Evaluator<'a>) -> [Value<'a>; 2] {
+        let is_always_there = self.parent.is_none() || self.name == ITEM;
+        let value = |is_there| ev.native(InputValue { input: self, is_there });
+        *self.values.get_or_init(|| [is_always_there, true].map(value))
+    }
+
+    pub fn read(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+        if !self.is_read.replace(true) {
+            self.at.set(at);
+        }
+        self.values(ev)[0]
+    }
+
+    /// Adds the inputs from this one down that the current path has tested and found.
+    pub fn collect_found(&'a self, found: &mut Vec<&'a Self>) {
+        found.extend(self.is_found.get().is(Value::Bool(true)).then_some(self));
+        self.members.iter().chain(self.item.get()).for_each(|inner| inner.collect_found(found));
+    }
+
+    fn inner(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        ev.spend(self.members.len() / 16);
+        if std::iter::successors(Some(self), |input| input.parent).count() > MAX_DEPTH {
+            return Value::UNKNOWN;
+        }
+        let known = self.members.iter().chain(self.item.get()).find(|inner| inner.name == name);
+        let inner = known.unwrap_or_else(|| {
+            let inner = Input::new(ev, self.part, Some(self), name, at);
+            if name == ITEM {
+                self.item.set(Some(inner))
+            } else {
+                self.members.push(inner)
+            }
+            inner
+        });
+        inner.read(ev, at)
+    }
+
+    pub fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        match (self.part, self.parent) {
+            (_, Some(_)) if name == "length" => Value::Number,
+            (Part::Headers, None) => self.inner(ev, ev.alloc_str(&name.to_lowercase()), at),
+            (Part::Headers, Some(_)) => Value::String,
+            (_, Some(_)) if name.parse::<usize>().is_ok() => self.inner(ev, ITEM, at),
+            _ => self.inner(ev, name, at),
+        }
+    }
+
+    /// The type that the code gives it, or the input that holds it.
+    pub fn ty(&self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        let inherited = |holder: Value<'a>| match ev.plain(ev.non_nullish(holder)) {
+            list @ Value::List(_) if self.name == ITEM => Some(ev.element(list)),
+            Value::Object(object) => ev.prop(object, self.name).map(|prop| ev.read(prop)),
+            _ => None,
+        };
+        let from_above = self.parent.map_or(self.declared.get(), |parent| {
+            parent.ty(ev).into_iter().chain(parent.types.iter()).find_map(inherited)
+        });
+        let is_closed = |ty: &Value<'a>| !ev.cases(*ty).iter().any(|it| ev.plain(*it).is_open());
+        from_above.into_iter().chain(self.types.iter()).find(is_closed)
+    }
+}
+
+impl<'a> Native<'a> for InputValue<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        Some(self.input.member(ev, name, at))
+    }
+
+    fn set_member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Value<'a>) {
+        self.input.filled.push(name);
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        match name {
+            "map" | "flatMap" | "filter" | "forEach" | "reduce" | "some" | "every" | "find"
+            | "join" | "sort" => Some(ev.invoke(self.iterate(ev), name, call)),
+            "trim" | "toLowerCase" | "toUpperCase" | "split" | "startsWith" | "endsWith"
+            | "replace" | "match" => {
+                self.observe(ev, Observation::UsedAs(Value::String));
+                Some(ev.invoke(Value::String, name, call))
+            }
+            _ => None,
+        }
+    }
+
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for InputValue<'a> {
+    fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        let input = self.input;
+        let is_nested = |ty| {
+            ev.cases(ty).iter().any(|it| matches!(ev.plain(*it), Value::Object(_) | Value::List(_)))
+        };
+        let view = match (input.part, input.ty(ev)) {
+            (Part::Body, Some(ty)) => ty,
+            _ if input.parent.is_none() => ev.record(Value::UNKNOWN),
+            (Part::Body, None) => Value::UNKNOWN,
+            // Whatever a cast claims, a query's values arrive as text.
+            (_, Some(ty)) if is_nested(ty) => Value::UNKNOWN,
+            _ if input.item.get().is_some() || !input.members.is_empty() => Value::UNKNOWN,
+            _ => ev.or_undefined(Value::String),
+        };
+        if self.is_there { ev.non_nullish(view) } else { view }
+    }
+
+    fn cases(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        if self.is_there {
+            return None;
+        }
+        let is_null = |case: &Value<'a>| matches!(ev.plain(*case), Value::Null);
+        let null = ev.cases(self.view(ev)).iter().any(is_null).then_some(Value::Null);
+        Some(ev.union([self.input.values(ev)[1], Value::Undefined].into_iter().chain(null)))
+    }
+
+    fn iterate(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        ev.array_of(self.input.inner(ev, ITEM, self.input.at.get()))
+    }
+}
+
+impl<'a> Tracked<'a> for InputValue<'a> {
+    fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
+        let input = self.input;
+        let add = |log: &Log<'a, Value<'a>>, value: Value<'a>| {
+            if log.len() < MAX_OBSERVATIONS
+                && !value.is_open()
+                && !log.iter().any(|it| it.is(value))
+            {
+                log.push(value);
+            }
+        };
+        match observation {
+            Observation::Present if input.parent.is_some() => {
+                input.is_tested.set(true);
+                ev.write(input.is_found, Value::Bool(true));
+            }
+            Observation::Typed(ty, _) => {
+                // A whole body counts as found on the paths that give it its first type.
+                if input.parent.is_none() && input.types.is_empty() {
+                    ev.write(input.is_found, Value::Bool(true));
+                }
+                add(&input.types, ty);
+            }
+            Observation::UsedAs(kind) => add(&input.used_as, kind),
+            Observation::Default(value) => add(&input.defaults, value),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Takes a request through a route's middlewares and handler, and describes the operation.
+//!
+//! It knows no framework: a [`Backend`] gives it the routes, and answers for what is its own.
+
+mod backend;
+mod describe;
+mod exchange;
+mod findings;
+mod input;
+pub mod matcher;
+mod node;
+pub mod pattern;
+mod route;
+mod run;
+mod writes;
+
+pub use backend::{Backend, Failure, Inputs};
+pub use describe::{Reader, message_body};
+pub use exchange::{Declared, Exchange, Phase};
+pub use findings::Findings;
+pub use input::InputValue;
+pub use route::{Handler, Middlewares, Route};

@@ -1,0 +1,70 @@
+//! The members of `req`.
+
+use better_any::tid;
+
+use crate::http::{Exchange, Phase};
+use crate::libraries::multer;
+use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Tracked, Value};
+
+pub struct Request<'a>(pub &'a Exchange<'a>);
+tid!(Request<'a>);
+
+impl<'a> Native<'a> for Request<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        let exchange = self.0;
+        if let Some(value) = exchange.assigned(name) {
+            return Some(value);
+        }
+        let in_middleware = exchange.phase.get() == Phase::Middleware;
+        // Middlewares choose by the path. In a handler it would turn a parameter into a constant.
+        let located = |text| if in_middleware { Value::Str(text) } else { Value::String };
+        let (mount, below) = exchange.path.split_at(exchange.mounted.get());
+        Some(match name {
+            "body" => {
+                exchange.reads_body.update(|reads| reads || !in_middleware);
+                exchange.body.read(ev, at)
+            }
+            "query" => exchange.query.read(ev, at),
+            "headers" => exchange.headers.read(ev, at),
+            "params" => exchange.params,
+            "method" => Value::Str(exchange.method.name()),
+            "originalUrl" => located(exchange.path),
+            "baseUrl" => located(mount),
+            "path" | "url" => located(if below.is_empty() { "/" } else { below }),
+            "protocol" | "hostname" => Value::String,
+            "ip" => ev.or_undefined(Value::String),
+            "file" => ev.or_undefined(multer::file(ev)),
+            "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
+            _ => return exchange.backend.request_member(ev, exchange, name, at),
+        })
+    }
+
+    fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        let exchange = self.0;
+        match (name, ev.force(value)) {
+            ("body" | "query", Value::Object(object @ Object { exact: true, .. })) => {
+                let root = if name == "body" { exchange.body } else { exchange.query };
+                object.props.iter().for_each(|prop| root.filled.push(prop.name));
+            }
+            // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
+            ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {
+                exchange.is_body_replaced.set(true);
+            }
+            _ if exchange.backend.keeps_request_member(name) => {
+                exchange.assigned.push(Prop::new(name, ev.deep_copy(value)));
+            }
+            _ => {}
+        }
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        matches!(name, "get" | "header").then(|| match ev.text(call.arg(0)) {
+            Some(header) => self.0.headers.member(ev, header, call.at),
+            None => ev.or_undefined(Value::String),
+        })
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self.0)
+    }
+}

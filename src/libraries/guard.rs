@@ -1,0 +1,70 @@
+//! The middlewares whose effect on a request we know: validators, logins and uploads.
+
+use better_any::tid;
+use indexmap::IndexMap;
+
+use crate::api::{Property, Scheme};
+use crate::typescript::{Call, Describer, Evaluator, Loc, Native, Observation, Prop, Value};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Body,
+    Query,
+    Headers,
+}
+
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    pub kind: GuardKind<'a>,
+    pub at: Loc<'a>,
+}
+tid!(Guard<'a>);
+
+#[derive(Clone, Copy)]
+pub enum GuardKind<'a> {
+    Validator(Part, &'a dyn Validator<'a>),
+    Login { actors: &'a [&'a str], schemes: &'a [&'static Scheme], is_required: bool },
+    Upload(&'a [FileField<'a>]),
+}
+
+#[derive(Clone, Copy)]
+pub struct FileField<'a> {
+    pub name: &'a str,
+    pub is_list: bool,
+}
+
+pub trait Validator<'a> {
+    /// The zod schema that it was given, for this request.
+    fn schema(&self, ev: &Evaluator<'a>, request: Value<'a>) -> Value<'a>;
+
+    /// That schema as it is enforced.
+    fn enforced(&self, _: &Evaluator<'a>, schema: Value<'a>) -> Value<'a> {
+        schema
+    }
+
+    /// The members that it puts on the request. `data` is what its schema gives out.
+    fn request_members(&self, ev: &Evaluator<'a>, data: Value<'a>) -> Vec<Prop<'a>>;
+
+    /// Adds what it knows of a query's parameters beyond their schema.
+    fn annotate(&self, _: &Describer<'_, 'a>, _: &mut IndexMap<String, Property>) {}
+}
+
+impl<'a> Guard<'a> {
+    pub fn value(ev: &Evaluator<'a>, kind: GuardKind<'a>, at: Loc<'a>) -> Value<'a> {
+        ev.native(Guard { kind, at })
+    }
+
+    pub fn is_validator(&self) -> bool {
+        matches!(self.kind, GuardKind::Validator(..))
+    }
+}
+
+impl<'a> Native<'a> for Guard<'a> {
+    /// As a middleware, it notes itself on this path and goes on.
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        if let Some(exchange) = ev.context() {
+            ev.observe(exchange, Observation::Passed(Value::Native(self)));
+        }
+        ev.apply(call.arg(2), &[], call.at)
+    }
+}

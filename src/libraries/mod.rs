@@ -1,0 +1,5 @@
+//! What the exports of single packages do. No library knows of routes.
+
+pub mod guard;
+pub mod multer;
+pub mod zod;

@@ -1,0 +1,56 @@
+//! What zod's builders mean, in and out, in zod 3 and zod 4.
+
+mod absence;
+mod builders;
+mod checks;
+mod input;
+mod methods;
+mod node;
+mod objects;
+mod output;
+
+use semver::Version;
+
+use self::builders::Builder;
+pub use self::input::input_of;
+use self::node::Dialect;
+pub use self::objects::{made_strict, nullish_object};
+pub use self::output::data_of;
+use crate::typescript::{Evaluator, Library, Loc, Source, Space, Value};
+
+/// Tells which zod a specifier gives in a file. `None` where it is no zod.
+pub trait Versions {
+    fn of(&self, specifier: &str, importer: &Source) -> Option<Version>;
+}
+
+pub struct Zod<'a> {
+    versions: &'a dyn Versions,
+}
+
+impl<'a> Zod<'a> {
+    pub fn new(versions: &'a dyn Versions) -> Self {
+        Zod { versions }
+    }
+}
+
+impl<'a> Library<'a> for Zod<'a> {
+    fn export(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        _: Space,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        let version =
+            specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
+        let dialect = match (specifier.rsplit('/').next(), version.major) {
+            (Some("v3"), _) => Dialect::V3,
+            (Some("v4"), ..=3) => Dialect::V4 { minor: 0 },
+            (_, ..=3) => Dialect::V3,
+            (_, 4) => Dialect::V4 { minor: version.minor },
+            _ => Dialect::V4 { minor: u64::MAX },
+        };
+        Some(Builder { dialect, path: "" }.within(ev, name))
+    }
+}

@@ -1,0 +1,130 @@
+//! Keeps handlers from each other, and from the work that they share.
+//!
+//! A file's top level is evaluated when some handler first needs it, and its result is kept. So it
+//! must not see what that handler has done so far, and the handler's writes to it must be undone.
+
+use std::cell::{Cell, RefCell};
+
+use super::paths::Jump;
+use super::{Call, Evaluator};
+use crate::typescript::files::Loc;
+use crate::typescript::value::*;
+
+/// Stands in for any value while a workflow is composed, as a JavaScript `Proxy` does. A member of
+/// `undefined` is then no error.
+pub trait Proxy<'a> {
+    /// A method that every value has meanwhile.
+    fn invoke(
+        &self,
+        ev: &Evaluator<'a>,
+        receiver: Value<'a>,
+        name: &str,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>>;
+}
+
+/// What belongs to the running request. Shared work starts without it.
+#[derive(Default)]
+pub struct RequestState<'a> {
+    in_handler: Cell<bool>,
+    context: Cell<Option<Value<'a>>>,
+    proxy: Cell<Option<&'a dyn Proxy<'a>>>,
+    /// The shared slots that it has changed, each with the value that everyone else sees.
+    touched: RefCell<Vec<(&'a Slot<'a>, Value<'a>)>>,
+    pub(super) uncaught: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
+    pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
+    /// The body and the scope of each running function, by their addresses.
+    pub(super) call_stack: RefCell<Vec<(usize, usize)>>,
+}
+
+impl<'a> RequestState<'a> {
+    fn swap(&self, other: &Self) {
+        self.in_handler.swap(&other.in_handler);
+        self.context.swap(&other.context);
+        self.proxy.swap(&other.proxy);
+        self.touched.swap(&other.touched);
+        self.uncaught.swap(&other.uncaught);
+        self.unread_calls.swap(&other.unread_calls);
+        self.call_stack.swap(&other.call_stack);
+    }
+
+    /// Changes between the request's view of the shared slots and everyone else's.
+    fn toggle_writes(&self) {
+        for (slot, other) in self.touched.borrow_mut().iter_mut() {
+            *other = slot.value.replace(*other);
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// Inside a handler, data is summarised. Outside, lists are followed item by item.
+    pub fn in_handler(&self) -> bool {
+        self.request.in_handler.get()
+    }
+
+    /// What [`as_handler`](Self::as_handler) was given for the running request.
+    pub fn context(&self) -> Option<Value<'a>> {
+        self.request.context.get()
+    }
+
+    pub fn proxy(&self) -> Option<&'a dyn Proxy<'a>> {
+        self.request.proxy.get()
+    }
+
+    pub fn with_proxy<T>(&self, proxy: Option<&'a dyn Proxy<'a>>, work: impl FnOnce() -> T) -> T {
+        let outer = self.request.proxy.replace(proxy);
+        let result = work();
+        self.request.proxy.set(outer);
+        result
+    }
+
+    /// Sets a slot for all paths. If others share it, that lasts only as long as the request.
+    pub(super) fn set_for_request(&self, slot: &'a Slot<'a>, value: Value<'a>) -> Value<'a> {
+        let old = slot.value.replace(value);
+        if slot.is_shared() && self.in_handler() {
+            let mut touched = self.request.touched.borrow_mut();
+            self.spend(touched.len() / 16);
+            if !touched.iter().any(|(known, _)| std::ptr::eq(*known, slot)) {
+                touched.push((slot, old));
+            }
+        }
+        old
+    }
+
+    /// Runs `work` unaffected by the request and the path that asked for it.
+    pub fn isolated<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = RequestState::default();
+        outer.swap(&self.request);
+        outer.toggle_writes();
+        let steps = (self.budget.own_steps.take(), self.budget.data_call_start.take());
+        let result = self.on_own_path(work);
+        self.budget.own_steps.set(steps.0);
+        self.budget.data_call_start.set(steps.1);
+        self.request.toggle_writes();
+        outer.toggle_writes();
+        outer.swap(&self.request);
+        result
+    }
+
+    /// Runs `work` as a request would, undoes what it changed, and gives what it threw.
+    pub fn as_handler(&self, context: Value<'a>, work: impl FnOnce()) -> Vec<(Value<'a>, Loc<'a>)> {
+        self.start_task();
+        self.isolated(|| {
+            self.request.in_handler.set(true);
+            self.request.context.set(Some(context));
+            self.tick();
+            work();
+            self.request.uncaught.take()
+        })
+    }
+
+    /// Summarises data as a handler does, for shared work on values that only a request has.
+    pub fn on_data(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        self.isolated(|| {
+            self.request.in_handler.set(true);
+            let mut result = Value::Never;
+            self.catching(Jump::Throw, || result = work());
+            result
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! A growing list for native values. They live in the arena, which drops nothing.
+
+use std::cell::RefCell;
+
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::eval::Evaluator;
+
+pub struct Log<'a, T>(RefCell<ArenaVec<'a, T>>);
+
+impl<'a, T: Copy> Log<'a, T> {
+    pub fn new(ev: &Evaluator<'a>) -> Self {
+        Log(RefCell::new(ArenaVec::new_in(ev.arena)))
+    }
+
+    pub fn push(&self, entry: T) {
+        self.0.borrow_mut().push(entry);
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The log may grow meanwhile.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + Clone {
+        (0..self.len()).filter_map(|at| self.0.borrow().get(at).copied())
+    }
+
+    pub fn retain(&self, keep: impl Fn(&T) -> bool) {
+        self.0.borrow_mut().retain(keep);
+    }
+
+    pub fn take(&self) -> Vec<T> {
+        self.0.borrow_mut().drain(..).collect()
+    }
+}
