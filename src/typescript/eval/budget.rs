@@ -107,6 +107,11 @@ impl<'a> Evaluator<'a> {
         self.task().steps_left.update(|left| left.saturating_sub(bytes / BYTES_PER_STEP));
     }
 
+    /// False, and the task ends, where it could not pay for so many items. A small list always fits.
+    pub(super) fn can_afford(&self, items: usize) -> bool {
+        items < 1000 || items < self.task().steps_left.get() || self.spend(items)
+    }
+
     /// Whether the task ran out of steps, so that code was left unread.
     pub fn is_exhausted(&self) -> bool {
         self.task().steps_left.get() == 0

@@ -31,6 +31,9 @@ impl<'a> Evaluator<'a> {
         items: &[Item<'a>],
         is_tuple: bool,
     ) -> Value<'a> {
+        if !self.can_afford(items.len()) {
+            return self.too_complex();
+        }
         let (head, items) = (Cell::new(head), Cell::new(self.alloc_slice(items)));
         Value::List(self.alloc(List { head, items, is_tuple }))
     }
