@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let document =
         args.spec.as_deref().map_or_else(|| args.project.document(), openapi::read_redacted)?;
-    let index = Index::new(search::records(&document))?;
+    let index = Index::new(search::records(&document));
     let found = index.search(&args.query, args.limit)?;
     if args.json {
         report::data(&(serde_json::to_string_pretty(&found)? + "\n"))?;

@@ -1,7 +1,7 @@
 //! The version ranges of a `package.json`.
 
-use itertools::Itertools;
-use semver::{Version, VersionReq};
+use nodejs_semver::Range;
+use semver::Version;
 
 /// A range without Yarn's protocols around it: `npm:2.8.1`, `patch:name@npm%3A2.8.1#file`.
 pub fn bare(range: &str) -> &str {
@@ -15,27 +15,36 @@ pub fn exact(range: &str) -> Option<Version> {
 
 /// A tag or protocol (`latest`, `workspace:*`) allows any version.
 pub fn allows(range: &str, version: &Version) -> bool {
-    alternatives(range).is_none_or(|all| all.iter().any(|one| one.matches(version)))
+    let both = Range::parse(bare(range)).ok().zip(version.to_string().parse().ok());
+    both.is_none_or(|(range, version)| range.satisfies(&version))
 }
 
+/// None where the range has no lower bound.
 pub fn lowest(range: &str) -> Option<Version> {
-    let floors = alternatives(range)?.into_iter().filter_map(|one| {
-        let first = one.comparators.into_iter().next()?;
-        Some(Version::new(first.major, first.minor.unwrap_or(0), first.patch.unwrap_or(0)))
-    });
-    floors.min()
+    let floor = Range::parse(bare(range)).ok()?.min_version()?;
+    Some(Version::new(floor.major(), floor.minor(), floor.patch()))
+        .filter(|it| *it != Version::new(0, 0, 0))
 }
 
-/// npm's ranges, in Cargo's spelling. To npm a bare `2.8` is `2.8.x`, and to Cargo `^2.8`.
-fn alternatives(range: &str) -> Option<Vec<VersionReq>> {
-    let parse = |one: &str| {
-        let one = one.trim().trim_start_matches('v');
-        let spelled = match one.split_once(" - ") {
-            Some((from, to)) => format!(">={from}, <={to}"),
-            None if one.starts_with(|c: char| c.is_ascii_digit()) => format!("={one}"),
-            None => one.to_owned(),
-        };
-        spelled.parse().or_else(|_| spelled.split_whitespace().join(",").parse()).ok()
-    };
-    bare(range).split("||").map(parse).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_mean_what_they_do_to_npm() {
+        let ranges = [
+            ("2.8", true, Some("2.8.0")),
+            ("2.7", false, Some("2.7.0")),
+            (">= 2.1 < 2.8 || 3.x", false, Some("2.1.0")),
+            ("npm:2.0.0 - 2.8", true, Some("2.0.0")),
+            ("<3", true, None),
+            ("*", true, None),
+            ("latest", true, None),
+            ("workspace:^1.0.0", true, None),
+        ];
+        for (range, is_allowed, floor) in ranges {
+            assert_eq!(allows(range, &Version::new(2, 8, 4)), is_allowed, "{range}");
+            assert_eq!(lowest(range).map(|it| it.to_string()).as_deref(), floor, "{range}");
+        }
+    }
 }

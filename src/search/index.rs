@@ -1,16 +1,9 @@
-//! Ranks records: the engine finds the words, and the shape of each operation settles the order.
+//! Ranks records: shared words find them, and the shape of each operation settles the order.
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-use tantivy::collector::TopDocs;
-use tantivy::directory::RamDirectory;
-use tantivy::query::{
-    BooleanQuery, BoostQuery, ConstScoreQuery, DisjunctionMaxQuery, Query, TermQuery,
-};
-use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{ReloadPolicy, Searcher, TantivyDocument, Term};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::question::{Question, Reading, Role, Vocabulary};
 use super::record::Record;
@@ -21,8 +14,8 @@ use crate::api::Method;
 pub const MAX_QUERY_BYTES: usize = 1_000;
 /// How many of the best matches by words are ordered by shape.
 const CANDIDATES: usize = 400;
-/// The least that the engine accepts.
-const WRITER_MEMORY: usize = 15_000_000;
+/// What a word counts in each part of a record but the one where it counts most.
+const REPEAT_SHARE: f32 = 0.03;
 /// What it costs an operation that its path names something which the query does not.
 const UNMENTIONED_COST: f32 = 0.55;
 
@@ -46,14 +39,6 @@ impl Part {
         Part::Parameters,
         Part::Description,
     ];
-
-    fn field(self) -> Field {
-        Field::from_field_id(self as u32)
-    }
-
-    fn term(self, stem: &str) -> Term {
-        Term::from_field_text(self.field(), stem)
-    }
 
     /// What a word of the query is worth when it is found here.
     fn weight(self, role: Role) -> f32 {
@@ -93,39 +78,31 @@ impl Part {
     }
 }
 
+/// For each stem, the numbers of the records that have it.
+type Postings = FxHashMap<String, Vec<usize>>;
+
 pub struct Index {
     records: Vec<Record>,
     shapes: Vec<Shape>,
     vocabulary: Vocabulary,
-    /// One segment, so a document's number is its record's.
-    searcher: Searcher,
+    /// In the order of [`Part::ALL`].
+    postings: Vec<Postings>,
 }
 
 impl Index {
-    pub fn new(records: Vec<Record>) -> Result<Index> {
-        let indexing = TextFieldIndexing::default().set_tokenizer("raw").set_fieldnorms(false);
-        let mut schema = Schema::builder();
-        for part in Part::ALL {
-            let options = TextOptions::default().set_indexing_options(indexing.clone());
-            schema.add_text_field(&format!("part{}", part as u32), options);
-        }
+    pub fn new(records: Vec<Record>) -> Index {
         let shapes: Vec<Shape> = records.par_iter().map(Shape::of).collect();
-        let documents: Vec<TantivyDocument> =
-            records.par_iter().zip(&shapes).map(to_document).collect();
-        let mut writer = tantivy::Index::builder()
-            .schema(schema.build())
-            .single_segment_index_writer(RamDirectory::create(), WRITER_MEMORY)?;
-        for document in documents {
-            writer.add_document(document)?;
-        }
-        let searcher = writer
-            .finalize()?
-            .reader_builder()
-            .reload_policy(ReloadPolicy::Manual)
-            .try_into()?
-            .searcher();
-        let vocabulary = vocabulary(&records, &shapes);
-        Ok(Index { records, shapes, vocabulary, searcher })
+        let postings_of = |part: &Part| {
+            let mut postings = Postings::default();
+            for (number, (record, shape)) in records.iter().zip(&shapes).enumerate() {
+                for stem in part.stems(record, shape).into_iter().unique() {
+                    postings.entry(stem).or_default().push(number);
+                }
+            }
+            postings
+        };
+        let postings = Part::ALL.par_iter().map(postings_of).collect();
+        Index { vocabulary: vocabulary(&records, &shapes), records, shapes, postings }
     }
 
     /// The best records for a query, best first.
@@ -136,21 +113,15 @@ impl Index {
         );
         let question =
             Question::parse(query, &self.vocabulary, &|stem| self.frequency(&Part::ALL, stem) > 0);
-        let concepts = question.concepts.iter().map(|concept| {
-            let readings =
-                concept.readings.iter().map(|reading| self.reading_query(reading, concept.role));
-            Box::new(DisjunctionMaxQuery::new(readings.collect())) as Box<dyn Query>
-        });
-        let by_words = BooleanQuery::union(concepts.collect());
-        let matches =
-            self.searcher.search(&by_words, &TopDocs::with_limit(CANDIDATES).order_by_score())?;
+        let best_first = |left: &(usize, f32), right: &(usize, f32)| {
+            right.1.total_cmp(&left.1).then(left.0.cmp(&right.0))
+        };
+        let matches = self.word_scores(&question).into_iter().enumerate().filter(|it| it.1 > 0.0);
         let ranked = matches
-            .into_iter()
-            .map(|(score, address)| {
-                (score * self.fit(address.doc_id as usize, &question), address.doc_id as usize)
-            })
-            .sorted_by(|left, right| right.0.total_cmp(&left.0).then(left.1.cmp(&right.1)))
-            .map(|(_, number)| number);
+            .k_smallest_by(CANDIDATES, best_first)
+            .map(|(number, score)| (number, score * self.fit(number, &question)))
+            .sorted_by(best_first)
+            .map(|(number, _)| number);
         Ok(self
             .named_by(query)
             .into_iter()
@@ -183,8 +154,12 @@ impl Index {
             .collect()
     }
 
-    fn frequency(&self, parts: &[Part], stem: &str) -> u64 {
-        parts.iter().map(|part| self.searcher.doc_freq(&part.term(stem)).unwrap_or(0)).sum()
+    fn holders(&self, part: Part, stem: &str) -> &[usize] {
+        self.postings[part as usize].get(stem).map_or(&[], Vec::as_slice)
+    }
+
+    fn frequency(&self, parts: &[Part], stem: &str) -> usize {
+        parts.iter().map(|&part| self.holders(part, stem).len()).sum()
     }
 
     /// Rare words count more, but only mildly: "order" is common because it matters.
@@ -194,21 +169,36 @@ impl Index {
         (1.0 + self.records.len() as f32 / (1.0 + found)).ln().sqrt()
     }
 
-    fn reading_query(&self, reading: &Reading, role: Role) -> Box<dyn Query> {
-        let stems = reading.stems.iter().map(|stem| {
-            let parts = Part::ALL.map(|part| {
-                let term = Box::new(TermQuery::new(part.term(stem), IndexRecordOption::Basic));
-                Box::new(ConstScoreQuery::new(term, part.weight(role) * self.rarity(part, stem)))
-                    as Box<dyn Query>
-            });
-            Box::new(DisjunctionMaxQuery::with_tie_breaker(parts.into(), 0.03)) as Box<dyn Query>
-        });
+    /// Each record's score by words alone: the sum, over the concepts, of its best reading.
+    fn word_scores(&self, question: &Question) -> Vec<f32> {
+        let nothing = || vec![0.0; self.records.len()];
+        question.concepts.iter().fold(nothing(), |total, concept| {
+            let readings = concept.readings.iter().map(|it| self.reading_scores(it, concept.role));
+            let best = readings.fold(nothing(), |best, next| combine(best, next, f32::max));
+            combine(total, best, |total, best| total + best)
+        })
+    }
+
+    /// Zero for a record that lacks one of the reading's stems.
+    fn reading_scores(&self, reading: &Reading, role: Role) -> Vec<f32> {
+        let both = |left, right| if left > 0.0 && right > 0.0 { left + right } else { 0.0 };
+        let stems = reading.stems.iter().map(|stem| self.stem_scores(stem, role));
+        let sums = stems.reduce(|sums, next| combine(sums, next, both)).unwrap_or_default();
         // A name of two words is worth a little more than a name of one, not twice as much.
         let share = (reading.stems.len() as f32).powf(-0.75);
-        Box::new(BoostQuery::new(
-            Box::new(BooleanQuery::intersection(stems.collect())),
-            reading.weight * share,
-        ))
+        sums.into_iter().map(|sum| sum * reading.weight * share).collect()
+    }
+
+    fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
+        let mut scores = vec![0.0; self.records.len()];
+        let worths = Part::ALL.map(|part| (part, part.weight(role) * self.rarity(part, stem)));
+        for (part, worth) in worths.into_iter().sorted_by(|left, right| right.1.total_cmp(&left.1))
+        {
+            for &number in self.holders(part, stem) {
+                scores[number] += if scores[number] == 0.0 { worth } else { worth * REPEAT_SHARE };
+            }
+        }
+        scores
     }
 
     /// How well an operation suits the question apart from the words that they share.
@@ -227,12 +217,9 @@ impl Index {
     }
 }
 
-fn to_document((record, shape): (&Record, &Shape)) -> TantivyDocument {
-    let mut document = TantivyDocument::new();
-    for part in Part::ALL {
-        part.stems(record, shape).iter().for_each(|stem| document.add_text(part.field(), stem));
-    }
-    document
+fn combine(mut scores: Vec<f32>, others: Vec<f32>, join: impl Fn(f32, f32) -> f32) -> Vec<f32> {
+    scores.iter_mut().zip(others).for_each(|(score, other)| *score = join(*score, other));
+    scores
 }
 
 fn vocabulary(records: &[Record], shapes: &[Shape]) -> Vocabulary {

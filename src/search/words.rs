@@ -1,6 +1,6 @@
 //! Turns prose, paths and identifiers into the same words and stems.
 
-use tantivy::tokenizer::{Language, Stemmer, TextAnalyzer, WhitespaceTokenizer};
+use frostem::{Algorithm, Stemmer};
 
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {
@@ -16,20 +16,10 @@ pub fn split(text: &str) -> Vec<String> {
     spaced.to_lowercase().split_whitespace().map(str::to_owned).collect()
 }
 
-/// Stems words that [`split`] gave, once they are joined by spaces.
-fn analyzer() -> TextAnalyzer {
-    TextAnalyzer::builder(WhitespaceTokenizer::default())
-        .filter(Stemmer::new(Language::English))
-        .build()
-}
-
 /// One stem for each word of the text.
 pub fn stems(text: &str) -> Vec<String> {
-    let mut stems = Vec::new();
-    analyzer()
-        .token_stream(&split(text).join(" "))
-        .process(&mut |token| stems.push(token.text.clone()));
-    stems
+    let stemmer = Stemmer::new(Algorithm::English);
+    split(text).iter().map(|word| stemmer.stem(word).into_owned()).collect()
 }
 
 pub fn is_plural(word: &str) -> bool {

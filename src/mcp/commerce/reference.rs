@@ -60,7 +60,7 @@ impl LiveReference {
 impl Reference {
     fn load(source: &mut dyn DocumentSource) -> Result<Arc<Reference>> {
         let document = source.load()?;
-        Ok(Arc::new(Reference { index: Index::new(search::records(&document))?, document }))
+        Ok(Arc::new(Reference { index: Index::new(search::records(&document)), document }))
     }
 
     pub fn document(&self) -> Document<'_> {
