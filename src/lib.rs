@@ -22,6 +22,8 @@ pub mod backends;
 
 pub mod extract;
 
+pub mod document;
+
 pub mod openapi;
 
 pub mod diff;

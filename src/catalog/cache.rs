@@ -60,15 +60,22 @@ impl Cache {
         self.shared.feed.is_remote()
     }
 
-    /// The catalog, refreshed first if it is old or `force` is set. An error only where none was ever loaded.
-    pub fn get(&self, force: bool) -> Result<Snapshot> {
-        let mut state = self.shared.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_due = match (&state.good, &state.fault) {
+    /// The catalog, refreshed first if it is old. An error only where none was ever loaded.
+    pub fn get(&self) -> Result<Snapshot> {
+        self.refresh_if(|state| match (&state.good, &state.fault) {
             (None, _) => true,
             (Some(_), Some((_, failed))) => failed.elapsed() >= self.ttl.min(RETRY_AFTER),
             (Some((_, fetched, _)), None) => fetched.elapsed() >= self.ttl,
-        };
-        if (force || is_due) && state.refreshing_since.is_none() {
+        })
+    }
+
+    pub fn refreshed(&self) -> Result<Snapshot> {
+        self.refresh_if(|_| true)
+    }
+
+    fn refresh_if(&self, is_due: impl Fn(&State) -> bool) -> Result<Snapshot> {
+        let mut state = self.shared.state.lock().unwrap_or_else(PoisonError::into_inner);
+        if is_due(&state) && state.refreshing_since.is_none() {
             let (shared, earlier) =
                 (self.shared.clone(), state.good.as_ref().map(|(loaded, ..)| loaded.clone()));
             std::thread::Builder::new().spawn(move || shared.refresh(earlier))?;

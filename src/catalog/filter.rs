@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::column::{Cell, Column, Datum, Position, instant};
 use super::json::Number;
 use super::table::Table;
+use crate::document::tree::{self, one_or_many};
 
 const KEYS: [&str; 5] = ["eq", "min", "max", "has", "contains"];
 /// Each costs a pass over a column.
@@ -44,7 +45,7 @@ impl Table {
         }
         for (field, wanted) in part("has") {
             let column = self.column(field)?;
-            let wanted = wanted.as_array().map_or(std::slice::from_ref(wanted), Vec::as_slice);
+            let wanted = one_or_many(wanted);
             if wanted.is_empty() {
                 selection.narrow(&self.rows_with(column, |cell| {
                     cell.datum == Datum::List || cell.position != Position::Alone
@@ -137,7 +138,7 @@ impl Table {
 
     fn containing(&self, field: &str, needle: &Value) -> Result<Vec<bool>> {
         ensure!(!needle.is_array() && !needle.is_object(), "contains.{field} must be a string");
-        let needle = needle.as_str().map_or_else(|| needle.to_string(), str::to_owned);
+        let needle = tree::text(needle);
         let is_any = field == "*";
         let columns =
             if is_any { self.columns.values().collect() } else { vec![self.column(field)?] };

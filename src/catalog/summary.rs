@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use itertools::Either::{Left, Right};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
@@ -80,14 +81,15 @@ impl Table {
         )
     }
 
-    /// The top-level fields or the nested ones, those that most records have first.
-    pub fn fields(&self, top_level: bool) -> Vec<Value> {
-        let columns = self.columns.iter().filter(|(_, column)| column.is_top_level == top_level);
-        let described = columns.map(|(name, column)| (&**name, self.describe(name, column)));
-        let order = |(name, field): &(&str, Value)| {
+    /// The top-level fields and the nested ones, those that most records have first.
+    pub fn fields(&self) -> (Vec<Value>, Vec<Value>) {
+        let described = self.columns.iter().map(|(name, it)| (name, it, self.describe(name, it)));
+        let sorted = described.sorted_by_cached_key(|(name, _, field)| {
             (Reverse(field["coverage"].as_f64().map(f64::to_bits)), name.to_lowercase())
-        };
-        described.sorted_by_cached_key(order).map(|(_, field)| field).collect()
+        });
+        sorted.partition_map(
+            |(_, it, field)| if it.is_top_level { Left(field) } else { Right(field) },
+        )
     }
 
     fn describe(&self, name: &str, column: &Column) -> Value {

@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let cache = Cache::new(feed, args.ttl);
     // A broken file will stay broken, but a server that is down may come back.
     if !cache.is_remote() {
-        cache.get(false)?;
+        cache.get()?;
     }
     let tools = CatalogTools::new(cache, args.key.clone(), args.server.max_reply_bytes);
     mcp::serve(tools, args.server.http()).map(|()| Outcome::Success)

@@ -9,8 +9,9 @@ use serde_json::Value as Json;
 use super::build::Built;
 use super::output::Output;
 use super::report;
+use crate::document::{references, tree};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::{self, Stamp, references, tree};
+use crate::openapi::{self, Stamp};
 
 const MAX_NAMED: usize = 50;
 

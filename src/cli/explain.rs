@@ -10,10 +10,13 @@ use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, build, report};
 use crate::api::{self, Status};
 use crate::diagnostic::Place;
-use crate::openapi::tree::{self, entries};
-use crate::search::document::{Document, Field, Operation, evidence};
+use crate::document::signature::{self, Detail};
+use crate::document::tree::entries;
+use crate::document::{Document, Field, Location, Operation, evidence, paths};
 
 const MAX_SUGGESTIONS: usize = 5;
+/// Fields get lines of their own, so a type shows none.
+const DETAIL: Detail = Detail { depth: 0, comment_bytes: 0, choices: usize::MAX };
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -32,9 +35,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let built = build::build(&settings, Earlier::None)?;
     let mut page = Page { lines: Vec::new(), root: &settings.root, depth: args.depth };
     for operation in find(Document(&built.document), args.operation.trim())? {
-        let pattern = tree::pattern(operation.path);
+        let pattern = paths::pattern(operation.path);
         let is_it = |it: &&api::Operation| {
-            it.method == operation.method && tree::pattern(&it.path) == pattern
+            it.method == operation.method && paths::pattern(&it.path) == pattern
         };
         let model = built.api.operations.iter().find(is_it);
         page.operation(operation, model);
@@ -57,16 +60,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
 /// The operations that answer a path, which may hold real values or parameters in any spelling.
 fn find<'a>(document: Document<'a>, asked: &str) -> Result<Vec<Operation<'a>>> {
     let (method, path) = asked.split_once(' ').unwrap_or(("", asked));
-    let path = path.trim().split('?').next().unwrap_or_default().trim_end_matches('/');
+    let path = path.trim().split('?').next().unwrap_or_default();
     let has_method =
         |it: &Operation| method.is_empty() || it.method.name().eq_ignore_ascii_case(method);
-    let answering = document
-        .operations()
-        .filter(|it| has_method(it) && tree::covers(it.path.trim_end_matches('/'), path));
-    let found = answering
-        .min_set_by_key(|it| it.path.split('/').map(|part| part.starts_with('{')).collect_vec());
+    let answering = document.operations().filter(|it| has_method(it) && paths::fits(it.path, path));
+    let found = answering.min_set_by_key(|it| paths::precedence(it.path));
     if found.is_empty() {
-        let names = document.operations().map(|it| format!("{} {}", it.method.name(), it.path));
+        let names = document.operations().map(Operation::name);
         let nearest = names.sorted_by_cached_key(|name| strsim::levenshtein(name, asked));
         let list = nearest.take(MAX_SUGGESTIONS).map(|name| format!("\n  {name}")).join("");
         bail!(
@@ -88,12 +88,7 @@ impl Page<'_> {
     fn operation(&mut self, operation: Operation, model: Option<&api::Operation>) {
         let Operation { document, node, .. } = operation;
         let text = |key: &str| node[key].as_str().unwrap_or_default();
-        self.lines.push(format!(
-            "{} {}: {}",
-            operation.method.name(),
-            operation.path,
-            text("summary")
-        ));
+        self.lines.push(format!("{}: {}", operation.name(), text("summary")));
         match model {
             Some(model) => self.heading(
                 format!("Handler ({})", text("x-origin")),
@@ -105,16 +100,16 @@ impl Page<'_> {
             self.heading(format!("Login: {}", login(&model.security)), &model.security.places);
         }
         let parameters = [
-            ("Query", "query", model.and_then(|it| it.query.as_ref())),
-            ("Headers", "header", model.and_then(|it| it.headers.as_ref())),
+            ("Query", Location::Query, model.and_then(|it| it.query.as_ref())),
+            ("Headers", Location::Header, model.and_then(|it| it.headers.as_ref())),
         ];
-        for (title, place, source) in parameters {
-            if let Some(first) = operation.parameter_nodes(place).next() {
+        for (title, location, source) in parameters {
+            if let Some(first) = operation.parameter_nodes(location).next() {
                 self.heading(
-                    format!("{title} ({})", evidence(first)),
+                    format!("{title} ({})", evidence(first).name()),
                     source.map_or(&[], |it| &it.places),
                 );
-                self.fields(document, operation.parameters(place), 1);
+                self.fields(document, operation.parameters(location), 1);
             }
         }
         if operation.body().is_some() {
@@ -152,11 +147,11 @@ impl Page<'_> {
         holder: &'d Json,
         places: &[Place],
     ) {
-        let holder = document.follow(holder);
-        self.heading(format!("{title} ({})", evidence(holder)), places);
+        self.heading(format!("{title} ({})", evidence(holder).name()), places);
         for (media_type, media) in entries(&holder["content"]) {
-            self.lines.push(format!("  {media_type}: {}", type_name(document, &media["schema"])));
-            self.fields(document, fields_below(document, &media["schema"]), 1);
+            let written = signature::inline(document, &media["schema"], DETAIL);
+            self.lines.push(format!("  {media_type}: {written}"));
+            self.fields(document, document.members(&media["schema"]).collect(), 1);
         }
     }
 
@@ -164,43 +159,13 @@ impl Page<'_> {
         for Field { name, required, schema, .. } in fields {
             let (indent, mark) =
                 ("  ".repeat(usize::from(level) + 1), if required { "" } else { "?" });
-            self.lines.push(format!("{indent}{name}{mark}: {}", type_name(document, schema)));
+            let written = signature::inline(document, schema, DETAIL);
+            self.lines.push(format!("{indent}{name}{mark}: {written}"));
             if level < self.depth {
-                self.fields(document, fields_below(document, schema), level + 1);
+                self.fields(document, document.members(schema).collect(), level + 1);
             }
         }
     }
-}
-
-fn item<'a>(document: Document<'a>, schema: &'a Json) -> Option<&'a Json> {
-    document.parts(schema).into_iter().find_map(|(part, _)| part.get("items"))
-}
-
-fn fields_below<'a>(document: Document<'a>, schema: &'a Json) -> Vec<Field<'a>> {
-    let own = document.fields(schema);
-    item(document, schema).filter(|_| own.is_empty()).map_or(own, |item| document.fields(item))
-}
-
-fn type_name<'a>(document: Document<'a>, schema: &'a Json) -> String {
-    let plain = |schema| {
-        let has_null = |(part, _): &(&Json, bool)| {
-            part["type"] == "null"
-                || part["nullable"] == true
-                || tree::items(&part["type"]).contains(&"null".into())
-        };
-        let null = document.parts(schema).iter().any(has_null).then_some("null");
-        document.types(schema).into_iter().chain(null).join(" | ")
-    };
-    let name = match (document.follow(schema)["enum"].as_array(), item(document, schema).map(plain))
-    {
-        (Some(values), _) => values.iter().join(" | "),
-        (_, Some(items)) if !items.is_empty() => {
-            let items = if items.contains('|') { format!("({items})") } else { items };
-            plain(schema).replace("array", &format!("array of {items}"))
-        }
-        _ => plain(schema),
-    };
-    if name.is_empty() { "any".into() } else { name }
 }
 
 fn login(security: &api::Security) -> String {

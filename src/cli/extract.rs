@@ -100,11 +100,14 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
         summary::files(&outputs, &stale);
     }
     let is_strict = args.strict || settings.config.strict;
-    let is_stale = stale.contains(&true);
+    let fails_check = args.check && stale.contains(&true);
     if args.github {
-        github::report(&built, &outputs, is_stale, args.check)?;
+        github::report(&built, &outputs, &stale)?;
+        if fails_check {
+            github::stale(&outputs[0])?;
+        }
     }
-    let fails = is_strict && !built.warnings.is_empty() || args.check && is_stale;
+    let fails = is_strict && !built.warnings.is_empty() || fails_check;
     Ok((if fails { Outcome::Finding } else { Outcome::Success }, built))
 }
 

@@ -10,7 +10,8 @@ use super::build::Built;
 use super::output::Output;
 use super::report;
 use crate::diagnostic::{Place, SourceError};
-use crate::openapi::{naming, tree};
+use crate::document::tree;
+use crate::openapi::naming;
 use crate::project;
 
 pub fn error(error: &anyhow::Error) -> Result<()> {
@@ -21,15 +22,16 @@ pub fn error(error: &anyhow::Error) -> Result<()> {
     annotate("error", &at, "oas-extract", &message)
 }
 
+pub fn stale(document: &Output) -> Result<()> {
+    let message = "The files are stale. Run oas-extract, and commit the result.";
+    annotate("error", &file(&document.file), "oas-extract", message)
+}
+
 /// `outputs` are the document and the records.
-pub fn report(built: &Built, outputs: &[Output; 2], is_stale: bool, is_check: bool) -> Result<()> {
+pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()> {
     for warning in &built.warnings {
         let message = format!("{}\n{}", warning.message, warning.remedy);
         annotate("warning", &position(&warning.place), warning.code.name(), &message)?;
-    }
-    if is_stale && is_check {
-        let message = "The files are stale. Run oas-extract, and commit the result.";
-        annotate("error", &file(&outputs[0].file), "oas-extract", message)?;
     }
 
     let Some(target) = std::env::var_os("GITHUB_OUTPUT") else { return Ok(()) };
@@ -43,7 +45,7 @@ pub fn report(built: &Built, outputs: &[Output; 2], is_stale: bool, is_check: bo
             operations().filter(|(.., it)| it["x-origin"] == "custom").count().to_string(),
         ),
         ("warnings", built.warnings.len().to_string()),
-        ("changed", is_stale.to_string()),
+        ("changed", stale.contains(&true).to_string()),
     ];
     let text = values.map(|(name, value)| {
         // No value holds its own hash, so none can end early and add an output.

@@ -6,7 +6,9 @@ use serde_json::Value as Json;
 use super::build::Built;
 use super::output::Output;
 use super::report::{nearby, note, printable, say};
-use crate::openapi::{BaseKind, tree};
+use crate::api::Evidence;
+use crate::document::{Document, evidence, is_error, is_served, tree};
+use crate::openapi::BaseKind;
 
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -24,13 +26,14 @@ pub fn counts(built: &Built) {
     let origins = all.iter().counts_by(|it| it["x-origin"].as_str().unwrap_or("custom"));
     let origins =
         origins.iter().sorted().map(|(origin, number)| format!("{number} {origin}")).join(", ");
-    let is_known = |part: &Json| tree::follow(&built.document, part)["x-evidence"] != "unknown";
+    let is_known =
+        |part: &Json| evidence(Document(&built.document).follow(part)) != Evidence::Unknown;
     let bodies: Vec<_> = all.iter().filter_map(|it| it.get("requestBody")).collect();
     let has_known_reply = |operation: &&&Json| {
         let mut replies = tree::entries(&operation["responses"]);
-        replies.any(|(status, reply)| !status.starts_with(['4', '5']) && is_known(reply))
+        replies.any(|(status, reply)| !is_error(status) && is_known(reply))
     };
-    let unserved = all.iter().filter(|it| it["x-not-served"] == true).count();
+    let unserved = all.iter().filter(|it| !is_served(it)).count();
     if unserved > 0 {
         note(format_args!(
             "this store does not serve {} of the published documents; see `x-not-served`",

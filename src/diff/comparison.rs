@@ -1,14 +1,17 @@
 //! Compares two operations, and gives each difference its direction: a request may allow more,
 //! and a response may promise more.
 
+use itertools::izip;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::change::{Change, Kind};
 use super::graph::Graph;
-use super::operation::{Operation, PLACES};
+use super::operation::Operation;
 use super::pair::Difference;
-use crate::openapi::tree::{entries, follow};
+use crate::api::Evidence;
+use crate::document::tree::entries;
+use crate::document::{Document, Location, evidence, is_error};
 
 #[derive(Clone, Copy)]
 enum Side {
@@ -30,24 +33,20 @@ impl Side {
             (_, D::NowUnknown) => Kind::BecameUnknown,
             (Request { is_binding: true }, D::NowKnown) => Kind::RequestNarrowed,
             (_, D::NowKnown) => Kind::BecameKnown,
-            (Request { .. }, D::FieldAdded { required: true } | D::NowRequired) => {
-                Kind::RequestFieldRequired
-            }
-            (Request { .. }, D::FieldAdded { .. }) => Kind::RequestFieldAdded,
+            (Request { .. }, D::RequiredFieldAdded | D::NowRequired) => Kind::RequestFieldRequired,
+            (Request { .. }, D::OptionalFieldAdded) => Kind::RequestFieldAdded,
             (Request { .. }, D::FieldRemoved) => Kind::RequestFieldRemoved,
             (Request { .. }, D::NowOptional) => Kind::RequestFieldOptional,
-            (Request { .. }, D::AllowsLess | D::Strictness { is_strict: true }) => {
-                Kind::RequestNarrowed
-            }
-            (Request { .. }, D::AllowsMore | D::Strictness { .. }) => Kind::RequestWidened,
+            (Request { .. }, D::AllowsLess | D::NowStrict) => Kind::RequestNarrowed,
+            (Request { .. }, D::AllowsMore | D::NoLongerStrict) => Kind::RequestWidened,
             (Request { .. }, D::DefaultChanged) => Kind::RequestDefaultChanged,
-            (Response, D::FieldAdded { .. }) => Kind::ResponseFieldAdded,
+            (Response, D::RequiredFieldAdded | D::OptionalFieldAdded) => Kind::ResponseFieldAdded,
             (Response, D::FieldRemoved) => Kind::ResponseFieldRemoved,
             (Response, D::NowRequired) => Kind::ResponseFieldRequired,
             (Response, D::NowOptional) => Kind::ResponseFieldOptional,
             (Response, D::AllowsLess) => Kind::ResponseNarrowed,
             (Response, D::AllowsMore) => Kind::ResponseWidened,
-            (Response, D::Strictness { .. } | D::DefaultChanged) => return None,
+            (Response, D::NowStrict | D::NoLongerStrict | D::DefaultChanged) => return None,
         })
     }
 }
@@ -60,7 +59,7 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(old: &'a Json, new: &'a Json) -> Comparison<'a> {
+    pub fn new(old: Document<'a>, new: Document<'a>) -> Comparison<'a> {
         Comparison {
             graph: Graph::new(old, new),
             changes: Vec::new(),
@@ -97,15 +96,18 @@ impl<'a> Comparison<'a> {
         if let Some(callers) = new.callers_refused_by(old) {
             self.note(Kind::LoginRelaxed, new, format!("callers {callers} are now let in"));
         }
-        for (place, (was, is)) in PLACES.iter().zip(old.parameters.iter().zip(&new.parameters)) {
-            self.schemas(new, place, Side::request(is), was, is);
+        for (location, was, is) in izip!(Location::ALL, &old.parameters, &new.parameters) {
+            self.schemas(new, location.name(), Side::request(is), was, is);
         }
         self.bodies(old, new);
         self.responses(old, new);
     }
 
     fn bodies(&mut self, old: &'a Operation, new: &'a Operation) {
-        let (was, is) = (old.part(&old.node["requestBody"]), new.part(&new.node["requestBody"]));
+        let (was, is) = (
+            old.document.follow(&old.node["requestBody"]),
+            new.document.follow(&new.node["requestBody"]),
+        );
         let is_required = |body: &Json| body["required"] == true;
         if is.is_null() || is_unknown(is) {
             if !was.is_null() && !is_unknown(was) {
@@ -130,16 +132,15 @@ impl<'a> Comparison<'a> {
 
     fn responses(&mut self, old: &'a Operation, new: &'a Operation) {
         let (before, after) = (&old.node["responses"], &new.node["responses"]);
-        let is_error = |status: &str| status.starts_with(['4', '5']);
         let is_vague = |operation: &Operation| {
             let mut replies = entries(&operation.node["responses"]);
             replies.any(|(status, reply)| {
-                !is_error(status) && is_unknown(follow(operation.document, reply))
+                !is_error(status) && is_unknown(operation.document.follow(reply))
             })
         };
         for (status, was) in entries(before) {
-            let (at, was) = (format!("response {status}"), old.part(was));
-            match after.get(status).map(|it| new.part(it)) {
+            let (at, was) = (format!("response {status}"), old.document.follow(was));
+            match after.get(status).map(|it| new.document.follow(it)) {
                 Some(is) if is_unknown(was) && is_unknown(is) => {}
                 Some(is) if is_unknown(is) => {
                     self.note_at(Kind::BecameUnknown, new, &at, "is no longer known")
@@ -162,7 +163,7 @@ impl<'a> Comparison<'a> {
             let at = format!("response {status}");
             if is_error(status) {
                 self.note_at(Kind::ErrorAdded, new, &at, "is new");
-            } else if !is_unknown(new.part(is)) {
+            } else if !is_unknown(new.document.follow(is)) {
                 let kind = if is_vague(old) { Kind::BecameKnown } else { Kind::SuccessAdded };
                 self.note_at(kind, new, &at, "is new");
             }
@@ -179,7 +180,7 @@ impl<'a> Comparison<'a> {
     ) {
         let (lost, gained) = match side {
             Side::Request { .. } => (Kind::RequestNarrowed, Kind::RequestWidened),
-            Side::Response if at.starts_with("response 4") || at.starts_with("response 5") => {
+            Side::Response if at.strip_prefix("response ").is_some_and(is_error) => {
                 (Kind::ErrorRemoved, Kind::ErrorAdded)
             }
             Side::Response => (Kind::SuccessRemoved, Kind::SuccessAdded),
@@ -234,5 +235,5 @@ impl<'a> Comparison<'a> {
 }
 
 fn is_unknown(part: &Json) -> bool {
-    part["x-evidence"] == "unknown"
+    evidence(part) == Evidence::Unknown
 }

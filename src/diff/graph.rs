@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::pair::{Finding, Pair};
-use super::shape::AllOf;
-use crate::openapi::tree;
+use crate::document::shape::AllOf;
+use crate::document::{Document, tree};
 
 /// A pair that has been compared.
 #[derive(Default)]
@@ -23,8 +23,8 @@ pub struct Node {
 }
 
 pub struct Graph<'a> {
-    old: &'a Json,
-    new: &'a Json,
+    old: Document<'a>,
+    new: Document<'a>,
     pub pairs: Vec<Node>,
     ids: FxHashMap<[Vec<*const Json>; 2], usize>,
     pending: Vec<(usize, AllOf<'a>, AllOf<'a>)>,
@@ -38,7 +38,7 @@ pub struct Reach {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(old: &'a Json, new: &'a Json) -> Graph<'a> {
+    pub fn new(old: Document<'a>, new: Document<'a>) -> Graph<'a> {
         Graph { old, new, pairs: Vec::new(), ids: FxHashMap::default(), pending: Vec::new() }
     }
 
@@ -107,12 +107,10 @@ impl<'a> Graph<'a> {
 }
 
 /// Replaces bare references by their targets, so that every use of a component is one pair.
-fn canonical<'a>(all: AllOf<'a>, document: &'a Json) -> AllOf<'a> {
+fn canonical<'a>(all: AllOf<'a>, document: Document<'a>) -> AllOf<'a> {
     let is_bare =
         |schema: &Json| tree::entries(schema).all(|(key, _)| key == "$ref" || key == "description");
-    let targets = all.into_iter().map(|schema| match schema["$ref"].as_str() {
-        Some(reference) if is_bare(schema) => tree::resolve(document, reference).unwrap_or(schema),
-        _ => schema,
-    });
+    let targets =
+        all.into_iter().map(|it| document.target(it).filter(|_| is_bare(it)).unwrap_or(it));
     targets.unique_by(|schema| std::ptr::from_ref(*schema)).collect()
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use serde_json::Value as Json;
 
-use super::shape::{Shape, alternatives};
+use crate::document::Document;
+use crate::document::shape::{Shape, alternatives};
 
 /// A changed member is weighed against this many of the new ones, those nearest in order.
 const MAX_MATCHED_BY_LIKENESS: usize = 64;
@@ -14,7 +14,7 @@ const MAX_MATCHED_BY_LIKENESS: usize = 64;
 pub fn match_up<'s, 'a>(
     before: &'s [Shape<'a>],
     after: &'s [Shape<'a>],
-    documents: [&'a Json; 2],
+    documents: [Document<'a>; 2],
 ) -> Vec<(Option<&'s Shape<'a>>, Option<&'s Shape<'a>>)> {
     if let ([old], [new]) = (before, after)
         && old.kind == new.kind
@@ -51,10 +51,10 @@ pub fn match_up<'s, 'a>(
 }
 
 /// What tells an alternative from its siblings: its values, rules and fields, to a small depth.
-fn marks<'a>(shape: &Shape<'a>, document: &'a Json, depth: usize) -> BTreeSet<String> {
+fn marks<'a>(shape: &Shape<'a>, document: Document<'a>, depth: usize) -> BTreeSet<String> {
     let mut found = shape.rules();
     found.extend(shape.values.iter().flatten().cloned().chain(shape.kind.map(String::from)));
-    let limits = [true, false].into_iter().filter_map(|is_lower| shape.limit(is_lower));
+    let limits = shape.limits().into_iter().flatten();
     found.extend(limits.map(|it| format!("{} {}", it.keyword, it.value)));
     found.extend(shape.required().into_iter().map(|name| format!("{name}!")));
     if depth > 1 {

@@ -7,7 +7,6 @@ mod matching;
 mod operation;
 mod pair;
 mod print;
-mod shape;
 
 use std::collections::BTreeMap;
 
@@ -16,8 +15,8 @@ use serde_json::Value as Json;
 pub use change::{Change, Kind, Severity};
 pub use print::Style;
 
+use crate::document::{Document, is_served, paths, tree};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::tree;
 use comparison::Comparison;
 use operation::Operation;
 
@@ -25,7 +24,7 @@ use operation::Operation;
 pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
     rayon::join(|| Dialect::V31.convert(old), || Dialect::V31.convert(new));
     let (before, after) = rayon::join(|| index(old), || index(new));
-    let mut comparison = Comparison::new(old, new);
+    let mut comparison = Comparison::new(Document(old), Document(new));
     for (key, operation) in &before {
         match after.get(key) {
             Some(successor) => comparison.operations(operation, successor),
@@ -42,10 +41,10 @@ pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
 
 /// The served operations by pattern and method, since a parameter's name is nothing to a caller.
 fn index(document: &Json) -> BTreeMap<(String, &str), Operation<'_>> {
-    let served = tree::operations(document).filter(|(.., node)| node["x-not-served"] != true);
+    let served = tree::operations(document).filter(|(.., node)| is_served(node));
     served
-        .map(|(path, method, _)| {
-            ((tree::pattern(path), method), Operation::new(document, path, method))
+        .map(|(path, method, node)| {
+            ((paths::pattern(path), method), Operation::new(Document(document), path, method, node))
         })
         .collect()
 }

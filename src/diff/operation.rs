@@ -5,43 +5,39 @@ use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use crate::document::tree::{entries, items};
+use crate::document::{Document, Location, paths};
 use crate::openapi::security;
-use crate::openapi::tree::{self, entries, follow, items};
-
-pub const PLACES: [&str; 3] = ["path", "query", "header"];
 
 pub struct Operation<'a> {
     pub name: Arc<str>,
-    pub document: &'a Json,
+    pub document: Document<'a>,
     pub node: &'a Json,
-    /// The parameters of each of [`PLACES`] as one object schema.
+    /// The parameters of each of [`Location::ALL`] as one object schema.
     pub parameters: [Json; 3],
 }
 
 impl<'a> Operation<'a> {
-    pub fn new(document: &'a Json, path: &str, method: &str) -> Operation<'a> {
-        let item = &document["paths"][path];
-        let node = &item[method];
-        let in_path: Vec<_> = path.split('/').filter_map(tree::parameter_name).collect();
-        let parameters = PLACES.map(|place| {
-            let all = [item, node].into_iter().flat_map(|holder| items(&holder["parameters"]));
+    pub fn new(document: Document<'a>, path: &str, method: &str, node: &'a Json) -> Operation<'a> {
+        let in_path: Vec<_> = path.split('/').filter_map(paths::parameter_name).collect();
+        let parameters = Location::ALL.map(|location| {
             let mut schema = json!({ "type": "object", "properties": {} });
             let mut required = Vec::new();
-            for parameter in all.map(|it| follow(document, it)).filter(|it| it["in"] == place) {
+            for parameter in document.parameters(path, node, location) {
                 let name = parameter["name"].as_str().unwrap_or_default();
-                let name = match place {
-                    "path" => {
+                let name = match location {
+                    Location::Path => {
                         (in_path.iter().take_while(|it| **it != name).count() + 1).to_string()
                     }
-                    "header" => name.to_lowercase(),
-                    _ => name.trim_end_matches("[]").to_owned(),
+                    Location::Header => name.to_lowercase(),
+                    Location::Query => name.trim_end_matches("[]").to_owned(),
                 };
                 schema["properties"][&name] = parameter["schema"].clone();
                 schema["x-evidence"] = parameter["x-evidence"].clone();
                 required.extend((parameter["required"] == true).then_some(name));
             }
             schema["required"] = required.into();
-            if place == "query" && node["x-strict-query"] == true {
+            if location == Location::Query && node["x-strict-query"] == true {
                 schema["additionalProperties"] = false.into();
             }
             schema
@@ -54,18 +50,14 @@ impl<'a> Operation<'a> {
         }
     }
 
-    pub fn part(&self, node: &'a Json) -> &'a Json {
-        follow(self.document, node)
-    }
-
     /// Each way in, as the set of what a caller must send.
     fn ways(&self) -> Vec<BTreeSet<String>> {
-        let schemes = &self.document["components"]["securitySchemes"];
-        let listed = items(self.node.get("security").unwrap_or(&self.document["security"]));
+        let schemes = &self.document.0["components"]["securitySchemes"];
+        let listed = items(self.node.get("security").unwrap_or(&self.document.0["security"]));
         let needs = |way| {
             let each = entries(way).flat_map(|(name, scopes)| {
                 let scopes = items(scopes).iter().map(|scope| format!("scope {scope}"));
-                scopes.chain([security::meaning(self.part(&schemes[name]))])
+                scopes.chain([security::meaning(self.document.follow(&schemes[name]))])
             });
             each.collect()
         };

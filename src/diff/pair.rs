@@ -6,22 +6,21 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::matching::match_up;
-use super::shape::{AllOf, Shape, alternatives};
+use crate::document::Document;
+use crate::document::shape::{AllOf, Shape, alternatives};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Difference {
-    FieldAdded {
-        required: bool,
-    },
+    RequiredFieldAdded,
+    OptionalFieldAdded,
     FieldRemoved,
     NowRequired,
     NowOptional,
     AllowsLess,
     AllowsMore,
-    /// An object began or ceased to refuse other keys.
-    Strictness {
-        is_strict: bool,
-    },
+    /// An object began to refuse other keys.
+    NowStrict,
+    NoLongerStrict,
     DefaultChanged,
     NowUnknown,
     NowKnown,
@@ -43,7 +42,7 @@ pub struct Pair<'a> {
 
 impl<'a> Pair<'a> {
     /// `documents` are the old and the new one.
-    pub fn of(old: &[&'a Json], new: &[&'a Json], documents: [&'a Json; 2]) -> Pair<'a> {
+    pub fn of(old: &[&'a Json], new: &[&'a Json], documents: [Document<'a>; 2]) -> Pair<'a> {
         let mut pair = Pair::default();
         pair.schemas(old, new, documents);
         pair
@@ -57,7 +56,7 @@ impl<'a> Pair<'a> {
         self.parts.push((step, old, new));
     }
 
-    fn schemas(&mut self, old: &[&'a Json], new: &[&'a Json], documents: [&'a Json; 2]) {
+    fn schemas(&mut self, old: &[&'a Json], new: &[&'a Json], documents: [Document<'a>; 2]) {
         let (before, after) = (alternatives(old, documents[0]), alternatives(new, documents[1]));
         let is_unknown = |shapes: &[Shape]| shapes.iter().any(|shape| shape.kind.is_none());
         match (is_unknown(&before), is_unknown(&after)) {
@@ -134,8 +133,7 @@ impl<'a> Pair<'a> {
 
     fn constraints(&mut self, old: &Shape<'a>, new: &Shape<'a>) {
         let (less, more) = (Difference::AllowsLess, Difference::AllowsMore);
-        for is_lower in [true, false] {
-            let (was, is) = (old.limit(is_lower), new.limit(is_lower));
+        for (was, is) in old.limits().into_iter().zip(new.limits()) {
             if was != is {
                 let [from, to] = [was, is].map(|it| {
                     it.map_or("no limit".into(), |it| format!("{} {}", it.keyword, it.value))
@@ -172,21 +170,19 @@ impl<'a> Pair<'a> {
             self.descend(format!(".{name}"), schema, successor);
         }
         for name in after.into_keys() {
-            let required = is_required.contains(name);
-            let message = if required { "a new required field" } else { "a new optional field" };
-            self.find(Difference::FieldAdded { required }, name, message);
+            if is_required.contains(name) {
+                self.find(Difference::RequiredFieldAdded, name, "a new required field");
+            } else {
+                self.find(Difference::OptionalFieldAdded, name, "a new optional field");
+            }
         }
         match (old.is_strict(), new.is_strict()) {
             (false, false) => self.descend(".*".into(), rest(old), rest(new)),
-            (true, true) => {}
-            (_, is_strict) => {
-                let message = if is_strict {
-                    "other fields are now refused"
-                } else {
-                    "other fields are now allowed"
-                };
-                self.find(Difference::Strictness { is_strict }, "", message);
+            (false, true) => self.find(Difference::NowStrict, "", "other fields are now refused"),
+            (true, false) => {
+                self.find(Difference::NoLongerStrict, "", "other fields are now allowed")
             }
+            (true, true) => {}
         }
     }
 }

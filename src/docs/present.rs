@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
 
-use crate::openapi::{naming, tree};
+use crate::document::tree;
+use crate::openapi::naming;
 
 pub fn arrange(document: &mut Json) {
     group_by_origin(document);

@@ -36,10 +36,10 @@ pub fn tool(
     Tool::new(name, description.into(), schema)
 }
 
-pub fn read_only(title: &str, reaches_network: bool) -> ToolAnnotations {
+pub fn read_only(title: &str) -> ToolAnnotations {
     ToolAnnotations::with_title(title)
         .read_only(true)
         .destructive(false)
         .idempotent(true)
-        .open_world(reaches_network)
+        .open_world(false)
 }

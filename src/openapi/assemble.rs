@@ -10,9 +10,10 @@ use super::base::Base;
 use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
-use super::tree::{self, METHODS, object};
-use super::{BaseKind, Stamp, correct, references};
+use super::{BaseKind, Stamp, correct};
 use crate::api::{Api, Operation, Origin};
+use crate::document::tree::{self, METHODS, object};
+use crate::document::{Document, paths, references};
 
 /// What a document says of itself.
 pub struct About {
@@ -35,7 +36,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
     let writer = Writer { api, names: &components.names, schemes: &schemes };
     let spellings = spellings(&paths, api);
     let write = |it: &Operation| {
-        let path = spellings[&tree::pattern(&it.path)].as_str();
+        let path = spellings[&paths::pattern(&it.path)].as_str();
         (path, it.method.name().to_ascii_lowercase(), writer.operation(it, path))
     };
     let written: Vec<_> = api.operations.par_iter().map(write).collect();
@@ -63,7 +64,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
     }
     if has_base {
         // Where the base's replies stand, the schemas of ours are left over.
-        let mut wanted = references::reachable(&document, &from_base);
+        let mut wanted = references::in_use(&document, &from_base);
         wanted.extend(schemes.names().map(|name| format!("securitySchemes/{name}")));
         references::retain(&mut document, &wanted);
     }
@@ -79,7 +80,7 @@ fn spellings(paths: &Json, api: &Api) -> HashMap<String, String> {
     let ours = core.into_iter().chain(others).map(|operation| &operation.path);
     let mut spellings = HashMap::new();
     for path in tree::entries(paths).map(|(path, _)| path).chain(ours) {
-        spellings.entry(tree::pattern(path)).or_insert_with(|| path.clone());
+        spellings.entry(paths::pattern(path)).or_insert_with(|| path.clone());
     }
     spellings
 }
@@ -98,7 +99,7 @@ fn merged(mut earlier: Json, mut ours: Json, base: &Json) -> Json {
     if earlier.is_null() {
         ours
     } else if ours["x-origin"] == "core" {
-        correct::operation(&mut earlier, ours, base);
+        correct::operation(&mut earlier, ours, Document(base));
         earlier
     } else {
         // Generated clients keep their names when a project overrides a route.
@@ -118,8 +119,8 @@ fn check_against_routes(paths: &mut Json, routes: &[(&str, String, Json)]) {
             continue;
         }
         let wider =
-            routes.iter().filter(|(route, its, _)| its == method && tree::covers(route, path));
-        match wider.min_by_key(|(route, ..)| route.matches('{').count()) {
+            routes.iter().filter(|(route, its, _)| its == method && paths::fits(route, path));
+        match wider.min_by_key(|(route, ..)| paths::precedence(route)) {
             Some((.., derived)) => correct::security(published, derived),
             None => published["x-not-served"] = true.into(),
         }

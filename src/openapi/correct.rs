@@ -3,7 +3,9 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::tree::{self, children_mut, entries, items};
+use crate::api::Evidence;
+use crate::document::tree::{self, children_mut, entries};
+use crate::document::{Document, evidence};
 
 /// How far below a request's root the published prose is looked for.
 const MAX_DEPTH: usize = 8;
@@ -19,11 +21,11 @@ pub fn security(published: &mut Json, derived: &Json) {
 }
 
 /// `base` holds the components that `published` refers to.
-pub fn operation(published: &mut Json, mut derived: Json, base: &Json) {
+pub fn operation(published: &mut Json, mut derived: Json, base: Document) {
     security(published, &derived);
     if let Some(mut body) = tree::remove(&mut derived, "requestBody") {
-        let earlier = tree::follow(base, &published["requestBody"]);
-        if earlier.is_null() || is_enforced(&body) {
+        let earlier = base.follow(&published["requestBody"]);
+        if earlier.is_null() || evidence(&body) == Evidence::Enforced {
             copy_prose(&[earlier], &mut body);
             for (media_type, media) in body["content"].as_object_mut().into_iter().flatten() {
                 copy_prose_and_schemas(&earlier["content"][media_type], media, base);
@@ -41,13 +43,9 @@ pub fn operation(published: &mut Json, mut derived: Json, base: &Json) {
     }
 }
 
-fn is_enforced(part: &Json) -> bool {
-    part["x-evidence"] == "enforced"
-}
-
-fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
+fn parameters(published: &mut Json, derived: &mut Json, base: Document) {
     let identity = |parameter: &Json| {
-        let parameter = tree::follow(base, parameter);
+        let parameter = base.follow(parameter);
         let name = parameter["name"].as_str().unwrap_or_default();
         (parameter["in"].clone(), name.trim_end_matches("[]").to_owned())
     };
@@ -59,9 +57,9 @@ fn parameters(published: &mut Json, derived: &mut Json, base: &Json) {
         let wanted = identity(parameter);
         let same = earlier.iter().position(|(it, _)| *it == wanted).map(|at| earlier.remove(at).1);
         merged.push(match same {
-            Some(same) if !is_enforced(parameter) => same,
+            Some(same) if evidence(parameter) != Evidence::Enforced => same,
             Some(same) => {
-                copy_prose_and_schemas(tree::follow(base, &same), parameter, base);
+                copy_prose_and_schemas(base.follow(&same), parameter, base);
                 parameter.take()
             }
             None => parameter.take(),
@@ -96,7 +94,7 @@ fn joined(published: &str, ours: &str) -> String {
     std::iter::once(published).chain(news).join("\n\n")
 }
 
-fn copy_prose_and_schemas(from: &Json, to: &mut Json, base: &Json) {
+fn copy_prose_and_schemas(from: &Json, to: &mut Json, base: Document) {
     copy_prose(&[from], to);
     if let Some(schema) = to.get_mut("schema") {
         describe(&[&from["schema"]], schema, base, 0);
@@ -104,17 +102,16 @@ fn copy_prose_and_schemas(from: &Json, to: &mut Json, base: &Json) {
 }
 
 /// Gives each field of an enforced schema the prose of the published field at the same place.
-fn describe(published: &[&Json], schema: &mut Json, base: &Json, depth: usize) {
+fn describe(published: &[&Json], schema: &mut Json, base: Document, depth: usize) {
     if published.is_empty() || depth > MAX_DEPTH {
         return;
     }
-    let mut parts = Vec::new();
-    published.iter().for_each(|it| spread(it, base, &mut parts));
+    let parts = published.iter().flat_map(|it| base.parts(it)).collect_vec();
     copy_prose(&parts[..parts.len().min(2)], schema);
     describe_children(&parts, schema, base, depth);
 }
 
-fn describe_children(parts: &[&Json], schema: &mut Json, base: &Json, depth: usize) {
+fn describe_children(parts: &[&Json], schema: &mut Json, base: Document, depth: usize) {
     let properties = schema.get_mut("properties").and_then(Json::as_object_mut);
     for (name, field) in properties.into_iter().flatten() {
         let same: Vec<_> = parts.iter().filter_map(|part| part["properties"].get(name)).collect();
@@ -126,16 +123,5 @@ fn describe_children(parts: &[&Json], schema: &mut Json, base: &Json, depth: usi
     }
     for key in ["anyOf", "allOf"] {
         children_mut(schema, key).for_each(|member| describe_children(parts, member, base, depth));
-    }
-}
-
-/// A schema, what it refers to, and the members of its unions and intersections.
-fn spread<'a>(schema: &'a Json, base: &'a Json, parts: &mut Vec<&'a Json>) {
-    const MAX_PARTS: usize = 64;
-    if parts.len() < MAX_PARTS {
-        parts.push(schema);
-        let target = schema["$ref"].as_str().and_then(|reference| tree::resolve(base, reference));
-        let members = ["allOf", "oneOf", "anyOf"].into_iter().flat_map(|key| items(&schema[key]));
-        target.into_iter().chain(members).for_each(|part| spread(part, base, parts));
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::tree::{self, Object, children_mut, object};
+use crate::document::tree::{self, Object, children_mut, object};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
 pub enum Dialect {
@@ -177,9 +177,8 @@ fn downgrade(schema: &mut Object) {
 
 fn downgrade_type(schema: &mut Object) {
     let Some(declared) = schema.get("type").cloned() else { return };
-    let all =
-        if declared.is_array() { tree::items(&declared) } else { std::slice::from_ref(&declared) };
-    let (nulls, kinds): (Vec<_>, Vec<_>) = all.iter().partition(|kind| *kind == "null");
+    let (nulls, kinds): (Vec<_>, Vec<_>) =
+        tree::one_or_many(&declared).iter().partition(|kind| *kind == "null");
     let describe = |schema: &mut Object, kind: &Json| {
         schema.insert("type".into(), kind.clone());
         if !nulls.is_empty() {

@@ -31,46 +31,10 @@ impl Format {
 
     pub fn print(self, document: &Json) -> Result<Vec<u8>> {
         match self {
-            Format::Json => {
-                let mut bytes = Vec::new();
-                write_json(&mut bytes, document, 0)?;
-                bytes.push(b'\n');
-                Ok(bytes)
-            }
+            Format::Json => pretty_json(document),
             Format::Yaml => Ok(yaml::print(document).into_bytes()),
         }
     }
-}
-
-/// The same bytes as [`pretty_json`]. A document is mostly indentation, which serde_json writes two
-/// spaces at a time.
-fn write_json(out: &mut Vec<u8>, value: &Json, indent: usize) -> serde_json::Result<()> {
-    let end_line = |out: &mut Vec<u8>, mark: &[u8], next_indent: usize| {
-        out.extend_from_slice(mark);
-        out.resize(out.len() + next_indent, b' ');
-    };
-    match value {
-        Json::Object(map) if !map.is_empty() => {
-            for (index, (key, child)) in map.iter().enumerate() {
-                end_line(out, if index == 0 { b"{\n" } else { b",\n" }, indent + 2);
-                serde_json::to_writer(&mut *out, key)?;
-                out.extend_from_slice(b": ");
-                write_json(out, child, indent + 2)?;
-            }
-            end_line(out, b"\n", indent);
-            out.push(b'}');
-        }
-        Json::Array(items) if !items.is_empty() => {
-            for (index, item) in items.iter().enumerate() {
-                end_line(out, if index == 0 { b"[\n" } else { b",\n" }, indent + 2);
-                write_json(out, item, indent + 2)?;
-            }
-            end_line(out, b"\n", indent);
-            out.push(b']');
-        }
-        _ => serde_json::to_writer(out, value)?,
-    }
-    Ok(())
 }
 
 pub fn pretty_json(value: &impl serde::Serialize) -> Result<Vec<u8>> {

@@ -11,7 +11,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use super::tree::{self, leading_parameter, segments};
+use crate::document::is_served;
+use crate::document::paths::{self, leading_parameter, segments};
+use crate::document::tree::{self};
 
 const KEY: &str = "x-reserved-paths";
 const ANY: &str = "*";
@@ -22,14 +24,14 @@ pub struct Routes(BTreeSet<(String, String)>);
 
 impl Routes {
     pub fn note(&mut self, document: &Json) {
-        let served = tree::operations(document).filter(|(.., it)| it["x-not-served"] != true);
-        self.0.extend(served.map(|(path, method, _)| (method.to_owned(), tree::pattern(path))));
+        let served = tree::operations(document).filter(|(.., it)| is_served(it));
+        self.0.extend(served.map(|(path, method, _)| (method.to_owned(), paths::pattern(path))));
     }
 
     /// Marks each operation that fits a path of a route which is no longer listed.
     pub fn reserve_hidden(mut self, document: &mut Json) {
         for (path, method, _) in tree::operations(document) {
-            self.0.remove(&(method.to_owned(), tree::pattern(path)));
+            self.0.remove(&(method.to_owned(), paths::pattern(path)));
         }
         let hidden = self.0.iter().map(|(method, path)| (method.as_str(), parse(path)));
         let hidden = hidden.into_group_map_by(|(method, route)| (*method, route.len()));
@@ -74,7 +76,7 @@ impl Segment {
             Segment::Fixed(text) => ("/", text),
             Segment::Parameter(ending) => ("/{}", ending),
         };
-        let hash = Sha256::digest([&tree::pattern(template), kind, text].concat());
+        let hash = Sha256::digest([&paths::pattern(template), kind, text].concat());
         format!("{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
     }
 }

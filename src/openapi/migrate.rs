@@ -3,8 +3,9 @@
 
 use serde_json::{Value as Json, json};
 
+use super::Stamp;
 use super::stamp::Names;
-use super::{Stamp, tree};
+use crate::document::tree;
 
 /// In the stamp of a document that was read in format 1.
 const MIGRATED: &str = "migrated";

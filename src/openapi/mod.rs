@@ -1,6 +1,4 @@
 //! Makes the finished OpenAPI document: the model, merged with a base, overlaid and narrowed.
-//!
-//! Documents are plain JSON values, since a typed model drops the keys that it does not know.
 
 mod assemble;
 pub mod base;
@@ -14,13 +12,11 @@ pub mod naming;
 mod operation;
 pub mod overlay;
 mod redact;
-pub mod references;
 pub mod schema;
 pub mod security;
 mod select;
 mod stamp;
 mod summary;
-pub mod tree;
 
 pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read, read_stamp};

@@ -3,7 +3,7 @@
 use heck::{ToLowerCamelCase, ToTitleCase, ToUpperCamelCase};
 use sha2::{Digest, Sha256};
 
-use super::tree::{parameter_name, pattern, segments};
+use crate::document::paths::{parameter_name, pattern, segments};
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()

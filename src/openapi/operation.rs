@@ -1,11 +1,15 @@
 //! Writes one operation of the model.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
+use utoipa::openapi::path::{ParameterBuilder, ParameterIn};
+use utoipa::openapi::{Required, Type};
 
 use super::security::Schemes;
-use super::tree::{Object, leading_parameter, object};
 use super::{naming, schema, summary};
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
+use crate::document::Location;
+use crate::document::paths::leading_parameter;
+use crate::document::tree::{self, Object, object};
 
 pub struct Writer<'a> {
     pub api: &'a Api,
@@ -25,8 +29,8 @@ impl Writer<'_> {
             Origin::Plugin(name) => name,
         };
         let parameters: Vec<_> = path_parameters(path)
-            .chain(operation.query.iter().flat_map(|it| self.parameters(it, "query")))
-            .chain(operation.headers.iter().flat_map(|it| self.parameters(it, "header")))
+            .chain(operation.query.iter().flat_map(|it| self.parameters(it, Location::Query)))
+            .chain(operation.headers.iter().flat_map(|it| self.parameters(it, Location::Header)))
             .collect();
         let responses = operation.responses.iter().map(|(&status, it)| self.response(status, it));
         let login = operation.security.login.as_ref();
@@ -54,16 +58,20 @@ impl Writer<'_> {
         ])
     }
 
-    fn parameters(&self, parameters: &Parameters, place: &str) -> impl Iterator<Item = Json> {
+    fn parameters(
+        &self,
+        parameters: &Parameters,
+        location: Location,
+    ) -> impl Iterator<Item = Json> {
         // OpenAPI has tools ignore these as parameters, and the security schemes state the last.
         const STATED_ELSEWHERE: [&str; 3] = ["accept", "content-type", "authorization"];
         let fields = parameters.fields.iter().filter(move |field| {
-            place == "query"
+            location == Location::Query
                 || !STATED_ELSEWHERE.iter().any(|it| it.eq_ignore_ascii_case(&field.name))
         });
         fields.map(move |field| {
             let mut forms = Forms::default();
-            if place == "query" {
+            if location == Location::Query {
                 forms.note(&field.schema, self.api, 0);
             }
             // Medusa reads `id=a` as a string, and only `id[]=a` as a list of one.
@@ -71,8 +79,8 @@ impl Writer<'_> {
             let mut schema = schema::write(&field.schema, self.names);
             present([
                 ("name", Some([&field.name, brackets].concat().into())),
-                ("in", Some(place.into())),
-                ("description", super::tree::remove(&mut schema, "description")),
+                ("in", Some(location.name().into())),
+                ("description", tree::remove(&mut schema, "description")),
                 ("required", field.required.then_some(true.into())),
                 ("deprecated", field.schema.deprecated.then_some(true.into())),
                 ("style", forms.nested.then(|| "deepObject".into())),
@@ -119,12 +127,9 @@ fn feature_flag(key: &str) -> Json {
 
 fn path_parameters(path: &str) -> impl Iterator<Item = Json> {
     path.split('/').filter_map(leading_parameter).map(|(name, _)| {
-        object([
-            ("name", name.into()),
-            ("in", "path".into()),
-            ("required", true.into()),
-            ("schema", object([("type", "string".into())])),
-        ])
+        let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path);
+        let schema = utoipa::openapi::Object::with_type(Type::String);
+        json!(parameter.required(Required::True).schema(Some(schema)).build())
     })
 }
 

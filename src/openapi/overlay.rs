@@ -8,8 +8,9 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use serde_json_path::JsonPath;
 
-use super::schema::type_of;
-use super::{Stamp, file, references, tree};
+use super::{Stamp, file};
+use crate::document::tree::type_of;
+use crate::document::{Document, references, tree};
 
 const ROOT_KEYS: [&str; 6] = ["overlay", "$self", "info", "extends", "actions", "components"];
 const REFERENCE_KEYS: [&str; 3] = ["$ref", "target", "description"];
@@ -59,7 +60,7 @@ fn refuse_other_keys(object: &Json, known: &[&str]) -> Result<()> {
 fn action_of<'a>(entry: &'a Json, overlay: &'a Json) -> Result<&'a Json> {
     let Some(reference) = entry["$ref"].as_str() else { return Ok(entry) };
     refuse_other_keys(entry, &REFERENCE_KEYS)?;
-    let fields = tree::resolve(overlay, reference).and_then(|reusable| reusable.get("fields"));
+    let fields = Document(overlay).resolve(reference).and_then(|reusable| reusable.get("fields"));
     fields.with_context(|| format!("`{reference}` is no reusable action with `fields`"))
 }
 

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::tree::{self, Object};
+use crate::document::tree::{self, Object};
 use crate::secrets::{MASK, Secrecy, could_be_password, is_placeholder, looks_generated, mask};
 
 /// A constant that opens with one of these and goes on is a key, however short.

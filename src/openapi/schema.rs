@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::tree::{Object, SCHEMAS, object};
 use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
+use crate::document::references::SCHEMAS;
+use crate::document::tree::{Object, object, type_of};
 
 /// The keyword of [`Schema::coerced`].
 pub const COERCED: &str = "x-coerced";
@@ -67,17 +68,6 @@ pub(super) fn nullable(mut schema: Object) -> Object {
         values.push(Json::Null);
     }
     schema
-}
-
-pub fn type_of(value: &Json) -> &'static str {
-    match value {
-        Json::Null => "null",
-        Json::Bool(_) => "boolean",
-        Json::Number(_) => "number",
-        Json::String(_) => "string",
-        Json::Array(_) => "array",
-        Json::Object(_) => "object",
-    }
 }
 
 /// A whole number is written without a fraction. JSON has no infinity.

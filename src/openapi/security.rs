@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 use utoipa::openapi::security::{ApiKey, ApiKeyValue, HttpAuthScheme, HttpBuilder, SecurityScheme};
 
-use super::tree::entries;
 use crate::api::{Api, Carrier, Scheme, Security};
+use crate::document::Operation;
+use crate::document::tree::entries;
 
 pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
 
@@ -69,4 +70,11 @@ fn define(scheme: &Scheme, defined: &mut Json) -> String {
 pub fn meaning(scheme: &Json) -> String {
     let parts = ["type", "scheme", "in", "name"].iter().filter_map(|key| scheme[key].as_str());
     parts.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// Whether every way in needs more than the publishable key.
+pub fn needs_login(operation: Operation) -> bool {
+    let mut ways = operation.ways_in().peekable();
+    ways.peek().is_some()
+        && ways.all(|way| way.iter().any(|scheme| scheme["name"] != PUBLISHABLE_KEY_HEADER))
 }

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::references;
-use super::tree::{self, METHODS};
+use crate::document::tree::{self, METHODS};
+use crate::document::{paths, references};
 
 const ORIGIN_KINDS: [&str; 3] = ["core", "custom", "plugins"];
 const USUAL_AUDIENCES: [&str; 3] = ["admin", "store", "auth"];
@@ -45,7 +45,7 @@ impl Selection<'_> {
             };
             (self.internal || operation["x-internal"] != true)
                 && (origins.is_empty() || origins.iter().any(is_its))
-                && (audiences.is_empty() || audiences.contains(&tree::audience(path)))
+                && (audiences.is_empty() || audiences.contains(&paths::audience(path)))
                 && !self.exclude.iter().any(|rule| excludes(rule, method, path))
         };
         if !audiences.is_empty() && !audiences.contains(&"admin") {
@@ -61,7 +61,7 @@ impl Selection<'_> {
         // A base has components that no route uses. They stay, unless an audience was asked for.
         let mut spare = BTreeSet::new();
         if self.only.is_empty() {
-            let used = references::reachable(document, &spare);
+            let used = references::in_use(document, &spare);
             spare.extend(
                 references::components(document)
                     .map(|(key, _)| key)
@@ -75,7 +75,7 @@ impl Selection<'_> {
                 METHODS.iter().any(|method| item.contains_key(*method))
             });
         }
-        let wanted = references::reachable(document, &spare);
+        let wanted = references::in_use(document, &spare);
         references::retain(document, &wanted);
         prune_tags(document, &wanted);
     }
@@ -86,7 +86,7 @@ impl Selection<'_> {
         let all = || documents.iter().flat_map(tree::operations);
         for word in self.only {
             let prefix = word.trim_start_matches('/');
-            let prefixes = || all().map(|(path, ..)| tree::audience(path)).chain(USUAL_AUDIENCES);
+            let prefixes = || all().map(|(path, ..)| paths::audience(path)).chain(USUAL_AUDIENCES);
             let sources = || all().map(|(.., it)| origin(it)).chain(ORIGIN_KINDS);
             if sources().contains(&word.as_str()) {
                 origins.push(word.as_str());

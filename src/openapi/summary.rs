@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::tree::{parameter_name, segments};
+use crate::document::paths::{parameter_name, segments};
 
 /// Last segments that name what is done, and not what it is done to.
 const VERBS: &str = "accept activate add adjust apply approve archive assign authorize calculate \

@@ -8,8 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::question::{Question, Reading, Role, Vocabulary};
 use super::record::Record;
 use super::shape::Shape;
-use super::{route, words};
+use super::words;
 use crate::api::Method;
+use crate::document::paths;
 
 pub const MAX_QUERY_BYTES: usize = 1_000;
 /// How many of the best matches by words are ordered by shape.
@@ -141,7 +142,7 @@ impl Index {
             .and_then(|url| url.split('?').next());
         let is_named = |record: &Record| match path {
             Some(path) => {
-                route::fits(&record.path, path)
+                paths::fits(&record.path, path)
                     && method.is_none_or(|method| method.name() == record.method)
             }
             None => !record.operation.is_empty() && record.operation == query.trim(),
@@ -149,7 +150,7 @@ impl Index {
         let named = self.records.iter().positions(is_named);
         named
             .sorted_by_key(|&at| {
-                (route::precedence(&self.records[at].path), self.records[at].method != "GET")
+                (paths::precedence(&self.records[at].path), self.records[at].method != "GET")
             })
             .collect()
     }

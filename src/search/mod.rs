@@ -1,10 +1,8 @@
 //! One record for each operation of a finished document, and the ranking over those records.
 
-pub mod document;
 mod index;
 mod question;
 mod record;
-pub mod route;
 mod shape;
 mod thesaurus;
 mod words;

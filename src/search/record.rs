@@ -7,8 +7,11 @@ use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::document::{Document, Field, Operation, evidence};
-use crate::openapi::tree::{items, parameter_name};
+use crate::api::Evidence;
+use crate::document::paths::parameter_name;
+use crate::document::tree::items;
+use crate::document::{Document, Field, Location, Operation, evidence};
+use crate::openapi::security::needs_login;
 
 /// Algolia's limit on one record, as compact JSON.
 const MAX_RECORD_BYTES: usize = 10_000;
@@ -35,9 +38,9 @@ pub struct Record {
     pub login: bool,
     pub deprecated: bool,
     /// None where the operation has no such part.
-    pub query_evidence: Option<String>,
-    pub body_evidence: Option<String>,
-    pub response_evidence: Option<String>,
+    pub query_evidence: Option<&'static str>,
+    pub body_evidence: Option<&'static str>,
+    pub response_evidence: Option<&'static str>,
     pub path_parameters: Vec<Parameter>,
     pub query_parameters: Vec<Parameter>,
     pub body_parameters: Vec<Parameter>,
@@ -79,13 +82,13 @@ impl Record {
             keywords: keywords(operation),
             audience: operation.audience().to_owned(),
             origin: node["x-origin"].as_str().unwrap_or("core").to_owned(),
-            login: operation.needs_login(),
+            login: needs_login(operation),
             deprecated: node["deprecated"] == true,
-            query_evidence: operation.query_evidence().map(str::to_owned),
-            body_evidence: operation.body_evidence().map(str::to_owned),
-            response_evidence: operation.success().map(|reply| evidence(reply).to_owned()),
-            path_parameters: parameters(operation.parameters("path")),
-            query_parameters: parameters(operation.parameters("query")),
+            query_evidence: operation.query_evidence().map(Evidence::name),
+            body_evidence: operation.body_evidence().map(Evidence::name),
+            response_evidence: operation.success().map(|reply| evidence(reply).name()),
+            path_parameters: parameters(operation.parameters(Location::Path)),
+            query_parameters: parameters(operation.parameters(Location::Query)),
             body_parameters: parameters(
                 operation.body().map_or(Vec::new(), |(_, body)| document.fields(body)),
             ),

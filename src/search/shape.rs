@@ -2,7 +2,7 @@
 
 use super::record::Record;
 use super::words;
-use crate::openapi::tree::parameter_name;
+use crate::document::paths::parameter_name;
 
 /// The kinds of people that every store has.
 pub const ACTORS: &str = "customer user";

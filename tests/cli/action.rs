@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::process::Command;
 use std::sync::LazyLock;
 
+use oas_extract::document::tree::{entries, items};
 use oas_extract::openapi::naming::sha256;
-use oas_extract::openapi::tree::{entries, items};
 
 use crate::fixtures::*;
 use crate::server::{Reply, Server};

@@ -113,7 +113,7 @@ fn the_package_corrects_the_published_documents() {
     assert_eq!(create["security"].as_array().unwrap().len(), 3);
     assert_eq!(create["requestBody"]["x-evidence"], "enforced");
     let media = &create["requestBody"]["content"]["application/json"];
-    let schema = oas_extract::openapi::tree::follow(&document, &media["schema"]);
+    let schema = oas_extract::document::Document(&document).follow(&media["schema"]);
     assert_eq!(media["example"], json!({ "name": "VIP" }));
     assert_eq!(schema["required"], json!(["name"]));
     assert_eq!(schema["properties"]["name"]["description"], "What the group is called.");

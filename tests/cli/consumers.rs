@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use oas_extract::openapi::tree;
+use oas_extract::document::tree;
 use serde::Deserialize;
 
 use crate::fixtures::{operations, script, tool};

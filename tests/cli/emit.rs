@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use oas_extract::api::*;
 use oas_extract::diagnostic::Place;
-use oas_extract::openapi::{self, About, BaseKind, Stamp, naming, tree};
+use oas_extract::document::tree;
+use oas_extract::openapi::{self, About, BaseKind, Stamp, naming};
 use serde_json::{Value, json};
 
 use crate::fixtures::keys;

@@ -18,14 +18,14 @@ fn each_part_comes_with_its_place() {
         ("src/api/admin/kits/[id]/route.ts", route),
         ("src/api/middlewares.ts", MIDDLEWARES),
     ]);
-    let text = store.run(["explain", "post /admin/kits/kit_1", "--base", "none"]).exits(0).stdout;
+    let text = store.run(["explain", "post /Admin/kits/kit_1/", "--base", "none"]).exits(0).stdout;
     let expected = [
         "POST /admin/kits/{id}: Update a kit",
         "Login: user by bearer token or session or secret key",
         "Body (enforced)\n  from src/api/middlewares.ts:4:",
         "    name: string\n",
         "    note: string | null",
-        "    tags?: array of (string | null) | null",
+        "    tags?: (string | null)[] | null",
         "Response 201 (inferred)\n  from src/api/admin/kits/[id]/route.ts:2:",
         "      size: number",
     ];

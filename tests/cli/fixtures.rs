@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use oas_extract::openapi::tree;
+use oas_extract::document::tree;
 use serde_json::Value;
 
 use crate::support::{Run, Scratch, node_modules};

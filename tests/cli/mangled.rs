@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use oas_extract::api::{Api, Evidence, Operation, Origin, Parameters, Property, Schema};
+use oas_extract::document::{references, tree};
 use oas_extract::openapi::base::Base;
 use oas_extract::openapi::dialect::Dialect;
-use oas_extract::openapi::{self, BaseKind, Selection, references, tree};
+use oas_extract::openapi::{self, BaseKind, Selection};
 use oas_extract::project::Cache;
 use oas_extract::{diff, search, yaml};
 use serde_json::{Value, json};

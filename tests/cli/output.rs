@@ -1,11 +1,10 @@
 //! The files on disk.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
 use crate::fixtures::*;
-use crate::support::{BINARY, Run, Scratch};
+use crate::support::{BINARY, Run, Scratch, files_in};
 
 #[test]
 fn the_same_input_gives_the_same_bytes_in_any_folder_with_any_thread_count() {
@@ -79,31 +78,19 @@ fn a_full_disk_leaves_the_output_and_no_draft() {
 }
 
 #[test]
-fn a_run_that_is_killed_leaves_whole_files() {
+fn a_run_that_is_killed_within_a_write_leaves_whole_files() {
     let store = shop();
-    let audiences = ["admin", "store"];
-    let start = Instant::now();
-    let whole = audiences.map(|audience| {
-        extract(&store, &["--only", audience]);
-        [store.read(DOCUMENT), store.read(RECORDS)]
-    });
-    let length = start.elapsed() / 2;
-    let mut random = fastrand::Rng::with_seed(1);
-    for audience in audiences.iter().cycle().take(24) {
-        let mut run = store
-            .command()
-            .args(WITHOUT_CORE)
-            .args(["--only", audience])
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(length.mul_f64(0.5 + random.f64() * 0.6));
-        run.kill().unwrap();
-        run.wait().unwrap();
-        for (index, file) in [DOCUMENT, RECORDS].into_iter().enumerate() {
-            assert!(whole.iter().any(|files| files[index] == store.read(file)), "{file} is torn");
-        }
-    }
+    extract(&store, &[]);
+    let before = [store.read(DOCUMENT), store.read(RECORDS)];
+    store.write("src/api/store/ping/route.ts", PING);
+    // The kernel kills a process as it writes past this limit, so no timing is involved.
+    let script = r#"ulimit -c 0; ulimit -f 2; exec "$0" --base none --cache-dir cache"#;
+    let run = Run::of(Command::new("sh").args(["-c", script, BINARY]).current_dir(store.path("")));
+    assert_eq!(run.code, None, "{}", run.stderr);
+    let drafts = files_in(&store.path("openapi"), |name| name.contains("draft"));
+    assert!(matches!(drafts.as_slice(), [(_, start)] if start.starts_with(b"{")), "{drafts:?}");
+    assert_eq!([store.read(DOCUMENT), store.read(RECORDS)], before);
+    assert!(extract(&store, &[])["paths"].get("/store/ping").is_some());
 }
 
 #[test]

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::case_file::{self, Case, PROJECT};
-use crate::document::Document;
 use crate::same_bytes::demo_store;
+use crate::support::case_file::{self, Case, PROJECT};
+use crate::support::document::Document;
 use crate::support::seeds;
 use crate::watchdog;
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::symlink;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::document::Document;
+use crate::support::document::Document;
 use crate::support::{Run, Scratch};
 use crate::watchdog;
 

@@ -7,8 +7,8 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::document::{Document, list};
 use crate::judge;
+use crate::support::document::{Document, list};
 use crate::support::{PACKAGE_JSON, Scratch, medusa_modules, node_modules, repository};
 
 const PLUGIN: &str = "@rokmohar/medusa-plugin-meilisearch";
@@ -95,7 +95,7 @@ fn request(document: &Document, operation: &Value) -> [BTreeMap<String, Facts>; 
         fields.retain(|path, _| !path.contains("$and[]") && !path.contains("$or[]"));
         // Medusa takes it from the query before a validator could know it.
         fields.remove("locale");
-        let facts = |it: crate::document::Field| {
+        let facts = |it: crate::support::document::Field| {
             Facts::of(&document.alternatives(&it.schema, 0), it.is_required)
         };
         fields.into_iter().map(|(path, field)| (path, facts(field))).collect()

@@ -1,11 +1,8 @@
-//! What the extractor makes of source code, judged by cases, by zod and by Medusa's own router.
+//! What the extractor makes of source code, judged by zod and by Medusa's own router.
 
 #[path = "../support/mod.rs"]
 mod support;
 
-mod case_file;
-mod cases;
-mod document;
 mod fuzz;
 mod independence;
 mod judge;

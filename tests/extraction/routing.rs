@@ -6,8 +6,8 @@ use fastrand::Rng;
 use itertools::Itertools;
 use regex::Regex;
 
-use crate::document::Document;
 use crate::judge;
+use crate::support::document::Document;
 use crate::support::{Scratch, seeds};
 
 /// Each group of routes and matchers has a first segment of its own, and so plays by itself.

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::sync::LazyLock;
 
-use crate::case_file::saved_on_windows;
+use crate::support::case_file::saved_on_windows;
 use crate::support::{Run, Scratch, files_in, medusa_modules, repository};
 
 const FILES: [&str; 2] = ["openapi.json", "search-records.json"];

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::document::{Document, list};
 use crate::judge;
+use crate::support::document::{Document, list};
 use crate::support::{Scratch, seeds};
 
 const QUICK: u64 = 600;

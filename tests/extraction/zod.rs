@@ -7,9 +7,9 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::document::Document;
 use crate::judge;
 use crate::random_zod::{Generator, Trial, VALUES};
+use crate::support::document::Document;
 use crate::support::{PACKAGE_JSON, Scratch, medusa_modules, node_modules, seeds};
 
 const HANDLER: &str = "export const POST = (req, res) => res.json({})";

@@ -3,6 +3,9 @@
 // Each test binary uses its own part of this.
 #![allow(dead_code)]
 
+pub mod case_file;
+pub mod document;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::ops::Range;

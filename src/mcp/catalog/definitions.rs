@@ -3,9 +3,10 @@
 use rmcp::model::Tool;
 use serde_json::{Value, json};
 
+use crate::catalog::Cache;
 use crate::mcp::toolbox::{read_only, tool};
 
-pub fn tools(key: &str, is_remote: bool) -> Vec<Tool> {
+pub fn tools(key: &str, cache: &Cache) -> Vec<Tool> {
     let filter = json!({
         "type": "object",
         "additionalProperties": true,
@@ -21,7 +22,8 @@ pub fn tools(key: &str, is_remote: bool) -> Vec<Tool> {
         |default: &str| json!({ "type": "string", "enum": ["asc", "desc"], "default": default });
     let limit = |least: u32, most: u32, default: u32| json!({ "type": "integer", "minimum": least, "maximum": most, "default": default });
     let define = |name, title: &str, description: &str, properties: Value, required: &[&str]| {
-        tool(name, description, properties, required).annotate(read_only(title, is_remote))
+        tool(name, description, properties, required)
+            .annotate(read_only(title).open_world(cache.is_remote()))
     };
     vec![
         define(

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::api::Method;
 use crate::catalog::{Feed, Loaded, MAX_BYTES, Table};
+use crate::document::tree::entries;
 use crate::mcp::store::{Answer, Body, Request, Store, Target};
-use crate::openapi::tree::entries;
 
 const PAGE_SIZE: &str = "100";
 const MAX_PAGES: usize = 10_000;

@@ -34,7 +34,11 @@ impl Toolbox for CatalogTools {
     }
 
     fn call(&self, name: &str, arguments: &Arguments) -> Result<Reply> {
-        let snapshot = self.cache.get(arguments.optional("refresh")?.unwrap_or(false))?;
+        let snapshot = if arguments.optional("refresh")? == Some(true) {
+            self.cache.refreshed()?
+        } else {
+            self.cache.get()?
+        };
         let table = &snapshot.loaded.table;
         let reply = match name {
             "catalog_query" => query(table, arguments)?,
@@ -51,7 +55,7 @@ impl Toolbox for CatalogTools {
 
 impl CatalogTools {
     pub fn new(cache: Cache, key: String, reply_bytes: usize) -> CatalogTools {
-        CatalogTools { tools: definitions::tools(&key, cache.is_remote()), cache, key, reply_bytes }
+        CatalogTools { tools: definitions::tools(&key, &cache), cache, key, reply_bytes }
     }
 
     fn get(&self, table: &Table, arguments: &Arguments) -> Result<Value> {
@@ -176,7 +180,7 @@ fn top(table: &Table, arguments: &Arguments) -> Result<Value> {
 }
 
 fn schema(table: &Table) -> Value {
-    let (fields, nested) = (table.fields(true), table.fields(false));
+    let (fields, nested) = table.fields();
     let mut reply = json!({ "total_records": table.record_count(), "field_count": fields.len(), "fields": fields });
     if !nested.is_empty() {
         reply["nested_fields"] = nested.into();

@@ -6,12 +6,12 @@ use serde_json::{Map, Value, json};
 use super::reference::Reference;
 use super::{Commerce, check};
 use crate::api::Method;
+use crate::document::tree::entries;
+use crate::document::{Location, Operation};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::fit::fit;
 use crate::mcp::store::{Answer, Body, Request, Target, encode_query, find_mask};
 use crate::mcp::toolbox::Reply;
-use crate::openapi::tree::entries;
-use crate::search::document::Operation;
 use crate::secrets::MASK;
 
 impl Commerce {
@@ -70,7 +70,7 @@ impl Commerce {
         let action = if operation.writes() { "write" } else { "read" };
         let right_tool =
             format!("{action}_{}_api", if target.is_admin() { "admin" } else { "store" });
-        let name = format!("{} {}", operation.method.name(), operation.path);
+        let name = operation.name();
         ensure!(
             !operation.writes() || tool.starts_with("write_"),
             "not sent: {name} changes data, so it is a write. It is served by {right_tool}, where the server was \
@@ -100,7 +100,7 @@ fn refuse_masks(path: &str, query: &Map<String, Value>, body: Option<&Value>) ->
 
 /// Gives a value the one form that its parameter takes, where the meaning is plain.
 fn adapt(operation: Operation, query: &mut Map<String, Value>) {
-    for parameter in operation.parameters("query") {
+    for parameter in operation.parameters(Location::Query) {
         let Some(value) = query.get_mut(parameter.name) else { continue };
         match (operation.document.types(parameter.schema).as_slice(), &*value) {
             (["array"], Value::String(_) | Value::Number(_) | Value::Bool(_)) => {
@@ -125,8 +125,9 @@ fn advice(operation: Operation, target: &Target, before: &[usize], after: &[usiz
     if operation.writes() {
         return "The write went through as sent. Do not repeat it: read the record to see the rest.".into();
     }
-    let takes =
-        |name: &str| operation.parameters("query").iter().any(|parameter| parameter.name == name);
+    let takes = |name: &str| {
+        operation.parameters(Location::Query).iter().any(|parameter| parameter.name == name)
+    };
     let mut ways = Vec::new();
     if let Some((_, kept)) =
         before.iter().zip(after).find(|(before, after)| before != after).filter(|_| takes("offset"))

@@ -8,15 +8,15 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{ValidationError, Validator};
 use serde_json::{Map, Value, json};
 
-use super::signature::{Detail, Writer, member};
+use crate::api::Evidence;
+use crate::document::signature::{self, Detail};
+use crate::document::tree::{self, items};
+use crate::document::{Document, Location, Operation, evidence, references};
 use crate::openapi::marks_coercions;
 use crate::openapi::schema::COERCED;
-use crate::openapi::tree::{entries, items};
-use crate::search::document::{Document, Operation, referenced_name};
 
 const MAX_PROBLEMS: usize = 5;
 const MAX_PROBLEM_BYTES: usize = 700;
-const ENFORCED: Option<&str> = Some("enforced");
 
 /// `inline` is the part of the query that came in the path.
 pub fn request(
@@ -33,7 +33,7 @@ pub fn request(
     }
     let mut problems = query_problems(operation, query, inline);
     if let Some(("application/json", schema)) =
-        operation.body().filter(|_| operation.body_evidence() == ENFORCED)
+        operation.body().filter(|_| operation.body_evidence() == Some(Evidence::Enforced))
     {
         problems.extend(body_problems(operation.document, schema, body.unwrap_or(&json!({}))));
     }
@@ -53,7 +53,7 @@ fn query_problems(
     query: &Map<String, Value>,
     inline: &[(String, String)],
 ) -> Vec<String> {
-    let parameters = operation.parameters("query");
+    let parameters = operation.parameters(Location::Query);
     let keys = query.keys().chain(inline.iter().map(|(key, _)| key));
     let mut given = keys.clone().map(|key| root_name(key)).collect_vec();
     // Medusa takes it out of the query before a validator runs, whether or not it is listed.
@@ -69,8 +69,8 @@ fn query_problems(
                 .map(|name| format!("query.{name} is unknown; allowed: {allowed}")),
         );
     }
-    for (parameter, node) in parameters.iter().zip(operation.parameter_nodes("query")) {
-        if node["x-evidence"].as_str() != ENFORCED {
+    for (parameter, node) in parameters.iter().zip(operation.parameter_nodes(Location::Query)) {
+        if evidence(node) != Evidence::Enforced {
             continue;
         }
         let (name, expected) = (parameter.name, || expected(operation.document, parameter.schema));
@@ -113,7 +113,7 @@ fn readings(value: &Value) -> Option<Vec<Value>> {
             )
         }
         scalar => {
-            let text = scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned);
+            let text = tree::text(scalar);
             let parsed = serde_json::from_str(&text.to_lowercase()).unwrap_or_else(|_| json!(text));
             Some(vec![json!(text), parsed])
         }
@@ -151,12 +151,12 @@ fn explain(document: Document, root: &Value, error: &ValidationError) -> String 
     let steps = error.instance_path().as_str().split('/').skip(1).collect_vec();
     let place = std::iter::once("body").chain(steps.iter().copied()).join(".");
     let schema = steps.iter().try_fold(root, |schema, step| match step.parse::<usize>() {
-        Ok(_) => document.parts(schema).iter().find_map(|(part, _)| part.get("items")),
-        Err(_) => member(document, schema, step),
+        Ok(_) => document.item(schema),
+        Err(_) => document.member(schema, step),
     });
     match (error.kind(), schema) {
         (ValidationErrorKind::Required { property: Value::String(name) }, Some(schema)) => {
-            let expected = member(document, schema, name).map(|field| expected(document, field));
+            let expected = document.member(schema, name).map(|field| expected(document, field));
             format!("{place}.{name} is required: {}", expected.as_deref().unwrap_or("any"))
         }
         (ValidationErrorKind::AdditionalProperties { unexpected }, Some(schema)) => {
@@ -174,45 +174,44 @@ fn explain(document: Document, root: &Value, error: &ValidationError) -> String 
 }
 
 fn expected(document: Document, schema: &Value) -> String {
-    Writer::new(document, Detail::BRIEF).inline(document.follow(schema))
+    signature::inline(document, schema, Detail::BRIEF)
 }
 
 /// None where the schema cannot be compiled, which leaves the verdict to the store.
 fn validator(document: Document, schema: &Value) -> Option<Validator> {
-    let mut reached = Map::new();
-    let mut pending = vec![schema];
-    while let Some(node) = pending.pop() {
-        if let Some((name, target)) = referenced_name(node).zip(document.target(node))
-            && !reached.contains_key(name)
-        {
-            reached.insert(name.to_owned(), target.clone());
-            pending.push(target);
-        }
-        pending.extend(items(node).iter().chain(entries(node).map(|(_, child)| child)));
+    let mut whole = json!({ "allOf": [schema] });
+    for key in references::reachable(document.0, vec![schema]) {
+        let (section, name) = key.split_once('/')?;
+        whole["components"][section][name] = references::component(document.0, &key)?.clone();
     }
-    let mut whole = json!({ "allOf": [schema], "components": { "schemas": reached } });
-    open_coerced(&mut whole, !marks_coercions(document.0));
+    rewrite_objects(&mut whole, open_coerced);
+    if !marks_coercions(document.0) {
+        rewrite_objects(&mut whole, open_types);
+    }
     jsonschema::draft202012::options().should_validate_formats(false).build(&whole).ok()
 }
 
-/// Leaves to the store each value that it converts before it checks it. A document of format 1 does
-/// not mark those, so there any value may be of another type.
-fn open_coerced(node: &mut Value, is_unmarked: bool) {
-    match node {
-        Value::Object(keywords) if keywords.get(COERCED) == Some(&Value::Bool(true)) => {
-            keywords.clear()
-        }
-        Value::Object(keywords) => {
-            // A property of one of these names is an object.
-            let fixes_type = |keyword: &str, value: &Value| match keyword {
-                "type" => !value.is_object(),
-                "enum" => items(value).iter().any(|it| it.is_number() || it.is_boolean()),
-                _ => false,
-            };
-            keywords.retain(|keyword, value| !(is_unmarked && fixes_type(keyword, value)));
-            keywords.values_mut().for_each(|child| open_coerced(child, is_unmarked));
-        }
-        Value::Array(members) => members.iter_mut().for_each(|it| open_coerced(it, is_unmarked)),
-        _ => {}
+fn rewrite_objects(node: &mut Value, rewrite: fn(&mut Map<String, Value>)) {
+    node.as_array_mut().into_iter().flatten().for_each(|it| rewrite_objects(it, rewrite));
+    if let Value::Object(keywords) = node {
+        rewrite(keywords);
+        keywords.values_mut().for_each(|it| rewrite_objects(it, rewrite));
     }
+}
+
+/// Leaves to the store a value that it converts before it checks it.
+fn open_coerced(keywords: &mut Map<String, Value>) {
+    if keywords.get(COERCED) == Some(&Value::Bool(true)) {
+        keywords.clear();
+    }
+}
+
+/// A document of format 1 does not mark converted values, so there any may be of another type.
+fn open_types(keywords: &mut Map<String, Value>) {
+    // A property of one of these names is an object.
+    keywords.retain(|keyword, value| match keyword.as_str() {
+        "type" => value.is_object(),
+        "enum" => !items(value).iter().any(|it| it.is_number() || it.is_boolean()),
+        _ => true,
+    });
 }

@@ -8,14 +8,16 @@ use crate::mcp::toolbox::{read_only, tool};
 const ADMIN_ROUTES: &str = "a route under /admin, as the store's administrator";
 const STORE_ROUTES: &str = "a route under /store or any other prefix but /admin, as a shopper";
 
+pub fn reference_tools() -> Vec<Tool> {
+    vec![find_tool(), describe_tool()]
+}
+
 /// A write tool is offered only where one of the `writable` paths can reach its routes.
-pub fn tools(has_store: bool, writable: &[String]) -> Vec<Tool> {
-    let mut tools = vec![find_tool(), describe_tool()];
-    if !has_store {
-        return tools;
-    }
-    tools.push(read_tool("read_admin_api", "Read from the Admin API", ADMIN_ROUTES));
-    tools.push(read_tool("read_store_api", "Read from the Store API", STORE_ROUTES));
+pub fn store_tools(writable: &[String]) -> Vec<Tool> {
+    let mut tools = vec![
+        read_tool("read_admin_api", "Read from the Admin API", ADMIN_ROUTES),
+        read_tool("read_store_api", "Read from the Store API", STORE_ROUTES),
+    ];
     let prefixes = || writable.iter().map(|path| path.split('/').nth(1).unwrap_or_default());
     if prefixes().any(|prefix| matches!(prefix, "" | "*" | "admin")) {
         tools.push(write_tool("write_admin_api", "Write to the Admin API", ADMIN_ROUTES, writable));
@@ -32,7 +34,7 @@ fn find_tool() -> Tool {
     let properties =
         json!({ "query": { "type": "string", "description": "What you want to do, in English." } });
     tool("find_commerce_api", description, properties, &["query"])
-        .annotate(read_only("Find an operation", false))
+        .annotate(read_only("Find an operation"))
 }
 
 fn describe_tool() -> Tool {
@@ -49,7 +51,7 @@ fn describe_tool() -> Tool {
         "page": { "type": "integer", "minimum": 1, "description": "Only where a description says that it goes on." },
     });
     tool("describe_commerce_api", description, properties, &[])
-        .annotate(read_only("Describe an operation", false))
+        .annotate(read_only("Describe an operation"))
 }
 
 fn request_properties() -> Value {
@@ -67,7 +69,8 @@ fn request_properties() -> Value {
 fn read_tool(name: &'static str, title: &str, routes: &str) -> Tool {
     let description =
         format!("GET {routes}. Credentials are added for you. Returns the status and the body.");
-    tool(name, description, request_properties(), &["path"]).annotate(read_only(title, true))
+    tool(name, description, request_properties(), &["path"])
+        .annotate(read_only(title).open_world(true))
 }
 
 fn write_tool(name: &'static str, title: &str, routes: &str, writable: &[String]) -> Tool {

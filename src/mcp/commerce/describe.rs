@@ -6,13 +6,13 @@ use serde_json::Value;
 
 use super::part::{Part, look_up};
 use super::reference::Reference;
-use super::signature::{Detail, Writer, shorten};
-use crate::api::Method;
+use crate::api::{Evidence, Method};
+use crate::document::signature::{Detail, Writer, shorten};
+use crate::document::tree::{entries, items};
+use crate::document::{Document, Location, Operation, evidence, is_error, is_served};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::fit::{count_within, size};
-use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
-use crate::openapi::tree::{entries, items};
-use crate::search::document::{Document, Operation, evidence};
+use crate::openapi::security::{PUBLISHABLE_KEY_HEADER, needs_login};
 
 /// As a JSON string, which leaves room for the notes and the envelope within 8 KB.
 const BUDGET: usize = 7_400;
@@ -143,7 +143,7 @@ fn page_of(text: &str, page: usize) -> Result<String> {
 
 fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
     let Operation { document, node, .. } = operation;
-    let mut lines = vec![format!("{} {}", operation.method.name(), operation.path)];
+    let mut lines = vec![operation.name()];
     let prose = ["summary", "description"].iter().filter_map(|key| node[key].as_str());
     lines.extend(prose.map(|text| {
         format!("// {}", shorten(&text.split_whitespace().join(" "), MAX_DESCRIPTION_BYTES))
@@ -153,9 +153,7 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
         (node["x-writes"] == true)
             .then(|| "// It changes data, so only a write tool can call it.".to_owned()),
     );
-    lines.extend(
-        (node["x-not-served"] == true).then(|| "// This store does not serve it.".to_owned()),
-    );
+    lines.extend((!is_served(node)).then(|| "// This store does not serve it.".to_owned()));
     lines.extend(
         node.get("x-feature-flag")
             .map(|flag| format!("// Served only with a feature flag on: {flag}")),
@@ -163,18 +161,17 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
     lines.push(format!("origin: {}", node["x-origin"].as_str().unwrap_or("core")));
     lines.push(format!("access: {}", access(operation)));
 
-    for (place, evidence) in
-        [("path", None), ("query", operation.query_evidence()), ("header", None)]
-    {
-        let mut fields = operation.parameters(place);
+    for location in Location::ALL {
+        let mut fields = operation.parameters(location);
         fields.retain(|field| field.name != PUBLISHABLE_KEY_HEADER);
         if !fields.is_empty() {
-            let evidence = evidence.map(|evidence| format!(" ({evidence})")).unwrap_or_default();
-            lines.push(format!("{place}{evidence}: {}", writer.fields(&fields)));
+            let evidence = operation.query_evidence().filter(|_| location == Location::Query);
+            let evidence = evidence.map(|it| format!(" ({})", it.name())).unwrap_or_default();
+            lines.push(format!("{}{evidence}: {}", location.name(), writer.fields(&fields)));
         }
     }
     if let Some((media_type, schema)) = operation.body() {
-        let evidence = evidence(operation.request_body());
+        let evidence = evidence(operation.request_body()).name();
         lines.push(format!(
             "body ({}{evidence}): {}",
             label(media_type),
@@ -184,11 +181,11 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
     let essential = writer.named.len();
 
     let (errors, successes): (Vec<_>, Vec<_>) =
-        operation.responses().partition(|(status, _)| status.starts_with(['4', '5']));
+        operation.responses().partition(|(status, _)| is_error(status));
     for (status, response) in successes {
-        let evidence = evidence(response);
+        let evidence = evidence(response).name();
         if entries(&response["content"]).next().is_none() {
-            let body = if evidence == "unknown" { "any" } else { "no body" };
+            let body = if evidence == Evidence::Unknown.name() { "any" } else { "no body" };
             lines.push(format!("response {status} ({evidence}): {body}"));
         }
         for (media_type, content) in entries(&response["content"]) {
@@ -211,7 +208,7 @@ fn access(operation: Operation) -> String {
         operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
     let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");
     let login = if actors.is_empty() { "login".to_owned() } else { format!("login as {actors}") };
-    match (needs_key, operation.needs_login()) {
+    match (needs_key, needs_login(operation)) {
         (true, true) => format!("publishable key and {login}"),
         (true, false) => "publishable key".into(),
         (false, true) => login,

@@ -6,7 +6,6 @@ mod definitions;
 mod describe;
 mod part;
 mod reference;
-mod signature;
 
 use anyhow::{Context, Result, bail};
 use rmcp::model::Tool;
@@ -18,6 +17,7 @@ use super::arguments::Arguments;
 use super::store::Store;
 use super::toolbox::{Reply, Toolbox};
 use crate::api::Method;
+use crate::document::signature;
 use crate::search::Record;
 
 const RESULTS: usize = 10;
@@ -39,7 +39,10 @@ impl Commerce {
         writable: Vec<String>,
         reply_bytes: usize,
     ) -> Commerce {
-        let tools = definitions::tools(store.is_some(), &writable);
+        let mut tools = definitions::reference_tools();
+        if store.is_some() {
+            tools.extend(definitions::store_tools(&writable));
+        }
         Commerce { reference, store, writable, reply_bytes, tools }
     }
 }

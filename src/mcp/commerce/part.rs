@@ -3,10 +3,9 @@
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use super::signature::member;
 use crate::catalog::nearest;
-use crate::openapi::tree::entries;
-use crate::search::document::{Document, Field, Operation};
+use crate::document::tree::entries;
+use crate::document::{Document, Field, Location, Operation};
 
 pub enum Part<'a> {
     Schema(&'a Value),
@@ -25,7 +24,7 @@ pub fn look_up<'a>(
     let end = ends.into_iter().find(|&end| components.get(&name[..end]).is_some());
     let (root, rest) = name.split_at(end.or(name.find('.')).unwrap_or(name.len()));
     let mut part = match (root, operation) {
-        ("query", Some(operation)) => Part::Parameters(operation.parameters("query")),
+        ("query", Some(operation)) => Part::Parameters(operation.parameters(Location::Query)),
         ("body", Some(operation)) => {
             Part::Schema(operation.body().context("the operation has no body")?.1)
         }
@@ -42,7 +41,7 @@ pub fn look_up<'a>(
     };
     for step in rest.split('.').skip(1).map(|step| step.trim_end_matches("[]")) {
         let (found, fields) = match part {
-            Part::Schema(schema) => (member(document, schema, step), document.fields(schema)),
+            Part::Schema(schema) => (document.member(schema, step), document.fields(schema)),
             Part::Parameters(fields) => {
                 (fields.iter().find(|field| field.name == step).map(|it| it.schema), fields)
             }

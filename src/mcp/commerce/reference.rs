@@ -7,9 +7,9 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::api::Method;
+use crate::document::{Document, Operation, paths};
 use crate::openapi::hidden;
-use crate::search::document::{Document, Operation};
-use crate::search::{self, Index, route};
+use crate::search::{self, Index};
 
 const SUGGESTIONS: usize = 5;
 const MAX_COMPARED_BYTES: usize = 300;
@@ -70,13 +70,13 @@ impl Reference {
     /// The operation that answers a path, or an error with the nearest ones.
     pub fn operation(&self, method: Method, path: &str) -> Result<Operation<'_>> {
         let fitting = self.document().operations().filter(|operation| {
-            route::fits(operation.path, path)
+            paths::fits(operation.path, path)
                 && !hidden::is_reserved(operation.node, operation.path, path)
         });
         let (right, other): (Vec<_>, Vec<_>) =
             fitting.partition(|operation| operation.method == method);
         if let Some(operation) =
-            right.into_iter().min_by_key(|operation| route::precedence(operation.path))
+            right.into_iter().min_by_key(|operation| paths::precedence(operation.path))
         {
             return Ok(operation);
         }
@@ -85,7 +85,7 @@ impl Reference {
         }
         let compared = &path[..path.floor_char_boundary(MAX_COMPARED_BYTES)];
         let distance = |operation: &Operation| {
-            route::distance(operation.path, compared)
+            paths::distance(operation.path, compared)
                 + if operation.method == method { 0.0 } else { 0.4 }
         };
         let scored =
@@ -100,8 +100,5 @@ impl Reference {
 }
 
 fn list<'a>(operations: impl IntoIterator<Item = Operation<'a>>) -> String {
-    operations
-        .into_iter()
-        .map(|operation| format!("{} {}", operation.method.name(), operation.path))
-        .join(", ")
+    operations.into_iter().map(Operation::name).join(", ")
 }

@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 use serde_json::{Map, Value};
 
+use crate::document::tree;
+
 /// `qs` takes any deeper brackets as part of a name, and drops any further pairs, both in silence.
 const MAX_DEPTH: usize = 5;
 const MAX_PAIRS: usize = 1_000;
@@ -51,10 +53,7 @@ fn push(name: &str, value: &Value, depth: usize, pairs: &mut Vec<(String, String
             })
         }
         scalar => {
-            pairs.push((
-                name.to_owned(),
-                scalar.as_str().map_or_else(|| scalar.to_string(), str::to_owned),
-            ));
+            pairs.push((name.to_owned(), tree::text(scalar)));
             Ok(())
         }
     }

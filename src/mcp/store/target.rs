@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-use crate::openapi::tree::parameter_name;
+use crate::document::paths::parameter_name;
 
 const MAX_BYTES: usize = 8_000;
 const MAX_SEGMENTS: usize = 32;

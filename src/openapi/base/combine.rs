@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::{Base, prepare};
+use crate::document::paths;
+use crate::document::references::{self, Key};
+use crate::document::tree::{self, children_mut, entries, items};
 use crate::openapi::components::Reserved;
-use crate::openapi::references::{self, Key};
-use crate::openapi::tree::{self, children_mut, entries, items};
 use crate::openapi::{naming, security};
 
 struct Part {
@@ -35,7 +36,7 @@ pub fn all(documents: Vec<Json>) -> Base {
 impl Part {
     fn new(mut document: Json) -> Part {
         prepare::prepare(&mut document);
-        let audiences = entries(&document["paths"]).counts_by(|(path, _)| tree::audience(path));
+        let audiences = entries(&document["paths"]).counts_by(|(path, _)| paths::audience(path));
         let main = audiences.into_iter().max_by_key(|&(name, count)| (count, name));
         let label = main.map(|(name, _)| name.to_upper_camel_case()).unwrap_or_default();
         Part { label: label.replace(|c: char| !c.is_ascii_alphanumeric(), ""), document }
@@ -53,10 +54,10 @@ impl Part {
         contested.extend(clashes);
 
         let mut spellings: HashMap<_, _> = entries(&self.document["paths"])
-            .map(|(path, _)| (tree::pattern(path), path.clone()))
+            .map(|(path, _)| (paths::pattern(path), path.clone()))
             .collect();
         for (path, mut item) in into_entries(tree::remove(&mut other.document, "paths")) {
-            let spelling = spellings.entry(tree::pattern(&path)).or_insert_with(|| path.clone());
+            let spelling = spellings.entry(paths::pattern(&path)).or_insert_with(|| path.clone());
             respell(&mut item, &path, spelling);
             absorb(&mut self.document["paths"][spelling.as_str()], item, 2);
         }
@@ -133,7 +134,7 @@ fn absorb(target: &mut Json, addition: Json, depth: usize) {
 
 /// Renames the path parameters of an item that moves to another spelling of its pattern.
 fn respell(item: &mut Json, from: &str, to: &str) {
-    let names = |path| str::split(path, '/').filter_map(tree::parameter_name);
+    let names = |path| str::split(path, '/').filter_map(paths::parameter_name);
     let new_names: HashMap<_, _> = names(from).zip(names(to)).collect();
     let operations = item.as_object_mut().into_iter().flat_map(|item| item.values_mut());
     let parameters = operations.flat_map(|operation| children_mut(operation, "parameters"));
@@ -155,7 +156,7 @@ fn make_ids_unique(document: &mut Json) {
                 operation["operationId"] = naming::operation_id(method, path).into();
             } else if uses[&id] > 1 {
                 operation["operationId"] =
-                    (tree::audience(path).to_upper_camel_case() + &id).into();
+                    (paths::audience(path).to_upper_camel_case() + &id).into();
             }
         }
     }

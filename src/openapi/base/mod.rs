@@ -16,7 +16,8 @@ pub use published::{NotPublished, Published, VERSIONS_URL};
 
 use super::components::Reserved;
 use super::dialect::Dialect;
-use super::{Stamp, file, naming, references};
+use super::{Stamp, file, naming};
+use crate::document::references;
 use crate::project::Cache;
 
 pub struct Base {

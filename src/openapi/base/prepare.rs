@@ -5,8 +5,9 @@ use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use crate::api::Evidence;
+use crate::document::paths;
+use crate::document::tree::{self, METHODS, children_mut, items};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::tree::{self, METHODS, children_mut, items};
 use crate::openapi::{naming, summary};
 
 pub fn prepare(document: &mut Json) {
@@ -81,7 +82,7 @@ fn hand_down_parameters(item: &mut Json) {
 fn qualify_tags(document: &mut Json) {
     let mut renamed = Vec::new();
     for (path, _, operation) in tree::operations_mut(document) {
-        let audience = tree::audience(path).to_title_case();
+        let audience = paths::audience(path).to_title_case();
         for tag in children_mut(operation, "tags") {
             let old = tag.as_str().unwrap_or_default().to_owned();
             let is_qualified = old.starts_with(&format!("{audience} "));

@@ -5,26 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::openapi::schema::type_of;
-use crate::openapi::tree::{self, entries, items};
+use super::Document;
+use super::schema::{Composition, Flattener, choices, is_never};
+use super::tree::{entries, items, type_of};
 
 /// The steps that flattening one schema may take. A schema that needs more counts as unknown.
 const MAX_STEPS: usize = 100_000;
-const MAX_DEPTH: usize = 100;
-
-/// Each keyword that bounds a value, with the type that it bounds and whether it is a lower bound.
-const LIMITS: [(&str, &str, bool); 10] = [
-    ("minimum", "number", true),
-    ("exclusiveMinimum", "number", true),
-    ("maximum", "number", false),
-    ("exclusiveMaximum", "number", false),
-    ("minLength", "string", true),
-    ("maxLength", "string", false),
-    ("minItems", "array", true),
-    ("maxItems", "array", false),
-    ("minProperties", "object", true),
-    ("maxProperties", "object", false),
-];
 
 /// Schemas that must all hold. None is any value.
 pub type AllOf<'a> = Vec<&'a Json>;
@@ -86,24 +72,31 @@ impl<'a> Shape<'a> {
             .collect()
     }
 
-    pub fn limit(&self, is_lower: bool) -> Option<Limit> {
-        let relevant = LIMITS.iter().filter(|it| Some(it.1) == self.kind && it.2 == is_lower);
-        let limits = relevant.flat_map(|&(keyword, kind, _)| {
-            let values = self.keyword(keyword).into_iter().filter_map(Json::as_f64);
-            // No length is below zero.
-            values.filter(move |value| kind == "number" || !is_lower || *value > 0.0).map(
-                move |value| {
-                    let tightness = if is_lower { value } else { -value };
-                    Limit {
-                        tightness,
-                        is_exclusive: keyword.starts_with("exclusive"),
-                        keyword,
-                        value,
-                    }
-                },
-            )
-        });
-        limits.reduce(|a, b| if a < b { b } else { a })
+    /// The tightest lower bound, and the tightest upper one.
+    pub fn limits(&self) -> [Option<Limit>; 2] {
+        let (lower, upper): (&[&str], &[&str]) = match self.kind {
+            Some("number") => (&["minimum", "exclusiveMinimum"], &["maximum", "exclusiveMaximum"]),
+            Some("string") => (&["minLength"], &["maxLength"]),
+            Some("array") => (&["minItems"], &["maxItems"]),
+            Some("object") => (&["minProperties"], &["maxProperties"]),
+            _ => return [None, None],
+        };
+        let tightest = |keywords: &[&'static str], sign: f64| {
+            let stated = keywords.iter().flat_map(|&keyword| {
+                let is_exclusive = keyword.starts_with("exclusive");
+                let values = self.keyword(keyword).into_iter().filter_map(Json::as_f64);
+                values.map(move |value| Limit {
+                    tightness: sign * value,
+                    is_exclusive,
+                    keyword,
+                    value,
+                })
+            });
+            stated.reduce(|a, b| if a < b { b } else { a })
+        };
+        // No length is below zero.
+        let has_effect = |it: &Limit| self.kind == Some("number") || it.value > 0.0;
+        [tightest(lower, 1.0).filter(has_effect), tightest(upper, -1.0)]
     }
 
     /// The rules that either hold or do not, such as `format "email"`.
@@ -126,7 +119,7 @@ impl<'a> Shape<'a> {
     /// Those of `values` that the limits and rules refuse, or may: a pattern is not tried out.
     pub fn doubts(&self, values: &BTreeSet<String>) -> BTreeSet<String> {
         let has_other_rules = self.rules().len() > usize::from(self.is_integer);
-        let limits = [(self.limit(true), 1.0), (self.limit(false), -1.0)];
+        let limits = self.limits().into_iter().zip([1.0, -1.0]).collect_vec();
         let is_doubtful = |text: &&String| {
             let value: Json = serde_json::from_str(text).unwrap_or_default();
             let size = value.as_f64().or(value.as_str().map(|it| it.chars().count() as f64));
@@ -145,7 +138,7 @@ impl<'a> Shape<'a> {
         !matches!(self.kind, Some("object" | "array"))
             && self.values.is_none()
             && self.rules().is_empty()
-            && [true, false].iter().all(|&is_lower| self.limit(is_lower).is_none())
+            && self.limits() == [None, None]
     }
 
     /// The values that both allow, if there are any.
@@ -167,14 +160,14 @@ impl<'a> Shape<'a> {
 }
 
 /// The alternatives of a schema. An unknown one has a single alternative with no type.
-pub fn alternatives<'a>(schemas: &[&'a Json], document: &'a Json) -> Vec<Shape<'a>> {
-    let mut flattener = Flattener { document, steps: 0, open: Vec::new() };
+pub fn alternatives<'a>(schemas: &[&'a Json], document: Document<'a>) -> Vec<Shape<'a>> {
+    let mut flattener = Flattener::new(document, MAX_STEPS);
     let mut shapes = vec![Shape::default()];
     for schema in schemas {
-        let next = flattener.flatten(schema);
-        shapes = flattener.product(&shapes, &next);
+        let next = expand(&flattener.flatten(schema), &mut flattener.budget);
+        shapes = product(&shapes, &next, &mut flattener.budget);
     }
-    if flattener.steps > MAX_STEPS || shapes.iter().any(|shape| shape.kind.is_none()) {
+    if flattener.budget == 0 || shapes.iter().any(|shape| shape.kind.is_none()) {
         return vec![Shape::default()];
     }
     simplify(shapes)
@@ -200,52 +193,28 @@ fn simplify(shapes: Vec<Shape>) -> Vec<Shape> {
     simple
 }
 
-struct Flattener<'a> {
-    document: &'a Json,
-    steps: usize,
-    /// The schemas being flattened, from the outermost.
-    open: Vec<&'a Json>,
+/// Multiplies out the intersections and unions.
+fn expand<'a>(whole: &Composition<'a>, budget: &mut usize) -> Vec<Shape<'a>> {
+    let mut shapes = if is_never(whole.schema) { Vec::new() } else { own_shapes(whole.schema) };
+    let factors = whole.all.iter().map(std::slice::from_ref);
+    for members in factors.chain(whole.unions.iter().map(Vec::as_slice)) {
+        let next = members.iter().flat_map(|member| expand(member, budget)).collect_vec();
+        shapes = product(&shapes, &next, budget);
+    }
+    shapes
 }
 
-impl<'a> Flattener<'a> {
-    fn flatten(&mut self, schema: &'a Json) -> Vec<Shape<'a>> {
-        self.steps += if self.open.len() < MAX_DEPTH { 1 } else { MAX_STEPS };
-        let is_never =
-            *schema == false || schema["not"].as_object().is_some_and(|it| it.is_empty());
-        if is_never
-            || self.steps > MAX_STEPS
-            || self.open.iter().any(|it| std::ptr::eq(*it, schema))
-        {
-            return Vec::new();
-        }
-        self.open.push(schema);
-        let mut shapes = own_shapes(schema);
-        let target = schema["$ref"].as_str().and_then(|it| tree::resolve(self.document, it));
-        for part in target.into_iter().chain(items(&schema["allOf"])) {
-            let next = self.flatten(part);
-            shapes = self.product(&shapes, &next);
-        }
-        for members in ["anyOf", "oneOf"].into_iter().filter_map(|key| schema.get(key)) {
-            let next: Vec<_> =
-                items(members).iter().flat_map(|member| self.flatten(member)).collect();
-            shapes = self.product(&shapes, &next);
-        }
-        self.open.pop();
-        shapes
+fn product<'a>(left: &[Shape<'a>], right: &[Shape<'a>], budget: &mut usize) -> Vec<Shape<'a>> {
+    *budget = budget.saturating_sub(left.len() * right.len());
+    if *budget == 0 {
+        return Vec::new();
     }
-
-    fn product(&mut self, left: &[Shape<'a>], right: &[Shape<'a>]) -> Vec<Shape<'a>> {
-        self.steps += left.len() * right.len();
-        if self.steps > MAX_STEPS {
-            return Vec::new();
-        }
-        left.iter().cartesian_product(right).filter_map(|(a, b)| a.and(b)).collect()
-    }
+    left.iter().cartesian_product(right).filter_map(|(a, b)| a.and(b)).collect()
 }
 
 /// What a schema's own keywords say, without its references and members.
 fn own_shapes(schema: &Json) -> Vec<Shape<'_>> {
-    let listed = schema.get("const").map(std::slice::from_ref).or(schema.get("enum").map(items));
+    let listed = choices(schema);
     let kinds: Vec<Option<&str>> = match (&schema["type"], listed) {
         (Json::String(kind), _) => vec![Some(kind)],
         (Json::Array(kinds), _) => kinds.iter().map(Json::as_str).collect(),

@@ -1,15 +1,48 @@
-//! Finds, renames and prunes what `$ref`s point to.
+//! Resolves, finds, renames and prunes what `$ref`s point to.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
+use super::Document;
 use super::tree::{self, entries};
 
 const PREFIX: &str = "#/components/";
+/// What a reference to a named schema opens with.
+pub const SCHEMAS: &str = "#/components/schemas/";
+/// How many `$ref`s in a row are followed, which ends a cycle of them.
+const LONGEST_CHAIN: usize = 32;
 
 /// A component, as `schemas/AdminProduct`.
 pub type Key = String;
+
+impl<'a> Document<'a> {
+    /// What a local reference points to.
+    pub fn resolve(self, reference: &str) -> Option<&'a Json> {
+        // Nearly every reference is to a named schema, and a general pointer allocates for each step.
+        if let Some(name) = schema_name(reference) {
+            return self.0["components"]["schemas"].get(name);
+        }
+        self.0.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
+    }
+
+    /// What a node's own `$ref` points to.
+    pub fn target(self, node: &Json) -> Option<&'a Json> {
+        self.resolve(node.get("$ref")?.as_str()?)
+    }
+
+    /// The node behind a chain of `$ref`s.
+    pub fn follow(self, node: &'a Json) -> &'a Json {
+        let chain = std::iter::successors(Some(node), |node| self.target(node));
+        chain.take(LONGEST_CHAIN).last().unwrap_or(node)
+    }
+}
+
+/// The name of the schema that a reference points to, where that needs no decoding.
+pub fn schema_name(reference: &str) -> Option<&str> {
+    reference.strip_prefix(SCHEMAS).filter(|name| !name.contains(['/', '~', '%']))
+}
 
 /// Calls `found` with every reference below `node`, those of a discriminator included.
 pub fn each<'a>(node: &'a Json, found: &mut impl FnMut(&'a str)) {
@@ -49,11 +82,9 @@ pub fn component<'a>(document: &'a Json, key: &str) -> Option<&'a Json> {
     document["components"][section].get(name)
 }
 
-/// The components that the operations use, and those that `kept` ones use, however indirectly.
-pub fn reachable(document: &Json, kept: &BTreeSet<Key>) -> BTreeSet<Key> {
-    let mut seen = kept.clone();
-    let mut pending = vec![&document["paths"], &document["webhooks"]];
-    pending.extend(kept.iter().filter_map(|key| component(document, key)));
+/// The components that `pending` nodes refer to, however indirectly.
+pub fn reachable<'a>(document: &'a Json, mut pending: Vec<&'a Json>) -> BTreeSet<Key> {
+    let mut seen = BTreeSet::new();
     while let Some(node) = pending.pop() {
         each(node, &mut |reference| {
             if let Some(key) = key(reference).filter(|key| !seen.contains(*key)) {
@@ -62,6 +93,14 @@ pub fn reachable(document: &Json, kept: &BTreeSet<Key>) -> BTreeSet<Key> {
             }
         });
     }
+    seen
+}
+
+/// The components that the operations use, the `kept` ones, and what those use.
+pub fn in_use(document: &Json, kept: &BTreeSet<Key>) -> BTreeSet<Key> {
+    let roots = kept.iter().filter_map(|key| component(document, key));
+    let mut seen = kept
+        | &reachable(document, roots.chain([&document["paths"], &document["webhooks"]]).collect());
     let holders = tree::operations(document).map(|(_, _, it)| it).chain([document]);
     let ways = holders.flat_map(|holder| tree::items(&holder["security"]));
     let schemes: BTreeSet<_> = ways.flat_map(entries).map(|(name, _)| name).collect();
@@ -144,5 +183,5 @@ pub fn find(document: &Json, test: impl Fn(&str) -> bool) -> Option<&str> {
 pub fn dangling(document: &Json) -> Option<&str> {
     // A discriminator may map to a bare schema name.
     let is_bare_name = |it: &str| document["components"]["schemas"].get(it).is_some();
-    find(document, |it| tree::resolve(document, it).is_none() && !is_bare_name(it))
+    find(document, |it| Document(document).resolve(it).is_none() && !is_bare_name(it))
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::support::{PACKAGE_JSON, Scratch, medusa_modules, repository};
+use super::{PACKAGE_JSON, Scratch, medusa_modules, repository};
 
 /// The folder of a case's project, in its scratch folder.
 pub const PROJECT: &str = "my store";

@@ -4,8 +4,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde_json::Value;
 
-use crate::openapi::tree::{entries, items};
-use crate::search::document::{Document, Field, referenced_name};
+use super::references::schema_name;
+use super::schema::{choices, is_never};
+use super::tree::{self, entries, items, one_or_many};
+use super::{Document, Field};
 
 /// Ends the expansion of references that lead in circles or double at each level.
 const MAX_STEPS: usize = 200_000;
@@ -50,7 +52,7 @@ impl<'a> Writer<'a> {
         Writer { document, detail, named: IndexSet::new(), operators: None, steps: 0 }
     }
 
-    pub fn inline(&mut self, schema: &'a Value) -> String {
+    fn inline(&mut self, schema: &'a Value) -> String {
         self.write(schema, self.detail.depth, 0)
     }
 
@@ -88,7 +90,7 @@ impl<'a> Writer<'a> {
             return "…".into();
         }
         if let Some(target) = self.document.target(schema) {
-            let Some(name) = referenced_name(schema).filter(|name| !name.contains('/')) else {
+            let Some(name) = schema["$ref"].as_str().and_then(schema_name) else {
                 return self.write(target, depth, nesting + 1);
             };
             self.named.insert(name);
@@ -108,11 +110,7 @@ impl<'a> Writer<'a> {
         }
         all.extend((!any.is_empty()).then(|| any.join(" | ")));
         let text = match all.as_slice() {
-            [] if *schema == false
-                || schema["not"].as_object().is_some_and(|not| not.is_empty()) =>
-            {
-                "never".into()
-            }
+            [] if is_never(schema) => "never".into(),
             [] => "any".into(),
             [only] => only.clone(),
             several => several.iter().map(|part| grouped(part)).join(" & "),
@@ -122,30 +120,21 @@ impl<'a> Writer<'a> {
 
     /// The alternatives that the schema's own `type`, `enum` or `const` allows.
     fn own(&mut self, schema: &'a Value, depth: usize, nesting: usize) -> Vec<String> {
-        let choices = schema.get("const").map_or(items(&schema["enum"]), std::slice::from_ref);
+        let choices = choices(schema).unwrap_or_default();
         if !choices.is_empty() {
             let hidden = choices.len().saturating_sub(self.detail.choices);
             let shown = choices.iter().take(self.detail.choices).map(Value::to_string);
             return shown.chain((hidden > 0).then(|| format!("…{hidden} more"))).collect();
         }
-        let mut types = items(&schema["type"])
-            .iter()
-            .chain([&schema["type"]])
-            .filter_map(Value::as_str)
-            .collect_vec();
+        let mut types = one_or_many(&schema["type"]).iter().filter_map(Value::as_str).collect_vec();
         if types.is_empty() && schema.get("properties").is_some() {
             types.push("object");
         }
         let write = |name: &str| match name {
             "object" => self.object(schema, depth, nesting),
             "array" if schema.get("prefixItems").is_some() => {
-                format!(
-                    "[{}]",
-                    items(&schema["prefixItems"])
-                        .iter()
-                        .map(|it| self.write(it, depth, nesting))
-                        .join(", ")
-                )
+                let members = items(&schema["prefixItems"]).iter();
+                format!("[{}]", members.map(|it| self.write(it, depth, nesting)).join(", "))
             }
             "array" => grouped(&self.write(&schema["items"], depth, nesting)) + "[]",
             "string"
@@ -161,44 +150,28 @@ impl<'a> Writer<'a> {
     fn object(&mut self, schema: &'a Value, depth: usize, nesting: usize) -> String {
         let names = entries(&schema["properties"]).map(|(name, _)| name).collect_vec();
         if names.is_empty() {
-            return match &schema["additionalProperties"] {
-                Value::Object(values) if !values.is_empty() => {
-                    format!(
-                        "Record<string, {}>",
-                        self.write(&schema["additionalProperties"], depth, nesting)
-                    )
-                }
-                _ => "object".into(),
+            let values = &schema["additionalProperties"];
+            return match entries(values).next() {
+                Some(_) => format!("Record<string, {}>", self.write(values, depth, nesting)),
+                None => "object".into(),
             };
         }
-        // Medusa repeats the same dozen operators on every filter.
+        // An API may repeat the same dozen operators on every filter.
         let is_filter = names.len() > 3 && names.iter().all(|name| name.starts_with('$'));
         if is_filter && *self.operators.get_or_insert_with(|| names.clone()) == names {
             return "Filter".into();
         }
         let Some(depth) = depth.checked_sub(1) else { return "{…}".into() };
         let own = self.document.fields(schema).into_iter().take(names.len());
-        format!(
-            "{{ {} }}",
-            own.map(|field| format!(
-                "{}: {}",
-                key(&field),
-                self.write(field.schema, depth, nesting)
-            ))
-            .join("; ")
-        )
+        let write =
+            |it: Field<'a>| format!("{}: {}", key(&it), self.write(it.schema, depth, nesting));
+        format!("{{ {} }}", own.map(write).join("; "))
     }
 }
 
-/// The schema of a field of an object, or of the objects in a list.
-pub fn member<'a>(document: Document<'a>, schema: &'a Value, name: &str) -> Option<&'a Value> {
-    let item = |schema: &&'a Value| {
-        document.parts(schema).into_iter().find_map(|(part, _)| part.get("items"))
-    };
-    let mut fields = std::iter::successors(Some(schema), item)
-        .take(MAX_NESTING)
-        .flat_map(|it| document.fields(it));
-    fields.find(|field| field.name == name).map(|field| field.schema)
+/// A type on one line, spelled out where it is only a reference.
+pub fn inline(document: Document, schema: &Value, detail: Detail) -> String {
+    Writer::new(document, detail).inline(document.follow(schema))
 }
 
 pub fn first_sentence(text: &str, limit: usize) -> String {
@@ -251,10 +224,7 @@ fn rules(schema: &Value) -> String {
     ];
     let found = LABELS.iter().filter_map(|(keyword, label)| {
         let value = schema.get(keyword)?;
-        let text = value
-            .as_str()
-            .filter(|_| *keyword != "default")
-            .map_or_else(|| value.to_string(), str::to_owned);
+        let text = if *keyword == "default" { value.to_string() } else { tree::text(value) };
         Some(format!("{label}{}", shorten(&text, MAX_RULE_BYTES)))
     });
     let rules =

@@ -1,12 +1,8 @@
 //! Ways through a document that is held as plain JSON.
 
-use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value as Json};
 
 pub type Object = Map<String, Json>;
-
-/// What a reference to a named schema opens with.
-pub const SCHEMAS: &str = "#/components/schemas/";
 
 /// The keys of a path item that hold operations, in the order in which they are written.
 pub const METHODS: [&str; 8] =
@@ -25,6 +21,27 @@ pub fn entries(value: &Json) -> impl Iterator<Item = (&String, &Json)> {
 /// The items of an array; none for any other value.
 pub fn items(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The items of an array, or any other value alone.
+pub fn one_or_many(value: &Json) -> &[Json] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// A string as it is, and any other value as JSON.
+pub fn text(value: &Json) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+pub fn type_of(value: &Json) -> &'static str {
+    match value {
+        Json::Null => "null",
+        Json::Bool(_) => "boolean",
+        Json::Number(_) => "number",
+        Json::String(_) => "string",
+        Json::Array(_) => "array",
+        Json::Object(_) => "object",
+    }
 }
 
 /// The values of the object, or the items of the array, under `key`.
@@ -60,53 +77,4 @@ pub fn operations_mut(document: &mut Json) -> impl Iterator<Item = (&str, &str, 
         all.filter(|(key, value)| METHODS.contains(&key.as_str()) && value.is_object())
             .map(move |(method, operation)| (path.as_str(), method.as_str(), operation))
     })
-}
-
-/// What a local `$ref` points to.
-pub fn resolve<'a>(document: &'a Json, reference: &str) -> Option<&'a Json> {
-    // Nearly every reference is such a one, and a general pointer allocates for each step.
-    if let Some(name) = reference.strip_prefix(SCHEMAS).filter(|it| !it.contains(['/', '~', '%'])) {
-        return document["components"]["schemas"].get(name);
-    }
-    document.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
-}
-
-/// The node behind a chain of `$ref`s.
-pub fn follow<'a>(document: &'a Json, node: &'a Json) -> &'a Json {
-    const LONGEST_CHAIN: usize = 32;
-    let next = |node: &&'a Json| resolve(document, node.get("$ref")?.as_str()?);
-    std::iter::successors(Some(node), next).take(LONGEST_CHAIN).last().unwrap_or(node)
-}
-
-/// A path without its parameters' names. Paths of one pattern are one route to the server.
-pub fn pattern(path: &str) -> String {
-    let segments =
-        path.split('/').map(|part| if parameter_name(part).is_some() { "{}" } else { part });
-    segments.collect::<Vec<_>>().join("/")
-}
-
-pub fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|segment| !segment.is_empty())
-}
-
-/// The name in a path segment such as `{id}`.
-pub fn parameter_name(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
-}
-
-/// The parameter that a segment starts with, and what follows it, as in `{id}.pdf`.
-pub fn leading_parameter(segment: &str) -> Option<(&str, &str)> {
-    segment.strip_prefix('{')?.split_once('}')
-}
-
-/// The first segment of a path, such as `admin` or `store`.
-pub fn audience(path: &str) -> &str {
-    path.split('/').nth(1).unwrap_or_default()
-}
-
-/// Whether `path` is a case of `route`, whose parameters stand for any segment.
-pub fn covers(route: &str, path: &str) -> bool {
-    let fits = |(ours, theirs): (&str, &str)| ours == theirs || parameter_name(ours).is_some();
-    route.split('/').count() == path.split('/').count()
-        && route.split('/').zip(path.split('/')).all(fits)
 }

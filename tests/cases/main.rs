@@ -1,31 +1,33 @@
 //! Runs each small project in `tests/cases`, and checks what its document means.
 
+#[path = "../support/mod.rs"]
+mod support;
+
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::process::ExitCode;
 
 use itertools::Itertools;
+use libtest_mimic::{Arguments, Trial};
 use oas_extract::diagnostic::Code;
-use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::case_file::{self, Case, Checks, Content, Expectation, Operation, PROJECT};
-use crate::document::Document;
+use crate::support::case_file::{self, Case, Checks, Content, Expectation, Operation, PROJECT};
+use crate::support::document::Document;
 use crate::support::{Run, repository};
 
-#[test]
-fn every_case_holds() {
-    let wanted = std::env::var("CASE").unwrap_or_default();
-    let name = |path: &Path| path.strip_prefix(repository("")).unwrap().display().to_string();
-    let mut paths = case_file::all();
-    paths.retain(|path| name(path).contains(&wanted));
-    assert!(!paths.is_empty(), "no case is named {wanted:?}");
-
-    let of_case = |path: &Path| {
-        let faults = std::panic::catch_unwind(|| faults_of(&Case::read(path)));
-        within(&format!("{}:", name(path)), faults.unwrap_or_else(|_| vec!["panicked".into()]))
-    };
-    let faults: Vec<_> = paths.par_iter().flat_map_iter(|path| of_case(path)).collect();
-    assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
+fn main() -> ExitCode {
+    let cases = case_file::all().into_iter().map(|path| {
+        let name = path.strip_prefix(repository("tests/cases")).unwrap().with_extension("");
+        Trial::test(name.display().to_string(), move || match faults_of(&Case::read(&path)) {
+            faults if faults.is_empty() => Ok(()),
+            faults => Err(faults.join("\n").into()),
+        })
+    });
+    let warnings = Trial::test("every_warning_has_a_case_that_fires_and_a_near_miss", || {
+        check_warnings_have_cases();
+        Ok(())
+    });
+    libtest_mimic::run(&Arguments::from_args(), cases.chain([warnings]).collect()).exit_code()
 }
 
 fn within(label: &str, faults: Vec<String>) -> Vec<String> {
@@ -154,8 +156,7 @@ fn schema_faults(document: &Document, schema: &Value, checks: &Checks) -> Vec<St
     .concat()
 }
 
-#[test]
-fn every_warning_has_a_case_that_fires_and_a_near_miss() {
+fn check_warnings_have_cases() {
     for code in Code::ALL.iter().map(|code| code.name()) {
         let warnings = |ending: &str| {
             let case = Case::read(&repository(&format!("tests/cases/warn/{code}{ending}.txt")));

@@ -1,0 +1,17 @@
+//! Reads a finished OpenAPI document by what it means, however it is spelled.
+//!
+//! Documents are plain JSON values, since a typed model drops the keys that it does not know.
+
+mod operation;
+pub mod paths;
+pub mod references;
+mod schema;
+pub mod shape;
+pub mod signature;
+pub mod tree;
+
+pub use operation::{Location, Operation, evidence, is_error, is_served};
+pub use schema::Field;
+
+#[derive(Clone, Copy)]
+pub struct Document<'a>(pub &'a serde_json::Value);

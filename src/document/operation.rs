@@ -1,0 +1,145 @@
+//! What a caller sees of one operation.
+
+use serde_json::Value;
+
+use super::tree::{entries, items};
+use super::{Document, Field, paths};
+use crate::api::{Evidence, Method};
+
+#[derive(Clone, Copy)]
+pub struct Operation<'a> {
+    pub document: Document<'a>,
+    pub method: Method,
+    pub path: &'a str,
+    pub node: &'a Value,
+}
+
+/// Where a parameter is sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Location {
+    Path,
+    Query,
+    Header,
+}
+
+impl Location {
+    pub const ALL: [Location; 3] = [Location::Path, Location::Query, Location::Header];
+
+    pub fn name(self) -> &'static str {
+        ["path", "query", "header"][self as usize]
+    }
+}
+
+impl<'a> Document<'a> {
+    pub fn operations(self) -> impl Iterator<Item = Operation<'a>> {
+        super::tree::operations(self.0).filter_map(move |(path, method, node)| {
+            Some(Operation { document: self, method: Method::parse(method)?, path, node })
+        })
+    }
+
+    /// The parameter objects of an operation and of its path.
+    pub fn parameters(
+        self,
+        path: &str,
+        operation: &'a Value,
+        location: Location,
+    ) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let all =
+            [&self.0["paths"][path], operation].into_iter().flat_map(|it| items(&it["parameters"]));
+        all.map(move |it| self.follow(it)).filter(move |it| it["in"] == location.name())
+    }
+}
+
+impl<'a> Operation<'a> {
+    /// Such as `GET /store/carts/{id}`.
+    pub fn name(self) -> String {
+        format!("{} {}", self.method.name(), self.path)
+    }
+
+    pub fn parameter_nodes(self, location: Location) -> impl Iterator<Item = &'a Value> {
+        self.document.parameters(self.path, self.node, location)
+    }
+
+    pub fn parameters(self, location: Location) -> Vec<Field<'a>> {
+        self.parameter_nodes(location)
+            .filter_map(|parameter| {
+                let name = parameter["name"].as_str()?;
+                Some(Field {
+                    name: name.strip_suffix("[]").unwrap_or(name),
+                    required: parameter["required"] == true,
+                    schema: &parameter["schema"],
+                    description: parameter["description"].as_str(),
+                })
+            })
+            .collect()
+    }
+
+    pub fn request_body(self) -> &'a Value {
+        self.document.follow(&self.node["requestBody"])
+    }
+
+    /// The media type and schema of the request's body, JSON where there is a choice.
+    pub fn body(self) -> Option<(&'a str, &'a Value)> {
+        entries(&self.request_body()["content"])
+            .min_by_key(|(media_type, _)| *media_type != "application/json")
+            .map(|(media_type, content)| (media_type.as_str(), &content["schema"]))
+    }
+
+    /// Each status with its response object.
+    pub fn responses(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        entries(&self.node["responses"])
+            .map(move |(status, reply)| (status.as_str(), self.document.follow(reply)))
+    }
+
+    /// The first response that is no error, or else the one of unknown status.
+    pub fn success(self) -> Option<&'a Value> {
+        let known = self.responses().find(|(status, _)| status.starts_with(['2', '3']));
+        known
+            .or_else(|| self.responses().find(|(status, _)| *status == "default"))
+            .map(|(_, reply)| reply)
+    }
+
+    /// The alternative sets of security schemes, any one of which will do.
+    pub fn ways_in(self) -> impl Iterator<Item = Vec<&'a Value>> {
+        let root = self.document.0;
+        items(self.node.get("security").unwrap_or(&root["security"])).iter().map(move |way| {
+            entries(way).map(|(name, _)| &root["components"]["securitySchemes"][name]).collect()
+        })
+    }
+
+    /// Whether a call may change data, as some GETs do.
+    pub fn writes(self) -> bool {
+        !matches!(self.method, Method::Get | Method::Head | Method::Options)
+            || self.node["x-writes"] == true
+    }
+
+    /// The first segment of the path: `admin`, `store`, `auth`, or a prefix of the project's own.
+    pub fn audience(self) -> &'a str {
+        paths::audience(self.path)
+    }
+
+    /// How the request's body is known; none where there is no body.
+    pub fn body_evidence(self) -> Option<Evidence> {
+        self.body().map(|_| evidence(self.request_body()))
+    }
+
+    /// How the query is known; none where it has no parameters.
+    pub fn query_evidence(self) -> Option<Evidence> {
+        self.parameter_nodes(Location::Query).next().map(evidence)
+    }
+}
+
+/// A published document marks nothing: what it says is declared.
+pub fn evidence(holder: &Value) -> Evidence {
+    let others = [Evidence::Unknown, Evidence::Inferred, Evidence::Enforced];
+    others.into_iter().find(|it| holder["x-evidence"] == it.name()).unwrap_or(Evidence::Declared)
+}
+
+pub fn is_error(status: &str) -> bool {
+    status.starts_with(['4', '5'])
+}
+
+/// A published document may list an operation that this server lacks.
+pub fn is_served(operation: &Value) -> bool {
+    operation["x-not-served"] != true
+}

@@ -1,0 +1,73 @@
+//! Path templates, and which of them answers a real path.
+
+/// A path without its parameters' names. Paths of one pattern are one route to the server.
+pub fn pattern(path: &str) -> String {
+    let segments =
+        path.split('/').map(|part| if parameter_name(part).is_some() { "{}" } else { part });
+    segments.collect::<Vec<_>>().join("/")
+}
+
+pub fn segments(path: &str) -> impl Iterator<Item = &str> {
+    path.split('/').filter(|segment| !segment.is_empty())
+}
+
+/// The name in a path segment such as `{id}`.
+pub fn parameter_name(segment: &str) -> Option<&str> {
+    segment.strip_prefix('{')?.strip_suffix('}')
+}
+
+/// The parameter that a segment starts with, and what follows it, as in `{id}.pdf`.
+pub fn leading_parameter(segment: &str) -> Option<(&str, &str)> {
+    segment.strip_prefix('{')?.split_once('}')
+}
+
+/// The first segment of a path, such as `admin` or `store`.
+pub fn audience(path: &str) -> &str {
+    path.split('/').nth(1).unwrap_or_default()
+}
+
+/// Whether a path such as `/store/carts/cart_1` fits a template such as `/store/carts/{id}`.
+/// Case and a trailing slash do not count, as in Express.
+pub fn fits(template: &str, path: &str) -> bool {
+    let fits = |(expected, actual): (&str, &str)| match leading_parameter(expected) {
+        Some((_, ending)) => {
+            let start = actual.len().saturating_sub(ending.len());
+            start > 0 && actual.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes())
+        }
+        None => expected.eq_ignore_ascii_case(actual),
+    };
+    segments(template).count() == segments(path).count()
+        && segments(template).zip(segments(path)).all(fits)
+}
+
+/// Orders templates as a server tries them: at each segment, a fixed name before a parameter.
+pub fn precedence(template: &str) -> Vec<bool> {
+    segments(template).map(|segment| parameter_name(segment).is_some()).collect()
+}
+
+/// How unlike a template a path is, in segments that would have to change.
+pub fn distance(template: &str, path: &str) -> f64 {
+    let actual: Vec<&str> = segments(path).collect();
+    let mut row: Vec<f64> = (0..=actual.len()).map(|count| count as f64).collect();
+    for expected in segments(template) {
+        let mut diagonal = row[0];
+        row[0] += 1.0;
+        for (at, actual) in actual.iter().enumerate() {
+            let best =
+                (diagonal + unlikeness(expected, actual)).min(row[at] + 1.0).min(row[at + 1] + 1.0);
+            diagonal = std::mem::replace(&mut row[at + 1], best);
+        }
+    }
+    row[actual.len()]
+}
+
+fn unlikeness(expected: &str, actual: &str) -> f64 {
+    let looks_like_value =
+        actual.contains(|letter: char| letter.is_ascii_digit() || "_{:".contains(letter));
+    match (parameter_name(expected), looks_like_value) {
+        (Some(_), true) => 0.0,
+        (Some(_), false) => 0.8,
+        (None, _) if expected != actual && expected.contains(actual) => 0.3,
+        (None, _) => 1.5 * (1.0 - strsim::normalized_damerau_levenshtein(expected, actual)),
+    }
+}
