@@ -44,8 +44,14 @@ pub fn about(base: BaseKind) -> About {
     }
 }
 
+fn publishable_key() -> Scheme {
+    let carrier = Carrier::Header("x-publishable-api-key".into());
+    Scheme { carrier, name: "publishable_key".into(), description: "A key." }
+}
+
 fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
-    openapi::assemble(&Api { operations, components }, None, &about(BaseKind::None))
+    let api = Api { operations, components, schemes: vec![publishable_key()] };
+    openapi::assemble(&api, None, &about(BaseKind::None))
 }
 
 fn reference(id: usize) -> Schema {
@@ -58,7 +64,7 @@ fn field(name: &str, schema: Schema) -> Property {
 
 fn component(name: &str, qualifiers: &[&str], schema: Schema) -> Component {
     let qualifiers = qualifiers.iter().map(|it| it.to_string()).collect();
-    Component { name: name.into(), qualifiers, is_medusa_type: false, schema }
+    Component { name: name.into(), qualifiers, is_framework_type: false, schema }
 }
 
 #[test]
@@ -69,7 +75,7 @@ fn namesakes_merge_where_they_are_equal_and_are_told_apart_where_not() {
         component("Node", &["b"], linked(1)),
         component("Box", &["kits", "admin"], linked(4)),
         component("Box", &["kits", "store"], linked(5)),
-        Component { is_medusa_type: true, ..component("Size", &["types"], Schema::number()) },
+        Component { is_framework_type: true, ..component("Size", &["types"], Schema::number()) },
         component("Size", &["gift-cards"], Schema::string()),
         component("Page<Größe>", &[], Schema::string()),
         component("Unreached", &[], Schema::string()),
@@ -108,9 +114,13 @@ fn an_optional_login_still_needs_the_publishable_key() {
     let login = Some(Login {
         required: false,
         actors: vec!["customer".into()],
-        ways: vec![LoginWay::Bearer],
+        schemes: vec![Scheme {
+            carrier: Carrier::Bearer,
+            name: "jwt_token".into(),
+            description: "A token.",
+        }],
     });
-    let security = Security { publishable_key: true, login, places: Vec::new() };
+    let security = Security { keys: vec![publishable_key()], login, places: Vec::new() };
     let document =
         assemble(vec![Operation { security, ..operation("/kits", Schema::default()) }], Vec::new());
     let expected = json!([{ "publishable_key": [] }, { "jwt_token": [], "publishable_key": [] }]);

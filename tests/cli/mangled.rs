@@ -62,7 +62,7 @@ fn core() -> Api {
         query: Some(query.clone()),
         ..operation(path, Schema::string())
     });
-    Api { operations: operations.into(), components: Vec::new() }
+    Api { operations: operations.into(), components: Vec::new(), schemes: Vec::new() }
 }
 
 #[test]

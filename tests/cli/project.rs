@@ -67,10 +67,12 @@ fn folder(files: &[(&str, &str)]) -> Scratch {
     scratch
 }
 
+fn version(scratch: &Scratch) -> Result<semver::Version, String> {
+    open(scratch)?.medusa_version(None).map_err(|it| format!("{it:#}"))
+}
+
 fn open(scratch: &Scratch) -> Result<Project, String> {
-    find_backend(&scratch.path(""))
-        .and_then(|root| Project::open(root, None))
-        .map_err(|it| format!("{it:#}"))
+    find_backend(&scratch.path("")).and_then(Project::open).map_err(|it| format!("{it:#}"))
 }
 
 #[test]
@@ -85,11 +87,7 @@ fn every_kind_of_lockfile_gives_the_version_of_its_member_however_it_was_saved()
                 ("apps/api/package.json", &manifest),
                 ("apps/api/medusa-config.ts", ""),
             ]);
-            assert_eq!(
-                open(&repository).unwrap().medusa_version.to_string(),
-                "2.8.1",
-                "{lockfile}"
-            );
+            assert_eq!(version(&repository).unwrap().to_string(), "2.8.1", "{lockfile}");
         }
     }
 }
@@ -114,8 +112,8 @@ fn a_damaged_lockfile_gives_a_version_in_range_or_asks_for_one() {
             let start = random.usize(..bytes.len());
             bytes.splice(start..random.usize(start..=bytes.len()).min(start + 9), [random.u8(..)]);
             repository.write(name, bytes);
-            match open(&repository) {
-                Ok(it) => assert!(it.medusa_version.major == 2 && it.medusa_version.minor >= 4),
+            match version(&repository) {
+                Ok(it) => assert!(it.major == 2 && it.minor >= 4),
                 Err(error) => assert!(error.contains("--medusa-version"), "{error}"),
             }
         }
@@ -125,9 +123,9 @@ fn a_damaged_lockfile_gives_a_version_in_range_or_asks_for_one() {
 #[test]
 fn the_installed_version_wins_and_a_stale_lockfile_loses() {
     let store = folder(&[("package.json", PACKAGE_JSON), ("package-lock.json", NPM)]);
-    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.23.1");
+    assert_eq!(version(&store).unwrap().to_string(), "2.23.1");
     store.write("node_modules/@medusajs/medusa/package.json", r#"{ "version": "2.9.0" }"#);
-    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.9.0");
+    assert_eq!(version(&store).unwrap().to_string(), "2.9.0");
 }
 
 #[test]
@@ -137,7 +135,7 @@ fn two_lockfiles_that_disagree_are_named_unless_the_project_chose_one() {
     let run = store.run(["--base", "none"]).exits(2);
     run.says("2.5.0 in package-lock.json").says("2.8.1 in yarn.lock").says("--medusa-version");
     store.write("package.json", RANGED.replacen('{', r#"{ "packageManager": "yarn@1.22.22","#, 1));
-    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.8.1");
+    assert_eq!(version(&store).unwrap().to_string(), "2.8.1");
 }
 
 #[test]
@@ -161,7 +159,7 @@ fn an_override_at_the_top_of_the_workspace_beats_an_exact_version() {
         ]);
         let version = |member: &str| {
             let root = find_backend(&repository.path(member)).unwrap();
-            Project::open(root, None).unwrap().medusa_version.to_string()
+            Project::open(root).unwrap().medusa_version(None).unwrap().to_string()
         };
         assert_eq!([version("apps/api"), version("examples/api")], ["2.8.1", "2.23.1"], "{text}");
         // The lockfile shows that this manager did not apply it.
@@ -175,7 +173,7 @@ fn a_manager_reads_its_newer_kind_of_lockfile_and_a_members_own_copy() {
     let manifest = RANGED.replacen('{', r#"{ "name": "other","#, 1);
     let store =
         folder(&[("package.json", &manifest), ("bun.lock", BUN), ("bun.lockb", BUN_BINARY)]);
-    assert_eq!(open(&store).unwrap().medusa_version.to_string(), "2.5.0");
+    assert_eq!(version(&store).unwrap().to_string(), "2.5.0");
 }
 
 #[test]
@@ -189,7 +187,7 @@ fn a_lockfile_counts_where_npm_would_take_it_for_the_range() {
     for (range, fits) in words.chain(spaced) {
         let manifest = RANGED.replace("^2.4.0", range);
         let store = folder(&[("package.json", &manifest), ("package-lock.json", NPM)]);
-        let version = open(&store).map(|it| it.medusa_version.to_string());
+        let version = version(&store).map(|it| it.to_string());
         assert_eq!(version.ok().as_deref(), fits.then_some("2.5.0"), "{range}");
     }
 }
@@ -246,12 +244,12 @@ fn a_store_is_preferred_to_plugins_and_several_stores_are_listed() {
         ("packages/deep/reviews/src/api/route.ts", ""),
         ("packages/old/package.json", r#"{ "name": "old" }"#),
     ]);
-    assert!(open(&repository).unwrap().is_plugin);
+    assert!(open(&repository).unwrap().root.ends_with("reviews"));
 
     repository.write("apps/eu/package.json", PACKAGE_JSON);
     repository.write("apps/eu/medusa-config.ts", "");
     let project = open(&repository).unwrap();
-    assert!(project.root.ends_with("apps/eu") && !project.is_plugin);
+    assert!(project.root.ends_with("apps/eu"));
     assert_eq!(project.workspaces.keys().collect::<Vec<_>>(), ["reviews", "shop"]);
 
     repository.write("apps/us/package.json", PACKAGE_JSON);
