@@ -14,7 +14,6 @@ use crate::document::signature::{self, Detail};
 use crate::document::tree::entries;
 use crate::document::{Document, Field, Location, Operation, evidence, paths};
 
-const MAX_SUGGESTIONS: usize = 5;
 /// Fields get lines of their own, so a type shows none.
 const DETAIL: Detail = Detail { depth: 0, comment_bytes: 0, choices: usize::MAX };
 
@@ -66,9 +65,8 @@ fn find<'a>(document: Document<'a>, asked: &str) -> Result<Vec<Operation<'a>>> {
     let answering = document.operations().filter(|it| has_method(it) && paths::fits(it.path, path));
     let found = answering.min_set_by_key(|it| paths::precedence(it.path));
     if found.is_empty() {
-        let names = document.operations().map(Operation::name);
-        let nearest = names.sorted_by_cached_key(|name| strsim::levenshtein(name, asked));
-        let list = nearest.take(MAX_SUGGESTIONS).map(|name| format!("\n  {name}")).join("");
+        let nearest = document.nearest(api::Method::parse(method), path);
+        let list = nearest.map(|it| format!("\n  {}", it.name())).join("");
         bail!(
             "no operation answers `{asked}`{}{list}",
             if list.is_empty() { "" } else { "; the nearest are:" }
@@ -114,22 +112,14 @@ impl Page<'_> {
         }
         if operation.body().is_some() {
             let source = model.and_then(|it| it.body.as_ref());
-            self.content(
-                "Body",
-                document,
-                operation.request_body(),
-                source.map_or(&[], |it| &it.places),
-            );
+            let places = source.map_or(&[][..], |it| &it.places);
+            self.content("Body", document, operation.request_body(), places);
         }
         for (status, reply) in operation.responses() {
             let key = status.parse().map_or(Status::Default, Status::Code);
             let source = model.and_then(|it| it.responses.get(&key));
-            self.content(
-                &format!("Response {status}"),
-                document,
-                reply,
-                source.map_or(&[], |it| &it.places),
-            );
+            let places = source.map_or(&[][..], |it| &it.places);
+            self.content(&format!("Response {status}"), document, reply, places);
         }
     }
 

@@ -52,10 +52,6 @@ impl<'a> Pair<'a> {
         self.findings.push(Finding { difference, field: field.into(), message: message.into() });
     }
 
-    fn descend(&mut self, step: String, old: AllOf<'a>, new: AllOf<'a>) {
-        self.parts.push((step, old, new));
-    }
-
     fn schemas(&mut self, old: &[&'a Json], new: &[&'a Json], documents: [Document<'a>; 2]) {
         let (before, after) = (alternatives(old, documents[0]), alternatives(new, documents[1]));
         let is_unknown = |shapes: &[Shape]| shapes.iter().any(|shape| shape.kind.is_none());
@@ -123,9 +119,9 @@ impl<'a> Pair<'a> {
             Some("object") => self.objects(old, new),
             Some("array") => {
                 let length = old.tuple_length().max(new.tuple_length());
-                (0..length)
-                    .for_each(|at| self.descend(format!("[{at}]"), old.item(at), new.item(at)));
-                self.descend("[]".into(), old.item(length), new.item(length));
+                self.parts
+                    .extend((0..length).map(|at| (format!("[{at}]"), old.item(at), new.item(at))));
+                self.parts.push(("[]".into(), old.item(length), new.item(length)));
             }
             _ => {}
         }
@@ -167,7 +163,7 @@ impl<'a> Pair<'a> {
                 (true, false) => self.find(Difference::NowOptional, name, "is now optional"),
                 _ => {}
             }
-            self.descend(format!(".{name}"), schema, successor);
+            self.parts.push((format!(".{name}"), schema, successor));
         }
         for name in after.into_keys() {
             if is_required.contains(name) {
@@ -177,7 +173,7 @@ impl<'a> Pair<'a> {
             }
         }
         match (old.is_strict(), new.is_strict()) {
-            (false, false) => self.descend(".*".into(), rest(old), rest(new)),
+            (false, false) => self.parts.push((".*".into(), rest(old), rest(new))),
             (false, true) => self.find(Difference::NowStrict, "", "other fields are now refused"),
             (true, false) => {
                 self.find(Difference::NoLongerStrict, "", "other fields are now allowed")

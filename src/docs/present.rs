@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value as Json, json};
 
-use crate::document::tree;
+use crate::document::{is_served, tree};
 use crate::openapi::naming;
 
 pub fn arrange(document: &mut Json) {
@@ -32,7 +32,7 @@ fn group_by_origin(document: &mut Json) {
         tag["name"] = name.as_str().into();
         tag["x-displayName"] = shown.into();
         operation["tags"] = json!([name]);
-        let unserved = (operation["x-not-served"] == true).then_some("not served");
+        let unserved = (!is_served(operation)).then_some("not served");
         let badges = (origin != "core").then_some(origin.as_str()).into_iter().chain(unserved);
         operation["x-badges"] = badges.map(|name| json!({ "name": name })).collect();
         groups.entry(group).or_default().insert(name.clone());

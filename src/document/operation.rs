@@ -1,10 +1,13 @@
 //! What a caller sees of one operation.
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::tree::{entries, items};
 use super::{Document, Field, paths};
 use crate::api::{Evidence, Method};
+
+const SUGGESTIONS: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {
@@ -35,6 +38,22 @@ impl<'a> Document<'a> {
         super::tree::operations(self.0).filter_map(move |(path, method, node)| {
             Some(Operation { document: self, method: Method::parse(method)?, path, node })
         })
+    }
+
+    /// The few operations that are most like a request which none answers.
+    pub fn nearest(
+        self,
+        method: Option<Method>,
+        path: &str,
+    ) -> impl Iterator<Item = Operation<'a>> + use<'a> {
+        let scored = self.operations().map(|it| {
+            let has_other_method = method.is_some_and(|method| method != it.method);
+            (paths::distance(it.path, path) + if has_other_method { 0.4 } else { 0.0 }, it)
+        });
+        scored
+            .sorted_by(|left, right| left.0.total_cmp(&right.0))
+            .take(SUGGESTIONS)
+            .map(|(_, it)| it)
     }
 
     /// The parameter objects of an operation and of its path.

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
-use sha2::{Digest, Sha256};
 
+use super::naming::sha256;
 use crate::document::is_served;
 use crate::document::paths::{self, leading_parameter, segments};
 use crate::document::tree::{self};
@@ -76,8 +76,7 @@ impl Segment {
             Segment::Fixed(text) => ("/", text),
             Segment::Parameter(ending) => ("/{}", ending),
         };
-        let hash = Sha256::digest([&paths::pattern(template), kind, text].concat());
-        format!("{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
+        sha256([&paths::pattern(template), kind, text].concat().as_bytes())[..8].to_owned()
     }
 }
 

@@ -95,8 +95,9 @@ impl Index {
         let shapes: Vec<Shape> = records.par_iter().map(Shape::of).collect();
         let postings_of = |part: &Part| {
             let mut postings = Postings::default();
-            for (number, (record, shape)) in records.iter().zip(&shapes).enumerate() {
-                for stem in part.stems(record, shape).into_iter().unique() {
+            let stems = records.par_iter().zip(&shapes).map(|(it, shape)| part.stems(it, shape));
+            for (number, stems) in stems.collect::<Vec<_>>().into_iter().enumerate() {
+                for stem in stems.into_iter().sorted_unstable().dedup() {
                     postings.entry(stem).or_default().push(number);
                 }
             }

@@ -5,12 +5,12 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
 use crate::api::Evidence;
 use crate::document::paths::parameter_name;
 use crate::document::tree::items;
 use crate::document::{Document, Field, Location, Operation, evidence};
+use crate::openapi::naming::sha256;
 use crate::openapi::security::needs_login;
 
 /// Algolia's limit on one record, as compact JSON.
@@ -138,8 +138,7 @@ fn id(method: &str, path: &str) -> String {
         .join("-")
         .to_ascii_lowercase();
     slug.truncate(MAX_SLUG_BYTES);
-    let hash = Sha256::new().chain_update(method).chain_update(path).finalize();
-    format!("{slug}_{:08x}", u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]))
+    format!("{slug}_{}", &sha256([method, path].concat().as_bytes())[..8])
 }
 
 /// The words of the path, the tags and the name of the workflow that the operation runs.

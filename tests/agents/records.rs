@@ -108,3 +108,17 @@ fn any_text_is_a_query() {
         assert!(found["operations"].as_array().unwrap().len() <= 10, "{query}");
     }
 }
+
+#[test]
+fn encoded_references_and_the_keywords_beside_them_are_read() {
+    let schema =
+        serde_json::json!({ "$ref": "#/components/schemas/A%20kit", "required": ["size"] });
+    let document = serde_json::json!({
+        "paths": { "/kits": { "post": { "requestBody": { "content": { "application/json": { "schema": schema } } } } } },
+        "components": { "schemas": { "A kit": { "properties": { "size": { "type": "integer" } } } } },
+    });
+    assert_eq!(
+        serde_json::json!(oas_extract::search::records(&document)[0].body_parameters),
+        serde_json::json!([{ "name": "size", "type": "integer", "required": true }])
+    );
+}

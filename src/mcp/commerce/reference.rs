@@ -11,7 +11,6 @@ use crate::document::{Document, Operation, paths};
 use crate::openapi::hidden;
 use crate::search::{self, Index};
 
-const SUGGESTIONS: usize = 5;
 const MAX_COMPARED_BYTES: usize = 300;
 
 /// Where the document comes from.
@@ -84,17 +83,10 @@ impl Reference {
             bail!("{path} takes no {}; it has: {}", method.name(), list(other));
         }
         let compared = &path[..path.floor_char_boundary(MAX_COMPARED_BYTES)];
-        let distance = |operation: &Operation| {
-            paths::distance(operation.path, compared)
-                + if operation.method == method { 0.0 } else { 0.4 }
-        };
-        let scored =
-            self.document().operations().map(|operation| (distance(&operation), operation));
-        let nearest = scored.sorted_by(|left, right| left.0.total_cmp(&right.0)).take(SUGGESTIONS);
         bail!(
             "the store has no operation {} {compared}; the nearest are: {}. Or search with find_commerce_api",
             method.name(),
-            list(nearest.map(|(_, operation)| operation))
+            list(self.document().nearest(Some(method), compared))
         )
     }
 }

@@ -148,16 +148,13 @@ fn respell(item: &mut Json, from: &str, to: &str) {
 /// `GetProducts` of both documents becomes `AdminGetProducts` and `StoreGetProducts`.
 fn make_ids_unique(document: &mut Json) {
     let id_of = |operation: &Json| operation["operationId"].as_str().unwrap_or_default().to_owned();
-    for is_last_resort in [false, true] {
+    let mut rename_duplicates = |new_id: fn(&str, &str, &str) -> String| {
         let uses = tree::operations(document).counts_by(|(_, _, operation)| id_of(operation));
-        for (path, method, operation) in tree::operations_mut(document) {
-            let id = id_of(operation);
-            if uses[&id] > 1 && is_last_resort {
-                operation["operationId"] = naming::operation_id(method, path).into();
-            } else if uses[&id] > 1 {
-                operation["operationId"] =
-                    (paths::audience(path).to_upper_camel_case() + &id).into();
-            }
+        for (path, method, it) in tree::operations_mut(document).filter(|it| uses[&id_of(it.2)] > 1)
+        {
+            it["operationId"] = new_id(path, method, &id_of(it)).into();
         }
-    }
+    };
+    rename_duplicates(|path, _, id| paths::audience(path).to_upper_camel_case() + id);
+    rename_duplicates(|path, method, _| naming::operation_id(method, path));
 }
