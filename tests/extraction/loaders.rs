@@ -116,7 +116,7 @@ fn constants(schema: &Value) -> &[Value] {
 }
 
 fn types(schema: &Value) -> Vec<String> {
-    let of_constant = |value| oas_extract::openapi::schema::type_of(value);
+    let of_constant = |value| oas_extract::document::tree::type_of(value);
     let names = match &schema["type"] {
         Value::String(name) => vec![name.as_str()],
         Value::Array(names) => names.iter().filter_map(Value::as_str).collect(),
