@@ -94,10 +94,6 @@ pub struct SourceError {
 /// Something beside the project's own source that a document is made from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Input {
-    /// Medusa's published documents. They may exist, unless the endpoint said that they do not.
-    Published {
-        may_exist: bool,
-    },
     Plugin(String),
     MedusaPackage(String),
     /// Any other dependency.

@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use semver::Version;
+use serde_json::Value as Json;
 use url::Url;
 
 use super::config::{Settings, is_base_file};
 use super::earlier::Earlier;
-use crate::diagnostic::{Input, Lack};
 use crate::openapi::BaseKind;
 use crate::openapi::base::{Base, NotPublished, Published, VERSIONS_URL};
+use crate::openapi::prose::Prose;
 
 pub enum Choice {
-    /// Corrected where the published documents can be had, else from the package.
+    /// From the package, with the prose of the published documents where that can be had.
     Auto,
     Published,
     Package,
@@ -24,8 +25,50 @@ pub enum Choice {
 pub struct Loaded {
     pub kind: BaseKind,
     pub base: Option<Base>,
-    /// The published documents, where the package stands in for them.
-    pub lack: Option<Lack>,
+    pub prose: Option<Prose>,
+    /// What to tell the user where `auto` did not get the published documents.
+    pub note: Option<String>,
+    pub kept: Option<Kept>,
+}
+
+/// The earlier document, where its prose stands in for the published one.
+pub struct Kept {
+    pub document: Json,
+    /// The Medusa version that its prose is of.
+    pub version: Version,
+}
+
+impl Loaded {
+    fn new(kind: BaseKind, base: Option<Base>) -> Loaded {
+        Loaded { kind, base, prose: None, note: None, kept: None }
+    }
+
+    fn annotated(prose: Prose) -> Loaded {
+        Loaded { prose: Some(prose), ..Loaded::new(BaseKind::Annotated, None) }
+    }
+
+    fn without_published(cause: &anyhow::Error, version: &Version, earlier: Earlier) -> Loaded {
+        let note = |outcome: &str| {
+            Some(format!("Medusa's published documents cannot be had: {cause:#}; {outcome}"))
+        };
+        let then = earlier.stamp().and_then(|stamp| stamp.prose_version().cloned());
+        // A version that has no published documents would keep another's prose for good.
+        let then = then.filter(|then| then == version || !cause.is::<NotPublished>());
+        let kept = then
+            .and_then(|version| Some(Kept { document: earlier.document()?.into_owned(), version }));
+        match kept {
+            Some(kept) => {
+                let note =
+                    note(&format!("the earlier document's prose, of {}, is kept", kept.version));
+                let loaded = Loaded::annotated(Prose::of(&kept.document));
+                Loaded { note, kept: Some(kept), ..loaded }
+            }
+            None => Loaded {
+                note: note("core's routes go without Medusa's prose"),
+                ..Loaded::new(BaseKind::Package, None)
+            },
+        }
+    }
 }
 
 impl Choice {
@@ -43,7 +86,7 @@ impl Choice {
         Ok(match (word, earlier) {
             ("auto", Earlier::None | Earlier::Replaced(_)) => Choice::Auto,
             ("auto", Earlier::Compared(_, stamp)) => match stamp.base {
-                BaseKind::Corrected => Choice::Auto,
+                BaseKind::Annotated => Choice::Auto,
                 BaseKind::Published => Choice::Published,
                 BaseKind::Package => Choice::Package,
                 BaseKind::None => Choice::None,
@@ -67,28 +110,17 @@ impl Choice {
         let address = settings.config.versions_url.as_deref().unwrap_or(VERSIONS_URL);
         let endpoint = &Url::parse(address).context("--versions-url is no URL")?;
         let published = Published { version, endpoint, cache: &settings.cache };
-        let mut lack = None;
-        let (kind, base) = match self {
-            Choice::None => (BaseKind::None, None),
-            Choice::Package => (BaseKind::Package, None),
-            Choice::Published => (BaseKind::Published, Some(published.get()?)),
+        Ok(match self {
+            Choice::None => Loaded::new(BaseKind::None, None),
+            Choice::Package => Loaded::new(BaseKind::Package, None),
+            Choice::Published => Loaded::new(BaseKind::Published, Some(published.get()?)),
             Choice::Files(files) => {
-                (BaseKind::File, Some(Base::from_files(files, &settings.cache)?))
+                Loaded::new(BaseKind::File, Some(Base::from_files(files, &settings.cache)?))
             }
-            Choice::Auto => {
-                let is_needed = || earlier.stamp().is_some_and(|it| it.base.is_published());
-                match published.get_unless_failing(is_needed) {
-                    Ok(base) => (BaseKind::Corrected, Some(base)),
-                    Err(cause) => {
-                        let input = Input::Published { may_exist: !cause.is::<NotPublished>() };
-                        let cause =
-                            format!("Medusa's published documents cannot be had: {cause:#}");
-                        lack = Some(Lack { input, cause });
-                        (BaseKind::Package, None)
-                    }
-                }
-            }
-        };
-        Ok(Loaded { kind, base, lack })
+            Choice::Auto => match published.prose() {
+                Ok(prose) => Loaded::annotated(prose),
+                Err(cause) => Loaded::without_published(&cause, version, earlier),
+            },
+        })
     }
 }

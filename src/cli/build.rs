@@ -11,9 +11,9 @@ use super::config::{ProjectArgs, Settings};
 use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
-use crate::diagnostic::{Diagnostic, Lack, SourceError};
+use crate::diagnostic::{Diagnostic, SourceError};
 use crate::extract::{self, Extraction};
-use crate::openapi::{self, About, Stamp, hidden, overlay};
+use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{Packages, Project};
 
 const USUAL_SERVER: &str = "http://localhost:9000";
@@ -49,11 +49,13 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
         let extraction = packages.verified(|| extract(&project, &packages, choice.reads_core()));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let Extraction { api, diagnostics: mut warnings, files, plugins, mut lacks } = extraction?;
-    let Loaded { kind, base, lack: base_lack } = base?;
-    lacks.extend(base_lack.clone());
+    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
+    let Loaded { kind, base, prose, note, kept } = base?;
 
-    let stamp = Stamp::new(version.clone(), kind, &plugins, &lacks);
+    let stamp = Stamp {
+        prose: kept.as_ref().map(|it| it.version.clone()).filter(|it| *it != version),
+        ..Stamp::new(version.clone(), kind, &plugins, &lacks)
+    };
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
@@ -64,14 +66,15 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     // What the evaluator has freed would otherwise stay in memory beside the document.
     mimalloc::collect(true);
     let mut document = openapi::assemble(&api, base, &about);
-    let tailored = tailor(&mut document, settings);
+    if let Some(prose) = prose {
+        prose.lend_to(&mut document);
+    }
+    let tailored = tailor(&mut document, settings, kept.as_ref().map(|it| &it.document));
     // First, as an overlay or `--only` that names a missing route would hide the cause.
-    earlier.guard(&lacks, &stamp, tailored.is_ok().then_some(&document))?;
+    earlier.guard(&lacks, tailored.is_ok().then_some(&document))?;
     tailored?;
-    if let Some(Lack { cause, .. }) = base_lack {
-        report::note(format_args!(
-            "{cause}; core's routes come from its package, without Medusa's prose"
-        ));
+    if let Some(note) = note {
+        report::note(note);
     }
 
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
@@ -80,12 +83,15 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     Ok(Built { document, stamp, api, warnings, files })
 }
 
-/// Applies the overlays, and leaves out what is not wanted and what is secret.
-fn tailor(document: &mut Json, settings: &Settings) -> Result<()> {
+/// Applies the overlays, and leaves out what is not wanted and what is secret. `kept` is the
+/// earlier document, where the prose is from there.
+fn tailor(document: &mut Json, settings: &Settings, kept: Option<&Json>) -> Result<()> {
+    let may_be_gone: fn(&str) -> bool =
+        if kept.is_some() { prose::is_in_target } else { |_| false };
     let mut routes = hidden::Routes::default();
     routes.note(document);
     for file in &settings.config.overlays {
-        overlay::apply(file, document)?;
+        overlay::apply(file, document, may_be_gone)?;
         routes.note(document);
     }
     let selection = settings.config.selection();
@@ -95,6 +101,9 @@ fn tailor(document: &mut Json, settings: &Settings) -> Result<()> {
     selection.apply(std::slice::from_mut(document))?;
     routes.reserve_hidden(document);
     openapi::redact(document);
+    if let Some(earlier) = kept.filter(|_| !settings.config.overlays.is_empty()) {
+        prose::settle(document, earlier);
+    }
     Ok(())
 }
 

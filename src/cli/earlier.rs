@@ -30,7 +30,7 @@ impl<'a> Earlier<'a> {
         }
     }
 
-    fn document(self) -> Option<Cow<'a, Json>> {
+    pub fn document(self) -> Option<Cow<'a, Json>> {
         match self {
             Earlier::None => None,
             Earlier::Replaced(file) => openapi::read(file).ok().map(Cow::Owned),
@@ -39,17 +39,13 @@ impl<'a> Earlier<'a> {
     }
 
     /// Fails where the earlier document had one of `lacks`. `new` is this run's, if it came to one.
-    pub fn guard(self, lacks: &[Lack], now: &Stamp, new: Option<&Json>) -> Result<()> {
+    pub fn guard(self, lacks: &[Lack], new: Option<&Json>) -> Result<()> {
         let Some(then) = lacks.first().and_then(|_| self.stamp()) else { return Ok(()) };
         let knew_more = std::cell::LazyCell::new(|| match (self.document(), new) {
             (Some(old), Some(new)) => knows_more(old.into_owned(), new.clone()),
             _ => true,
         });
         let was_had = |lack: &&Lack| match &lack.input {
-            // A version that has no published documents is a choice, and no fault.
-            Input::Published { may_exist } => {
-                then.base.is_published() && (*may_exist || then.medusa == now.medusa)
-            }
             Input::Plugin(name) => then.plugins.has(name),
             Input::MedusaPackage(_) if !then.partial => true,
             // That it was not missing may also mean that nothing needed it yet.

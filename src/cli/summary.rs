@@ -5,9 +5,9 @@ use serde_json::Value as Json;
 
 use super::build::Built;
 use super::output::Output;
-use super::report::{nearby, note, printable, say};
+use super::report::{nearby, printable, say};
 use crate::api::Evidence;
-use crate::document::{Document, evidence, is_error, is_served, tree};
+use crate::document::{Document, evidence, is_error, tree};
 use crate::openapi::BaseKind;
 
 fn count(number: usize, noun: &str) -> String {
@@ -16,7 +16,7 @@ fn count(number: usize, noun: &str) -> String {
 
 pub fn counts(built: &Built) {
     let base = match built.stamp.base {
-        BaseKind::Corrected => "core from its published documents, corrected by its package",
+        BaseKind::Annotated => "core from its package, with its published prose",
         BaseKind::Published => "core from its published documents",
         BaseKind::Package => "core from its package",
         BaseKind::File => "core from the given files",
@@ -33,13 +33,6 @@ pub fn counts(built: &Built) {
         let mut replies = tree::entries(&operation["responses"]);
         replies.any(|(status, reply)| !is_error(status) && is_known(reply))
     };
-    let unserved = all.iter().filter(|it| !is_served(it)).count();
-    if unserved > 0 {
-        note(format_args!(
-            "this store does not serve {} of the published documents; see `x-not-served`",
-            count(unserved, "operation")
-        ));
-    }
     say(format_args!(
         "Medusa {}, {base}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
         built.stamp.medusa,

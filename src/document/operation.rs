@@ -158,7 +158,7 @@ pub fn is_error(status: &str) -> bool {
     status.starts_with(['4', '5'])
 }
 
-/// A published document may list an operation that this server lacks.
+/// A stored document of format 1 may list an operation that this server lacks.
 pub fn is_served(operation: &Value) -> bool {
     operation["x-not-served"] != true
 }

@@ -96,6 +96,16 @@ pub fn reachable<'a>(document: &'a Json, mut pending: Vec<&'a Json>) -> BTreeSet
     seen
 }
 
+/// A schema that stands alone, with the components that it needs. None where one is missing.
+pub fn bundle(document: &Json, schema: &Json) -> Option<Json> {
+    let mut whole = serde_json::json!({ "allOf": [schema] });
+    for key in reachable(document, vec![schema]) {
+        let (section, name) = key.split_once('/')?;
+        whole["components"][section][name] = component(document, &key)?.clone();
+    }
+    Some(whole)
+}
+
 /// The components that the operations use, the `kept` ones, and what those use.
 pub fn in_use(document: &Json, kept: &BTreeSet<Key>) -> BTreeSet<Key> {
     let roots = kept.iter().filter_map(|key| component(document, key));

@@ -57,6 +57,15 @@ pub fn children_mut<'a>(
     map.into_iter().flatten().chain(list.into_iter().flatten())
 }
 
+/// Appends those of `more` that `list` lacks.
+pub fn add_new(list: &mut Vec<Json>, more: &[Json]) {
+    for item in more {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+}
+
 /// Removes a key, and keeps the order of the others.
 pub fn remove(parent: &mut Json, key: &str) -> Option<Json> {
     parent.as_object_mut()?.shift_remove(key)

@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 use utoipa::openapi::{InfoBuilder, Server, Tag};
 
+use super::Stamp;
 use super::base::Base;
 use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
-use super::{BaseKind, Stamp, correct};
 use crate::api::{Api, Operation, Origin};
 use crate::document::tree::{self, METHODS, object};
-use crate::document::{Document, paths, references};
+use crate::document::{paths, references};
 
 /// What a document says of itself.
 pub struct About {
@@ -40,10 +40,13 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
         (path, it.method.name().to_ascii_lowercase(), writer.operation(it, path))
     };
     let written: Vec<_> = api.operations.par_iter().map(write).collect();
-    if about.stamp.base == BaseKind::Corrected {
-        check_against_routes(&mut paths, &written);
+    for (path, method, mut operation) in written {
+        // Generated clients keep their names when a project overrides a route of the base.
+        if let Some(id) = tree::remove(&mut paths[path][&method], "operationId") {
+            operation["operationId"] = id;
+        }
+        paths[path][method] = operation;
     }
-    place(written, &mut paths, &rest);
     for (name, schema) in components.write(api) {
         rest["components"]["schemas"][name] = schema;
     }
@@ -63,7 +66,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
         }
     }
     if has_base {
-        // Where the base's replies stand, the schemas of ours are left over.
+        // A type that is left to the base may have been the only user of others.
         let mut wanted = references::in_use(&document, &from_base);
         wanted.extend(schemes.names().map(|name| format!("securitySchemes/{name}")));
         references::retain(&mut document, &wanted);
@@ -83,49 +86,6 @@ fn spellings(paths: &Json, api: &Api) -> HashMap<String, String> {
         spellings.entry(paths::pattern(path)).or_insert_with(|| path.clone());
     }
     spellings
-}
-
-/// Puts each operation into `paths`, merged with the one that the base has there.
-fn place(written: Vec<(&str, String, Json)>, paths: &mut Json, base: &Json) {
-    let earlier: Vec<_> = written.iter().map(|(path, it, _)| paths[path][it].take()).collect();
-    let merge = |((path, method, ours), earlier)| (path, method, merged(earlier, ours, base));
-    let all: Vec<_> = written.into_par_iter().zip(earlier).map(merge).collect();
-    for (path, method, operation) in all {
-        paths[path][method] = operation;
-    }
-}
-
-fn merged(mut earlier: Json, mut ours: Json, base: &Json) -> Json {
-    if earlier.is_null() {
-        ours
-    } else if ours["x-origin"] == "core" {
-        correct::operation(&mut earlier, ours, Document(base));
-        earlier
-    } else {
-        // Generated clients keep their names when a project overrides a route.
-        ours["operationId"] = earlier["operationId"].take();
-        ours
-    }
-}
-
-/// Handles the published operations that are no route of their own. One such as
-/// `/auth/user/{provider}` is a case of a wider route. Any other is not served.
-fn check_against_routes(paths: &mut Json, routes: &[(&str, String, Json)]) {
-    let exact: BTreeSet<_> =
-        routes.iter().map(|(path, method, _)| (*path, method.as_str())).collect();
-    let mut holder = object([("paths", paths.take())]);
-    for (path, method, published) in tree::operations_mut(&mut holder) {
-        if exact.contains(&(path, method)) {
-            continue;
-        }
-        let wider =
-            routes.iter().filter(|(route, its, _)| its == method && paths::fits(route, path));
-        match wider.min_by_key(|(route, ..)| paths::precedence(route)) {
-            Some((.., derived)) => correct::security(published, derived),
-            None => published["x-not-served"] = true.into(),
-        }
-    }
-    *paths = holder["paths"].take();
 }
 
 /// One definition for each tag, by name.

@@ -3,8 +3,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::Stamp;
 use super::stamp::Names;
+use super::{BaseKind, Stamp};
 use crate::document::tree;
 
 /// In the stamp of a document that was read in format 1.
@@ -12,7 +12,11 @@ const MIGRATED: &str = "migrated";
 
 /// Format 1 did not record which values the server converts, and no migration can tell.
 pub fn marks_coercions(document: &Json) -> bool {
-    document[Stamp::KEY][MIGRATED] != true
+    !is_migrated(document)
+}
+
+pub fn is_migrated(document: &Json) -> bool {
+    document[Stamp::KEY][MIGRATED] == true
 }
 
 pub fn to_current_format(document: &mut Json) {
@@ -22,6 +26,9 @@ pub fn to_current_format(document: &mut Json) {
     }
     stamp["format"] = Stamp::FORMAT.into();
     stamp[MIGRATED] = true.into();
+    if stamp["base"] == "corrected" {
+        stamp["base"] = json!(BaseKind::Annotated);
+    }
     // Format 1 recorded neither. Its plugins show in their routes.
     let origins = tree::operations(document).filter_map(|(.., it)| it["x-origin"].as_str());
     stamp["plugins"] = json!(Names::of(origins.filter(|it| !["core", "custom"].contains(it))));

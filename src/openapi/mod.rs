@@ -3,7 +3,6 @@
 mod assemble;
 pub mod base;
 mod components;
-mod correct;
 pub mod dialect;
 mod file;
 pub mod hidden;
@@ -11,6 +10,7 @@ mod migrate;
 pub mod naming;
 mod operation;
 pub mod overlay;
+pub mod prose;
 mod redact;
 pub mod schema;
 pub mod security;

@@ -16,12 +16,18 @@ const ROOT_KEYS: [&str; 6] = ["overlay", "$self", "info", "extends", "actions", 
 const REFERENCE_KEYS: [&str; 3] = ["$ref", "target", "description"];
 const ACTION_KEYS: [&str; 5] = ["target", "description", "update", "copy", "remove"];
 
-pub fn apply(overlay_file: &Path, document: &mut Json) -> Result<()> {
+/// A target that matches nothing is an error, unless `may_be_gone` says so of it.
+pub fn apply(
+    overlay_file: &Path,
+    document: &mut Json,
+    may_be_gone: fn(&str) -> bool,
+) -> Result<()> {
     let text = file::read_limited(overlay_file)?;
-    apply_text(&text, document).with_context(|| format!("cannot apply {}", overlay_file.display()))
+    apply_text(&text, document, may_be_gone)
+        .with_context(|| format!("cannot apply {}", overlay_file.display()))
 }
 
-fn apply_text(text: &str, document: &mut Json) -> Result<()> {
+fn apply_text(text: &str, document: &mut Json, may_be_gone: fn(&str) -> bool) -> Result<()> {
     let overlay = file::parse_data(text)?;
     let version = overlay["overlay"].as_str().unwrap_or_default();
     ensure!(version.starts_with("1."), "it lacks a line such as `overlay: 1.1.0`");
@@ -30,7 +36,8 @@ fn apply_text(text: &str, document: &mut Json) -> Result<()> {
     let name = |path: &str, method: &str| format!("{method} {path}");
     let earlier: BTreeSet<_> = tree::operations(document).map(|it| name(it.0, it.1)).collect();
     for (index, action) in actions.iter().enumerate() {
-        perform(action, &overlay, document).with_context(|| format!("action {}", index + 1))?;
+        perform(action, &overlay, document, may_be_gone)
+            .with_context(|| format!("action {}", index + 1))?;
     }
     for (path, method, operation) in tree::operations_mut(document) {
         if !earlier.contains(&name(path, method)) && operation.get("x-origin").is_none() {
@@ -64,12 +71,17 @@ fn action_of<'a>(entry: &'a Json, overlay: &'a Json) -> Result<&'a Json> {
     fields.with_context(|| format!("`{reference}` is no reusable action with `fields`"))
 }
 
-fn perform(entry: &Json, overlay: &Json, document: &mut Json) -> Result<()> {
+fn perform(
+    entry: &Json,
+    overlay: &Json,
+    document: &mut Json,
+    may_be_gone: fn(&str) -> bool,
+) -> Result<()> {
     let action = action_of(entry, overlay)?;
     refuse_other_keys(action, &ACTION_KEYS)?;
     let target = entry["target"].as_str().context("it has no `target`")?;
     let pointers = select(target, document)?;
-    ensure!(!pointers.is_empty(), "the target `{target}` matches nothing");
+    ensure!(!pointers.is_empty() || may_be_gone(target), "the target `{target}` matches nothing");
     if action["remove"] == true {
         return remove(pointers, document);
     }

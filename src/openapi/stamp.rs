@@ -15,6 +15,9 @@ pub struct Stamp {
     pub format: u32,
     pub medusa: semver::Version,
     pub base: BaseKind,
+    /// The Medusa version that the prose is of, where an outage has left it behind `medusa`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prose: Option<semver::Version>,
     /// One of Medusa's packages could not be fetched, so what it would have told is missing.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
@@ -40,16 +43,23 @@ impl Stamp {
     ) -> Stamp {
         let missing = lacks.iter().filter_map(|lack| match &lack.input {
             Input::MedusaPackage(name) | Input::Package(name) => Some(name.as_str()),
-            Input::Published { .. } | Input::Plugin(_) => None,
+            Input::Plugin(_) => None,
         });
         Stamp {
             format: Stamp::FORMAT,
             medusa,
             base,
+            prose: None,
             partial: lacks.iter().any(|lack| matches!(lack.input, Input::MedusaPackage(_))),
             plugins: Names::of(plugins.iter().map(String::as_str)),
             missing: Names::of(missing),
         }
+    }
+
+    /// The Medusa version whose published prose the document holds.
+    pub fn prose_version(&self) -> Option<&semver::Version> {
+        let has_prose = matches!(self.base, BaseKind::Annotated | BaseKind::Published);
+        has_prose.then(|| self.prose.as_ref().unwrap_or(&self.medusa))
     }
 
     /// Whether a text has a stamp as a key, in JSON or YAML, however it has been formatted since.
@@ -74,18 +84,12 @@ impl Stamp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BaseKind {
-    /// The published documents, corrected by the package.
-    Corrected,
+    /// The package, with the prose of the published documents.
+    Annotated,
     Published,
     Package,
     File,
     None,
-}
-
-impl BaseKind {
-    pub fn is_published(self) -> bool {
-        matches!(self, BaseKind::Corrected | BaseKind::Published)
-    }
 }
 
 /// Names as short hashes. A later run can ask for one, and a public document spells out no path

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::fixtures::{DOCUMENT, PING, keys, operations, shop};
-use crate::network::{endpoint, honest};
 use crate::support::Scratch;
 
 pub const ADMIN: &str = include_str!("base/admin.yaml");
@@ -25,7 +24,7 @@ fn success_schema(operation: &Value) -> &Value {
 fn nothing_of_the_base_is_lost() {
     let document = with_files(&shop(), &[]);
     let (paths, schemas) = (&document["paths"], &document["components"]["schemas"]);
-    assert_eq!(operations(&document).len(), 9);
+    assert_eq!(operations(&document).len(), 10);
     assert_eq!(document["x-kept"], "at the root");
     assert_eq!(paths["/admin/currencies"]["get"]["x-codeSamples"][0]["source"], "curl it");
     assert_eq!(paths["/admin/currencies"]["get"]["parameters"][1]["style"], "deepObject");
@@ -97,38 +96,6 @@ fn a_storefront_document_holds_nothing_of_admin() {
     for secret in ["admin", "margin", "src/api", "unused"] {
         assert!(!written.contains(secret), "{secret}");
     }
-}
-
-#[test]
-fn the_package_corrects_the_published_documents() {
-    let (store, server) = (shop(), endpoint(honest));
-    let run =
-        store.run(["--versions-url", &format!("{}/versions", server.url), "--cache-dir", "cache"]);
-    run.exits(0).says("corrected by its package").says("does not serve 1 operation");
-    let document = store.json(DOCUMENT);
-    let paths = &document["paths"];
-
-    let create = &paths["/admin/customer-groups"]["post"];
-    assert_eq!(create["description"], "Published prose.");
-    assert_eq!(create["security"].as_array().unwrap().len(), 3);
-    assert_eq!(create["requestBody"]["x-evidence"], "enforced");
-    let media = &create["requestBody"]["content"]["application/json"];
-    let schema = oas_extract::document::Document(&document).follow(&media["schema"]);
-    assert_eq!(media["example"], json!({ "name": "VIP" }));
-    assert_eq!(schema["required"], json!(["name"]));
-    assert_eq!(schema["properties"]["name"]["description"], "What the group is called.");
-    assert!(schema["properties"].get("made_up").is_none());
-
-    let list = &paths["/admin/currencies"]["get"];
-    let parameter =
-        |name: &str| list["parameters"].as_array().unwrap().iter().find(|it| it["name"] == name);
-    assert_eq!(parameter("q").unwrap()["description"], "Words to look for.");
-    assert!(parameter("limit").is_some() && parameter("made_up").is_none());
-    assert_eq!(success_schema(list)["$ref"], "#/components/schemas/CurrencyList");
-
-    assert_eq!(paths["/admin/products"]["get"]["x-origin"], "core");
-    assert_eq!(paths["/admin/never-served/{id}"]["get"]["x-not-served"], true);
-    assert!(paths["/auth/user/{auth_provider}"]["post"].get("x-not-served").is_none());
 }
 
 #[test]

@@ -1,12 +1,8 @@
 //! A run that lacks an input leaves alone the document that had it.
 
 use std::fs;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::fixtures::*;
-use crate::network::{endpoint, honest};
-use crate::server::{Reply, Server};
 use crate::support::{PACKAGE_JSON, Scratch};
 
 const WITH_PLUGIN: &str = r#"module.exports = { plugins: ["./vendor/back-office"] }"#;
@@ -28,30 +24,6 @@ fn assert_guarded(store: &Scratch, flags: &[&str], cause: &str) {
         store.run(command.iter().chain(flags)).exits(2).says(cause);
     }
     assert!([store.read(DOCUMENT), store.read(RECORDS)] == before);
-}
-
-#[test]
-fn an_outage_does_not_cost_a_document_its_published_base() {
-    let (store, working) = (shop(), endpoint(honest));
-    store
-        .run(["--versions-url", &format!("{}/versions", working.url), "--cache-dir", "old"])
-        .exits(0);
-    commit_all(&store);
-
-    let is_down = Arc::new(AtomicBool::new(true));
-    let seen = is_down.clone();
-    let flaky = Server::start(move |request| {
-        if seen.load(Ordering::SeqCst) { Reply::status(503) } else { honest(&request) }
-    });
-    let url = format!("{}/versions", flaky.url);
-    let flags = ["--versions-url", &url, "--cache-dir", "cold"];
-    assert_guarded(&store, &flags, "503");
-
-    // The failure is remembered, but not for a run that cannot do without.
-    is_down.store(false, Ordering::SeqCst);
-    store.run(flags).exits(0).says("Unchanged");
-    store.run(["--base", "package"]).exits(0);
-    assert_eq!(store.json(DOCUMENT)["x-extraction"]["base"], "package");
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod network;
 mod output;
 mod packages;
 mod project;
+mod prose;
 mod random;
 mod server;
 mod watch;

@@ -77,7 +77,7 @@ fn a_mangled_base_is_refused_or_gives_a_document_that_holds_together() {
         let files = ["admin", "store"].map(|name| folder.path(name));
         let Ok(base) = Base::from_files(&files, &cache) else { continue };
         accepted += 1;
-        let mut document = openapi::assemble(&api, Some(base), &about(BaseKind::Corrected));
+        let mut document = openapi::assemble(&api, Some(base), &about(BaseKind::File));
         assert_eq!(references::dangling(&document), None, "{admin}\n{store}");
         let only = ["store".to_owned()];
         let selection = Selection { only: &only, exclude: &[], internal: false };

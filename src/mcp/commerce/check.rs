@@ -179,11 +179,7 @@ fn expected(document: Document, schema: &Value) -> String {
 
 /// None where the schema cannot be compiled, which leaves the verdict to the store.
 fn validator(document: Document, schema: &Value) -> Option<Validator> {
-    let mut whole = json!({ "allOf": [schema] });
-    for key in references::reachable(document.0, vec![schema]) {
-        let (section, name) = key.split_once('/')?;
-        whole["components"][section][name] = references::component(document.0, &key)?.clone();
-    }
+    let mut whole = references::bundle(document.0, schema)?;
     rewrite_objects(&mut whole, open_coerced);
     if !marks_coercions(document.0) {
         rewrite_objects(&mut whole, open_types);

@@ -117,9 +117,7 @@ fn absorb(target: &mut Json, addition: Json, depth: usize) {
                 *text = format!("{text}\n\n{more}");
             }
             ("tags" | "security" | "x-codeSamples", Json::Array(list), more) => {
-                let new: Vec<_> =
-                    items(&more).iter().filter(|it| !list.contains(it)).cloned().collect();
-                list.extend(new);
+                tree::add_new(list, items(&more))
             }
             ("schema", slot, value) if *slot != value => *slot = json!({ "anyOf": [slot, value] }),
             // Down through status, content and media type to the schema.

@@ -8,7 +8,7 @@ use crate::api::Evidence;
 use crate::document::paths;
 use crate::document::tree::{self, METHODS, children_mut, items};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::{naming, summary};
+use crate::openapi::{naming, prose, summary};
 
 pub fn prepare(document: &mut Json) {
     Dialect::V31.convert(document);
@@ -16,7 +16,7 @@ pub fn prepare(document: &mut Json) {
     qualify_tags(document);
     // Our `info` is the project's, but the base's prose stays under its own licence.
     if let Some(licence) = document["info"].get("license").cloned() {
-        document["x-base-license"] = licence;
+        document[prose::LICENCE] = licence;
     }
 
     let security = tree::remove(document, "security").unwrap_or_else(|| json!([]));

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use semver::Version;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use url::Url;
 
 use super::http::Client;
 use super::{Base, combine};
 use crate::openapi::naming;
+use crate::openapi::prose::Prose;
 use crate::project::{Cache, spinner};
 
 pub const VERSIONS_URL: &str = "https://docs.medusajs.com/api/versions";
@@ -28,6 +29,12 @@ pub struct Published<'a> {
     pub version: &'a Version,
     pub endpoint: &'a Url,
     pub cache: &'a Cache,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Failure {
+    NotPublished,
+    Outage(String),
 }
 
 #[derive(Deserialize)]
@@ -48,23 +55,34 @@ impl Published<'_> {
         self.cached().map_or_else(|| self.download(), Ok)
     }
 
-    /// Like [`Published::get`], but a recent failure is repeated without another try, unless the
-    /// run cannot do without the documents.
-    pub fn get_unless_failing(&self, is_needed: impl Fn() -> bool) -> Result<Base> {
-        if let Some(base) = self.cached() {
-            return Ok(base);
+    /// Their prose, which is cached apart since it loads many times faster. A recent failure is
+    /// repeated without another try.
+    pub fn prose(&self) -> Result<Prose> {
+        let key = self.key(concat!("prose-", env!("CARGO_PKG_VERSION")));
+        if let Some(prose) = self.cache.load(&key) {
+            return Ok(prose);
         }
+        let base = self.cached().map_or_else(|| self.download_unless_failing(), Ok)?;
+        let prose = Prose::of(&base.document);
+        self.cache.store(&key, &prose);
+        Ok(prose)
+    }
+
+    fn download_unless_failing(&self) -> Result<Base> {
         let key = self.key("failure");
-        if let Some(cause) = self.cache.load_recent::<String>(&key, FAILURE_LIFETIME)
-            && !is_needed()
-        {
-            return Err(anyhow!(cause));
+        match self.cache.load_recent(&key, FAILURE_LIFETIME) {
+            Some(Failure::NotPublished) => Err(NotPublished(self.version.clone()).into()),
+            Some(Failure::Outage(cause)) => Err(anyhow!(cause)),
+            None => self.download().inspect_err(|cause| {
+                let failure = match cause.is::<NotPublished>() {
+                    true => Failure::NotPublished,
+                    false => Failure::Outage(format!("{cause:#}")),
+                };
+                if !self.cache.offline {
+                    self.cache.store(&key, &failure);
+                }
+            }),
         }
-        self.download().inspect_err(|cause| {
-            if !self.cache.offline {
-                self.cache.store(&key, &format!("{cause:#}"));
-            }
-        })
     }
 
     /// The newest version's URLs change their content, so the key is the version and never a URL.

@@ -35,7 +35,7 @@ paths:
             schema:
               type: object
               properties:
-                name: { type: string, description: What the group is called. }
+                name: { type: string, description: What the group is called., example: 7 }
                 made_up: { type: string }
       responses:
         200: { description: OK }
@@ -45,6 +45,16 @@ paths:
       operationId: GetNeverServed
       responses:
         200: { description: OK }
+  /admin/currencies/{id}:
+    get:
+      parameters: [{ name: id, in: path, required: true, description: Which one., schema: { type: string } }]
+      responses:
+        200:
+          description: The currency.
+          content:
+            application/json:
+              example: { currency: 7 }
+              schema: { properties: { currency: { $ref: "#/components/schemas/Currency" } } }
   /auth/session:
     delete:
       operationId: DeleteSession
@@ -56,6 +66,7 @@ paths:
   /auth/user/{auth_provider}:
     post:
       operationId: PostActor
+      summary: Authenticate User
       parameters: [{ name: auth_provider, in: path, required: true, schema: { type: string } }]
       responses:
         200: { description: OK }
@@ -64,6 +75,7 @@ components:
     Currency:
       type: object
       properties:
+        code: { type: string, example: usd }
         margin: { type: number, nullable: true, minimum: 0, exclusiveMinimum: true }
         problem: { $ref: "#/components/schemas/Problem", description: Beside a reference. }
     CurrencyList:
