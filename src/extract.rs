@@ -20,6 +20,8 @@ use crate::typescript::{Evaluator, FailedImport, Sources};
 pub struct Options {
     /// Include core's operations.
     pub core: bool,
+    /// Describe replies as a call gets them that does not name `fields`.
+    pub default_fields: bool,
     /// Read only these operations, in this order. A path has its parameters in braces.
     pub only: Option<Vec<(Method, String)>>,
 }
@@ -38,10 +40,13 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let installed = Installed::new(project, packages);
     let (herd, arena) = (Herd::new(), Bump::new());
     let sources = Sources::new(&herd, &installed);
-    let (zod, backend) = (Zod::new(&installed), Medusa::new(project, &installed, options.core));
+    let (zod, backend) = (
+        Zod::new(&installed),
+        Medusa::new(project, &installed, options.core, options.default_fields),
+    );
     let root = project.root.to_string_lossy();
     let ev = Evaluator::new(&arena, &sources, vec![&zod, &Multer, &backend], &root)
-        .with_record_types(&medusa::RecordTypes);
+        .with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);
 
     let mut reader = Reader::new(&ev, &backend, &findings);

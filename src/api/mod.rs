@@ -1,10 +1,12 @@
 //! The plain model of what a backend serves. It knows neither syntax nor OpenAPI.
 
+mod entities;
 mod operation;
 mod schema;
 mod security;
 mod union;
 
+pub use entities::KEY;
 pub use operation::*;
 pub use schema::*;
 pub use security::*;
@@ -35,5 +37,7 @@ pub struct Component {
     pub qualifiers: Vec<String>,
     /// It is the framework's own type of this name, which a published base may also have.
     pub is_framework_type: bool,
+    /// It keeps the bare name where others have that name too.
+    pub is_preferred: bool,
     pub schema: Schema,
 }

@@ -77,6 +77,17 @@ pub struct ObjectShape {
     pub properties: Vec<Property>,
     /// The value of any other key. `Open` allows all, and `Never` makes the object strict.
     pub additional: Schema,
+    /// It is a record of an entity, and gives way to the entity's component once all are known.
+    pub entity: Option<EntityUse>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EntityUse {
+    pub component: ComponentId,
+    /// The caller chooses its fields.
+    pub is_chosen: bool,
+    /// The framework's own route sends it, so what it adds belongs to the entity.
+    pub is_frameworks: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -107,7 +118,22 @@ impl Schema {
 
     /// An object that allows other keys too.
     pub fn object(properties: Vec<Property>) -> Schema {
-        Kind::Object(Box::new(ObjectShape { properties, additional: Schema::default() })).into()
+        Kind::Object(Box::new(ObjectShape { properties, ..ObjectShape::default() })).into()
+    }
+
+    /// The schemas directly within it.
+    pub fn children_mut(&mut self) -> Vec<&mut Schema> {
+        match &mut self.kind {
+            Kind::Array(shape) => shape.prefix.iter_mut().chain([&mut shape.items]).collect(),
+            Kind::Object(shape) => shape
+                .properties
+                .iter_mut()
+                .map(|it| &mut it.schema)
+                .chain([&mut shape.additional])
+                .collect(),
+            Kind::AnyOf(members) | Kind::AllOf(members) => members.iter_mut().collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn is_open(&self) -> bool {

@@ -80,6 +80,9 @@ fn are_alike(a: &Schema, b: &Schema) -> bool {
     };
     match (&a.kind, &b.kind) {
         (Kind::Array(a), Kind::Array(b)) => a.prefix.is_empty() && b.prefix.is_empty(),
+        (Kind::Object(a), Kind::Object(b)) if a.entity.is_some() || b.entity.is_some() => {
+            a.entity.map(|it| it.component) == b.entity.map(|it| it.component)
+        }
         (Kind::Object(a), Kind::Object(b)) => {
             a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED
                 && (within(a, b) || within(b, a))
@@ -139,19 +142,8 @@ fn add_constants(kept: &mut Vec<Schema>, constants: Vec<Json>) {
 /// A list that the code leaves empty is marked so while unions are merged. What is left of the
 /// marks must go, since a function that we did not follow may have filled the list.
 pub fn reopen_empty_lists(schema: &mut Schema) {
-    match &mut schema.kind {
-        Kind::Array(shape) => {
-            shape.max_items = shape.max_items.filter(|most| *most > 0);
-            reopen_empty_lists(&mut shape.items);
-        }
-        Kind::Object(shape) => {
-            shape
-                .properties
-                .iter_mut()
-                .for_each(|property| reopen_empty_lists(&mut property.schema));
-            reopen_empty_lists(&mut shape.additional);
-        }
-        Kind::AnyOf(cases) => cases.iter_mut().for_each(|case| reopen_empty_lists(case)),
-        _ => {}
+    if let Kind::Array(shape) = &mut schema.kind {
+        shape.max_items = shape.max_items.filter(|most| *most > 0);
     }
+    schema.children_mut().into_iter().for_each(reopen_empty_lists);
 }

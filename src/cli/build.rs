@@ -12,7 +12,7 @@ use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Diagnostic, SourceError};
-use crate::extract::{self, Extraction};
+use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{Packages, Project};
 
@@ -46,7 +46,12 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let packages = Packages::new(&project, version.clone(), settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
         let base = scope.spawn(|| choice.load(settings, &version, earlier));
-        let extraction = packages.verified(|| extract(&project, &packages, choice.reads_core()));
+        let options = Options {
+            core: choice.reads_core(),
+            default_fields: config.default_fields,
+            only: None,
+        };
+        let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
     let Extraction { api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
@@ -107,9 +112,9 @@ fn tailor(document: &mut Json, settings: &Settings, kept: Option<&Json>) -> Resu
     Ok(())
 }
 
-fn extract(project: &Project, packages: &Packages, core: bool) -> Result<Extraction> {
-    extract::extract(project, packages, &extract::Options { core, only: None }).map_err(|error| {
-if core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
+fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
+    extract::extract(project, packages, options).map_err(|error| {
+if options.core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
             return anyhow!(
                 "{error:#}\nInstall the project's packages, or leave core's routes out with --base none."
             );

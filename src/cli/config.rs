@@ -28,6 +28,9 @@ pub struct ProjectArgs {
     /// Keep the routes that are marked @internal
     #[arg(long)]
     pub internal: bool,
+    /// In replies, require what a call without `fields` gets, and not only what every call gets
+    #[arg(long)]
+    pub default_fields: bool,
     /// Leave out the warnings of this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub silence: Vec<Code>,
@@ -67,6 +70,7 @@ pub struct Config {
     #[serde(deserialize_with = "one_or_many")]
     pub only: Vec<String>,
     pub internal: bool,
+    pub default_fields: bool,
     silence: Vec<String>,
     pub medusa_version: Option<Version>,
     pub versions_url: Option<String>,
@@ -106,6 +110,7 @@ impl ProjectArgs {
             }
         }
         config.internal |= self.internal;
+        config.default_fields |= self.default_fields;
         config.medusa_version = self.medusa_version.clone().or(config.medusa_version);
         config.versions_url = self.versions_url.clone().or(config.versions_url);
         silenced.extend(&self.silence);

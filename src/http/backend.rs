@@ -73,11 +73,6 @@ pub trait Backend<'a> {
         true
     }
 
-    /// False where the handler need only run for its statuses.
-    fn needs_data(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
-        true
-    }
-
     /// Adds what the framework does around a route, and warns of its misuse.
     fn review(
         &self,

@@ -20,8 +20,6 @@ pub const JSON: &str = "application/json";
 pub enum Phase {
     Middleware,
     Handler,
-    /// The handler runs for its statuses alone, so queries need not give data.
-    Outline,
 }
 
 /// What the type arguments of a handler say.

@@ -20,3 +20,4 @@ pub use exchange::{Declared, Exchange, Phase};
 pub use findings::Findings;
 pub use input::InputValue;
 pub use route::{Handler, Middlewares, Route};
+pub use writes::is_writing_method;

@@ -14,6 +14,8 @@ pub struct Route<'a> {
     /// What the framework demands by itself. Guards among the middlewares add to it.
     pub security: Security,
     pub origin: Origin,
+    /// Whom it is for, as a word for names. What an entity shows is gathered for each audience.
+    pub audience: &'static str,
     /// The route's file, relative to its project or plugin, with `/` between folders.
     pub source: String,
     /// It is served only while this flag is on. The key is empty where it is not known.

@@ -82,7 +82,8 @@ impl<'a> Run<'_, 'a> {
                     });
                 }
                 // Of a schema that is not known, the handler's own reads tell more.
-                let members = validator.request_members(ev, zod::data_of(ev, schema));
+                let members =
+                    validator.request_members(ev, self.arguments[0], zod::data_of(ev, schema));
                 let known = members.into_iter().filter(|member| !member.value.is_open());
                 known.for_each(|member| exchange.assigned.push(member));
             }
@@ -108,8 +109,7 @@ impl<'a> Run<'_, 'a> {
         }
         let is_wrapped = matches!(handler.value, Value::Function(function) if function.is_nested());
         exchange.takes_types_from.set(is_wrapped.then_some(handler.at.source.path));
-        let needs_data = exchange.backend.needs_data(self.route, exchange);
-        exchange.phase.set(if needs_data { Phase::Handler } else { Phase::Outline });
+        exchange.phase.set(Phase::Handler);
         let has_default_login = self.route.security.login.as_ref().is_some_and(|it| it.required);
         exchange.has_login.update(|has| has || has_default_login);
         // What a middleware sends is the route's only where it refuses the request.

@@ -86,12 +86,13 @@ pub fn is_write<'a>(ev: &Evaluator<'a>, unread: &UnreadCall<'a>) -> bool {
             })
         }
 
-        _ => {
-            let name = method.to_snake_case();
-            let mut words = name.split('_');
-            let verb = words.next().unwrap_or_default();
-            let is_in_memory = words.next_back().is_some_and(|noun| IN_MEMORY.contains(&noun));
-            VERBS.contains(&verb) && !is_in_memory
-        }
+        _ => is_writing_method(method),
     }
+}
+
+pub fn is_writing_method(name: &str) -> bool {
+    let name = name.to_snake_case();
+    let mut words = name.split('_');
+    let verb = words.next().unwrap_or_default();
+    VERBS.contains(&verb) && !words.next_back().is_some_and(|noun| IN_MEMORY.contains(&noun))
 }

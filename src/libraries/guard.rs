@@ -43,7 +43,12 @@ pub trait Validator<'a> {
     }
 
     /// The members that it puts on the request. `data` is what its schema gives out.
-    fn request_members(&self, ev: &Evaluator<'a>, data: Value<'a>) -> Vec<Prop<'a>>;
+    fn request_members(
+        &self,
+        ev: &Evaluator<'a>,
+        request: Value<'a>,
+        data: Value<'a>,
+    ) -> Vec<Prop<'a>>;
 
     /// Adds what it knows of a query's parameters beyond their schema.
     fn annotate(&self, _: &Describer<'_, 'a>, _: &mut IndexMap<String, Property>) {}

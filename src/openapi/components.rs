@@ -1,5 +1,6 @@
 //! Decides which named schemas a document holds, and what each is called.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use heck::ToUpperCamelCase;
@@ -47,7 +48,13 @@ impl Components {
             let representatives: Vec<_> =
                 classes.iter().map(|class| representative(api, class)).collect();
             let is_free = !reserved.taken.contains(plain);
-            let chosen = tell_apart(plain, is_free, &representatives, &plain_names, &mut taken);
+            let rank = |&at: &usize| {
+                let Component { qualifiers, .. } = representatives[at];
+                (Reverse(classes[at].len()), qualifiers.len(), qualifiers)
+            };
+            let keeper = representatives.iter().positions(|it| it.is_preferred).min_by_key(rank);
+            let keeper = keeper.or((classes.len() == 1).then_some(0)).filter(|_| is_free);
+            let chosen = tell_apart(plain, keeper, &representatives, &plain_names, &mut taken);
             for (class, name) in classes.iter().zip(chosen) {
                 class.iter().for_each(|&id| names[id].clone_from(&name));
                 written.push(class[0]);
@@ -128,21 +135,20 @@ fn equal_classes(api: &Api, ids: &[usize], names: &[String]) -> Vec<Vec<usize>> 
 /// The member whose qualifiers name a class, whatever the order of the ids.
 fn representative<'a>(api: &'a Api, class: &[usize]) -> &'a Component {
     let members = class.iter().map(|&id| &api.components[id]);
-    let first =
-        members.min_by_key(|it| (!it.is_framework_type, it.qualifiers.len(), &it.qualifiers));
+    let first = members.min_by_key(|it| (!it.is_preferred, it.qualifiers.len(), &it.qualifiers));
     first.unwrap_or(&api.components[class[0]])
 }
 
 /// Names the different schemas that the source calls `plain`. Each gets the fewest qualifiers that
-/// no other has. Medusa's own type keeps the bare name, so a project's type never displaces it.
+/// no other has. The `keeper` has the bare name.
 fn tell_apart(
     plain: &str,
-    is_free: bool,
+    keeper: Option<usize>,
     namesakes: &[&Component],
     plain_names: &[String],
     taken: &mut BTreeSet<String>,
 ) -> Vec<String> {
-    if is_free && namesakes.len() == 1 {
+    if keeper.is_some() && namesakes.len() == 1 {
         return vec![plain.to_owned()];
     }
     let spellings = |component: &&Component| -> Vec<String> {
@@ -157,15 +163,13 @@ fn tell_apart(
     let mut wanted_by: FxHashMap<&str, usize> = FxHashMap::default();
     options.iter().flatten().for_each(|name| *wanted_by.entry(name).or_default() += 1);
 
-    let medusas = || namesakes.iter().positions(|it| it.is_framework_type);
-    let keeper = medusas().min_set_by_key(|&at| options[at].len()).into_iter().exactly_one().ok();
     let content = |at: usize| schema::write(&namesakes[at].schema, plain_names).to_string();
     let mut order: Vec<_> = (0..namesakes.len()).collect();
     order.sort_by_cached_key(|&at| (&options[at], content(at)));
 
     let mut chosen = vec![String::new(); namesakes.len()];
     for at in order {
-        if is_free && keeper == Some(at) {
+        if keeper == Some(at) {
             chosen[at] = plain.to_owned();
             continue;
         }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::api::{ArrayShape, Kind, NumberRules, ObjectShape, Schema, StringRules};
+use crate::api::{ArrayShape, KEY, Kind, NumberRules, ObjectShape, Schema, StringRules};
 use crate::document::references::SCHEMAS;
 use crate::document::tree::{Object, object, type_of};
 
@@ -39,6 +39,20 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
             [one, Schema { kind: Kind::Null, .. }] => out.0.extend(nullable(keywords(one, names))),
             _ => out.set("anyOf", all(members)),
         },
+        // Generators make a class of each `allOf`, which the promise of a key is not worth.
+        Kind::AllOf(members)
+            if let [entity, Schema { kind: Kind::Object(more), .. }] = &members[..]
+                && matches!(entity.kind, Kind::Ref(_))
+                && matches!(&more.properties[..], [key] if key.name == KEY && key.schema.is_open()) =>
+        {
+            out.0.extend(keywords(entity, names));
+            out.set("required", vec![KEY]);
+        }
+        Kind::AllOf(members)
+            if let [entity @ Schema { kind: Kind::Ref(_), .. }, more] = &members[..] =>
+        {
+            out.set("allOf", vec![write(entity, names), refinement(more, names)]);
+        }
         Kind::AllOf(members) => out.set("allOf", all(members)),
         Kind::Ref(id) => out.set("$ref", [SCHEMAS, &names[id.0]].concat()),
     }
@@ -50,6 +64,18 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
     let mut map = Object::with_capacity(out.0.len());
     out.0.into_iter().for_each(|(key, value)| _ = map.insert(key, value));
     map
+}
+
+/// A field that a refinement only requires keeps the schema that it has in the component.
+fn refinement(schema: &Schema, names: &[String]) -> Json {
+    let mut written = keywords(schema, names);
+    if let Some(Json::Object(fields)) = written.get_mut("properties") {
+        fields.retain(|_, field| field.as_object().is_none_or(|it| !it.is_empty()));
+        if fields.is_empty() {
+            written.shift_remove("properties");
+        }
+    }
+    Json::Object(written)
 }
 
 /// The schema that allows null too.

@@ -2,7 +2,8 @@
 
 use super::eval::Evaluator;
 use super::files::Loc;
-use super::value::{Named, Object, Prop, Value};
+use super::value::{Named, Prop, Value};
+use crate::api::Component;
 
 /// One name can be a value, a type and a namespace at once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,16 +26,35 @@ pub trait Library<'a> {
     ) -> Option<Value<'a>>;
 }
 
-/// A framework's types of records promise every field, though a query loads only some.
-pub trait RecordTypes<'a> {
-    /// Whether the framework declares this type.
+/// A framework's types promise fields that are not always loaded, and miss nulls.
+pub trait FrameworkTypes<'a> {
     fn owns(&self, named: &Named<'a>) -> bool;
 
-    fn is_record(&self, ev: &Evaluator<'a>, named: &'a Named<'a>) -> bool;
-
-    /// A field of such a type, as it may be at run time.
-    fn loaded(&self, ev: &Evaluator<'a>, record: &'a Object<'a>, field: &Prop<'a>) -> Prop<'a>;
+    /// What a value of one of its types, or of a part of one, may really be.
+    fn loosened(&'a self, ev: &Evaluator<'a>, ty: Value<'a>) -> Value<'a>;
 
     /// Whether a published document may have a schema of this type's name.
     fn is_published(&self, at: Loc<'a>) -> bool;
+}
+
+/// What marks an object as a record of an entity, such as a product that a query has loaded.
+pub trait Record<'a> {
+    /// The same for all records of one entity.
+    fn entity(&self) -> usize;
+
+    /// The entity's component for an audience, still without a schema.
+    fn component(&self, ev: &Evaluator<'a>, audience: &str) -> Component;
+
+    /// A field as any record of the entity has it, and its place among the others.
+    fn field(&self, ev: &Evaluator<'a>, audience: &str, name: &'a str)
+    -> Option<(usize, Prop<'a>)>;
+
+    /// What it may hold beside the props that it lists. Like records give the same slice.
+    fn unlisted(&self, ev: &Evaluator<'a>) -> &'a [Prop<'a>];
+
+    /// False for a few fixed fields, which say more where they stand than the component would.
+    fn is_shared(&self) -> bool;
+
+    /// Whether the caller chooses its fields.
+    fn is_chosen(&self) -> bool;
 }

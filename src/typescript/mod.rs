@@ -19,7 +19,7 @@ mod value;
 pub use describe::{Describer, Role};
 pub use eval::{Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Source, Sources};
-pub use library::{Library, RecordTypes, Space};
+pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;
 pub use native::{Data, Native, Observation, Parsed, Tracked};
 pub use syntax::{Presence, Regex};

@@ -4,6 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use super::eval::{Evaluator, Module, Scope, Task};
 use super::files::Loc;
+use super::library::Record;
 use super::native::Native;
 use super::syntax::{self, Presence, Regex, TypeDecl};
 
@@ -84,6 +85,7 @@ pub struct Object<'a> {
     pub exact: bool,
     /// A name under which to describe this very shape once.
     pub label: Option<(&'a str, Loc<'a>)>,
+    pub record: Option<&'a dyn Record<'a>>,
     /// Positions of the props, sorted by name. Only large objects get one.
     pub(super) index: OnceCell<&'a [u32]>,
 }
@@ -202,7 +204,7 @@ pub struct Declaration<'a> {
 pub struct Slot<'a> {
     pub(super) value: Cell<Value<'a>>,
     /// The epoch in which it was created. It is 0 outside handlers, where slots are shared.
-    pub(super) created: u32,
+    pub(super) created: Cell<u32>,
     /// The task that created it.
     pub(super) task: &'a Task,
     /// Two paths' contents merge into one object or list, and not into a union.
@@ -212,7 +214,7 @@ pub struct Slot<'a> {
 impl<'a> Slot<'a> {
     /// Whether it was there before the request, so that other requests see it too.
     pub fn is_shared(&self) -> bool {
-        self.created == 0
+        self.created.get() == 0
     }
     pub fn get(&self) -> Value<'a> {
         self.value.get()
@@ -223,6 +225,8 @@ pub struct Thunk<'a> {
     pub(super) state: Cell<ThunkState<'a>>,
     /// The task that pays for the work.
     pub(super) task: &'a Task,
+    /// It is part of a request, and not of what requests share.
+    pub(super) is_deferred: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -237,7 +241,7 @@ pub struct Named<'a> {
     pub name: &'a str,
     pub at: Loc<'a>,
     pub args: &'a [Value<'a>],
-    pub(super) doc: Option<&'a str>,
+    pub doc: Option<&'a str>,
     pub(super) body: Value<'a>,
 }
 

@@ -35,7 +35,8 @@ fn read(root: &Path, core: bool, only: Option<Vec<Name>>) -> BTreeMap<Name, BTre
     let project = Project::open(root.canonicalize().unwrap()).unwrap();
     let cache = Cache::new(Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")), true);
     let packages = Packages::new(&project, "2.23.1".parse().unwrap(), cache.unwrap());
-    let api = extract(&project, &packages, &Options { core, only }).unwrap().api;
+    let api =
+        extract(&project, &packages, &Options { core, only, default_fields: false }).unwrap().api;
     api.operations.iter().map(|it| ((it.method, it.path.clone()), meaning(&api, it))).collect()
 }
 

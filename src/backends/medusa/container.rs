@@ -3,7 +3,7 @@
 use better_any::tid;
 
 use super::Medusa;
-use super::data::Query;
+use super::data::{Query, core_service};
 use crate::http::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Native, Value};
 
@@ -22,15 +22,13 @@ impl<'a> Native<'a> for Container<'a> {
 
 impl<'a> Container<'a> {
     fn resolve(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Option<Value<'a>> {
-        let phase =
-            Some(Exchange::current(ev)?.phase.get()).filter(|it| *it != Phase::Middleware)?;
-        let modules = &self.0.entities.modules;
+        Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler)?;
+        let entities = &self.0.entities;
         let by_key = |key| match key {
             "query" | "remoteQuery" => Some(ev.native(Query(&self.0.entities))),
             // These are asked for all the time, and give nothing that reaches a reply.
             "logger" | "link" | "remoteLink" | "__pg_connection__" => Some(Value::UNKNOWN),
-            _ if phase == Phase::Outline => modules.own_service(ev, key).or(Some(Value::UNKNOWN)),
-            _ => modules.own_service(ev, key).or_else(|| modules.core_service(ev, key)),
+            _ => entities.modules.own_service(ev, key).or_else(|| core_service(ev, entities, key)),
         };
         ev.text(call.arg(0)).and_then(by_key).or(call.type_args.first().copied())
     }

@@ -28,8 +28,18 @@ fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>) -> Value<'a> {
 
 /// On some path, a record is not found.
 pub fn may_not_find<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
+    may_throw(ev, "not_found", at);
+}
+
+/// Core's workflows and services refuse a write to a record that is missing, or in the wrong state.
+pub fn may_refuse_write<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
+    may_not_find(ev, at);
+    may_throw(ev, "invalid_data", at);
+}
+
+pub fn may_throw<'a>(ev: &Evaluator<'a>, kind: &'a str, at: Loc<'a>) {
     ev.maybe(|| {
-        ev.throw(error(ev, Value::Str("not_found")), at);
+        ev.throw(error(ev, Value::Str(kind)), at);
         Value::Never
     });
 }

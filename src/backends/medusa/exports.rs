@@ -45,7 +45,9 @@ impl<'a> Medusa<'a> {
             "defineMiddlewares" => ev.function(middlewares::define),
             "unlessPath" => ev.function(middlewares::unless_path),
             "validateAndTransformBody" => ev.function(middlewares::validate_body),
-            "validateAndTransformQuery" => ev.function(middlewares::validate_query),
+            "validateAndTransformQuery" => {
+                ev.function(move |ev, call| middlewares::validate_query(ev, entities, call))
+            }
             "zodValidator" => ev.function(|ev, call| {
                 let data = Call::new(call.args.get(1..).unwrap_or_default(), call.at);
                 ev.promise(ev.invoke(call.arg(0), "parse", &data))

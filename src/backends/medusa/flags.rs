@@ -47,17 +47,17 @@ impl<'a> Flags<'a> {
     }
 }
 
+/// `None` where it cannot be told.
+pub fn has_module<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, key: &str) -> Option<bool> {
+    let modules = &medusa.entities.modules;
+    if modules.is_configured(ev, key)? {
+        return Some(true);
+    }
+    (!medusa.release.has_default_module(key)? && modules.find(ev, key).is_none()).then_some(false)
+}
+
 /// `MedusaModule.isInstalled`.
 pub fn is_installed<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, call: &Call<'a>) -> Value<'a> {
-    let modules = &medusa.entities.modules;
-    let answer = |key| match modules.is_configured(ev, key)? {
-        true => Some(true),
-        false => {
-            let is_absent =
-                !medusa.release.has_default_module(key)? && modules.find(ev, key).is_none();
-            is_absent.then_some(false)
-        }
-    };
     let key = ev.text(call.arg(0));
-    medusa.flags.ask(key, key.and_then(answer))
+    medusa.flags.ask(key, key.and_then(|key| has_module(ev, medusa, key)))
 }

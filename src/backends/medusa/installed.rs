@@ -93,10 +93,6 @@ impl typescript::Packages for Installed<'_> {
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {
-        // Core's workflows declare their results, and their code reaches most of Medusa.
-        if package == CORE_FLOWS {
-            return Reading::Declarations;
-        }
         let builds_schemas =
             |manifest: Manifest| manifest.uses_medusa() || manifest.range("zod").is_some();
         match package.starts_with(SCOPE) || builds_schemas(manifest(folder)) {

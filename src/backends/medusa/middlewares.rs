@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::data::query_members;
+use super::data::Entities;
+use super::errors::may_throw;
 use super::security::{BEARER, SECRET_KEY, SESSION};
 use crate::api::Property;
 use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
@@ -62,14 +63,52 @@ pub fn unless_path<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
     })
 }
 
+/// What the `policies` of an entry do, in releases before `authorize`.
+pub fn check_policies<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    may_throw(ev, "forbidden", call.at);
+    Value::Undefined
+}
+
+/// Medusa wraps each handler, to answer with the problems that middlewares have put in `req.errors`.
+pub fn check_errors<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let errors = ev.member(call.arg(0), "errors", call.at);
+    if !ev.iterate(errors).is_empty() {
+        let body = ev.object(&[Prop::new("errors", errors), Prop::new("message", Value::String)]);
+        answer(ev, call, 400.0, "json", body);
+    }
+    Value::Undefined
+}
+
+/// `res.status(status)[method](body)`, in a middleware or handler that is written here.
+pub fn answer<'a>(
+    ev: &Evaluator<'a>,
+    call: &Call<'a>,
+    status: f64,
+    method: &'a str,
+    body: Value<'a>,
+) {
+    let invoke =
+        |name, arg| ev.invoke(call.arg(1), name, &Call::new(ev.alloc_slice(&[arg]), call.at));
+    invoke("status", Value::Num(status));
+    invoke(method, body);
+}
+
 pub fn validate_body<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let validator = ev.alloc(BodyValidator { schema: call.arg(0), at: call.at });
     Guard::value(ev, GuardKind::Validator(Part::Body, validator), call.at)
 }
 
-pub fn validate_query<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let validator =
-        ev.alloc(QueryValidator { schema: call.arg(0), config: ev.deep_copy(call.arg(1)) });
+pub fn validate_query<'a>(
+    ev: &Evaluator<'a>,
+    entities: &'a Entities<'a>,
+    call: &Call<'a>,
+) -> Value<'a> {
+    let validator = ev.alloc(QueryValidator {
+        entities,
+        at: call.at,
+        schema: call.arg(0),
+        config: ev.deep_copy(call.arg(1)),
+    });
     Guard::value(ev, GuardKind::Validator(Part::Query, validator), call.at)
 }
 
@@ -96,12 +135,14 @@ impl<'a> Validator<'a> for BodyValidator<'a> {
         zod::made_strict(ev, schema)
     }
 
-    fn request_members(&self, _: &Evaluator<'a>, data: Value<'a>) -> Vec<Prop<'a>> {
+    fn request_members(&self, _: &Evaluator<'a>, _: Value<'a>, data: Value<'a>) -> Vec<Prop<'a>> {
         vec![Prop::new("validatedBody", data)]
     }
 }
 
 struct QueryValidator<'a> {
+    entities: &'a Entities<'a>,
+    at: Loc<'a>,
     schema: Value<'a>,
     config: Value<'a>,
 }
@@ -115,8 +156,13 @@ impl<'a> Validator<'a> for QueryValidator<'a> {
         zod::made_strict(ev, schema)
     }
 
-    fn request_members(&self, ev: &Evaluator<'a>, data: Value<'a>) -> Vec<Prop<'a>> {
-        query_members(ev, data, self.config)
+    fn request_members(
+        &self,
+        ev: &Evaluator<'a>,
+        request: Value<'a>,
+        data: Value<'a>,
+    ) -> Vec<Prop<'a>> {
+        self.entities.query_members(ev, request, data, self.config, self.at)
     }
 
     fn annotate(&self, describer: &Describer<'_, 'a>, query: &mut IndexMap<String, Property>) {

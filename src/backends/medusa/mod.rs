@@ -21,7 +21,7 @@ use anyhow::{Result, bail};
 
 use self::config::Config;
 use self::data::Entities;
-pub use self::data::RecordTypes;
+
 use self::flags::Flags;
 pub use self::installed::{Installed, is_medusas};
 use self::layers::Layers;
@@ -31,7 +31,7 @@ use crate::api::{Operation, Schema, Scheme};
 use crate::diagnostic::{Code, Input, Lack};
 use crate::http::{Backend, Declared, Exchange, Failure, Findings, Inputs, Route};
 use crate::project::Project;
-use crate::typescript::{Closure, Describer, Evaluator, Loc, Value};
+use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Value};
 
 pub struct Medusa<'a> {
     project: &'a Project,
@@ -45,16 +45,25 @@ pub struct Medusa<'a> {
 }
 
 impl<'a> Medusa<'a> {
-    pub fn new(project: &'a Project, installed: &'a Installed<'a>, with_core: bool) -> Self {
+    pub fn new(
+        project: &'a Project,
+        installed: &'a Installed<'a>,
+        with_core: bool,
+        default_fields: bool,
+    ) -> Self {
         Medusa {
             project,
             installed,
             with_core,
             release: Release::new(installed),
-            entities: Entities::new(installed),
+            entities: Entities::new(installed, default_fields),
             flags: Flags::default(),
             has_error_handler: Cell::default(),
         }
+    }
+
+    pub fn types(&'a self) -> &'a dyn FrameworkTypes<'a> {
+        &self.entities
     }
 
     fn missing_packages(&self, findings: &Findings) -> Result<Vec<Lack>> {
@@ -92,7 +101,7 @@ impl<'a> Backend<'a> for Medusa<'a> {
         let modules = &self.entities.modules;
         modules.open(&self.project.root, &layers, config.modules);
         ev.sources.while_loading(&files.to_load(modules.entry_files()), || {
-            let router = Router::new(ev, self, &files, findings);
+            let router = Router::new(ev, self, &config, &files, findings);
             describe(router.routes());
             router.report_idle_middlewares();
         });
@@ -134,22 +143,12 @@ impl<'a> Backend<'a> for Medusa<'a> {
     }
 
     fn keeps_request_member(&self, name: &str) -> bool {
-        matches!(name, "validatedBody" | "validatedQuery")
+        matches!(name, "validatedBody" | "validatedQuery" | "allowed" | "errors")
     }
 
     fn may_guard(&self, middleware: &Closure<'a>) -> bool {
         let source = middleware.at().source;
-        !is_medusas(source) || release::wraps_guards(source)
-    }
-
-    /// Where types tell what a handler takes and sends, most of Medusa need not be read.
-    fn needs_data(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
-        let Declared { body, reply, .. } = exchange.declared.get();
-        let knows_body = body.is_some()
-            || !route.method.takes_body()
-            || exchange.assigned("validatedBody").is_some();
-        route.handler.at.source.package != Some(installed::MEDUSA)
-            && !(reply.is_some() && knows_body)
+        !is_medusas(source) || release::may_guard(source)
     }
 
     fn review(

@@ -96,8 +96,9 @@ impl Dialect {
     }
 }
 
-/// Core's middlewares only prepare filters, and are not worth running, but for those that choose
-/// a validator or pass the request to another middleware.
-pub fn wraps_guards(source: &Source) -> bool {
-    source.path.ends_with("unless-path.js") || source.mentions("validateAndTransform")
+/// Most of core's middlewares only prepare filters, and are not worth running. The others choose a
+/// validator, pass the request to another middleware, allow more fields, or refuse the request.
+pub fn may_guard(source: &Source) -> bool {
+    let signs = ["validateAndTransform", "req.allowed", "req.errors", "MedusaError"];
+    source.path.ends_with("unless-path.js") || signs.iter().any(|sign| source.mentions(sign))
 }

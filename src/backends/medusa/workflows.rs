@@ -1,4 +1,5 @@
-//! Workflows and their steps. A workflow's composer runs on real values, step after step.
+//! Workflows and their steps. A workflow's composer runs on real values, step after step. Of core's,
+//! only the steps run that a reply depends on.
 
 use std::cell::Cell;
 
@@ -6,6 +7,7 @@ use better_any::tid;
 
 use super::Medusa;
 use super::container::Container;
+use super::errors::may_refuse_write;
 use super::installed::CORE_FLOWS;
 use crate::http::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Proxy, Value};
@@ -32,13 +34,18 @@ const READING_VERBS: &[&str] = &[
     "validate",
 ];
 
+/// And of those that refuse nothing.
+const SILENT_VERBS: &[&str] = &["emitEvent", "getOrdersList", "releaseLock"];
+
 pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) -> Option<Value<'a>> {
     Some(match name {
         "createStep" => ev.function(move |ev, made| {
             let (config, function) = (made.arg(0), made.arg(1));
             ev.function(move |ev, call| {
-                let response = run_function(ev, medusa, function, call.arg(0), call.at);
-                configured(ev, output(ev, response), config, call.at)
+                let (input, at) = (call.arg(0), call.at);
+                let result =
+                    step(ev, move |ev| output(ev, run_function(ev, medusa, function, input, at)));
+                configured(ev, result, config, at)
             })
         }),
         "createWorkflow" => ev.function(|ev, call| ev.native(Workflow::Composed(call.arg(1)))),
@@ -58,9 +65,12 @@ pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) ->
         "parallelize" => ev.function(|ev, call| ev.list_of(call.args.iter().copied())),
         "createHook" => ev.function(|_, _| Value::UNKNOWN),
         "transform" => ev.function(move |ev, call| {
-            let run =
-                |data, function: &_| ev.awaited(run_function(ev, medusa, *function, data, call.at));
-            call.args.iter().skip(1).fold(call.arg(0), run)
+            let (args, at) = (call.args, call.at);
+            step(ev, move |ev| {
+                let run =
+                    |data, function: &_| ev.awaited(run_function(ev, medusa, *function, data, at));
+                args.iter().skip(1).fold(args.first().copied().unwrap_or(Value::Undefined), run)
+            })
         }),
         _ => return None,
     })
@@ -91,6 +101,13 @@ fn output<'a>(ev: &Evaluator<'a>, response: Value<'a>) -> Value<'a> {
     })
 }
 
+fn step<'a>(
+    ev: &Evaluator<'a>,
+    work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
+) -> Value<'a> {
+    if ev.proxy().is_some_and(|run| run.defers()) { ev.deferred(work) } else { work(ev) }
+}
+
 /// The function of a step or a `transform` gets real values, and no proxies.
 fn run_function<'a>(
     ev: &Evaluator<'a>,
@@ -118,6 +135,7 @@ fn configured<'a>(
 #[derive(Default)]
 struct Composition {
     has_background_step: Cell<bool>,
+    is_cores: bool,
 }
 
 impl<'a> Proxy<'a> for Composition {
@@ -135,6 +153,10 @@ impl<'a> Proxy<'a> for Composition {
             let may_fail = is_set("continueOnPermanentFailure") || is_set("skipOnPermanentFailure");
             if may_fail { ev.or_undefined(result) } else { result }
         })
+    }
+
+    fn defers(&self) -> bool {
+        self.is_cores
     }
 }
 
@@ -157,7 +179,7 @@ impl<'a> Native<'a> for Workflow<'a> {
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         match method {
             "runAsStep" => Some(self.result(ev, call)),
-            "run" => Some(ev.promise(self.run(ev, call))),
+            "run" => Some(self.run(ev, call)),
             _ => None,
         }
     }
@@ -165,40 +187,41 @@ impl<'a> Native<'a> for Workflow<'a> {
 
 impl<'a> Workflow<'a> {
     fn run(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        let throws =
-            ev.field(call.arg(0), "throwOnError").is_none_or(|it| ev.truth(it) != Some(false));
         let composition = ev.alloc(Composition::default());
-        let run = || ev.with_proxy(Some(composition), || self.result(ev, call));
-        let mut result = if throws { run() } else { ev.attempt(run, |_| Value::Undefined) };
+        let mut result =
+            guarded(ev, call, || ev.with_proxy(Some(composition), || self.result(ev, call)));
         // `run` returns at such a step, with whatever part of the result there is by then.
         if composition.has_background_step.get() {
             result = ev.union([result, Value::UNKNOWN]);
         }
-        ev.object(&[
-            Prop::new("result", result),
-            Prop::new("errors", ev.array_of(Value::UNKNOWN)),
-            Prop::new("transaction", ev.object(&[Prop::optional("transactionId", Value::String)])),
-        ])
+        outcome(ev, result)
     }
 
     fn result(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let given = ev.member(call.arg(0), "input", call.at);
         match *self {
             Workflow::Composed(composer) => output(ev, ev.apply(composer, &[given], call.at)),
-            Workflow::Declared { input, result } => {
-                // Core's input types are large, so they are read only where they may tell something.
-                let lacks_type =
-                    |it: &Exchange| it.reads_body.get() && it.declared.get().body.is_none();
-                if Exchange::current(ev).is_some_and(lacks_type) {
-                    ev.typed_as(given, input, call.at);
-                }
-                result
-            }
+            Workflow::Declared { result, .. } => result,
         }
     }
 }
 
-/// A workflow or step of core's, whose declaration is read only if its result is wanted.
+/// With `throwOnError: false`, a failure leaves the result empty.
+fn guarded<'a>(ev: &Evaluator<'a>, call: &Call<'a>, run: impl FnOnce() -> Value<'a>) -> Value<'a> {
+    let throws = ev.field(call.arg(0), "throwOnError").is_none_or(|it| ev.truth(it) != Some(false));
+    if throws { run() } else { ev.attempt(run, |_| Value::Undefined) }
+}
+
+/// What `run` gives.
+fn outcome<'a>(ev: &Evaluator<'a>, result: Value<'a>) -> Value<'a> {
+    ev.promise(ev.object(&[
+        Prop::new("result", result),
+        Prop::new("errors", ev.array_of(Value::UNKNOWN)),
+        Prop::new("transaction", ev.object(&[Prop::optional("transactionId", Value::String)])),
+    ]))
+}
+
+/// A workflow or step of core's, whose code is read only if its result is wanted.
 struct CoreFlow<'a> {
     medusa: &'a Medusa<'a>,
     name: &'a str,
@@ -211,23 +234,70 @@ pub fn of_core<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &'a str) ->
 }
 
 impl<'a> CoreFlow<'a> {
-    fn declared(&self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
-        let exchange = Exchange::current(ev)?;
-        let only_reads = READING_VERBS.iter().any(|verb| self.name.starts_with(verb))
-            || self.name.ends_with("ValidationStep");
-        exchange.writes.update(|writes| writes || !only_reads);
-        (exchange.phase.get() == Phase::Handler).then_some(())?;
-        let index = self.medusa.installed.folder(CORE_FLOWS)?.join("dist/index.d.ts");
+    fn export(&self, ev: &Evaluator<'a>, index: &str) -> Option<Value<'a>> {
+        let index = self.medusa.installed.folder(CORE_FLOWS)?.join(index);
         ev.export(ev.module(index.to_str()?), self.name)
+    }
+
+    /// `start` calls the real flow or its declaration with the argument, and gives the result.
+    fn result(
+        &'a self,
+        ev: &Evaluator<'a>,
+        call: &Call<'a>,
+        start: fn(&Evaluator<'a>, Value<'a>, &Call<'a>) -> Value<'a>,
+    ) -> Value<'a> {
+        let Some(exchange) = Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler)
+        else {
+            return Value::UNKNOWN;
+        };
+        let reads = READING_VERBS.iter().any(|verb| self.name.starts_with(verb));
+        exchange
+            .writes
+            .update(|writes| writes || !(reads || self.name.ends_with("ValidationStep")));
+        if !SILENT_VERBS.iter().any(|verb| self.name.starts_with(verb)) {
+            may_refuse_write(ev, call.at);
+        }
+        let call = Call::new(ev.alloc_slice(&[ev.deep_copy(call.arg(0))]), call.at);
+        ev.deferred(move |ev| {
+            let run = move |ev: &Evaluator<'a>, index| {
+                self.export(ev, index).map_or(Value::UNKNOWN, |it| start(ev, it, &call))
+            };
+            let composition = ev.alloc(Composition { is_cores: true, ..Composition::default() });
+            let result = ev.resolve(ev.with_proxy(Some(composition), || run(ev, "dist/index.js")));
+            ev.typed_as(result, ev.lazy(move |ev| run(ev, "dist/index.d.ts")), call.at)
+        })
+    }
+
+    /// Core's input types are large, so they are read only where they may tell something.
+    fn observe_input(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Option<()> {
+        Exchange::current(ev)
+            .filter(|it| it.reads_body.get() && it.declared.get().body.is_none())?;
+        if let Workflow::Declared { input, .. } =
+            ev.downcast(self.export(ev, "dist/index.d.ts")?)?
+        {
+            ev.typed_as(ev.member(call.arg(0), "input", call.at), *input, call.at);
+        }
+        Some(())
     }
 }
 
 impl<'a> Native<'a> for CoreFlow<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        ev.call(self.declared(ev).unwrap_or(Value::UNKNOWN), call)
+        match self.name.ends_with("Step") {
+            true => self.result(ev, call, |ev, step, call| ev.call(step, call)),
+            false => Value::Native(self),
+        }
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        Some(ev.invoke(self.declared(ev).unwrap_or(Value::UNKNOWN), method, call))
+        let result = || {
+            self.observe_input(ev, call);
+            self.result(ev, call, |ev, workflow, call| ev.invoke(workflow, "runAsStep", call))
+        };
+        match method {
+            "runAsStep" => Some(result()),
+            "run" => Some(outcome(ev, guarded(ev, call, result))),
+            _ => None,
+        }
     }
 }

@@ -4,29 +4,45 @@ use super::Reader;
 use crate::diagnostic::Code;
 use crate::http::exchange::Validation;
 use crate::libraries::zod;
-use crate::typescript::{Evaluator, Loc, Object, Prop, Props, Value};
+use crate::typescript::{Evaluator, Loc, Object, Value};
 
 const MAX_DEPTH: usize = 3;
 /// Cases are compared in pairs.
 const MAX_CASES: usize = 32;
 
-pub struct Contradiction<'a> {
-    /// The first fault, in words.
-    pub fault: String,
-    /// The declared type, with what is true in place of each fault.
-    pub corrected: Value<'a>,
+#[derive(Clone, Copy, PartialEq)]
+pub enum JsonType {
+    String,
+    Number,
+    Boolean,
+    List,
+    Object,
 }
 
 /// `None` where a value may be of any JSON type.
-fn json_type(value: Value) -> Option<&'static str> {
+pub fn json_type(value: Value) -> Option<JsonType> {
     match value.widened() {
-        Value::String | Value::Date => Some("a string"),
-        Value::Number => Some("a number"),
-        Value::Boolean => Some("a boolean"),
-        Value::List(_) => Some("a list"),
-        Value::Object(Object { props: [_, ..], .. }) => Some("an object"),
+        Value::String | Value::Date => Some(JsonType::String),
+        Value::Number => Some(JsonType::Number),
+        Value::Boolean => Some(JsonType::Boolean),
+        Value::List(_) => Some(JsonType::List),
+        Value::Object(_) => Some(JsonType::Object),
         _ => None,
     }
+}
+
+/// `None` also for `{}`, which TypeScript lets anything be.
+fn type_name(value: Value) -> Option<&'static str> {
+    Some(match json_type(value)? {
+        JsonType::String => "a string",
+        JsonType::Number => "a number",
+        JsonType::Boolean => "a boolean",
+        JsonType::List => "a list",
+        JsonType::Object if matches!(value, Value::Object(Object { props: [], .. })) => {
+            return None;
+        }
+        JsonType::Object => "an object",
+    })
 }
 
 pub struct Comparison<'e, 'a> {
@@ -36,7 +52,8 @@ pub struct Comparison<'e, 'a> {
 }
 
 impl<'a> Comparison<'_, 'a> {
-    pub fn of(&self, actual: Value<'a>, declared: Value<'a>) -> Option<Contradiction<'a>> {
+    /// The first fault, in words.
+    pub fn of(&self, actual: Value<'a>, declared: Value<'a>) -> Option<String> {
         self.within(actual, declared, "", MAX_DEPTH)
     }
 
@@ -47,7 +64,7 @@ impl<'a> Comparison<'_, 'a> {
         declared: Value<'a>,
         path: &str,
         depth: usize,
-    ) -> Option<Contradiction<'a>> {
+    ) -> Option<String> {
         let ev = self.ev;
         let cases =
             |value| Some(ev.cases(ev.non_nullish(value))).filter(|all| all.len() <= MAX_CASES);
@@ -55,9 +72,7 @@ impl<'a> Comparison<'_, 'a> {
         let found: Vec<_> = pairs
             .map(|(actual, declared)| self.of_cases(actual, declared, path, depth))
             .collect::<Option<_>>()?;
-        let nullish = [actual, declared].map(|side| ev.filter(side, Value::is_nullish));
-        let corrected = ev.union(found.iter().map(|it| it.corrected).chain(nullish));
-        Some(Contradiction { corrected, ..found.into_iter().next()? })
+        found.into_iter().next()
     }
 
     fn of_cases(
@@ -66,17 +81,14 @@ impl<'a> Comparison<'_, 'a> {
         declared: Value<'a>,
         path: &str,
         depth: usize,
-    ) -> Option<Contradiction<'a>> {
+    ) -> Option<String> {
         let ev = self.ev;
         let (Value::Object(given), Value::Object(wanted)) = (ev.plain(actual), ev.plain(declared))
         else {
-            let (found, wanted) = (json_type(ev.plain(actual))?, json_type(ev.plain(declared))?);
+            let (found, wanted) = (type_name(ev.plain(actual))?, type_name(ev.plain(declared))?);
             let subject =
                 if path.is_empty() { "it".to_owned() } else { format!("`{}`", &path[1..]) };
-            return (found != wanted).then(|| Contradiction {
-                fault: format!("{subject} is {found}, not {wanted}"),
-                corrected: actual,
-            });
+            return (found != wanted).then(|| format!("{subject} is {found}, not {wanted}"));
         };
         // One of the framework's types is no better evidence than another, and its filters are only a sketch.
         let is_frameworks = |side| matches!(side, Value::Named(named) if ev.is_frameworks(named));
@@ -86,27 +98,17 @@ impl<'a> Comparison<'_, 'a> {
         }
         let is_closed = (given.exact || self.is_whole) && given.rest.is_none();
         let is_data = |case: &Value<'a>| {
-            json_type(ev.plain(*case)).is_some() || matches!(ev.plain(*case), Value::Null)
+            type_name(ev.plain(*case)).is_some() || matches!(ev.plain(*case), Value::Null)
         };
-        let mut faults = wanted.props.iter().filter_map(|prop| {
+        wanted.props.iter().find_map(|prop| {
             let path = [path, prop.name].join(".");
             let Some(found) = ev.prop(given, prop.name) else {
                 let is_missing =
                     is_closed && !prop.optional && ev.cases(prop.value).iter().all(is_data);
-                return is_missing.then(|| {
-                    (format!("`{}` is missing", &path[1..]), Prop { optional: true, ..*prop })
-                });
+                return is_missing.then(|| format!("`{}` is missing", &path[1..]));
             };
-            let inner = self.within(found.value, prop.value, &path, depth - 1)?;
-            Some((inner.fault, Prop { value: inner.corrected, ..*prop }))
-        });
-        let (fault, first) = faults.next()?;
-        let mut props = Props::of(wanted);
-        faults.map(|(_, prop)| prop).chain([first]).for_each(|prop| props.set(prop));
-        let undeclared =
-            given.props.iter().filter(|prop| given.exact && ev.prop(wanted, prop.name).is_none());
-        undeclared.for_each(|prop| props.set(Prop { optional: true, ..*prop }));
-        Some(Contradiction { fault, corrected: props.finish(ev) })
+            self.within(found.value, prop.value, &path, depth - 1)
+        })
     }
 }
 
@@ -125,9 +127,7 @@ impl<'a> Reader<'_, 'a> {
             return;
         };
         let data = zod::data_of(self.ev, validator.schema);
-        if let Some(Contradiction { fault, .. }) =
-            (Comparison { ev: self.ev, is_whole: true }).of(data, declared)
-        {
+        if let Some(fault) = (Comparison { ev: self.ev, is_whole: true }).of(data, declared) {
             let message =
                 format!("the validator contradicts the type argument of this {part}: {fault}");
             self.findings.warn(

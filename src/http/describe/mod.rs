@@ -1,6 +1,7 @@
 //! Describes one route: what it takes, who may call it, and what it answers.
 
 mod body;
+mod declared;
 mod errors;
 mod mismatch;
 mod parameters;
@@ -13,7 +14,7 @@ mod shapes;
 pub use self::errors::message_body;
 use super::pattern::with_braces;
 use super::{Backend, Findings, Route, run};
-use crate::api::{Api, Operation};
+use crate::api::{Api, Operation, Origin};
 use crate::diagnostic::Code;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
@@ -36,6 +37,8 @@ impl<'e, 'a> Reader<'e, 'a> {
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
+        self.describer.audience = route.audience;
+        self.describer.is_frameworks = route.origin == Origin::Core;
         let security = security::of(route, exchange);
         let prose::Prose { summary, description, deprecated, internal } = prose::of(&route.handler);
         let mut operation = Operation {
@@ -63,7 +66,9 @@ impl<'e, 'a> Reader<'e, 'a> {
     pub fn finish(mut self) -> anyhow::Result<Api> {
         self.operations.sort_by(|a, b| (&a.path, a.method).cmp(&(&b.path, b.method)));
         let (components, schemes) = (self.describer.finish()?, self.backend.schemes());
-        Ok(Api { operations: self.operations, components, schemes })
+        let mut api = Api { operations: self.operations, components, schemes };
+        api.share_entities();
+        Ok(api)
     }
 
     /// Describes what a type or a schema promises, and warns of the parts that stay open.

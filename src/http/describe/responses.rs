@@ -5,22 +5,18 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Reader;
+use super::declared::Merger;
 use super::errors::{bare_message, message_body};
-use super::mismatch::{Comparison, Contradiction};
-use crate::api::{Evidence, Kind, Method, Response, Schema, Security, Status, reopen_empty_lists};
+use super::mismatch::Comparison;
+use crate::api::{
+    Component, Evidence, Kind, Method, Response, Schema, Security, Status, reopen_empty_lists,
+};
 use crate::diagnostic::Code;
 use crate::http::exchange::{Content, JSON, Reply};
 use crate::http::{Exchange, Route};
-use crate::typescript::{Evaluator, Loc, Role, Value};
+use crate::typescript::{Evaluator, Loc, Named, Role, Value, jsdoc};
 
 pub type Responses = BTreeMap<Status, Response>;
-
-/// The type argument of `res`.
-struct DeclaredReply<'a> {
-    ty: Value<'a>,
-    schema: Schema,
-    at: Loc<'a>,
-}
 
 pub fn statuses<'a>(ev: &Evaluator<'a>, status: Value<'a>) -> impl Iterator<Item = Status> {
     let cases = ev.cases(ev.non_nullish(status)).into_iter();
@@ -64,12 +60,26 @@ impl<'a> Reader<'_, 'a> {
     ) -> Responses {
         let (ev, handler) = (self.ev, &route.handler);
         let mut responses = Responses::new();
-        let declared = self.declared_reply(exchange);
+        let declared = exchange.declared.get().reply;
         let is_unseen = |reply: &Reply| matches!(reply.content, Content::Unseen);
-        for reply in exchange.replies.iter().filter(|reply| !is_unseen(reply)) {
-            for status in statuses(ev, reply.status) {
-                self.add_reply(&mut responses, status, &reply, declared.as_ref());
+        let seen = exchange.replies.iter().filter(|reply| !is_unseen(reply));
+        let mut typed = BTreeMap::<_, Vec<_>>::new();
+        for (status, reply) in
+            seen.flat_map(|reply| statuses(ev, reply.status).map(move |it| (it, reply)))
+        {
+            match reply.content {
+                Content::Of(JSON, sent) if declared.is_some() && is_success(status) => {
+                    typed.entry(status).or_default().push((sent, reply.at))
+                }
+                _ => self.add_reply(&mut responses, status, &reply),
             }
+        }
+        for ((status, sent), declared) in typed.into_iter().zip(declared.into_iter().cycle()) {
+            let (schema, evidence) = self.typed_reply(route, &sent, declared);
+            let mut content = (schema.kind != Kind::Never).then_some((JSON, schema));
+            sent.iter().for_each(|(_, at)| {
+                add(&mut responses, status, content.take(), evidence, Some(*at))
+            });
         }
         let unseen = exchange.replies.iter().find(is_unseen);
         let is_listed = |reply: &Reply<'a>| {
@@ -80,8 +90,10 @@ impl<'a> Reader<'_, 'a> {
         if !responses.keys().any(|status| matches!(status, Status::Code(..400)))
             && (unseen.is_some() || has_no_sign)
         {
-            match declared {
-                Some(DeclaredReply { schema, at, .. }) => add(
+            let typed =
+                declared.map(|it| (self.typed_reply(route, &[(Value::UNKNOWN, it.1)], it).0, it.1));
+            match typed.filter(|(schema, _)| !schema.is_open()) {
+                Some((schema, at)) => add(
                     &mut responses,
                     Status::Code(200),
                     Some((JSON, schema)),
@@ -120,60 +132,69 @@ impl<'a> Reader<'_, 'a> {
         responses
     }
 
-    fn declared_reply(&mut self, exchange: &Exchange<'a>) -> Option<DeclaredReply<'a>> {
-        let (ty, at) = exchange.declared.get().reply?;
-        let schema = self.promised(Role::Response, at, |describer| describer.schema(ty));
-        (!schema.is_open()).then_some(DeclaredReply { ty, schema, at })
-    }
-
-    /// The declared schema, corrected where the reply contradicts it.
-    fn checked(
+    /// The successes of one status, where `res` has a type argument.
+    fn typed_reply(
         &mut self,
-        sent: Value<'a>,
-        at: Loc<'a>,
-        declared: &DeclaredReply<'a>,
+        route: &Route<'a>,
+        sent: &[(Value<'a>, Loc<'a>)],
+        (declared, at): (Value<'a>, Loc<'a>),
     ) -> (Schema, Evidence) {
-        let comparison = Comparison { ev: self.ev, is_whole: false };
-        let found =
-            (!self.findings.is_frameworks(at)).then(|| comparison.of(sent, declared.ty)).flatten();
-        let Some(Contradiction { fault, corrected }) = found else {
-            return (declared.schema.clone(), Evidence::Declared);
+        let ev = self.ev;
+        ev.start_task();
+        for &(sent, at) in sent.iter().filter(|(_, at)| !self.findings.is_frameworks(*at)) {
+            if let Some(fault) = (Comparison { ev, is_whole: false }).of(sent, declared) {
+                let message = format!("this reply contradicts the type argument of `res`: {fault}");
+                let remedy = "Correct the type or the reply. The document follows the reply.";
+                self.findings.warn(Code::ResponseMismatch, at, message, remedy);
+            }
+        }
+        let merged =
+            sent.iter().map(|(sent, _)| Merger::new(ev).merge(*sent, declared)).collect_vec();
+        if merged.iter().all(|it| it.agrees) {
+            return (
+                self.promised(Role::Response, at, |it| it.schema(declared)),
+                Evidence::Declared,
+            );
+        }
+        let value = ev.union(merged.iter().map(|it| it.value));
+        let mut schema = self.inferred(Role::Inferred, at, |describer| describer.schema(value));
+        let is_spelled_out = match &schema.kind {
+            Kind::Object(shape) => shape.entity.is_none() && !shape.properties.is_empty(),
+            other => matches!(other, Kind::AnyOf(_)),
         };
-        let message = format!("this reply contradicts the type argument of `res`: {fault}");
-        let remedy = "Correct the type or the reply. The document follows the reply.";
-        self.findings.warn(Code::ResponseMismatch, at, message, remedy);
-        (
-            self.inferred(Role::Response, at, |describer| describer.schema(corrected)),
-            Evidence::Inferred,
-        )
+        if let (Value::Named(named @ Named { args: [], .. }), true) =
+            (ev.resolve(declared), is_spelled_out)
+        {
+            reopen_empty_lists(&mut schema);
+            jsdoc::annotate(&mut schema, named.doc);
+            let words =
+                route.pattern.rsplit('/').filter(|it| !it.is_empty() && !it.starts_with(':'));
+            let qualifiers = words.chain([route.method.name()]).map(str::to_lowercase).collect();
+            let is_preferred = ev.is_frameworks(named);
+            schema = self.describer.add(Component {
+                name: named.name.into(),
+                qualifiers,
+                schema,
+                is_preferred,
+                ..Component::default()
+            });
+        }
+        (schema, Evidence::Inferred)
     }
 
-    fn add_reply(
-        &mut self,
-        responses: &mut Responses,
-        status: Status,
-        reply: &Reply<'a>,
-        declared: Option<&DeclaredReply<'a>>,
-    ) {
+    fn add_reply(&mut self, responses: &mut Responses, status: Status, reply: &Reply<'a>) {
         let Content::Of(media_type, sent) = reply.content else {
             return add(responses, status, None, Evidence::Inferred, Some(reply.at));
         };
-        let (schema, evidence) = match declared.filter(|_| media_type == JSON && is_success(status))
-        {
-            Some(declared) => self.checked(sent, reply.at, declared),
-            None if matches!(sent, Value::Bytes) && media_type != JSON => {
-                (Kind::Binary.into(), Evidence::Inferred)
-            }
-            None => (
-                self.inferred(Role::Inferred, reply.at, |describer| describer.schema(sent)),
-                Evidence::Inferred,
-            ),
+        let schema = match sent {
+            Value::Bytes if media_type != JSON => Kind::Binary.into(),
+            _ => self.inferred(Role::Inferred, reply.at, |describer| describer.schema(sent)),
         };
         // Most handlers' own errors are a bare message too, and share its component.
         let is_message = matches!(status, Status::Code(400..)) && schema == bare_message();
         let schema = if is_message { message_body(&mut self.describer) } else { schema };
         let content = (schema.kind != Kind::Never).then_some((media_type, schema));
-        add(responses, status, content, evidence, Some(reply.at));
+        add(responses, status, content, Evidence::Inferred, Some(reply.at));
     }
 
     /// Marks the responses of which nothing is known, and warns where that is a success.

@@ -51,7 +51,7 @@ impl<'a> Native<'a> for Request<'a> {
                 exchange.is_body_replaced.set(true);
             }
             _ if exchange.backend.keeps_request_member(name) => {
-                exchange.assigned.push(Prop::new(name, ev.deep_copy(value)));
+                exchange.assigned.push(Prop::new(name, value));
             }
             _ => {}
         }

@@ -169,7 +169,7 @@ fn record_input<'a>(
         api::Kind::Enum(_) => api::Kind::Never.into(),
         _ => input_of(describer, value, false),
     };
-    api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
+    api::Kind::Object(Box::new(ObjectShape { properties, additional, entity: None })).into()
 }
 
 fn object_input<'a>(
@@ -198,7 +198,7 @@ fn object_input<'a>(
         (None, Others::Refuse) => api::Kind::Never.into(),
         (None, Others::Check(schema)) => input_of(describer, schema, false),
     };
-    api::Kind::Object(Box::new(ObjectShape { properties, additional })).into()
+    api::Kind::Object(Box::new(ObjectShape { properties, additional, entity: None })).into()
 }
 
 /// A union merges its members, so it carries their mark of coercion.

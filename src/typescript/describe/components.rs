@@ -21,6 +21,10 @@ pub struct Pending<'a> {
 }
 
 impl<'a> Describer<'_, 'a> {
+    fn key(&self, address: usize) -> (usize, Role, &'static str) {
+        (address, self.role, if self.role == Role::Request { "" } else { self.audience })
+    }
+
     /// A reference to the component for `key`, which `work` describes once.
     pub fn component(
         &mut self,
@@ -29,14 +33,14 @@ impl<'a> Describer<'_, 'a> {
         at: Loc<'a>,
         work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a,
     ) -> Schema {
-        if let Some(Some(id)) = self.known.get(&(key, self.role)) {
+        if let Some(Some(id)) = self.known.get(&self.key(key)) {
             return Kind::Ref(*id).into();
         }
         let id = ComponentId(self.components.len());
         let role = match self.role {
             Role::Request => Some("Input"),
             Role::Inferred => Some("Inferred"),
-            Role::Response | Role::Loose => None,
+            Role::Response => None,
         };
         let folders = at
             .source
@@ -47,18 +51,19 @@ impl<'a> Describer<'_, 'a> {
         let folders = folders.take_while(|name| !matches!(&**name, "src" | "dist"));
         let is_inside =
             Path::new(at.source.path).iter().any(|part| part == "src" || part == "dist");
+        let is_framework_type = self.ev.framework_types.is_some_and(|it| it.is_published(at));
         self.components.push(Component {
-            name: if self.role == Role::Loose { format!("Partial{name}") } else { name.to_owned() },
+            name: name.to_owned(),
             qualifiers: role
                 .map(String::from)
                 .into_iter()
                 .chain(folders.filter(|_| is_inside).map(String::from))
                 .collect(),
-            is_framework_type: self.role != Role::Loose
-                && self.ev.record_types.is_some_and(|it| it.is_published(at)),
+            is_framework_type,
+            is_preferred: is_framework_type,
             schema: Schema::default(),
         });
-        self.known.insert((key, self.role), Some(id));
+        self.known.insert(self.key(key), Some(id));
         self.pending.push(Pending { id, role: self.role, at, work: self.ev.alloc(work) });
         Kind::Ref(id).into()
     }
@@ -76,6 +81,12 @@ impl<'a> Describer<'_, 'a> {
         Kind::Ref(*id).into()
     }
 
+    /// A reference to a schema that is finished already.
+    pub fn add(&mut self, component: Component) -> Schema {
+        self.components.push(component);
+        Kind::Ref(ComponentId(self.components.len() - 1)).into()
+    }
+
     /// Describes a thing in place, unless it turns out to hold itself.
     pub fn inline(
         &mut self,
@@ -84,7 +95,7 @@ impl<'a> Describer<'_, 'a> {
         at: Loc<'a>,
         work: impl Fn(&mut Describer<'_, 'a>) -> Schema + Copy + 'a,
     ) -> Schema {
-        let entry = (key, self.role);
+        let entry = self.key(key);
         if self.known.contains_key(&entry) {
             return self.component(key, name, at, work);
         }
@@ -109,26 +120,31 @@ impl<'a> Describer<'_, 'a> {
 
     pub(super) fn finish_components(&mut self) {
         let outer = (self.role, self.at, self.nodes, self.depth);
-        while let Some(Pending { id, role, at, work }) = self.pending.pop() {
-            (self.role, self.at, self.nodes, self.depth) = (role, Some(at), 0, 0);
-            self.ev.start_task();
-            self.components[id.0].schema = work(self);
-            if role == Role::Inferred {
-                reopen_empty_lists(&mut self.components[id.0].schema);
-            }
-        }
+        while self.describe_next_component() || self.describe_next_field() {}
         (self.role, self.at, self.nodes, self.depth) = outer;
+    }
+
+    fn describe_next_component(&mut self) -> bool {
+        let Some(Pending { id, role, at, work }) = self.pending.pop() else { return false };
+        (self.role, self.at, self.nodes, self.depth) = (role, Some(at), 0, 0);
+        self.ev.start_task();
+        self.components[id.0].schema = work(self);
+        if role == Role::Inferred {
+            reopen_empty_lists(&mut self.components[id.0].schema);
+        }
+        true
     }
 
     pub(super) fn named(&mut self, named: &'a Named<'a>) -> Schema {
         let outer = self.role;
-        if let Role::Inferred | Role::Loose = outer {
-            self.role = match self.ev.record_types.filter(|types| types.owns(named)) {
-                Some(types) if types.is_record(self.ev, named) => Role::Loose,
-                Some(_) => Role::Inferred,
-                None if named.args.is_empty() => Role::Response,
-                None => outer,
-            };
+        if outer != Role::Request && self.ev.is_frameworks(named) {
+            self.role = Role::Inferred;
+            let schema = self.schema(self.ev.loosened(Value::Named(named)));
+            self.role = outer;
+            return schema;
+        }
+        if outer == Role::Inferred && named.args.is_empty() {
+            self.role = Role::Response;
         }
         let schema = self.declared(named);
         self.role = outer;

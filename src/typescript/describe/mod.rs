@@ -1,6 +1,7 @@
 //! Turns values into schemas: what JSON makes of them.
 
 mod components;
+mod records;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
@@ -28,14 +29,16 @@ pub enum Role {
     Response,
     /// A response as the code builds it.
     Inferred,
-    /// One of the framework's types of records within an inferred response. Which of its fields were
-    /// loaded is not known, so none but `id` is promised.
-    Loose,
 }
 
 pub struct Describer<'e, 'a> {
     pub ev: &'e Evaluator<'a>,
     pub role: Role,
+    /// Whom the route is for. Each audience has its own components for entities.
+    pub audience: &'static str,
+    /// The route is the framework's own.
+    pub is_frameworks: bool,
+    entities: records::Entities<'a>,
     pub components: Vec<Component>,
     /// What was found unknown since they were last taken. Each has a place.
     pub gaps: Vec<Gap<'a>>,
@@ -43,7 +46,8 @@ pub struct Describer<'e, 'a> {
     defined: FxHashMap<&'static str, ComponentId>,
     /// The objects and lists being described, which may hold themselves.
     cells: Vec<usize>,
-    known: FxHashMap<(usize, Role), Option<ComponentId>>,
+    /// By a value's address, the role and the audience.
+    known: FxHashMap<(usize, Role, &'static str), Option<ComponentId>>,
     /// Named things that are still to be described. A queue keeps long chains off the stack.
     pending: Vec<components::Pending<'a>>,
     /// The declared types being described, outermost first.
@@ -60,6 +64,9 @@ impl<'e, 'a> Describer<'e, 'a> {
         Describer {
             ev,
             role: Role::Request,
+            audience: "",
+            is_frameworks: false,
+            entities: records::Entities::default(),
             components: Vec::new(),
             gaps: Vec::new(),
             defined: FxHashMap::default(),
@@ -83,11 +90,12 @@ impl<'e, 'a> Describer<'e, 'a> {
         result
     }
 
-    pub fn finish(self) -> anyhow::Result<Vec<Component>> {
+    pub fn finish(mut self) -> anyhow::Result<Vec<Component>> {
         anyhow::ensure!(
             self.nodes_in_all <= MAX_NODES_IN_ALL,
             "the project's schemas pass the limit of {MAX_NODES_IN_ALL} nodes"
         );
+        self.entities.write(&mut self.components);
         Ok(self.components)
     }
 
@@ -186,7 +194,7 @@ impl<'e, 'a> Describer<'e, 'a> {
             Value::Union(cases) => {
                 let cases = cases.iter().map(|case| self.schema(*case)).collect();
                 match self.role {
-                    Role::Inferred | Role::Loose => Schema::merged(cases),
+                    Role::Inferred => Schema::merged(cases),
                     Role::Request | Role::Response => Schema::any_of(cases),
                 }
             }
@@ -257,20 +265,8 @@ impl<'e, 'a> Describer<'e, 'a> {
         {
             return self.schema(map);
         }
-        let record_types = ev.record_types.filter(|_| self.role == Role::Loose);
-        let loaded = |prop: &Prop<'a>| match record_types {
-            Some(types)
-                if !matches!(
-                    ev.force(prop.value),
-                    Value::Function(_) | Value::Never | Value::Undefined
-                ) =>
-            {
-                types.loaded(ev, object, prop)
-            }
-            _ => *prop,
-        };
         let mut properties: Vec<_> =
-            object.props.iter().filter_map(|prop| self.property(&loaded(prop))).collect();
+            object.props.iter().filter_map(|prop| self.property(prop)).collect();
         let mut additional = Schema::default();
         match object.rest {
             Some(rest) if rest.is_tracked() => {
@@ -288,7 +284,8 @@ impl<'e, 'a> Describer<'e, 'a> {
             }
             None => {}
         }
-        Kind::Object(Box::new(ObjectShape { properties, additional })).into()
+        let entity = object.record.and_then(|record| self.entity_use(record, object));
+        Kind::Object(Box::new(ObjectShape { properties, additional, entity })).into()
     }
 
     /// `None` for what JSON leaves out.
@@ -310,7 +307,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         let absent = || match ev.force(value) {
             Value::Undefined | Value::Function(_) => true,
             Value::Unknown(_) | Value::Any | Value::Error | Value::Global(_) => {
-                matches!(self.role, Role::Inferred | Role::Loose)
+                matches!(self.role, Role::Inferred)
             }
             Value::Union(cases) => cases.iter().any(|case| self.may_be_absent(*case)),
             native @ Value::Native(_) => match native.as_parsed() {

@@ -173,7 +173,7 @@ impl<'a> Evaluator<'a> {
         let code = find(Flavour::Code)?;
         match self.sources.reading(code) {
             Reading::Code => Ok(code),
-            Reading::Declarations => find(Flavour::Types),
+
             Reading::Types => {
                 let cause =
                     format!("it comes from the package `{specifier}`, whose code is not read");

@@ -21,6 +21,9 @@ pub trait Proxy<'a> {
         name: &str,
         call: &Call<'a>,
     ) -> Option<Value<'a>>;
+
+    /// Whether steps run only once their results are needed.
+    fn defers(&self) -> bool;
 }
 
 /// What belongs to the running request. Shared work starts without it.
@@ -65,6 +68,13 @@ impl<'a> Evaluator<'a> {
     /// What [`as_handler`](Self::as_handler) was given for the running request.
     pub fn context(&self) -> Option<Value<'a>> {
         self.request.context.get()
+    }
+
+    pub(super) fn in_context<T>(&self, context: Option<Value<'a>>, work: impl FnOnce() -> T) -> T {
+        let outer = self.request.context.replace(context);
+        let result = work();
+        self.request.context.set(outer);
+        result
     }
 
     pub fn proxy(&self) -> Option<&'a dyn Proxy<'a>> {

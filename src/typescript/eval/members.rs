@@ -2,7 +2,7 @@
 
 use super::{Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
-use crate::typescript::library::{RecordTypes, Space};
+use crate::typescript::library::Space;
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
 
@@ -18,6 +18,9 @@ impl<'a> Evaluator<'a> {
         optional: bool,
         at: Loc<'a>,
     ) -> Value<'a> {
+        if object.is_pending() {
+            return self.deferred(move |ev| ev.index(ev.resolve(object), key, optional, at));
+        }
         let read = |case: Value<'a>| match self.force(case) {
             Value::Undefined | Value::Null if optional || self.proxy().is_some() => {
                 Value::Undefined
@@ -49,22 +52,21 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_frameworks(&self, named: &Named<'a>) -> bool {
-        self.record_types.is_some_and(|types| types.owns(named))
+        self.framework_types.is_some_and(|types| types.owns(named))
     }
 
-    /// What is known of a case that is one of the framework's types of records.
-    fn record_types_of(&self, case: Value<'a>) -> Option<&'a dyn RecordTypes<'a>> {
-        let Value::Named(named) = case else { return None };
-        self.record_types.filter(|types| self.in_handler() && types.is_record(self, named))
+    /// What a value of one of the framework's types, or of a part of one, may really be.
+    pub fn loosened(&self, ty: Value<'a>) -> Value<'a> {
+        self.framework_types.map_or(ty, |types| types.loosened(self, ty))
     }
 
-    /// As `plain`, but such a record has only what it surely holds.
-    pub(super) fn loaded(&self, case: Value<'a>) -> Value<'a> {
-        match (self.record_types_of(case), self.plain(case)) {
-            (Some(types), Value::Object(object)) => {
-                let mut props = Props::of(object);
-                props.iter_mut().for_each(|prop| *prop = types.loaded(self, object, prop));
-                props.finish(self)
+    /// As `plain`, but in a handler one of the framework's types has only what it surely holds.
+    pub fn loaded(&self, case: Value<'a>) -> Value<'a> {
+        match (case, self.plain(case)) {
+            (Value::Named(named), Value::Object(_))
+                if self.in_handler() && self.is_frameworks(named) =>
+            {
+                self.plain(self.loosened(case))
             }
             (_, content) => content,
         }
@@ -77,16 +79,17 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         at: Loc<'a>,
     ) -> Value<'a> {
-        match content {
+        match if let Value::Object(_) = content { self.loaded(case) } else { content } {
             Value::Object(object) => match (self.prop(object, name), object.rest) {
-                (Some(prop), _) if let Some(types) = self.record_types_of(case) => {
-                    self.read(&types.loaded(self, object, prop))
-                }
                 (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
                 (Some(prop), _) if object.exact => self.resolve(prop.value),
                 (Some(prop), _) => prop.value,
                 (None, Some(rest)) if rest.is_tracked() => self.member(rest, name, at),
                 (None, Some(rest)) => self.or_undefined(rest),
+                (None, None) if let Some(record) = object.record => {
+                    let unlisted = record.unlisted(self).iter().find(|prop| prop.name == name);
+                    unlisted.map_or(Value::UNKNOWN, |prop| self.read(prop))
+                }
                 (None, None) if object.exact => Value::Undefined,
                 (None, None) => Value::UNKNOWN,
             },

@@ -22,6 +22,7 @@ mod barrels;
 mod budget;
 mod calls;
 mod classes;
+mod deferred;
 mod expressions;
 mod imports;
 mod isolation;
@@ -52,7 +53,7 @@ pub use self::objects::Props;
 pub(super) use self::operators::{agreed, decided};
 pub use self::scope::Scope;
 use super::files::{Loc, Source, Sources};
-use super::library::{Library, RecordTypes, Space};
+use super::library::{FrameworkTypes, Library, Space};
 use super::value::*;
 
 /// A module's address, and a name in it.
@@ -65,7 +66,7 @@ pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
     pub sources: &'a Sources<'a>,
     libraries: Vec<&'a dyn Library<'a>>,
-    pub(super) record_types: Option<&'a dyn RecordTypes<'a>>,
+    pub(super) framework_types: Option<&'a dyn FrameworkTypes<'a>>,
     /// What `process.cwd()` gives.
     pub(super) working_folder: &'a str,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
@@ -104,14 +105,14 @@ impl<'a> Evaluator<'a> {
             regexes: RefCell::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
-            record_types: None,
+            framework_types: None,
             budget: budget::Budget::new(arena),
             broken: Cell::new(None),
         }
     }
 
-    pub fn with_record_types(self, record_types: &'a dyn RecordTypes<'a>) -> Self {
-        Evaluator { record_types: Some(record_types), ..self }
+    pub fn with_framework_types(self, framework_types: &'a dyn FrameworkTypes<'a>) -> Self {
+        Evaluator { framework_types: Some(framework_types), ..self }
     }
 
     /// Fails where a file that the evaluation needed does not parse, or memory has run out.
@@ -159,9 +160,11 @@ impl<'a> Evaluator<'a> {
         task: &'a Task,
         work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
     ) -> Value<'a> {
-        Value::Lazy(
-            self.alloc(Thunk { state: Cell::new(ThunkState::Pending(self.alloc(work))), task }),
-        )
+        Value::Lazy(self.alloc(Thunk {
+            state: Cell::new(ThunkState::Pending(self.alloc(work))),
+            task,
+            is_deferred: false,
+        }))
     }
 
     /// Works out what is lazy. A name or a cell stays.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use crate::typescript::files::Loc;
+use crate::typescript::library::Record;
 use crate::typescript::value::*;
 
 /// Up to this many props, a search beats an index.
@@ -17,6 +18,7 @@ pub struct Props<'a> {
     pub rest: Option<Value<'a>>,
     pub exact: bool,
     pub label: Option<(&'a str, Loc<'a>)>,
+    pub record: Option<&'a dyn Record<'a>>,
 }
 
 impl<'a> Props<'a> {
@@ -30,6 +32,7 @@ impl<'a> Props<'a> {
             list: object.props.to_vec(),
             rest: object.rest,
             exact: object.exact,
+            record: object.record,
             ..Props::default()
         }
     }
@@ -60,6 +63,14 @@ impl<'a> Props<'a> {
         self.positions.clear();
     }
 
+    /// A record keeps the key, as `undefined`, since one that it does not list may be there.
+    pub fn remove(&mut self, name: &'a str) {
+        match self.record {
+            Some(_) => self.set(Prop::new(name, Value::Undefined)),
+            None => self.retain(|prop| prop.name != name),
+        }
+    }
+
     pub fn add_rest(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
         self.rest = Some(ev.union(self.rest.into_iter().chain([value])));
     }
@@ -80,14 +91,19 @@ impl<'a> Props<'a> {
     }
 
     pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
-        let Props { rest, exact, label, .. } = self;
-        Value::Object(ev.alloc(Object {
+        Value::Object(self.into_object(ev))
+    }
+
+    pub fn into_object(self, ev: &Evaluator<'a>) -> &'a Object<'a> {
+        let Props { rest, exact, label, record, .. } = self;
+        ev.alloc(Object {
             props: ev.alloc_slice(&self.list),
             rest,
             exact,
             label,
+            record,
             ..Object::default()
-        }))
+        })
     }
 }
 
@@ -170,6 +186,7 @@ impl<'a> Evaluator<'a> {
         }
         let Some(merged) = merged else { return };
         props.exact &= merged.exact;
+        props.record = joined_record(props.record, merged.record);
         merged.rest.into_iter().for_each(|rest| props.add_over(self, rest));
         for prop in merged.list {
             match props.get(prop.name) {
@@ -192,6 +209,8 @@ impl<'a> Evaluator<'a> {
         }
         b.rest.into_iter().for_each(|rest| a.add_rest(self, rest));
         a.exact &= b.exact;
+
+        a.record = joined_record(a.record, b.record);
         a
     }
 
@@ -238,5 +257,18 @@ impl<'a> Evaluator<'a> {
                 }),
             other => other,
         }
+    }
+}
+
+/// What an object is a record of, once it has the fields of two.
+pub(super) fn joined_record<'a>(
+    a: Option<&'a dyn Record<'a>>,
+    b: Option<&'a dyn Record<'a>>,
+) -> Option<&'a dyn Record<'a>> {
+    match (a, b) {
+        (Some(a), Some(b)) => {
+            (a.entity() == b.entity()).then_some(if a.is_shared() { a } else { b })
+        }
+        _ => a.or(b),
     }
 }

@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
             self.change_object(&member.object, scope, &|object| {
                 let mut props = Props::of(object);
                 match key {
-                    Some(name) => props.retain(|prop| prop.name != name),
+                    Some(name) => props.remove(name),
                     None => object
                         .props
                         .iter()

@@ -57,12 +57,12 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn new_slot(&self, value: Value<'a>, is_heap: bool) -> Slot<'a> {
         let created = if self.in_handler() { self.paths.epoch.get() } else { 0 };
-        Slot { value: Cell::new(value), created, task: self.task(), is_heap }
+        Slot { value: Cell::new(value), created: Cell::new(created), task: self.task(), is_heap }
     }
 
     /// A variable for a library that every path of the request has had from its start.
     pub fn path_slot(&self, value: Value<'a>) -> &'a Slot<'a> {
-        self.alloc(Slot { created: 1, ..self.new_slot(value, false) })
+        self.alloc(Slot { created: Cell::new(1), ..self.new_slot(value, false) })
     }
 
     pub(in crate::typescript) fn variable(&self, value: Value<'a>) -> &'a Slot<'a> {
@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn write(&self, slot: &'a Slot<'a>, value: Value<'a>) {
         let old = self.set_for_request(slot, value);
-        if slot.created < self.paths.epoch.get() {
+        if slot.created.get() < self.paths.epoch.get() {
             self.paths.trail.borrow_mut().push((slot, old));
         }
     }
@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a> {
         let mut trail = self.paths.trail.borrow_mut();
         let from = mark.length.min(trail.len());
         for (slot, old) in trail.drain(from..).rev() {
-            if slot.created < keep_from {
+            if slot.created.get() < keep_from {
                 slot.value.set(old);
             }
         }
@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
         for (arrival, snapshot) in arrivals.iter().enumerate() {
             // A function's own variables end with it.
             let lives = |slot: &Slot| {
-                jump != Some(Jump::Return) || slot.is_heap || slot.created < mark.epoch
+                jump != Some(Jump::Return) || slot.is_heap || slot.created.get() < mark.epoch
             };
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
                 let position = *positions.entry(address(slot)).or_insert(values.len());
@@ -140,7 +140,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         for (slot, mut seen, _) in values {
-            if seen.len() < arrivals.iter().filter(|path| slot.created < path.epoch).count() {
+            if seen.len() < arrivals.iter().filter(|path| slot.created.get() < path.epoch).count() {
                 seen.insert(0, slot.get());
             }
             let joined = seen.into_iter().reduce(|a, b| self.join(slot, a, b, false));
@@ -188,7 +188,7 @@ impl<'a> Evaluator<'a> {
             result = if self.has_ended() { result } else { value };
             self.undo(mark, mark.epoch);
             let mut may_decide_anew = false;
-            let outer = changes.into_iter().filter(|(slot, _)| slot.created < mark.epoch);
+            let outer = changes.into_iter().filter(|(slot, _)| slot.created.get() < mark.epoch);
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
                 let before = slot.get();
                 let was_certain = before.constant().is_some() || before.is_nullish();

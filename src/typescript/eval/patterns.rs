@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
         if let Some(rest) = &pattern.rest {
             let mut props = Props::literal();
             self.spread_into(&mut props, value);
-            props.retain(|prop| !taken.contains(&prop.name));
+            taken.into_iter().for_each(|name| props.remove(name));
             self.unpack(rest, self.cell(props.finish(self)), scope, is_new);
         }
     }

@@ -3,14 +3,14 @@
 use super::expressions::position;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
-use crate::typescript::syntax::{Block, ForEach, Loop, Presence, Stmt, Switch, Try};
+use crate::typescript::syntax::{Block, ForEach, Let, Loop, Presence, Stmt, Switch, Try};
 use crate::typescript::value::*;
 
 /// In a handler, a longer list of objects is followed as one item.
 const ITEMS_IN_HANDLER: usize = 3;
 /// Lists that stand in the source, such as a middleware's public paths, decide which way code goes.
 const TABLE_ROWS_IN_HANDLER: usize = 24;
-const FIXED_ITEMS_IN_HANDLER: usize = 200;
+const FIXED_ITEMS_IN_HANDLER: usize = 256;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn enter(&self, block: &'a Block<'a>, scope: &'a Scope<'a>) -> &'a Scope<'a> {
@@ -34,6 +34,10 @@ impl<'a> Evaluator<'a> {
     fn step(&self, statement: &'a Stmt<'a>, scope: &'a Scope<'a>) {
         match *statement {
             Stmt::Empty => {}
+            Stmt::Expr(expr) if self.is_deferrable(expr, scope) => {}
+            Stmt::Let(Let { pattern, init, .. }) if self.is_deferrable(init, scope) => {
+                self.declare(pattern, self.deferred(move |ev| ev.expr(init, scope)), scope);
+            }
             Stmt::Expr(expr) => _ = self.expr(expr, scope),
             Stmt::Let(variable) => {
                 let value = self.expr(&variable.init, scope);
@@ -64,7 +68,7 @@ impl<'a> Evaluator<'a> {
         mut work: impl FnMut(Value<'a>, Value<'a>) -> Value<'a>,
     ) -> Vec<Item<'a>> {
         let is_fixed = |item: &Item<'a>| match item.value {
-            Value::Str(_) | Value::Regex(_) | Value::Function(_) => true,
+            Value::Str(_) | Value::String | Value::Regex(_) | Value::Function(_) => true,
             Value::Cell(slot) => slot.is_shared() && items.len() <= TABLE_ROWS_IN_HANDLER,
             other => other.is_opaque(),
         };

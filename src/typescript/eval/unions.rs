@@ -148,6 +148,7 @@ impl<'a> Evaluator<'a> {
         let rests = || a.rest.into_iter().chain(b.rest);
         props.rest = rests().next().map(|_| self.union(rests()));
         props.exact = a.exact && b.exact;
+        props.record = super::objects::joined_record(a.record, b.record);
         props.finish(self)
     }
 

@@ -35,8 +35,6 @@ pub struct PackageFolder {
 pub enum Reading {
     /// Values come from its code.
     Code,
-    /// Values are what its `.d.ts` declares.
-    Declarations,
     /// Only its types are read.
     Types,
 }

@@ -10,7 +10,7 @@ use super::models::{Model, models_in};
 use super::modules::Modules;
 use super::plural::singulars;
 use crate::backends::medusa::installed::{Installed, SCOPE};
-use crate::typescript::Evaluator;
+use crate::typescript::{Evaluator, Identity, Named, Prop, Value};
 
 /// Core's modules, each with the first words of those entities that do not start with its key.
 /// The words only spare us from fetching every package: the package says what exists.
@@ -31,24 +31,40 @@ pub const CORE_MODULES: &[(&str, &[&str])] = &[
     ("rbac", &[]),
     ("region", &["country"]),
     ("sales_channel", &[]),
+    ("settings", &["view", "property", "layout", "user_preference"]),
     ("stock_location", &[]),
     ("store", &[]),
     ("tax", &[]),
     ("translation", &["locale"]),
     ("user", &["invite"]),
+    ("workflow_engine_inmemory", &["workflow"]),
 ];
+
+type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
 pub struct Entities<'a> {
     pub(super) installed: &'a Installed<'a>,
+    /// Replies are described as a call gets them that does not name `fields`.
+    pub(super) default_fields: bool,
     pub modules: Modules<'a>,
     pub(super) links: Links<'a>,
     own: OnceCell<FxHashMap<&'a str, &'a Model<'a>>>,
-    by_name: RefCell<FxHashMap<&'a str, Option<&'a Model<'a>>>>,
+    by_name: Memo<&'a str, Option<&'a Model<'a>>>,
+    /// By a model's address, and the rules that hide some of its links if links count.
+    pub(super) reachable: Memo<(usize, Option<Vec<Identity<'a>>>), &'a [Prop<'a>]>,
+    /// By the address of one of Medusa's types.
+    pub(super) loosened: Memo<usize, Value<'a>>,
+    /// By a model's address, and whether it is for `/store`.
+    pub(super) http_types: Memo<(usize, bool), Option<&'a Named<'a>>>,
 }
 
 impl<'a> Entities<'a> {
-    pub fn new(installed: &'a Installed<'a>) -> Self {
+    pub fn new(installed: &'a Installed<'a>, default_fields: bool) -> Self {
         Entities {
+            default_fields,
+            reachable: Memo::default(),
+            loosened: Memo::default(),
+            http_types: Memo::default(),
             installed,
             modules: Modules::new(installed),
             links: Links::default(),
@@ -92,7 +108,7 @@ impl<'a> Entities<'a> {
         models.map_or(Vec::new(), |models| models_in(ev, models))
     }
 
-    fn core_entity(&'a self, ev: &Evaluator<'a>, key: &str) -> Option<&'a Model<'a>> {
+    pub(super) fn core_entity(&'a self, ev: &Evaluator<'a>, key: &str) -> Option<&'a Model<'a>> {
         let starts_with = |word: &str| {
             key.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
         };
@@ -116,7 +132,9 @@ impl<'a> Entities<'a> {
             .join("dist/models/index.js");
         let index = ev.module(index.to_str()?);
         let name = name.to_upper_camel_case();
-        let aliases = [name.clone(), module.to_upper_camel_case() + &name, name + "Item"];
+        let prefix = module.to_upper_camel_case();
+        let short = name.strip_prefix(&prefix).unwrap_or(&name).to_owned();
+        let aliases = [name.clone(), prefix + &name, name + "Item", short];
         aliases.iter().find_map(|alias| Model::of(ev, ev.export(index, ev.alloc_str(alias))?))
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Entities;
 use super::models::{ColumnKind, Model, Relation, new_column, new_model};
-use super::plural::is_plural_of;
+use super::plural::{is_plural_of, plural};
 use crate::backends::medusa::installed::is_medusas;
 use crate::typescript::{Evaluator, Loc, Prop, Value};
 
@@ -108,6 +108,24 @@ impl<'a> Entities<'a> {
         self.read_core_links(ev);
         let table = *self.links.tables.borrow().get(entry_point)?;
         Model::of(ev, table)
+    }
+
+    /// The fields that links give a model, but for those that lead to the links' own tables.
+    pub(super) fn link_names(&'a self, ev: &Evaluator<'a>, model: &'a Model<'a>) -> Vec<&'a str> {
+        self.read_own_links(ev);
+        let is_cores = model.module().is_some();
+        if is_cores {
+            self.read_core_links(ev);
+        }
+        let joins = self.links.joins.borrow().get(model.key).cloned().unwrap_or_default();
+        let name =
+            |it: &Join<'a>| if it.is_pluralised { ev.alloc_str(&plural(it.name)) } else { it.name };
+        joins
+            .iter()
+            .filter(|it| is_cores || !it.is_cores)
+            .map(name)
+            .filter(|name| !name.ends_with("_link") && !name.ends_with("_links"))
+            .collect()
     }
 
     /// A relation of a model's own, or one that a link gives it.

@@ -1,6 +1,9 @@
 //! Medusa's data layer: modules, models, links, and the queries and services that read them.
 
+mod choice;
+mod computed;
 mod entities;
+mod framework_types;
 mod joins;
 mod link_definitions;
 mod links;
@@ -8,13 +11,13 @@ mod models;
 mod modules;
 mod plural;
 mod query;
-mod record_types;
+mod records;
 mod selection;
 mod services;
 
+pub use choice::RESTRICTED_FIELDS;
 pub use entities::Entities;
 pub use links::{core_module, define_module};
 pub use models::{entity_type, model_builders};
-pub use query::{Query, query_members};
-pub use record_types::RecordTypes;
-pub use services::service;
+pub use query::Query;
+pub use services::{core_service, service};

@@ -4,7 +4,8 @@ use std::cell::OnceCell;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
-use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Props, Value};
+use crate::backends::medusa::installed::SCOPE;
+use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Props, Value};
 use better_any::tid;
 
 #[derive(Clone, Copy)]
@@ -35,7 +36,7 @@ pub struct Model<'a> {
     /// An object of columns.
     pub schema: Value<'a>,
     pub at: Loc<'a>,
-    row: OnceCell<Value<'a>>,
+    row: OnceCell<&'a Object<'a>>,
     entity_type: OnceCell<Value<'a>>,
 }
 
@@ -133,6 +134,32 @@ impl<'a> Model<'a> {
         ev.downcast(value)
     }
 
+    /// The package of one of core's models, without its scope.
+    pub fn module(&self) -> Option<&'a str> {
+        self.at.source.package?.strip_prefix(SCOPE)
+    }
+
+    /// The names of its columns and relations.
+    pub fn names(&self, ev: &Evaluator<'a>) -> impl Iterator<Item = &'a str> {
+        self.columns(ev).into_iter().map(|(name, _)| name)
+    }
+
+    pub fn is_foreign_key(&self, ev: &Evaluator<'a>, name: &str) -> bool {
+        name.ends_with("_id") && ev.field(self.schema, name).is_none()
+    }
+
+    /// Whether its own table holds the key of a relation.
+    pub fn has_key_of(&self, ev: &Evaluator<'a>, name: &str) -> bool {
+        let has_key = |it: &Column<'a>| matches!(it.kind, ColumnKind::Relation { key_options: Some(options), .. } if ev.field(options, "foreignKey").is_none());
+        self.column(ev, name).is_some_and(has_key)
+    }
+
+    /// Whether a type has enough of its columns to be meant for it.
+    pub fn resembles(&self, ev: &Evaluator<'a>, ty: &'a Object<'a>) -> bool {
+        let shared = self.row(ev).props.iter().filter(|it| ev.prop(ty, it.name).is_some()).count();
+        3 * shared >= self.row(ev).props.len().min(ty.props.len())
+    }
+
     pub fn column(&self, ev: &Evaluator<'a>, name: &str) -> Option<&'a Column<'a>> {
         ev.downcast(ev.field(self.schema, name)?)
     }
@@ -148,11 +175,11 @@ impl<'a> Model<'a> {
     }
 
     /// Every stored column, with those that Medusa adds.
-    pub fn row(&self, ev: &Evaluator<'a>) -> Value<'a> {
-        *self.row.get_or_init(|| ev.shared(|| self.build_row(ev)))
+    pub fn row(&self, ev: &Evaluator<'a>) -> &'a Object<'a> {
+        self.row.get_or_init(|| ev.shared(|| self.build_row(ev)))
     }
 
-    fn build_row(&self, ev: &Evaluator<'a>) -> Value<'a> {
+    fn build_row(&self, ev: &Evaluator<'a>) -> &'a Object<'a> {
         let mut props = Props::default();
         for (name, column) in self.columns(ev) {
             let Some(column) = column.filter(|column| !column.is_computed) else {
@@ -174,6 +201,10 @@ impl<'a> Model<'a> {
                 ColumnKind::Plain(value) => add(name, value),
                 // A table of settings keeps texts and numbers in its `value`.
                 ColumnKind::Json if name.ends_with("value") => add(name, Value::Any),
+                // Core's validators take only an object here.
+                ColumnKind::Json if name == "metadata" && self.module().is_some() => {
+                    add(name, ev.record(Value::Any))
+                }
                 // Its type says object, but stores keep lists in it just as often.
                 ColumnKind::Json => {
                     add(name, ev.union([ev.record(Value::Any), ev.array_of(Value::Any)]))
@@ -197,8 +228,7 @@ impl<'a> Model<'a> {
         props.set(Prop::new("created_at", Value::Date));
         props.set(Prop::new("updated_at", Value::Date));
         props.set(Prop::new("deleted_at", ev.or_null(Value::Date)));
-        props.label = Some((ev.alloc_str(&self.key.to_upper_camel_case()), self.at));
-        props.finish(ev)
+        props.into_object(ev)
     }
 
     /// A column is `None` where it could not be evaluated.
@@ -208,8 +238,7 @@ impl<'a> Model<'a> {
     }
 
     fn build_entity_type(&self, ev: &Evaluator<'a>) -> Value<'a> {
-        let Value::Object(row) = self.row(ev) else { return Value::UNKNOWN };
-        let mut props = Props::of(row);
+        let mut props = Props::of(self.row(ev));
         for (name, column) in self.columns(ev) {
             if let Some(&Column {
                 kind: ColumnKind::Relation { target, is_list, .. },
@@ -223,7 +252,8 @@ impl<'a> Model<'a> {
                     .set(Prop::optional(name, if is_nullable { ev.or_null(other) } else { other }));
             }
         }
-        props.label = row.label.map(|(name, at)| (ev.alloc_str(&format!("{name}Entity")), at));
+        props.label =
+            Some((ev.alloc_str(&format!("{}Entity", self.key.to_upper_camel_case())), self.at));
         props.finish(ev)
     }
 }

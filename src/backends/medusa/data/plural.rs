@@ -32,3 +32,13 @@ pub fn is_plural_of(word: &str, singular: &str) -> bool {
         word.strip_suffix(plural).is_some_and(|stem| singular.strip_suffix(ending) == Some(stem))
     })
 }
+
+/// By the regular endings only.
+pub fn plural(word: &str) -> String {
+    let hisses = ["ss", "us", "x", "z", "ch", "sh"].iter().any(|ending| word.ends_with(ending));
+    match word.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
+        Some(stem) => format!("{stem}ies"),
+        None if hisses => format!("{word}es"),
+        None => format!("{}s", word.trim_end_matches('s')),
+    }
+}

@@ -4,7 +4,7 @@ use super::Entities;
 use super::selection::Selection;
 use crate::backends::medusa::errors::may_not_find;
 use crate::http::{Exchange, Phase};
-use crate::typescript::{Call, Evaluator, Item, Loc, Native, Presence, Prop, Props, Value};
+use crate::typescript::{Call, Evaluator, Item, Loc, Native, Prop, Value};
 use better_any::tid;
 
 /// A page's `skip` and `take` are those that were given, whatever they are.
@@ -51,7 +51,7 @@ tid!(Query<'a>);
 
 impl<'a> Native<'a> for Query<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        ev.promise(self.remote_query(ev, call.arg(0), call.at))
+        ev.promise(self.remote_query(ev, call.arg(0), call.arg(1), call.at))
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
@@ -61,23 +61,19 @@ impl<'a> Native<'a> for Query<'a> {
 }
 
 impl<'a> Query<'a> {
-    /// With `has_one`, a query that finds nothing throws.
+    /// With `has_one`, the query is known to find a record.
     fn rows(
         self,
         ev: &Evaluator<'a>,
         entity: Value<'a>,
         fields: Value<'a>,
         has_one: bool,
-        at: Loc<'a>,
     ) -> Value<'a> {
-        if has_one {
-            may_not_find(ev, at);
-        }
         if Exchange::current(ev).is_none_or(|it| it.phase.get() != Phase::Handler) {
             return ev.array_of(Value::UNKNOWN);
         }
         let selection = Selection::of(ev, fields);
-        let record = ev.map_cases(entity, &|name| {
+        let record = ev.map_cases(ev.non_nullish(entity), &|name| {
             self.0.record(ev, ev.text(name).and_then(|it| self.0.entity(ev, it)), &selection)
         });
         let items = [Item::one(record), Item::many(record)];
@@ -93,13 +89,9 @@ impl<'a> Query<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let part = |name| ev.member(config, name, at);
-        let data = self.rows(
-            ev,
-            part("entity"),
-            part("fields"),
-            ev.is_set(options, "throwIfKeyNotFound"),
-            at,
-        );
+        let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
+            || is_just_written(ev, config);
+        let data = self.rows(ev, part("entity"), part("fields"), has_one);
         let name = if method == "index" { "estimate_count" } else { "count" };
         let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
         let is_paged = ev.field(part("pagination"), "skip").is_some();
@@ -121,25 +113,32 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub fn remote_query(self, ev: &Evaluator<'a>, config: Value<'a>, at: Loc<'a>) -> Value<'a> {
+    fn remote_query(
+        self,
+        ev: &Evaluator<'a>,
+        config: Value<'a>,
+        options: Value<'a>,
+        at: Loc<'a>,
+    ) -> Value<'a> {
         let entity = ev
             .field(config, "entryPoint")
             .or_else(|| ev.field(config, "entity"))
             .unwrap_or(Value::UNKNOWN);
-        let rows = self.rows(ev, entity, ev.member(config, "fields", at), false, at);
+        let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
+            || is_just_written(ev, config);
+        let rows = self.rows(ev, entity, ev.member(config, "fields", at), has_one);
         let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
         rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
     }
 
     pub fn remote_query_step(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let (config, at) = (call.arg(0), call.at);
-        let has_one = ev.is_set(config, "throw_if_key_not_found");
+        let has_one = throws_if_missing(ev, ev.is_set(config, "throw_if_key_not_found"), at);
         let rows = self.rows(
             ev,
             ev.member(config, "entry_point", at),
             ev.member(config, "fields", at),
             has_one,
-            at,
         );
         if ev.field(config, "list").and_then(|flag| ev.truth(flag)) == Some(false) {
             first(ev, rows, at)
@@ -155,7 +154,7 @@ impl<'a> Query<'a> {
             [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at)),
             _ => (config, call.arg(3)),
         };
-        self.rows(ev, entity, fields, false, at)
+        self.rows(ev, entity, fields, is_just_written(ev, config))
     }
 
     pub fn refetch_one(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
@@ -177,45 +176,26 @@ impl<'a> Query<'a> {
     }
 }
 
-/// What a query's validator puts on the request. `data` is what its schema gives out.
-pub fn query_members<'a>(ev: &Evaluator<'a>, data: Value<'a>, config: Value<'a>) -> Vec<Prop<'a>> {
-    let query_config = ev.lazy(move |ev| {
-        // A caller who may pass `fields` can take the defaults away, all but the key.
-        let least = if ev.field(ev.plain(data), "fields").is_some() {
-            Presence::Optional
-        } else {
-            Presence::One
-        };
-        let defaults = ev.field(config, "defaults").map_or(&[][..], |it| ev.iterate(it));
-        let mut fields: Vec<_> = defaults
-            .iter()
-            .map(|item| Item { presence: item.presence.max(least), ..*item })
-            .collect();
-        fields
-            .iter_mut()
-            .filter(|item| ev.text(item.value) == Some("id"))
-            .for_each(|item| item.presence = Presence::One);
-        fields.extend(fields.is_empty().then_some(Item::many(Value::String)));
-        let bounds = ["skip", "take"].map(|name| Prop::new(name, Value::Number));
-        let mut props = Props::default();
-        props.set(Prop::new("fields", ev.list(&fields)));
-        props.set(Prop::new(
-            "pagination",
-            ev.object(if ev.is_set(config, "isList") { &bounds } else { &[] }),
-        ));
-        props.finish(ev)
-    });
-    let list_config = ev.object(&[
-        Prop::new("skip", Value::Number),
-        Prop::new("take", Value::Number),
-        Prop::new("select", Value::UNKNOWN),
-    ]);
-    let configs = ["queryConfig", "remoteQueryConfig"].map(|name| Prop::new(name, query_config));
-    let lists = ["listConfig", "retrieveConfig"].map(|name| Prop::new(name, list_config));
-    let parsed = ["validatedQuery", "filterableFields"].map(|name| Prop::new(name, data));
-    [configs, lists, parsed].concat()
-}
-
 fn first<'a>(ev: &Evaluator<'a>, rows: Value<'a>, at: Loc<'a>) -> Value<'a> {
     ev.member(rows, "0", at)
+}
+
+fn throws_if_missing<'a>(ev: &Evaluator<'a>, is_asked: bool, at: Loc<'a>) -> bool {
+    if is_asked {
+        may_not_find(ev, at);
+    }
+    is_asked
+}
+
+/// Whether a query asks for the record whose id one of core's workflows has just given.
+fn is_just_written<'a>(ev: &Evaluator<'a>, config: Value<'a>) -> bool {
+    let Value::Object(config) = ev.force(config) else { return false };
+    config.props.iter().any(|prop| match prop.name {
+        "id" | "idOrFilter" => prop.value.is_deferred(),
+        "variables" | "filters" => {
+            matches!(prop.value, Value::Cell(_))
+                && ev.deeper(|| is_just_written(ev, prop.value)) == Some(true)
+        }
+        _ => false,
+    })
 }

@@ -1,11 +1,12 @@
 //! The methods that `MedusaService` generates for each model.
 
 use super::Entities;
+use super::computed::order_preview;
 use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
-use crate::backends::medusa::errors::may_not_find;
-use crate::http::{Exchange, InputValue};
+use crate::backends::medusa::errors::{may_not_find, may_refuse_write};
+use crate::http::{Exchange, InputValue, is_writing_method};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Loc, Native, Presence, Prop, Props, Value};
 use better_any::tid;
@@ -62,28 +63,22 @@ impl<'a> Service<'a> {
         name: &str,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
-        let (verb, noun) =
-            VERBS.iter().find_map(|(prefix, verb)| Some((*verb, name.strip_prefix(prefix)?)))?;
+        let (verb, noun) = split(name)?;
         let Value::Object(models) = ev.force(self.models) else { return None };
         let keyed =
             |key: String| models.props.iter().find(|prop| prop.name.eq_ignore_ascii_case(&key));
         let model = Model::of(ev, singulars(noun).find_map(keyed)?.value);
-        let record = |config| self.entities.record(ev, model, &selection(ev, config, call.at));
-        let list = |record| ev.cell(ev.array_of(record));
-        if let Some(exchange) = Exchange::current(ev)
-            && !matches!(verb, Verb::List | Verb::ListAndCount | Verb::Retrieve)
-        {
-            exchange.writes.set(true);
+        if let Some(found) = read(ev, self.entities, verb, model, call) {
+            return Some(found);
         }
+        let list = |record| ev.cell(ev.array_of(record));
+        Exchange::current(ev).into_iter().for_each(|exchange| exchange.writes.set(true));
         Some(match verb {
-            Verb::List => list(record(call.arg(1))),
-            Verb::ListAndCount => ev.list_of([list(record(call.arg(1))), Value::Number]),
-            Verb::Retrieve => {
-                may_not_find(ev, call.at);
-                record(call.arg(1))
-            }
             Verb::Create | Verb::Update => {
-                let (given, record) = (call.arg(0), record(Value::Undefined));
+                let (given, record) = (
+                    call.arg(0),
+                    self.entities.record(ev, model, &selection(ev, Value::Undefined, call.at)),
+                );
                 if let Some(model) = model {
                     mark_absent(ev, model, record, given, verb == Verb::Create);
                     self.observe_written(ev, model, call);
@@ -102,13 +97,13 @@ impl<'a> Service<'a> {
                 })
             }
             Verb::Delete => Value::Undefined,
-            Verb::SoftDelete | Verb::Restore => Value::UNKNOWN,
+            _ => Value::UNKNOWN,
         })
     }
 
     /// What a request hands straight to `create` or `update` has the model's columns.
     fn observe_written(&self, ev: &Evaluator<'a>, model: &'a Model<'a>, call: &Call<'a>) {
-        let Value::Object(row) = model.row(ev) else { return };
+        let row = model.row(ev);
         let columns = ev.lazy(move |ev| {
             let mut props = Props::of(row);
             props.retain(|prop| {
@@ -137,6 +132,68 @@ fn is_whole_body<'a>(ev: &Evaluator<'a>, value: Value<'a>) -> bool {
         .is_some_and(|it| it.input.parent.is_none() && it.input.part == Part::Body)
 }
 
+fn split(method: &str) -> Option<(Verb, &str)> {
+    VERBS.iter().find_map(|(prefix, verb)| Some((*verb, method.strip_prefix(prefix)?)))
+}
+
+/// `None` for a verb that writes.
+fn read<'a>(
+    ev: &Evaluator<'a>,
+    entities: &'a Entities<'a>,
+    verb: Verb,
+    model: Option<&'a Model<'a>>,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
+    let record = || entities.record(ev, model, &selection(ev, call.arg(1), call.at));
+    let list = || ev.cell(ev.array_of(record()));
+    match verb {
+        Verb::List => Some(list()),
+        Verb::ListAndCount => Some(ev.list_of([list(), Value::Number])),
+        Verb::Retrieve => {
+            may_not_find(ev, call.at);
+            Some(record())
+        }
+        _ => None,
+    }
+}
+
+/// The service of one of core's modules. Its models tell what it reads, and its type the rest.
+struct CoreService<'a> {
+    entities: &'a Entities<'a>,
+    key: &'a str,
+    declared: Value<'a>,
+}
+tid!(CoreService<'a>);
+
+pub fn core_service<'a>(
+    ev: &Evaluator<'a>,
+    entities: &'a Entities<'a>,
+    key: &'a str,
+) -> Option<Value<'a>> {
+    Some(ev.native(CoreService {
+        entities,
+        key,
+        declared: entities.modules.core_service(ev, key)?,
+    }))
+}
+
+impl<'a> Native<'a> for CoreService<'a> {
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let CoreService { entities, key, declared } = *self;
+        let generated = split(name).and_then(|(verb, noun)| {
+            let model = singulars(noun).find_map(|name| entities.core_model(ev, key, &name))?;
+            read(ev, entities, verb, Some(model), call)
+        });
+        let found = generated.or_else(|| {
+            ((key, name) == ("order", "previewOrderChange")).then(|| order_preview(ev, entities))?
+        });
+        if found.is_none() && is_writing_method(name) {
+            may_refuse_write(ev, call.at);
+        }
+        Some(found.map_or_else(|| ev.invoke(ev.force(declared), name, call), |it| ev.promise(it)))
+    }
+}
+
 /// A created record lacks each empty foreign key, and an updated one each column that was given as
 /// `undefined`.
 fn mark_absent<'a>(
@@ -152,7 +209,7 @@ fn mark_absent<'a>(
     let has = |value, wanted: fn(&Value) -> bool| ev.cases(value).iter().any(wanted);
     let is_absent = |column: &Prop<'a>| match (is_new, ev.force(data)) {
         _ if !has(column.value, |case| matches!(case, Value::Null)) => false,
-        (true, _) => column.name.ends_with("_id") && ev.field(model.schema, column.name).is_none(),
+        (true, _) => model.is_foreign_key(ev, column.name),
         (false, Value::Object(data)) => ev.prop(data, column.name).is_some_and(|prop| {
             has(prop.value, |case| case.is_open() || matches!(case, Value::Undefined))
         }),
@@ -173,7 +230,7 @@ fn selection<'a>(ev: &Evaluator<'a>, config: Value<'a>, at: Loc<'a>) -> Selectio
         _ => ev.member(case, "select", at),
     });
     let has_no_select = ev.force(select).is_nullish();
-    selection.add_all(ev, ev.iterate(select), "");
+    selection.add_all(ev, ev.iterate(select));
     if ev.cases(select).iter().any(|case| case.is_nullish()) {
         selection.add("*", "", has_no_select);
     }

@@ -19,6 +19,7 @@ pub struct Entry<'a> {
     pub methods: Option<Vec<String>>,
     pub middlewares: Value<'a>,
     pub additional_data: Option<Value<'a>>,
+    pub has_policies: bool,
     /// False where a condition decides whether it is in the list.
     pub is_sure: bool,
     /// The `middlewares.ts` that lists it.
@@ -155,6 +156,7 @@ fn entry<'a>(
         // Most of core's are never needed, and nor are the files of their validators.
         middlewares: ev.lazy(move |ev| ev.field(value, "middlewares").unwrap_or(Value::Undefined)),
         additional_data: ev.field(value, "additionalDataValidator"),
+        has_policies: matches!(ev.force(value), Value::Object(it) if ev.prop(it, "policies").is_some()),
         is_sure: true,
         file,
     })

@@ -17,9 +17,12 @@ use self::files::File;
 pub use self::files::Files;
 use self::handlers::Handler;
 use self::order::Key;
-use super::middlewares::ADDITIONAL_DATA;
+use super::config::Config;
+use super::data::RESTRICTED_FIELDS;
+use super::flags::has_module;
+use super::middlewares::{self, ADDITIONAL_DATA};
 use super::{Medusa, security};
-use crate::api::Method;
+use crate::api::{Method, Origin};
 use crate::diagnostic::Code;
 use crate::http::Findings;
 use crate::http::matcher::Matcher;
@@ -40,6 +43,7 @@ struct Pattern<'r, 'a> {
 pub struct Router<'r, 'a> {
     ev: &'r Evaluator<'a>,
     medusa: &'a Medusa<'a>,
+    config: &'r Config<'a>,
     findings: &'r Findings,
     files: &'r Files<'r>,
     entries: Entries<'a>,
@@ -56,6 +60,7 @@ impl<'r, 'a> Router<'r, 'a> {
     pub fn new(
         ev: &'r Evaluator<'a>,
         medusa: &'a Medusa<'a>,
+        config: &'r Config<'a>,
         files: &'r Files<'r>,
         findings: &'r Findings,
     ) -> Self {
@@ -91,7 +96,18 @@ impl<'r, 'a> Router<'r, 'a> {
         let settings =
             order::sorted(&keys, order::OF_SETTINGS).into_iter().map(|at| settings[at]).collect();
         let is_matched = vec![Cell::new(false); entries.all.len()];
-        Router { ev, medusa, findings, files, entries, patterns, by_start, settings, is_matched }
+        Router {
+            ev,
+            medusa,
+            config,
+            findings,
+            files,
+            entries,
+            patterns,
+            by_start,
+            settings,
+            is_matched,
+        }
     }
 
     fn handlers<'s>(&self, pattern: &'s Pattern<'r, 'a>) -> &'s [Handler<'r, 'a>] {
@@ -109,7 +125,31 @@ impl<'r, 'a> Router<'r, 'a> {
                     self.handlers(pattern).iter().filter(move |handler| is_described(handler.file));
                 handlers.filter_map(|handler| self.route(pattern.text, *handler))
             })
+            .chain(self.health())
             .collect()
+    }
+
+    /// `medusa start` adds it after all other routes.
+    fn health(&self) -> Option<Route<'a>> {
+        let file = self
+            .files
+            .middlewares
+            .first()
+            .filter(|it| self.files.with_core && it.layer.origin == Origin::Core)?;
+        if self.patterns.iter().any(|it| self.answers(it, Method::Get, "/health")) {
+            return None;
+        }
+        let value = self.ev.function(|ev, call| {
+            middlewares::answer(ev, call, 200.0, "send", Value::String);
+            Value::Undefined
+        });
+        let module = self.ev.module(&file.path);
+        let mut route = self.route(
+            "/health",
+            Handler { method: Method::Get, file, module, value, site: None, feature_flag: None },
+        )?;
+        route.handler.docs = vec!["Check that the server is up"];
+        Some(route)
     }
 
     /// The positions that may match a path, in Express's order.
@@ -123,13 +163,14 @@ impl<'r, 'a> Router<'r, 'a> {
     /// `None` where another route answers first.
     fn route(&self, pattern: &str, handler: Handler<'_, 'a>) -> Option<Route<'a>> {
         let (method, sample) = (handler.method, sample(pattern));
-        let (mut before, mut has_answered) = (Vec::new(), false);
+        let (mut before, mut has_answered, mut has_policies) = (Vec::new(), false, false);
         for position in self.candidates(&sample) {
             if let Some(entry) = self.entries.all.get(position) {
                 if let Some(taken) =
                     entry.matcher.take(&sample, entry.is_mount()).filter(|_| entry.covers(method))
                 {
                     self.is_matched[position].set(true);
+                    has_policies |= entry.has_policies && !has_answered;
                     before.extend((!has_answered).then_some(Middlewares {
                         list: entry.middlewares,
                         mounted: if entry.is_mount() { taken } else { 0 },
@@ -158,12 +199,26 @@ impl<'r, 'a> Router<'r, 'a> {
         let additional_data = setting.and_then(|it| it.additional_data).unwrap_or(Value::Undefined);
         let (ev, file, layer) = (self.ev, Path::new(&handler.file.path), handler.file.layer);
         ev.start_task();
+        let has_rbac = || has_module(ev, self.medusa, "rbac") != Some(false);
+        let policies =
+            (has_policies && has_rbac()).then(|| ev.function(middlewares::check_policies));
+        let list = ev.list_of(policies.into_iter().chain([ev.function(middlewares::check_errors)]));
+        before.push(Middlewares { list, mounted: 0, is_sure: true, at: handler.at() });
+        let is_store = security::prefix(pattern) == "store";
+        let restricted =
+            is_store.then(|| self.config.restricted_fields(ev, self.medusa.installed)).flatten();
         Some(Route {
             method,
             pattern: ev.alloc_str(pattern),
             middlewares: before,
             handler: handler.describe(ev),
-            request_members: vec![Prop::new(ADDITIONAL_DATA, additional_data)],
+            request_members: vec![
+                Prop::new(ADDITIONAL_DATA, additional_data),
+                Prop::new(RESTRICTED_FIELDS, restricted.unwrap_or(Value::Undefined)),
+                Prop::new("allowed", ev.cell(ev.list(&[]))),
+                Prop::new("errors", ev.cell(ev.list(&[]))),
+            ],
+            audience: if is_store { "Store" } else { "Admin" },
             security: security::by_prefix(ev, &self.medusa.release, pattern, handler.module),
             origin: layer.origin.clone(),
             source: slashed(file.strip_prefix(&layer.root).unwrap_or(file)),

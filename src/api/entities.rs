@@ -1,0 +1,162 @@
+//! Gives each entity one component, in place of the records that replies spell out.
+//!
+//! The component has every field that some reply may hold, and requires what all of them do. A
+//! reply that promises more is that component and a refinement, as an `allOf`.
+
+use std::collections::BTreeMap;
+
+use super::{Api, ComponentId, EntityUse, Kind, ObjectShape, Property, Schema};
+
+/// The one field that is promised where the caller chooses the others.
+pub const KEY: &str = "id";
+
+type Entities = BTreeMap<ComponentId, Vec<Property>>;
+
+impl Api {
+    pub fn share_entities(&mut self) {
+        let mut entities = Entities::new();
+        self.for_each_record(&mut |_, it| _ = entities.insert(it.component, Vec::new()));
+        for (id, fields) in &mut entities {
+            if let Kind::Object(shape) = &self.components[id.0].schema.kind {
+                let plain = |it: &Property| Property {
+                    required: true,
+                    schema: referring(&it.schema),
+                    name: it.name.clone(),
+                };
+                *fields = shape.properties.iter().map(plain).collect();
+            }
+        }
+        self.add_framework_fields(&mut entities);
+        self.for_each_record(&mut |record, it| {
+            let is_sure =
+                |name: &str| record.properties.iter().any(|it| it.required && it.name == name);
+            for field in
+                entities.entry(it.component).or_default().iter_mut().filter(|it| it.required)
+            {
+                field.required = is_sure(&field.name) && (!it.is_chosen || field.name == KEY);
+            }
+        });
+        for (id, fields) in &entities {
+            self.components[id.0].schema.kind = Schema::object(fields.clone()).kind;
+        }
+        self.schemas_mut().for_each(|schema| share(schema, &entities));
+    }
+
+    fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let replies = self.operations.iter_mut().flat_map(|it| it.responses.values_mut());
+        let components = self.components.iter_mut().map(|it| &mut it.schema);
+        replies.flat_map(|reply| reply.content.values_mut()).chain(components)
+    }
+
+    fn for_each_record(&mut self, visit: &mut dyn FnMut(&ObjectShape, EntityUse)) {
+        let mut pending: Vec<_> = self.schemas_mut().collect();
+        while let Some(schema) = pending.pop() {
+            if let Kind::Object(shape) = &schema.kind {
+                shape.entity.into_iter().for_each(|it| visit(shape, it));
+            }
+            pending.extend(schema.children_mut());
+        }
+    }
+
+    /// Such as the `prices` that core's routes give a variant.
+    fn add_framework_fields(&mut self, entities: &mut Entities) {
+        let mut added = BTreeMap::<_, Vec<Schema>>::new();
+        self.for_each_record(&mut |record, it| {
+            let is_new =
+                |field: &&Property| !entities[&it.component].iter().any(|it| it.name == field.name);
+            for field in record.properties.iter().filter(|_| it.is_frameworks).filter(is_new) {
+                let known = added.entry((it.component, field.name.clone())).or_default();
+                known.extend(
+                    Some(referring(&field.schema))
+                        .filter(|it| !it.is_open() && !known.contains(it)),
+                );
+            }
+        });
+        for ((id, name), mut schemas) in added.into_iter().filter(|(_, all)| !all.is_empty()) {
+            let description = schemas.iter_mut().filter_map(|it| it.description.take()).min();
+            let schema = Schema { description, ..Schema::merged(schemas) };
+            entities.entry(id).or_default().push(Property { name, required: true, schema });
+        }
+    }
+}
+
+/// The schema with a bare reference for each record.
+fn referring(schema: &Schema) -> Schema {
+    fn replace(schema: &mut Schema) {
+        if let Kind::Object(shape) = &schema.kind
+            && let Some(it) = shape.entity
+        {
+            schema.kind = Kind::Ref(it.component);
+        }
+        schema.children_mut().into_iter().for_each(replace);
+    }
+    let mut copy = schema.clone();
+    replace(&mut copy);
+    copy
+}
+
+fn share(schema: &mut Schema, entities: &Entities) {
+    schema.children_mut().into_iter().for_each(|child| share(child, entities));
+    let Kind::Object(record) = &mut schema.kind else { return };
+    let Some(it) = record.entity.take() else { return };
+    let known = |field: &Property| entities[&it.component].iter().find(|it| it.name == field.name);
+    // Where the framework's code does not show a field's type, the entity's stands.
+    let is_same = |field: &Property, known: &Property| {
+        is_within(&field.schema, &known.schema, it.is_frameworks)
+    };
+    if !record.properties.iter().all(|field| known(field).is_none_or(|known| is_same(field, known)))
+    {
+        return;
+    }
+    let mut refinement = Vec::new();
+    for mut field in std::mem::take(&mut record.properties) {
+        let known = known(&field);
+        field.required &= !known.is_some_and(|known| known.required)
+            && (!it.is_chosen || known.is_none() || field.name == KEY);
+        if known.is_some() && (it.is_chosen || !is_refined(&mut field.schema)) {
+            field.schema = Schema::default();
+        }
+        refinement.extend((field.required || !field.schema.is_open()).then_some(field));
+    }
+    schema.kind = match refinement.is_empty() {
+        true => Kind::Ref(it.component),
+        false => Kind::AllOf(vec![Kind::Ref(it.component).into(), Schema::object(refinement)]),
+    };
+}
+
+fn is_refined(schema: &mut Schema) -> bool {
+    matches!(schema.kind, Kind::AllOf(_)) || schema.children_mut().into_iter().any(is_refined)
+}
+
+/// Whether every value of `inner` is one of `outer`. False where that is not plain to see.
+fn is_within(inner: &Schema, outer: &Schema, trusts_open: bool) -> bool {
+    let within = |inner, outer| is_within(inner, outer, trusts_open);
+    match (&inner.kind, &outer.kind) {
+        (a, b) if a == b => true,
+        (_, Kind::Open) | (Kind::Never, _) => true,
+        (Kind::Open, _) => trusts_open,
+        (Kind::AnyOf(cases), _) => cases.iter().all(|case| within(case, outer)),
+        (_, Kind::AnyOf(cases)) => cases.iter().any(|case| within(inner, case)),
+        (Kind::AllOf(parts), _) => parts.iter().any(|part| within(part, outer)),
+        (Kind::Array(a), Kind::Array(b)) => a.prefix.is_empty() && within(&a.items, &b.items),
+        (Kind::Enum(a), Kind::Enum(b)) => a.iter().all(|value| b.contains(value)),
+        (Kind::Enum(values), _) if values.iter().all(|it| it.is_string()) => {
+            outer.kind == Schema::string().kind
+        }
+        (Kind::String(_), _) => outer.kind == Schema::string().kind,
+        (Kind::Ref(_), Kind::Object(b)) => b.properties.is_empty() && b.additional.is_open(),
+        (Kind::Object(a), Kind::Object(b)) => {
+            within(&a.additional, &b.additional)
+                && b.properties.iter().all(|wanted| {
+                    match a.properties.iter().find(|it| it.name == wanted.name) {
+                        Some(found) => {
+                            (found.required || !wanted.required)
+                                && within(&found.schema, &wanted.schema)
+                        }
+                        None => !wanted.required,
+                    }
+                })
+        }
+        _ => false,
+    }
+}
