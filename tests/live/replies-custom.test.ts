@@ -1,27 +1,10 @@
-// Real replies against the document: every custom operation, and core's read routes.
+// Real replies of every custom operation against the document.
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import type { ErrorObject } from "ajv"
-import { follow, isCustom, type Json, type Operation, operation, operations, violations } from "./document.ts"
-import { admin, type Caller, guest, newCustomer, type Options, type Reply, stranger, succeed, unique, variable } from "./store.ts"
-import { trade } from "./trade.ts"
+import { departures, isCustom, type Json, operation, operations } from "./document.ts"
+import { admin, type Caller, guest, newCustomer, type Options, stranger, succeed, unique, variable } from "./store.ts"
 
 const customer = await newCustomer()
-const knownIds = await trade(customer.call, customer.email)
-
-/** How a reply departs from what the document says of it. */
-function compare({ node }: Operation, reply: Reply): { problem?: string; errors: ErrorObject[]; evidence?: string } {
-  const response = follow(node.responses[reply.status] ?? node.responses.default)
-  if (!response) return { problem: `the status ${reply.status} is not documented`, errors: [] }
-  const evidence = response["x-evidence"]
-  // Express adds a line of text to a bare status and to a redirect.
-  if (!response.content && (evidence === "unknown" || reply.mediaType !== "application/json")) return { errors: [], evidence }
-  const content = response.content?.[reply.mediaType]
-  if (!content) return { problem: `the media type ${reply.mediaType} is not documented`, errors: [] }
-  return { errors: violations(content.schema ?? {}, reply.body), evidence }
-}
-
-const describe = (error: ErrorObject): string => `${error.instancePath} ${error.message}`
 
 test("no reply of a custom operation breaks its schema", async (context) => {
   const faults: string[] = []
@@ -34,9 +17,7 @@ test("no reply of a custom operation breaks its schema", async (context) => {
     const rest = [...values]
     const reply = await call(target.method, target.path.replace(/\{\w+\}/g, () => rest.shift()!) + rest.join(""), options)
     assert.equal(reply.status, status, `${name}: ${JSON.stringify(reply.body)}`)
-    const { problem, errors, evidence } = compare(target, reply)
-    const found = [problem ?? [], evidence === "unknown" ? "nothing is known of it" : [], errors.map(describe)].flat()
-    faults.push(...found.map((fault) => `${name} ${status}: ${fault}`))
+    faults.push(...departures(target, reply).map((fault) => `${name} ${status}: ${fault}`))
     if (status < 400) succeeded.add(name)
     replies += 1
     return reply.body
@@ -113,68 +94,4 @@ test("no reply of a custom operation breaks its schema", async (context) => {
   context.diagnostic(`${replies} replies of ${succeeded.size} operations`)
   assert.deepEqual([...new Set(faults)], [])
   assert.deepEqual([...succeeded].toSorted(), operations.filter(isCustom).map(({ name }) => name).toSorted())
-})
-
-/** The kinds that docs/live-suite.md lists. */
-function kindOf(error: ErrorObject): string | undefined {
-  if (error.keyword === "required") return "a required field is absent"
-  if (error.data === null) return "a field is null, though its type is not nullable"
-  if (error.keyword === "type" || error.keyword === "format") return "a field has another type"
-  if (error.keyword === "enum" || error.keyword === "const") return "a value is outside its enum"
-  return undefined
-}
-
-/** A real path for a template: each parameter is the first record that the path before it lists. */
-async function fill(call: Caller, template: string): Promise<string | undefined> {
-  let path = ""
-  for (const segment of template.split("/").slice(1)) {
-    let value: string | undefined = segment
-    if (segment === "{rule_type}") {
-      value = "rules"
-    } else if (segment.startsWith("{")) {
-      const list = Object.values<Json>((await call("GET", path)).body).find(Array.isArray)
-      value = knownIds[path] ?? list?.[0]?.[segment === "{code}" ? "code" : "id"]
-    }
-    if (!value) return undefined
-    path += `/${value}`
-  }
-  return path
-}
-
-test("core's read routes depart from the document only where they depart from Medusa's own types", async (context) => {
-  const [region] = (await succeed(guest, "GET", "/store/regions")).regions
-  const required: Record<string, string> = { cart_id: knownIds["/store/carts"], region_id: region.id }
-  const reads = operations.filter(
-    (it) => it.method === "GET" && !isCustom(it) && !it.node["x-feature-flag"] && /^\/(admin|store)\/(?!.*(subscribe|cloud))/.test(it.path)
-  )
-  const faults = new Set<string>()
-  const kinds = new Map<string, Map<string, string>>()
-  let [answered, exact] = [0, 0]
-
-  for (const read of reads) {
-    const call = read.path.startsWith("/admin") ? admin : customer.call
-    const path = await fill(call, read.path)
-    const needed: Json[] = (read.node.parameters ?? []).filter((it: Json) => it.in === "query" && it.required)
-    const reply = path && (await call("GET", `${path}?${new URLSearchParams(needed.map((it) => [it.name, required[it.name] ?? "a"]))}`))
-    if (!reply || reply.status !== 200) continue
-    const { problem, errors, evidence } = compare(read, reply)
-    answered += 1
-    exact += Number(!problem && !errors.length)
-    if (problem) faults.add(`${read.name}: ${problem}`)
-    // Of a union that fails, only what its members say is of use, and not that the value is no null.
-    const telling = errors.filter((error) => !/^(any|one)Of$/.test(error.keyword) && error.params.type !== "null")
-    for (const error of telling) {
-      const kind = evidence === "declared" ? kindOf(error) : undefined
-      if (kind) kinds.set(kind, (kinds.get(kind) ?? new Map()).set(read.name, describe(error)))
-      else faults.add(`${read.name} (${evidence}): ${describe(error)}`)
-    }
-  }
-
-  context.diagnostic(`${answered} of ${reads.length} read routes answered 200, and ${exact} of those match exactly`)
-  for (const [kind, routes] of kinds) {
-    const examples = [...routes].slice(0, process.env.LIVE_VERBOSE ? undefined : 2).map((pair) => pair.join(" "))
-    context.diagnostic(`${kind}: ${routes.size} routes, such as ${examples.join("; ")}`)
-  }
-  assert.deepEqual([...faults], [])
-  assert.ok(answered >= 100, `only ${answered} read routes answered`)
 })
