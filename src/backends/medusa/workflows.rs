@@ -43,8 +43,9 @@ pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) ->
             let (config, function) = (made.arg(0), made.arg(1));
             ev.function(move |ev, call| {
                 let (input, at) = (call.arg(0), call.at);
-                let result =
-                    step(ev, move |ev| output(ev, run_function(ev, medusa, function, input, at)));
+                let result = step(ev, move |ev| {
+                    step_output(ev, run_function(ev, medusa, function, input, at))
+                });
                 configured(ev, result, config, at)
             })
         }),
@@ -53,7 +54,7 @@ pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) ->
             |ev, call| response(ev, call.arg(0)),
             |ev, name| {
                 matches!(name, "skip" | "permanentFailure")
-                    .then(|| ev.function(|_, _| Value::Undefined))
+                    .then(|| ev.function(|ev, _| response(ev, Value::Undefined)))
             },
         ),
         "when" => ev.function(|ev, _| {
@@ -98,6 +99,14 @@ fn output<'a>(ev: &Evaluator<'a>, response: Value<'a>) -> Value<'a> {
     ev.map_cases(ev.awaited(response), &|case| match ev.force(case) {
         Value::Object(object) => ev.prop(object, OUTPUT).map_or(case, |prop| prop.value),
         _ => case,
+    })
+}
+
+/// Where a step returns nothing, Medusa hands on its own wrapper.
+fn step_output<'a>(ev: &Evaluator<'a>, returned: Value<'a>) -> Value<'a> {
+    ev.map_cases(ev.awaited(returned), &|case| match case {
+        Value::Undefined => ev.object(&[Prop::new("__type", Value::String)]),
+        _ => output(ev, case),
     })
 }
 

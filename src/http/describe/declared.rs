@@ -92,6 +92,8 @@ impl<'e, 'a> Merger<'e, 'a> {
                 elements if elements.is_empty() => as_sent(false),
                 elements => self.list(content, ev.union(elements)),
             },
+            // It was made from the framework's type already.
+            Value::Object(object) if object.label.is_some() && !self.is_trusted => as_sent(false),
             Value::Object(object) => {
                 let shape = |it| {
                     if let Value::Object(shape) = ev.plain(it) { Some((it, shape)) } else { None }

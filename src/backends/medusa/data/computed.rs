@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::Entities;
 use super::models::{Column, ColumnKind, Model, Relation};
-use super::selection::{Reach, Selection};
-use crate::typescript::{Evaluator, Prop, Value};
+use super::selection::{Field, Reach, Selection};
+use crate::typescript::{Evaluator, Prop, Props, Value};
 
 /// What `decorateCartTotals` gives every item and shipping method.
 const LINE_TOTALS: [&str; 8] = [
@@ -29,6 +29,15 @@ const OTHER_LINE_TOTALS: [&str; 9] = [
     "return_received_total",
     "return_dismissed_total",
     "write_off_total",
+];
+/// What it gives a cart or an order in later releases.
+const LATER_TOTALS: [&str; 6] = [
+    "original_subtotal",
+    "item_discount_total",
+    "shipping_discount_total",
+    "credit_line_total",
+    "credit_line_subtotal",
+    "credit_line_tax_total",
 ];
 /// What it always gives a cart or an order.
 const TOTALS: [&str; 20] = [
@@ -108,15 +117,10 @@ fn totals<'a>(
     match role(model) {
         Role::Basket => {
             let declared = entities.declared_fields(ev, model).iter().map(|prop| prop.name);
-            let more = [
-                "original_subtotal",
-                "item_discount_total",
-                "shipping_discount_total",
-                "credit_line_total",
-                "credit_line_subtotal",
-                "credit_line_tax_total",
-            ];
-            let all = TOTALS.into_iter().chain(more).chain(OTHER_LINE_TOTALS[3..].iter().copied());
+            let all = TOTALS
+                .into_iter()
+                .chain(LATER_TOTALS)
+                .chain(OTHER_LINE_TOTALS[3..].iter().copied());
             all.chain(declared.filter(|name| name.ends_with("total") && !name.starts_with("raw_")))
                 .collect()
         }
@@ -132,7 +136,7 @@ pub fn names<'a>(
     model: &'a Model<'a>,
 ) -> Vec<&'a str> {
     let others: &[_] = match (model.module(), model.key) {
-        (Some("order"), "order_line_item") => &["quantity", "raw_quantity"],
+        (Some("order"), "order_line_item") => &["quantity", "raw_quantity", "line_item_metadata"],
         (Some("order"), "order_shipping_method") => &["order_id"],
         (Some("product"), "product_variant") => &["calculated_price"],
         _ => &[],
@@ -146,10 +150,13 @@ pub fn field<'a>(
     entities: &'a Entities<'a>,
     model: &'a Model<'a>,
     name: &'a str,
+    asked: &Field<'a>,
 ) -> Option<Computed<'a>> {
     let sure = |value| Some(Computed::Value(Prop::new(name, value)));
     let unsure = |value| Some(Computed::Value(Prop::optional(name, value)));
+    let role = role(model);
     match model.column(ev, name) {
+        _ if role == Role::Basket && TOTALS.contains(&name) => return sure(Value::Number),
         Some(Column { is_computed: true, kind: ColumnKind::Plain(value), .. }) => {
             return unsure(ev.or_null(*value));
         }
@@ -170,17 +177,28 @@ pub fn field<'a>(
             is_link,
         }));
     }
-    let role = role(model);
     match (model.key, name) {
         ("order", "summary") => sure(entities.order_summary(ev)),
         ("order_line_item", "quantity") => unsure(Value::Number),
         ("order_line_item", "raw_quantity") => unsure(ev.record(Value::Any)),
+        ("order_line_item", "line_item_metadata") => unsure(ev.or_null(ev.record(Value::Any))),
+        // Within another record, an order may be as it is stored, and not as it is reshaped.
+        (_, "order")
+            if model.module() == Some("order")
+                && asked.inner.as_ref().is_none_or(|it| it.fields.is_empty()) =>
+        {
+            let columns = entities.core_model(ev, "order", "Order")?.row(ev).props.iter();
+            let columns = columns.map(|it| Prop { optional: true, ..*it }).collect::<Vec<_>>();
+            unsure(ev.or_null(ev.object(&columns)))
+        }
         ("order_shipping_method", "order_id") => unsure(Value::String),
         (_, "calculated_price") => unsure(ev.or_null(entities.calculated_price(ev))),
-        _ if role == Role::Other || !name.contains("total") || name.starts_with("raw_") => None,
+        _ if role == Role::Other || !name.contains("total") => None,
+        _ if name.starts_with("raw_") => unsure(ev.record(Value::Any)),
         _ if ev.prop(model.row(ev), name).is_some() => None,
-        _ if role == Role::Basket && TOTALS.contains(&name) => sure(Value::Number),
         _ if role == Role::Line && LINE_TOTALS.contains(&name) => sure(Value::Number),
+        // It is divided by a quantity, which may be none.
+        _ if name.starts_with("refundable_") => unsure(ev.or_null(Value::Number)),
         _ => unsure(Value::Number),
     }
 }
@@ -198,22 +216,27 @@ pub fn as_loaded<'s, 'a>(
     let mut selection = asked.clone();
     let has_totals =
         role(model) == Role::Basket && asked.fields.get("total").is_some_and(|it| it.is_sure);
-    let lines = selection
-        .fields
-        .iter_mut()
-        .filter(|(name, _)| matches!(**name, "items" | "shipping_methods"));
-    for line in
-        lines.filter_map(|(_, field)| field.inner.as_mut()).filter(|_| role(model) == Role::Basket)
-    {
-        for name in LINE_TOTALS {
-            // A line's totals are there only where the basket's are.
-            let is_whole = line.every_column == Some(true);
-            if let Some(field) = line.fields.get_mut(name) {
+    for name in ["items", "shipping_methods"].into_iter().filter(|_| role(model) == Role::Basket) {
+        let Some(line) = selection.fields.get_mut(name).and_then(|it| it.inner.as_mut()) else {
+            continue;
+        };
+        // A line's totals are there only where the basket's are.
+        let is_whole = has_totals && line.every_column == Some(true) && model.key == "order";
+        for total in LINE_TOTALS {
+            if let Some(field) = line.fields.get_mut(total) {
                 field.is_sure &= has_totals;
             }
             if line.every_column.is_some() {
-                line.add(name, "", has_totals && is_whole && model.key == "order");
+                line.add(total, "", is_whole);
             }
+        }
+        if is_whole {
+            ["tax_lines", "adjustments"].iter().for_each(|charges| line.add(charges, "id", false));
+            line.settle(&["tax_lines", "adjustments", "detail"], true);
+            line.settle(&raw_twins(ev, &LINE_TOTALS), true);
+        }
+        if is_whole && name == "items" {
+            line.settle(&["quantity"], true);
         }
     }
     if asked.every_column.is_some() || asked.is_chosen {
@@ -227,19 +250,59 @@ pub fn as_loaded<'s, 'a>(
 
 /// What `previewOrderChange` gives: an order with its lines and totals, and the change applied.
 pub fn order_preview<'a>(ev: &Evaluator<'a>, entities: &'a Entities<'a>) -> Option<Value<'a>> {
+    let order = entities.core_model(ev, "order", "Order")?;
     let mut selection = Selection { reach: Reach::Module, ..Selection::default() };
     let whole = [
         "items",
         "items.tax_lines",
+        "items.actions",
         "shipping_methods",
         "shipping_methods.tax_lines",
+        "shipping_methods.actions",
         "transactions",
         "credit_lines",
-        "order_change",
     ];
     whole.iter().for_each(|path| selection.add(path, "*", true));
-    ["id", "version", "summary", "total", "subtotal", "tax_total", "discount_total"]
-        .iter()
-        .for_each(|name| selection.add(name, "", true));
-    Some(entities.record(ev, Some(entities.core_model(ev, "order", "Order")?), &selection))
+    let own = ["id", "version", "email", "summary"];
+    own.iter().chain(&TOTALS).for_each(|name| selection.add(name, "", true));
+    let is_declared =
+        |name: &&str| entities.declared_fields(ev, order).iter().any(|it| it.name == *name);
+    let later: Vec<_> = LATER_TOTALS.into_iter().filter(is_declared).collect();
+    selection.settle(&later, true);
+    selection.settle(&raw_twins(ev, &[&TOTALS[..], &later].concat()), true);
+    let owners = ["order_id", "return_id", "claim_id", "exchange_id"];
+    let change = [
+        "id",
+        "version",
+        "status",
+        "change_type",
+        "description",
+        "internal_note",
+        "requested_at",
+        "requested_by",
+    ];
+    owners.iter().chain(&change).for_each(|name| selection.add("order_change", name, true));
+    owners.iter().for_each(|name| selection.add("shipping_methods.detail", name, true));
+    // An item that the change adds is made in memory, with fewer fields than a stored one.
+    selection.within("items").settle(&["raw_unit_price", "raw_compare_at_unit_price"], false);
+    let detail =
+        entities.core_model(ev, "order", "OrderItem")?.row(ev).props.iter().map(|it| it.name);
+    let counts = detail.filter(|name| name.ends_with("quantity") && !name.starts_with("raw_"));
+    for name in counts.chain(["id", "item_id", "order_id", "version", "unit_price"]) {
+        selection.add("items.detail", name, true);
+    }
+    for charges in ["items.tax_lines", "shipping_methods.tax_lines"] {
+        selection.within(charges).settle(&["total", "subtotal", "raw_total", "raw_subtotal"], true);
+    }
+    let Value::Object(preview) = ev.force(entities.record(ev, Some(order), &selection)) else {
+        return None;
+    };
+    let mut props = Props::of(preview);
+    props.label = Some(("AdminOrderPreview", order.at));
+    Some(ev.cell(props.finish(ev)))
+}
+
+/// Beside each amount, the order module gives its exact value.
+fn raw_twins<'a>(ev: &Evaluator<'a>, names: &[&str]) -> Vec<&'a str> {
+    names.iter().map(|name| ev.alloc_str(&format!("raw_{name}"))).collect()
 }

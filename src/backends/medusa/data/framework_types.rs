@@ -190,6 +190,7 @@ impl<'a> Entities<'a> {
         file: &str,
         name: &'a str,
         label: &'a str,
+        always: &[&str],
     ) -> Value<'a> {
         let Some(named) = self.medusa_type(ev, file, name) else { return Value::UNKNOWN };
         if let Some(known) = self.loosened.borrow().get(&address(label)) {
@@ -212,6 +213,9 @@ impl<'a> Entities<'a> {
                         ..*prop
                     };
                 }
+                if always.contains(&prop.name.trim_start_matches("raw_")) {
+                    *prop = Prop { optional: false, ..*prop };
+                }
             }
             props.label = Some((label, named.at));
             props.finish(ev)
@@ -221,11 +225,20 @@ impl<'a> Entities<'a> {
 
     pub(super) fn order_summary(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         static LABEL: &str = "OrderTotals";
-        self.amounts(ev, "order/common", "OrderSummaryDTO", LABEL)
+        // A summary is stored, so an old order's lacks what later releases added.
+        let always = [
+            "paid_total",
+            "refunded_total",
+            "transaction_total",
+            "pending_difference",
+            "current_order_total",
+            "original_order_total",
+        ];
+        self.amounts(ev, "order/common", "OrderSummaryDTO", LABEL, &always)
     }
 
     pub(super) fn calculated_price(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         static LABEL: &str = "CalculatedPrice";
-        self.amounts(ev, "pricing/common/price-set", "CalculatedPriceSet", LABEL)
+        self.amounts(ev, "pricing/common/price-set", "CalculatedPriceSet", LABEL, &[])
     }
 }

@@ -148,12 +148,6 @@ impl<'a> Model<'a> {
         name.ends_with("_id") && ev.field(self.schema, name).is_none()
     }
 
-    /// Whether its own table holds the key of a relation.
-    pub fn has_key_of(&self, ev: &Evaluator<'a>, name: &str) -> bool {
-        let has_key = |it: &Column<'a>| matches!(it.kind, ColumnKind::Relation { key_options: Some(options), .. } if ev.field(options, "foreignKey").is_none());
-        self.column(ev, name).is_some_and(has_key)
-    }
-
     /// Whether a type has enough of its columns to be meant for it.
     pub fn resembles(&self, ev: &Evaluator<'a>, ty: &'a Object<'a>) -> bool {
         let shared = self.row(ev).props.iter().filter(|it| ev.prop(ty, it.name).is_some()).count();
@@ -204,6 +198,10 @@ impl<'a> Model<'a> {
                 // Core's validators take only an object here.
                 ColumnKind::Json if name == "metadata" && self.module().is_some() => {
                     add(name, ev.record(Value::Any))
+                }
+                // An order's shipping method keeps its option's text here.
+                ColumnKind::Json if name == "description" => {
+                    add(name, ev.union([Value::String, ev.record(Value::Any)]))
                 }
                 // Its type says object, but stores keep lists in it just as often.
                 ColumnKind::Json => {

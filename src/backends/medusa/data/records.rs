@@ -105,7 +105,10 @@ impl<'a> Entities<'a> {
             let prop = self
                 .field(ev, model, name, field, load)
                 .unwrap_or(Prop::optional(name, Value::UNKNOWN));
-            props.set(Prop { optional: prop.optional || !is_sure, ..prop });
+            props.set(Prop {
+                optional: field.is_there.map_or(prop.optional || !is_sure, |it| !it),
+                ..prop
+            });
         }
         props.record = Some(ev.alloc(Mark { entities: self, model, load }));
         ev.cell(props.finish(ev))
@@ -120,7 +123,7 @@ impl<'a> Entities<'a> {
         field: &Field<'a>,
         load: Load<'a>,
     ) -> Option<Prop<'a>> {
-        let relation = match computed::field(ev, self, model, name) {
+        let relation = match computed::field(ev, self, model, name, field) {
             Some(Computed::Value(prop)) => return Some(prop),
             Some(Computed::Relation(relation)) => relation,
             None if let Some(column) = ev.prop(model.row(ev), name) => return Some(*column),
@@ -136,8 +139,7 @@ impl<'a> Entities<'a> {
             // Even a record that must exist is null once it is soft-deleted.
             false => ev.or_null(record),
         };
-        let is_sure =
-            !is_link && field.inner.is_some() && (!is_nullable || model.has_key_of(ev, name));
+        let is_sure = !is_link && field.inner.is_some() && (is_list || !is_nullable);
         Some(Prop { optional: !is_sure, ..Prop::new(name, value) })
     }
 

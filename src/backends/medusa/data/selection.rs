@@ -21,6 +21,8 @@ pub struct Selection<'a> {
 #[derive(Clone, Default)]
 pub struct Field<'a> {
     pub is_sure: bool,
+    /// What the module is known to do, whatever was asked: it gives the field, or may not.
+    pub is_there: Option<bool>,
     pub inner: Option<Selection<'a>>,
 }
 
@@ -76,6 +78,19 @@ impl<'a> Selection<'a> {
     pub fn picks_from(&self, path: &str) -> bool {
         let inner = path.split('.').try_fold(self, |it, step| it.fields.get(step)?.inner.as_ref());
         inner.is_some_and(|inner| !inner.fields.is_empty())
+    }
+
+    /// The selection within the relation at `path`.
+    pub fn within(&mut self, path: &'a str) -> &mut Self {
+        let steps = path.split('.').filter(|step| !step.is_empty());
+        steps
+            .fold(self, |it, step| it.fields.entry(step).or_default().inner.get_or_insert_default())
+    }
+
+    pub fn settle(&mut self, names: &[&'a str], is_there: bool) {
+        names
+            .iter()
+            .for_each(|name| self.fields.entry(name).or_default().is_there = Some(is_there));
     }
 
     pub fn add(&mut self, path: &'a str, ending: &'a str, is_sure: bool) {

@@ -187,7 +187,11 @@ impl<'a> Native<'a> for CoreService<'a> {
         let found = generated.or_else(|| {
             ((key, name) == ("order", "previewOrderChange")).then(|| order_preview(ev, entities))?
         });
-        if found.is_none() && is_writing_method(name) {
+        if found.is_none() && name.starts_with("retrieve") {
+            may_not_find(ev, call.at);
+        } else if found.is_none()
+            && (is_writing_method(name) || (key, name) == ("workflows", "run"))
+        {
             may_refuse_write(ev, call.at);
         }
         Some(found.map_or_else(|| ev.invoke(ev.force(declared), name, call), |it| ev.promise(it)))
