@@ -1,18 +1,31 @@
-// A client that openapi-typescript generated from the document. `tsc` checks this file before it runs.
+// Clients that openapi-typescript generated from the documents. `tsc` checks this file before it runs.
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import createClient from "openapi-fetch"
 import type { paths } from "./generated/api.ts"
+import type { paths as defaultPaths } from "./generated/default-fields/api.ts"
 import { keys, unique, url } from "./store.ts"
 
-const storefront = createClient<paths>({ baseUrl: url, headers: { "x-publishable-api-key": keys.publishableKey } })
+const asStorefront = { baseUrl: url, headers: { "x-publishable-api-key": keys.publishableKey } }
+const storefront = createClient<paths>(asStorefront)
 const backOffice = createClient<paths>({ baseUrl: url, headers: { authorization: `Basic ${btoa(`${keys.secretKey}:`)}` } })
 
 test("reads a core route, with a nested filter", async () => {
   const query = { handle: "ridge-tent", created_at: { $gte: "2020-01-01" } }
   const { data } = await storefront.GET("/store/products", { params: { query } })
-  const titles: string[] | undefined = data?.products.map((product) => product.title)
+  const titles: (string | undefined)[] | undefined = data?.products.map((product) => product.title)
   assert.deepEqual(titles, ["Ridge Tent"])
+})
+
+test("a default field is promised only under --default-fields, as `fields` can take it away", async () => {
+  const usual = await createClient<defaultPaths>(asStorefront).GET("/store/regions")
+  assert.ok(usual.data)
+  const promised: string = usual.data.regions[0].name
+  const chosen = await storefront.GET("/store/regions", { params: { query: { fields: "id" } } })
+  assert.ok(chosen.data)
+  // @ts-expect-error: it may be missing
+  const missing: string = chosen.data.regions[0].name
+  assert.deepEqual([typeof promised, missing], ["string", undefined])
 })
 
 test("writes through a typed custom route, and reads through one with no annotations", async () => {

@@ -52,7 +52,7 @@ const SPECIAL: Record<string, string[]> = {
   "admin stock_location": ["*sales_channels,*fulfillment_providers,*fulfillment_sets.service_zones.geo_zones"],
   "admin tax_region": ["*children,*provider"],
   "admin variant": ["+inventory_quantity", "*inventory_items.inventory,*images", "*product.brand", "*price_set"],
-  "store cart": ["total", "items.total", "*items,*shipping_methods,*credit_lines", "*region,*customer,*promotions,*payment_collection"],
+  "store cart": ["total", "items.id,items.total", "*items,*shipping_methods,*credit_lines", "*region,*customer,*promotions,*payment_collection"],
   "store collection": ["*products"],
   "store customer": ["*orders"],
   "store order": [...ORDER, "*fulfillments,*payment_collections.payments"],
