@@ -52,7 +52,10 @@ impl Components {
                 let Component { qualifiers, .. } = representatives[at];
                 (Reverse(classes[at].len()), qualifiers.len(), qualifiers)
             };
-            let keeper = representatives.iter().positions(|it| it.is_preferred).min_by_key(rank);
+            // The classes come in no fixed order, so their content settles a tie.
+            let best = representatives.iter().positions(|it| it.is_preferred).min_set_by_key(rank);
+            let content = |at: usize| content(representatives[at], &plain_names);
+            let keeper = best.into_iter().min_by(|&a, &b| content(a).cmp(&content(b)));
             let keeper = keeper.or((classes.len() == 1).then_some(0)).filter(|_| is_free);
             let chosen = tell_apart(plain, keeper, &representatives, &plain_names, &mut taken);
             for (class, name) in classes.iter().zip(chosen) {
@@ -119,7 +122,7 @@ fn equal_classes(api: &Api, ids: &[usize], names: &[String]) -> Vec<Vec<usize>> 
         for (index, class) in classes.iter().enumerate() {
             class.iter().for_each(|&id| labels[id] = format!("#{index}"));
         }
-        let text = |id: usize| schema::write(&api.components[id].schema, &labels).to_string();
+        let text = |id: usize| content(&api.components[id], &labels);
         let split = |class: &Vec<usize>| match class.len() {
             1 => vec![class.clone()],
             _ => class.iter().copied().into_group_map_by(|&id| text(id)).into_values().collect(),
@@ -130,6 +133,10 @@ fn equal_classes(api: &Api, ids: &[usize], names: &[String]) -> Vec<Vec<usize>> 
         }
         classes = finer;
     }
+}
+
+fn content(component: &Component, names: &[String]) -> String {
+    schema::write(&component.schema, names).to_string()
 }
 
 /// The member whose qualifiers name a class, whatever the order of the ids.
@@ -163,7 +170,7 @@ fn tell_apart(
     let mut wanted_by: FxHashMap<&str, usize> = FxHashMap::default();
     options.iter().flatten().for_each(|name| *wanted_by.entry(name).or_default() += 1);
 
-    let content = |at: usize| schema::write(&namesakes[at].schema, plain_names).to_string();
+    let content = |at: usize| content(namesakes[at], plain_names);
     let mut order: Vec<_> = (0..namesakes.len()).collect();
     order.sort_by_cached_key(|&at| (&options[at], content(at)));
 

@@ -41,7 +41,8 @@ fn spellings(model: &Model) -> Vec<String> {
     let (name, module) =
         (model.key.to_upper_camel_case(), model.module().unwrap_or_default().to_upper_camel_case());
     match name.strip_prefix(&module) {
-        Some("") => vec![name],
+        // Without its module, `ProductProductOption` would be another of that module's models.
+        Some(short) if short.is_empty() || short.starts_with(&module) => vec![name],
         Some(short) => vec![name.clone(), short.to_owned()],
         None => vec![module + &name, name.clone(), name.trim_end_matches("Item").to_owned()],
     }
