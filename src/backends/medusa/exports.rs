@@ -43,6 +43,8 @@ impl<'a> Medusa<'a> {
         Some(match name {
             "authenticate" => ev.function(middlewares::authenticate),
             "defineMiddlewares" => ev.function(middlewares::define),
+            // It runs for every admin route, and throws only if a key that has just logged in is gone.
+            "setSecretApiKeyContext" => gives(Value::Undefined),
             "unlessPath" => ev.function(middlewares::unless_path),
             "validateAndTransformBody" => ev.function(middlewares::validate_body),
             "validateAndTransformQuery" => {
