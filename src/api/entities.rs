@@ -3,7 +3,7 @@
 //! The component has every field that some reply may hold, and requires what all of them do. A
 //! reply that promises more is that component and a refinement, as an `allOf`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Api, ComponentId, EntityUse, Kind, ObjectShape, Property, Schema};
 
@@ -14,18 +14,10 @@ type Entities = BTreeMap<ComponentId, Vec<Property>>;
 
 impl Api {
     pub fn share_entities(&mut self) {
-        let mut entities = Entities::new();
-        self.for_each_record(&mut |_, it| _ = entities.insert(it.component, Vec::new()));
-        for (id, fields) in &mut entities {
-            if let Kind::Object(shape) = &self.components[id.0].schema.kind {
-                let plain = |it: &Property| Property {
-                    required: true,
-                    schema: referring(&it.schema),
-                    name: it.name.clone(),
-                };
-                *fields = shape.properties.iter().map(plain).collect();
-            }
-        }
+        let mut entities: Entities =
+            self.entity_ids().into_iter().map(|id| (id, self.fields_of(id))).collect();
+        entities.values_mut().flatten().for_each(|field| field.required = true);
+        self.mark_framework_copies(&mut entities);
         self.add_framework_fields(&mut entities);
         self.for_each_record(&mut |record, it| {
             let is_sure =
@@ -42,23 +34,59 @@ impl Api {
         self.schemas_mut().for_each(|schema| share(schema, &entities));
     }
 
+    fn entity_ids(&mut self) -> BTreeSet<ComponentId> {
+        let mut ids = BTreeSet::new();
+        self.for_each_record(&mut |_, it| _ = ids.insert(it.component));
+        ids
+    }
+
+    fn fields_of(&self, id: ComponentId) -> Vec<Property> {
+        let Kind::Object(shape) = &self.components[id.0].schema.kind else { return Vec::new() };
+        let plain = |it: &Property| Property {
+            required: it.required,
+            schema: referring(&it.schema),
+            name: it.name.clone(),
+        };
+        shape.properties.iter().map(plain).collect()
+    }
+
     fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
         let replies = self.operations.iter_mut().flat_map(|it| it.responses.values_mut());
         let components = self.components.iter_mut().map(|it| &mut it.schema);
         replies.flat_map(|reply| reply.content.values_mut()).chain(components)
     }
 
-    fn for_each_record(&mut self, visit: &mut dyn FnMut(&ObjectShape, EntityUse)) {
+    fn for_each_record(&mut self, visit: &mut dyn FnMut(&mut ObjectShape, EntityUse)) {
         let mut pending: Vec<_> = self.schemas_mut().collect();
         while let Some(schema) = pending.pop() {
-            if let Kind::Object(shape) = &schema.kind {
+            if let Kind::Object(shape) = &mut schema.kind {
                 shape.entity.into_iter().for_each(|it| visit(shape, it));
             }
             pending.extend(schema.children_mut());
         }
     }
 
-    /// Such as the `prices` that core's routes give a variant.
+    /// Core's routes rebuild some of a record's parts, such as a variant's `prices` and its
+    /// `calculated_price`. Each is still a record of the component that the entity has there.
+    fn mark_framework_copies(&mut self, entities: &mut Entities) {
+        let is_object: Vec<_> =
+            self.components.iter().map(|it| matches!(it.schema.kind, Kind::Object(_))).collect();
+        self.for_each_record(&mut |record, it| {
+            let Some(fields) = entities.get(&it.component).filter(|_| it.is_frameworks) else {
+                return;
+            };
+            for field in &mut record.properties {
+                if let Some(known) = fields.iter().find(|it| it.name == field.name) {
+                    mark_copies(&mut field.schema, &known.schema, it, &is_object);
+                }
+            }
+        });
+        for id in self.entity_ids() {
+            entities.entry(id).or_insert_with(|| self.fields_of(id));
+        }
+    }
+
+    /// Such as the `inventory_quantity` that core's routes give a variant.
     fn add_framework_fields(&mut self, entities: &mut Entities) {
         let mut added = BTreeMap::<_, Vec<Schema>>::new();
         self.for_each_record(&mut |record, it| {
@@ -75,8 +103,24 @@ impl Api {
         for ((id, name), mut schemas) in added.into_iter().filter(|(_, all)| !all.is_empty()) {
             let description = schemas.iter_mut().filter_map(|it| it.description.take()).min();
             let schema = Schema { description, ..Schema::merged(schemas) };
-            entities.entry(id).or_default().push(Property { name, required: true, schema });
+            entities.entry(id).or_default().push(Property { name, required: false, schema });
         }
+    }
+}
+
+/// An object with a key, where `relation` refers to a component, is a record of that component.
+fn mark_copies(schema: &mut Schema, relation: &Schema, holder: EntityUse, is_object: &[bool]) {
+    let mark = |schema: &mut Schema, relation| mark_copies(schema, relation, holder, is_object);
+    match (&mut schema.kind, &relation.kind) {
+        (Kind::AnyOf(cases), _) => cases.iter_mut().for_each(|case| mark(case, relation)),
+        (_, Kind::AnyOf(cases)) => cases.iter().for_each(|case| mark(schema, case)),
+        (Kind::Array(list), Kind::Array(known)) => mark(&mut list.items, &known.items),
+        (Kind::Object(copy), &Kind::Ref(component))
+            if is_object[component.0] && copy.properties.iter().any(|it| it.name == KEY) =>
+        {
+            copy.entity.get_or_insert(EntityUse { component, ..holder });
+        }
+        _ => {}
     }
 }
 
