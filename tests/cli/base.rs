@@ -68,9 +68,9 @@ fn what_two_documents_name_alike_stays_apart_whatever_their_order() {
 
 #[test]
 fn a_custom_handler_replaces_cores_and_takes_its_spelling_and_id() {
-    let sends_currency = r#"import type { MedusaResponse } from "@medusajs/framework/http"
+    let sends_currency = r#"import type { MedusaRequest, MedusaResponse } from "@medusajs/framework/http"
 import type { HttpTypes } from "@medusajs/framework/types"
-export const POST = (req, res: MedusaResponse<HttpTypes.StoreCurrency>) => res.json(req.it)"#;
+export const POST = (req: MedusaRequest<HttpTypes.StoreCurrency>, res: MedusaResponse<HttpTypes.StoreCurrency>) => res.json(req.it)"#;
     let store = Scratch::store(&[
         ("src/api/store/currencies/route.ts", PING),
         ("src/api/store/currencies/[iso]/route.ts", sends_currency),
@@ -81,7 +81,10 @@ export const POST = (req, res: MedusaResponse<HttpTypes.StoreCurrency>) => res.j
     assert!(paths.get("/store/currencies/{iso}").is_none());
     let added = &paths["/store/currencies/{code}"]["post"];
     assert_eq!(added["parameters"][0]["name"], "code");
-    assert_eq!(success_schema(added)["$ref"], "#/components/schemas/StoreCurrency");
+    let body = &added["requestBody"]["content"]["application/json"]["schema"];
+    assert_eq!(body["$ref"], "#/components/schemas/StoreCurrency");
+    // In a reply, Medusa's type is no promise that a field is there.
+    assert_eq!(success_schema(added)["$ref"], "#/components/schemas/PartialStoreCurrency");
 }
 
 #[test]

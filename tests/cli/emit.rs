@@ -64,7 +64,13 @@ fn field(name: &str, schema: Schema) -> Property {
 
 fn component(name: &str, qualifiers: &[&str], schema: Schema) -> Component {
     let qualifiers = qualifiers.iter().map(|it| it.to_string()).collect();
-    Component { name: name.into(), qualifiers, is_framework_type: false, schema }
+    Component {
+        name: name.into(),
+        qualifiers,
+        is_framework_type: false,
+        is_preferred: false,
+        schema,
+    }
 }
 
 #[test]
@@ -75,7 +81,7 @@ fn namesakes_merge_where_they_are_equal_and_are_told_apart_where_not() {
         component("Node", &["b"], linked(1)),
         component("Box", &["kits", "admin"], linked(4)),
         component("Box", &["kits", "store"], linked(5)),
-        Component { is_framework_type: true, ..component("Size", &["types"], Schema::number()) },
+        Component { is_preferred: true, ..component("Size", &["types"], Schema::number()) },
         component("Size", &["gift-cards"], Schema::string()),
         component("Page<Größe>", &[], Schema::string()),
         component("Unreached", &[], Schema::string()),

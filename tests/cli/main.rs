@@ -12,6 +12,7 @@ mod diff;
 mod docs;
 mod earlier;
 mod emit;
+mod entities;
 mod explain;
 mod fixtures;
 mod formats;

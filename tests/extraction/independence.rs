@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use oas_extract::api::{Api, Method, Operation};
+use oas_extract::api::{Api, Component, Kind, Method, Operation, Schema};
 use oas_extract::extract::{Options, extract};
 use oas_extract::project::{Cache, Packages, Project};
 use regex::{Captures, Regex};
@@ -13,52 +13,137 @@ use crate::support::{Scratch, medusa_modules, repository, seeds};
 
 type Name = (Method, String);
 
-/// An operation with every component that it reaches, by name and not by id.
-fn meaning(api: &Api, operation: &Operation) -> BTreeSet<String> {
+/// Operations with every component that they reach, by name and not by id.
+fn meaning<'o>(api: &Api, operations: impl IntoIterator<Item = &'o Operation>) -> BTreeSet<String> {
     let reference = Regex::new(r"ComponentId\((\d+)\)").unwrap();
-    let (mut pending, mut seen) = (vec![format!("{operation:?}")], BTreeSet::new());
-    let mut texts = BTreeSet::new();
+    let mut pending: Vec<_> = operations.into_iter().map(|it| format!("{it:?}")).collect();
+    let (mut seen, mut texts) = (BTreeSet::new(), BTreeSet::new());
     while let Some(text) = pending.pop() {
         let named = reference.replace_all(&text, |found: &Captures| {
             let id: usize = found[1].parse().unwrap();
             if seen.insert(id) {
                 pending.push(format!("{:?}", api.components[id]));
             }
-            api.components[id].name.clone()
+            format!("{}{:?}", api.components[id].name, api.components[id].qualifiers)
         });
         texts.insert(named.into_owned());
     }
     texts
 }
 
-fn read(root: &Path, core: bool, only: Option<Vec<Name>>) -> BTreeMap<Name, BTreeSet<String>> {
+/// What replies may hold at one path.
+#[derive(Debug, Default, PartialEq)]
+struct Place {
+    kinds: BTreeSet<String>,
+    is_required: bool,
+    /// It lies in an entity's component, which gathers what all routes may send.
+    is_gathered: bool,
+}
+
+type Places = BTreeMap<String, Place>;
+
+fn add_places(api: &Api, schema: &Schema, path: &str, is_gathered: bool, places: &mut Places) {
+    let mut add =
+        |schema, path: &str, is_gathered| add_places(api, schema, path, is_gathered, places);
+    let kind = match &schema.kind {
+        Kind::Open => return,
+        Kind::Ref(id) => {
+            let Component { name, schema, is_preferred, .. } = &api.components[id.0];
+            return add(
+                schema,
+                path,
+                is_gathered || (*is_preferred && !name.ends_with("Response")),
+            );
+        }
+        Kind::AnyOf(cases) => return cases.iter().for_each(|it| add(it, path, is_gathered)),
+        Kind::AllOf(parts) => return parts.iter().for_each(|it| add(it, path, true)),
+        Kind::Array(_) | Kind::Object(_) if path.matches(['.', '[']).count() > 3 => return,
+        Kind::Array(shape) => {
+            let items = shape.prefix.iter().chain([&shape.items]);
+            items.for_each(|it| add(it, &format!("{path}[]"), is_gathered));
+            "array".into()
+        }
+        Kind::Object(shape) => {
+            add(&shape.additional, &format!("{path}.*"), is_gathered);
+            for field in &shape.properties {
+                let path = format!("{path}.{}", field.name);
+                add_places(api, &field.schema, &path, is_gathered, places);
+                let place = places.entry(path).or_default();
+                place.is_required |= field.required;
+                place.is_gathered |= is_gathered;
+            }
+            "object".into()
+        }
+        other => format!("{other:?}"),
+    };
+    let place = places.entry(path.into()).or_default();
+    place.kinds.insert(kind);
+    place.is_gathered |= is_gathered;
+}
+
+/// The meaning of an operation but for its replies' schemas, and the places of those.
+fn split(api: &Api, name: &Name) -> (BTreeSet<String>, Places) {
+    let mut operation = api.operations.iter().find(|it| name_of(it) == *name).unwrap().clone();
+    let mut places = Places::new();
+    for (status, response) in &mut operation.responses {
+        for schema in response.content.values_mut() {
+            add_places(api, &std::mem::take(schema), &format!("{status:?}"), false, &mut places);
+        }
+    }
+    (meaning(api, [&operation]), places)
+}
+
+fn name_of(operation: &Operation) -> Name {
+    (operation.method, operation.path.clone())
+}
+
+fn read(root: &Path, core: bool, only: Option<Vec<Name>>) -> Api {
     let project = Project::open(root.canonicalize().unwrap()).unwrap();
     let cache = Cache::new(Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")), true);
     let packages = Packages::new(&project, "2.23.1".parse().unwrap(), cache.unwrap());
-    let api =
-        extract(&project, &packages, &Options { core, only, default_fields: false }).unwrap().api;
-    api.operations.iter().map(|it| ((it.method, it.path.clone()), meaning(&api, it))).collect()
+    extract(&project, &packages, &Options { core, only, default_fields: false }).unwrap().api
+}
+
+fn assert_same(usual: &BTreeSet<String>, found: &BTreeSet<String>) {
+    let differences: Vec<_> = usual.symmetric_difference(found).take(2).collect();
+    assert!(differences.is_empty(), "{differences:#?}");
+}
+
+/// Other routes may add to an entity and make it promise less, but change nothing else.
+fn check_alone(usual: &Api, alone: &Api, name: &Name) {
+    let ((usual, together), (found, by_itself)) = (split(usual, name), split(alone, name));
+    assert_same(&usual, &found);
+    for (path, own) in &by_itself {
+        let holds = together.get(path).is_some_and(|shared| match shared.is_gathered {
+            true => own.kinds.is_subset(&shared.kinds) && own.is_required >= shared.is_required,
+            false => own == shared,
+        });
+        assert!(holds, "{name:?} {path}: {own:?} alone, but {:?}", together.get(path));
+    }
+    let added =
+        together.iter().find(|(path, it)| !it.is_gathered && !by_itself.contains_key(*path));
+    assert_eq!(added, None, "{name:?}");
 }
 
 /// Reads all routes in shuffled order, and up to `alone` of them each by itself.
 fn check(root: &Path, core: bool, alone: usize) {
-    let usual = read(root, core, None);
-    assert!(usual.len() > 3);
+    let api = read(root, core, None);
+    let usual = meaning(&api, &api.operations);
     let compare = |names: Vec<Name>| {
-        let found = read(root, core, Some(names.clone()));
-        for name in names {
-            let differences: Vec<_> =
-                usual[&name].symmetric_difference(&found[&name]).take(2).collect();
-            assert!(differences.is_empty(), "{name:?}: {differences:#?}");
-        }
+        let found = read(root, core, Some(names));
+        assert_same(&usual, &meaning(&found, &found.operations));
     };
-    let mut names: Vec<_> = usual.keys().cloned().collect();
+    let mut names: Vec<_> = api.operations.iter().map(name_of).collect();
+    assert!(names.len() > 3);
+    names.sort();
     compare(names.iter().rev().cloned().collect());
     for seed in seeds(1) {
         fastrand::Rng::with_seed(seed).shuffle(&mut names);
         compare(names.clone());
     }
-    names.into_iter().take(alone).for_each(|name| compare(vec![name]));
+    for name in names.iter().take(alone) {
+        check_alone(&api, &read(root, core, Some(vec![name.clone()])), name);
+    }
 }
 
 #[test]

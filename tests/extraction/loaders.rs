@@ -53,7 +53,8 @@ fn compare(project: &Path, origin: &str) -> usize {
     let (our_operations, operations) = (ours.operations(), medusas.operations());
 
     let names: [BTreeSet<_>; 2] = [&our_operations, &operations].map(|it| it.keys().collect());
-    assert_eq!(names[0].symmetric_difference(&names[1]).join(", "), "");
+    // `medusa start` adds this one after the loaders have run.
+    assert_eq!(names[0].symmetric_difference(&names[1]).join(", "), "GET /health");
     let (mut compared, mut faults) = (0, Vec::new());
     for (name, operation) in &operations {
         let our_operation = our_operations[name];
