@@ -25,7 +25,8 @@ impl Prose {
         }
         let schemas = entries(&document["components"]["schemas"]);
         let schemas = schemas.map(|(name, it)| (name.clone(), source.schema(&[it]))).collect();
-        Prose { operations, schemas, tags: source.tags(), licence: document.get(LICENCE).cloned() }
+        let (tags, licence) = (source.tags(), document.get(LICENCE).cloned());
+        Prose { operations, schemas, tags, licence, is_in_place: source.is_in_place }
     }
 }
 

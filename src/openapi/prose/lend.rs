@@ -160,7 +160,8 @@ impl<'a> Lender<'a> {
         let all = &self.document.0["components"]["schemas"];
         let components = named.into_iter().filter_map(|name| all.get(name)).collect_vec();
         for (&component, &words) in components.iter().cartesian_product(&words) {
-            if !words.within.is_empty() && self.seen.insert((address(component), address(words))) {
+            let may_spread = !self.prose.is_in_place && !words.within.is_empty();
+            if may_spread && self.seen.insert((address(component), address(words))) {
                 self.pending.push_back((component, words));
             }
         }

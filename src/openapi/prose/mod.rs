@@ -27,6 +27,9 @@ pub struct Prose {
     /// By name in lower case.
     tags: BTreeMap<String, Words>,
     licence: Option<Json>,
+    /// It is an earlier document's, so a component has all its words already.
+    #[serde(skip)]
+    is_in_place: bool,
 }
 
 /// What is said of one place, and of the places within it.
