@@ -12,6 +12,7 @@ use crate::backends::medusa::{self, Installed, Medusa};
 use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
 use crate::libraries::multer::Multer;
+use crate::libraries::sql::Sql;
 use crate::libraries::zod::Zod;
 use crate::project::{Manifest, Packages, Project};
 use crate::typescript::{Evaluator, FailedImport, Sources};
@@ -44,8 +45,9 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         Zod::new(&installed),
         Medusa::new(project, &installed, options.core, options.default_fields),
     );
+    let sql = Sql(backend.tables());
     let root = project.root.to_string_lossy();
-    let ev = Evaluator::new(&arena, &sources, vec![&zod, &Multer, &backend], &root)
+    let ev = Evaluator::new(&arena, &sources, vec![&zod, &sql, &Multer, &backend], &root)
         .with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);
 
@@ -54,7 +56,8 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         options.choose(&routes).into_iter().for_each(|route| reader.read(route));
     })?;
     ev.check()?;
-    let (api, diagnostics) = (reader.finish()?, findings.into_inner());
+    let (mut api, diagnostics) = (reader.finish()?, findings.into_inner());
+    api.drop_refused_samples();
     lacks.extend(missing_dependencies(&sources, &diagnostics, &lacks));
     Ok(Extraction { api, diagnostics, files: sources.own_files(), plugins, lacks })
 }

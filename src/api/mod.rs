@@ -2,12 +2,15 @@
 
 mod entities;
 mod operation;
+mod pattern;
+mod samples;
 mod schema;
 mod security;
 mod union;
 
 pub use entities::KEY;
 pub use operation::*;
+pub use pattern::portable_pattern;
 pub use schema::*;
 pub use security::*;
 pub use union::reopen_empty_lists;

@@ -9,6 +9,7 @@ pub struct Schema {
     pub kind: Kind,
     pub description: Option<String>,
     pub default: Option<Box<Json>>,
+    pub examples: Vec<Json>,
     pub deprecated: bool,
     /// The server converts a value before it checks it, so it also takes values of other forms.
     pub coerced: bool,
@@ -77,6 +78,8 @@ pub struct ObjectShape {
     pub properties: Vec<Property>,
     /// The value of any other key. `Open` allows all, and `Never` makes the object strict.
     pub additional: Schema,
+    /// What the name of every key must be.
+    pub keys: Schema,
     /// It is a record of an entity, and gives way to the entity's component once all are known.
     pub entity: Option<EntityUse>,
 }

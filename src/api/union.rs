@@ -116,6 +116,7 @@ fn merge(into: &mut Schema, other: Schema) {
             theirs.properties.iter_mut().for_each(|property| property.required = false);
             mine.properties.extend(theirs.properties);
             either(&mut mine.additional, theirs.additional);
+            either(&mut mine.keys, theirs.keys);
         }
         _ => {}
     }

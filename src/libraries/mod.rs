@@ -2,4 +2,5 @@
 
 pub mod guard;
 pub mod multer;
+pub mod sql;
 pub mod zod;

@@ -58,6 +58,7 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
     }
     out.set_some("description", schema.description.as_deref());
     out.set_some("default", schema.default.as_deref().cloned());
+    out.set_some("examples", (!schema.examples.is_empty()).then(|| schema.examples.clone()));
     out.set_some("deprecated", schema.deprecated.then_some(true));
     out.set_some(COERCED, schema.coerced.then_some(true));
     // A map that grows by itself takes room for three keys, and most schemas have one.
@@ -176,6 +177,7 @@ impl Keywords {
             let each = properties.iter().map(|it| (it.name.clone(), write(&it.schema, names)));
             self.set("properties", each.collect::<Object>());
         }
+        self.set_some("propertyNames", (!shape.keys.is_open()).then(|| write(&shape.keys, names)));
         match shape.additional.kind {
             Kind::Never => self.set("additionalProperties", false),
             // Code generators take an object that names no key for an empty one.

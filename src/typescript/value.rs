@@ -182,6 +182,8 @@ pub struct Instance<'a> {
     pub(super) state: &'a Slot<'a>,
     /// What `super(…)` gave, where the parent is a library's.
     pub(super) base: Cell<Option<Value<'a>>>,
+    /// The fields as its constructor leaves them, where a container built it.
+    pub(super) injected: Option<Value<'a>>,
 }
 
 pub enum ModuleRef<'a> {

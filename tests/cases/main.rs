@@ -47,6 +47,8 @@ fn faults_of(case: &Case) -> Vec<String> {
         let written = scratch.read("out/openapi.json") + &scratch.read("out/search-records.json");
         let leaked = expected.never_written.iter().filter(|text| written.contains(*text));
         faults.extend(leaked.map(|text| format!("the output holds {text}")));
+        let lacking = expected.written.iter().filter(|text| !written.contains(*text));
+        faults.extend(lacking.map(|text| format!("the output lacks {text}")));
         faults.extend(document_faults(&Document(scratch.json("out/openapi.json")), &expected));
     }
     faults

@@ -31,6 +31,8 @@ pub struct Expectation {
     pub stderr: Vec<String>,
     pub warns: Option<Vec<String>>,
     #[serde(default)]
+    pub written: Vec<String>,
+    #[serde(default)]
     pub never_written: Vec<String>,
     #[serde(default)]
     pub saved_on_windows: bool,

@@ -5,6 +5,7 @@ use better_any::tid;
 use super::Medusa;
 use super::data::{Query, core_service};
 use crate::http::{Exchange, Phase};
+use crate::libraries::sql::{Connection, Driver};
 use crate::typescript::{Call, Evaluator, Native, Value};
 
 pub struct Container<'a>(pub &'a Medusa<'a>);
@@ -26,8 +27,9 @@ impl<'a> Container<'a> {
         let entities = &self.0.entities;
         let by_key = |key| match key {
             "query" | "remoteQuery" => Some(ev.native(Query(&self.0.entities))),
+            "__pg_connection__" => Some(Connection::value(ev, Driver::Knex, Some(entities))),
             // These are asked for all the time, and give nothing that reaches a reply.
-            "logger" | "link" | "remoteLink" | "__pg_connection__" => Some(Value::UNKNOWN),
+            "logger" | "link" | "remoteLink" => Some(Value::UNKNOWN),
             _ => entities.modules.own_service(ev, key).or_else(|| core_service(ev, entities, key)),
         };
         ev.text(call.arg(0)).and_then(by_key).or(call.type_args.first().copied())

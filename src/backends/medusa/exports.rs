@@ -24,6 +24,7 @@ impl<'a> Library<'a> for Medusa<'a> {
         let path = specifier.strip_prefix(SCOPE).filter(|path| !path.contains("/api/"))?;
         match (space, name) {
             (Space::Type, _) => self.type_export(ev, name),
+            (Space::Namespace, "DAL") => Some(ev.namespace(move |ev, it| self.type_export(ev, it))),
             (Space::Namespace, _) => None,
             (_, "container") if path == "framework" => Some(ev.native(Container(self))),
             (_, "default") => {
@@ -107,6 +108,9 @@ impl<'a> Medusa<'a> {
             "MedusaResponse" => ev.generic_type(request::response_type),
             "MedusaContainer" => ev.generic_type(move |ev, _| ev.native(Container(self))),
             "RemoteQueryFunction" => ev.generic_type(move |ev, _| ev.native(Query(&self.entities))),
+            "RepositoryService" => {
+                ev.generic_type(move |ev, [of, _]| data::repository(ev, &self.entities, of))
+            }
             "InferTypeOf" | "InferEntityType" => {
                 ev.generic_type(|ev, [model, _]| data::entity_type(ev, model))
             }

@@ -30,6 +30,7 @@ use self::router::Router;
 use crate::api::{Operation, Schema, Scheme};
 use crate::diagnostic::{Code, Input, Lack};
 use crate::http::{Backend, Declared, Exchange, Failure, Findings, Inputs, Route};
+use crate::libraries::sql::Tables;
 use crate::project::Project;
 use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Value};
 
@@ -66,6 +67,10 @@ impl<'a> Medusa<'a> {
         &self.entities
     }
 
+    pub fn tables(&'a self) -> &'a dyn Tables<'a> {
+        &self.entities
+    }
+
     fn missing_packages(&self, findings: &Findings) -> Result<Vec<Lack>> {
         let lacks = self.installed.packages.lacks();
         let medusa = Input::MedusaPackage(installed::MEDUSA.into());
@@ -95,6 +100,7 @@ impl<'a> Backend<'a> for Medusa<'a> {
         findings: &Findings,
         describe: &mut dyn FnMut(Vec<Route<'a>>),
     ) -> Result<Inputs> {
+        self.release.check_router()?;
         let config = Config::read(ev, self.project);
         let Layers { found: layers, plugins, mut lacks } = layers::of(ev, self, &config, findings);
         let files = router::Files::find(&layers, self.with_core)?;

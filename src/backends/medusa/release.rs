@@ -50,6 +50,17 @@ impl<'a> Release<'a> {
         code.as_ref().is_some_and(|code| code.contains(text))
     }
 
+    /// The first router runs every middleware before any route, and keeps core's middlewares from a
+    /// project's overrides. By the later rules, logins and validators would come out wrong.
+    pub fn check_router(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            !self.router_mentions("class ApiRoutesLoader"),
+            "this project runs a release of Medusa before 2.6, whose router applies middlewares by \
+             other rules; upgrade Medusa to 2.6 or later"
+        );
+        Ok(())
+    }
+
     /// Newer routers give this prefix a login of its own.
     pub fn guards_rbac(&self) -> bool {
         self.router_mentions("\"/rbac\"")
@@ -85,7 +96,6 @@ impl<'a> Release<'a> {
 
 impl Dialect {
     fn of(http: &Path) -> Dialect {
-        // The first releases have neither file, and hand each matcher to Express as it is.
         let shows =
             |file, text| read_text(&http.join(file)).ok().is_none_or(|it| it.contains(text));
         Dialect {

@@ -7,7 +7,7 @@ use super::checks::Check;
 use super::node::{Kind, Node, Others};
 use super::output::data_of;
 use super::{checks, methods};
-use crate::api::{self, ArrayShape, ObjectShape, Property, Schema};
+use crate::api::{self, ArrayShape, ObjectShape, Property, Schema, StringRules};
 use crate::typescript::{Describer, Evaluator, Value, address};
 
 /// With `in_place`, the schema itself and not a reference to it.
@@ -52,6 +52,9 @@ pub(super) fn node_input<'a>(
     let mut schema = kind_input(describer, node, in_place && methods::inner(node.kind).is_some());
     checks::apply(node.checks, &mut schema);
     schema.description = node.description.map(String::from).or(schema.description);
+    if let Some(examples) = node.examples.and_then(|it| describer.ev.exact_values(it)) {
+        schema.examples = examples.into_iter().filter_map(|it| describer.json(it)).collect();
+    }
     schema.deprecated |= node.deprecated;
     schema.coerced |= matches!(node.kind, Kind::Coerced(_) | Kind::Preprocess { .. })
         || checks::follow_a_rewrite(node.checks);
@@ -90,7 +93,8 @@ fn kind_input<'a>(describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_plac
         Kind::Nullable(inner) => {
             let mut inner = input_of(describer, inner, in_place);
             let (description, default) = (inner.description.take(), inner.default.take());
-            Schema { description, default, ..either(vec![inner, api::Kind::Null.into()]) }
+            let examples = std::mem::take(&mut inner.examples);
+            Schema { description, default, examples, ..either(vec![inner, api::Kind::Null.into()]) }
         }
         Kind::Default(inner, default) => Schema {
             default: describer.json(default).map(Box::new),
@@ -169,7 +173,10 @@ fn record_input<'a>(
         api::Kind::Enum(_) => api::Kind::Never.into(),
         _ => input_of(describer, value, false),
     };
-    api::Kind::Object(Box::new(ObjectShape { properties, additional, entity: None })).into()
+    let is_limited =
+        matches!(&keys.kind, api::Kind::String(rules) if **rules != StringRules::default());
+    let keys = if is_limited && !loose && !keys.coerced { keys } else { Schema::default() };
+    api::Kind::Object(Box::new(ObjectShape { properties, additional, keys, entity: None })).into()
 }
 
 fn object_input<'a>(
@@ -198,7 +205,8 @@ fn object_input<'a>(
         (None, Others::Refuse) => api::Kind::Never.into(),
         (None, Others::Check(schema)) => input_of(describer, schema, false),
     };
-    api::Kind::Object(Box::new(ObjectShape { properties, additional, entity: None })).into()
+    api::Kind::Object(Box::new(ObjectShape { properties, additional, ..ObjectShape::default() }))
+        .into()
 }
 
 /// A union merges its members, so it carries their mark of coercion.

@@ -47,9 +47,12 @@ pub(super) fn call_method<'a>(
             return into_value(ev, Node { description: ev.text(first), ..node.copy() });
         }
         ("meta" | "openapi", _) => {
-            let description = ev.text_field(first, "description").or(node.description);
-            let deprecated = ev.is_set(first, "deprecated");
-            return into_value(ev, Node { description, deprecated, ..node.copy() });
+            let given = ev.deep_copy(call.args.last().copied().unwrap_or(first));
+            let description = ev.text_field(given, "description").or(node.description);
+            let single = || Some(ev.list_of([ev.field(given, "example")?]));
+            let examples = ev.field(given, "examples").or_else(single).or(node.examples);
+            let deprecated = ev.is_set(given, "deprecated") || node.deprecated;
+            return into_value(ev, Node { description, examples, deprecated, ..node.copy() });
         }
         ("unwrap" | "removeDefault" | "removeCatch" | "innerType" | "sourceType", kind) => {
             return inner(kind).unwrap_or(Value::UNKNOWN);

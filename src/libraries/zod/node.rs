@@ -33,6 +33,8 @@ pub struct Node<'a> {
     /// The object that an enum was made of, whose keys name its values.
     pub members: Option<Value<'a>>,
     pub description: Option<&'a str>,
+    /// A list of values.
+    pub examples: Option<Value<'a>>,
     pub deprecated: bool,
     pub dialect: Dialect,
     pub at: Loc<'a>,
@@ -103,6 +105,7 @@ impl<'a> Node<'a> {
             checks: &[],
             members: None,
             description: None,
+            examples: None,
             deprecated: false,
             dialect,
             at,
@@ -125,11 +128,12 @@ impl<'a> Node<'a> {
 
     /// A schema like this one, to be changed.
     pub fn copy(&self) -> Self {
-        let Node { checks, members, description, deprecated, .. } = *self;
+        let Node { checks, members, description, examples, deprecated, .. } = *self;
         Node {
             checks,
             members,
             description,
+            examples,
             deprecated,
             ..Node::new(self.kind, self.dialect, self.at)
         }

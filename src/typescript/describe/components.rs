@@ -5,7 +5,6 @@ use std::path::Path;
 use super::{Describer, Role};
 use crate::api::{Component, ComponentId, Kind, Schema, reopen_empty_lists};
 use crate::typescript::files::Loc;
-use crate::typescript::jsdoc;
 use crate::typescript::value::*;
 
 /// A generic type that holds itself this often, with other arguments, expands without end.
@@ -155,7 +154,7 @@ impl<'a> Describer<'_, 'a> {
         let ev = self.ev;
         let work = move |this: &mut Describer<'_, 'a>| {
             let mut schema = this.in_place(named.body);
-            jsdoc::annotate(&mut schema, named.doc.filter(|_| named.args.is_empty()));
+            this.document(&mut schema, named.doc.filter(|_| named.args.is_empty()));
             schema
         };
         let deserves_name = match ev.plain(named.body) {

@@ -255,7 +255,7 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     pub fn object(&mut self, object: &'a Object<'a>) -> Schema {
         let ev = self.ev;
-        if let Some(method) = ev.prop(object, "toJSON").filter(|_| self.role != Role::Request)
+        if let Some(method) = ev.prop(object, "toJSON")
             && let Value::Function(closure) = ev.force(method.value)
         {
             return self.schema(ev.on_data(|| ev.apply(method.value, &[], closure.at())));
@@ -285,7 +285,13 @@ impl<'e, 'a> Describer<'e, 'a> {
             None => {}
         }
         let entity = object.record.and_then(|record| self.entity_use(record, object));
-        Kind::Object(Box::new(ObjectShape { properties, additional, entity })).into()
+        Kind::Object(Box::new(ObjectShape {
+            properties,
+            additional,
+            entity,
+            ..ObjectShape::default()
+        }))
+        .into()
     }
 
     /// `None` for what JSON leaves out.
@@ -298,8 +304,16 @@ impl<'e, 'a> Describer<'e, 'a> {
             return None;
         }
         let required = !prop.optional && !self.may_be_absent(prop.value);
-        jsdoc::annotate(&mut schema, prop.doc);
+        self.document(&mut schema, prop.doc);
         Some(Property { name: prop.name.to_owned(), required, schema })
+    }
+
+    /// A comment's limits hold for the declared type, and not for what code builds from it.
+    fn document(&self, schema: &mut Schema, comment: Option<&str>) {
+        jsdoc::annotate(schema, comment);
+        if self.role != Role::Inferred {
+            jsdoc::apply_tags(schema, comment.unwrap_or_default());
+        }
     }
 
     pub fn may_be_absent(&self, value: Value<'a>) -> bool {

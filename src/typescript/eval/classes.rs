@@ -64,7 +64,22 @@ impl<'a> Evaluator<'a> {
             class,
             state: self.heap_slot(self.object(&[])),
             base: Cell::new(None),
+            injected: None,
         })
+    }
+
+    /// An instance that a container built. The fields that its constructor fills with a library's
+    /// values keep them, and any other may have changed since.
+    pub fn injected_instance(&self, class: &'a Class<'a>, argument: Value<'a>) -> Value<'a> {
+        let call = Call::new(self.alloc_slice(&[argument, Value::UNKNOWN]), class.scope.at(0));
+        let build = move |ev: &Evaluator<'a>| {
+            let built = ev.instance(class);
+            ev.run_constructor(class, built, &call);
+            built.state.get()
+        };
+        let injected = Some(self.lazy(move |ev| ev.on_data(|| build(ev))));
+        let (state, base) = (self.instance(class).state, Cell::new(None));
+        Value::Instance(self.alloc(Instance { class, state, base, injected }))
     }
 
     pub(super) fn construct(&self, class: &'a Class<'a>, call: &Call<'a>) -> Value<'a> {
@@ -167,7 +182,14 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let assigned = self.field(instance.state.get(), name).filter(|value| !value.is_open());
-        assigned.unwrap_or_else(|| match self.find_member(class, name, false) {
+        let member = self.find_member(class, name, false);
+        let is_field =
+            member.is_none_or(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }));
+        let injected = || {
+            let value = self.field(instance.injected.filter(|_| is_field)?, name)?;
+            self.force(value).is_opaque().then_some(value)
+        };
+        assigned.or_else(injected).unwrap_or_else(|| match member {
             Some((member, scope)) => {
                 self.nested(|| self.member_value(member, scope, Value::Instance(instance), at))
             }

@@ -75,6 +75,7 @@ pub struct Evaluator<'a> {
     pub(super) instantiated: RefCell<FxHashMap<InstanceKey<'a>, Value<'a>>>,
     /// What each merged intersection was made of.
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
+    pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
     pub(super) regexes: RefCell<FxHashMap<(&'a str, &'a str), Option<fancy_regex::Regex>>>,
     paths: paths::Paths<'a>,
@@ -101,6 +102,7 @@ impl<'a> Evaluator<'a> {
             barrels: RefCell::default(),
             instantiated: RefCell::default(),
             merged_parts: RefCell::default(),
+            global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
             regexes: RefCell::default(),
             paths: paths::Paths::default(),

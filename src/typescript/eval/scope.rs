@@ -33,7 +33,7 @@ impl<'a> Scope<'a> {
         std::iter::successors(Some(self), |scope| scope.parent)
     }
 
-    pub(super) fn variable(&'a self, name: &str) -> Option<&'a Slot<'a>> {
+    pub(in crate::typescript) fn variable(&'a self, name: &str) -> Option<&'a Slot<'a>> {
         self.chain().find_map(|scope| match scope.names {
             Names::Variables(names, slots) => {
                 names.iter().position(|it| *it == name).map(|at| &slots[at])

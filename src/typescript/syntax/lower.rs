@@ -295,9 +295,12 @@ impl<'a> Lowering<'a> {
                 ast::TsParamPropParam::Ident(name) => ast::Pat::Ident(name.clone()),
                 ast::TsParamPropParam::Assign(assign) => ast::Pat::Assign(assign.clone()),
             });
+            let init = match param.pattern {
+                Pattern::Default((_, default)) if param.ty.is_none() => Some(*default),
+                _ => None,
+            };
             let optional = param.presence == Presence::Optional;
-            let kind =
-                ClassMemberKind::Field { ty: param.ty, init: None, optional, readonly: false };
+            let kind = ClassMemberKind::Field { ty: param.ty, init, optional, readonly: false };
             let is_public = is_public(field.accessibility);
             for name in param_names(&[param], false) {
                 members.push(ClassMember { name, kind, is_static: false, is_public, doc: None });

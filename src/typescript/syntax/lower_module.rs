@@ -35,6 +35,13 @@ impl<'a> Lowering<'a> {
         self.finish(top)
     }
 
+    /// All that a `.d.ts` without imports and exports declares is global.
+    pub fn global_script(&mut self, items: &[ast::ModuleItem]) -> Body<'a> {
+        let body = self.body(items, true);
+        let all = [body.augmentations.0, &[(GLOBAL, body)]].concat();
+        Body { augmentations: self.table(all), ..body }
+    }
+
     /// In an ambient body, what is declared is exported.
     pub fn body(&mut self, items: &[ast::ModuleItem], ambient: bool) -> Body<'a> {
         let mut top = TopLevel::default();
@@ -222,9 +229,7 @@ impl<'a> Lowering<'a> {
             ast::TsModuleName::Str(specifier) => {
                 top.augmentations.push((self.string(specifier), body))
             }
-            ast::TsModuleName::Ident(_) if module.global => {
-                top.augmentations.push(("global", body))
-            }
+            ast::TsModuleName::Ident(_) if module.global => top.augmentations.push((GLOBAL, body)),
             ast::TsModuleName::Ident(name) => {
                 let name = self.name(&name.sym);
                 top.namespaces.push((name, body));

@@ -79,6 +79,12 @@ impl<'a> Lowering<'a> {
             } else {
                 init
             };
+            let cast = if let Expr::Cast((_, ty)) = init { Some(*ty) } else { None };
+            if let (Pattern::Name(name), Some(ty)) = (pattern, ty.or(cast)) {
+                let (kind, pos) = (TypeDeclKind::Alias(ty), pos(variable.span));
+                let alias = TypeDecl { params: &[], kind, doc: None, pos };
+                declared.types.push((self.name(&type_of_name(name)), alias));
+            }
             lowered.push(Stmt::Let(self.alloc(Let { pattern, ty, init })));
         }
     }

@@ -46,6 +46,9 @@ pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, 
         };
         match parser.take_errors().into_iter().next() {
             Some(error) if !is_declaration => Err(failure(error)),
+            _ if is_declaration && items.iter().all(ModuleItem::is_stmt) => {
+                Ok(lowering.global_script(&items))
+            }
             _ => Ok(lowering.body(&items, is_declaration)),
         }
     })

@@ -10,6 +10,14 @@ pub const WHOLE_EXPORT: &str = "module.exports";
 /// The name of a type's call signature among its members.
 pub const CALL_SIGNATURE: &str = "()";
 
+/// The name of `declare global` among a file's augmentations.
+pub const GLOBAL: &str = "global";
+
+/// The name under which a block keeps the annotation of a variable among its types.
+pub fn type_of_name(variable: &str) -> String {
+    ["typeof ", variable].concat()
+}
+
 /// Entries sorted by name. A name may repeat.
 #[derive(Clone, Copy)]
 pub struct Table<'a, T>(pub &'a [(&'a str, T)]);
@@ -44,7 +52,7 @@ pub struct Body<'a> {
     pub export_docs: Table<'a, &'a str>,
     /// Whatever is no declaration.
     pub statements: &'a [Stmt<'a>],
-    /// The bodies of `declare module "…"`, by specifier. `declare global` is `global`.
+    /// The bodies of `declare module "…"`, by specifier, and what is [`GLOBAL`].
     pub augmentations: Table<'a, Body<'a>>,
 }
 

@@ -2,6 +2,7 @@
 
 use crate::typescript::eval::{Call, Evaluator, Module, Props};
 use crate::typescript::files::Loc;
+use crate::typescript::library::Space;
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
@@ -25,7 +26,10 @@ impl<'a> Evaluator<'a> {
         };
         match (name, args) {
             ("Date", _) => Value::Date,
-            ("Error", _) => Value::Error,
+            ("Error" | "TypeError" | "RangeError", _) => Value::Error,
+            ("URL", _) => self.prelude_type("ParsedUrl"),
+            // JSON writes them as empty objects.
+            ("RegExp" | "URLSearchParams", _) => self.object(&[]),
             ("Buffer" | "Uint8Array" | "ArrayBuffer" | "Blob" | "File" | "ReadableStream", _) => {
                 Value::Bytes
             }
@@ -48,16 +52,24 @@ impl<'a> Evaluator<'a> {
             ("Lowercase", _) => respelled(str::to_lowercase),
             ("Capitalize", _) => respelled(|text| with_initial(text, str::to_uppercase)),
             ("Uncapitalize", _) => respelled(|text| with_initial(text, str::to_lowercase)),
-            _ => match self.find_export(self.prelude(), name, crate::typescript::Space::Type) {
+            _ => match self.find_export(self.prelude(), name, Space::Type) {
                 // A utility's result has no name of its own.
                 Some(found) => match self.instantiate(self.found_value(found), args, at) {
                     Value::Named(named) => self.resolve(named.body),
                     other => other,
                 },
-                None => {
-                    self.gap(&format!("cannot find the type `{name}`"), "Import or declare it.", at)
-                }
+                None => self.ambient_type(name, args, at),
             },
+        }
+    }
+
+    fn ambient_type(&self, name: &'a str, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
+        let parts = self.ambient(name, Space::Type).map(|it| self.instantiate(it, args, at));
+        match parts.collect::<Vec<_>>() {
+            parts if parts.len() > 1 => self.intersection(parts),
+            parts => parts.first().copied().unwrap_or_else(|| {
+                self.gap(&format!("cannot find the type `{name}`"), "Import or declare it.", at)
+            }),
         }
     }
 

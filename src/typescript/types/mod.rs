@@ -1,10 +1,12 @@
 //! Evaluates types.
 
+mod ambient;
 mod assignable;
 mod conditional;
 mod globals;
 mod intersection;
 mod mapped;
+mod of_values;
 mod references;
 
 use super::eval::{Evaluator, Props, Scope};

@@ -1,9 +1,9 @@
-//! Names of types, their arguments, and `typeof`.
+//! Names of types, and their arguments.
 
-use crate::typescript::eval::{Evaluator, Found, Props, Scope};
+use crate::typescript::eval::{Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{Expr, TypeDeclKind, TypeRef};
+use crate::typescript::syntax::{TypeDeclKind, TypeRef};
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
@@ -45,7 +45,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn imported_whole(&self, specifier: &'a str, at: Loc<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn imported_whole(
+        &self,
+        specifier: &'a str,
+        at: Loc<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Value<'a> {
         Value::Module(self.alloc(ModuleRef::Imported { from: scope.module, specifier, at }))
     }
 
@@ -59,7 +64,13 @@ impl<'a> Evaluator<'a> {
             holder = Some(match holder {
                 None => match scope.local_type(name) {
                     Some(local) if space == Space::Type => Value::Declaration(self.alloc(local)),
-                    _ => self.found_value(self.find_top_level(scope.module, name, space)?),
+                    _ => match self.find_top_level(scope.module, name, space) {
+                        Some(found) => self.found_value(found),
+                        None if space == Space::Namespace && !scope.module.imports(name) => {
+                            self.ambient(name, space).next()?
+                        }
+                        None => return None,
+                    },
                 },
                 Some(Value::Module(module)) => self.found_value(self.find_in(module, name, space)?),
                 // An enum's member, or a name within a library's namespace.
@@ -100,7 +111,11 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn declared_body(&self, declaration: &'a Declaration<'a>, args: &'a [Value<'a>]) -> Value<'a> {
+    pub(super) fn declared_body(
+        &self,
+        declaration: &'a Declaration<'a>,
+        args: &'a [Value<'a>],
+    ) -> Value<'a> {
         let mut props = Props::default();
         for (name, part) in declaration.parts {
             let mut scope = declaration.scope;
@@ -159,71 +174,4 @@ impl<'a> Evaluator<'a> {
             other => other,
         }
     }
-
-    pub(super) fn type_of(&self, reference: &'a TypeRef<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        let at = scope.at(reference.pos);
-        let (mut value, path, mut is_const) = match (reference.module, reference.path) {
-            (Some(specifier), path) => (self.imported_whole(specifier, at, scope), path, false),
-            (None, [first, path @ ..]) => {
-                let found = self.find_top_level(scope.module, first, Space::Value);
-                (self.name(first, reference.pos, scope), path, is_const(found))
-            }
-            (None, []) => return Value::UNKNOWN,
-        };
-        for name in path {
-            if let Value::Module(module) = value {
-                is_const = self::is_const(self.find_in(module, name, Space::Value));
-            }
-            value = self.member(value, name, at);
-        }
-        self.as_type(value, is_const)
-    }
-
-    /// The type that TypeScript gives a value.
-    pub(super) fn as_type(&self, value: Value<'a>, is_const: bool) -> Value<'a> {
-        let later = |value| self.lazy(move |ev| ev.as_type(value, is_const));
-        match (self.resolve(value), self.force(value)) {
-            (Value::Cell(_), Value::Object(object)) => {
-                let mut props = Props::default();
-                object
-                    .props
-                    .iter()
-                    .for_each(|prop| props.set(Prop { value: later(prop.value), ..*prop }));
-                props.rest = object.rest.map(later);
-                props.finish(self)
-            }
-            (Value::Cell(_), Value::List(list)) => {
-                let items: Vec<_> = self
-                    .items(list)
-                    .iter()
-                    .map(|item| Item { value: later(item.value), ..*item })
-                    .collect();
-                if is_const {
-                    self.tuple(&items)
-                } else {
-                    self.array_of(self.union(items.iter().map(|item| item.value)))
-                }
-            }
-            (Value::Union(cases), _) => {
-                self.union(cases.iter().map(|case| self.as_type(*case, is_const)))
-            }
-            (Value::Promise(result), _) => self.promise(later(*result)),
-            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) if is_const => {
-                self.literal(constant)
-            }
-            (constant @ (Value::Bool(_) | Value::Num(_) | Value::Str(_)), _) => constant.widened(),
-            (other, _) => other,
-        }
-    }
-}
-
-/// Whether `typeof` keeps the constants of a binding. What was compiled has lost its `as const`.
-fn is_const(found: Option<Found>) -> bool {
-    let Some(Found::Site(site)) = found else { return false };
-    let binding = site.binding();
-    let is_literal = matches!(
-        binding.init,
-        Some(Expr::AsConst(_) | Expr::Str(_) | Expr::Num(_) | Expr::Bool(_))
-    );
-    (is_literal && binding.ty.is_none()) || site.module.source.package.is_some()
 }

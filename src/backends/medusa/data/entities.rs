@@ -89,7 +89,10 @@ impl<'a> Entities<'a> {
         found
     }
 
-    fn own_entities(&'a self, ev: &Evaluator<'a>) -> &'a FxHashMap<&'a str, &'a Model<'a>> {
+    pub(super) fn own_entities(
+        &'a self,
+        ev: &Evaluator<'a>,
+    ) -> &'a FxHashMap<&'a str, &'a Model<'a>> {
         self.own.get_or_init(|| {
             let lists = self
                 .modules

@@ -85,7 +85,7 @@ impl<'a> Entities<'a> {
                 Prop::new(prop.name, plain(value, ev.is_set(prop.value, "nullable")))
             }));
         }
-        let table = new_model(ev, name, ev.object(&columns), at);
+        let table = new_model(ev, name, None, ev.object(&columns), at);
         self.links.tables.borrow_mut().insert(name, table);
         table
     }

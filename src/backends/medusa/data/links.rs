@@ -16,7 +16,7 @@ use better_any::tid;
 const MODEL: &str = "~model";
 
 pub struct ModuleDefinition<'a> {
-    entities: &'a Entities<'a>,
+    pub(super) entities: &'a Entities<'a>,
     pub key: &'a str,
     /// What `Module` was given. A core module has none, as its package is read only on demand.
     pub options: Option<Value<'a>>,

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
+use itertools::Itertools;
 
 use crate::backends::medusa::installed::SCOPE;
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Props, Value};
@@ -14,6 +15,8 @@ pub struct Column<'a> {
     pub is_nullable: bool,
     /// It is not stored, and is there only when asked for by name.
     pub is_computed: bool,
+    /// It is a number that is stored with its fraction.
+    pub is_float: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -33,6 +36,8 @@ pub enum ColumnKind<'a> {
 pub struct Model<'a> {
     /// In snake case, as a query names it.
     pub key: &'a str,
+    /// `None` for a link, whose columns are not all known.
+    pub table: Option<&'a str>,
     /// An object of columns.
     pub schema: Value<'a>,
     pub at: Loc<'a>,
@@ -82,9 +87,15 @@ pub fn model_builders<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     })
 }
 
-pub fn new_model<'a>(ev: &Evaluator<'a>, name: &str, schema: Value<'a>, at: Loc<'a>) -> Value<'a> {
+pub fn new_model<'a>(
+    ev: &Evaluator<'a>,
+    name: &str,
+    table: Option<&'a str>,
+    schema: Value<'a>,
+    at: Loc<'a>,
+) -> Value<'a> {
     let key = ev.alloc_str(&name.to_snake_case());
-    ev.native(Model { key, schema, at, row: OnceCell::new(), entity_type: OnceCell::new() })
+    ev.native(Model { key, table, schema, at, row: OnceCell::new(), entity_type: OnceCell::new() })
 }
 
 fn define_model<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
@@ -92,7 +103,14 @@ fn define_model<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let name = ev.text(call.arg(0)).or_else(|| named("name")).or_else(|| named("tableName"));
     // A table's name may start with its schema's.
     name.map_or(Value::UNKNOWN, |name| {
-        new_model(ev, name.rsplit('.').next().unwrap_or(name), call.arg(1), call.at)
+        let table = named("tableName").unwrap_or(name).split('.').map(str::to_snake_case).join(".");
+        new_model(
+            ev,
+            name.rsplit('.').next().unwrap_or(name),
+            Some(ev.alloc_str(&table)),
+            call.arg(1),
+            call.at,
+        )
     })
 }
 
@@ -103,7 +121,7 @@ pub fn models_in<'a>(ev: &Evaluator<'a>, models: Value<'a>) -> Vec<&'a Model<'a>
 }
 
 pub fn new_column<'a>(ev: &Evaluator<'a>, kind: ColumnKind<'a>, is_nullable: bool) -> Value<'a> {
-    ev.native(Column { kind, is_nullable, is_computed: false })
+    ev.native(Column { kind, is_nullable, is_computed: false, is_float: false })
 }
 
 fn column<'a>(ev: &Evaluator<'a>, builder: &str, call: &Call<'a>) -> Value<'a> {
@@ -126,7 +144,7 @@ fn column<'a>(ev: &Evaluator<'a>, builder: &str, call: &Call<'a>) -> Value<'a> {
         "hasOne" => relation(false, ev.is_set(options, "foreignKey")),
         _ => ColumnKind::Plain(Value::UNKNOWN),
     };
-    new_column(ev, kind, false)
+    ev.native(Column { kind, is_nullable: false, is_computed: false, is_float: builder == "float" })
 }
 
 impl<'a> Model<'a> {

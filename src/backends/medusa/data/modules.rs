@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use super::injected::dependencies;
 use super::links::ModuleDefinition;
 use super::services::Service;
 use crate::api::Origin;
@@ -123,8 +124,12 @@ impl<'a> Modules<'a> {
     }
 
     pub fn own_service(&'a self, ev: &Evaluator<'a>, key: &str) -> Option<Value<'a>> {
-        Some(match self.find(ev, key)?.service_class(ev)? {
-            Value::Class(class) => Value::Instance(ev.instance(class)),
+        let module = self.find(ev, key)?;
+        Some(match module.service_class(ev)? {
+            Value::Class(class) => {
+                let models = module.models(ev).unwrap_or(Value::UNKNOWN);
+                ev.injected_instance(class, dependencies(ev, module.entities, models))
+            }
             other => other,
         })
     }

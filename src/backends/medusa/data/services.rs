@@ -2,6 +2,7 @@
 
 use super::Entities;
 use super::computed::order_preview;
+use super::injected::dependencies;
 use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
@@ -47,6 +48,15 @@ pub fn service<'a>(ev: &Evaluator<'a>, entities: &'a Entities<'a>, models: Value
 }
 
 impl<'a> Native<'a> for Service<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        let container = dependencies(ev, self.entities, self.models);
+        match name {
+            "__container__" => Some(container),
+            "baseRepository_" => Some(ev.member(container, "baseRepository", at)),
+            _ => None,
+        }
+    }
+
     fn call(&'a self, _: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
         Value::Native(self)
     }

@@ -66,12 +66,14 @@ impl<'r, 'a> Router<'r, 'a> {
     ) -> Self {
         let mut entries = Entries::default();
         files.middlewares.iter().for_each(|file| entries.read(ev, medusa, &file.path, findings));
-        let patterns = files.routes.iter().map(|(text, files)| Pattern {
-            text,
-            matcher: Matcher::of_route(text),
-            files,
-            handlers: OnceCell::new(),
-        });
+        let is_served = |text: &str| text != "/" || medusa.release.dialect().keeps_root;
+        let patterns =
+            files.routes.iter().filter(|(text, _)| is_served(text)).map(|(text, files)| Pattern {
+                text,
+                matcher: Matcher::of_route(text),
+                files,
+                handlers: OnceCell::new(),
+            });
         let patterns: Vec<_> = patterns.collect();
 
         let entry_keys =
