@@ -15,8 +15,8 @@ pub struct Column<'a> {
     pub is_nullable: bool,
     /// It is not stored, and is there only when asked for by name.
     pub is_computed: bool,
-    /// It is a number that is stored with its fraction.
-    pub is_float: bool,
+    /// The function of `model` that made it.
+    pub builder: &'a str,
 }
 
 #[derive(Clone, Copy)]
@@ -121,10 +121,10 @@ pub fn models_in<'a>(ev: &Evaluator<'a>, models: Value<'a>) -> Vec<&'a Model<'a>
 }
 
 pub fn new_column<'a>(ev: &Evaluator<'a>, kind: ColumnKind<'a>, is_nullable: bool) -> Value<'a> {
-    ev.native(Column { kind, is_nullable, is_computed: false, is_float: false })
+    ev.native(Column { kind, is_nullable, is_computed: false, builder: "" })
 }
 
-fn column<'a>(ev: &Evaluator<'a>, builder: &str, call: &Call<'a>) -> Value<'a> {
+fn column<'a>(ev: &Evaluator<'a>, builder: &'a str, call: &Call<'a>) -> Value<'a> {
     let (first, options, at) = (call.arg(0), call.arg(1), call.at);
     let relation = |is_list, has_key: bool| {
         let target = ev.lazy(move |ev| ev.apply(first, &[], at));
@@ -144,7 +144,7 @@ fn column<'a>(ev: &Evaluator<'a>, builder: &str, call: &Call<'a>) -> Value<'a> {
         "hasOne" => relation(false, ev.is_set(options, "foreignKey")),
         _ => ColumnKind::Plain(Value::UNKNOWN),
     };
-    ev.native(Column { kind, is_nullable: false, is_computed: false, is_float: builder == "float" })
+    ev.native(Column { kind, is_nullable: false, is_computed: false, builder })
 }
 
 impl<'a> Model<'a> {

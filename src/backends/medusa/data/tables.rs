@@ -27,9 +27,14 @@ impl<'a> Tables<'a> for Entities<'a> {
 
 fn column<'a>(ev: &Evaluator<'a>, model: &Model<'a>, prop: &Prop<'a>) -> Column {
     let declared = model.column(ev, prop.name);
+    let builder = declared.map_or("", |it| it.builder);
+    // Core's migrations are written by hand. They allow more nulls than its models do, and make some
+    // counters `bigint`.
+    let is_cores = model.module().is_some();
     let of_case = |case: Value<'a>| match ev.force(case) {
         Value::String | Value::Literal(Value::Str(_)) => Some(SqlType::Text),
-        Value::Number if declared.is_some_and(|it| it.is_float) => Some(SqlType::Float),
+        Value::Number if builder == "autoincrement" && is_cores => None,
+        Value::Number if builder == "float" => Some(SqlType::Float),
         Value::Number => Some(SqlType::Integer),
         Value::Boolean => Some(SqlType::Boolean),
         Value::Date => Some(SqlType::Timestamp),
@@ -42,5 +47,6 @@ fn column<'a>(ev: &Evaluator<'a>, model: &Model<'a>, prop: &Prop<'a>) -> Column 
             cases.into_iter().map(of_case).all_equal_value().ok().flatten()
         }
     };
-    Column { ty, is_nullable: ev.cases(prop.value).iter().any(|case| case.is_nullish()) }
+    let is_nullable = ev.cases(prop.value).iter().any(|case| case.is_nullish());
+    Column { ty, is_nullable: is_nullable || (is_cores && prop.name != "id") }
 }
