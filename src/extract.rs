@@ -11,11 +11,14 @@ use crate::api::{Api, Method};
 use crate::backends::medusa::{self, Installed, Medusa};
 use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
+use crate::libraries::form_parsers::FormParsers;
+use crate::libraries::http_errors::HttpErrors;
+use crate::libraries::jsonwebtoken::JsonWebToken;
 use crate::libraries::multer::Multer;
 use crate::libraries::sql::Sql;
 use crate::libraries::zod::Zod;
 use crate::project::{Manifest, Packages, Project};
-use crate::typescript::{Evaluator, FailedImport, Sources};
+use crate::typescript::{Evaluator, FailedImport, Library, Sources};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -47,8 +50,10 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     );
     let sql = Sql(backend.tables());
     let root = project.root.to_string_lossy();
-    let ev = Evaluator::new(&arena, &sources, vec![&zod, &sql, &Multer, &backend], &root)
-        .with_framework_types(backend.types());
+    let libraries: Vec<&dyn Library> =
+        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &JsonWebToken, &backend];
+    let ev =
+        Evaluator::new(&arena, &sources, libraries, &root).with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);
 
     let mut reader = Reader::new(&ev, &backend, &findings);

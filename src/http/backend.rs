@@ -43,6 +43,15 @@ pub trait Backend<'a> {
         failure: Failure<'a>,
     ) -> Vec<(u16, Schema)>;
 
+    /// What its validators throw.
+    fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a>;
+
+    /// Whether it answers an error with 401 or 403.
+    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool;
+
+    /// Whether an error is one that the framework's own services are taken to throw.
+    fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool;
+
     /// What a type of `req` or `res` says of the request and the reply.
     fn declared(
         &self,

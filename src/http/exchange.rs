@@ -7,9 +7,11 @@ use itertools::Itertools;
 
 use super::input::Input;
 use super::pattern::{parameter_names, sample};
+use super::raw_body::RawBody;
+use super::trial::Trial;
 use super::{Backend, Route};
 use crate::api::Method;
-use crate::libraries::guard::{FileField, Guard, Part, Validator};
+use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
 use crate::typescript::{
     Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Slot, Tracked, Value, address,
 };
@@ -20,6 +22,8 @@ pub const JSON: &str = "application/json";
 pub enum Phase {
     Middleware,
     Handler,
+    /// The project's own handler of errors.
+    Error,
 }
 
 /// What the type arguments of a handler say.
@@ -43,8 +47,7 @@ pub enum Content<'a> {
 pub struct Reply<'a> {
     pub status: Value<'a>,
     pub content: Content<'a>,
-    /// The inputs that this path has tested and found.
-    pub found: &'a [&'a Input<'a>],
+
     pub at: Loc<'a>,
 }
 
@@ -54,6 +57,8 @@ pub struct Validation<'a> {
     pub part: Part,
     pub validator: &'a dyn Validator<'a>,
     pub schema: Value<'a>,
+    /// What the schema gives out.
+    pub data: Value<'a>,
     /// False where a condition that we cannot decide lets requests pass it by.
     pub is_sure: bool,
     /// The fields that earlier middlewares set, so that a caller need not.
@@ -73,6 +78,8 @@ pub struct Exchange<'a> {
     pub body: &'a Input<'a>,
     pub query: &'a Input<'a>,
     pub(super) headers: &'a Input<'a>,
+    pub(super) cookies: &'a Input<'a>,
+    pub(super) trial: Option<&'a Trial<'a>>,
     pub declared: Cell<Declared<'a>>,
     /// The handler is wrapped, so a signature in this file may still be its own.
     pub(super) takes_types_from: Cell<Option<&'a str>>,
@@ -81,6 +88,13 @@ pub struct Exchange<'a> {
     /// A middleware has put something that we cannot follow in place of the body.
     pub(super) is_body_replaced: Cell<bool>,
     pub has_login: Cell<bool>,
+    /// Code asks for a login that the framework does not demand.
+    pub reads_optional_login: Cell<bool>,
+    /// Code has a token or a signature checked.
+    pub verifies: Cell<bool>,
+    /// The project's own code throws or answers with an error.
+    pub(super) may_refuse: Cell<bool>,
+    pub(super) may_succeed: Cell<bool>,
 
     pub(super) validations: Log<'a, Validation<'a>>,
     /// Each with whether every request passes it.
@@ -96,6 +110,10 @@ pub struct Exchange<'a> {
     pub reads_body: Cell<bool>,
     /// Where the handler asks for a validated body that no validator has made.
     pub reads_unvalidated_body: Cell<Option<Loc<'a>>>,
+    /// A member of `req` that the handler reads, and that nothing has set.
+    pub reads_unset: Cell<Option<(&'a str, Loc<'a>)>>,
+    /// Code that we cannot see has had the request, or has set a configuration on it.
+    pub(super) may_be_extended: Cell<bool>,
     /// The handler changes data.
     pub writes: Cell<bool>,
 }
@@ -106,9 +124,10 @@ impl<'a> Exchange<'a> {
         ev: &Evaluator<'a>,
         backend: &'a dyn Backend<'a>,
         route: &Route<'a>,
+        trial: Option<&'a Trial<'a>>,
     ) -> &'a Self {
         let params = parameter_names(route.pattern).map(|name| Prop::new(name, Value::String));
-        let root = |part| Input::root(ev, part, route.handler.at);
+        let root = |part| Input::root(ev, part, trial, route.handler.at);
         let exchange = ev.alloc(Exchange {
             backend,
             method: route.method,
@@ -119,11 +138,17 @@ impl<'a> Exchange<'a> {
             body: root(Part::Body),
             query: root(Part::Query),
             headers: root(Part::Headers),
+            cookies: root(Part::Cookies),
+            trial,
             declared: Cell::default(),
             takes_types_from: Cell::default(),
             assigned: Log::new(ev),
             is_body_replaced: Cell::default(),
             has_login: Cell::default(),
+            reads_optional_login: Cell::default(),
+            verifies: Cell::default(),
+            may_refuse: Cell::default(),
+            may_succeed: Cell::default(),
             validations: Log::new(ev),
             logins: Log::new(ev),
             upload: Cell::default(),
@@ -133,6 +158,8 @@ impl<'a> Exchange<'a> {
             errors: Log::new(ev),
             reads_body: Cell::default(),
             reads_unvalidated_body: Cell::default(),
+            reads_unset: Cell::default(),
+            may_be_extended: Cell::default(),
             writes: Cell::default(),
         });
         route.request_members.iter().for_each(|member| exchange.assigned.push(*member));
@@ -152,11 +179,60 @@ impl<'a> Exchange<'a> {
         self.validations.iter().filter(|it| it.part == part).collect()
     }
 
-    /// The inputs that the current path has tested and found.
-    pub(super) fn found_inputs(&self, ev: &Evaluator<'a>) -> &'a [&'a Input<'a>] {
-        let mut found = Vec::new();
-        [self.body, self.query, self.headers].iter().for_each(|it| it.collect_found(&mut found));
-        ev.alloc_slice(&found)
+    pub(super) fn parts(&self) -> [&'a Input<'a>; 4] {
+        [self.body, self.query, self.headers, self.cookies]
+    }
+
+    /// Whether all that has been put on the request is known.
+    pub fn is_fully_seen(&self) -> bool {
+        self.phase.get() == Phase::Handler
+            && !self.may_be_extended.get()
+            && self.validations(Part::Query).is_empty()
+    }
+
+    pub fn may_succeed(&self) -> bool {
+        self.may_succeed.get()
+    }
+
+    /// A trial may take the login away.
+    pub fn lacks_login(&self) -> bool {
+        self.trial.is_some_and(Trial::lacks_login)
+    }
+
+    /// The body as it came.
+    pub fn raw_body(&self, ev: &Evaluator<'a>) -> Value<'a> {
+        self.reads_body.set(true);
+        ev.native(RawBody(self.body))
+    }
+
+    pub(super) fn reply(&self, ev: &Evaluator<'a>, reply: Reply<'a>) {
+        self.replies.push(reply);
+        let is_error = |status| ev.number(status).is_some_and(|code| code >= 400.0);
+        match ev.cases(reply.status).into_iter().all(is_error) {
+            true => self.may_refuse.set(true),
+            false => self.note_success(ev),
+        }
+    }
+
+    pub(super) fn note_success(&self, ev: &Evaluator<'a>) {
+        if self.phase.get() == Phase::Handler {
+            self.may_succeed.set(true);
+            self.parts().iter().for_each(|part| part.note_success());
+            if self.trial.is_some() {
+                ev.end_task();
+            }
+        }
+    }
+
+    /// Whether it answers some callers with 401 or 403.
+    pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {
+        let is_refusal = |reply: Reply<'a>| matches!(ev.number(reply.status), Some(401.0 | 403.0));
+        self.replies.iter().any(is_refusal)
+            || self.errors.iter().any(|(error, _)| self.backend.is_refusal(ev, error))
+    }
+
+    pub(super) fn has_gone_on(&self) -> bool {
+        !self.passed_at_next.is_empty()
     }
 
     /// The request goes on to the next middleware.
@@ -221,6 +297,13 @@ impl<'a> Native<'a> for Exchange<'a> {
 impl<'a> Tracked<'a> for Exchange<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
+            Observation::Escaped(_) => self.may_be_extended.set(true),
+            Observation::Verified => self.verifies.set(true),
+            Observation::Passed(guard)
+                if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>
+            {
+                self.upload.set(Some((files, at)));
+            }
             Observation::Passed(guard) => {
                 let passed = [ev.iterate(self.passed.get()), &[Item::one(guard)]].concat();
                 ev.write(self.passed, ev.list(&passed));

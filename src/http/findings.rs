@@ -38,7 +38,7 @@ impl Findings {
 
     /// Warns that `what` is not known, with the value's own cause and place where it has them.
     pub fn unknown<'a>(&self, code: Code, what: &str, value: Value<'a>, at: Loc<'a>) {
-        match value {
+        match value.unknown_part() {
             Value::Unknown(Some(&Gap { cause, remedy, at: own, .. })) => {
                 self.warn(code, own.unwrap_or(at), format!("{what} is not known: {cause}"), remedy);
             }

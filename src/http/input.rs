@@ -4,15 +4,19 @@ use std::cell::{Cell, OnceCell};
 
 use better_any::tid;
 
+use super::raw_body::RawBody;
+use super::trial::{Change, Trial};
 use crate::libraries::guard::Part;
 use crate::typescript::{
-    Call, Data, Evaluator, Loc, Log, Native, Observation, Slot, Tracked, Value,
+    Call, Data, Evaluator, Loc, Log, Native, Observation, Slot, Stranger, Tracked, Value,
 };
 
 /// Code can walk down a request without end, as a recursive sanitiser does.
 const MAX_DEPTH: usize = 8;
 /// Far more of one kind than tell anything, so that a loop of casts stays cheap.
 const MAX_OBSERVATIONS: usize = 16;
+/// A longer list of allowed values is no enum that a reader would want.
+pub const MAX_CONSTANTS: usize = 256;
 /// The name of a list's items among an input's members.
 const ITEM: &str = "[]";
 
@@ -35,8 +39,19 @@ pub struct Input<'a> {
     pub at: Cell<Loc<'a>>,
     /// Some test asks whether it is there.
     pub is_tested: Cell<bool>,
+    /// Some test asks for its type.
+    pub is_type_tested: Cell<bool>,
+    /// The constants that it is compared with.
+    pub compared: Log<'a, Value<'a>>,
+    /// No request succeeds without it. For a whole part: without being given a type.
+    pub is_needed: Cell<bool>,
+    /// No request succeeds where it is none of those constants.
+    pub is_enum: Cell<bool>,
     is_read: Cell<bool>,
-    is_found: &'a Slot<'a>,
+    /// For a whole part, whether this path has given it its first type.
+    is_typed: Option<&'a Slot<'a>>,
+    trial: Option<&'a Trial<'a>>,
+    change: Cell<Option<Change>>,
     /// The value that stands for it, and that for it where it is known to be there.
     values: OnceCell<[Value<'a>; 2]>,
 }
@@ -49,8 +64,13 @@ pub struct InputValue<'a> {
 tid!(InputValue<'a>);
 
 impl<'a> Input<'a> {
-    pub fn root(ev: &Evaluator<'a>, part: Part, at: Loc<'a>) -> &'a Self {
-        Input::new(ev, part, None, "", at)
+    pub fn root(
+        ev: &Evaluator<'a>,
+        part: Part,
+        trial: Option<&'a Trial<'a>>,
+        at: Loc<'a>,
+    ) -> &'a Self {
+        Input::new(ev, part, None, "", trial, at)
     }
 
     fn new(
@@ -58,9 +78,10 @@ impl<'a> Input<'a> {
         part: Part,
         parent: Option<&'a Self>,
         name: &'a str,
+        trial: Option<&'a Trial<'a>>,
         at: Loc<'a>,
     ) -> &'a Self {
-        ev.alloc(Input {
+        let input = ev.alloc(Input {
             part,
             name,
             parent,
@@ -74,17 +95,47 @@ impl<'a> Input<'a> {
             at: Cell::new(at),
             is_tested: Cell::default(),
             is_read: Cell::default(),
-            is_found: ev.path_slot(Value::Bool(false)),
+            is_type_tested: Cell::default(),
+            compared: Log::new(ev),
+            is_needed: Cell::new(parent.is_none()),
+            is_enum: Cell::default(),
+            is_typed: parent.is_none().then(|| ev.path_slot(Value::Bool(false))),
+            trial,
+            change: Cell::default(),
             values: OnceCell::new(),
-        })
+        });
+        input.change.set(trial.and_then(|trial| trial.change_of(input)));
+        input
     }
 
-    pub fn is(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other)
+    /// Whether two requests have them in the same place.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.part, self.name) == (other.part, other.name)
+            && match (self.parent, other.parent) {
+                (Some(mine), Some(theirs)) => mine.is_like(theirs),
+                (mine, theirs) => mine.is_none() && theirs.is_none(),
+            }
+    }
+
+    /// This input and all within it.
+    pub fn tree(&'a self) -> Vec<&'a Self> {
+        let inner = self.members.iter().chain(self.item.get()).flat_map(Input::tree);
+        std::iter::once(self).chain(inner).collect()
+    }
+
+    /// False for a whole part and for a list's items.
+    pub fn is_field(&self) -> bool {
+        self.parent.is_some() && self.name != ITEM
+    }
+
+    /// The current path succeeds.
+    pub fn note_success(&self) {
+        let is_typed = self.is_typed.is_some_and(|slot| slot.get().is(Value::Bool(true)));
+        self.is_needed.update(|needed| needed && is_typed);
     }
 
     fn values(&'a self, ev: &Evaluator<'a>) -> [Value<'a>; 2] {
-        let is_always_there = self.parent.is_none() || self.name == ITEM;
+        let is_always_there = !self.is_field() || self.change.get().is_some();
         let value = |is_there| ev.native(InputValue { input: self, is_there });
         *self.values.get_or_init(|| [is_always_there, true].map(value))
     }
@@ -93,13 +144,23 @@ impl<'a> Input<'a> {
         if !self.is_read.replace(true) {
             self.at.set(at);
         }
-        self.values(ev)[0]
+        let is_filled =
+            self.parent.is_some_and(|it| it.filled.iter().any(|name| name == self.name));
+        match self.change.get() {
+            Some(Change::Absent) if !is_filled => Value::Undefined,
+            _ => self.values(ev)[0],
+        }
     }
 
-    /// Adds the inputs from this one down that the current path has tested and found.
-    pub fn collect_found(&'a self, found: &mut Vec<&'a Self>) {
-        found.extend(self.is_found.get().is(Value::Bool(true)).then_some(self));
-        self.members.iter().chain(self.item.get()).for_each(|inner| inner.collect_found(found));
+    /// A whole body as `JSON.parse` gives it. That it came as bytes or text tells nothing more.
+    pub fn parsed(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+        let is_raw = |ty: Value<'a>| {
+            ev.cases(ty).iter().any(|it| matches!(ev.plain(*it), Value::Bytes | Value::String))
+        };
+        for log in [&self.types, &self.used_as] {
+            log.take().into_iter().filter(|ty| !is_raw(*ty)).for_each(|ty| log.push(ty));
+        }
+        self.read(ev, at)
     }
 
     fn inner(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
@@ -109,7 +170,7 @@ impl<'a> Input<'a> {
         }
         let known = self.members.iter().chain(self.item.get()).find(|inner| inner.name == name);
         let inner = known.unwrap_or_else(|| {
-            let inner = Input::new(ev, self.part, Some(self), name, at);
+            let inner = Input::new(ev, self.part, Some(self), name, self.trial, at);
             if name == ITEM {
                 self.item.set(Some(inner))
             } else {
@@ -124,7 +185,7 @@ impl<'a> Input<'a> {
         match (self.part, self.parent) {
             (_, Some(_)) if name == "length" => Value::Number,
             (Part::Headers, None) => self.inner(ev, ev.alloc_str(&name.to_lowercase()), at),
-            (Part::Headers, Some(_)) => Value::String,
+            (Part::Headers | Part::Cookies, Some(_)) => Value::String,
             (_, Some(_)) if name.parse::<usize>().is_ok() => self.inner(ev, ITEM, at),
             _ => self.inner(ev, name, at),
         }
@@ -142,6 +203,12 @@ impl<'a> Input<'a> {
         });
         let is_closed = |ty: &Value<'a>| !ev.cases(*ty).iter().any(|it| ev.plain(*it).is_open());
         from_above.into_iter().chain(self.types.iter()).find(is_closed)
+    }
+}
+
+impl InputValue<'_> {
+    fn is_whole_body(&self) -> bool {
+        self.input.part == Part::Body && self.input.parent.is_none()
     }
 }
 
@@ -163,6 +230,7 @@ impl<'a> Native<'a> for InputValue<'a> {
                 self.observe(ev, Observation::UsedAs(Value::String));
                 Some(ev.invoke(Value::String, name, call))
             }
+            "toString" if self.is_whole_body() => Some(ev.native(RawBody(self.input))),
             _ => None,
         }
     }
@@ -203,6 +271,10 @@ impl<'a> Data<'a> for InputValue<'a> {
         Some(ev.union([self.input.values(ev)[1], Value::Undefined].into_iter().chain(null)))
     }
 
+    fn truth(&self) -> Option<bool> {
+        self.stranger().map(|_| true)
+    }
+
     fn iterate(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         ev.array_of(self.input.inner(ev, ITEM, self.input.at.get()))
     }
@@ -220,14 +292,16 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             }
         };
         match observation {
-            Observation::Present if input.parent.is_some() => {
-                input.is_tested.set(true);
-                ev.write(input.is_found, Value::Bool(true));
+            Observation::Present => input.is_tested.set(true),
+            Observation::TypeTested => input.is_type_tested.set(true),
+            Observation::Compared(constant) if input.compared.len() <= MAX_CONSTANTS => {
+                if !input.compared.iter().any(|it| it.is(constant)) {
+                    input.compared.push(constant);
+                }
             }
             Observation::Typed(ty, _) => {
-                // A whole body counts as found on the paths that give it its first type.
-                if input.parent.is_none() && input.types.is_empty() {
-                    ev.write(input.is_found, Value::Bool(true));
+                if let Some(slot) = input.is_typed.filter(|_| input.types.is_empty()) {
+                    ev.write(slot, Value::Bool(true));
                 }
                 add(&input.types, ty);
             }
@@ -235,5 +309,14 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             Observation::Default(value) => add(&input.defaults, value),
             _ => {}
         }
+    }
+
+    fn stranger(&self) -> Option<Stranger> {
+        let Some(Change::Strange(stranger)) = self.input.change.get() else { return None };
+        Some(stranger)
+    }
+
+    fn as_json(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
+        self.is_whole_body().then(|| self.input.parsed(ev, at))
     }
 }

@@ -3,15 +3,19 @@
 //! It knows no framework: a [`Backend`] gives it the routes, and answers for what is its own.
 
 mod backend;
+mod demands;
 mod describe;
 mod exchange;
 mod findings;
+mod headers;
 mod input;
 pub mod matcher;
 mod node;
 pub mod pattern;
+mod raw_body;
 mod route;
 mod run;
+mod trial;
 mod writes;
 
 pub use backend::{Backend, Failure, Inputs};

@@ -9,6 +9,8 @@ pub struct Route<'a> {
     pub pattern: &'a str,
     pub middlewares: Vec<Middlewares<'a>>,
     pub handler: Handler<'a>,
+    /// The project's own, which gets every error in place of the framework's.
+    pub error_handler: Option<Value<'a>>,
     /// The members that the framework puts on the request before any middleware runs.
     pub request_members: Vec<Prop<'a>>,
     /// What the framework demands by itself. Guards among the middlewares add to it.

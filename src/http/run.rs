@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::exchange::{Content, Reply, Validation};
+use super::trial::Trial;
 use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
 use crate::diagnostic::Code;
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
-use crate::typescript::{Evaluator, GapKind, Loc, Observation, Presence, Value};
+use crate::typescript::{Evaluator, GapKind, Loc, Observation, Presence, Prop, Props, Value};
 
 struct Run<'r, 'a> {
     ev: &'r Evaluator<'a>,
@@ -23,33 +24,100 @@ pub fn run<'a>(
     route: &Route<'a>,
     findings: &Findings,
 ) -> &'a Exchange<'a> {
-    let exchange = Exchange::new(ev, backend, route);
-    let run = Run { ev, route, findings, exchange, arguments: node::arguments(ev, exchange) };
-    let thrown = ev.as_handler(Value::Native(exchange), || {
+    let run = Run::new(ev, Exchange::new(ev, backend, route, None), route, findings);
+    run.as_request(|| {
         run.middlewares();
         run.enter_handler();
         run.handler();
     });
-    thrown.into_iter().for_each(|error| exchange.errors.push(error));
-    exchange
+    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
+    run.exchange
 }
 
-impl<'a> Run<'_, 'a> {
-    fn middlewares(&self) {
+/// False where the code shows that no request with this change succeeds.
+pub fn may_succeed<'a>(
+    ev: &Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &Route<'a>,
+    trial: &'a Trial<'a>,
+) -> bool {
+    let (exchange, unheard) =
+        (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
+    let run = Run::new(ev, exchange, route, &unheard);
+    run.as_request(|| {
+        ev.start_trial();
+        if run.middlewares() {
+            run.enter_handler();
+            run.handler();
+        }
+    });
+    // With no sign of any answer, something out of sight gives one.
+    exchange.may_succeed.get() || (exchange.replies.is_empty() && exchange.errors.is_empty())
+}
+
+impl<'r, 'a> Run<'r, 'a> {
+    fn new(
+        ev: &'r Evaluator<'a>,
+        exchange: &'a Exchange<'a>,
+        route: &'r Route<'a>,
+        findings: &'r Findings,
+    ) -> Self {
+        Run { ev, route, findings, exchange, arguments: node::arguments(ev, exchange) }
+    }
+
+    fn as_request(&self, work: impl FnOnce()) {
+        for (error, at) in self.ev.as_handler(Value::Native(self.exchange), work) {
+            self.exchange.errors.push((error, at));
+            let is_own = !self.findings.is_frameworks(at)
+                && !self.exchange.backend.is_assumed(self.ev, error);
+            self.exchange.may_refuse.update(|may| may || is_own);
+        }
+    }
+
+    /// The errors that the project's handler passes to the framework's are left.
+    fn handle_errors(&self, handler: Value<'a>) {
+        let (ev, exchange, at) = (self.ev, self.exchange, self.route.handler.at);
+        ev.start_task();
+        let mut errors = exchange.errors.take();
+        if !exchange.validations.is_empty() || !self.route.security.keys.is_empty() {
+            errors.push((exchange.backend.validation_error(ev), at));
+        }
+        exchange.phase.set(Phase::Error);
+        let errors = errors
+            .into_iter()
+            .flat_map(|(error, at)| ev.cases(error).into_iter().map(move |it| (it, at)));
+        for (error, at) in errors.unique_by(|(error, _)| ev.outline(*error)).collect_vec() {
+            let [request, response, next] = node::arguments(ev, exchange);
+            self.as_request(|| _ = ev.apply(handler, &[error, request, response, next], at));
+        }
+    }
+
+    /// False where one of them surely ends the request.
+    fn middlewares(&self) -> bool {
+        let (exchange, mut goes_on) = (self.exchange, true);
         for group in &self.route.middlewares {
-            self.exchange.mounted.set(group.mounted);
+            exchange.mounted.set(group.mounted);
             for item in self.ev.iterate(group.list) {
+                let is_sure = group.is_sure && item.presence == Presence::One;
+                let signs =
+                    || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught_count();
+                let before = signs();
                 self.middleware(item.value, group.at);
-                for (guard, is_sure) in self.exchange.take_guards(self.ev) {
-                    self.pass(guard, is_sure && group.is_sure && item.presence == Presence::One);
+                let is_own = matches!(self.ev.force(item.value), Value::Function(_));
+                goes_on &= !(is_sure && is_own && signs() > before && !exchange.has_gone_on());
+                for (guard, is_passed) in exchange.take_guards(self.ev) {
+                    self.pass(guard, is_passed && is_sure);
                 }
             }
         }
+        goes_on
     }
 
     fn middleware(&self, middleware: Value<'a>, at: Loc<'a>) {
         let ev = self.ev;
-        match ev.force(middleware) {
+        let content = ev.force(middleware);
+        self.exchange.may_be_extended.update(|may| may || content.is_open());
+        match content {
             Value::Function(function) if !self.exchange.backend.may_guard(function) => {}
             Value::Unknown(Some(gap)) if gap.kind == GapKind::UnreadPackage => {}
             unknown @ Value::Unknown(Some(_)) => {
@@ -71,11 +139,13 @@ impl<'a> Run<'_, 'a> {
                 }
                 let root = if part == Part::Body { exchange.body } else { exchange.query };
                 let filled = ev.alloc_slice(&root.filled.iter().collect_vec());
+                let data = zod::data_of(ev, schema);
                 if !(part == Part::Body && exchange.is_body_replaced.get()) {
                     exchange.validations.push(Validation {
                         part,
                         validator,
                         schema,
+                        data,
                         is_sure,
                         filled,
                         at,
@@ -83,7 +153,7 @@ impl<'a> Run<'_, 'a> {
                 }
                 // Of a schema that is not known, the handler's own reads tell more.
                 let members =
-                    validator.request_members(ev, self.arguments[0], zod::data_of(ev, schema));
+                    validator.request_members(ev, self.arguments[0], self.as_tried(part, data));
                 let known = members.into_iter().filter(|member| !member.value.is_open());
                 known.for_each(|member| exchange.assigned.push(member));
             }
@@ -96,8 +166,19 @@ impl<'a> Run<'_, 'a> {
                 exchange.has_login.update(|has| has || (is_required && is_sure));
                 exchange.logins.push((guard, is_sure));
             }
-            GuardKind::Upload(files) => exchange.upload.set(Some((files, at))),
+            GuardKind::Upload(_) => {}
         }
+    }
+
+    /// A validator's data without the fields that the trial leaves out.
+    fn as_tried(&self, part: Part, data: Value<'a>) -> Value<'a> {
+        let Some(trial) = self.exchange.trial else { return data };
+        let Value::Object(object) = self.ev.plain(data) else { return data };
+        let mut props = Props::of(object);
+        for prop in props.iter_mut().filter(|it| trial.lacks_validated(part, it.name)) {
+            *prop = Prop::new(prop.name, Value::Undefined);
+        }
+        props.finish(self.ev)
     }
 
     fn enter_handler(&self) {
@@ -125,7 +206,8 @@ impl<'a> Run<'_, 'a> {
         let (ev, handler) = (self.ev, &self.route.handler);
         ev.start_task();
         ev.apply(handler.value, &self.arguments, handler.at);
-        if ev.is_exhausted() {
+        if ev.is_exhausted() && !(self.exchange.trial.is_some() && self.exchange.may_succeed.get())
+        {
             ev.start_task();
             self.findings.unknown(
                 Code::Unresolved,
@@ -135,6 +217,7 @@ impl<'a> Run<'_, 'a> {
             );
             ev.observe(self.arguments[1], Observation::Escaped(handler.at));
         }
+        ev.start_task();
         let writes = ev.take_unread_calls().iter().any(|call| writes::is_write(ev, call));
         self.exchange.writes.update(|known| known || writes);
     }

@@ -11,6 +11,7 @@ pub enum Part {
     Body,
     Query,
     Headers,
+    Cookies,
 }
 
 #[derive(Clone, Copy)]

@@ -1,6 +1,9 @@
 //! What the exports of single packages do. No library knows of routes.
 
+pub mod form_parsers;
 pub mod guard;
+pub mod http_errors;
+pub mod jsonwebtoken;
 pub mod multer;
 pub mod sql;
 pub mod zod;

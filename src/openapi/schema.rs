@@ -51,7 +51,12 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
         Kind::AllOf(members)
             if let [entity @ Schema { kind: Kind::Ref(_), .. }, more] = &members[..] =>
         {
-            out.set("allOf", vec![write(entity, names), refinement(more, names)]);
+            // openapi-typescript sees `required` only beside the `allOf`.
+            let mut more = refinement(more, names);
+            let required = more.shift_remove("required");
+            let more = more.contains_key("properties").then_some(Json::Object(more));
+            out.set("allOf", [write(entity, names)].into_iter().chain(more).collect_vec());
+            out.set_some("required", required);
         }
         Kind::AllOf(members) => out.set("allOf", all(members)),
         Kind::Ref(id) => out.set("$ref", [SCHEMAS, &names[id.0]].concat()),
@@ -68,7 +73,7 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
 }
 
 /// A field that a refinement only requires keeps the schema that it has in the component.
-fn refinement(schema: &Schema, names: &[String]) -> Json {
+fn refinement(schema: &Schema, names: &[String]) -> Object {
     let mut written = keywords(schema, names);
     if let Some(Json::Object(fields)) = written.get_mut("properties") {
         fields.retain(|_, field| field.as_object().is_none_or(|it| !it.is_empty()));
@@ -76,7 +81,7 @@ fn refinement(schema: &Schema, names: &[String]) -> Json {
             written.shift_remove("properties");
         }
     }
-    Json::Object(written)
+    written
 }
 
 /// The schema that allows null too.

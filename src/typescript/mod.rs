@@ -21,6 +21,6 @@ pub use eval::{Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Source, Sources};
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;
-pub use native::{Data, Native, Observation, Parsed, Tracked};
+pub use native::{Data, Native, Observation, Parsed, Stranger, Tracked};
 pub use syntax::{Presence, Regex};
 pub use value::*;

@@ -58,6 +58,10 @@ pub trait Data<'a> {
     /// The value as a union, where a test can tell its cases apart.
     fn cases(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>>;
 
+    fn truth(&self) -> Option<bool> {
+        None
+    }
+
     /// The value as a list, when code iterates over it.
     fn iterate(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         self.view(ev)
@@ -82,6 +86,24 @@ pub trait Parsed<'a> {
 /// followed whatever it costs.
 pub trait Tracked<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>);
+
+    fn stranger(&self) -> Option<Stranger> {
+        None
+    }
+
+    /// What `JSON.parse` makes of it, where it is a text that stands for data.
+    fn as_json(&'a self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
+        None
+    }
+}
+
+/// A value in a trial, which is there but is nothing that the code tests for.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Stranger {
+    /// It equals no constant.
+    Value,
+    /// Nor is it of any type.
+    Type,
 }
 
 /// What the way that code uses a value shows about it.
@@ -93,8 +115,14 @@ pub enum Observation<'a> {
     UsedAs(Value<'a>),
     /// This stands in where it is missing.
     Default(Value<'a>),
-    /// On this path it is there.
+    /// A test asks whether it is there.
     Present,
+    /// A test asks for its type.
+    TypeTested,
+    /// A test asks whether it is this constant.
+    Compared(Value<'a>),
+    /// The request has a token or a signature checked.
+    Verified,
     /// A function that we cannot see was given it.
     Escaped(Loc<'a>),
     /// On this path it has passed this native middleware.

@@ -67,6 +67,8 @@ pub struct Gap<'a> {
 pub enum GapKind {
     /// It comes from a package that is installed, and whose code is not read.
     UnreadPackage,
+    /// Nothing is missed in the source, and a test has shown that the value is there.
+    Present,
     Other,
 }
 
@@ -211,6 +213,8 @@ pub struct Slot<'a> {
     pub(super) task: &'a Task,
     /// Two paths' contents merge into one object or list, and not into a union.
     pub(super) is_heap: bool,
+    /// It stands for several objects, of which code has picked one.
+    pub(super) is_one_of_many: Cell<bool>,
 }
 
 impl<'a> Slot<'a> {
@@ -262,6 +266,23 @@ impl<'a> Value<'a> {
     /// What only the running program knows.
     pub const UNKNOWN: Self = Value::Unknown(None);
 
+    /// Unknown too, but neither null nor undefined.
+    pub const PRESENT: Self =
+        Value::Unknown(Some(&Gap { kind: GapKind::Present, cause: "", remedy: "", at: None }));
+
+    pub fn is_present_unknown(self) -> bool {
+        matches!(self, Value::Unknown(Some(Gap { kind: GapKind::Present, .. })))
+    }
+
+    /// A member, item or result of a value that is not known. It keeps the cause.
+    pub fn unknown_part(self) -> Self {
+        if matches!(self, Value::Unknown(_)) && !self.is_present_unknown() {
+            self
+        } else {
+            Value::UNKNOWN
+        }
+    }
+
     pub fn identity(self) -> Identity<'a> {
         use Value::*;
         let bits = match self {
@@ -278,6 +299,7 @@ impl<'a> Value<'a> {
     fn allocation(self) -> usize {
         use Value::*;
         match self {
+            Unknown(_) if self.is_present_unknown() => 1,
             Unknown(Some(gap)) => address(gap),
             Regex(it) => address(it),
             Object(it) => address(it),

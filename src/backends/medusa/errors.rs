@@ -4,7 +4,8 @@ use itertools::Itertools;
 
 use crate::api::{Property, Schema};
 use crate::http::{Failure, message_body};
-use crate::typescript::{Describer, Evaluator, Loc, Prop, Value};
+use crate::libraries::http_errors;
+use crate::typescript::{Call, Describer, Evaluator, Loc, Prop, Value};
 
 pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.function_with(
@@ -21,9 +22,25 @@ pub fn types<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.namespace(|ev, name| Some(Value::Str(ev.alloc_str(&name.to_lowercase()))))
 }
 
-fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>) -> Value<'a> {
-    let texts = ["message", "code"].map(|name| Prop::optional(name, Value::String));
-    ev.object(&[Prop::new("type", kind), texts[0], texts[1]])
+pub fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>) -> Value<'a> {
+    let [name, message] = ["name", "message"].map(|name| Prop::new(name, Value::String));
+    ev.object(&[Prop::new("type", kind), name, message, Prop::optional("code", Value::String)])
+}
+
+/// One that we take Medusa's services to throw, whatever the request holds, has its type as a type.
+pub fn is_assumed<'a>(ev: &Evaluator<'a>, error: Value<'a>) -> bool {
+    matches!(ev.field(error, "type"), Some(Value::Literal(_)))
+}
+
+/// `errorHandler()`, to which a project's own may hand an error.
+pub fn default_handler<'a>(ev: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
+    ev.function(|ev, call| {
+        ev.maybe(|| {
+            ev.throw(call.arg(0), call.at);
+            Value::Never
+        });
+        Value::Undefined
+    })
 }
 
 /// On some path, a record is not found.
@@ -39,16 +56,12 @@ pub fn may_refuse_write<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
 
 pub fn may_throw<'a>(ev: &Evaluator<'a>, kind: &'a str, at: Loc<'a>) {
     ev.maybe(|| {
-        ev.throw(error(ev, Value::Str(kind)), at);
+        ev.throw(error(ev, ev.literal(Value::Str(kind))), at);
         Value::Never
     });
 }
 
-pub fn replies<'a>(
-    describer: &mut Describer<'_, 'a>,
-    failure: Failure<'a>,
-    has_error_handler: bool,
-) -> Vec<(u16, Schema)> {
+pub fn replies<'a>(describer: &mut Describer<'_, 'a>, failure: Failure<'a>) -> Vec<(u16, Schema)> {
     let statuses = match failure {
         Failure::NoLogin => return vec![(401, message_body(describer))],
         Failure::Invalid => vec![400],
@@ -60,10 +73,7 @@ pub fn replies<'a>(
         schema: Schema::string(),
     };
     let fields = [("type", true), ("message", true), ("code", false)];
-    let body = match has_error_handler {
-        true => Schema::default(),
-        false => describer.define("MedusaError", || Schema::object(fields.map(field).into())),
-    };
+    let body = describer.define("MedusaError", || Schema::object(fields.map(field).into()));
     statuses.into_iter().map(|status| (status, body.clone())).collect()
 }
 
@@ -82,5 +92,11 @@ fn statuses<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
         Some("duplicate_error" | "payment_authorization_error") => 422,
         _ => 500,
     };
-    errors.flat_map(|case| ev.cases(ev.member(case, "type", at))).map(status).unique().collect()
+    let of_case = |case| match http_errors::status_of(ev, case) {
+        Some(own) => {
+            ev.cases(own).into_iter().filter_map(|it| Some(ev.number(it)? as u16)).collect()
+        }
+        None => ev.cases(ev.member(case, "type", at)).into_iter().map(status).collect_vec(),
+    };
+    errors.flat_map(of_case).unique().collect()
 }

@@ -56,6 +56,7 @@ impl<'a> Medusa<'a> {
                 ev.promise(ev.invoke(call.arg(0), "parse", &data))
             }),
 
+            "errorHandler" => ev.function(errors::default_handler),
             "MedusaError" => errors::class(ev),
             "MedusaErrorTypes" => errors::types(ev),
 
@@ -92,7 +93,10 @@ impl<'a> Medusa<'a> {
             "useRemoteQueryStep" => ev.function(move |ev, call| query.remote_query_step(ev, call)),
 
             "defineConfig" | "remoteQueryObjectFromString" => ev.function(|_, call| call.arg(0)),
-            "isDefined" | "isPresent" => gives(Value::Boolean),
+            "isDefined" | "isPresent" => ev.function(|_, call| match call.arg(0) {
+                Value::Undefined => Value::Bool(false),
+                _ => Value::Boolean,
+            }),
             "generateEntityId" | "generateJwtToken" => gives(Value::String),
             "promiseAll" => Value::Global("Promise.all"),
             _ => return workflows::sdk_export(ev, self, name),

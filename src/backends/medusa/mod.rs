@@ -42,7 +42,7 @@ pub struct Medusa<'a> {
     release: Release<'a>,
     entities: Entities<'a>,
     flags: Flags<'a>,
-    has_error_handler: Cell<bool>,
+    error_handler: Cell<Option<Value<'a>>>,
 }
 
 impl<'a> Medusa<'a> {
@@ -59,7 +59,7 @@ impl<'a> Medusa<'a> {
             release: Release::new(installed),
             entities: Entities::new(installed, default_fields),
             flags: Flags::default(),
-            has_error_handler: Cell::default(),
+            error_handler: Cell::default(),
         }
     }
 
@@ -125,7 +125,19 @@ impl<'a> Backend<'a> for Medusa<'a> {
         describer: &mut Describer<'_, 'a>,
         failure: Failure<'a>,
     ) -> Vec<(u16, Schema)> {
-        errors::replies(describer, failure, self.has_error_handler.get())
+        errors::replies(describer, failure)
+    }
+
+    fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a> {
+        errors::error(ev, Value::Str("invalid_data"))
+    }
+
+    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {
+        matches!(ev.text_field(error, "type"), Some("unauthorized" | "forbidden"))
+    }
+
+    fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {
+        errors::is_assumed(ev, error)
     }
 
     fn declared(
@@ -166,6 +178,6 @@ impl<'a> Backend<'a> for Medusa<'a> {
     ) {
         request::add_locale(&self.release, operation);
         request::check_validator(route, exchange, findings);
-        security::check_login(operation, route.handler.at, findings);
+        security::check_login(operation, exchange, route.handler.at, findings);
     }
 }

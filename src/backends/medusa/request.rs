@@ -59,7 +59,19 @@ pub fn member<'a>(
         "scope" => ev.native(Container(medusa)),
         "requestId" | "locale" => ev.or_undefined(Value::String),
         "auth_context" if exchange.has_login.get() => auth_context(ev),
-        "auth_context" => ev.or_undefined(auth_context(ev)),
+        "auth_context" if exchange.lacks_login() => Value::Undefined,
+        "auth_context" => {
+            exchange.reads_optional_login.set(true);
+            ev.or_undefined(auth_context(ev))
+        }
+        "rawBody" => exchange.raw_body(ev),
+        // Only a validator sets these, so their first member that is read throws.
+        "queryConfig" | "remoteQueryConfig" | "listConfig" | "retrieveConfig"
+            if exchange.is_fully_seen() =>
+        {
+            exchange.reads_unset.update(|first| first.or(Some((ev.alloc_str(name), at))));
+            ev.surely_undefined()
+        }
         "publishable_key_context" => ev.object(&[
             Prop::new("key", Value::String),
             Prop::new("sales_channel_ids", ev.array_of(Value::String)),
@@ -96,6 +108,14 @@ pub fn check_validator<'a>(route: &Route<'a>, exchange: &Exchange<'a>, findings:
         let message =
             format!("`{method} {pattern}` reads `validatedBody`, but no validator runs for it");
         let remedy = "Add `validateAndTransformBody` in `src/api/middlewares.ts`.";
+        findings.warn(Code::MissingValidator, at, message, remedy);
+    }
+    if let Some((name, at)) = exchange.reads_unset.get()
+        && !exchange.may_succeed()
+    {
+        let (method, pattern) = (route.method.name(), route.pattern);
+        let message = format!("`{method} {pattern}` reads `{name}`, but no validator runs for it");
+        let remedy = "Add `validateAndTransformQuery` in `src/api/middlewares.ts`.";
         findings.warn(Code::MissingValidator, at, message, remedy);
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow::Borrowed;
 use super::release::Release;
 use crate::api::{Carrier, Login, Operation, Origin, Scheme, Security, Status};
 use crate::diagnostic::Code;
-use crate::http::Findings;
+use crate::http::{Exchange, Findings};
 use crate::typescript::{Evaluator, Loc, Module};
 
 pub static BEARER: Scheme = Scheme {
@@ -56,9 +56,11 @@ pub fn by_prefix<'a>(
     Security { keys: keys.into_iter().collect(), login, places: Vec::new() }
 }
 
-pub fn check_login(operation: &Operation, at: Loc, findings: &Findings) {
-    let checks_by_itself =
-        [401, 403].iter().any(|code| operation.responses.contains_key(&Status::Code(*code)));
+pub fn check_login(operation: &Operation, exchange: &Exchange, at: Loc, findings: &Findings) {
+    let headers = operation.headers.iter().flat_map(|it| &it.fields);
+    let checks_by_itself = exchange.verifies.get()
+        || headers.into_iter().any(|it| it.required)
+        || [401, 403].iter().any(|code| operation.responses.contains_key(&Status::Code(*code)));
     if prefix(&operation.path) == "admin"
         && operation.origin != Origin::Core
         && !operation.security.needs_login()

@@ -25,7 +25,12 @@ impl<'a> Reader<'_, 'a> {
         })?;
         let (media_type, known) = match exchange.upload.get() {
             Some((files, at)) => ("multipart/form-data", self.with_files(known, files, at)),
-            None => ("application/json", known?),
+            None => {
+                let known = known?;
+                // Express parses no JSON text that is a bare string.
+                let is_text = matches!(known.content.kind, Kind::String(_));
+                (if is_text { "text/plain" } else { "application/json" }, known)
+            }
         };
         Some(Body {
             media_type: media_type.into(),
@@ -81,6 +86,10 @@ impl<'a> Reader<'_, 'a> {
                     .properties
                     .iter_mut()
                     .for_each(|it| it.required &= !validator.filled.contains(&&*it.name));
+                for field in &mut shape.properties {
+                    field.required |=
+                        self.demands.validated.contains(&(validator.part, &field.name));
+                }
             }
             if !schema.is_open() && !known.content.contains(&schema) {
                 known.content.push(schema);
@@ -110,7 +119,7 @@ impl<'a> Reader<'_, 'a> {
         route: &Route<'a>,
         exchange: &Exchange<'a>,
     ) -> Option<Known<'a, Schema>> {
-        let (reads, root) = (Reads::new(self.ev, exchange), exchange.body);
+        let (reads, root) = (Reads::new(self.ev), exchange.body);
         let is_read = exchange.reads_body.get()
             || exchange.is_body_replaced.get()
             || exchange.reads_unvalidated_body.get().is_some();
@@ -126,7 +135,12 @@ impl<'a> Reader<'_, 'a> {
             (Some(parsed), None) => (parsed, Evidence::Inferred, read_at),
             (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
         };
-        let content = self.promised(Role::Request, at, |describer| describer.in_place(value));
+        let mut content = self.promised(Role::Request, at, |describer| describer.in_place(value));
+        if let Kind::Object(shape) = &mut content.kind {
+            self.inferred(Role::Request, read_at, |it| {
+                reads.refine(it, &mut shape.properties, root)
+            });
+        }
         if !content.is_open() {
             return Some(Known { content, evidence, places: vec![at] });
         }

@@ -4,7 +4,7 @@ use super::Reader;
 use super::responses::{Responses, add};
 use crate::api::{Evidence, Property, Schema, Security, Status};
 use crate::http::exchange::JSON;
-use crate::http::{Exchange, Failure};
+use crate::http::{Exchange, Failure, Route};
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Loc};
 
@@ -22,6 +22,7 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn add_errors(
         &mut self,
         responses: &mut Responses,
+        route: &Route<'a>,
         exchange: &Exchange<'a>,
         security: &Security,
     ) {
@@ -36,7 +37,7 @@ impl<'a> Reader<'_, 'a> {
         }
         let validator =
             [Part::Body, Part::Query].iter().flat_map(|it| exchange.validations(*it)).next();
-        if validator.is_some() || !security.keys.is_empty() {
+        if (validator.is_some() || !security.keys.is_empty()) && route.error_handler.is_none() {
             fail(Failure::Invalid, Evidence::Enforced, validator.map(|it| it.at));
         }
         if security.needs_login() {

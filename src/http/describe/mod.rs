@@ -12,6 +12,7 @@ mod security;
 mod shapes;
 
 pub use self::errors::message_body;
+use super::demands::{self, Demands};
 use super::pattern::with_braces;
 use super::{Backend, Findings, Route, run};
 use crate::api::{Api, Operation, Origin};
@@ -24,6 +25,8 @@ pub struct Reader<'e, 'a> {
     findings: &'e Findings,
     describer: Describer<'e, 'a>,
     operations: Vec<Operation>,
+    /// Those of the route being read.
+    demands: Demands<'a>,
 }
 
 impl<'e, 'a> Reader<'e, 'a> {
@@ -32,14 +35,24 @@ impl<'e, 'a> Reader<'e, 'a> {
         backend: &'a dyn Backend<'a>,
         findings: &'e Findings,
     ) -> Self {
-        Reader { ev, backend, findings, describer: Describer::new(ev), operations: Vec::new() }
+        Reader {
+            ev,
+            backend,
+            findings,
+            describer: Describer::new(ev),
+            operations: Vec::new(),
+            demands: Demands::default(),
+        }
     }
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
+        self.demands = demands::find(self.ev, self.backend, route, exchange);
+        self.ev.start_task();
         self.describer.audience = route.audience;
         self.describer.is_frameworks = route.origin == Origin::Core;
-        let security = security::of(route, exchange);
+        let enforced = security::enforced(route, exchange);
+        let security = security::with_demands(enforced.clone(), &self.demands.credentials);
         let prose::Prose { summary, description, deprecated, internal } = prose::of(&route.handler);
         let mut operation = Operation {
             method: route.method,
@@ -55,8 +68,8 @@ impl<'e, 'a> Reader<'e, 'a> {
             feature_flag: route.feature_flag.map(String::from),
             body: self.body(route, exchange),
             query: self.query(exchange),
-            headers: self.headers(exchange),
-            responses: self.responses(route, exchange, &security),
+            headers: self.headers(exchange, &security),
+            responses: self.responses(route, exchange, &enforced),
             security,
         };
         self.backend.review(route, exchange, &mut operation, self.findings);

@@ -6,32 +6,10 @@ use super::Reader;
 use super::body::Known;
 use super::reads::Reads;
 use super::shapes::{self, Flat};
-use crate::api::{Carrier, Evidence, Parameters, Property};
-use crate::http::Exchange;
+use crate::api::{Carrier, Evidence, Parameters, Property, Security};
+use crate::http::{Exchange, headers};
 use crate::libraries::guard::Part;
 use crate::typescript::{Loc, Role, Value};
-
-/// What browsers and proxies set, or the security schemes state.
-const IMPLICIT_HEADERS: &[&str] = &[
-    "accept",
-    "accept-encoding",
-    "access-control-request-headers",
-    "access-control-request-method",
-    "authorization",
-    "cf-connecting-ip",
-    "connection",
-    "content-length",
-    "content-type",
-    "cookie",
-    "host",
-    "origin",
-    "referer",
-    "user-agent",
-    "x-forwarded-for",
-    "x-forwarded-host",
-    "x-forwarded-proto",
-    "x-real-ip",
-];
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn query(&mut self, exchange: &Exchange<'a>) -> Option<Parameters> {
@@ -61,7 +39,7 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn unvalidated_query(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Flat>> {
-        let (reads, root) = (Reads::new(self.ev, exchange), exchange.query);
+        let (reads, root) = (Reads::new(self.ev), exchange.query);
         let read_at = root.at.get();
         let (value, mut evidence, at) = match (reads.parsed(root), exchange.declared.get().query) {
             (Some(parsed), _) => (parsed, Evidence::Inferred, read_at),
@@ -70,6 +48,9 @@ impl<'a> Reader<'_, 'a> {
         };
         let schema = self.promised(Role::Request, at, |describer| describer.schema(value));
         let mut content = shapes::flat(&schema, &self.describer.components).unwrap_or_default();
+        self.inferred(Role::Request, read_at, |it| {
+            reads.refine(it, content.fields.values_mut(), root)
+        });
         if content.fields.is_empty() {
             evidence = Evidence::Inferred;
         }
@@ -84,20 +65,23 @@ impl<'a> Reader<'_, 'a> {
         (!content.fields.is_empty()).then_some(Known { content, evidence, places: vec![at] })
     }
 
-    pub(super) fn headers(&mut self, exchange: &Exchange<'a>) -> Option<Parameters> {
-        let (reads, root) = (Reads::new(self.ev, exchange), exchange.headers);
+    pub(super) fn headers(
+        &mut self,
+        exchange: &Exchange<'a>,
+        security: &Security,
+    ) -> Option<Parameters> {
+        let (reads, root) = (Reads::new(self.ev), exchange.headers);
         let at = root.at.get();
         let is_token = |name: &str| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
-        let schemes = self.backend.schemes();
+        let logins = security.login.iter().flat_map(|login| &login.schemes);
+        let schemes = security.keys.iter().chain(logins).collect_vec();
         let is_stated = |name: &str| {
             schemes.iter().any(|it| matches!(&it.carrier, Carrier::Header(key) if key == name))
         };
         let is_shown = |field: &Property| {
-            is_token(&field.name)
-                && !IMPLICIT_HEADERS.contains(&&*field.name)
-                && !is_stated(&field.name)
+            is_token(&field.name) && !headers::is_implicit(&field.name) && !is_stated(&field.name)
         };
         let fields = self.inferred(Role::Request, at, |describer| reads.fields(describer, root));
         let fields = fields.into_iter().filter(is_shown).collect_vec();

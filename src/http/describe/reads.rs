@@ -2,33 +2,18 @@
 
 use itertools::Itertools;
 
-use crate::api::{Kind, Property, Schema, Status};
-use crate::http::Exchange;
+use crate::api::{Kind, Property, Schema};
 use crate::http::input::Input;
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Prop, Value};
 
 pub struct Reads<'e, 'a> {
     ev: &'e Evaluator<'a>,
-
-    /// The inputs without which the handler never succeeds.
-    needed: Vec<&'a Input<'a>>,
 }
 
 impl<'e, 'a> Reads<'e, 'a> {
-    pub fn new(ev: &'e Evaluator<'a>, exchange: &Exchange<'a>) -> Self {
-        let may_succeed = |status| {
-            super::responses::statuses(ev, status).any(|it| !matches!(it, Status::Code(400..)))
-        };
-        let mut successes = exchange.replies.iter().filter(|reply| may_succeed(reply.status));
-        let mut needed = successes.next().map(|reply| reply.found.to_vec()).unwrap_or_default();
-        successes
-            .for_each(|reply| needed.retain(|input| reply.found.iter().any(|it| it.is(input))));
-        Reads { ev, needed }
-    }
-
-    fn is_needed(&self, input: &Input<'a>) -> bool {
-        self.needed.iter().any(|it| it.is(input))
+    pub fn new(ev: &'e Evaluator<'a>) -> Self {
+        Reads { ev }
     }
 
     /// What the schemas that code parses an input with give out.
@@ -43,6 +28,12 @@ impl<'e, 'a> Reads<'e, 'a> {
             return describer.schema(data);
         }
         let ty = input.ty(ev);
+        if input.is_enum.get()
+            && let Some(allowed) = self.allowed(describer, input, ty)
+        {
+            return allowed;
+        }
+
         let cases = ty.map_or(Vec::new(), |ty| ev.cases(ev.non_nullish(ty)));
         let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
         let is_length = |member: &Input| member.name == "length";
@@ -83,6 +74,47 @@ impl<'e, 'a> Reads<'e, 'a> {
             schema.default = describer.json(*default).filter(|_| fits).map(Box::new);
         }
         schema
+    }
+
+    /// The constants that are all that a guard lets pass. A type that lists them says it better.
+    fn allowed(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        input: &Input<'a>,
+        ty: Option<Value<'a>>,
+    ) -> Option<Schema> {
+        let ev = self.ev;
+        let is_constant = |case: &Value<'a>| ev.plain(*case).constant().is_some();
+        let is_sendable = |it: &Value<'a>| input.part == Part::Body || matches!(it, Value::Str(_));
+        let constants = input.compared.iter().filter(is_sendable).map(|it| ev.literal(it));
+        let nothing = ty.map(|ty| ev.filter(ty, |case| case.is(Value::Null)));
+        let allowed = ev.union(constants.chain(nothing));
+        // A header's value, or the only right one, may be a secret.
+        let is_public = matches!(input.part, Part::Body | Part::Query) && input.compared.len() > 1;
+        (is_public
+            && !ty.is_some_and(|ty| ev.cases(ty).iter().any(is_constant))
+            && !allowed.is(Value::Never))
+        .then(|| describer.schema(allowed))
+    }
+
+    /// Adds what the code shows to the fields that a type declares.
+    pub fn refine<'f>(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        fields: impl IntoIterator<Item = &'f mut Property>,
+        input: &'a Input<'a>,
+    ) {
+        for field in fields {
+            let Some(member) = input.members.iter().find(|it| it.name == field.name) else {
+                continue;
+            };
+            field.required |= member.is_needed.get();
+            if field.schema.is_open()
+                || (member.is_enum.get() && field.schema.kind == Schema::string().kind)
+            {
+                field.schema.kind = describer.nested(|it| self.schema(it, member)).kind;
+            }
+        }
     }
 
     fn by_use(&self, describer: &mut Describer<'_, 'a>, input: &Input<'a>) -> Schema {
@@ -128,7 +160,7 @@ impl<'e, 'a> Reads<'e, 'a> {
             }
         });
         // Any type but the first may be that of one branch alone, and so may the first.
-        let is_always_typed = input.parent.is_some() || self.is_needed(input);
+        let is_always_typed = input.parent.is_some() || input.is_needed.get();
         let typed = objects.enumerate().flat_map(|(position, object)| {
             let is_binding = position == 0 && is_always_typed;
             object.props.iter().map(move |it| Prop { optional: it.optional || !is_binding, ..*it })
@@ -174,7 +206,7 @@ impl<'e, 'a> Reads<'e, 'a> {
         schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
         Some(Property {
             name: name.to_owned(),
-            required: is_promised || self.is_needed(member),
+            required: is_promised || member.is_needed.get(),
             schema,
         })
     }

@@ -120,7 +120,7 @@ impl<'a> Reader<'_, 'a> {
             add(&mut responses, Status::Default, None, Evidence::Unknown, Some(reply.at));
         }
         self.mark_unknown(&mut responses, exchange);
-        self.add_errors(&mut responses, exchange, security);
+        self.add_errors(&mut responses, route, exchange, security);
         for (status, response) in &mut responses {
             response.content.values_mut().for_each(reopen_empty_lists);
             if route.method == Method::Head || matches!(status, Status::Code(204 | 304)) {

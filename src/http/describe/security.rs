@@ -1,12 +1,16 @@
 //! Who may call a route.
 
+use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::api::{Login, Security};
+use crate::api::{Carrier, Login, Scheme, Security};
+use crate::http::input::Input;
+use crate::http::trial::Subject;
 use crate::http::{Exchange, Route};
-use crate::libraries::guard::GuardKind;
+use crate::libraries::guard::{GuardKind, Part};
 
-pub fn of(route: &Route, exchange: &Exchange) -> Security {
+/// What the framework and its middlewares demand.
+pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
     let explicit = exchange.logins.iter().filter_map(|(guard, is_sure)| match guard.kind {
         GuardKind::Login { actors, schemes: schemes @ [_, ..], is_required } => Some(Login {
             required: is_required && is_sure,
@@ -20,6 +24,32 @@ pub fn of(route: &Route, exchange: &Exchange) -> Security {
         login: route.security.login.clone().into_iter().chain(explicit).reduce(combined),
         places: exchange.logins.iter().map(|(guard, _)| guard.at.place()).collect(),
     }
+}
+
+/// Adds the credentials of which the route's own code demands one.
+pub fn with_demands(mut security: Security, credentials: &[Subject]) -> Security {
+    let schemes = |subject: &Subject| match subject {
+        Subject::Input(input) => vec![own_scheme(input)],
+        _ => security.login.iter().flat_map(|it| it.schemes.clone()).collect(),
+    };
+    let schemes = credentials.iter().flat_map(schemes).sorted().dedup().collect_vec();
+    if !schemes.is_empty() && !security.needs_login() {
+        let is_frameworks = credentials.iter().any(|it| matches!(it, Subject::Login));
+        let actors = security.login.filter(|_| is_frameworks).map_or(Vec::new(), |it| it.actors);
+        security.login = Some(Login { required: true, actors, schemes });
+    }
+    security
+}
+
+/// `Authorization` too is a plain header, since the code may take any form of it.
+fn own_scheme(input: &Input) -> Scheme {
+    let key = input.name.to_owned().into();
+    let (carrier, kind) = match input.part {
+        Part::Cookies => (Carrier::Cookie(key), "cookie"),
+        _ => (Carrier::Header(key), "header"),
+    };
+    let name = format!("{}_{kind}", input.name.to_snake_case()).into();
+    Scheme { carrier, name, description: "The route's own code checks it." }
 }
 
 /// A caller must satisfy every required login, and may use any optional one.

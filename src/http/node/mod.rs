@@ -5,33 +5,47 @@ mod response;
 
 use better_any::tid;
 
-use super::Exchange;
-use crate::typescript::{Call, Evaluator, Native, Tracked, Value};
+use self::response::Response;
+use super::{Exchange, Phase};
+use crate::typescript::{Call, Evaluator, Native, Observation, Tracked, Value};
 
 pub fn arguments<'a>(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> [Value<'a>; 3] {
+    let response = ev.alloc(Response::new(ev, exchange));
     [
         ev.native(request::Request(exchange)),
-        ev.native(response::Response::new(ev, exchange)),
-        ev.native(Next(exchange)),
+        Value::Native(response),
+        ev.native(Next(exchange, response)),
     ]
 }
 
-struct Next<'a>(&'a Exchange<'a>);
+struct Next<'a>(&'a Exchange<'a>, &'a Response<'a>);
 tid!(Next<'a>);
 
 impl<'a> Native<'a> for Next<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        let error = call.arg(0);
+        let (Next(exchange, response), error) = (self, call.arg(0));
         // `next(error)` goes to the error handler, and only a bare call goes on.
-        if ev.truth(error) != Some(false) && ev.text(error).is_none() {
-            self.0.errors.push((error, call.at));
-        } else {
-            self.0.go_on();
+        let is_error = ev.truth(error) != Some(false) && ev.text(error).is_none();
+        match exchange.phase.get() {
+            Phase::Error => response.send_error_page(ev, error, call.at),
+            _ if is_error => exchange.errors.push((error, call.at)),
+            _ => {}
+        }
+        if !is_error || ev.cases(error).iter().any(|it| it.is_nullish() || it.is_open()) {
+            exchange.go_on();
         }
         Value::Undefined
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
-        Some(self.0)
+        Some(self)
+    }
+}
+
+impl<'a> Tracked<'a> for Next<'a> {
+    fn observe(&'a self, _: &Evaluator<'a>, observation: Observation<'a>) {
+        if let Observation::Escaped(_) = observation {
+            self.0.go_on();
+        }
     }
 }

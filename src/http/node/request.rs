@@ -26,6 +26,7 @@ impl<'a> Native<'a> for Request<'a> {
             }
             "query" => exchange.query.read(ev, at),
             "headers" => exchange.headers.read(ev, at),
+            "cookies" | "signedCookies" => exchange.cookies.read(ev, at),
             "params" => exchange.params,
             "method" => Value::Str(exchange.method.name()),
             "originalUrl" => located(exchange.path),
@@ -53,7 +54,7 @@ impl<'a> Native<'a> for Request<'a> {
             _ if exchange.backend.keeps_request_member(name) => {
                 exchange.assigned.push(Prop::new(name, value));
             }
-            _ => {}
+            _ => exchange.may_be_extended.update(|may| may || name.ends_with("Config")),
         }
     }
 

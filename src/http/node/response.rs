@@ -8,29 +8,83 @@ use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Slot, Tracked
 
 const BYTES: &str = "application/octet-stream";
 
+const SENDERS: [&str; 3] = ["json", "send", "end"];
+
 pub struct Response<'a> {
     exchange: &'a Exchange<'a>,
     status: &'a Slot<'a>,
     media_type: &'a Slot<'a>,
+    /// What code has put in place of each of `SENDERS`.
+    replaced: [&'a Slot<'a>; 3],
 }
 tid!(Response<'a>);
 
 impl<'a> Native<'a> for Response<'a> {
-    fn member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         match name {
             "headersSent" | "writableEnded" => Some(Value::Boolean),
             "statusCode" => Some(Value::Number),
-            _ => None,
+            _ => {
+                let own = ev.native(Method(self, name));
+                let current = |case: Value<'a>| if case.is_nullish() { own } else { case };
+                Some(ev.map_cases(self.replacement(name)?.get(), &current))
+            }
         }
     }
 
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
-        if name == "statusCode" {
-            ev.write(self.status, value);
-        }
+        let slot = if name == "statusCode" { Some(self.status) } else { self.replacement(name) };
+        slot.into_iter().for_each(|slot| ev.write(slot, value));
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let is_replaced = self.replacement(method).is_some_and(|slot| !slot.get().is_nullish());
+        (!is_replaced).then(|| self.run(ev, method, call))
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self)
+    }
+}
+
+/// One of Express's own methods, as a wrapper keeps it.
+struct Method<'a>(&'a Response<'a>, &'a str);
+tid!(Method<'a>);
+
+impl<'a> Native<'a> for Method<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        self.0.run(ev, self.1, call)
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let args = match name {
+            "bind" => return Some(Value::Native(self)),
+            "call" => call.args.get(1..)?,
+            "apply" => {
+                ev.alloc_slice(&ev.exact_values(call.arg(1)).unwrap_or(vec![Value::UNKNOWN]))
+            }
+            _ => return None,
+        };
+        Some(self.call(ev, &Call::new(args, call.at)))
+    }
+}
+
+impl<'a> Response<'a> {
+    fn replacement(&self, method: &str) -> Option<&'a Slot<'a>> {
+        SENDERS.iter().position(|it| *it == method).map(|at| self.replaced[at])
+    }
+
+    /// What Express answers where no handler takes an error.
+    pub fn send_error_page(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
+        let own = ["status", "statusCode"].iter().find_map(|name| ev.field(error, name));
+        ev.write(
+            self.status,
+            own.unwrap_or(Value::Num(if error.is_nullish() { 404.0 } else { 500.0 })),
+        );
+        self.end(ev, Content::Of("text/html", Value::String), at);
+    }
+
+    fn run(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Value<'a> {
         let (first, at) = (call.arg(0), call.at);
         let bytes = Content::Of(BYTES, Value::Bytes);
         match (method, call.args) {
@@ -58,11 +112,7 @@ impl<'a> Native<'a> for Response<'a> {
             }
             _ => {}
         }
-        Some(Value::Native(self))
-    }
-
-    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
-        Some(self)
+        Value::Native(self)
     }
 }
 
@@ -79,7 +129,12 @@ impl<'a> Response<'a> {
     pub fn new(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> Self {
         let (status, media_type) =
             (ev.path_slot(Value::Num(200.0)), ev.path_slot(Value::Undefined));
-        Response { exchange, status, media_type }
+        Response {
+            exchange,
+            status,
+            media_type,
+            replaced: SENDERS.map(|_| ev.path_slot(Value::Undefined)),
+        }
     }
 
     /// Takes a media type, or a file's name or ending.
@@ -131,7 +186,7 @@ impl<'a> Response<'a> {
 
     /// A media type that the code has set counts before the content's own.
     fn write(&self, ev: &Evaluator<'a>, content: Content<'a>, at: Loc<'a>) {
-        let (status, found) = (self.status.get(), self.exchange.found_inputs(ev));
+        let status = self.status.get();
         for case in ev.cases(self.media_type.get()) {
             let content = match (content, ev.text(case)) {
                 (Content::Of(JSON, value), Some(set)) if set.ends_with("json") => {
@@ -144,7 +199,7 @@ impl<'a> Response<'a> {
                 }
                 (_, Some(set)) => Content::Of(set, Value::Bytes),
             };
-            self.exchange.replies.push(Reply { status, content, found, at });
+            self.exchange.reply(ev, Reply { status, content, at });
         }
     }
 }

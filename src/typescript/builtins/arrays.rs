@@ -47,7 +47,9 @@ impl<'a> Evaluator<'a> {
                 let never = !tests.is_empty() && tests.iter().all(|it| truth(it) == Some(!wanted));
                 decided((settles || never).then_some(settles == wanted))
             }
-            "find" | "findLast" => self.item_at(&self.unsure(&self.filtered(items, call)), 0),
+            "find" | "findLast" => {
+                self.picked(self.item_at(&self.unsure(&self.filtered(items, call)), 0))
+            }
             "findIndex" | "findLastIndex" => {
                 mapped();
                 Value::Number
@@ -55,6 +57,7 @@ impl<'a> Evaluator<'a> {
             "reduce" => self.reduced(items, call),
             "reduceRight" => self.reduced(&items.iter().rev().copied().collect::<Vec<_>>(), call),
             "includes" => decided(self.includes(items, call.arg(0))),
+            "indexOf" if self.includes(items, call.arg(0)) == Some(false) => Value::Num(-1.0),
             "join" => self.joined(items, call.arg(0)),
             "concat" => fresh(&[items, &self.flattened(&call.items())].concat()),
             "slice" if call.args.is_empty() => fresh(items),
@@ -72,7 +75,7 @@ impl<'a> Evaluator<'a> {
                 }
                 receiver
             }
-            "at" => self.item_at(&self.unsure(items), 0),
+            "at" => self.picked(self.item_at(&self.unsure(items), 0)),
             "unshift" => {
                 replace(self.list(&[&call.items(), items].concat()));
                 Value::Number
@@ -165,17 +168,19 @@ impl<'a> Evaluator<'a> {
     }
 
     fn includes(&self, items: &[Item<'a>], wanted: Value<'a>) -> Option<bool> {
-        let text = self.text(wanted).filter(|_| !items.is_empty())?;
-        if items
-            .iter()
-            .any(|item| item.presence == Presence::One && item.value.is(Value::Str(text)))
-        {
+        let wanted = self.resolve(wanted);
+        let is_it = |item: &Item<'a>| {
+            let value = self.force(item.value);
+            self.equal(value.constant().unwrap_or(value), wanted, true)
+        };
+        let answers: Vec<_> = items.iter().map(is_it).collect();
+        let is_sure = |(item, answer): (&Item, &Option<bool>)| {
+            item.presence == Presence::One && *answer == Some(true)
+        };
+        if items.iter().zip(&answers).any(is_sure) {
             return Some(true);
         }
-        items
-            .iter()
-            .all(|item| self.text(item.value).is_some_and(|other| other != text))
-            .then_some(false)
+        (!items.is_empty() && answers.iter().all(|it| *it == Some(false))).then_some(false)
     }
 
     fn joined(&self, items: &[Item<'a>], separator: Value<'a>) -> Value<'a> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::typescript::eval::{Call, Evaluator, agreed, decided};
 use crate::typescript::files::Loc;
-use crate::typescript::native::Observation;
+use crate::typescript::native::{Observation, Stranger};
 use crate::typescript::syntax::Regex;
 use crate::typescript::value::*;
 
@@ -96,6 +96,7 @@ impl<'a> Evaluator<'a> {
         match name.split_once('.').unwrap_or((name, "")) {
             ("console", _) => Value::Undefined,
             ("Object", function) => self.object_function(function, call),
+            ("Promise", "") => self.new_promise(call),
             ("Promise", function) => self.promise(self.promise_function(function, call)),
             ("path", "join" | "resolve" | "dirname") => {
                 self.path_function(name, call).unwrap_or(Value::String)
@@ -104,7 +105,22 @@ impl<'a> Evaluator<'a> {
             ("require", "resolve") => first,
             ("Number", "") if matches!(first, Value::Num(_)) => first,
             ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => {
-                converted(Value::Number)
+                match first {
+                    Value::Undefined if self.in_trial() => Value::Num(f64::NAN),
+                    _ => converted(Value::Number),
+                }
+            }
+            ("Number", "isNaN" | "isFinite" | "isInteger" | "isSafeInteger")
+            | ("isNaN" | "isFinite", _)
+                if matches!(first, Value::Num(it) if it.is_nan()) =>
+            {
+                Value::Bool(name.ends_with("NaN"))
+            }
+            ("Number", "isFinite" | "isInteger" | "isSafeInteger") if first.is_nullish() => {
+                Value::Bool(false)
+            }
+            ("String", "") if first.is(Value::Undefined) && self.in_trial() => {
+                Value::Str("undefined")
             }
             ("String", "") => self.concatenate(&[first]),
             ("Boolean", "") => decided(self.truth(first)),
@@ -116,6 +132,7 @@ impl<'a> Evaluator<'a> {
             | ("Buffer", "isBuffer")
             | ("fs", "existsSync") => Value::Boolean,
             ("Date", "") if call.is_new => Value::Date,
+            ("Array", "isArray") if self.is_stranger(first, Stranger::Type) => Value::Bool(false),
             ("Array", "isArray") => {
                 let is_list = |case| match self.plain(case) {
                     Value::List(_) => Some(true),
@@ -143,10 +160,20 @@ impl<'a> Evaluator<'a> {
                 content @ (Value::Object(_) | Value::List(_)) => self.cell(content),
                 _ => first,
             },
+            ("JSON", "parse")
+                if let Some(data) = first.as_tracked().and_then(|it| it.as_json(self, call.at)) =>
+            {
+                data
+            }
             ("JSON", "parse") => {
                 converted(Value::String);
                 Value::UNKNOWN
             }
+            ("crypto", "timingSafeEqual") => {
+                self.context().into_iter().for_each(|it| self.observe(it, Observation::Verified));
+                Value::Boolean
+            }
+            ("Buffer", "from") if self.fails_on(first, call.at) => Value::Never,
             ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
             ("fetch", "") => {
                 self.note_unread(name, call);
@@ -189,6 +216,10 @@ impl<'a> Evaluator<'a> {
         };
         match name {
             "resolve" => call.arg(0),
+            "reject" => self.maybe(|| {
+                self.throw(call.arg(0), call.at);
+                Value::Never
+            }),
             "all" => each(&|value| value),
             "race" | "any" => self.element(each(&|value| value)),
             "allSettled" => each(&|value| {

@@ -3,6 +3,7 @@
 mod arrays;
 mod globals;
 mod objects;
+mod promises;
 mod strings;
 
 use super::eval::{Call, Evaluator};
@@ -47,7 +48,9 @@ impl<'a> Evaluator<'a> {
             {
                 Some(self.invoke(call.arg(0), "write", &Call::new(&[Value::Bytes], call.at)))
             }
-            Value::Unknown(_) | Value::Any => self.method_of_unknown(content, name, call),
+            Value::Unknown(_) | Value::Any => {
+                self.method_of_unknown(content.unknown_part(), name, call)
+            }
             _ => None,
         };
         own.or_else(|| result_by_name(name))

@@ -100,7 +100,7 @@ impl<'e, 'a> Describer<'e, 'a> {
     }
 
     pub fn report(&mut self, unknown: Value<'a>) -> Schema {
-        if let Value::Unknown(Some(gap)) = unknown {
+        if let Value::Unknown(Some(gap)) = unknown.unknown_part() {
             self.gaps.push(Gap { at: gap.at.or(self.at), ..*gap });
         }
         Schema::default()
@@ -320,6 +320,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         let ev = self.ev;
         let absent = || match ev.force(value) {
             Value::Undefined | Value::Function(_) => true,
+            unknown if unknown.is_present_unknown() => false,
             Value::Unknown(_) | Value::Any | Value::Error | Value::Global(_) => {
                 matches!(self.role, Role::Inferred)
             }

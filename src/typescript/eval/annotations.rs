@@ -108,8 +108,11 @@ impl<'a> Evaluator<'a> {
                 _ => {}
             },
             _ => {
-                return self
-                    .lazy(move |ev| if ev.force(declared).is_open() { value } else { declared });
+                return self.lazy(move |ev| match ev.force(declared).is_open() {
+                    true => value,
+                    false if value.is_present_unknown() => ev.non_nullish(declared),
+                    false => declared,
+                });
             }
         }
         value

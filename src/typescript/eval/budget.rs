@@ -80,6 +80,11 @@ impl<'a> Evaluator<'a> {
         self.budget.own_steps.set(0);
     }
 
+    /// Ends the task, since nothing more is wanted of it.
+    pub fn end_task(&self) {
+        self.task().steps_left.set(0);
+    }
+
     /// Runs work whose result is kept for others, as a task of its own.
     pub fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
         self.as_part_of(self.new_task(), work)

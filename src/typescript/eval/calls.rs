@@ -1,5 +1,6 @@
 //! Calls functions and methods.
 
+use super::giving_up::Reach;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
 use crate::typescript::files::Loc;
@@ -9,8 +10,9 @@ use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presen
 use crate::typescript::value::*;
 
 const MAX_CALL_DEPTH: usize = 200;
-/// How often a function may be on the stack. Data in a handler has no known depth to end it.
-const RECURSION_IN_HANDLER: usize = 1;
+/// How often a function may be on the stack. Data in a handler has no known depth to end it, so the
+/// later levels stand for all that follow.
+const RECURSION_IN_HANDLER: usize = 3;
 /// A local function that takes nothing but constants counts its way through something known.
 const RECURSION_BY_COUNT: usize = 8;
 const RECURSION_AT_TOP_LEVEL: usize = 32;
@@ -48,6 +50,15 @@ impl<'a> Call<'a> {
     pub(in crate::typescript) fn items(&self) -> Vec<Item<'a>> {
         self.items.map_or_else(|| self.args.iter().copied().map(Item::one).collect(), <[_]>::to_vec)
     }
+}
+
+/// A running function, by the addresses of its body and its scope.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    body: usize,
+    scope: usize,
+    /// Its arguments, where this level of a recursion stands for the deeper ones.
+    stands_for: Option<&'a [Value<'a>]>,
 }
 
 /// A call of a method whose code is not followed.
@@ -128,18 +139,19 @@ impl<'a> Evaluator<'a> {
     /// A function that we cannot see may still call those that it is given.
     pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
         if self.in_handler() {
-            // Helpers that change an object, such as `merge` and `set`, take it first.
-            if callee.is_open() && !call.is_new && call.args.len() > 1 {
-                self.may_have_changed(call.arg(0));
+            for arg in
+                call.args.iter().filter(|it| callee.is_open() && matches!(it, Value::Cell(_)))
+            {
+                self.may_have_changed(*arg, Reach::Fills);
             }
             for callback in call.args.iter().filter(|arg| matches!(arg, Value::Function(_))) {
-                self.maybe(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
+                self.repeatedly(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
             }
         }
         for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
             tracked.observe(self, Observation::Escaped(call.at));
         }
-        if let Value::Unknown(_) = callee { callee } else { Value::UNKNOWN }
+        callee.unknown_part()
     }
 
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
@@ -200,29 +212,91 @@ impl<'a> Evaluator<'a> {
             self.call_unknown(Value::UNKNOWN, call);
             return self.call_declared(closure, call);
         };
-        let (stack, budget) = (&self.request.call_stack, &self.budget);
-        let frame = (address(body), address(closure.scope));
         let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;
+        let running = self.running_calls(closure, body, is_for_data);
         let counts = is_callback
-            && call.args.iter().all(|arg| arg.is_nullish() || matches!(arg, Value::Num(_)));
-        let allowed = match (self.in_handler(), counts) {
-            (true, true) => RECURSION_BY_COUNT,
-            (true, false) => RECURSION_IN_HANDLER,
-            (false, _) => RECURSION_AT_TOP_LEVEL,
+            && call.args.iter().all(|arg| matches!(arg, Value::Num(_) | Value::Undefined));
+        let is_summarised = self.in_handler() && !(counts && running.len() < RECURSION_BY_COUNT);
+        let is_too_costly = match is_callback {
+            true => self.is_too_costly_for_callback(),
+            false => self.is_too_costly(),
         };
-        if self.is_recursing(frame, is_for_data, allowed)
-            || (is_for_data
-                && if is_callback {
-                    self.is_too_costly_for_callback()
-                } else {
-                    self.is_too_costly()
-                })
+        if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH
+            || running.len() >= RECURSION_AT_TOP_LEVEL
+            || (is_too_costly && (is_for_data || running.len() > 1))
         {
-            call.args.iter().for_each(|arg| self.may_have_changed(*arg));
+            if self.in_handler() {
+                call.args.iter().for_each(|arg| self.may_have_changed(*arg, Reach::Changes));
+                self.may_have_assigned(closure.scope);
+            }
             return self.call_declared(closure, call);
         }
-        stack.borrow_mut().push(frame);
+        match is_summarised && !running.is_empty() {
+            true => self.recurse(closure, body, call, &running),
+            false => self.run_body(closure, body, call, None),
+        }
+    }
+
+    /// Runs the function as often as may be, on arguments that stand for those of deeper levels too.
+    fn recurse(
+        &self,
+        closure: &'a Closure<'a>,
+        body: &'a Block<'a>,
+        call: &Call<'a>,
+        running: &[Frame<'a>],
+    ) -> Value<'a> {
+        let summaries: Vec<_> = running.iter().filter_map(|frame| frame.stands_for).collect();
+        let is_new = |position: usize, arg: Value<'a>| {
+            let known = summaries
+                .last()
+                .map(|args| args.get(position).copied().unwrap_or(Value::Undefined));
+            known.is_some_and(|it| !it.is_open() && self.outline(it) != self.outline(arg))
+        };
+        let general = |(position, arg): (usize, &Value<'a>)| match self.resolve(*arg).widened() {
+            arg if arg.is_tracked() && arg.as_data().is_some() => Value::UNKNOWN,
+            arg if is_new(position, arg) => {
+                self.may_have_changed(arg, Reach::Fills);
+                self.union([
+                    summaries[summaries.len() - 1]
+                        .get(position)
+                        .copied()
+                        .unwrap_or(Value::Undefined),
+                    arg,
+                ])
+            }
+            arg => arg,
+        };
+        let is_covered =
+            !call.args.iter().enumerate().any(|(at, arg)| is_new(at, self.resolve(*arg).widened()));
+        if summaries.len() + 1 >= RECURSION_IN_HANDLER || (is_covered && !summaries.is_empty()) {
+            return self.call_declared(closure, call);
+        }
+        let args = self.alloc_slice(&call.args.iter().enumerate().map(general).collect::<Vec<_>>());
+        let call = Call { args, ..*call };
+        let result = self.repeatedly(|| self.run_body(closure, body, &call, Some(args)));
+        // A declared type says as much, and keeps its name.
+        match closure.signatures[0].returns.is_some() || matches!(result, Value::Never) {
+            true => self.call_declared(closure, &call),
+            false => result,
+        }
+    }
+
+    fn run_body(
+        &self,
+        closure: &'a Closure<'a>,
+        body: &'a Block<'a>,
+        call: &Call<'a>,
+        stands_for: Option<&'a [Value<'a>]>,
+    ) -> Value<'a> {
+        let (function, stack, budget) =
+            (&closure.signatures[0], &self.request.call_stack, &self.budget);
+        let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
+        stack.borrow_mut().push(Frame {
+            body: address(body),
+            scope: address(closure.scope),
+            stands_for,
+        });
         let outer_start = budget.data_call_start.get();
         budget.data_call_start.set(outer_start.or(is_for_data.then(|| budget.own_steps.get())));
         let scope = self.bind_arguments(closure, function, body, call);
@@ -245,27 +319,12 @@ impl<'a> Evaluator<'a> {
             .map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
     }
 
-    fn is_recursing(&self, frame: (usize, usize), is_for_data: bool, allowed: usize) -> bool {
-        let stack = self.request.call_stack.borrow();
+    fn running_calls(&self, closure: &Closure, body: &Block, is_for_data: bool) -> Vec<Frame<'a>> {
         // Two closures of one function that pass a request on are wrappers, and no recursion.
-        let is_same =
-            |other: &&(usize, usize)| **other == frame || (is_for_data && other.0 == frame.0);
-        stack.len() >= MAX_CALL_DEPTH || stack.iter().filter(is_same).count() >= allowed
-    }
-
-    /// A function that was not followed may have added keys to an object, or filled empty ones.
-    fn may_have_changed(&self, argument: Value<'a>) {
-        if let Value::Cell(slot) = argument
-            && let Value::Object(object @ Object { exact: true, rest: None, .. }) = slot.get()
-        {
-            let mut props = super::Props::of(object);
-            props.rest = Some(Value::UNKNOWN);
-            props
-                .iter_mut()
-                .filter(|prop| prop.value.is_nullish())
-                .for_each(|prop| prop.value = Value::UNKNOWN);
-            self.write(slot, props.finish(self));
-        }
+        let is_same = |frame: &&Frame| {
+            frame.body == address(body) && (is_for_data || frame.scope == address(closure.scope))
+        };
+        self.request.call_stack.borrow().iter().filter(is_same).copied().collect()
     }
 
     fn bind_arguments(

@@ -1,6 +1,6 @@
 //! Evaluates expressions.
 
-use super::{Call, Evaluator, Props, Scope};
+use super::{Call, Evaluator, Found, Props, Scope};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
@@ -45,7 +45,10 @@ impl<'a> Evaluator<'a> {
             Expr::Member(member) => {
                 let (object, key) =
                     (self.expr(&member.object, scope), self.expr(&member.key, scope));
-                self.index(object, key, member.optional, scope.at(member.pos))
+                let value = self.index(object, key, member.optional, scope.at(member.pos));
+                self.known_from_test(member, scope)
+                    .filter(|_| self.may_be_anything(value))
+                    .unwrap_or(value)
             }
             Expr::Call(call) => self.call_expression(call, scope),
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
@@ -84,6 +87,12 @@ impl<'a> Evaluator<'a> {
             return slot.get();
         }
         match self.find_top_level(scope.module, name, Space::Value) {
+            Some(Found::Site(site))
+                if self.in_handler()
+                    && let Some(changed) = self.changed_elsewhere(site) =>
+            {
+                changed
+            }
             Some(found) => self.found_value(found),
             None => self.global(name, scope.at(pos)),
         }
@@ -190,6 +199,10 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Member(member) if !call.is_new => {
                 let receiver = self.expr(&member.object, scope);
+                if member.optional && receiver.is_nullish() {
+                    return Value::Undefined;
+                }
+                self.fails_on(receiver, scope.at(member.pos));
                 let key = self.expr(&member.key, scope);
                 let mut prepared = prepare();
                 if let Expr::Name("super", pos) = member.object {

@@ -36,8 +36,12 @@ pub struct RequestState<'a> {
     touched: RefCell<Vec<(&'a Slot<'a>, Value<'a>)>>,
     pub(super) uncaught: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
-    /// The body and the scope of each running function, by their addresses.
-    pub(super) call_stack: RefCell<Vec<(usize, usize)>>,
+    pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
+    is_trial: Cell<bool>,
+    /// A member of `undefined` throws. Elsewhere we may have missed what set the value.
+    pub(super) is_strict: Cell<bool>,
+    /// What tests have shown of the members of unknown values.
+    pub(super) facts: RefCell<Vec<super::narrowing::Fact<'a>>>,
 }
 
 impl<'a> RequestState<'a> {
@@ -49,6 +53,9 @@ impl<'a> RequestState<'a> {
         self.uncaught.swap(&other.uncaught);
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
+        self.is_trial.swap(&other.is_trial);
+        self.is_strict.swap(&other.is_strict);
+        self.facts.swap(&other.facts);
     }
 
     /// Changes between the request's view of the shared slots and everyone else's.
@@ -63,6 +70,20 @@ impl<'a> Evaluator<'a> {
     /// Inside a handler, data is summarised. Outside, lists are followed item by item.
     pub fn in_handler(&self) -> bool {
         self.request.in_handler.get()
+    }
+
+    pub fn uncaught_count(&self) -> usize {
+        self.request.uncaught.borrow().len()
+    }
+
+    /// From here on the request only asks whether it can succeed, and nothing of it is described.
+    pub fn start_trial(&self) {
+        self.request.is_trial.set(true);
+        self.request.is_strict.set(true);
+    }
+
+    pub(in crate::typescript) fn in_trial(&self) -> bool {
+        self.request.is_trial.get()
     }
 
     /// What [`as_handler`](Self::as_handler) was given for the running request.

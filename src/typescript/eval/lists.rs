@@ -77,8 +77,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::String | Value::Str(_) => only(Value::String),
             Value::Never | Value::Undefined | Value::Null => &[],
-            unknown @ Value::Unknown(_) => only(unknown),
-            _ => only(Value::UNKNOWN),
+            other => only(other.unknown_part()),
         }
     }
 

@@ -21,6 +21,9 @@ impl<'a> Evaluator<'a> {
         if object.is_pending() {
             return self.deferred(move |ev| ev.index(ev.resolve(object), key, optional, at));
         }
+        if !optional && self.fails_on(object, at) {
+            return Value::Never;
+        }
         let read = |case: Value<'a>| match self.force(case) {
             Value::Undefined | Value::Null if optional || self.proxy().is_some() => {
                 Value::Undefined
@@ -49,6 +52,22 @@ impl<'a> Evaluator<'a> {
             }
         };
         if matches!(value, Value::Never) { Value::UNKNOWN } else { self.summarised(value) }
+    }
+
+    /// `undefined`, where a library knows it so well that using it as an object throws.
+    pub fn surely_undefined(&self) -> Value<'a> {
+        self.request.is_strict.set(true);
+        Value::Undefined
+    }
+
+    /// Throws, where using a missing value as an object surely does.
+    pub(in crate::typescript) fn fails_on(&self, object: Value<'a>, at: Loc<'a>) -> bool {
+        let fails =
+            object.is(Value::Undefined) && self.request.is_strict.get() && self.proxy().is_none();
+        if fails {
+            self.throw(Value::Error, at);
+        }
+        fails
     }
 
     pub fn is_frameworks(&self, named: &Named<'a>) -> bool {
@@ -96,6 +115,12 @@ impl<'a> Evaluator<'a> {
             Value::List(list) => match name.parse() {
                 Ok(position) => self.item_at(self.items(list), position),
                 Err(_) if name != "length" => Value::UNKNOWN,
+                Err(_)
+                    if self.in_trial()
+                        && self.items(list).iter().any(|it| it.presence == Presence::One) =>
+                {
+                    self.native(super::operators::Filled)
+                }
                 // In a handler, a function that we did not follow may have filled it. Only a list
                 // that was full before the request came is counted there.
                 Err(_) => match self.exact_values(content).as_deref() {
@@ -123,7 +148,7 @@ impl<'a> Evaluator<'a> {
             Value::Unknown(_) if name == "length" && self.in_handler() => {
                 self.union([Value::Number, Value::Null, Value::Undefined])
             }
-            Value::Unknown(_) => case,
+            Value::Unknown(_) => content.unknown_part(),
             other => self.builtin_member(other, name),
         }
     }
@@ -141,6 +166,23 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// One item of many, or none. A change to it does not reach the others that its cell stands for.
+    pub(in crate::typescript) fn picked(&self, item: Value<'a>) -> Value<'a> {
+        let cases = if let Value::Union(cases) = item { cases } else { &[item][..] };
+        for case in cases {
+            if let Value::Cell(slot) = case
+                && !slot.is_shared()
+            {
+                slot.is_one_of_many.set(true);
+            }
+        }
+        self.or_undefined(item)
+    }
+
+    fn expr_if_plain(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        if let Expr::Name(..) = expr { self.expr(expr, scope) } else { Value::UNKNOWN }
+    }
+
     /// `object[key]`, where the key is not one constant.
     fn any_member(&self, content: Value<'a>, key: Value<'a>, at: Loc<'a>) -> Value<'a> {
         if let Value::Union(keys) = self.force(key)
@@ -155,10 +197,10 @@ impl<'a> Evaluator<'a> {
                     values.map(|value| if value.is_tracked() { Value::UNKNOWN } else { value }),
                 ) {
                     Value::Never => Value::UNKNOWN,
-                    any => self.or_undefined(any),
+                    any => self.picked(any),
                 }
             }
-            Value::List(_) => self.or_undefined(self.element(content)),
+            Value::List(_) => self.picked(self.element(content)),
             Value::String | Value::Str(_) => Value::String,
             _ => Value::UNKNOWN,
         }
@@ -170,6 +212,7 @@ impl<'a> Evaluator<'a> {
         value: Value<'a>,
         scope: &'a Scope<'a>,
     ) {
+        self.request.facts.borrow_mut().iter_mut().for_each(|fact| fact.value = Value::UNKNOWN);
         let key = self.key_text(self.expr(&member.key, scope));
         let target = self.change_object(&member.object, scope, &|object| {
             let mut props = Props::of(object);
@@ -201,7 +244,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let before = self.expr(target, scope);
         // One value stands for all the items of a list, and only one of them changes.
-        let is_item = matches!(target, Expr::Member(Member { key: Expr::Num(_), .. }));
+        let is_item = matches!(target, Expr::Member(Member { key, .. }) if !matches!(key, Expr::Str(_)) && self.text(self.expr_if_plain(key, scope)).is_none());
         let after = match is_item && self.in_handler() {
             true => self.fork(|| self.changed(before, change), || self.resolve(before)),
             false => self.changed(before, change),
@@ -244,7 +287,11 @@ impl<'a> Evaluator<'a> {
                 let after = change(object).finish(self);
                 self.write(
                     slot,
-                    if is_one { after } else { self.join(slot, before, after, false) },
+                    if is_one && !slot.is_one_of_many.get() {
+                        after
+                    } else {
+                        self.join(slot, before, after, false)
+                    },
                 );
             }
             case

@@ -24,6 +24,7 @@ mod calls;
 mod classes;
 mod deferred;
 mod expressions;
+mod giving_up;
 mod imports;
 mod isolation;
 mod lists;
@@ -35,6 +36,7 @@ mod operators;
 mod paths;
 mod patterns;
 mod scope;
+mod shared_state;
 mod statements;
 mod tables;
 mod unions;
@@ -78,6 +80,7 @@ pub struct Evaluator<'a> {
     pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
     pub(super) regexes: RefCell<FxHashMap<(&'a str, &'a str), Option<fancy_regex::Regex>>>,
+    shared_state: shared_state::SharedState<'a>,
     paths: paths::Paths<'a>,
     request: isolation::RequestState<'a>,
     budget: budget::Budget<'a>,
@@ -105,6 +108,7 @@ impl<'a> Evaluator<'a> {
             global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
             regexes: RefCell::default(),
+            shared_state: shared_state::SharedState::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
             framework_types: None,

@@ -191,9 +191,17 @@ impl<'a> Evaluator<'a> {
             }
         }
         if binding.volatile {
-            slot.value
-                .set(self.declared_type(site).unwrap_or_else(|| self.widened_deeply(slot.get())));
+            slot.value.set(self.unsettled_site(site, slot.get()));
         }
+    }
+
+    /// What a top-level value may hold once code has changed it.
+    pub(super) fn unsettled_site(&self, site: Site<'a>, first: Value<'a>) -> Value<'a> {
+        let cast = match site.binding().init {
+            Some(Expr::Cast((_, ty))) => Some(self.lazy_type(ty, self.top_scope(site.module))),
+            _ => None,
+        };
+        self.declared_type(site).or(cast).unwrap_or_else(|| self.widened_deeply(first))
     }
 
     /// A `declare const` is its type, or its code where the type is a library's own.

@@ -1,10 +1,26 @@
 //! What a test shows about the variables in it.
 
-use super::operators::{case_truth, case_type};
+use super::operators::{case_truth, case_type, decided};
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, UnaryOp};
 use crate::typescript::value::*;
+
+/// What a member of an unknown value is, for as long as the branch of a test runs.
+pub struct Fact<'a> {
+    place: Place<'a>,
+    pub value: Value<'a>,
+}
+
+/// A variable's slot and value, and the name of a member.
+type Place<'a> = (usize, Identity<'a>, &'a str);
+
+fn place_of<'a>(member: &Member<'a>, scope: &'a Scope<'a>) -> Option<Place<'a>> {
+    let (Expr::Name(variable, _), Expr::Str(name)) = (member.object, member.key) else {
+        return None;
+    };
+    scope.variable(variable).map(|slot| (address(slot), slot.get().identity(), name))
+}
 
 impl<'a> Evaluator<'a> {
     /// Runs the ways that a test allows, each knowing the outcome.
@@ -15,24 +31,61 @@ impl<'a> Evaluator<'a> {
         then: impl FnOnce() -> Value<'a>,
         otherwise: impl FnOnce() -> Value<'a>,
     ) -> Value<'a> {
-        match self.truth(self.expr(test, scope)) {
+        match self.test(test, scope) {
             _ if self.has_ended() => Value::Never,
             Some(true) => then(),
             Some(false) => otherwise(),
             None => self.fork(
-                || {
-                    self.assume(test, true, scope);
-                    then()
-                },
-                || {
-                    self.assume(test, false, scope);
-                    otherwise()
-                },
+                || self.assuming(test, true, scope, then),
+                || self.assuming(test, false, scope, otherwise),
             ),
         }
     }
 
-    pub(super) fn assume(&self, test: &'a Expr<'a>, holds: bool, scope: &'a Scope<'a>) {
+    /// The truth of a condition, which may be sure where its value is not.
+    fn test(&self, test: &'a Expr<'a>, scope: &'a Scope<'a>) -> Option<bool> {
+        self.deeper(|| match *test {
+            Expr::Unary(UnaryOp::Bang, inner) => self.test(inner, scope).map(|truth| !truth),
+            Expr::Binary(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), [first, second]) => {
+                let rest = || decided(self.test(second, scope));
+                self.truth(match op {
+                    BinaryOp::LogicalAnd => self.branch(first, scope, rest, || Value::Bool(false)),
+                    _ => self.branch(first, scope, || Value::Bool(true), rest),
+                })
+            }
+            _ => self.truth(self.expr(test, scope)),
+        })?
+    }
+
+    pub(super) fn assuming(
+        &self,
+        test: &'a Expr<'a>,
+        holds: bool,
+        scope: &'a Scope<'a>,
+        work: impl FnOnce() -> Value<'a>,
+    ) -> Value<'a> {
+        let known = self.request.facts.borrow().len();
+        self.assume(test, holds, scope);
+        let result = work();
+        self.request.facts.borrow_mut().truncate(known);
+        result
+    }
+
+    pub(super) fn known_from_test(
+        &self,
+        member: &'a Member<'a>,
+        scope: &'a Scope<'a>,
+    ) -> Option<Value<'a>> {
+        let facts = self.request.facts.borrow();
+        let place = facts.first().and_then(|_| place_of(member, scope))?;
+        facts.iter().rfind(|fact| fact.place == place).map(|fact| fact.value)
+    }
+
+    pub(super) fn may_be_anything(&self, value: Value<'a>) -> bool {
+        self.force(self.non_nullish(value)).is_open()
+    }
+
+    fn assume(&self, test: &'a Expr<'a>, holds: bool, scope: &'a Scope<'a>) {
         self.deeper(|| match *test {
             Expr::Unary(UnaryOp::Bang, inner) => self.assume(inner, !holds, scope),
             Expr::Binary(BinaryOp::LogicalAnd, both) if holds => {
@@ -64,6 +117,7 @@ impl<'a> Evaluator<'a> {
                 ) => {
                     let is_list = |case| matches!(case, Value::List(_));
                     let used_as = holds.then(|| self.array_of(Value::UNKNOWN));
+                    self.note_type_test(value, scope);
                     self.narrow(value, scope, used_as, &|case| {
                         case_type(case).is_none() || is_list(case) == holds
                     });
@@ -88,6 +142,12 @@ impl<'a> Evaluator<'a> {
             }
             _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
         });
+    }
+
+    fn note_type_test(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        if is_reference(reference) {
+            self.observe(self.expr(reference, scope), Observation::TypeTested);
+        }
     }
 
     fn assume_present(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
@@ -135,6 +195,9 @@ impl<'a> Evaluator<'a> {
                     ("undefined", false) => Some(Value::UNKNOWN),
                     _ => None,
                 };
+                if name != "undefined" {
+                    self.note_type_test(reference, scope);
+                }
                 self.narrow(reference, scope, used_as, &|case| {
                     case_type(case).is_none_or(|it| (it == name) == equal)
                 });
@@ -178,7 +241,8 @@ impl<'a> Evaluator<'a> {
             self.observe(after, Observation::UsedAs(kind));
         }
         let after = match (after, used_as) {
-            (Value::Unknown(_), Some(kind)) if !kind.is_open() => kind,
+            (_, Some(kind)) if !kind.is_open() && self.may_be_anything(after) => kind,
+            (_, Some(_)) => self.surely_there(after),
             _ => after,
         };
         if after.is(before) || matches!(after, Value::Never) {
@@ -188,7 +252,9 @@ impl<'a> Evaluator<'a> {
             Expr::Name(name, _) => {
                 scope.variable(name).into_iter().for_each(|slot| self.write(slot, after))
             }
-            Expr::Member(Member { object, key: Expr::Str(name), .. }) => {
+            Expr::Member(member @ Member { object, key: Expr::Str(name), .. }) => {
+                let fact = place_of(member, scope).map(|place| Fact { place, value: after });
+                self.request.facts.borrow_mut().extend(fact);
                 // Shared shapes keep their names, so only literals are narrowed.
                 if let Value::Cell(slot) = self.expr(object, scope)
                     && let Value::Object(object @ Object { exact: true, .. }) = slot.get()

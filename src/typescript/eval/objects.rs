@@ -83,8 +83,8 @@ impl<'a> Props<'a> {
             prop.value = match prop.value {
                 old if !is_unknown => ev.union([old, value]),
                 Value::Undefined | Value::Null => Value::UNKNOWN,
-                old @ (Value::Bool(_) | Value::Num(_)) => old.widened(),
-                old => old,
+                old @ Value::Str(_) if !value.is_tracked() => old,
+                old => old.widened(),
             };
         }
         self.add_rest(ev, value);
@@ -169,7 +169,7 @@ impl<'a> Evaluator<'a> {
                         .map(|name| Prop::new(name, self.lazy_export(module, name)))
                         .collect();
                 }
-                unknown @ Value::Unknown(_) => own.rest = Some(unknown),
+                unknown @ Value::Unknown(_) => own.rest = Some(unknown.unknown_part()),
                 Value::Any
                 | Value::Instance(_)
                 | Value::Native(_)

@@ -1,7 +1,9 @@
 //! Unary and binary operators, and what can be told of a value's truth.
 
+use better_any::tid;
+
 use super::{Evaluator, Props, Scope};
-use crate::typescript::native::Observation;
+use crate::typescript::native::{Data, Native, Observation, Stranger};
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::typescript::value::*;
 
@@ -13,7 +15,7 @@ pub(super) fn case_truth(case: Value) -> Option<bool> {
     match case.constant().unwrap_or(case) {
         Value::Undefined | Value::Null => Some(false),
         Value::Bool(flag) => Some(flag),
-        Value::Num(number) => Some(number != 0.0),
+        Value::Num(number) => Some(number != 0.0 && !number.is_nan()),
         Value::Str(text) => Some(!text.is_empty()),
         Value::Boolean | Value::Number | Value::String => None,
         Value::Unknown(_) | Value::Any | Value::Native(_) | Value::Never | Value::Error => None,
@@ -47,7 +49,7 @@ impl<'a> Evaluator<'a> {
             Value::Union(cases) => {
                 self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?
             }
-            Value::Native(native) => native.as_data().is_none().then_some(true),
+            Value::Native(native) => native.as_data().map_or(Some(true), |data| data.truth()),
             Value::Named(_)
             | Value::Object(_)
             | Value::List(_)
@@ -118,6 +120,7 @@ impl<'a> Evaluator<'a> {
             (UnaryOp::Bang, _) => decided(self.truth(value).map(|truth| !truth)),
             (UnaryOp::Void, _) => Value::Undefined,
             (UnaryOp::Delete, _) => Value::Boolean,
+            (UnaryOp::TypeOf, _) if self.is_stranger(value, Stranger::Type) => Value::Str("symbol"),
             (UnaryOp::TypeOf, _) => {
                 let types = self.cases(value).into_iter().map(|case| case_type(self.force(case)));
                 agreed(types).map_or(Value::String, Value::Str)
@@ -142,9 +145,20 @@ impl<'a> Evaluator<'a> {
         }
         let (left, right) = (self.expr(&operands[0], scope), self.expr(&operands[1], scope));
         let (left, right) = (self.resolve(left), self.resolve(right));
-        match (op, left, right) {
-            (EqEq | EqEqEq, ..) => decided(self.equal(left, right, op == EqEqEq)),
-            (NotEq | NotEqEq, ..) => {
+        let is_equality = matches!(op, EqEq | EqEqEq | NotEq | NotEqEq);
+        if is_equality && self.in_trial() && self.misses_secret(operands, left, right) {
+            return Value::Bool(matches!(op, NotEq | NotEqEq));
+        }
+        // A list that has an item is taken to have one, against nothing but zero and one.
+        let counted = |value: Value<'a>, other: Value<'a>| match (value.downcast::<Filled>(), other)
+        {
+            (Some(_), Value::Num(0.0)) => Value::Num(1.0),
+            (Some(_), Value::Num(1.0)) if matches!(op, Lt | GtEq) => Value::Num(1.0),
+            _ => value,
+        };
+        match (op, counted(left, right), right) {
+            (EqEq | EqEqEq, left, _) => decided(self.equal(left, right, op == EqEqEq)),
+            (NotEq | NotEqEq, left, _) => {
                 decided(self.equal(left, right, op == NotEqEq).map(|same| !same))
             }
             (Add, Value::Num(a), Value::Num(b)) => Value::Num(a + b),
@@ -165,6 +179,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// In a trial, a missing value matches no text, though a secret from the environment may be unset.
+    fn misses_secret(&self, operands: &[Expr<'a>; 2], left: Value<'a>, right: Value<'a>) -> bool {
+        let is_text = |value| matches!(self.non_nullish(value), Value::String);
+        !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null))
+            && [(left, right), (right, left)]
+                .iter()
+                .any(|(a, b)| a.is(Value::Undefined) && is_text(*b))
+    }
+
+    pub(in crate::typescript) fn is_stranger(&self, value: Value<'a>, kind: Stranger) -> bool {
+        value.as_tracked().and_then(|it| it.stranger()).is_some_and(|it| it >= kind)
+    }
+
     fn sum(&self, left: Value<'a>, right: Value<'a>) -> Value<'a> {
         let kind = |value| {
             let cases = self.cases(self.non_nullish(self.plain(value)));
@@ -177,12 +204,23 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn equal(&self, left: Value<'a>, right: Value<'a>, strict: bool) -> Option<bool> {
+    pub(in crate::typescript) fn equal(
+        &self,
+        left: Value<'a>,
+        right: Value<'a>,
+        strict: bool,
+    ) -> Option<bool> {
         let is_constant = |value| matches!(value, Value::Bool(_) | Value::Num(_) | Value::Str(_));
         match (left, right) {
             _ if left.is_nullish() && right.is_nullish() => Some(!strict || left.is(right)),
             (nothing, other) | (other, nothing) if nothing.is_nullish() => {
                 (is_constant(other) || self.truth(other) == Some(true)).then_some(false)
+            }
+            (constant, other) | (other, constant)
+                if is_constant(constant) && !is_constant(other) =>
+            {
+                self.observe(other, Observation::Compared(constant));
+                self.is_stranger(other, Stranger::Value).then_some(false)
             }
             _ if is_constant(left) && is_constant(right) => {
                 (strict || left.widened().is(right.widened())).then_some(left.is(right))
@@ -214,24 +252,52 @@ impl<'a> Evaluator<'a> {
         }
         let kept = match self.truth(left) {
             Some(true) if goes_on => Value::Never,
-            _ => self.filter(left, stays),
+            _ => self.map_cases(left, &|case| match self.force(case) {
+                Value::Boolean if op != BinaryOp::NullishCoalescing => Value::Bool(!goes_on),
+                content if stays(content) => case,
+                _ => Value::Never,
+            }),
         };
         if matches!(kept, Value::Never) {
             return self.expr(second, scope);
         }
         self.fork(
-            || kept,
+            || if goes_on { kept } else { self.surely_there(kept) },
             || {
-                if op != BinaryOp::NullishCoalescing {
-                    self.assume(first, goes_on, scope);
-                }
-                let right = self.expr(second, scope);
+                let right = match op {
+                    BinaryOp::NullishCoalescing => self.expr(second, scope),
+                    _ => self.assuming(first, goes_on, scope, || self.expr(second, scope)),
+                };
                 if !goes_on {
                     self.observe(left, Observation::Default(right));
                 }
                 right
             },
         )
+    }
+}
+
+/// In a trial, the length of a list that has an item, such as one of problems.
+pub(super) struct Filled;
+tid!(Filled);
+
+impl<'a> Native<'a> for Filled {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for Filled {
+    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
+        Value::Number
+    }
+
+    fn cases(&'a self, _: &Evaluator<'a>) -> Option<Value<'a>> {
+        None
+    }
+
+    fn truth(&self) -> Option<bool> {
+        Some(true)
     }
 }
 

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use crate::typescript::files::Loc;
+use crate::typescript::syntax::Label;
 use crate::typescript::value::*;
 
 #[derive(Default)]
@@ -21,7 +22,18 @@ pub struct Paths<'a> {
     /// The current path has returned, thrown or jumped.
     ended: Cell<bool>,
     targets: RefCell<Vec<Target<'a>>>,
+    /// The `finally` blocks around the current code, each with the number of targets outside it.
+    finally_blocks: RefCell<Vec<(usize, Finally<'a>)>>,
 }
+
+type Finally<'a> = &'a dyn Fn(&Evaluator<'a>);
+
+/// The epoch of a library's variables.
+const FROM_THE_START: u32 = 1;
+/// A loop whose state still changes after so many rounds is given up.
+const MAX_ROUNDS: usize = 5;
+/// So many of the states that a `try` passes through are kept for its `catch`.
+const MAX_PASSED_STATES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Jump {
@@ -29,6 +41,7 @@ pub enum Jump {
     Break,
     Continue,
     Throw,
+    Leave(Label),
 }
 
 #[derive(Clone, Copy)]
@@ -57,12 +70,18 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn new_slot(&self, value: Value<'a>, is_heap: bool) -> Slot<'a> {
         let created = if self.in_handler() { self.paths.epoch.get() } else { 0 };
-        Slot { value: Cell::new(value), created: Cell::new(created), task: self.task(), is_heap }
+        Slot {
+            value: Cell::new(value),
+            created: Cell::new(created),
+            task: self.task(),
+            is_heap,
+            is_one_of_many: Cell::new(false),
+        }
     }
 
     /// A variable for a library that every path of the request has had from its start.
     pub fn path_slot(&self, value: Value<'a>) -> &'a Slot<'a> {
-        self.alloc(Slot { created: Cell::new(1), ..self.new_slot(value, false) })
+        self.alloc(Slot { created: Cell::new(FROM_THE_START), ..self.new_slot(value, false) })
     }
 
     pub(in crate::typescript) fn variable(&self, value: Value<'a>) -> &'a Slot<'a> {
@@ -82,6 +101,20 @@ impl<'a> Evaluator<'a> {
         let old = self.set_for_request(slot, value);
         if slot.created.get() < self.paths.epoch.get() {
             self.paths.trail.borrow_mut().push((slot, old));
+        }
+        self.pass_through(slot, value);
+    }
+
+    /// Anything may throw, so a `catch` may find any value that its `try` has written.
+    fn pass_through(&self, slot: &'a Slot<'a>, value: Value<'a>) {
+        let mut targets = self.paths.targets.borrow_mut();
+        for target in targets.iter_mut().filter(|it| it.jump == Jump::Throw) {
+            let is_outside = (FROM_THE_START + 1..target.mark.epoch).contains(&slot.created.get());
+            if is_outside && target.arrivals.len() < MAX_PASSED_STATES {
+                target
+                    .arrivals
+                    .push(Snapshot { epoch: target.mark.epoch, changes: vec![(slot, value)] });
+            }
         }
     }
 
@@ -181,7 +214,7 @@ impl<'a> Evaluator<'a> {
     /// Runs what happens any number of times.
     pub fn repeatedly(&self, mut work: impl FnMut() -> Value<'a>) -> Value<'a> {
         let mut result = Value::Never;
-        for _ in 0..2 {
+        for round in 1..=MAX_ROUNDS + 1 {
             let mark = self.mark();
             let value = work();
             let changes = if self.has_ended() { Vec::new() } else { self.snapshot(mark).changes };
@@ -191,10 +224,13 @@ impl<'a> Evaluator<'a> {
             let outer = changes.into_iter().filter(|(slot, _)| slot.created.get() < mark.epoch);
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
                 let before = slot.get();
-                let was_certain = before.constant().is_some() || before.is_nullish();
-                may_decide_anew |=
-                    (was_certain || matches!(before, Value::Object(_))) && !before.is(after);
-                self.write(slot, self.join(slot, before, after, true));
+                let joined = self.join(slot, before, after, true);
+                let is_new = !before.is(joined) && self.outline(before) != self.outline(joined);
+                self.write(slot, joined);
+                if is_new && round == MAX_ROUNDS {
+                    self.give_up_slot(slot);
+                }
+                may_decide_anew |= is_new;
             }
             if !may_decide_anew {
                 break;
@@ -256,14 +292,40 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// `last` runs however `work` is left.
+    pub(super) fn with_finally(&self, work: impl FnOnce() -> Value<'a>, last: Finally<'a>) {
+        let outside = self.paths.targets.borrow().len();
+        self.paths.finally_blocks.borrow_mut().push((outside, last));
+        // What we cannot see may throw too.
+        self.maybe(|| {
+            self.jump(Jump::Throw, Value::Error);
+            Value::Never
+        });
+        work();
+        self.paths.finally_blocks.borrow_mut().pop();
+        last(self);
+    }
+
+    /// Runs those that a jump to this target leaves, each among the targets that are around it.
+    fn run_finally_blocks(&self, target: Option<usize>) {
+        let Paths { targets, finally_blocks, .. } = &self.paths;
+        let is_left = |(outside, _): &mut (usize, Finally)| target.is_none_or(|at| at < *outside);
+        let Some((outside, block)) = finally_blocks.borrow_mut().pop_if(is_left) else { return };
+        let inner = targets.borrow_mut().split_off(outside);
+        block(self);
+        self.run_finally_blocks(target);
+        targets.borrow_mut().extend(inner);
+        finally_blocks.borrow_mut().push((outside, block));
+    }
+
     pub(super) fn jump(&self, jump: Jump, value: Value<'a>) -> bool {
+        let position = self.paths.targets.borrow().iter().rposition(|it| it.jump == jump);
+        self.run_finally_blocks(position);
         if self.paths.ended.replace(true) {
             return true;
         }
         let mut targets = self.paths.targets.borrow_mut();
-        let Some(target) = targets.iter_mut().rfind(|target| target.jump == jump) else {
-            return false;
-        };
+        let Some(target) = position.map(|at| &mut targets[at]) else { return false };
         target.arrivals.push(self.snapshot(target.mark));
         target.values.push(value);
         true
@@ -277,13 +339,15 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `work` on a path of its own, whose writes stay and whose jumps lead nowhere.
     pub(super) fn on_own_path<T>(&self, work: impl FnOnce() -> T) -> T {
-        let Paths { trail, ended, targets, .. } = &self.paths;
-        let (length, saved) = (trail.borrow().len(), (ended.take(), targets.take()));
+        let Paths { trail, ended, targets, finally_blocks, .. } = &self.paths;
+        let length = trail.borrow().len();
+        let saved = (ended.take(), targets.take(), finally_blocks.take());
         self.tick();
         let result = work();
         trail.borrow_mut().truncate(length);
         ended.set(saved.0);
         targets.replace(saved.1);
+        finally_blocks.replace(saved.2);
         result
     }
 }

@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
                     false => {
                         let default = self.expr(default, scope);
                         self.observe(value, Observation::Default(default));
-                        self.union([given, default])
+                        self.union([self.surely_there(given), default])
                     }
                 };
                 self.deeper(|| self.unpack(inner, value, scope, is_new));

@@ -42,6 +42,13 @@ impl<'a> Scope<'a> {
         })
     }
 
+    pub(super) fn variables(&'a self) -> impl Iterator<Item = &'a Slot<'a>> {
+        self.chain().flat_map(|scope| match scope.names {
+            Names::Variables(_, slots) => slots,
+            _ => &[],
+        })
+    }
+
     pub(in crate::typescript) fn type_argument(&'a self, name: &str) -> Option<Value<'a>> {
         self.chain().find_map(|scope| match scope.names {
             Names::TypeArguments(all) => {

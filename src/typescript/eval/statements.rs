@@ -50,6 +50,10 @@ impl<'a> Evaluator<'a> {
             Stmt::Throw(expr, pos) => self.throw(self.expr(expr, scope), scope.at(pos)),
             Stmt::Break => _ = self.jump(Jump::Break, Value::Undefined),
             Stmt::Continue => _ = self.jump(Jump::Continue, Value::Undefined),
+            Stmt::Leave(label) => _ = self.jump(Jump::Leave(label), Value::Undefined),
+            Stmt::Labelled(label, body) => {
+                _ = self.until(Jump::Leave(label), || self.stmt(body, scope))
+            }
             Stmt::If((test, then, otherwise)) => {
                 self.branch(test, scope, || self.stmt(then, scope), || self.stmt(otherwise, scope));
             }
@@ -117,7 +121,12 @@ impl<'a> Evaluator<'a> {
                 Some(false) => return Value::Undefined,
                 _ if self.has_ended() => return Value::Undefined,
                 Some(true) if is_counted && self.spend(1) => round(),
-                _ => return self.repeatedly(round),
+                _ => {
+                    return self.repeatedly(|| {
+                        round();
+                        self.expr(&source.test, scope)
+                    });
+                }
             };
         }
     }
@@ -145,7 +154,7 @@ impl<'a> Evaluator<'a> {
 
     fn try_statement(&self, source: &'a Try<'a>, scope: &'a Scope<'a>) {
         let body = || self.stmt(&source.body, scope);
-        match &source.catch {
+        let guarded = || match &source.catch {
             None => body(),
             Some((pattern, block)) => self.attempt(body, |error| {
                 let scope = self.enter(block, scope);
@@ -153,6 +162,12 @@ impl<'a> Evaluator<'a> {
                 self.run(block.statements, scope)
             }),
         };
-        self.stmt(&source.finally, scope);
+        match &source.finally {
+            Stmt::Empty => _ = guarded(),
+            last => self.with_finally(
+                guarded,
+                self.alloc(move |ev: &Evaluator<'a>| _ = ev.stmt(last, scope)),
+            ),
+        }
     }
 }

@@ -16,6 +16,10 @@ pub struct Lowering<'a> {
     pub is_declaration: bool,
     /// The names that `infer` has brought in, for the conditional type being lowered.
     pub infers: Vec<&'a str>,
+    /// The labels around the statement being lowered.
+    pub labels: Vec<&'a str>,
+    /// How many of them stand right before the loop that comes next.
+    pub loop_labels: usize,
 }
 
 pub fn pos(span: Span) -> Pos {
@@ -24,7 +28,14 @@ pub fn pos(span: Span) -> Pos {
 
 impl<'a> Lowering<'a> {
     pub fn new(arena: Rc<Arena<'a>>, text: &'a str, is_declaration: bool) -> Self {
-        Lowering { arena, text, is_declaration, infers: Vec::new() }
+        Lowering {
+            arena,
+            text,
+            is_declaration,
+            infers: Vec::new(),
+            labels: Vec::new(),
+            loop_labels: 0,
+        }
     }
 
     pub fn alloc<T>(&self, node: T) -> &'a T {

@@ -124,9 +124,13 @@ impl<'a> Lowering<'a> {
             ast::Stmt::Expr(source) => Stmt::Expr(self.boxed(&source.expr)),
             ast::Stmt::Block(block) => self.nested(&block.stmts),
             ast::Stmt::Decl(_) => self.nested(std::slice::from_ref(statement)),
-            ast::Stmt::Labeled(labeled) => self.stmt(&labeled.body),
-            ast::Stmt::Break(_) => Stmt::Break,
-            ast::Stmt::Continue(_) => Stmt::Continue,
+            ast::Stmt::Labeled(labelled) => self.labelled(labelled),
+            ast::Stmt::Break(source) => {
+                source.label.as_ref().map_or(Stmt::Break, |it| self.leave(it, 0))
+            }
+            ast::Stmt::Continue(source) => {
+                source.label.as_ref().map_or(Stmt::Continue, |it| self.leave(it, 1))
+            }
             ast::Stmt::Return(source) => {
                 Stmt::Return(source.arg.as_ref().map_or(&Expr::Undefined, |arg| self.boxed(arg)))
             }
@@ -156,6 +160,33 @@ impl<'a> Lowering<'a> {
             }
             ast::Stmt::Empty(_) | ast::Stmt::Debugger(_) | ast::Stmt::With(_) => Stmt::Empty,
         }
+    }
+
+    /// The label at depth `n` is `2n` for the statement, and `2n + 1` for its body if it is a loop.
+    fn labelled(&mut self, source: &ast::LabeledStmt) -> Stmt<'a> {
+        use ast::Stmt::{DoWhile, For, ForIn, ForOf, Labeled, While};
+        let label = 2 * self.labels.len() as Label;
+        self.labels.push(self.name(&source.label.sym));
+        let may_loop = matches!(
+            *source.body,
+            DoWhile(_) | For(_) | ForIn(_) | ForOf(_) | Labeled(_) | While(_)
+        );
+        self.loop_labels = if may_loop { self.loop_labels + 1 } else { 0 };
+        let body = self.stmt(&source.body);
+        self.labels.pop();
+        Stmt::Labelled(label, self.alloc(body))
+    }
+
+    fn leave(&self, label: &ast::Ident, offset: Label) -> Stmt<'a> {
+        let depth = self.labels.iter().rposition(|it| *it == &*label.sym);
+        depth.map_or(Stmt::Empty, |depth| Stmt::Leave(2 * depth as Label + offset))
+    }
+
+    fn loop_body(&mut self, body: &ast::Stmt) -> Stmt<'a> {
+        let own = self.labels.len().saturating_sub(std::mem::take(&mut self.loop_labels))
+            ..self.labels.len();
+        let body = self.stmt(body);
+        own.fold(body, |body, depth| Stmt::Labelled(2 * depth as Label + 1, self.alloc(body)))
     }
 
     fn nested(&mut self, statements: &[ast::Stmt]) -> Stmt<'a> {
@@ -196,7 +227,7 @@ impl<'a> Lowering<'a> {
     ) -> Stmt<'a> {
         let test = test.map_or(Expr::Bool(true), |test| self.expr(test));
         let update = update.map_or(Expr::Undefined, |update| self.expr(update));
-        let body = self.stmt(body);
+        let body = self.loop_body(body);
         Stmt::Loop(self.alloc(Loop { test, update, body }))
     }
 
@@ -232,7 +263,7 @@ impl<'a> Lowering<'a> {
         let pattern = target.map_or(Pattern::Skip, |target| self.pattern(target));
         let mut names = Vec::new();
         collect_names(pattern, &mut names);
-        let (names, source, body) = (self.slice(&names), self.expr(source), self.stmt(body));
+        let (names, body, source) = (self.slice(&names), self.loop_body(body), self.expr(source));
         Stmt::ForEach(self.alloc(ForEach { names, pattern, source, over_keys, body }))
     }
 }

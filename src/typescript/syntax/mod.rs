@@ -17,3 +17,4 @@ mod writes;
 pub use commonjs::EXPORT_PREFIX;
 pub use parse::{ParseError, parse};
 pub use tree::*;
+pub use writes::MUTATORS;

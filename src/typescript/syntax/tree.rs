@@ -274,7 +274,12 @@ pub enum Stmt<'a> {
     Try(&'a Try<'a>),
     Break,
     Continue,
+    /// What `break label` leaves. For `continue label`, that is the loop's body.
+    Labelled(Label, &'a Stmt<'a>),
+    Leave(Label),
 }
+
+pub type Label = u32;
 
 #[derive(Clone, Copy)]
 pub struct Let<'a> {

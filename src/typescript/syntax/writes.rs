@@ -7,7 +7,7 @@ use swc_ecma_visit::{Visit, VisitWith, noop_visit_type};
 use super::WHOLE_EXPORT;
 use super::commonjs::EXPORT_PREFIX;
 
-const MUTATORS: &[&str] =
+pub const MUTATORS: &[&str] =
     &["push", "unshift", "splice", "pop", "shift", "set", "add", "delete", "clear"];
 
 #[derive(Default)]
@@ -63,6 +63,13 @@ impl Visit for Writes {
 
     fn visit_update_expr(&mut self, update: &ast::UpdateExpr) {
         self.note(&update.arg);
+    }
+
+    fn visit_unary_expr(&mut self, unary: &ast::UnaryExpr) {
+        if unary.op == ast::UnaryOp::Delete {
+            self.note(&unary.arg);
+        }
+        unary.visit_children_with(self);
     }
 
     fn visit_call_expr(&mut self, call: &ast::CallExpr) {

@@ -90,8 +90,10 @@ impl<'a> Entries<'a> {
             }
             return;
         };
-        if ev.field(config, "errorHandler").is_some_and(|it| ev.truth(it) != Some(false)) {
-            medusa.has_error_handler.set(true);
+        if let Some(handler) =
+            ev.field(config, "errorHandler").filter(|it| ev.truth(*it) != Some(false))
+        {
+            medusa.error_handler.set(Some(handler));
         }
         let takes_singular = ev.field(config, IS_DEFINED).is_some();
         for item in ev.iterate(routes) {

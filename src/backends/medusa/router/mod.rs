@@ -214,6 +214,7 @@ impl<'r, 'a> Router<'r, 'a> {
             pattern: ev.alloc_str(pattern),
             middlewares: before,
             handler: handler.describe(ev),
+            error_handler: self.medusa.error_handler.get(),
             request_members: vec![
                 Prop::new(ADDITIONAL_DATA, additional_data),
                 Prop::new(RESTRICTED_FIELDS, restricted.unwrap_or(Value::Undefined)),

@@ -1,0 +1,156 @@
+//! What a route demands of a request: whatever it never succeeds without.
+//!
+//! The route runs again with a field missing, or with a value that it does not test for. Its own
+//! code then decides, wherever the check stands and however it is written.
+
+use std::cell::OnceCell;
+
+use itertools::Itertools;
+
+use super::input::{Input, MAX_CONSTANTS};
+use super::trial::{Change, Subject, Trial};
+use super::{Backend, Exchange, Route, run};
+use crate::api::Origin;
+use crate::libraries::guard::Part;
+use crate::typescript::{Evaluator, Stranger, Value};
+
+/// Past this many runs of one route, what is left is taken to be optional.
+const MAX_TRIALS: usize = 96;
+
+#[derive(Default)]
+pub struct Demands<'a> {
+    /// The optional fields of validators that the handler needs after all.
+    pub validated: Vec<(Part, &'a str)>,
+    /// A caller must send one of these.
+    pub credentials: Vec<Subject<'a>>,
+}
+
+struct Trials<'r, 'a> {
+    ev: &'r Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &'r Route<'a>,
+    count: std::cell::Cell<usize>,
+    /// A trial is stricter than a run, so one that fails with nothing changed proves nothing.
+    is_fair: OnceCell<bool>,
+}
+
+/// Marks the inputs of a finished run, and gives the other demands.
+pub fn find<'a>(
+    ev: &Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &Route<'a>,
+    exchange: &Exchange<'a>,
+) -> Demands<'a> {
+    let trials = Trials { ev, backend, route, count: 0.into(), is_fair: OnceCell::new() };
+    let inputs = exchange.parts().into_iter().flat_map(Input::tree).collect_vec();
+    let those = |keep: &dyn Fn(&Input<'a>) -> bool| {
+        inputs.iter().filter(|it| keep(it)).map(|it| Subject::Input(it)).collect_vec()
+    };
+    let mut optional = those(&Input::is_field);
+    if route.origin != Origin::Core {
+        optional.extend(optional_validated(ev, exchange));
+    }
+    optional.extend(exchange.reads_optional_login.get().then_some(Subject::Login));
+
+    let mut demands = Demands::default();
+    for subject in trials.vital(Change::Absent, &optional) {
+        match subject {
+            Subject::Input(input) => input.is_needed.set(true),
+            Subject::Validated(part, name) => demands.validated.push((part, name)),
+            Subject::Login => {}
+        }
+        if demands.credentials.is_empty() && is_credential(&subject) {
+            demands.credentials.push(subject);
+        }
+    }
+    if demands.credentials.is_empty() {
+        let is_header = |it: &Subject| matches!(it, Subject::Input(it) if it.part == Part::Headers && it.is_field() && !it.is_needed.get() && !super::headers::is_implicit(it.name));
+        let ways =
+            optional.iter().copied().filter(|it| is_credential(it) || is_header(it)).collect_vec();
+        if ways.len() > 1
+            && exchange.refuses_callers(ev)
+            && !trials.may_succeed(Change::Absent, &ways)
+        {
+            demands.credentials = trials.without_idle(ways);
+        }
+    }
+
+    let compared =
+        those(&|it| it.parent.is_some() && (1..=MAX_CONSTANTS).contains(&it.compared.len()));
+    for subject in trials.vital(Change::Strange(Stranger::Value), &compared) {
+        if let Subject::Input(input) = subject {
+            input.is_enum.set(true);
+        }
+    }
+    // A test of a type, where the other branch goes on, shows nothing.
+    let tested = those(&|it| it.part == Part::Body && it.is_type_tested.get());
+    let demanded = trials.vital(Change::Strange(Stranger::Type), &tested);
+    for input in inputs.iter().filter(|it| it.part == Part::Body && it.is_type_tested.get()) {
+        if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
+            input.used_as.retain(|_| false);
+        }
+    }
+    demands
+}
+
+fn is_credential(subject: &Subject) -> bool {
+    match subject {
+        Subject::Input(it) => {
+            it.part == Part::Cookies || (it.part, it.name) == (Part::Headers, "authorization")
+        }
+        Subject::Validated(..) => false,
+        Subject::Login => true,
+    }
+}
+
+fn optional_validated<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Vec<Subject<'a>> {
+    let mut subjects = Vec::new();
+    for validation in
+        exchange.validations.iter().filter(|it| it.is_sure && exchange.may_refuse.get())
+    {
+        if let Value::Object(data) = ev.plain(validation.data) {
+            let may_lack = |value| ev.cases(value).iter().any(|it| it.is(Value::Undefined));
+            let optional = data.props.iter().filter(|prop| prop.optional || may_lack(prop.value));
+            subjects.extend(optional.map(|prop| Subject::Validated(validation.part, prop.name)));
+        }
+    }
+    subjects
+}
+
+impl<'a> Trials<'_, 'a> {
+    fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
+        let run = |subjects: &[Subject<'a>]| {
+            let trial = self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects) });
+            self.count.update(|count| count + 1);
+            run::may_succeed(self.ev, self.backend, self.route, trial)
+        };
+        subjects.is_empty()
+            || self.is_fair.get() == Some(&false)
+            || self.count.get() >= MAX_TRIALS
+            || run(subjects)
+            || !self.is_fair.get_or_init(|| run(&[]))
+    }
+
+    /// Those of which each alone makes every request fail. Most are harmless, so they go in groups.
+    fn vital(&self, change: Change, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
+        match subjects {
+            _ if self.may_succeed(change, subjects) => Vec::new(),
+            [only] => vec![*only],
+            _ => {
+                let (first, second) = subjects.split_at(subjects.len() / 2);
+                [self.vital(change, first), self.vital(change, second)].concat()
+            }
+        }
+    }
+
+    /// Of the ways to log in that a request cannot do without, those that let it in.
+    fn without_idle(&self, mut ways: Vec<Subject<'a>>) -> Vec<Subject<'a>> {
+        for position in (0..ways.len()).rev() {
+            let way = ways.remove(position);
+            if self.may_succeed(Change::Absent, &ways) {
+                ways.insert(position, way);
+            }
+        }
+        ways
+    }
+}

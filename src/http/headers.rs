@@ -1,0 +1,40 @@
+//! The headers that are no parameters.
+
+/// What browsers and proxies set, or the security schemes state.
+const IMPLICIT: &[&str] = &[
+    "accept",
+    "accept-encoding",
+    "authorization",
+    "connection",
+    "content-length",
+    "content-type",
+    "cookie",
+    "fastly-client-ip",
+    "fly-client-ip",
+    "forwarded",
+    "host",
+    "origin",
+    "referer",
+    "referrer",
+    "true-client-ip",
+    "user-agent",
+    "via",
+    "x-client-ip",
+    "x-cluster-client-ip",
+    "x-real-ip",
+];
+const IMPLICIT_PREFIXES: &[&str] = &[
+    "access-control-request-",
+    "cf-connecting-",
+    "cf-ip",
+    "cf-ray",
+    "cloudfront-",
+    "sec-",
+    "x-forwarded-",
+    "x-vercel-ip-",
+    "x-vercel-forwarded-",
+];
+
+pub fn is_implicit(name: &str) -> bool {
+    IMPLICIT.contains(&name) || IMPLICIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}

@@ -1,0 +1,45 @@
+//! A body as the bytes or the text that came, which a webhook checks before it parses them.
+
+use better_any::tid;
+
+use super::input::Input;
+use crate::typescript::{Call, Data, Evaluator, Loc, Native, Observation, Tracked, Value};
+
+pub struct RawBody<'a>(pub &'a Input<'a>);
+tid!(RawBody<'a>);
+
+impl<'a> Native<'a> for RawBody<'a> {
+    fn member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+        (name == "length").then_some(Value::Number)
+    }
+
+    fn invoke(&'a self, _: &Evaluator<'a>, name: &'a str, _: &Call<'a>) -> Option<Value<'a>> {
+        (name == "toString").then_some(Value::Native(self))
+    }
+
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for RawBody<'a> {
+    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
+        Value::UNKNOWN
+    }
+
+    fn cases(&'a self, _: &Evaluator<'a>) -> Option<Value<'a>> {
+        None
+    }
+}
+
+impl<'a> Tracked<'a> for RawBody<'a> {
+    fn observe(&'a self, _: &Evaluator<'a>, _: Observation<'a>) {}
+
+    fn as_json(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
+        Some(self.0.parsed(ev, at))
+    }
+}

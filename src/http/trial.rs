@@ -1,0 +1,44 @@
+//! One change to a request, to learn whether it can still succeed.
+
+use super::input::Input;
+use crate::libraries::guard::Part;
+use crate::typescript::Stranger;
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Absent,
+    Strange(Stranger),
+}
+
+/// What a trial changes.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// As the first run read it.
+    Input(&'a Input<'a>),
+    /// A field that a validator lets pass as optional.
+    Validated(Part, &'a str),
+    /// What the framework's login puts on the request.
+    Login,
+}
+
+pub struct Trial<'a> {
+    pub change: Change,
+    pub subjects: &'a [Subject<'a>],
+}
+
+impl<'a> Trial<'a> {
+    pub fn change_of(&self, input: &Input<'a>) -> Option<Change> {
+        let is_it = |it: &Subject<'a>| matches!(it, Subject::Input(first) if first.is_like(input));
+        self.subjects.iter().any(is_it).then_some(self.change)
+    }
+
+    pub fn lacks_login(&self) -> bool {
+        self.subjects.iter().any(|it| matches!(it, Subject::Login))
+    }
+
+    pub fn lacks_validated(&self, part: Part, name: &str) -> bool {
+        self.subjects
+            .iter()
+            .any(|it| matches!(*it, Subject::Validated(p, n) if (p, n) == (part, name)))
+    }
+}

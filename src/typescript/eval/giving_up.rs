@@ -1,0 +1,121 @@
+//! What stays known where code is not followed, and when following it further shows nothing new.
+
+use std::hash::BuildHasher;
+
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+
+use super::{Evaluator, Props, Scope};
+use crate::typescript::value::*;
+
+/// How far into a value changes are looked for.
+const DEPTH: usize = 3;
+
+/// What the code that is not followed may do to a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// It adds, and fills what is empty, but leaves a field its type. A package's functions do.
+    Fills,
+    /// Anything. The project's own code does.
+    Changes,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
+        self.unsettle(value, reach, DEPTH);
+    }
+
+    /// The same for the variables that a function closes over.
+    pub(super) fn may_have_assigned(&self, scope: &'a Scope<'a>) {
+        for slot in scope.variables().filter(|slot| !slot.is_shared()) {
+            let after = self.unsettle(slot.get(), Reach::Fills, DEPTH);
+            if !after.is(slot.get()) {
+                self.write(slot, after);
+            }
+        }
+    }
+
+    pub(super) fn give_up_slot(&self, slot: &'a Slot<'a>) {
+        match slot.is_heap {
+            true => self.may_have_changed(Value::Cell(slot), Reach::Changes),
+            false => self.write(slot, self.union([slot.get(), Value::UNKNOWN])),
+        }
+    }
+
+    /// Changes cells in place, and gives what may then stand where the value stood.
+    fn unsettle(&self, value: Value<'a>, reach: Reach, depth: usize) -> Value<'a> {
+        let inner = |value| match depth {
+            0 => value,
+            _ => self.unsettle(value, reach, depth - 1),
+        };
+        let slot = match value {
+            Value::Undefined | Value::Null => return Value::UNKNOWN,
+            Value::Union(cases) => {
+                let present = cases.iter().map(|it| if it.is_nullish() { *it } else { inner(*it) });
+                return self.union(present.collect_vec());
+            }
+            Value::Cell(slot) if !slot.is_shared() && self.spend(1) => slot,
+            Value::Collection(collection) if !collection.entries.is_shared() => collection.entries,
+            _ => return value.widened(),
+        };
+        let after = match (slot.get(), reach) {
+            (Value::Object(object), _) if object.exact || reach == Reach::Changes => {
+                let mut props = Props::of(object);
+                for prop in props.iter_mut() {
+                    prop.value = inner(prop.value);
+                    if reach == Reach::Changes {
+                        prop.optional = true;
+                        prop.value = if object.exact { Value::UNKNOWN } else { prop.value };
+                    }
+                }
+                props.rest = props.rest.or(object.exact.then_some(Value::UNKNOWN));
+                props.finish(self)
+            }
+            (Value::List(list), _) if reach == Reach::Changes || self.items(list).is_empty() => {
+                let items = self.items(list).iter().map(|item| inner(item.value));
+                self.array_of(self.union(items.chain([Value::UNKNOWN]).collect_vec()))
+            }
+            _ => return value,
+        };
+        self.write(slot, after);
+        value
+    }
+
+    /// Equal for two values that code cannot tell apart near their surface. It works nothing out.
+    pub fn outline(&self, value: Value<'a>) -> u64 {
+        self.outline_to(value, DEPTH)
+    }
+
+    fn outline_to(&self, value: Value<'a>, depth: usize) -> u64 {
+        let hasher = FxBuildHasher;
+        let set = |values: &mut dyn Iterator<Item = Value<'a>>, depth| {
+            let mut all = values.map(|it| self.outline_to(it, depth)).collect_vec();
+            self.spend(all.len() / 4);
+            all.sort_unstable();
+            all.dedup();
+            if let [only] = all[..] { only } else { hasher.hash_one(all) }
+        };
+        match value {
+            Value::Cell(slot) => self.outline_to(slot.get(), depth),
+            Value::Union(cases) => set(&mut cases.iter().copied(), depth),
+            Value::Object(object) if depth > 0 => {
+                let depth = if object.exact { depth - 1 } else { 0 };
+                self.spend(object.props.len() / 4);
+                let props = object.props.iter();
+                let props =
+                    props.map(|it| (it.name, it.optional, self.outline_to(it.value, depth)));
+                let rest = object.rest.map(|rest| self.outline_to(rest, depth));
+                hasher.hash_one((props.collect_vec(), rest))
+            }
+            Value::List(list) if depth > 0 => {
+                hasher.hash_one([set(&mut self.items(list).iter().map(|it| it.value), depth - 1)])
+            }
+            Value::Named(named) => hasher.hash_one(named.name),
+            Value::Bool(_) => hasher.hash_one(value.identity()),
+            Value::Num(_) | Value::Str(_) if depth + 1 >= DEPTH => {
+                hasher.hash_one(value.identity())
+            }
+            _ => hasher.hash_one(std::mem::discriminant(&value.widened())),
+        }
+    }
+}
