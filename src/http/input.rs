@@ -306,7 +306,10 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                 add(&input.types, ty);
             }
             Observation::UsedAs(kind) => add(&input.used_as, kind),
-            Observation::Default(value) => add(&input.defaults, value),
+            Observation::Fallback(_) if input.part == Part::Body => input.is_tested.set(true),
+            Observation::Default(value) | Observation::Fallback(value) => {
+                add(&input.defaults, value)
+            }
             _ => {}
         }
     }

@@ -113,8 +113,10 @@ pub enum Observation<'a> {
     Typed(Value<'a>, Loc<'a>),
     /// It is converted to, or tested for, this type.
     UsedAs(Value<'a>),
-    /// This stands in where it is missing.
+    /// This is its default in a pattern.
     Default(Value<'a>),
+    /// This stands in for it behind `||` or `??`, and may be of any other type.
+    Fallback(Value<'a>),
     /// A test asks whether it is there.
     Present,
     /// A test asks for its type.

@@ -4,10 +4,12 @@
 mod support;
 
 mod fuzz;
+mod handlers;
 mod independence;
 mod judge;
 mod limits;
 mod loaders;
+mod random_handlers;
 mod random_zod;
 mod routing;
 mod same_bytes;

@@ -4,6 +4,7 @@ use super::reads::Reads;
 use super::{Reader, shapes};
 use crate::api::{Body, Evidence, Kind, Origin, Property, Schema};
 use crate::http::exchange::Validation;
+use crate::http::input::Input;
 use crate::http::{Exchange, Route};
 use crate::libraries::guard::{FileField, Part};
 use crate::libraries::zod;
@@ -102,6 +103,22 @@ impl<'a> Reader<'_, 'a> {
         (!known.content.is_empty()).then_some(known)
     }
 
+    /// A type that the code shows more of is spelled out, since other routes may share its name.
+    fn refine(&mut self, declared: &mut Schema, root: &'a Input<'a>) {
+        let mut refined = match declared.kind {
+            Kind::Ref(id) => self.describer.components[id.0].schema.clone(),
+            _ => declared.clone(),
+        };
+        let Kind::Object(shape) = &mut refined.kind else { return };
+        let (reads, before) = (Reads::new(self.ev), shape.properties.clone());
+        self.inferred(Role::Request, root.at.get(), |it| {
+            reads.refine(it, &mut shape.properties, root)
+        });
+        if shape.properties != before {
+            *declared = refined;
+        }
+    }
+
     fn validated_body(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Schema>> {
         let validations = exchange.validations(Part::Body);
         let Known { content: mut parts, evidence, places } = self.validated(&validations)?;
@@ -136,10 +153,12 @@ impl<'a> Reader<'_, 'a> {
             (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
         };
         let mut content = self.promised(Role::Request, at, |describer| describer.in_place(value));
-        if let Kind::Object(shape) = &mut content.kind {
-            self.inferred(Role::Request, read_at, |it| {
-                reads.refine(it, &mut shape.properties, root)
-            });
+        if root
+            .members
+            .iter()
+            .any(|it| it.is_needed.get() || it.is_enum.get() || it.ty(self.ev).is_none())
+        {
+            self.refine(&mut content, root);
         }
         if !content.is_open() {
             return Some(Known { content, evidence, places: vec![at] });

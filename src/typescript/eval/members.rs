@@ -218,7 +218,14 @@ impl<'a> Evaluator<'a> {
             let mut props = Props::of(object);
             match key {
                 Some(name) => props.set(Prop::new(name, value)),
-                None => props.add_over(self, value),
+                None => {
+                    for prop in props.iter_mut().filter(|_| self.in_handler()) {
+                        prop.value = self.union([prop.value, value]);
+                    }
+                    // A tracked `rest` would stand for a spread.
+                    props
+                        .add_rest(self, if value.is_tracked() { self.plain(value) } else { value });
+                }
             }
             props
         });

@@ -185,6 +185,7 @@ impl<'a> Evaluator<'a> {
             });
         }
         let Some(merged) = merged else { return };
+        let earlier_rest = props.rest;
         props.exact &= merged.exact;
         props.record = joined_record(props.record, merged.record);
         merged.rest.into_iter().for_each(|rest| props.add_over(self, rest));
@@ -192,19 +193,30 @@ impl<'a> Evaluator<'a> {
             match props.get(prop.name) {
                 Some(old) if prop.optional => old.value = self.union([old.value, prop.value]),
                 Some(old) => *old = prop,
+                None if prop.optional => props.list.push(self.or_among(prop, earlier_rest)),
                 None => props.list.push(prop),
             }
         }
     }
 
+    /// A prop that may be missing, or be among an object's other keys. As in a spread, an unknown
+    /// value there is taken to be of the prop's type.
+    pub(super) fn or_among(&self, prop: Prop<'a>, rest: Option<Value<'a>>) -> Prop<'a> {
+        let other = rest.filter(|it| !it.is_open() && !it.is_tracked());
+        Prop { optional: true, value: self.union([prop.value].into_iter().chain(other)), ..prop }
+    }
+
     fn either_props(&self, mut a: Props<'a>, mut b: Props<'a>) -> Props<'a> {
         for mine in &mut a.list {
-            mine.optional |= b.get(mine.name).is_none_or(|theirs| theirs.optional);
+            match b.get(mine.name) {
+                Some(theirs) => mine.optional |= theirs.optional,
+                None => *mine = self.or_among(*mine, b.rest),
+            }
         }
         for theirs in b.list {
             match a.get(theirs.name) {
                 Some(mine) => mine.value = self.union([mine.value, theirs.value]),
-                None => a.list.push(Prop { optional: true, ..theirs }),
+                None => a.list.push(self.or_among(theirs, a.rest)),
             }
         }
         b.rest.into_iter().for_each(|rest| a.add_rest(self, rest));

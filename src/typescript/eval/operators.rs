@@ -269,7 +269,7 @@ impl<'a> Evaluator<'a> {
                     _ => self.assuming(first, goes_on, scope, || self.expr(second, scope)),
                 };
                 if !goes_on {
-                    self.observe(left, Observation::Default(right));
+                    self.observe(left, Observation::Fallback(right));
                 }
                 right
             },

@@ -52,7 +52,9 @@ impl<'a> Evaluator<'a> {
                     true => value,
                     false => {
                         let default = self.expr(default, scope);
-                        self.observe(value, Observation::Default(default));
+                        if let Some(input) = value.as_tracked() {
+                            input.observe(self, Observation::Default(default));
+                        }
                         self.union([self.surely_there(given), default])
                     }
                 };

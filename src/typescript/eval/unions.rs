@@ -148,11 +148,11 @@ impl<'a> Evaluator<'a> {
                     optional: mine.optional || theirs.optional,
                     ..*mine
                 },
-                None => Prop { optional: true, ..*mine },
+                None => self.or_among(*mine, b.rest),
             });
         }
         let added = b.props.iter().filter(|theirs| self.prop(a, theirs.name).is_none());
-        added.for_each(|theirs| props.set(Prop { optional: true, ..*theirs }));
+        added.for_each(|theirs| props.set(self.or_among(*theirs, a.rest)));
         let rests = || a.rest.into_iter().chain(b.rest);
         props.rest = rests().next().map(|_| self.union(rests()));
         props.exact = a.exact && b.exact;

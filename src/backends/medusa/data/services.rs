@@ -154,7 +154,14 @@ fn read<'a>(
     model: Option<&'a Model<'a>>,
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
-    let record = || entities.record(ev, model, &selection(ev, call.arg(1), call.at));
+    let record = || {
+        let mut selection = selection(ev, call.arg(1), call.at);
+        // With no `select`, the order module loads only some of an order's columns.
+        if model.is_some_and(|it| (it.module(), it.key) == (Some("order"), "order")) {
+            selection.every_column = selection.every_column.map(|_| false);
+        }
+        entities.record(ev, model, &selection)
+    };
     let list = || ev.cell(ev.array_of(record()));
     match verb {
         Verb::List => Some(list()),
