@@ -1,8 +1,8 @@
 //! One method on one path: what it takes, who may call it, and what it answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Property, Schema, Security};
 use crate::diagnostic::Place;
@@ -143,6 +143,10 @@ pub enum Status {
 pub struct Response {
     /// By media type. Empty where the reply has no body, or where nothing is known of it.
     pub content: IndexMap<String, Schema>,
+    /// Those of its headers that tell a caller where or what the content is.
+    pub headers: BTreeSet<&'static str>,
+    /// The constant messages of an error.
+    pub messages: IndexSet<String>,
     pub evidence: Evidence,
     pub places: Vec<Place>,
 }

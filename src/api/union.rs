@@ -97,6 +97,13 @@ fn merge(into: &mut Schema, other: Schema) {
             *mine = Schema::merged(vec![std::mem::take(mine), theirs]);
         }
     };
+    // The other object may have the key among those that it does not list.
+    let maybe = |property: &mut super::Property, unlisted: &Schema| {
+        property.required = false;
+        if !unlisted.is_open() && unlisted.kind != Kind::Never {
+            either(&mut property.schema, unlisted.clone());
+        }
+    };
     match (&mut into.kind, other.kind) {
         // An empty list has open items, and adds nothing to the other's.
         (Kind::Array(mine), Kind::Array(theirs)) if mine.max_items == Some(0) => *mine = theirs,
@@ -110,10 +117,10 @@ fn merge(into: &mut Schema, other: Schema) {
                         property.required &= other.required;
                         either(&mut property.schema, other.schema);
                     }
-                    None => property.required = false,
+                    None => maybe(property, &theirs.additional),
                 }
             }
-            theirs.properties.iter_mut().for_each(|property| property.required = false);
+            theirs.properties.iter_mut().for_each(|property| maybe(property, &mine.additional));
             mine.properties.extend(theirs.properties);
             either(&mut mine.additional, theirs.additional);
             either(&mut mine.keys, theirs.keys);

@@ -43,6 +43,9 @@ pub trait Backend<'a> {
         failure: Failure<'a>,
     ) -> Vec<(u16, Schema)>;
 
+    /// Whether a reply of this status has the message of the error that was thrown.
+    fn passes_message_on(&self, status: u16) -> bool;
+
     /// What its validators throw.
     fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a>;
 

@@ -18,6 +18,8 @@ use crate::typescript::{
 
 pub const JSON: &str = "application/json";
 
+pub const SHOWN_HEADERS: [&str; 2] = ["Location", "Content-Disposition"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
     Middleware,
@@ -47,6 +49,8 @@ pub enum Content<'a> {
 pub struct Reply<'a> {
     pub status: Value<'a>,
     pub content: Content<'a>,
+    /// Which of `SHOWN_HEADERS` it may have.
+    pub headers: [bool; 2],
 
     pub at: Loc<'a>,
 }

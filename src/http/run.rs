@@ -24,14 +24,16 @@ pub fn run<'a>(
     route: &Route<'a>,
     findings: &Findings,
 ) -> &'a Exchange<'a> {
-    let run = Run::new(ev, Exchange::new(ev, backend, route, None), route, findings);
-    run.as_request(|| {
-        run.middlewares();
-        run.enter_handler();
-        run.handler();
-    });
-    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
-    run.exchange
+    ev.with_settled_state(|| {
+        let run = Run::new(ev, Exchange::new(ev, backend, route, None), route, findings);
+        run.as_request(|| {
+            run.middlewares();
+            run.enter_handler();
+            run.handler();
+        });
+        route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
+        run.exchange
+    })
 }
 
 /// False where the code shows that no request with this change succeeds.

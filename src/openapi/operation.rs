@@ -107,9 +107,19 @@ impl Writer<'_> {
                 (code.to_string(), known.and_then(|it| it.canonical_reason()))
             }
         };
+        // As code, so that no Markdown in a message is read.
+        let messages = response.messages.iter().map(|it| format!("\n- `{}`", it.replace('`', "'")));
+        let lead = if response.messages.is_empty() { "" } else { ". Its messages include:\n" };
+        let description = [reason.unwrap_or("Reply"), lead, &messages.collect::<String>()].concat();
+        let header = |name: &&str| (name.to_string(), json!({ "schema": { "type": "string" } }));
         let written = present([
-            ("description", Some(reason.unwrap_or("Reply").into())),
+            ("description", Some(description.into())),
             ("x-evidence", Some(response.evidence.name().into())),
+            (
+                "headers",
+                (!response.headers.is_empty())
+                    .then(|| response.headers.iter().map(header).collect()),
+            ),
             ("content", (!response.content.is_empty()).then(|| self.content(&response.content))),
         ]);
         (key, written)

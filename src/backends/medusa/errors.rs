@@ -9,7 +9,7 @@ use crate::typescript::{Call, Describer, Evaluator, Loc, Prop, Value};
 
 pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.function_with(
-        |ev, call| error(ev, call.arg(0)),
+        |ev, call| error(ev, call.arg(0), ev.text(call.arg(1)).map_or(Value::String, Value::Str)),
         |ev, name| match name {
             "Types" | "Codes" => Some(types(ev)),
             "isMedusaError" => Some(ev.function(|_, _| Value::Boolean)),
@@ -22,8 +22,8 @@ pub fn types<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.namespace(|ev, name| Some(Value::Str(ev.alloc_str(&name.to_lowercase()))))
 }
 
-pub fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>) -> Value<'a> {
-    let [name, message] = ["name", "message"].map(|name| Prop::new(name, Value::String));
+pub fn error<'a>(ev: &Evaluator<'a>, kind: Value<'a>, message: Value<'a>) -> Value<'a> {
+    let (name, message) = (Prop::new("name", Value::String), Prop::new("message", message));
     ev.object(&[Prop::new("type", kind), name, message, Prop::optional("code", Value::String)])
 }
 
@@ -56,7 +56,7 @@ pub fn may_refuse_write<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
 
 pub fn may_throw<'a>(ev: &Evaluator<'a>, kind: &'a str, at: Loc<'a>) {
     ev.maybe(|| {
-        ev.throw(error(ev, ev.literal(Value::Str(kind))), at);
+        ev.throw(error(ev, ev.literal(Value::Str(kind)), Value::String), at);
         Value::Never
     });
 }

@@ -128,8 +128,12 @@ impl<'a> Backend<'a> for Medusa<'a> {
         errors::replies(describer, failure)
     }
 
+    fn passes_message_on(&self, status: u16) -> bool {
+        status < 500 && status != 409
+    }
+
     fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a> {
-        errors::error(ev, Value::Str("invalid_data"))
+        errors::error(ev, Value::Str("invalid_data"), Value::String)
     }
 
     fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {

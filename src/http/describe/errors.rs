@@ -2,11 +2,11 @@
 
 use super::Reader;
 use super::responses::{Responses, add};
-use crate::api::{Evidence, Property, Schema, Security, Status};
+use crate::api::{Evidence, Property, Response, Schema, Security, Status};
 use crate::http::exchange::JSON;
 use crate::http::{Exchange, Failure, Route};
 use crate::libraries::guard::Part;
-use crate::typescript::{Describer, Loc};
+use crate::typescript::{Describer, Loc, Value};
 
 /// `{ message }`, which most handlers' own errors are.
 pub fn message_body(describer: &mut Describer) -> Schema {
@@ -18,7 +18,26 @@ pub fn bare_message() -> Schema {
     Schema::object(vec![message])
 }
 
+/// More or longer ones would bury the rest of an operation.
+const MAX_MESSAGES: usize = 8;
+const MAX_MESSAGE_LENGTH: usize = 200;
+
 impl<'a> Reader<'_, 'a> {
+    /// The framework's own errors have their prose elsewhere.
+    pub(super) fn add_messages(&self, response: &mut Response, error: Value<'a>, at: Loc<'a>) {
+        let ev = self.ev;
+        let message = |case| ["message", "error"].iter().find_map(|name| ev.field(case, name));
+        let messages = ev.cases(error).into_iter().filter_map(message).flat_map(|it| ev.cases(it));
+        for text in
+            messages.filter_map(|it| ev.text(it)).filter(|_| !self.findings.is_frameworks(at))
+        {
+            let is_short =
+                (1..=MAX_MESSAGE_LENGTH).contains(&text.len()) && !text.contains(char::is_control);
+            if is_short && response.messages.len() < MAX_MESSAGES {
+                response.messages.insert(text.to_owned());
+            }
+        }
+    }
     pub(super) fn add_errors(
         &mut self,
         responses: &mut Responses,
@@ -26,14 +45,22 @@ impl<'a> Reader<'_, 'a> {
         exchange: &Exchange<'a>,
         security: &Security,
     ) {
-        let mut fail = |failure, evidence, at: Option<Loc>| {
+        let ev = self.ev;
+        let mut fail = |failure, evidence, at: Option<Loc<'a>>| {
             for (code, body) in self.backend.error_replies(&mut self.describer, failure) {
-                let evidence = if body.is_open() { Evidence::Unknown } else { evidence };
-                add(responses, Status::Code(code), Some((JSON, body)), evidence, at);
+                let (status, content) = (Status::Code(code), Some((JSON, body)));
+                add(responses, status, content, evidence, at);
+                if let Failure::Thrown(error, at) = failure
+                    && self.backend.passes_message_on(code)
+                {
+                    self.add_messages(responses.entry(status).or_default(), error, at);
+                }
             }
         };
         for (error, at) in exchange.errors.iter() {
-            fail(Failure::Thrown(error, at), Evidence::Inferred, Some(at));
+            for case in ev.cases(error) {
+                fail(Failure::Thrown(case, at), Evidence::Inferred, Some(at));
+            }
         }
         let validator =
             [Part::Body, Part::Query].iter().flat_map(|it| exchange.validations(*it)).next();

@@ -12,7 +12,7 @@ use crate::api::{
     Component, Evidence, Kind, Method, Response, Schema, Security, Status, reopen_empty_lists,
 };
 use crate::diagnostic::Code;
-use crate::http::exchange::{Content, JSON, Reply};
+use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Route};
 use crate::typescript::{Evaluator, Loc, Named, Role, Value, jsdoc};
 
@@ -121,6 +121,17 @@ impl<'a> Reader<'_, 'a> {
         }
         self.mark_unknown(&mut responses, exchange);
         self.add_errors(&mut responses, route, exchange, security);
+        for reply in exchange.replies.iter() {
+            for status in statuses(ev, reply.status) {
+                let Some(response) = responses.get_mut(&status) else { continue };
+                let set =
+                    SHOWN_HEADERS.into_iter().zip(reply.headers).filter(|(_, is_set)| *is_set);
+                response.headers.extend(set.map(|(name, _)| name));
+                if let (Content::Of(_, sent), Status::Code(400..)) = (reply.content, status) {
+                    self.add_messages(response, sent, reply.at);
+                }
+            }
+        }
         for (status, response) in &mut responses {
             response.content.values_mut().for_each(reopen_empty_lists);
             if route.method == Method::Head || matches!(status, Status::Code(204 | 304)) {

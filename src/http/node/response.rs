@@ -3,8 +3,8 @@
 use better_any::tid;
 
 use crate::http::Exchange;
-use crate::http::exchange::{Content, JSON, Reply};
-use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Slot, Tracked, Value};
+use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
+use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Prop, Slot, Tracked, Value};
 
 const BYTES: &str = "application/octet-stream";
 
@@ -14,6 +14,8 @@ pub struct Response<'a> {
     exchange: &'a Exchange<'a>,
     status: &'a Slot<'a>,
     media_type: &'a Slot<'a>,
+    /// Whether each of `SHOWN_HEADERS` is set.
+    headers: [&'a Slot<'a>; 2],
     /// What code has put in place of each of `SENDERS`.
     replaced: [&'a Slot<'a>; 3],
 }
@@ -87,6 +89,11 @@ impl<'a> Response<'a> {
     fn run(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Value<'a> {
         let (first, at) = (call.arg(0), call.at);
         let bytes = Content::Of(BYTES, Value::Bytes);
+        match method {
+            "location" | "redirect" => self.note_header(ev, "Location"),
+            "attachment" | "download" => self.note_header(ev, "Content-Disposition"),
+            _ => {}
+        }
         match (method, call.args) {
             ("status", _) => ev.write(self.status, first),
             ("set" | "header" | "setHeader" | "append", _) => {
@@ -133,6 +140,7 @@ impl<'a> Response<'a> {
             exchange,
             status,
             media_type,
+            headers: SHOWN_HEADERS.map(|_| ev.path_slot(Value::Bool(false))),
             replaced: SENDERS.map(|_| ev.path_slot(Value::Undefined)),
         }
     }
@@ -151,12 +159,19 @@ impl<'a> Response<'a> {
     }
 
     fn set_headers(&self, ev: &Evaluator<'a>, name: Value<'a>, value: Value<'a>) {
-        let is_type = |name: &str| name.eq_ignore_ascii_case("content-type");
-        let media_type = match ev.force(name) {
-            Value::Object(all) => all.props.iter().find(|it| is_type(it.name)).map(|it| it.value),
-            name => ev.text(name).is_some_and(is_type).then_some(value),
-        };
-        media_type.into_iter().for_each(|it| self.set_media_type(ev, it));
+        let one = ev.text(name).map(|name| Prop::new(name, value));
+        let all = if let Value::Object(all) = ev.force(name) { all.props } else { one.as_slice() };
+        for header in all {
+            self.note_header(ev, header.name);
+            if header.name.eq_ignore_ascii_case("content-type") {
+                self.set_media_type(ev, header.value);
+            }
+        }
+    }
+
+    fn note_header(&self, ev: &Evaluator<'a>, name: &str) {
+        let position = SHOWN_HEADERS.iter().position(|it| it.eq_ignore_ascii_case(name));
+        position.into_iter().for_each(|at| ev.write(self.headers[at], Value::Bool(true)));
     }
 
     fn send(&self, ev: &Evaluator<'a>, body: Value<'a>, at: Loc<'a>) {
@@ -182,11 +197,13 @@ impl<'a> Response<'a> {
     fn reset(&self, ev: &Evaluator<'a>) {
         ev.write(self.status, Value::Num(200.0));
         ev.write(self.media_type, Value::Undefined);
+        self.headers.iter().for_each(|slot| ev.write(slot, Value::Bool(false)));
     }
 
     /// A media type that the code has set counts before the content's own.
     fn write(&self, ev: &Evaluator<'a>, content: Content<'a>, at: Loc<'a>) {
         let status = self.status.get();
+        let headers = self.headers.map(|slot| !slot.get().is(Value::Bool(false)));
         for case in ev.cases(self.media_type.get()) {
             let content = match (content, ev.text(case)) {
                 (Content::Of(JSON, value), Some(set)) if set.ends_with("json") => {
@@ -199,7 +216,7 @@ impl<'a> Response<'a> {
                 }
                 (_, Some(set)) => Content::Of(set, Value::Bytes),
             };
-            self.exchange.reply(ev, Reply { status, content, at });
+            self.exchange.reply(ev, Reply { status, content, headers, at });
         }
     }
 }

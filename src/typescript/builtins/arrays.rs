@@ -14,6 +14,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Value<'a>> {
         let replace = |content| {
             if let Value::Cell(slot) = receiver {
+                self.note_change(slot);
                 self.write(slot, content);
             }
         };

@@ -30,6 +30,14 @@ const STACK_GROWTH: usize = 8 << 20;
 /// A unit of work, with the steps that it and the lazy values that it makes have left.
 pub struct Task {
     steps_left: Cell<usize>,
+    /// It makes one of the project's top-level values, which outlive a request.
+    pub(super) makes_state: Cell<bool>,
+}
+
+impl Task {
+    fn new(steps: usize) -> Self {
+        Task { steps_left: Cell::new(steps), makes_state: Cell::new(false) }
+    }
 }
 
 pub struct Budget<'a> {
@@ -44,7 +52,7 @@ pub struct Budget<'a> {
 impl<'a> Budget<'a> {
     pub fn new(arena: &'a Bump) -> Self {
         Budget {
-            task: Cell::new(arena.alloc(Task { steps_left: Cell::new(STEPS_PER_TASK) })),
+            task: Cell::new(arena.alloc(Task::new(STEPS_PER_TASK))),
             depth: Cell::new(0),
             own_steps: Cell::new(0),
             data_call_start: Cell::new(None),
@@ -67,7 +75,7 @@ impl<'a> Evaluator<'a> {
 
     fn task_of(&self, steps: usize) -> &'a Task {
         let steps = if self.is_out_of_memory() { 0 } else { steps };
-        self.arena.alloc(Task { steps_left: Cell::new(steps) })
+        self.arena.alloc(Task::new(steps))
     }
 
     pub(super) fn is_out_of_memory(&self) -> bool {

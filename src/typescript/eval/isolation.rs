@@ -144,6 +144,7 @@ impl<'a> Evaluator<'a> {
             self.request.in_handler.set(true);
             self.request.context.set(Some(context));
             self.tick();
+            self.unsettle_state();
             work();
             self.request.uncaught.take()
         })

@@ -292,6 +292,7 @@ impl<'a> Evaluator<'a> {
             };
             if let before @ Value::Object(object) = slot.get() {
                 let after = change(object).finish(self);
+                self.note_change(slot);
                 self.write(
                     slot,
                     if is_one && !slot.is_one_of_many.get() {

@@ -172,6 +172,7 @@ impl<'a> Evaluator<'a> {
     fn initialise(&self, site: Site<'a>, slot: &'a Slot<'a>, progress: &Cell<Progress>) {
         let (binding, scope) = (site.binding(), self.top_scope(site.module));
         progress.set(Progress::Initialising);
+        self.task().makes_state.set(site.module.source.package.is_none() && !binding.volatile);
         let value = match (&binding.init, binding.ty) {
             (Some(init), None) => self.expr(init, scope),
             (Some(init), Some(ty)) => self.annotated(self.expr(init, scope), ty, scope, site.at()),

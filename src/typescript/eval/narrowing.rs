@@ -234,10 +234,8 @@ impl<'a> Evaluator<'a> {
         }
         let before = self.expr(reference, scope);
         let after = self.filter(before, keep);
-        if let Some(kind) = used_as {
-            if let Value::Native(_) = self.non_nullish(after) {
-                self.observe(after, Observation::Present);
-            }
+        if let (Some(kind), Value::Native(_)) = (used_as, self.non_nullish(after)) {
+            self.observe(after, Observation::Present);
             self.observe(after, Observation::UsedAs(kind));
         }
         let after = match (after, used_as) {

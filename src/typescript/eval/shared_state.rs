@@ -1,4 +1,4 @@
-//! Top-level objects that other files change, in requests and jobs that we do not follow.
+//! Top-level objects that earlier requests, other routes or jobs may have changed.
 
 use std::cell::{OnceCell, RefCell};
 use std::sync::LazyLock;
@@ -33,9 +33,35 @@ pub struct SharedState<'a> {
     writers: OnceCell<FxHashMap<String, Vec<String>>>,
     /// What a request finds in a top-level value, by its binding's address.
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
+    /// The objects that the current route has been seen to change, through a helper or an alias.
+    changed: RefCell<Vec<&'a Slot<'a>>>,
 }
 
 impl<'a> Evaluator<'a> {
+    /// Runs a route, and once more if it changes what its next request will find.
+    pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
+        self.shared_state.changed.take();
+        let first = run();
+        let is_settled = self.shared_state.changed.borrow().is_empty();
+        if is_settled { first } else { run() }
+    }
+
+    pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
+        let mut changed = self.shared_state.changed.borrow_mut();
+        let is_state = slot.is_shared() && slot.task.makes_state.get() && self.context().is_some();
+        if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
+            changed.push(slot);
+        }
+    }
+
+    /// At the start of a request.
+    pub(super) fn unsettle_state(&self) {
+        let changed = self.shared_state.changed.borrow().clone();
+        for slot in changed {
+            self.write(slot, self.force(self.widened_deeply(slot.get())));
+        }
+    }
+
     /// What a request may find in place of a top-level value's first content.
     pub(super) fn changed_elsewhere(&self, site: Site<'a>) -> Option<Value<'a>> {
         let (binding, module) = (site.binding(), site.module);
