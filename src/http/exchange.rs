@@ -73,6 +73,7 @@ pub struct Validation<'a> {
 pub struct Exchange<'a> {
     pub(super) backend: &'a dyn Backend<'a>,
     pub method: Method,
+    pub audience: &'static str,
     pub(super) params: Value<'a>,
     /// A path that the route's pattern matches.
     pub(super) path: &'a str,
@@ -96,7 +97,7 @@ pub struct Exchange<'a> {
     pub reads_optional_login: Cell<bool>,
     /// Code has a token or a signature checked.
     pub verifies: Cell<bool>,
-    /// The project's own code throws or answers with an error.
+    /// The handler's own code throws or answers with an error.
     pub(super) may_refuse: Cell<bool>,
     pub(super) may_succeed: Cell<bool>,
 
@@ -135,6 +136,7 @@ impl<'a> Exchange<'a> {
         let exchange = ev.alloc(Exchange {
             backend,
             method: route.method,
+            audience: route.audience,
             params: ev.object(&params.collect_vec()),
             path: ev.alloc_str(&sample(route.pattern)),
             mounted: Cell::new(0),

@@ -68,12 +68,8 @@ impl<'r, 'a> Run<'r, 'a> {
     }
 
     fn as_request(&self, work: impl FnOnce()) {
-        for (error, at) in self.ev.as_handler(Value::Native(self.exchange), work) {
-            self.exchange.errors.push((error, at));
-            let is_own = !self.findings.is_frameworks(at)
-                && !self.exchange.backend.is_assumed(self.ev, error);
-            self.exchange.may_refuse.update(|may| may || is_own);
-        }
+        let thrown = self.ev.as_handler(Value::Native(self.exchange), work);
+        thrown.into_iter().for_each(|error| self.exchange.errors.push(error));
     }
 
     /// The errors that the project's handler passes to the framework's are left.
@@ -102,7 +98,7 @@ impl<'r, 'a> Run<'r, 'a> {
             for item in self.ev.iterate(group.list) {
                 let is_sure = group.is_sure && item.presence == Presence::One;
                 let signs =
-                    || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught_count();
+                    || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
                 let before = signs();
                 self.middleware(item.value, group.at);
                 let is_own = matches!(self.ev.force(item.value), Value::Function(_));
@@ -207,7 +203,11 @@ impl<'r, 'a> Run<'r, 'a> {
     fn handler(&self) {
         let (ev, handler) = (self.ev, &self.route.handler);
         ev.start_task();
+        let earlier = ev.uncaught().len();
+        self.exchange.may_refuse.set(false);
         ev.apply(handler.value, &self.arguments, handler.at);
+        let is_own = |&(error, _): &(Value<'a>, Loc)| !self.exchange.backend.is_assumed(ev, error);
+        self.exchange.may_refuse.update(|may| may || ev.uncaught()[earlier..].iter().any(is_own));
         if ev.is_exhausted() && !(self.exchange.trial.is_some() && self.exchange.may_succeed.get())
         {
             ev.start_task();

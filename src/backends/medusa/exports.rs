@@ -46,6 +46,10 @@ impl<'a> Medusa<'a> {
             "defineMiddlewares" => ev.function(middlewares::define),
             // It runs for every admin route, and throws only if a key that has just logged in is gone.
             "setSecretApiKeyContext" => gives(Value::Undefined),
+            // It only narrows what is listed, in loops that are costly to follow.
+            "maybeApplyLinkFilter" => {
+                gives(ev.function(|ev, call| ev.apply(call.arg(2), &[], call.at)))
+            }
             "unlessPath" => ev.function(middlewares::unless_path),
             "validateAndTransformBody" => ev.function(middlewares::validate_body),
             "validateAndTransformQuery" => {

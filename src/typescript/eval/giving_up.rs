@@ -1,15 +1,18 @@
 //! What stays known where code is not followed, and when following it further shows nothing new.
 
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Evaluator, Props, Scope};
 use crate::typescript::value::*;
 
 /// How far into a value changes are looked for.
 const DEPTH: usize = 3;
+/// Past so many parts, an outline stays at the surface.
+const OUTLINE_NODES: usize = 400;
 
 /// What the code that is not followed may do to a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,13 +25,14 @@ pub(super) enum Reach {
 
 impl<'a> Evaluator<'a> {
     pub(super) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
-        self.unsettle(value, reach, DEPTH);
+        self.unsettle(value, reach, DEPTH, &RefCell::default());
     }
 
     /// The same for the variables that a function closes over.
     pub(super) fn may_have_assigned(&self, scope: &'a Scope<'a>) {
+        let seen = RefCell::default();
         for slot in scope.variables().filter(|slot| !slot.is_shared()) {
-            let after = self.unsettle(slot.get(), Reach::Fills, DEPTH);
+            let after = self.unsettle(slot.get(), Reach::Fills, DEPTH, &seen);
             if !after.is(slot.get()) {
                 self.write(slot, after);
             }
@@ -38,26 +42,41 @@ impl<'a> Evaluator<'a> {
     pub(super) fn give_up_slot(&self, slot: &'a Slot<'a>) {
         match slot.is_heap {
             true => self.may_have_changed(Value::Cell(slot), Reach::Changes),
-            false => self.write(slot, self.union([slot.get(), Value::UNKNOWN])),
+            false => {
+                self.may_have_changed(slot.get(), Reach::Changes);
+                self.write(slot, Value::UNKNOWN);
+            }
         }
     }
 
     /// Changes cells in place, and gives what may then stand where the value stood.
-    fn unsettle(&self, value: Value<'a>, reach: Reach, depth: usize) -> Value<'a> {
+    fn unsettle(
+        &self,
+        value: Value<'a>,
+        reach: Reach,
+        depth: usize,
+        seen: &RefCell<FxHashSet<usize>>,
+    ) -> Value<'a> {
         let inner = |value| match depth {
             0 => value,
-            _ => self.unsettle(value, reach, depth - 1),
+            _ => self.unsettle(value, reach, depth - 1, seen),
         };
+        if !self.spend(1) {
+            return Value::UNKNOWN;
+        }
         let slot = match value {
             Value::Undefined | Value::Null => return Value::UNKNOWN,
             Value::Union(cases) => {
                 let present = cases.iter().map(|it| if it.is_nullish() { *it } else { inner(*it) });
                 return self.union(present.collect_vec());
             }
-            Value::Cell(slot) if !slot.is_shared() && self.spend(1) => slot,
+            Value::Cell(slot) if !slot.is_shared() => slot,
             Value::Collection(collection) if !collection.entries.is_shared() => collection.entries,
             _ => return value.widened(),
         };
+        if !seen.borrow_mut().insert(address(slot)) {
+            return value;
+        }
         let after = match (slot.get(), reach) {
             (Value::Object(object), _) if object.exact || reach == Reach::Changes => {
                 let mut props = Props::of(object);
@@ -83,28 +102,30 @@ impl<'a> Evaluator<'a> {
 
     /// Equal for two values that code cannot tell apart near their surface. It works nothing out.
     pub fn outline(&self, value: Value<'a>) -> u64 {
-        self.outline_to(value, DEPTH)
+        self.outline_to(value, DEPTH, &Cell::new(OUTLINE_NODES))
     }
 
-    fn outline_to(&self, value: Value<'a>, depth: usize) -> u64 {
+    fn outline_to(&self, value: Value<'a>, depth: usize, left: &Cell<usize>) -> u64 {
+        left.update(|left| left.saturating_sub(1));
+        let depth = if left.get() == 0 { 0 } else { depth };
         let hasher = FxBuildHasher;
         let set = |values: &mut dyn Iterator<Item = Value<'a>>, depth| {
-            let mut all = values.map(|it| self.outline_to(it, depth)).collect_vec();
+            let mut all = values.map(|it| self.outline_to(it, depth, left)).collect_vec();
             self.spend(all.len() / 4);
             all.sort_unstable();
             all.dedup();
             if let [only] = all[..] { only } else { hasher.hash_one(all) }
         };
         match value {
-            Value::Cell(slot) => self.outline_to(slot.get(), depth),
+            Value::Cell(slot) => self.outline_to(slot.get(), depth, left),
             Value::Union(cases) => set(&mut cases.iter().copied(), depth),
             Value::Object(object) if depth > 0 => {
                 let depth = if object.exact { depth - 1 } else { 0 };
                 self.spend(object.props.len() / 4);
                 let props = object.props.iter();
                 let props =
-                    props.map(|it| (it.name, it.optional, self.outline_to(it.value, depth)));
-                let rest = object.rest.map(|rest| self.outline_to(rest, depth));
+                    props.map(|it| (it.name, it.optional, self.outline_to(it.value, depth, left)));
+                let rest = object.rest.map(|rest| self.outline_to(rest, depth, left));
                 hasher.hash_one((props.collect_vec(), rest))
             }
             Value::List(list) if depth > 0 => {

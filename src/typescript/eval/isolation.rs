@@ -72,8 +72,9 @@ impl<'a> Evaluator<'a> {
         self.request.in_handler.get()
     }
 
-    pub fn uncaught_count(&self) -> usize {
-        self.request.uncaught.borrow().len()
+    /// What the running request has thrown so far.
+    pub fn uncaught(&self) -> Vec<(Value<'a>, Loc<'a>)> {
+        self.request.uncaught.borrow().clone()
     }
 
     /// From here on the request only asks whether it can succeed, and nothing of it is described.

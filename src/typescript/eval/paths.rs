@@ -30,8 +30,9 @@ type Finally<'a> = &'a dyn Fn(&Evaluator<'a>);
 
 /// The epoch of a library's variables.
 const FROM_THE_START: u32 = 1;
-/// A loop whose state still changes after so many rounds is given up.
+/// A loop whose state still changes after so many rounds or steps is given up.
 const MAX_ROUNDS: usize = 5;
+const STEPS_FOR_ROUNDS: usize = 4000;
 /// So many of the states that a `try` passes through are kept for its `catch`.
 const MAX_PASSED_STATES: usize = 256;
 
@@ -214,12 +215,15 @@ impl<'a> Evaluator<'a> {
     /// Runs what happens any number of times.
     pub fn repeatedly(&self, mut work: impl FnMut() -> Value<'a>) -> Value<'a> {
         let mut result = Value::Never;
-        for round in 1..=MAX_ROUNDS + 1 {
+        let (start, mut has_given_up) = (self.budget.own_steps.get(), false);
+        for round in 1.. {
             let mark = self.mark();
             let value = work();
             let changes = if self.has_ended() { Vec::new() } else { self.snapshot(mark).changes };
             result = if self.has_ended() { result } else { value };
             self.undo(mark, mark.epoch);
+            let is_costly = self.budget.own_steps.get().saturating_sub(start) > STEPS_FOR_ROUNDS;
+            let gives_up = round >= MAX_ROUNDS || (round > 1 && is_costly);
             let mut may_decide_anew = false;
             let outer = changes.into_iter().filter(|(slot, _)| slot.created.get() < mark.epoch);
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
@@ -227,12 +231,12 @@ impl<'a> Evaluator<'a> {
                 let joined = self.join(slot, before, after, true);
                 let is_new = !before.is(joined) && self.outline(before) != self.outline(joined);
                 self.write(slot, joined);
-                if is_new && round == MAX_ROUNDS {
+                if is_new && gives_up {
                     self.give_up_slot(slot);
                 }
                 may_decide_anew |= is_new;
             }
-            if !may_decide_anew {
+            if !may_decide_anew || std::mem::replace(&mut has_given_up, gives_up) {
                 break;
             }
         }

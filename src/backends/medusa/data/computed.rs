@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Entities;
 use super::models::{Column, ColumnKind, Model, Relation};
 use super::selection::{Field, Reach, Selection};
+use crate::http::Exchange;
 use crate::typescript::{Evaluator, Prop, Props, Value};
 
 /// What `decorateCartTotals` gives every item and shipping method.
@@ -298,7 +299,8 @@ pub fn order_preview<'a>(ev: &Evaluator<'a>, entities: &'a Entities<'a>) -> Opti
         return None;
     };
     let mut props = Props::of(preview);
-    props.label = Some(("AdminOrderPreview", order.at));
+    let is_admins = Exchange::current(ev).is_some_and(|it| it.audience == "Admin");
+    props.label = is_admins.then_some(("AdminOrderPreview", order.at));
     Some(ev.cell(props.finish(ev)))
 }
 
