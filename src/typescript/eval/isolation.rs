@@ -38,8 +38,8 @@ pub struct RequestState<'a> {
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     is_trial: Cell<bool>,
-    /// A member of `undefined` throws. Elsewhere we may have missed what set the value.
-    pub(super) is_strict: Cell<bool>,
+    /// A library has just given `undefined`, and nothing has been read since.
+    pub(super) has_sure_undefined: Cell<bool>,
     /// What tests have shown of the members of unknown values.
     pub(super) facts: RefCell<Vec<super::narrowing::Fact<'a>>>,
 }
@@ -54,7 +54,7 @@ impl<'a> RequestState<'a> {
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
         self.is_trial.swap(&other.is_trial);
-        self.is_strict.swap(&other.is_strict);
+        self.has_sure_undefined.swap(&other.has_sure_undefined);
         self.facts.swap(&other.facts);
     }
 
@@ -80,7 +80,6 @@ impl<'a> Evaluator<'a> {
     /// From here on the request only asks whether it can succeed, and nothing of it is described.
     pub fn start_trial(&self) {
         self.request.is_trial.set(true);
-        self.request.is_strict.set(true);
     }
 
     pub(in crate::typescript) fn in_trial(&self) -> bool {

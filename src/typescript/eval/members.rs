@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
         if object.is_pending() {
             return self.deferred(move |ev| ev.index(ev.resolve(object), key, optional, at));
         }
-        if !optional && self.fails_on(object, at) {
+        if self.fails_on(if optional { Value::UNKNOWN } else { object }, at) {
             return Value::Never;
         }
         let read = |case: Value<'a>| match self.force(case) {
@@ -56,14 +56,15 @@ impl<'a> Evaluator<'a> {
 
     /// `undefined`, where a library knows it so well that using it as an object throws.
     pub fn surely_undefined(&self) -> Value<'a> {
-        self.request.is_strict.set(true);
+        self.request.has_sure_undefined.set(true);
         Value::Undefined
     }
 
     /// Throws, where using a missing value as an object surely does.
     pub(in crate::typescript) fn fails_on(&self, object: Value<'a>, at: Loc<'a>) -> bool {
-        let fails =
-            object.is(Value::Undefined) && self.request.is_strict.get() && self.proxy().is_none();
+        // Elsewhere we may have missed what set the value.
+        let is_sure = self.request.has_sure_undefined.take() || self.in_trial();
+        let fails = is_sure && object.is(Value::Undefined) && self.proxy().is_none();
         if fails {
             self.throw(Value::Error, at);
         }
