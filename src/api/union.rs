@@ -85,7 +85,15 @@ fn are_alike(a: &Schema, b: &Schema) -> bool {
         }
         (Kind::Object(a), Kind::Object(b)) => {
             a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED
-                && (within(a, b) || within(b, a))
+                && match a.additional.is_open() && b.additional.is_open() {
+                    true => within(a, b) || within(b, a),
+                    // A key that only one lists may be among the other's unlisted ones.
+                    false => {
+                        within(a, b)
+                            && within(b, a)
+                            && a.additional.is_open() == b.additional.is_open()
+                    }
+                }
         }
         _ => false,
     }
@@ -95,13 +103,6 @@ fn merge(into: &mut Schema, other: Schema) {
     let either = |mine: &mut Schema, theirs: Schema| {
         if *mine != theirs {
             *mine = Schema::merged(vec![std::mem::take(mine), theirs]);
-        }
-    };
-    // The other object may have the key among those that it does not list.
-    let maybe = |property: &mut super::Property, unlisted: &Schema| {
-        property.required = false;
-        if !unlisted.is_open() && unlisted.kind != Kind::Never {
-            either(&mut property.schema, unlisted.clone());
         }
     };
     match (&mut into.kind, other.kind) {
@@ -117,10 +118,10 @@ fn merge(into: &mut Schema, other: Schema) {
                         property.required &= other.required;
                         either(&mut property.schema, other.schema);
                     }
-                    None => maybe(property, &theirs.additional),
+                    None => property.required = false,
                 }
             }
-            theirs.properties.iter_mut().for_each(|property| maybe(property, &mine.additional));
+            theirs.properties.iter_mut().for_each(|property| property.required = false);
             mine.properties.extend(theirs.properties);
             either(&mut mine.additional, theirs.additional);
             either(&mut mine.keys, theirs.keys);
