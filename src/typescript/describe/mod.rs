@@ -276,8 +276,7 @@ impl<'e, 'a> Describer<'e, 'a> {
                     properties.extend(others.filter_map(|prop| self.property(prop)));
                 }
             }
-            // A computed key may have been one of the named ones.
-            Some(_) if object.exact && !properties.is_empty() => {}
+
             Some(rest) => {
                 additional =
                     Some(self.schema(rest)).filter(|it| it.kind != Kind::Never).unwrap_or_default()
