@@ -13,8 +13,8 @@ use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::http_errors::HttpErrors;
-use crate::libraries::jsonwebtoken::JsonWebToken;
 use crate::libraries::multer::Multer;
+use crate::libraries::signatures::Signatures;
 use crate::libraries::sql::Sql;
 use crate::libraries::zod::Zod;
 use crate::project::{Manifest, Packages, Project};
@@ -51,7 +51,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let sql = Sql(backend.tables());
     let root = project.root.to_string_lossy();
     let libraries: Vec<&dyn Library> =
-        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &JsonWebToken, &backend];
+        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &Signatures, &backend];
     let ev =
         Evaluator::new(&arena, &sources, libraries, &root).with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);

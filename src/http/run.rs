@@ -100,7 +100,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 let signs =
                     || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
                 let before = signs();
-                self.middleware(item.value, group.at);
+                self.middleware(item.value, is_sure, group.at);
                 let is_own = matches!(self.ev.force(item.value), Value::Function(_));
                 goes_on &= !(is_sure && is_own && signs() > before && !exchange.has_gone_on());
                 for (guard, is_passed) in exchange.take_guards(self.ev) {
@@ -111,7 +111,7 @@ impl<'r, 'a> Run<'r, 'a> {
         goes_on
     }
 
-    fn middleware(&self, middleware: Value<'a>, at: Loc<'a>) {
+    fn middleware(&self, middleware: Value<'a>, is_sure: bool, at: Loc<'a>) {
         let ev = self.ev;
         let content = ev.force(middleware);
         self.exchange.may_be_extended.update(|may| may || content.is_open());
@@ -123,6 +123,7 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             guard @ Value::Native(_) => _ = ev.apply(guard, &self.arguments, at),
             // The request goes on in any case, so that the handler is described.
+            other if is_sure => ev.survive(|| ev.apply(other, &self.arguments, at)),
             other => _ = ev.maybe(|| ev.apply(other, &self.arguments, at)),
         }
     }

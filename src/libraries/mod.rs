@@ -3,7 +3,7 @@
 pub mod form_parsers;
 pub mod guard;
 pub mod http_errors;
-pub mod jsonwebtoken;
 pub mod multer;
+pub mod signatures;
 pub mod sql;
 pub mod zod;

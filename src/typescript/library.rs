@@ -1,6 +1,6 @@
 //! How a library tells the evaluator what a package's exports mean.
 
-use super::eval::Evaluator;
+use super::eval::{Call, Evaluator};
 use super::files::Loc;
 use super::value::{Named, Prop, Value};
 use crate::api::Component;
@@ -24,6 +24,9 @@ pub trait Library<'a> {
         space: Space,
         at: Loc<'a>,
     ) -> Option<Value<'a>>;
+
+    /// A handler calls a method whose code is not read, and which may be one of this library's.
+    fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}
 }
 
 /// A framework's types promise fields that are not always loaded, and miss nulls.

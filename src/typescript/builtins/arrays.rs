@@ -91,7 +91,12 @@ impl<'a> Evaluator<'a> {
                 ));
                 self.cell(shuffled())
             }
-            "fill" => self.cell(self.array_of(call.arg(0))),
+            "fill" => {
+                let kept = if call.args.len() > 1 { any() } else { Value::Never };
+                let filled = self.array_of(self.union([call.arg(0), kept]));
+                replace(filled);
+                self.cell(filled)
+            }
             "keys" => self.array_of(Value::Number),
             "values" => receiver,
             "entries" => self.array_of(self.list_of([Value::Number, any()])),

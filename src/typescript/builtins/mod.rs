@@ -53,7 +53,15 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         };
-        own.or_else(|| result_by_name(name))
+        let result = own.or_else(|| result_by_name(name));
+        // These are answered without their callbacks, which still run.
+        if result.is_some()
+            && self.in_handler()
+            && matches!(name, "sort" | "toSorted" | "replace" | "replaceAll" | "finally")
+        {
+            self.may_call_back(call);
+        }
+        result
     }
 
     /// Methods that only arrays, strings or promises have show what the receiver is.

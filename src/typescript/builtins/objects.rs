@@ -1,6 +1,6 @@
 //! The functions of `Object`.
 
-use crate::typescript::eval::{Call, Evaluator, Props};
+use crate::typescript::eval::{Call, Evaluator, Props, Reach};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -55,6 +55,10 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 self.cell(props.finish(self))
+            }
+            "defineProperty" | "defineProperties" if self.in_handler() => {
+                self.may_have_changed(first, Reach::Changes);
+                first
             }
             _ => Value::UNKNOWN,
         }

@@ -77,6 +77,7 @@ impl<'a> Evaluator<'a> {
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
         if self.in_handler() {
             self.request.unread_calls.borrow_mut().push(UnreadCall { method, call: *call });
+            self.libraries.iter().for_each(|library| library.on_unread_call(self, method, call));
         }
     }
 
@@ -144,14 +145,30 @@ impl<'a> Evaluator<'a> {
             {
                 self.may_have_changed(*arg, Reach::Fills);
             }
-            for callback in call.args.iter().filter(|arg| matches!(arg, Value::Function(_))) {
-                self.repeatedly(|| self.apply(*callback, &[Value::UNKNOWN; 3], call.at));
-            }
+            self.may_call_back(call);
         }
         for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
             tracked.observe(self, Observation::Escaped(call.at));
         }
         callee.unknown_part()
+    }
+
+    /// Runs the functions among the arguments, and those in an argument of options.
+    pub(in crate::typescript) fn may_call_back(&self, call: &Call<'a>) {
+        let within = |arg: &Value<'a>| match *arg {
+            Value::Cell(slot)
+                if let Value::Object(options) = slot.get()
+                    && !slot.is_shared() =>
+            {
+                options.props.iter().map(|prop| prop.value).collect()
+            }
+            other => vec![other],
+        };
+        for callback in
+            call.args.iter().flat_map(within).filter(|it| matches!(it, Value::Function(_)))
+        {
+            self.repeatedly(|| self.apply(callback, &[Value::UNKNOWN; 3], call.at));
+        }
     }
 
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {

@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
         }
         match self.find_top_level(scope.module, name, Space::Value) {
             Some(Found::Site(site))
-                if self.in_handler()
+                if self.context().is_some()
                     && let Some(changed) = self.changed_elsewhere(site) =>
             {
                 changed

@@ -16,7 +16,7 @@ const OUTLINE_NODES: usize = 400;
 
 /// What the code that is not followed may do to a value.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
+pub enum Reach {
     /// It adds, and fills what is empty, but leaves a field its type. A package's functions do.
     Fills,
     /// Anything. The project's own code does.
@@ -24,7 +24,7 @@ pub(super) enum Reach {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
+    pub(in crate::typescript) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
         self.unsettle(value, reach, DEPTH, &RefCell::default());
     }
 

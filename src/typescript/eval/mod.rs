@@ -49,6 +49,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::budget::Task;
 pub use self::calls::{Call, UnreadCall};
+pub(super) use self::giving_up::Reach;
 pub use self::isolation::Proxy;
 pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;

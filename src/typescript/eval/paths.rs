@@ -212,6 +212,15 @@ impl<'a> Evaluator<'a> {
         self.fork(work, || Value::Never)
     }
 
+    /// Runs what does happen, but goes on as before it where all its paths end.
+    pub fn survive(&self, work: impl FnOnce() -> Value<'a>) {
+        let mark = self.mark();
+        work();
+        if self.has_ended() {
+            self.undo(mark, mark.epoch);
+        }
+    }
+
     /// Runs what happens any number of times.
     pub fn repeatedly(&self, mut work: impl FnMut() -> Value<'a>) -> Value<'a> {
         let mut result = Value::Never;

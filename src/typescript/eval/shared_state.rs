@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rayon::prelude::*;
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
 use super::{Evaluator, Found, Site};
@@ -16,21 +16,17 @@ use crate::typescript::value::*;
 
 /// A change below a name. Parsing every file of a project to find these would take far longer.
 static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let (name, mutators) = (r"([A-Za-z_$][\w$]*)", MUTATORS.join("|"));
-    let step = r"(?:!?\.[\w$]+|\[[^\]\n]*\])";
-    let assigned = format!(r"{step}+\s*(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\(");
-    Regex::new(
-        &format!(r"(?-u){name}(?:{assigned})|(?:delete |\+\+|--|Object\.assign\(\s*){name}")
-            .replace(r"[^\]\n]", r"[ -\\^-~]")
-            .replace("[^=>]", r"[\s!-<?-~]"),
-    )
-    .expect("the pattern is valid")
+    let (name, mutators) = (r"([A-Za-z_$][[:word:]$]*)", MUTATORS.join("|"));
+    let step = r"(?:!?\.[[:word:]$]+|\[[^\]\n]*\])";
+    let after = format!(r"{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\(");
+    let before = r"delete |\+\+|--|Object\.assign\(";
+    Regex::new(&format!("{name}(?:{after})|(?:{before}){name}")).expect("the pattern is valid")
 });
 
 #[derive(Default)]
 pub struct SharedState<'a> {
-    /// For each name that is changed somewhere, the files that do it.
-    writers: OnceCell<FxHashMap<String, Vec<String>>>,
+    /// The bindings that some file imports and changes, by their addresses.
+    changed_imports: OnceCell<FxHashSet<usize>>,
     /// What a request finds in a top-level value, by its binding's address.
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
     /// The objects that the current route has been seen to change, through a helper or an alias.
@@ -73,50 +69,50 @@ impl<'a> Evaluator<'a> {
             Expr::Call(call) => matches!(call.callee, Expr::Name("Map" | "Set", _)),
             other => matches!(other, Expr::Object(_) | Expr::Array(_)),
         };
-        if !may_change || binding.volatile || module.source.package.is_some() {
+        let is_exported =
+            || [site.name(), "default"].iter().any(|it| module.body.exports.get(it).is_some());
+        if !may_change || !is_exported() || binding.volatile || module.source.package.is_some() {
             return None;
         }
         if let Some(known) = self.shared_state.found.borrow().get(&address(binding)) {
             return *known;
         }
         let changed = self.shared(|| {
-            module.body.exports.get(site.name())?;
-            let files = self.writers().get(site.name())?;
-            files.iter().find(|file| self.imports_site(file, site))?;
-            Some(self.unsettled_site(site, self.found_value(Found::Site(site))))
+            let is_changed = self.changed_imports().contains(&address(binding));
+            is_changed.then(|| self.unsettled_site(site, self.found_value(Found::Site(site))))
         });
         *self.shared_state.found.borrow_mut().entry(address(binding)).or_insert(changed)
     }
 
-    fn imports_site(&self, file: &str, site: Site<'a>) -> bool {
-        let is_it =
-            |found| matches!(found, Found::Site(it) if std::ptr::eq(it.binding(), site.binding()));
-        self.sources
-            .load(file)
-            .body
-            .as_ref()
-            .is_ok_and(|body| body.imports.get(site.name()).is_some())
-            && self.find_top_level(self.module(file), site.name(), Space::Value).is_some_and(is_it)
-    }
-
-    fn writers(&self) -> &FxHashMap<String, Vec<String>> {
-        self.shared_state.writers.get_or_init(|| {
+    fn changed_imports(&self) -> &FxHashSet<usize> {
+        self.shared_state.changed_imports.get_or_init(|| {
             let is_code = |path: &String| [".ts", ".js"].iter().any(|it| path.ends_with(it));
-            let folder = WalkDir::new(format!("{}/src", self.working_folder)).into_iter();
-            let entries = folder.filter_entry(|it| it.file_name() != "node_modules").flatten();
-            let files =
-                entries.filter_map(|it| it.path().to_str().map(String::from)).filter(is_code);
-            let names = |file: String| {
-                let text = std::fs::read_to_string(&file).unwrap_or_default();
-                let names = CHANGE.captures_iter(&text).filter_map(|it| it.get(1).or(it.get(2)));
-                names
-                    .map(|it| it.as_str())
-                    .unique()
-                    .map(|it| (it.to_owned(), file.clone()))
-                    .collect_vec()
-            };
-            let all: Vec<_> = files.collect_vec().into_par_iter().flat_map_iter(names).collect();
-            all.into_iter().into_group_map().into_iter().collect()
+            let folder = WalkDir::new(format!("{}/src", self.working_folder)).sort_by_file_name();
+            let entries = folder.into_iter().filter_entry(|it| it.file_name() != "node_modules");
+            let files = entries.flatten().filter_map(|it| it.path().to_str().map(String::from));
+            let files = files.filter(is_code).collect_vec();
+            let changes: Vec<_> = files.par_iter().flat_map_iter(|it| changed_names(it)).collect();
+            changes.iter().filter_map(|(file, name)| self.imported_binding(file, name)).collect()
         })
     }
+
+    fn imported_binding(&self, file: &str, name: &str) -> Option<usize> {
+        self.sources.load(file).body.as_ref().ok()?.imports.get(name)?;
+        match self.find_top_level(self.module(file), self.alloc_str(name), Space::Value)? {
+            Found::Site(site) => Some(address(site.binding())),
+            Found::Value(_) => None,
+        }
+    }
+}
+
+/// The names below which a file changes something, and that it may have imported.
+fn changed_names(file: &str) -> Vec<(&str, String)> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let (imports, code) = text.split_at(
+        [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
+    );
+    let imported: FxHashSet<_> =
+        imports.split(|it: char| !(it.is_alphanumeric() || "_$".contains(it))).collect();
+    let names = CHANGE.captures_iter(code).filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str()));
+    names.filter(|it| imported.contains(it)).unique().map(|it| (file, it.to_owned())).collect()
 }

@@ -1,10 +1,10 @@
-//! `jsonwebtoken`, which signs and verifies tokens.
+//! What signs and verifies: `jsonwebtoken`, and Stripe's check of a webhook.
 
 use crate::typescript::{Call, Evaluator, Library, Loc, Observation, Space, Value};
 
-pub struct JsonWebToken;
+pub struct Signatures;
 
-impl<'a> Library<'a> for JsonWebToken {
+impl<'a> Library<'a> for Signatures {
     fn export(
         &'a self,
         ev: &Evaluator<'a>,
@@ -17,6 +17,12 @@ impl<'a> Library<'a> for JsonWebToken {
             _ if (specifier, space) != ("jsonwebtoken", Space::Value) => None,
             "default" => Some(ev.namespace(function)),
             _ => function(ev, name),
+        }
+    }
+
+    fn on_unread_call(&self, ev: &Evaluator<'a>, method: &str, call: &Call<'a>) {
+        if matches!(method, "constructEvent" | "constructEventAsync") && call.args.len() >= 3 {
+            check(ev, call.arg(1), call.at);
         }
     }
 }
@@ -34,15 +40,17 @@ fn function<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
 }
 
 fn verify<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let token = call.arg(0);
+    let has_callback = matches!(call.args.last(), Some(Value::Function(_)));
+    // A callback gets the error, which is then not thrown.
+    check(ev, if has_callback { Value::UNKNOWN } else { call.arg(0) }, call.at);
+    if has_callback { ev.call_unknown(Value::UNKNOWN, call) } else { Value::PRESENT }
+}
+
+fn check<'a>(ev: &Evaluator<'a>, proof: Value<'a>, at: Loc<'a>) {
     ev.context().into_iter().for_each(|request| ev.observe(request, Observation::Verified));
-    ev.observe(token, Observation::UsedAs(Value::String));
-    if let Some(Value::Function(_)) = call.args.last() {
-        return ev.call_unknown(Value::UNKNOWN, call);
+    ev.observe(proof, Observation::UsedAs(Value::String));
+    // No constant of the source is a proof that a caller has sent.
+    if proof.is_nullish() || proof.constant().is_some() {
+        ev.throw(Value::Error, at);
     }
-    // No constant of the source is a token that a caller has sent.
-    if token.is_nullish() || token.constant().is_some() {
-        ev.throw(Value::Error, call.at);
-    }
-    Value::PRESENT
 }
