@@ -14,6 +14,7 @@ use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::http_errors::HttpErrors;
 use crate::libraries::multer::Multer;
+use crate::libraries::rate_limit::RateLimit;
 use crate::libraries::signatures::Signatures;
 use crate::libraries::sql::Sql;
 use crate::libraries::zod::Zod;
@@ -51,7 +52,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let sql = Sql(backend.tables());
     let root = project.root.to_string_lossy();
     let libraries: Vec<&dyn Library> =
-        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &Signatures, &backend];
+        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &RateLimit, &Signatures, &backend];
     let ev =
         Evaluator::new(&arena, &sources, libraries, &root).with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);

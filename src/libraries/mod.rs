@@ -4,6 +4,7 @@ pub mod form_parsers;
 pub mod guard;
 pub mod http_errors;
 pub mod multer;
+pub mod rate_limit;
 pub mod signatures;
 pub mod sql;
 pub mod zod;

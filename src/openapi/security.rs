@@ -19,7 +19,9 @@ impl Schemes {
     pub fn define(api: &Api, defined: &mut Json) -> Schemes {
         let logins = api.operations.iter().flat_map(|it| &it.security.login);
         let mut names = BTreeMap::new();
-        for scheme in api.schemes.iter().chain(logins.flat_map(|login| &login.schemes)) {
+        let keys = api.operations.iter().flat_map(|it| &it.security.keys);
+        for scheme in api.schemes.iter().chain(logins.flat_map(|login| &login.schemes)).chain(keys)
+        {
             names.entry(scheme.carrier.clone()).or_insert_with(|| define(scheme, defined));
         }
         Schemes(names)

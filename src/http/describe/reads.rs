@@ -163,7 +163,12 @@ impl<'e, 'a> Reads<'e, 'a> {
         let is_always_typed = input.parent.is_some() || input.is_needed.get();
         let typed = objects.enumerate().flat_map(|(position, object)| {
             let is_binding = position == 0 && is_always_typed;
-            object.props.iter().map(move |it| Prop { optional: it.optional || !is_binding, ..*it })
+            object.props.iter().map(move |it| Prop {
+                optional: it.optional
+                    || !is_binding
+                    || input.filled.iter().any(|name| name == it.name),
+                ..*it
+            })
         });
         let typed = typed.unique_by(|prop| prop.name).collect_vec();
         let mut members: indexmap::IndexMap<_, _> = input

@@ -37,6 +37,13 @@ pub fn with_demands(mut security: Security, credentials: &[Subject]) -> Security
         let is_frameworks = credentials.iter().any(|it| matches!(it, Subject::Login));
         let actors = security.login.filter(|_| is_frameworks).map_or(Vec::new(), |it| it.actors);
         security.login = Some(Login { required: true, actors, schemes });
+    } else if let ([Subject::Input(input)], Some(login)) = (credentials, &mut security.login) {
+        // The framework's login stands, and the code demands more.
+        let is_in_header = |it: &Scheme| matches!(it.carrier, Carrier::Bearer | Carrier::Basic);
+        match input.part == Part::Headers && login.schemes.iter().any(is_in_header) {
+            true => login.schemes.retain(is_in_header),
+            false => security.keys.extend(schemes),
+        }
     }
     security
 }

@@ -45,6 +45,12 @@ impl<'a> Evaluator<'a> {
             Expr::Member(member) => {
                 let (object, key) =
                     (self.expr(&member.object, scope), self.expr(&member.key, scope));
+                if self.fails_on(
+                    if member.optional { Value::UNKNOWN } else { object },
+                    scope.at(member.pos),
+                ) {
+                    return Value::Never;
+                }
                 let value = self.index(object, key, member.optional, scope.at(member.pos));
                 self.known_from_test(member, scope)
                     .filter(|_| self.may_be_anything(value))

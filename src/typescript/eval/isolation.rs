@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a> {
         self.request.is_trial.set(true);
     }
 
-    pub(in crate::typescript) fn in_trial(&self) -> bool {
+    pub fn in_trial(&self) -> bool {
         self.request.is_trial.get()
     }
 

@@ -21,9 +21,6 @@ impl<'a> Evaluator<'a> {
         if object.is_pending() {
             return self.deferred(move |ev| ev.index(ev.resolve(object), key, optional, at));
         }
-        if self.fails_on(if optional { Value::UNKNOWN } else { object }, at) {
-            return Value::Never;
-        }
         let read = |case: Value<'a>| match self.force(case) {
             Value::Undefined | Value::Null if optional || self.proxy().is_some() => {
                 Value::Undefined

@@ -43,7 +43,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The truth of a condition, which may be sure where its value is not.
-    fn test(&self, test: &'a Expr<'a>, scope: &'a Scope<'a>) -> Option<bool> {
+    pub(super) fn test(&self, test: &'a Expr<'a>, scope: &'a Scope<'a>) -> Option<bool> {
         self.deeper(|| match *test {
             Expr::Unary(UnaryOp::Bang, inner) => self.test(inner, scope).map(|truth| !truth),
             Expr::Binary(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), [first, second]) => {

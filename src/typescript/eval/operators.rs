@@ -115,9 +115,11 @@ impl<'a> Evaluator<'a> {
             });
             return Value::Boolean;
         }
+        if op == UnaryOp::Bang {
+            return decided(self.test(operand, scope).map(|truth| !truth));
+        }
         let value = self.expr(operand, scope);
         match (op, value) {
-            (UnaryOp::Bang, _) => decided(self.truth(value).map(|truth| !truth)),
             (UnaryOp::Void, _) => Value::Undefined,
             (UnaryOp::Delete, _) => Value::Boolean,
             (UnaryOp::TypeOf, _) if self.is_stranger(value, Stranger::Type) => Value::Str("symbol"),
@@ -181,11 +183,11 @@ impl<'a> Evaluator<'a> {
 
     /// In a trial, a missing value matches no text, though a secret from the environment may be unset.
     fn misses_secret(&self, operands: &[Expr<'a>; 2], left: Value<'a>, right: Value<'a>) -> bool {
-        let is_text = |value| matches!(self.non_nullish(value), Value::String);
-        !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null))
-            && [(left, right), (right, left)]
-                .iter()
-                .any(|(a, b)| a.is(Value::Undefined) && is_text(*b))
+        let is_missing = |value: Value| value.is(Value::Undefined) || value.is(Value::Str(""));
+        let is_text =
+            |value| matches!(self.filter(value, |it| case_truth(it) != Some(false)), Value::String);
+        !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null | Expr::Str(_)))
+            && [(left, right), (right, left)].iter().any(|(a, b)| is_missing(*a) && is_text(*b))
     }
 
     pub(in crate::typescript) fn is_stranger(&self, value: Value<'a>, kind: Stranger) -> bool {
@@ -254,6 +256,7 @@ impl<'a> Evaluator<'a> {
             Some(true) if goes_on => Value::Never,
             _ => self.map_cases(left, &|case| match self.force(case) {
                 Value::Boolean if op != BinaryOp::NullishCoalescing => Value::Bool(!goes_on),
+                Value::String if goes_on => Value::Str(""),
                 content if stays(content) => case,
                 _ => Value::Never,
             }),

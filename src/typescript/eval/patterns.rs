@@ -76,6 +76,7 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
         is_new: bool,
     ) {
+        self.fails_on(value, scope.at(pattern.pos));
         let mut taken = Vec::new();
         for (key, inner) in pattern.entries {
             let key = self.expr(key, scope);

@@ -179,6 +179,16 @@ pub fn field<'a>(
         }));
     }
     match (model.key, name) {
+        ("order", "summary") if asked.inner.as_ref().is_some_and(|it| !it.fields.is_empty()) => {
+            let names = asked.inner.iter().flat_map(|it| it.fields.keys());
+            let total = |name: &&'a str| {
+                Prop::optional(
+                    name,
+                    ev.field(entities.order_summary(ev), name).unwrap_or(Value::UNKNOWN),
+                )
+            };
+            sure(ev.object(&names.map(total).collect::<Vec<_>>()))
+        }
         ("order", "summary") => sure(entities.order_summary(ev)),
         ("order_line_item", "quantity") => unsure(Value::Number),
         ("order_line_item", "raw_quantity") => unsure(ev.record(Value::Any)),

@@ -15,6 +15,7 @@ pub struct Column<'a> {
     pub is_nullable: bool,
     /// It is not stored, and is there only when asked for by name.
     pub is_computed: bool,
+    pub has_default: bool,
     /// The function of `model` that made it.
     pub builder: &'a str,
 }
@@ -71,6 +72,7 @@ impl<'a> Native<'a> for Column<'a> {
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, _: &Call<'a>) -> Option<Value<'a>> {
         Some(match method {
             "nullable" => ev.native(Column { is_nullable: true, ..*self }),
+            "default" => ev.native(Column { has_default: true, ..*self }),
             "computed" => ev.native(Column { is_computed: true, ..*self }),
             _ => Value::Native(self),
         })
@@ -121,7 +123,7 @@ pub fn models_in<'a>(ev: &Evaluator<'a>, models: Value<'a>) -> Vec<&'a Model<'a>
 }
 
 pub fn new_column<'a>(ev: &Evaluator<'a>, kind: ColumnKind<'a>, is_nullable: bool) -> Value<'a> {
-    ev.native(Column { kind, is_nullable, is_computed: false, builder: "" })
+    ev.native(Column { kind, is_nullable, is_computed: false, has_default: false, builder: "" })
 }
 
 fn column<'a>(ev: &Evaluator<'a>, builder: &'a str, call: &Call<'a>) -> Value<'a> {
@@ -144,7 +146,7 @@ fn column<'a>(ev: &Evaluator<'a>, builder: &'a str, call: &Call<'a>) -> Value<'a
         "hasOne" => relation(false, ev.is_set(options, "foreignKey")),
         _ => ColumnKind::Plain(Value::UNKNOWN),
     };
-    ev.native(Column { kind, is_nullable: false, is_computed: false, builder })
+    ev.native(Column { kind, is_nullable: false, is_computed: false, has_default: false, builder })
 }
 
 impl<'a> Model<'a> {
@@ -160,6 +162,17 @@ impl<'a> Model<'a> {
     /// The names of its columns and relations.
     pub fn names(&self, ev: &Evaluator<'a>) -> impl Iterator<Item = &'a str> {
         self.columns(ev).into_iter().map(|(name, _)| name)
+    }
+
+    /// Whether a new record must be given a value for it.
+    pub fn needs(&self, ev: &Evaluator<'a>, name: &str) -> bool {
+        self.column(ev, name).is_some_and(|it| {
+            let is_filled = it.is_nullable
+                || it.has_default
+                || it.is_computed
+                || matches!(it.builder, "id" | "autoincrement");
+            !is_filled && !matches!(it.kind, ColumnKind::Relation { .. })
+        })
     }
 
     pub fn is_foreign_key(&self, ev: &Evaluator<'a>, name: &str) -> bool {

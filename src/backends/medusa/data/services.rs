@@ -6,7 +6,7 @@ use super::injected::dependencies;
 use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
-use crate::backends::medusa::errors::{may_not_find, may_refuse_write};
+use crate::backends::medusa::errors::{may_not_find, may_refuse_write, may_throw};
 use crate::http::{Exchange, InputValue, is_writing_method};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Loc, Native, Presence, Prop, Props, Value};
@@ -91,7 +91,11 @@ impl<'a> Service<'a> {
                 );
                 if let Some(model) = model {
                     mark_absent(ev, model, record, given, verb == Verb::Create);
-                    self.observe_written(ev, model, call);
+                    self.observe_written(ev, model, call, verb == Verb::Create);
+                }
+                match verb {
+                    Verb::Create => check_created(ev, model, given, call.at),
+                    _ => may_refuse_write(ev, call.at),
                 }
                 ev.map_cases(given, &|case| match ev.plain(case) {
                     Value::List(_) => list(record),
@@ -112,7 +116,13 @@ impl<'a> Service<'a> {
     }
 
     /// What a request hands straight to `create` or `update` has the model's columns.
-    fn observe_written(&self, ev: &Evaluator<'a>, model: &'a Model<'a>, call: &Call<'a>) {
+    fn observe_written(
+        &self,
+        ev: &Evaluator<'a>,
+        model: &'a Model<'a>,
+        call: &Call<'a>,
+        is_new: bool,
+    ) {
         let row = model.row(ev);
         let columns = ev.lazy(move |ev| {
             let mut props = Props::of(row);
@@ -120,7 +130,9 @@ impl<'a> Service<'a> {
                 !matches!(prop.name, "id" | "created_at" | "updated_at" | "deleted_at")
                     && !prop.name.starts_with("raw_")
             });
-            props.iter_mut().for_each(|prop| prop.optional = true);
+            props
+                .iter_mut()
+                .for_each(|prop| prop.optional = !(is_new && model.needs(ev, prop.name)));
             props.finish(ev)
         });
         for given in call.args.iter().take(2) {
@@ -212,6 +224,23 @@ impl<'a> Native<'a> for CoreService<'a> {
             may_refuse_write(ev, call.at);
         }
         Some(found.map_or_else(|| ev.invoke(ev.force(declared), name, call), |it| ev.promise(it)))
+    }
+}
+
+/// A new record that lacks a column which needs a value is refused.
+fn check_created<'a>(
+    ev: &Evaluator<'a>,
+    model: Option<&'a Model<'a>>,
+    given: Value<'a>,
+    at: Loc<'a>,
+) {
+    may_throw(ev, "invalid_data", at);
+    let (Some(model), Value::Object(data)) = (model.filter(|_| ev.in_trial()), ev.force(given))
+    else {
+        return;
+    };
+    if data.props.iter().any(|it| it.value.is(Value::Undefined) && model.needs(ev, it.name)) {
+        ev.throw(Value::Error, at);
     }
 }
 
