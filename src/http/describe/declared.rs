@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 
 use super::mismatch::{JsonType, json_type};
+use crate::api::KEY;
 use crate::typescript::{Evaluator, Object, Prop, Props, Value};
 
 const MAX_DEPTH: usize = 12;
@@ -21,12 +22,14 @@ pub struct Merged<'a> {
 pub struct Merger<'e, 'a> {
     ev: &'e Evaluator<'a>,
     is_trusted: bool,
+    /// The project chose the type, and so vouches for the envelope of a reply that is out of sight.
+    is_own: bool,
     depth: usize,
 }
 
 impl<'e, 'a> Merger<'e, 'a> {
-    pub fn new(ev: &'e Evaluator<'a>) -> Self {
-        Merger { ev, is_trusted: true, depth: 0 }
+    pub fn new(ev: &'e Evaluator<'a>, is_own: bool) -> Self {
+        Merger { ev, is_trusted: true, is_own, depth: 0 }
     }
 
     pub fn merge(self, sent: Value<'a>, declared: Value<'a>) -> Merged<'a> {
@@ -37,7 +40,7 @@ impl<'e, 'a> Merger<'e, 'a> {
         let is_frameworks =
             matches!(ev.resolve(declared), Value::Named(it) if ev.is_frameworks(it));
         let inner =
-            Merger { ev, is_trusted: self.is_trusted && !is_frameworks, depth: self.depth + 1 };
+            Merger { is_trusted: self.is_trusted && !is_frameworks, depth: self.depth + 1, ..self };
         let mut cases = ev.cases(sent);
         // Where a value may be anything, that it may be missing is no news.
         if inner.is_trusted && cases.iter().any(|case| ev.plain(*case).is_open()) {
@@ -83,6 +86,17 @@ impl<'e, 'a> Merger<'e, 'a> {
         let kind = json_type(content);
         let alike = options.iter().copied().filter(|it| json_type(ev.plain(*it)) == kind);
         match content {
+            Value::Unknown(_) | Value::Any
+                if self.is_own
+                    && self.depth == 1
+                    && !self.is_trusted
+                    && let Value::Object(envelope) = ev.plain(declared)
+                    && ev.prop(envelope, KEY).is_none() =>
+            {
+                let mut props = Props::of(envelope);
+                props.iter_mut().for_each(|prop| prop.value = ev.loosened(prop.value));
+                Merged { value: props.finish(ev), agrees: false }
+            }
             Value::Unknown(_) | Value::Any => self.lent(declared),
             Value::Union(_) => self.merge(content, declared),
             Value::Undefined | Value::Null => {

@@ -9,7 +9,8 @@ use super::declared::Merger;
 use super::errors::{bare_message, message_body};
 use super::mismatch::Comparison;
 use crate::api::{
-    Component, Evidence, Kind, Method, Response, Schema, Security, Status, reopen_empty_lists,
+    Component, Evidence, Kind, Method, Origin, Response, Schema, Security, Status,
+    reopen_empty_lists,
 };
 use crate::diagnostic::Code;
 use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
@@ -159,8 +160,10 @@ impl<'a> Reader<'_, 'a> {
                 self.findings.warn(Code::ResponseMismatch, at, message, remedy);
             }
         }
-        let merged =
-            sent.iter().map(|(sent, _)| Merger::new(ev).merge(*sent, declared)).collect_vec();
+        let merged = sent
+            .iter()
+            .map(|(sent, _)| Merger::new(ev, route.origin != Origin::Core).merge(*sent, declared))
+            .collect_vec();
         if merged.iter().all(|it| it.agrees) {
             return (
                 self.promised(Role::Response, at, |it| it.schema(declared)),

@@ -62,7 +62,7 @@ impl<'a> Entities<'a> {
             match self.model_of_type(ev, named).filter(|_| ev.prop(object, "id").is_some()) {
                 Some(model) => {
                     let mut selection = Selection { reach: Reach::Module, ..Selection::default() };
-                    selection.add("id", "", named.name.ends_with("DTO"));
+                    selection.add("id", "", true);
                     ev.force(self.record(ev, Some(model), &selection))
                 }
                 None => {
