@@ -14,14 +14,15 @@ use crate::typescript::library::Space;
 use crate::typescript::syntax::{Expr, MUTATORS};
 use crate::typescript::value::*;
 
-/// A change below a name. Parsing every file of a project to find these would take far longer.
+/// What follows a name where something below it is changed. Parsing every file of a project to find
+/// these would take far longer.
 static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let (name, mutators) = (r"([A-Za-z_$][[:word:]$]*)", MUTATORS.join("|"));
-    let step = r"(?:!?\.[[:word:]$]+|\[[^\]\n]*\])";
-    let after = format!(r"{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\(");
-    let before = r"delete |\+\+|--|Object\.assign\(";
-    Regex::new(&format!("{name}(?:{after})|(?:{before}){name}")).expect("the pattern is valid")
+    let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]*\])", MUTATORS.join("|"));
+    let pattern = format!(r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\()");
+    Regex::new(&pattern).expect("the pattern is valid")
 });
+/// And what may stand before it instead.
+const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
 
 #[derive(Default)]
 pub struct SharedState<'a> {
@@ -111,8 +112,17 @@ fn changed_names(file: &str) -> Vec<(&str, String)> {
     let (imports, code) = text.split_at(
         [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
     );
-    let imported: FxHashSet<_> =
-        imports.split(|it: char| !(it.is_alphanumeric() || "_$".contains(it))).collect();
-    let names = CHANGE.captures_iter(code).filter_map(|it| Some(it.get(1).or(it.get(2))?.as_str()));
-    names.filter(|it| imported.contains(it)).unique().map(|it| (file, it.to_owned())).collect()
+    let is_in_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
+    let is_changed = |name: &&str| {
+        memchr::memmem::find_iter(code.as_bytes(), name).any(|at| {
+            let (before, after) = (&code[..at], &code[at + name.len()..]);
+            after.starts_with(['.', '[', '!', ','])
+                && !before.ends_with(|it| it == '.' || is_in_name(it))
+                && (CHANGERS.iter().any(|it| before.ends_with(it)) || CHANGE.is_match(after))
+        })
+    };
+    // Paths and `export … from` name nothing that the file can change.
+    let clauses = imports.split("import ").skip(1).filter_map(|it| it.split(" from ").next());
+    let names = clauses.flat_map(|it| it.split(|it| !is_in_name(it))).filter(|it| !it.is_empty());
+    names.filter(is_changed).map(|name| (file, name.to_owned())).collect()
 }
