@@ -4,6 +4,9 @@ use std::borrow::Cow;
 
 use crate::diagnostic::Place;
 
+/// The cookie of `express-session`.
+pub const SESSION_COOKIE: &str = "connect.sid";
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Security {
     /// Every one of these is needed, with or without a login.

@@ -161,13 +161,16 @@ impl Page<'_> {
 fn login(security: &api::Security) -> String {
     let who = security.login.as_ref().map_or("none".into(), |login| {
         let ways = login.schemes.iter().map(|scheme| match &scheme.carrier {
-            api::Carrier::Bearer => "bearer token",
-            api::Carrier::Cookie(_) => "session",
-            api::Carrier::Basic => "secret key",
-            api::Carrier::Header(name) => name,
+            api::Carrier::Bearer => "bearer token".to_owned(),
+            api::Carrier::Cookie(name) if name == api::SESSION_COOKIE => "session".to_owned(),
+            api::Carrier::Cookie(name) => format!("cookie {name}"),
+            api::Carrier::Basic => "secret key".to_owned(),
+            api::Carrier::Header(name) => format!("header {name}"),
         });
         let need = if login.required { "" } else { "optional, " };
-        format!("{need}{} by {}", login.actors.join(" or "), ways.format(" or "))
+        let actors = login.actors.join(" or ");
+        let whose = if actors.is_empty() { "the route's own," } else { &actors };
+        format!("{need}{whose} by {}", ways.format(" or "))
     });
     let keys =
         security.keys.iter().map(|key| format!("; needs the {}", key.name.replace('_', " ")));

@@ -33,7 +33,7 @@ impl Writer<'_> {
             .chain(operation.headers.iter().flat_map(|it| self.parameters(it, Location::Header)))
             .collect();
         let responses = operation.responses.iter().map(|(&status, it)| self.response(status, it));
-        let login = operation.security.login.as_ref();
+        let login = operation.security.login.as_ref().filter(|it| !it.actors.is_empty());
         let flag = |is_set: bool| is_set.then_some(Json::Bool(true));
         present([
             ("operationId", Some(naming::operation_id(method, &operation.path).into())),

@@ -32,6 +32,32 @@ fn without_a_store_only_two_tools_are_offered() {
 }
 
 #[test]
+fn a_login_of_the_routes_own_is_not_passed_off_as_medusas() {
+    let get = |security| json!({ "get": { "security": security } });
+    let key = |place, name| json!({ "type": "apiKey", "in": place, "name": name });
+    let document = json!({
+        "openapi": "3.1.0",
+        "paths": {
+            "/own": get(json!([{ "pass": [] }, { "token": [] }])),
+            "/either": get(json!([{ "pass": [] }, { "session": [] }])),
+        },
+        "components": { "securitySchemes": {
+            "pass": key("cookie", "pass"),
+            "token": key("header", "authorization"),
+            "session": key("cookie", "connect.sid"),
+        } },
+    });
+    let scratch = Scratch::store(&[]);
+    let mut session = serve(&scratch, document);
+    let own =
+        "its own login by cookie pass or header authorization, which this server does not hold";
+    for (path, access) in [("/own", own), ("/either", "login")] {
+        let text = describe(&mut session, json!({ "method": "get", "path": path }));
+        assert!(text.lines().any(|line| line == format!("access: {access}")), "{text}");
+    }
+}
+
+#[test]
 fn a_signature_has_all_that_the_request_needs() {
     let mut session = Session::start(&mut shop::server());
     let text = describe(&mut session, json!({ "method": "post", "path": "/admin/products" }));

@@ -35,6 +35,16 @@ fn each_part_comes_with_its_place() {
 }
 
 #[test]
+fn a_login_of_the_routes_own_names_its_credentials() {
+    let route = "export const GET = (req, res) =>
+        req.cookies.pass || req.headers.authorization ? res.json({}) : res.sendStatus(401)";
+    let store = Scratch::store(&[("src/api/vault/route.ts", route)]);
+    let text = store.run(["explain", "GET /vault", "--base", "none"]).exits(0).stdout;
+    let expected = "Login: the route's own, by cookie pass or header authorization\n";
+    assert!(text.contains(expected), "{text}");
+}
+
+#[test]
 fn an_unknown_operation_gets_the_nearest_ones() {
     shop()
         .run(["explain", "GET /store/brand", "--base", "none"])

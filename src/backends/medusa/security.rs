@@ -3,7 +3,7 @@
 use std::borrow::Cow::Borrowed;
 
 use super::release::Release;
-use crate::api::{Carrier, Login, Operation, Origin, Scheme, Security, Status};
+use crate::api::{Carrier, Login, Operation, Origin, SESSION_COOKIE, Scheme, Security, Status};
 use crate::diagnostic::Code;
 use crate::http::{Exchange, Findings};
 use crate::typescript::{Evaluator, Loc, Module};
@@ -14,7 +14,7 @@ pub static BEARER: Scheme = Scheme {
     description: "A token from an `/auth` route.",
 };
 pub static SESSION: Scheme = Scheme {
-    carrier: Carrier::Cookie(Borrowed("connect.sid")),
+    carrier: Carrier::Cookie(Borrowed(SESSION_COOKIE)),
     name: Borrowed("cookie_auth"),
     description: "The cookie that `POST /auth/session` sets.",
 };

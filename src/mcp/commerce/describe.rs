@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::part::{Part, look_up};
 use super::reference::Reference;
-use crate::api::{Evidence, Method};
+use crate::api::{Evidence, Method, SESSION_COOKIE};
 use crate::document::signature::{Detail, Writer, shorten};
 use crate::document::tree::{entries, items};
 use crate::document::{Document, Location, Operation, evidence, is_error, is_served};
@@ -203,11 +203,28 @@ fn label(media_type: &str) -> String {
     if media_type == "application/json" { String::new() } else { format!("{media_type}, ") }
 }
 
+/// The cookies or headers that let a caller in, where none of Medusa's logins does.
+fn own_credentials(operation: Operation) -> Option<String> {
+    let own = |scheme: &Value| {
+        let (place, name) = (scheme["in"].as_str()?, scheme["name"].as_str()?);
+        (![PUBLISHABLE_KEY_HEADER, SESSION_COOKIE].contains(&name))
+            .then(|| format!("{place} {name}"))
+    };
+    let ways = operation.ways_in().map(|way| way.into_iter().find_map(own));
+    Some(ways.collect::<Option<Vec<_>>>()?.join(" or "))
+}
+
 fn access(operation: Operation) -> String {
     let needs_key =
         operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
     let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");
-    let login = if actors.is_empty() { "login".to_owned() } else { format!("login as {actors}") };
+    let login = match own_credentials(operation) {
+        Some(credentials) => {
+            format!("its own login by {credentials}, which this server does not hold")
+        }
+        None if actors.is_empty() => "login".to_owned(),
+        None => format!("login as {actors}"),
+    };
     match (needs_key, needs_login(operation)) {
         (true, true) => format!("publishable key and {login}"),
         (true, false) => "publishable key".into(),
