@@ -294,10 +294,11 @@ impl<'a> Tracked<'a> for InputValue<'a> {
         match observation {
             Observation::Present => input.is_tested.set(true),
             Observation::TypeTested => input.is_type_tested.set(true),
-            Observation::Compared(constant) if input.compared.len() <= MAX_CONSTANTS => {
-                if !input.compared.iter().any(|it| it.is(constant)) {
-                    input.compared.push(constant);
-                }
+            Observation::Compared(constant)
+                if input.compared.len() <= MAX_CONSTANTS
+                    && !input.compared.iter().any(|it| it.is(constant)) =>
+            {
+                input.compared.push(constant);
             }
             Observation::Typed(ty, _) => {
                 if let Some(slot) = input.is_typed.filter(|_| input.types.is_empty()) {

@@ -203,7 +203,7 @@ fn label(media_type: &str) -> String {
     if media_type == "application/json" { String::new() } else { format!("{media_type}, ") }
 }
 
-/// The cookies or headers that let a caller in, where none of Medusa's logins does.
+/// The cookies or headers, other than Medusa's, of which every way in needs one.
 fn own_credentials(operation: Operation) -> Option<String> {
     let own = |scheme: &Value| {
         let (place, name) = (scheme["in"].as_str()?, scheme["name"].as_str()?);
@@ -211,19 +211,20 @@ fn own_credentials(operation: Operation) -> Option<String> {
             .then(|| format!("{place} {name}"))
     };
     let ways = operation.ways_in().map(|way| way.into_iter().find_map(own));
-    Some(ways.collect::<Option<Vec<_>>>()?.join(" or "))
+    Some(ways.collect::<Option<Vec<_>>>()?.iter().unique().join(" or "))
 }
 
 fn access(operation: Operation) -> String {
     let needs_key =
         operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
     let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");
-    let login = match own_credentials(operation) {
-        Some(credentials) => {
-            format!("its own login by {credentials}, which this server does not hold")
+    let login = match (own_credentials(operation), actors.is_empty()) {
+        (None, true) => "login".to_owned(),
+        (None, false) => format!("login as {actors}"),
+        (Some(own), true) => format!("its own login by {own}, which this server does not hold"),
+        (Some(own), false) => {
+            format!("login as {actors} and {own}, which this server does not hold")
         }
-        None if actors.is_empty() => "login".to_owned(),
-        None => format!("login as {actors}"),
     };
     match (needs_key, needs_login(operation)) {
         (true, true) => format!("publishable key and {login}"),
