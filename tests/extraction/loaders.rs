@@ -12,6 +12,8 @@ use crate::support::document::{Document, list};
 use crate::support::{PACKAGE_JSON, Scratch, medusa_modules, node_modules, repository};
 
 const PLUGIN: &str = "@rokmohar/medusa-plugin-meilisearch";
+/// Its middleware verifies a reset token by itself, and the judge sees only `authenticate`.
+const OWN_LOGIN: &str = "POST /auth/{actor_type}/{auth_provider}/update";
 
 #[test]
 fn core_agrees() {
@@ -58,7 +60,8 @@ fn compare(project: &Path, origin: &str) -> usize {
     let (mut compared, mut faults) = (0, Vec::new());
     for (name, operation) in &operations {
         let our_operation = our_operations[name];
-        assert_eq!(ours.needs_login(our_operation), medusas.needs_login(operation), "{name}");
+        let needs_login = medusas.needs_login(operation) || *name == OWN_LOGIN;
+        assert_eq!(ours.needs_login(our_operation), needs_login, "{name}");
         if our_operation["x-origin"] != origin {
             continue;
         }

@@ -65,8 +65,11 @@ fn agrees_with(zod: &Path, is_v4: bool) {
             let Some(verdicts) = verdicts else { continue };
             let body = &document.0["paths"][format!("/t{index}")]["post"]["requestBody"];
             // A schema that takes anything is not written.
-            let schema =
-                body.pointer("/content/application~1json/schema").unwrap_or(&Value::Bool(true));
+            // A bare string is sent as text, since Express refuses it as JSON.
+            let schema = body
+                .pointer("/content/application~1json/schema")
+                .or_else(|| body.pointer("/content/text~1plain/schema"))
+                .unwrap_or(&Value::Bool(true));
             let validator = document.validator(schema);
             let wrong = trial.values.iter().zip(&verdicts).find(|&(value, &takes)| {
                 validator.is_valid(value) != takes && (takes || !trial.is_lossy)
