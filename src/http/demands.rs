@@ -77,14 +77,14 @@ pub fn find<'a>(
 
     let compared =
         those(&|it| it.parent.is_some() && (1..=MAX_CONSTANTS).contains(&it.compared.len()));
-    for subject in trials.vital(Change::Strange(Stranger::Value), &compared) {
+    for subject in trials.refusing(Stranger::Value, &compared) {
         if let Subject::Input(input) = subject {
             input.is_enum.set(true);
         }
     }
-    // A test of a type, where the other branch goes on, shows nothing.
+    // A test for a type or a constant, where the other branch goes on, shows nothing.
     let tested = those(&|it| it.part == Part::Body && it.is_type_tested.get());
-    let demanded = trials.vital(Change::Strange(Stranger::Type), &tested);
+    let demanded = trials.refusing(Stranger::Type, &tested);
     for input in inputs.iter().filter(|it| it.part == Part::Body && it.is_type_tested.get()) {
         if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
             input.used_as.retain(|_| false);
@@ -141,6 +141,13 @@ impl<'a> Trials<'_, 'a> {
                 [self.vital(change, first), self.vital(change, second)].concat()
             }
         }
+    }
+
+    /// Those that must be no stranger of this kind, and not merely falsy.
+    fn refusing(&self, stranger: Stranger, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
+        let mut vital = self.vital(Change::Strange(stranger), subjects);
+        vital.retain(|it| self.may_succeed(Change::Strange(Stranger::Truthy), &[*it]));
+        vital
     }
 
     /// Of the ways to log in that a request cannot do without, those that let it in.

@@ -100,6 +100,8 @@ pub trait Tracked<'a> {
 /// A value in a trial, which is there but is nothing that the code tests for.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Stranger {
+    /// It is only truthy.
+    Truthy,
     /// It equals no constant.
     Value,
     /// Nor is it of any type.

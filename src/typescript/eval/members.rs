@@ -6,6 +6,9 @@ use crate::typescript::library::Space;
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
 
+/// A key that is one of more constants is taken for any key.
+const MAX_KEY_CHOICES: usize = 8;
+
 impl<'a> Evaluator<'a> {
     pub fn member(&self, object: Value<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
         self.index(object, Value::Str(name), false, at)
@@ -211,11 +214,23 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) {
         self.request.facts.borrow_mut().iter_mut().for_each(|fact| fact.value = Value::UNKNOWN);
-        let key = self.key_text(self.expr(&member.key, scope));
+        let given = self.expr(&member.key, scope);
+        let key = self.key_text(given);
+        let choices = || {
+            self.cases(given).into_iter().map(|it| self.key_text(it)).collect::<Option<Vec<_>>>()
+        };
         let target = self.change_object(&member.object, scope, &|object| {
             let mut props = Props::of(object);
             match key {
                 Some(name) => props.set(Prop::new(name, value)),
+                None if let Some(names) = choices().filter(|it| it.len() <= MAX_KEY_CHOICES) => {
+                    for name in names {
+                        let old = self.prop(object, name).copied();
+                        let old = old
+                            .unwrap_or_else(|| self.or_among(Prop::new(name, value), object.rest));
+                        props.set(Prop { value: self.union([old.value, value]), ..old });
+                    }
+                }
                 None => {
                     for prop in props.iter_mut().filter(|_| self.in_handler()) {
                         prop.value = self.union([prop.value, value]);

@@ -126,6 +126,7 @@ impl<'a> Evaluator<'a> {
                     Expr::Member(Member { object, key: Expr::Str("includes" | "has"), .. }),
                     [Argument { value, .. }],
                 ) if holds && is_reference(value) && self.holds_only_texts(object, scope) => {
+                    self.note_type_test(value, scope);
                     self.narrow(value, scope, Some(Value::String), &|case| !case.is_nullish())
                 }
                 (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
@@ -214,6 +215,7 @@ impl<'a> Evaluator<'a> {
             (_, Expr::Num(0.0)) if !equal => self.assume_filled(left, scope),
             (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
                 let kind = self.expr(right, scope).widened();
+                self.note_type_test(left, scope);
                 self.narrow(left, scope, Some(kind), &|case| !case.is_nullish());
             }
             _ => {}

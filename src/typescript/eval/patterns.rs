@@ -81,7 +81,23 @@ impl<'a> Evaluator<'a> {
         for (key, inner) in pattern.entries {
             let key = self.expr(key, scope);
             taken.extend(pattern.rest.and_then(|_| self.key_text(key)));
-            self.unpack(inner, self.index(value, key, false, scope.at(pattern.pos)), scope, is_new);
+            let member = self.index(value, key, false, scope.at(pattern.pos));
+            match inner {
+                // The default is for the code's own object, and says nothing of where its value came from.
+                Pattern::Default((inner, default))
+                    if member.is_tracked()
+                        && self.key_text(key).is_some_and(|it| self.field(value, it).is_some()) =>
+                {
+                    self.observe(member, Observation::Present);
+                    self.unpack(
+                        inner,
+                        self.union([self.defined(member), self.expr(default, scope)]),
+                        scope,
+                        is_new,
+                    );
+                }
+                _ => self.unpack(inner, member, scope, is_new),
+            }
         }
         if let Some(rest) = &pattern.rest {
             let mut props = Props::literal();
