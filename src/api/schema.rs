@@ -82,6 +82,8 @@ pub struct ObjectShape {
     pub keys: Schema,
     /// It is a record of an entity, and gives way to the entity's component once all are known.
     pub entity: Option<EntityUse>,
+    /// Code has given it keys that are not listed.
+    pub has_unlisted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

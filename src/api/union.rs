@@ -78,11 +78,6 @@ fn are_alike(a: &Schema, b: &Schema) -> bool {
     let within = |a: &ObjectShape, b: &ObjectShape| {
         a.properties.iter().all(|mine| b.properties.iter().any(|theirs| theirs.name == mine.name))
     };
-    // A null that only one has says nothing of what the other may hold under that key.
-    let adds_null = |a: &ObjectShape, b: &ObjectShape| {
-        let mut nulls = a.properties.iter().filter(|it| it.schema.kind == Kind::Null);
-        nulls.any(|mine| b.properties.iter().all(|theirs| theirs.name != mine.name))
-    };
     match (&a.kind, &b.kind) {
         (Kind::Array(a), Kind::Array(b)) => a.prefix.is_empty() && b.prefix.is_empty(),
         (Kind::Object(a), Kind::Object(b)) if a.entity.is_some() || b.entity.is_some() => {
@@ -90,17 +85,10 @@ fn are_alike(a: &Schema, b: &Schema) -> bool {
         }
         (Kind::Object(a), Kind::Object(b)) => {
             a.properties.len().max(b.properties.len()) <= 4 * MAX_COMPARED
-                && match a.additional.is_open() && b.additional.is_open() {
-                    true => {
-                        (within(a, b) && !adds_null(b, a)) || (within(b, a) && !adds_null(a, b))
-                    }
-                    // A key that only one lists may be among the other's unlisted ones.
-                    false => {
-                        within(a, b)
-                            && within(b, a)
-                            && a.additional.is_open() == b.additional.is_open()
-                    }
-                }
+                && (within(a, b) || within(b, a))
+                // A key that only one lists may be among the other's unlisted ones.
+                && (!a.has_unlisted || within(b, a))
+                && (!b.has_unlisted || within(a, b))
         }
         _ => false,
     }
@@ -130,6 +118,7 @@ fn merge(into: &mut Schema, other: Schema) {
             }
             theirs.properties.iter_mut().for_each(|property| property.required = false);
             mine.properties.extend(theirs.properties);
+            mine.has_unlisted |= theirs.has_unlisted;
             either(&mut mine.additional, theirs.additional);
             either(&mut mine.keys, theirs.keys);
         }

@@ -176,7 +176,13 @@ fn record_input<'a>(
     let is_limited =
         matches!(&keys.kind, api::Kind::String(rules) if **rules != StringRules::default());
     let keys = if is_limited && !loose && !keys.coerced { keys } else { Schema::default() };
-    api::Kind::Object(Box::new(ObjectShape { properties, additional, keys, entity: None })).into()
+    api::Kind::Object(Box::new(ObjectShape {
+        properties,
+        additional,
+        keys,
+        ..ObjectShape::default()
+    }))
+    .into()
 }
 
 fn object_input<'a>(

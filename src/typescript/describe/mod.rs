@@ -288,6 +288,7 @@ impl<'e, 'a> Describer<'e, 'a> {
             properties,
             additional,
             entity,
+            has_unlisted: object.rest.is_some() && self.role == Role::Inferred,
             ..ObjectShape::default()
         }))
         .into()

@@ -199,11 +199,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A prop that may be missing, or be among an object's other keys. As in a spread, an unknown
-    /// value there is taken to be of the prop's type.
+    /// A prop that may be missing, or be among an object's other keys.
     pub(super) fn or_among(&self, prop: Prop<'a>, rest: Option<Value<'a>>) -> Prop<'a> {
-        let other =
-            rest.filter(|it| (prop.value.is_nullish() || !it.is_open()) && !it.is_tracked());
+        let other = rest.filter(|it| !it.is_tracked());
         Prop { optional: true, value: self.union([prop.value].into_iter().chain(other)), ..prop }
     }
 
