@@ -39,6 +39,8 @@ pub struct Input<'a> {
     pub at: Cell<Loc<'a>>,
     /// Some test asks whether it is there.
     pub is_tested: Cell<bool>,
+    /// Something stands in where it is missing or null.
+    pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
     pub is_type_tested: Cell<bool>,
     /// The constants that it is compared with.
@@ -95,6 +97,7 @@ impl<'a> Input<'a> {
             at: Cell::new(at),
             is_tested: Cell::default(),
             is_read: Cell::default(),
+            has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
             compared: Log::new(ev),
             is_needed: Cell::new(parent.is_none()),
@@ -307,7 +310,10 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                 add(&input.types, ty);
             }
             Observation::UsedAs(kind) => add(&input.used_as, kind),
-            Observation::Fallback(_) if input.part == Part::Body => input.is_tested.set(true),
+            Observation::Fallback(_) if input.part == Part::Body => {
+                input.is_tested.set(true);
+                input.has_fallback.set(true);
+            }
             Observation::Default(value) | Observation::Fallback(value) => {
                 add(&input.defaults, value)
             }

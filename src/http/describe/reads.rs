@@ -210,12 +210,9 @@ impl<'e, 'a> Reads<'e, 'a> {
         let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
         // Others' payloads, such as a webhook's, hold null where they have nothing.
         let is_inner = !is_at_top || matches!(schema.kind, Kind::Object(_));
-        if part == Part::Body
-            && is_inner
-            && !member.is_needed.get()
-            && member.ty(self.ev).is_none()
-            && !schema.is_open()
-        {
+        let takes_null = (is_inner && member.ty(self.ev).is_none())
+            || (member.has_fallback.get() && prop.is_none());
+        if part == Part::Body && takes_null && !member.is_needed.get() && !schema.is_open() {
             schema = Schema::any_of(vec![schema, Kind::Null.into()]);
         }
         schema.description = typed.and_then(|it| it.schema.description).or(schema.description);

@@ -14,6 +14,7 @@ pub struct Response<'a> {
     exchange: &'a Exchange<'a>,
     status: &'a Slot<'a>,
     media_type: &'a Slot<'a>,
+    is_sent: &'a Slot<'a>,
     /// Whether each of `SHOWN_HEADERS` is set.
     headers: [&'a Slot<'a>; 2],
     /// What code has put in place of each of `SENDERS`.
@@ -24,7 +25,7 @@ tid!(Response<'a>);
 impl<'a> Native<'a> for Response<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         match name {
-            "headersSent" | "writableEnded" => Some(Value::Boolean),
+            "headersSent" | "writableEnded" => Some(self.is_sent.get()),
             "statusCode" => Some(Value::Number),
             _ => {
                 let own = ev.native(Method(self, name));
@@ -140,6 +141,8 @@ impl<'a> Response<'a> {
             exchange,
             status,
             media_type,
+            // A timer or a listener may have answered already.
+            is_sent: ev.path_slot(Value::Boolean),
             headers: SHOWN_HEADERS.map(|_| ev.path_slot(Value::Bool(false))),
             replaced: SENDERS.map(|_| ev.path_slot(Value::Undefined)),
         }
@@ -195,6 +198,7 @@ impl<'a> Response<'a> {
 
     /// Code that goes on after a reply, or a `catch` behind it, starts afresh.
     fn reset(&self, ev: &Evaluator<'a>) {
+        ev.write(self.is_sent, Value::Bool(true));
         ev.write(self.status, Value::Num(200.0));
         ev.write(self.media_type, Value::Undefined);
         self.headers.iter().for_each(|slot| ev.write(slot, Value::Bool(false)));

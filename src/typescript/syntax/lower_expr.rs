@@ -40,7 +40,13 @@ impl<'a> Lowering<'a> {
                 ast::OptChainBase::Member(member) => self.member(member, true),
                 ast::OptChainBase::Call(call) => {
                     let callee = self.expr(&call.callee);
-                    self.call(callee, &call.args, &call.type_args, false, call.span)
+                    let call = self.call(callee, &call.args, &call.type_args, false, call.span);
+                    match chain.optional {
+                        true => {
+                            Expr::Conditional(self.alloc([Expr::Opaque, call, Expr::Undefined]))
+                        }
+                        false => call,
+                    }
                 }
             },
             ast::Expr::Call(call) => self.plain_call(call),

@@ -62,6 +62,11 @@ impl<'a> Native<'a> for Service<'a> {
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        // Each generated method names a model. A bare verb is a habit from Medusa 1, and is not there.
+        if split(name).is_some_and(|(_, noun)| noun.is_empty()) && ev.in_handler() {
+            ev.throw(Value::Error, call.at);
+            return Some(Value::Never);
+        }
         self.generated_method(ev, name, call).map(|result| ev.promise(result))
     }
 }
