@@ -102,6 +102,8 @@ impl Api {
         });
         for ((id, name), mut schemas) in added.into_iter().filter(|(_, all)| !all.is_empty()) {
             let description = schemas.iter_mut().filter_map(|it| it.description.take()).min();
+            // The order of the routes must not show in that of an enum.
+            schemas.sort_by_cached_key(|it| format!("{it:?}"));
             let schema = Schema { description, ..Schema::merged(schemas) };
             entities.entry(id).or_default().push(Property { name, required: false, schema });
         }

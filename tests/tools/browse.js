@@ -10,6 +10,9 @@ const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"
 const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] })
 const page = await browser.newPage({ offline: true, viewport: { width: 1360, height: 860 } })
 
+// The renderer indexes all of core before it searches, which takes long on a busy machine.
+page.setDefaultTimeout(180_000)
+
 const seen = { requests: [], errors: [] }
 page.on("request", (request) => /^(file|data|blob):/.test(request.url()) || seen.requests.push(request.url()))
 page.on("pageerror", (error) => seen.errors.push(error.message))

@@ -91,7 +91,7 @@ impl<'e, 'a> Merger<'e, 'a> {
                     && self.depth == 1
                     && !self.is_trusted
                     && let Value::Object(envelope) = ev.plain(declared)
-                    && ev.prop(envelope, KEY).is_none() =>
+                    && self.is_envelope(envelope) =>
             {
                 let mut props = Props::of(envelope);
                 props.iter_mut().for_each(|prop| prop.value = ev.loosened(prop.value));
@@ -137,6 +137,13 @@ impl<'e, 'a> Merger<'e, 'a> {
             _ if self.is_trusted => self.lent(declared),
             _ => as_sent(false),
         }
+    }
+
+    /// It holds records, and is none itself.
+    fn is_envelope(self, shape: &'a Object<'a>) -> bool {
+        let is_content =
+            |it: &Prop<'a>| matches!(self.ev.plain(it.value), Value::List(_) | Value::Object(_));
+        self.ev.prop(shape, KEY).is_none() && shape.props.iter().any(is_content)
     }
 
     fn list(self, sent: Value<'a>, element: Value<'a>) -> Merged<'a> {
