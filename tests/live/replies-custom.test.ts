@@ -56,9 +56,9 @@ test("no reply of a custom operation breaks its schema", async (context) => {
   const { review } = await check(customer.call, "POST /store/reviews", 200, [], { body })
   await check(admin, "POST /admin/reviews/status", 200, [], { body: { ids: [review.id], status: "approved" } })
   await check(admin, "POST /admin/reviews/{id}/replies", 201, [review.id], { body: { content: "Thank you" } })
-  // Medusa answers an uncaught zod error with a 500, so the document must promise no 400.
+  // Medusa answers an uncaught zod error with a 500, so no validator stands behind the 400 of its write.
   assert.equal((await admin("POST", `/admin/reviews/${review.id}/replies`, { body: {} })).status, 500)
-  assert.equal(operation("POST /admin/reviews/{id}/replies").node.responses[400], undefined)
+  assert.equal(operation("POST /admin/reviews/{id}/replies").node.responses[400]["x-evidence"], "inferred")
   await check(admin, "GET /admin/reviews", 200, ["?status=approved&limit=5"])
   await check(admin, "GET /admin/reviews/{id}", 200, [review.id])
   await check(admin, "GET /admin/reviews/export", 200)

@@ -221,7 +221,7 @@ impl<'a> Native<'a> for CoreService<'a> {
         let found = generated.or_else(|| {
             ((key, name) == ("order", "previewOrderChange")).then(|| order_preview(ev, entities))?
         });
-        if found.is_none() && name.starts_with("retrieve") {
+        if (found.is_none() && name.starts_with("retrieve")) || name.starts_with("preview") {
             may_not_find(ev, call.at);
         } else if found.is_none()
             && (is_writing_method(name) || (key, name) == ("workflows", "run"))
