@@ -17,7 +17,7 @@ use crate::typescript::value::*;
 /// What follows a name where something below it is changed. Parsing every file of a project to find
 /// these would take far longer.
 static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]*\])", MUTATORS.join("|"));
+    let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]+\])", MUTATORS.join("|"));
     let pattern = format!(r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\()");
     Regex::new(&pattern).expect("the pattern is valid")
 });
