@@ -234,7 +234,9 @@ impl<'a> Evaluator<'a> {
         let running = self.running_calls(closure, body, is_for_data);
         let counts = is_callback
             && call.args.iter().all(|arg| matches!(arg, Value::Num(_) | Value::Undefined));
-        let is_summarised = self.in_handler() && !(counts && running.len() < RECURSION_BY_COUNT);
+        // At the top level too, a walk over unknown data would double at each level.
+        let is_summarised = (self.in_handler() || self.is_repeated())
+            && !(counts && running.len() < RECURSION_BY_COUNT);
         let is_too_costly = match is_callback {
             true => self.is_too_costly_for_callback(),
             false => self.is_too_costly(),

@@ -21,6 +21,8 @@ pub struct Paths<'a> {
     epoch: Cell<u32>,
     /// The current path has returned, thrown or jumped.
     ended: Cell<bool>,
+    /// The current code runs any number of times.
+    is_repeated: Cell<bool>,
     targets: RefCell<Vec<Target<'a>>>,
     /// The `finally` blocks around the current code, each with the number of targets outside it.
     finally_blocks: RefCell<Vec<(usize, Finally<'a>)>>,
@@ -223,6 +225,7 @@ impl<'a> Evaluator<'a> {
 
     /// Runs what happens any number of times.
     pub fn repeatedly(&self, mut work: impl FnMut() -> Value<'a>) -> Value<'a> {
+        let was_repeated = self.paths.is_repeated.replace(true);
         let mut result = Value::Never;
         let (start, mut has_given_up) = (self.budget.own_steps.get(), false);
         for round in 1.. {
@@ -249,7 +252,12 @@ impl<'a> Evaluator<'a> {
                 break;
             }
         }
+        self.paths.is_repeated.set(was_repeated);
         result
+    }
+
+    pub(super) fn is_repeated(&self) -> bool {
+        self.paths.is_repeated.get()
     }
 
     pub(super) fn catching(&self, jump: Jump, work: impl FnOnce()) -> Target<'a> {
@@ -352,15 +360,16 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `work` on a path of its own, whose writes stay and whose jumps lead nowhere.
     pub(super) fn on_own_path<T>(&self, work: impl FnOnce() -> T) -> T {
-        let Paths { trail, ended, targets, finally_blocks, .. } = &self.paths;
+        let Paths { trail, ended, targets, finally_blocks, is_repeated, .. } = &self.paths;
         let length = trail.borrow().len();
-        let saved = (ended.take(), targets.take(), finally_blocks.take());
+        let saved = (ended.take(), targets.take(), finally_blocks.take(), is_repeated.take());
         self.tick();
         let result = work();
         trail.borrow_mut().truncate(length);
         ended.set(saved.0);
         targets.replace(saved.1);
         finally_blocks.replace(saved.2);
+        is_repeated.set(saved.3);
         result
     }
 }
