@@ -66,7 +66,7 @@ fn a_cached_renderer_that_was_changed_is_not_used() {
 fn chromium_finds_a_custom_route_with_no_network() {
     let store = documented_shop("package");
     let run =
-        Run::of(script("browse.js").arg(store.path(PAGE)).args(["bell", "Ring the bell"])).exits(0);
+        Run::of(script("browse.js").arg(store.path(PAGE)).args(["Ring the bell"; 2])).exits(0);
     let seen: Value = serde_json::from_str(&run.stdout).unwrap();
     let text = seen["text"].as_str().unwrap();
     assert!(text.contains(&format!("{HOSTILE} See a<b>.")), "{text}");

@@ -11,7 +11,7 @@ const browser = await chromium.launch({ executablePath, args: ["--disable-quic"]
 const page = await browser.newPage({ offline: true, viewport: { width: 1360, height: 860 } })
 
 // The renderer indexes all of core before it searches, which takes long on a busy machine.
-page.setDefaultTimeout(180_000)
+page.setDefaultTimeout(90_000)
 
 const seen = { requests: [], errors: [] }
 page.on("request", (request) => /^(file|data|blob):/.test(request.url()) || seen.requests.push(request.url()))
