@@ -50,7 +50,7 @@ pub trait Backend<'a> {
     fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a>;
 
     /// Whether it answers an error with 401 or 403.
-    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool;
+    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool;
 
     /// Whether an error is one that the framework's own services are taken to throw.
     fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool;

@@ -191,9 +191,7 @@ impl<'a> Exchange<'a> {
 
     /// Whether all that has been put on the request is known.
     pub fn is_fully_seen(&self) -> bool {
-        self.phase.get() == Phase::Handler
-            && !self.may_be_extended.get()
-            && self.validations(Part::Query).is_empty()
+        self.phase.get() == Phase::Handler && !self.may_be_extended.get()
     }
 
     pub fn may_succeed(&self) -> bool {
@@ -234,7 +232,7 @@ impl<'a> Exchange<'a> {
     pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {
         let is_refusal = |reply: Reply<'a>| matches!(ev.number(reply.status), Some(401.0 | 403.0));
         self.replies.iter().any(is_refusal)
-            || self.errors.iter().any(|(error, _)| self.backend.is_refusal(ev, error))
+            || self.errors.iter().any(|(error, at)| self.backend.is_refusal(ev, error, at))
     }
 
     pub(super) fn has_gone_on(&self) -> bool {

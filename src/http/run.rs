@@ -8,7 +8,9 @@ use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
 use crate::diagnostic::Code;
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
-use crate::typescript::{Evaluator, GapKind, Loc, Observation, Presence, Prop, Props, Value};
+use crate::typescript::{
+    Evaluator, GapKind, Loc, Observation, Presence, Prop, Props, Value, address,
+};
 
 struct Run<'r, 'a> {
     ev: &'r Evaluator<'a>,
@@ -84,15 +86,20 @@ impl<'r, 'a> Run<'r, 'a> {
         let errors = errors
             .into_iter()
             .flat_map(|(error, at)| ev.cases(error).into_iter().map(move |it| (it, at)));
-        for (error, at) in errors.unique_by(|(error, _)| ev.outline(*error)).collect_vec() {
+        let outline = |error: Value<'a>| match ev.force(error) {
+            Value::Object(fields) => fields.props.iter().map(|it| ev.outline(it.value)).collect(),
+            Value::Instance(instance) => vec![address(instance) as u64],
+            other => vec![ev.outline(other)],
+        };
+        for (error, at) in errors.unique_by(|(error, _)| outline(*error)).collect_vec() {
             let [request, response, next] = node::arguments(ev, exchange);
             self.as_request(|| _ = ev.apply(handler, &[error, request, response, next], at));
         }
     }
 
-    /// False where one of them surely ends the request.
+    /// False where one of them surely ends a trial.
     fn middlewares(&self) -> bool {
-        let (exchange, mut goes_on) = (self.exchange, true);
+        let exchange = self.exchange;
         for group in &self.route.middlewares {
             exchange.mounted.set(group.mounted);
             for item in self.ev.iterate(group.list) {
@@ -102,13 +109,20 @@ impl<'r, 'a> Run<'r, 'a> {
                 let before = signs();
                 self.middleware(item.value, is_sure, group.at);
                 let is_own = matches!(self.ev.force(item.value), Value::Function(_));
-                goes_on &= !(is_sure && is_own && signs() > before && !exchange.has_gone_on());
+                if exchange.trial.is_some()
+                    && is_sure
+                    && is_own
+                    && signs() > before
+                    && !exchange.has_gone_on()
+                {
+                    return false;
+                }
                 for (guard, is_passed) in exchange.take_guards(self.ev) {
                     self.pass(guard, is_passed && is_sure);
                 }
             }
         }
-        goes_on
+        true
     }
 
     fn middleware(&self, middleware: Value<'a>, is_sure: bool, at: Loc<'a>) {
@@ -208,9 +222,12 @@ impl<'r, 'a> Run<'r, 'a> {
         self.exchange.may_refuse.set(false);
         ev.apply(handler.value, &self.arguments, handler.at);
         let is_own = |&(error, _): &(Value<'a>, Loc)| !self.exchange.backend.is_assumed(ev, error);
-        self.exchange.may_refuse.update(|may| may || ev.uncaught()[earlier..].iter().any(is_own));
-        if ev.is_exhausted() && !(self.exchange.trial.is_some() && self.exchange.may_succeed.get())
-        {
+        let thrown = ev.uncaught()[earlier..].to_vec();
+        self.exchange.may_refuse.update(|may| may || thrown.iter().any(is_own));
+        if self.exchange.trial.is_some() && self.exchange.may_succeed.get() {
+            return;
+        }
+        if ev.is_exhausted() {
             ev.start_task();
             self.findings.unknown(
                 Code::Unresolved,

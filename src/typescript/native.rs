@@ -56,7 +56,9 @@ pub trait Data<'a> {
     fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a>;
 
     /// The value as a union, where a test can tell its cases apart.
-    fn cases(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>>;
+    fn cases(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        None
+    }
 
     fn truth(&self) -> Option<bool> {
         None

@@ -329,6 +329,11 @@ impl<'a> Value<'a> {
         matches!(self, Value::Undefined | Value::Null)
     }
 
+    /// JSON writes it as `null`.
+    pub fn is_non_finite(self) -> bool {
+        matches!(self, Value::Num(number) if !number.is_finite())
+    }
+
     pub fn is_open(self) -> bool {
         matches!(self, Value::Unknown(_) | Value::Any)
     }
@@ -346,6 +351,7 @@ impl<'a> Value<'a> {
     pub fn widened(self) -> Value<'a> {
         match self.constant() {
             Some(Value::Bool(_)) => Value::Boolean,
+            Some(Value::Num(_)) if self.is_non_finite() => self,
             Some(Value::Num(_)) => Value::Number,
             Some(_) => Value::String,
             None => self,

@@ -2,11 +2,16 @@
 
 use better_any::tid;
 
-use super::Medusa;
 use super::data::{Query, core_service};
+use super::{Medusa, is_medusas};
 use crate::http::{Exchange, Phase};
 use crate::libraries::sql::{Connection, Driver};
-use crate::typescript::{Call, Evaluator, Native, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Value};
+
+/// The request, unless one of core's middlewares runs: what those load reaches no reply.
+pub fn request_with_data<'a>(ev: &Evaluator<'a>, at: Loc<'a>) -> Option<&'a Exchange<'a>> {
+    Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler || !is_medusas(at.source))
+}
 
 pub struct Container<'a>(pub &'a Medusa<'a>);
 tid!(Container<'a>);
@@ -16,22 +21,38 @@ impl<'a> Native<'a> for Container<'a> {
         match name {
             "resolve" => Some(self.resolve(ev, call).unwrap_or(Value::UNKNOWN)),
             "createScope" => Some(Value::Native(self)),
-            _ => None,
+            _ => {
+                ev.observe(ev.context()?, Observation::Escaped(call.at));
+                None
+            }
         }
     }
 }
 
 impl<'a> Container<'a> {
     fn resolve(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Option<Value<'a>> {
-        Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler)?;
+        let exchange = request_with_data(ev, call.at)?;
         let entities = &self.0.entities;
         let by_key = |key| match key {
             "query" | "remoteQuery" => Some(ev.native(Query(&self.0.entities))),
             "__pg_connection__" => Some(Connection::value(ev, Driver::Knex, Some(entities))),
             // These are asked for all the time, and give nothing that reaches a reply.
-            "logger" | "link" | "remoteLink" => Some(Value::UNKNOWN),
+            "link" | "remoteLink" => Some(Value::UNKNOWN),
+            "logger" => Some(Value::Global("console")),
             _ => entities.modules.own_service(ev, key).or_else(|| core_service(ev, entities, key)),
         };
-        ev.text(call.arg(0)).and_then(by_key).or(call.type_args.first().copied())
+        let key = ev.text(call.arg(0));
+        let service = key.and_then(by_key);
+        // `productService` is a habit from Medusa 1. No key of core's ends so.
+        if service.is_none()
+            && key.is_some_and(|it| it.ends_with("Service"))
+            && call.args.len() == 1
+            && exchange.is_fully_seen()
+            && entities.modules.are_all_known(ev)
+        {
+            ev.throw(Value::Error, call.at);
+            return Some(Value::Never);
+        }
+        service.or(call.type_args.first().copied())
     }
 }

@@ -35,10 +35,7 @@ pub fn is_assumed<'a>(ev: &Evaluator<'a>, error: Value<'a>) -> bool {
 /// `errorHandler()`, to which a project's own may hand an error.
 pub fn default_handler<'a>(ev: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
     ev.function(|ev, call| {
-        ev.maybe(|| {
-            ev.throw(call.arg(0), call.at);
-            Value::Never
-        });
+        ev.may_throw(call.arg(0), call.at);
         Value::Undefined
     })
 }
@@ -55,10 +52,7 @@ pub fn may_refuse_write<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
 }
 
 pub fn may_throw<'a>(ev: &Evaluator<'a>, kind: &'a str, at: Loc<'a>) {
-    ev.maybe(|| {
-        ev.throw(error(ev, ev.literal(Value::Str(kind)), Value::String), at);
-        Value::Never
-    });
+    ev.may_throw(error(ev, ev.literal(Value::Str(kind)), Value::String), at);
 }
 
 pub fn replies<'a>(describer: &mut Describer<'_, 'a>, failure: Failure<'a>) -> Vec<(u16, Schema)> {
@@ -78,7 +72,7 @@ pub fn replies<'a>(describer: &mut Describer<'_, 'a>, failure: Failure<'a>) -> V
 }
 
 /// The status for each case of what is thrown.
-fn statuses<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
+pub fn statuses<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
     let is_known = |case: &Value<'a>| {
         matches!(ev.force(*case), Value::Object(_) | Value::Instance(_) | Value::Error)
     };

@@ -105,7 +105,8 @@ impl<'a> Backend<'a> for Medusa<'a> {
         let Layers { found: layers, plugins, mut lacks } = layers::of(ev, self, &config, findings);
         let files = router::Files::find(&layers, self.with_core)?;
         let modules = &self.entities.modules;
-        modules.open(&self.project.root, &layers, config.modules);
+        let is_whole = config.at.is_some() && plugins.len() == config.plugins.len();
+        modules.open(&self.project.root, &layers, config.modules, is_whole);
         ev.sources.while_loading(&files.to_load(modules.entry_files()), || {
             let router = Router::new(ev, self, &config, &files, findings);
             describe(router.routes());
@@ -136,8 +137,8 @@ impl<'a> Backend<'a> for Medusa<'a> {
         errors::error(ev, Value::Str("invalid_data"), Value::String)
     }
 
-    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {
-        matches!(ev.text_field(error, "type"), Some("unauthorized" | "forbidden"))
+    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool {
+        errors::statuses(ev, error, at).iter().any(|status| matches!(status, 401 | 403))
     }
 
     fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {

@@ -67,11 +67,13 @@ pub fn member<'a>(
         "rawBody" => exchange.raw_body(ev),
         // Only a validator sets these, so their first member that is read throws.
         "queryConfig" | "remoteQueryConfig" | "listConfig" | "retrieveConfig"
-            if exchange.is_fully_seen() =>
+            if exchange.is_fully_seen() && exchange.validations(Part::Query).is_empty() =>
         {
             exchange.reads_unset.update(|first| first.or(Some((ev.alloc_str(name), at))));
             ev.surely_undefined()
         }
+        // Other frameworks put the caller there.
+        "auth" | "user" if exchange.is_fully_seen() => Value::Undefined,
         "publishable_key_context" => ev.object(&[
             Prop::new("key", Value::String),
             Prop::new("sales_channel_ids", ev.array_of(Value::String)),

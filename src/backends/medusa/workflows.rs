@@ -7,9 +7,10 @@ use better_any::tid;
 
 use super::Medusa;
 use super::container::Container;
+use super::container::request_with_data;
 use super::errors::may_refuse_write;
 use super::installed::CORE_FLOWS;
-use crate::http::{Exchange, Phase};
+use crate::http::Exchange;
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Proxy, Value};
 
 /// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
@@ -255,8 +256,7 @@ impl<'a> CoreFlow<'a> {
         call: &Call<'a>,
         start: fn(&Evaluator<'a>, Value<'a>, &Call<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        let Some(exchange) = Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler)
-        else {
+        let Some(exchange) = request_with_data(ev, call.at) else {
             return Value::UNKNOWN;
         };
         let reads = READING_VERBS.iter().any(|verb| self.name.starts_with(verb));

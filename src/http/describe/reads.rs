@@ -212,6 +212,14 @@ impl<'e, 'a> Reads<'e, 'a> {
         let is_inner = !is_at_top || matches!(schema.kind, Kind::Object(_));
         let takes_null = (is_inner && member.ty(self.ev).is_none())
             || (member.has_fallback.get() && prop.is_none());
+        // They also send amounts as text.
+        if part == Part::Body
+            && !is_at_top
+            && member.ty(self.ev).is_none()
+            && schema == Schema::number()
+        {
+            schema = Schema::any_of(vec![schema, Schema::string()]);
+        }
         if part == Part::Body && takes_null && !member.is_needed.get() && !schema.is_open() {
             schema = Schema::any_of(vec![schema, Kind::Null.into()]);
         }

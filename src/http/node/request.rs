@@ -54,7 +54,7 @@ impl<'a> Native<'a> for Request<'a> {
             _ if exchange.backend.keeps_request_member(name) => {
                 exchange.assigned.push(Prop::new(name, value));
             }
-            _ => exchange.may_be_extended.update(|may| may || name.ends_with("Config")),
+            _ => exchange.assigned.push(Prop::new(name, Value::UNKNOWN)),
         }
     }
 

@@ -89,10 +89,7 @@ impl<'a> Evaluator<'a> {
 
     pub(in crate::typescript) fn call_global(&self, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let first = call.arg(0);
-        let converted = |kind| {
-            self.observe(first, Observation::UsedAs(kind));
-            kind
-        };
+
         match name.split_once('.').unwrap_or((name, "")) {
             ("console", _) => Value::Undefined,
             ("Object", function) => self.object_function(function, call),
@@ -105,9 +102,10 @@ impl<'a> Evaluator<'a> {
             ("require", "resolve") => first,
             ("Number", "") if matches!(first, Value::Num(_)) => first,
             ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => {
+                self.observe(first, Observation::UsedAs(Value::Number));
                 match first {
                     Value::Undefined if self.in_trial() => Value::Num(f64::NAN),
-                    _ => converted(Value::Number),
+                    _ => self.number_from(&[first]),
                 }
             }
             ("Number", "isNaN" | "isFinite" | "isInteger" | "isSafeInteger")
@@ -124,14 +122,14 @@ impl<'a> Evaluator<'a> {
             }
             ("String", "") => self.concatenate(&[first]),
             ("Boolean", "") => decided(self.truth(first)),
-            ("Math", _)
-            | ("Date", "now" | "parse" | "UTC")
+            ("Math", function) => self.math_function(function, call),
+            ("Date", "now" | "parse" | "UTC")
             | ("Buffer", "byteLength")
             | ("process", "uptime") => Value::Number,
             ("Number" | "isNaN" | "isFinite", _)
             | ("Buffer", "isBuffer")
             | ("fs", "existsSync") => Value::Boolean,
-            ("Date", "") if call.is_new => Value::Date,
+            ("Date", "") if call.is_new => self.new_date(call),
             ("Array", "isArray") if self.is_stranger(first, Stranger::Type) => Value::Bool(false),
             ("Array", "isArray") => {
                 let is_list = |case| match self.plain(case) {
@@ -166,7 +164,7 @@ impl<'a> Evaluator<'a> {
                 data
             }
             ("JSON", "parse") => {
-                converted(Value::String);
+                self.observe(first, Observation::UsedAs(Value::String));
                 Value::UNKNOWN
             }
             ("crypto", "timingSafeEqual") => {
@@ -216,10 +214,10 @@ impl<'a> Evaluator<'a> {
         };
         match name {
             "resolve" => call.arg(0),
-            "reject" => self.maybe(|| {
-                self.throw(call.arg(0), call.at);
+            "reject" => {
+                self.may_throw(call.arg(0), call.at);
                 Value::Never
-            }),
+            }
             "all" => each(&|value| value),
             "race" | "any" => self.element(each(&|value| value)),
             "allSettled" => each(&|value| {

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod globals;
+mod numbers;
 mod objects;
 mod promises;
 mod strings;

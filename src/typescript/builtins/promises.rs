@@ -35,10 +35,7 @@ impl<'a> Evaluator<'a> {
         let [resolve, reject] = [(); 2].map(|()| self.alloc(Settle(Log::new(self))));
         self.apply(call.arg(0), &[Value::Native(resolve), Value::Native(reject)], call.at);
         for error in reject.0.iter().filter(|it| !it.is_open()) {
-            self.maybe(|| {
-                self.throw(error, call.at);
-                Value::Never
-            });
+            self.may_throw(error, call.at);
         }
         // Where nothing calls it in our sight, it was kept for later.
         let result =

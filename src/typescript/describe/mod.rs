@@ -179,6 +179,7 @@ impl<'e, 'a> Describer<'e, 'a> {
                 _ => Schema::default(),
             },
             Value::Null => Kind::Null.into(),
+            number if number.is_non_finite() => Kind::Null.into(),
             Value::Never | Value::Undefined | Value::Function(_) | Value::Class(_) => {
                 Kind::Never.into()
             }

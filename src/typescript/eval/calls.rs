@@ -137,20 +137,23 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A function that we cannot see may still call those that it is given.
+    /// A function that we cannot see may change what it is given, call it, or throw.
     pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        if let Value::Unknown(Some(_)) = callee.unknown_part() {
+            self.may_throw_anything();
+        }
+        self.hand_over(call, Reach::Changes);
+        callee.unknown_part()
+    }
+
+    fn hand_over(&self, call: &Call<'a>, reach: Reach) {
         if self.in_handler() {
-            for arg in
-                call.args.iter().filter(|it| callee.is_open() && matches!(it, Value::Cell(_)))
-            {
-                self.may_have_changed(*arg, Reach::Fills);
-            }
             self.may_call_back(call);
+            call.args.iter().for_each(|arg| self.may_have_changed(*arg, reach));
         }
         for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
             tracked.observe(self, Observation::Escaped(call.at));
         }
-        callee.unknown_part()
     }
 
     /// Runs the functions among the arguments, and those in an argument of options.
@@ -226,8 +229,16 @@ impl<'a> Evaluator<'a> {
     pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let function = &closure.signatures[0];
         let Some(body) = &function.body else {
-            self.call_unknown(Value::UNKNOWN, call);
-            return self.call_declared(closure, call);
+            let at = closure.at();
+            let is_foreign = at.source.package.is_some()
+                && !self.framework_types.is_some_and(|it| it.is_published(at));
+            if is_foreign {
+                self.may_throw_anything();
+            }
+            // The declared type of a parameter comes first, while the argument still shows its parts.
+            let result = self.call_declared(closure, call);
+            self.hand_over(call, if is_foreign { Reach::Changes } else { Reach::Fills });
+            return result;
         };
         let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;

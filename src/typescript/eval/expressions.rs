@@ -53,7 +53,7 @@ impl<'a> Evaluator<'a> {
                 }
                 let value = self.index(object, key, member.optional, scope.at(member.pos));
                 self.known_from_test(member, scope)
-                    .filter(|_| self.may_be_anything(value))
+                    .filter(|_| self.may_be_anything(value) || value.is(Value::Number))
                     .unwrap_or(value)
             }
             Expr::Call(call) => self.call_expression(call, scope),
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
             };
             match self.key_text(self.expr(key, scope)) {
                 Some(name) => props.set(Prop::new(name, value)),
-                None => props.add_rest(self, value),
+                None => props.add_over(self, value),
             }
         }
         props.finish(self)

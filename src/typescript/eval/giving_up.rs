@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::{Evaluator, Props, Scope};
 use crate::typescript::value::*;
 
-/// How far into a value changes are looked for.
+/// How far into a value an outline goes.
 const DEPTH: usize = 3;
 /// Past so many parts, an outline stays at the surface.
 const OUTLINE_NODES: usize = 400;
@@ -17,22 +17,22 @@ const OUTLINE_NODES: usize = 400;
 /// What the code that is not followed may do to a value.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// It adds, and fills what is empty, but leaves a field its type. A package's functions do.
+    /// It adds, and fills what is empty, but leaves a field its type. The framework's services do.
     Fills,
-    /// Anything. The project's own code does.
+    /// Anything.
     Changes,
 }
 
 impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
-        self.unsettle(value, reach, DEPTH, &RefCell::default());
+        self.unsettle(value, reach, &RefCell::default());
     }
 
     /// The same for the variables that a function closes over.
     pub(super) fn may_have_assigned(&self, scope: &'a Scope<'a>) {
         let seen = RefCell::default();
         for slot in scope.variables().filter(|slot| !slot.is_shared()) {
-            let after = self.unsettle(slot.get(), Reach::Fills, DEPTH, &seen);
+            let after = self.unsettle(slot.get(), Reach::Fills, &seen);
             if !after.is(slot.get()) {
                 self.write(slot, after);
             }
@@ -54,16 +54,9 @@ impl<'a> Evaluator<'a> {
         &self,
         value: Value<'a>,
         reach: Reach,
-        depth: usize,
         seen: &RefCell<FxHashSet<usize>>,
     ) -> Value<'a> {
-        let inner = |value| match depth {
-            0 => value,
-            _ => self.unsettle(value, reach, depth - 1, seen),
-        };
-        if !self.spend(1) {
-            return Value::UNKNOWN;
-        }
+        let inner = |value| self.nested(|| self.unsettle(value, reach, seen));
         let slot = match value {
             Value::Undefined | Value::Null => return Value::UNKNOWN,
             Value::Union(cases) => {
@@ -133,7 +126,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Named(named) => hasher.hash_one(named.name),
             Value::Bool(_) => hasher.hash_one(value.identity()),
-            Value::Num(_) | Value::Str(_) if depth + 1 >= DEPTH => {
+            Value::Num(_) | Value::Str(_) | Value::Literal(_) if depth + 1 >= DEPTH => {
                 hasher.hash_one(value.identity())
             }
             _ => hasher.hash_one(std::mem::discriminant(&value.widened())),

@@ -3,7 +3,7 @@
 //! A file's top level is evaluated when some handler first needs it, and its result is kept. So it
 //! must not see what that handler has done so far, and the handler's writes to it must be undone.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 use super::paths::Jump;
 use super::{Call, Evaluator};
@@ -73,8 +73,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What the running request has thrown so far.
-    pub fn uncaught(&self) -> Vec<(Value<'a>, Loc<'a>)> {
-        self.request.uncaught.borrow().clone()
+    pub fn uncaught(&self) -> Ref<'_, Vec<(Value<'a>, Loc<'a>)>> {
+        self.request.uncaught.borrow()
     }
 
     /// From here on the request only asks whether it can succeed, and nothing of it is described.

@@ -107,9 +107,12 @@ impl<'a> Evaluator<'a> {
                     scope,
                 );
             }
-            Expr::Binary(BinaryOp::Gt, [left, Expr::Num(0.0)]) if holds => {
-                self.assume_filled(left, scope)
-            }
+            Expr::Binary(op @ (BinaryOp::Gt | BinaryOp::LtEq), [left, Expr::Num(0.0)]) if holds == (op == BinaryOp::Gt) => {
+ self.assume_non_zero(left, scope)
+}
+Expr::Binary(BinaryOp::InstanceOf, [left, _]) if holds => {
+ self.narrow(left, scope, None, &|case| !self.may_lack_message(case))
+}
             Expr::Call(call) => match (&call.callee, call.args) {
                 (
                     Expr::Member(Member { key: Expr::Str("isArray"), .. }),
@@ -129,7 +132,13 @@ impl<'a> Evaluator<'a> {
                     self.note_type_test(value, scope);
                     self.narrow(value, scope, Some(Value::String), &|case| !case.is_nullish())
                 }
-                (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
+                (
+ Expr::Name(name @ ("isNaN" | "isFinite"), _) | Expr::Member(Member { key: Expr::Str(name @ ("isNaN" | "isFinite" | "isInteger" | "isSafeInteger")), .. }),
+ [Argument { value, .. }],
+) if holds != (*name == "isNaN") => self.narrow(value, scope, None, &|case| {
+ !matches!(case, Value::Num(it) if it.is_nan() || (holds && it.is_infinite()))
+}),
+(Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
                 _ => {}
             },
             _ if holds => {
@@ -138,8 +147,8 @@ impl<'a> Evaluator<'a> {
                 });
                 if let Expr::Member(member) = test {
                     self.assume_present(&member.object, scope);
-                    self.assume_filled(test, scope);
-                }
+ }
+ self.assume_non_zero(test, scope);
             }
             _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
         });
@@ -166,9 +175,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A list whose `length` is not zero has a first item.
-    fn assume_filled(&self, length: &'a Expr<'a>, scope: &'a Scope<'a>) {
-        if let Expr::Member(Member { object, key: Expr::Str("length"), .. }) = length
+    /// Code may divide by such a number, and a list whose `length` it is has a first item.
+    fn assume_non_zero(&self, number: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        if is_reference(number) {
+            let before = self.expr(number, scope);
+            self.refine(number, scope, before, self.without_zero(before));
+        }
+        if let Expr::Member(Member { object, key: Expr::Str("length"), .. }) = number
             && is_reference(object)
             && let Value::Cell(slot) = self.expr(object, scope)
             && let Value::List(list) = slot.get()
@@ -212,7 +225,7 @@ impl<'a> Evaluator<'a> {
                     is_same == equal || case_type(case).is_none()
                 });
             }
-            (_, Expr::Num(0.0)) if !equal => self.assume_filled(left, scope),
+            (_, Expr::Num(0.0)) if !equal => self.assume_non_zero(left, scope),
             (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
                 let kind = self.expr(right, scope).widened();
                 self.note_type_test(left, scope);
@@ -245,6 +258,17 @@ impl<'a> Evaluator<'a> {
             (_, Some(_)) => self.surely_there(after),
             _ => after,
         };
+        self.refine(reference, scope, before, after);
+    }
+
+    /// From here on, a variable or its member holds `after`.
+    fn refine(
+        &self,
+        reference: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        before: Value<'a>,
+        after: Value<'a>,
+    ) {
         if after.is(before) || matches!(after, Value::Never) {
             return;
         }

@@ -75,17 +75,12 @@ impl<'a> Props<'a> {
         self.rest = Some(ev.union(self.rest.into_iter().chain([value])));
     }
 
-    /// Adds a value under a key that may be one of those listed. A value that is not known is
-    /// taken to be of the type that it replaces, where that is more than a placeholder.
+    /// Adds a value under a key that may be one of those listed.
     pub fn add_over(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
-        let is_unknown = value.is_open() || value.is_tracked();
-        for prop in self.list.iter_mut().filter(|_| ev.in_handler()) {
-            prop.value = match prop.value {
-                old if !is_unknown => ev.union([old, value]),
-                Value::Undefined | Value::Null => Value::UNKNOWN,
-                old @ Value::Str(_) if !value.is_tracked() => old,
-                old => old.widened(),
-            };
+        // A request's body has no `undefined`, and it stands for all its fields.
+        let other = if value.is_tracked() { Value::PRESENT } else { value };
+        for prop in &mut self.list {
+            prop.value = ev.union([prop.value, other]);
         }
         self.add_rest(ev, value);
     }

@@ -28,7 +28,7 @@ pub(super) fn case_type(case: Value) -> Option<&'static str> {
     match case.widened() {
         Value::Undefined => Some("undefined"),
         Value::Boolean => Some("boolean"),
-        Value::Number => Some("number"),
+        Value::Number | Value::Num(_) => Some("number"),
         Value::String => Some("string"),
         Value::Function(_) | Value::Class(_) => Some("function"),
         Value::Null
@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn may_be_nullish(&self, value: Value<'a>) -> bool {
+    pub(in crate::typescript) fn may_be_nullish(&self, value: Value<'a>) -> bool {
         self.cases(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
     }
 
@@ -130,7 +130,7 @@ impl<'a> Evaluator<'a> {
             (UnaryOp::Minus, Value::Num(number)) => Value::Num(-number),
             _ => {
                 self.observe(value, Observation::UsedAs(Value::Number));
-                Value::Number
+                self.number_from(&[value])
             }
         }
     }
@@ -177,6 +177,8 @@ impl<'a> Evaluator<'a> {
             }
             (Add, ..) => self.sum(left, right),
             (Lt | LtEq | Gt | GtEq | In | InstanceOf, ..) => Value::Boolean,
+            (Div | Mod, ..) => self.quotient(left, right),
+            (Sub | Mul | Exp, ..) => self.number_from(&[left, right]),
             _ => Value::Number,
         }
     }
@@ -201,8 +203,8 @@ impl<'a> Evaluator<'a> {
         };
         match (kind(left), kind(right)) {
             (Some("string"), _) | (_, Some("string")) => self.concatenate(&[left, right]),
-            (Some("number"), Some("number")) => Value::Number,
-            _ => self.union([Value::Number, Value::String]),
+            (Some("number"), Some("number")) => self.number_from(&[left, right]),
+            _ => self.union([self.number_from(&[left, right]), Value::String]),
         }
     }
 
@@ -265,7 +267,11 @@ impl<'a> Evaluator<'a> {
             return self.expr(second, scope);
         }
         self.fork(
-            || if goes_on { kept } else { self.surely_there(kept) },
+            || match op {
+                BinaryOp::LogicalAnd => kept,
+                BinaryOp::LogicalOr => self.without_zero(self.surely_there(kept)),
+                _ => self.surely_there(kept),
+            },
             || {
                 let right = match op {
                     BinaryOp::NullishCoalescing => self.expr(second, scope),
@@ -293,10 +299,6 @@ impl<'a> Native<'a> for Filled {
 impl<'a> Data<'a> for Filled {
     fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
         Value::Number
-    }
-
-    fn cases(&'a self, _: &Evaluator<'a>) -> Option<Value<'a>> {
-        None
     }
 
     fn truth(&self) -> Option<bool> {

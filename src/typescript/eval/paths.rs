@@ -358,6 +358,29 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Throws on one path, and goes on along another.
+    pub fn may_throw(&self, error: Value<'a>, at: Loc<'a>) {
+        self.maybe(|| {
+            self.throw(error, at);
+            Value::Never
+        });
+    }
+
+    /// A package may throw anything. The nearest `catch` runs in any case, and may now get that.
+    pub(super) fn may_throw_anything(&self) {
+        let mut targets = self.paths.targets.borrow_mut();
+        let Some(target) = targets.iter_mut().rfind(|it| it.jump == Jump::Throw) else { return };
+        if !target.values.iter().any(|it| self.may_lack_message(*it)) {
+            target.values.push(
+                self.object(&["name", "message"].map(|it| Prop::optional(it, Value::String))),
+            );
+        }
+    }
+
+    pub(super) fn may_lack_message(&self, error: Value<'a>) -> bool {
+        matches!(error, Value::Object(it) if self.prop(it, "message").is_some_and(|it| it.optional))
+    }
+
     /// Runs `work` on a path of its own, whose writes stay and whose jumps lead nowhere.
     pub(super) fn on_own_path<T>(&self, work: impl FnOnce() -> T) -> T {
         let Paths { trail, ended, targets, finally_blocks, is_repeated, .. } = &self.paths;

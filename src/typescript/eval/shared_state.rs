@@ -9,7 +9,7 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 
-use super::{Evaluator, Found, Site};
+use super::{Evaluator, Found, Props, Site};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{Expr, MUTATORS};
 use crate::typescript::value::*;
@@ -23,6 +23,9 @@ static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
 });
 /// And what may stand before it instead.
 const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
+
+/// A larger object is a table, and no state.
+const MAX_STATE_KEYS: usize = 32;
 
 #[derive(Default)]
 pub struct SharedState<'a> {
@@ -72,24 +75,60 @@ impl<'a> Evaluator<'a> {
         };
         let is_exported =
             || [site.name(), "default"].iter().any(|it| module.body.exports.get(it).is_some());
-        if !may_change || !is_exported() || binding.volatile || module.source.package.is_some() {
+        if !may_change || binding.volatile || module.source.package.is_some() {
             return None;
         }
         if let Some(known) = self.shared_state.found.borrow().get(&address(binding)) {
             return *known;
         }
         let changed = self.shared(|| {
-            let is_changed = self.changed_imports().contains(&address(binding));
-            is_changed.then(|| self.unsettled_site(site, self.found_value(Found::Site(site))))
+            let first = self.found_value(Found::Site(site));
+            match is_exported() && self.changed_imports().contains(&address(binding)) {
+                true => Some(self.unsettled_site(site, first)),
+                false => {
+                    let opened = self.without_placeholders(first);
+                    (!opened.is(first)).then(|| {
+                        self.declared_type(site)
+                            .map_or(opened, |ty| self.typed_as(opened, ty, site.at()))
+                    })
+                }
+            }
         });
         *self.shared_state.found.borrow_mut().entry(address(binding)).or_insert(changed)
+    }
+
+    /// What waits to be filled, switched on or counted may have been, by any request through a helper.
+    fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
+        self.nested(|| match self.force(value) {
+            Value::Undefined | Value::Null => Value::UNKNOWN,
+            constant @ (Value::Bool(false) | Value::Num(0.0)) => constant.widened(),
+            Value::List(_) | Value::Collection(_) if self.iterate(value).is_empty() => {
+                self.widened_deeply(value)
+            }
+            Value::Object(Object { exact: true, props: [], .. }) => self.widened_deeply(value),
+            Value::Object(object @ Object { exact: true, .. })
+                if object.props.len() <= MAX_STATE_KEYS =>
+            {
+                let (mut props, mut has_changed) = (Props::of(object), false);
+                for prop in props.iter_mut() {
+                    let before = prop.value;
+                    prop.value = self.without_placeholders(before);
+                    has_changed |= !prop.value.is(before);
+                }
+                if has_changed { self.cell(props.finish(self)) } else { value }
+            }
+            _ => value,
+        })
     }
 
     fn changed_imports(&self) -> &FxHashSet<usize> {
         self.shared_state.changed_imports.get_or_init(|| {
             let is_code = |path: &String| [".ts", ".js"].iter().any(|it| path.ends_with(it));
-            let folder = WalkDir::new(format!("{}/src", self.working_folder)).sort_by_file_name();
-            let entries = folder.into_iter().filter_entry(|it| it.file_name() != "node_modules");
+            let is_source =
+                |name: &str| !name.starts_with('.') && !matches!(name, "node_modules" | "dist");
+            let folder = WalkDir::new(self.working_folder).min_depth(1).sort_by_file_name();
+            let entries =
+                folder.into_iter().filter_entry(|it| is_source(&it.file_name().to_string_lossy()));
             let files = entries.flatten().filter_map(|it| it.path().to_str().map(String::from));
             let files = files.filter(is_code).collect_vec();
             let changes: Vec<_> = files.par_iter().flat_map_iter(|it| changed_names(it)).collect();

@@ -26,6 +26,8 @@ struct Store<'a> {
     folders: Vec<PathBuf>,
     /// The `modules` of `medusa-config`.
     configured: Value<'a>,
+    /// It has a `medusa-config`, and each plugin of that was read.
+    is_whole: bool,
 }
 
 /// What a folder holds, in a fixed order.
@@ -46,10 +48,10 @@ impl<'a> Modules<'a> {
         }
     }
 
-    pub fn open(&self, root: &Path, layers: &[Layer], configured: Value<'a>) {
+    pub fn open(&self, root: &Path, layers: &[Layer], configured: Value<'a>, is_whole: bool) {
         let own = layers.iter().filter(|layer| layer.origin != Origin::Core);
         let folders = own.map(|layer| layer.code.clone()).collect();
-        self.store.get_or_init(|| Store { root: root.to_owned(), folders, configured });
+        self.store.get_or_init(|| Store { root: root.to_owned(), folders, configured, is_whole });
     }
 
     /// The folders of the plugins and the project that hold `modules` and `links`.
@@ -70,20 +72,12 @@ impl<'a> Modules<'a> {
         ev: &Evaluator<'a>,
     ) -> Option<&'a IndexMap<&'a str, &'a ModuleDefinition<'a>>> {
         let store = self.store.get()?;
-        let load = |folder: &Path, specifier: &str| {
-            let file = ev.sources.find(folder, specifier)?;
-            ev.downcast::<ModuleDefinition>(ev.export(ev.module(file.to_str()?), "default")?)
-        };
+
         let read = || {
-            let configured =
-                configured_modules(ev, store.configured).into_iter().filter_map(|(key, path)| {
-                    let module =
-                        load(&store.root, path).or_else(|| load(&store.root.join("src"), path))?;
-                    Some((key.unwrap_or(module.key), module))
-                });
+            let configured = store.load_configured(ev).into_iter().flatten();
             let folders = store.folders.iter().rev().flat_map(|it| listing(&it.join("modules")));
             let found =
-                folders.filter_map(|folder| load(&folder, "./index")).map(|it| (it.key, it));
+                folders.filter_map(|folder| load(ev, &folder, "./index")).map(|it| (it.key, it));
             let mut by_key = IndexMap::new();
             configured
                 .chain(found)
@@ -94,6 +88,19 @@ impl<'a> Modules<'a> {
             _ = self.by_key.set(ev.shared(read));
         }
         self.by_key.get()
+    }
+
+    /// Whether the store has no module but core's and those of [`all`](Self::all).
+    pub fn are_all_known(&self, ev: &Evaluator<'a>) -> bool {
+        self.store.get().is_some_and(|store| {
+            let folders =
+                store.folders.iter().rev().skip(1).flat_map(|it| listing(&it.join("modules")));
+            store.is_whole
+                && ev.shared(|| {
+                    store.load_configured(ev).iter().all(Option::is_some)
+                        && folders.into_iter().all(|it| load(ev, &it, "./index").is_some())
+                })
+        })
     }
 
     pub fn find(&'a self, ev: &Evaluator<'a>, key: &str) -> Option<&'a ModuleDefinition<'a>> {
@@ -161,17 +168,42 @@ impl<'a> ModuleDefinition<'a> {
     }
 }
 
-/// The key, where one is given, and the specifier of each module that is not core's.
-fn configured_modules<'a>(
+fn load<'a>(
     ev: &Evaluator<'a>,
-    modules: Value<'a>,
-) -> Vec<(Option<&'a str>, &'a str)> {
-    let text = |entry, name| ev.text_field(entry, name);
-    let entries: Vec<_> = match ev.force(modules) {
-        Value::Object(by_key) => by_key.props.iter().map(|it| (Some(it.name), it.value)).collect(),
-        _ => ev.cases(ev.element(modules)).into_iter().map(|it| (text(it, "key"), it)).collect(),
-    };
-    let specifiers =
-        entries.into_iter().filter_map(|(key, entry)| Some((key, text(entry, "resolve")?)));
-    specifiers.filter(|(_, specifier)| !specifier.starts_with(SCOPE)).collect()
+    folder: &Path,
+    specifier: &str,
+) -> Option<&'a ModuleDefinition<'a>> {
+    let file = ev.sources.find(folder, specifier)?;
+    ev.downcast(ev.export(ev.module(file.to_str()?), "default")?)
+}
+
+impl<'a> Store<'a> {
+    /// Each listed module that is not core's, with its key. `None` for one that cannot be read.
+    fn load_configured(
+        &self,
+        ev: &Evaluator<'a>,
+    ) -> Vec<Option<(&'a str, &'a ModuleDefinition<'a>)>> {
+        let text = |entry, name| ev.text_field(entry, name);
+        let entries: Vec<_> = match ev.force(self.configured) {
+            Value::Undefined => Vec::new(),
+            Value::Object(by_key) => {
+                let others = by_key.rest.map(|rest| (None, rest));
+                by_key.props.iter().map(|it| (Some(it.name), it.value)).chain(others).collect()
+            }
+            list => {
+                ev.cases(ev.element(list)).into_iter().map(|it| (text(it, "key"), it)).collect()
+            }
+        };
+        let is_cores = |(key, entry): &(Option<&str>, Value<'a>)| {
+            !key.is_some_and(|it| it.ends_with("Service"))
+                && text(*entry, "resolve").is_some_and(|it| it.starts_with(SCOPE))
+        };
+        let own = |(key, entry): (Option<&'a str>, Value<'a>)| {
+            let path = text(entry, "resolve").filter(|it| !it.starts_with(SCOPE))?;
+            let module =
+                load(ev, &self.root, path).or_else(|| load(ev, &self.root.join("src"), path))?;
+            Some((key.unwrap_or(module.key), module))
+        };
+        entries.into_iter().filter(|it| !is_cores(it)).map(own).collect()
+    }
 }
