@@ -203,6 +203,10 @@ impl<'a> Exchange<'a> {
         self.trial.is_some_and(Trial::lacks_login)
     }
 
+    pub fn cookie(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        self.cookies.member(ev, name, at)
+    }
+
     /// The body as it came.
     pub fn raw_body(&self, ev: &Evaluator<'a>) -> Value<'a> {
         self.reads_body.set(true);

@@ -4,7 +4,7 @@ use super::Medusa;
 use super::container::Container;
 use super::release::Release;
 use super::security::prefix;
-use crate::api::{Evidence, Operation, Parameters, Property, Schema};
+use crate::api::{Evidence, Operation, Parameters, Property, SESSION_COOKIE, Schema};
 use crate::diagnostic::Code;
 use crate::http::{Declared, Exchange, Findings, Phase, Route};
 use crate::libraries::guard::Part;
@@ -64,6 +64,12 @@ pub fn member<'a>(
             exchange.reads_optional_login.set(true);
             ev.or_undefined(auth_context(ev))
         }
+        "session" => ev.namespace(move |ev, name| {
+            (name == "auth_context").then(|| match exchange.cookie(ev, SESSION_COOKIE, at) {
+                Value::Undefined => Value::Undefined,
+                _ => ev.or_undefined(auth_context(ev)),
+            })
+        }),
         "rawBody" => exchange.raw_body(ev),
         // Only a validator sets these, so their first member that is read throws.
         "queryConfig" | "remoteQueryConfig" | "listConfig" | "retrieveConfig"

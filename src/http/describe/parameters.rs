@@ -35,6 +35,16 @@ impl<'a> Reader<'_, 'a> {
             self.check_request("query", declared, &validations, at);
         }
         validations.last()?.validator.annotate(&self.describer, &mut content.fields);
+        // A handler that reads the raw query does not get the validator's defaults.
+        for read in
+            exchange.query.members.iter().filter(|it| !self.findings.is_frameworks(it.at.get()))
+        {
+            content
+                .fields
+                .get_mut(read.name)
+                .into_iter()
+                .for_each(|field| field.schema.default = None);
+        }
         Some(Known { content, evidence, places })
     }
 

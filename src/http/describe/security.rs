@@ -32,16 +32,24 @@ pub fn with_demands(mut security: Security, credentials: &[Subject]) -> Security
         Subject::Input(input) => vec![own_scheme(input)],
         _ => security.login.iter().flat_map(|it| it.schemes.clone()).collect(),
     };
-    let schemes = credentials.iter().flat_map(schemes).sorted().dedup().collect_vec();
+    let schemes = credentials
+        .iter()
+        .flat_map(schemes)
+        .sorted()
+        .dedup_by(|a, b| a.carrier == b.carrier)
+        .collect_vec();
     if !schemes.is_empty() && !security.needs_login() {
         let is_frameworks = credentials.iter().any(|it| matches!(it, Subject::Login));
         let actors = security.login.filter(|_| is_frameworks).map_or(Vec::new(), |it| it.actors);
         security.login = Some(Login { required: true, actors, schemes });
     } else if let ([Subject::Input(input)], Some(login)) = (credentials, &mut security.login) {
         // The framework's login stands, and the code demands more.
-        let is_in_header = |it: &Scheme| matches!(it.carrier, Carrier::Bearer | Carrier::Basic);
-        match input.part == Part::Headers && login.schemes.iter().any(is_in_header) {
-            true => login.schemes.retain(is_in_header),
+        let is_it = |it: &Scheme| match it.carrier {
+            Carrier::Bearer | Carrier::Basic => input.part == Part::Headers,
+            _ => it.carrier == schemes[0].carrier,
+        };
+        match login.schemes.iter().any(is_it) {
+            true => login.schemes.retain(is_it),
             false => security.keys.extend(schemes),
         }
     }

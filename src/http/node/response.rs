@@ -158,7 +158,11 @@ impl<'a> Response<'a> {
             }
             None => "*/*",
         };
-        ev.write(self.media_type, ev.map_cases(given, &|case| Value::Str(media_type(case))));
+        // As a literal, it stays known through a loop or a callback.
+        ev.write(
+            self.media_type,
+            ev.map_cases(given, &|case| ev.literal(Value::Str(media_type(case)))),
+        );
     }
 
     fn set_headers(&self, ev: &Evaluator<'a>, name: Value<'a>, value: Value<'a>) {

@@ -86,6 +86,7 @@ impl<'a> Evaluator<'a> {
             match is_exported() && self.changed_imports().contains(&address(binding)) {
                 true => Some(self.unsettled_site(site, first)),
                 false => {
+                    self.task().makes_state.set(true);
                     let opened = self.without_placeholders(first);
                     (!opened.is(first)).then(|| {
                         self.declared_type(site)
