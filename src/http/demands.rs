@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::input::{Input, MAX_CONSTANTS};
 use super::trial::{Change, Subject, Trial};
-use super::{Backend, Exchange, Route, run};
+use super::{Backend, Exchange, Route, headers, run};
 use crate::api::Origin;
 use crate::libraries::guard::Part;
 use crate::typescript::{Evaluator, Stranger, Value};
@@ -23,12 +23,17 @@ pub struct Demands<'a> {
     pub validated: Vec<(Part, &'a str)>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
+    /// The code refuses a caller who logs in with a key.
+    pub needs_person: bool,
 }
 
 struct Trials<'r, 'a> {
     ev: &'r Evaluator<'a>,
     backend: &'a dyn Backend<'a>,
     route: &'r Route<'a>,
+    /// That of the first run.
+    exchange: &'a Exchange<'a>,
+    inputs: Vec<&'a Input<'a>>,
     count: std::cell::Cell<usize>,
     /// A trial is stricter than a run, so one that fails with nothing changed proves nothing.
     is_fair: OnceCell<bool>,
@@ -39,57 +44,34 @@ pub fn find<'a>(
     ev: &Evaluator<'a>,
     backend: &'a dyn Backend<'a>,
     route: &Route<'a>,
-    exchange: &Exchange<'a>,
+    exchange: &'a Exchange<'a>,
 ) -> Demands<'a> {
-    let trials = Trials { ev, backend, route, count: 0.into(), is_fair: OnceCell::new() };
-    let inputs = exchange.parts().into_iter().flat_map(Input::tree).collect_vec();
-    let those = |keep: &dyn Fn(&Input<'a>) -> bool| {
-        inputs.iter().filter(|it| keep(it)).map(|it| Subject::Input(it)).collect_vec()
+    let trials = Trials {
+        ev,
+        backend,
+        route,
+        exchange,
+        inputs: exchange.parts().into_iter().flat_map(Input::tree).collect(),
+        count: 0.into(),
+        is_fair: OnceCell::new(),
     };
-    let mut optional = those(&Input::is_field);
-    if route.origin != Origin::Core {
+    let is_own = route.origin != Origin::Core;
+    let mut optional = trials.inputs_that(Input::is_field);
+    if is_own {
         optional.extend(optional_validated(ev, exchange));
     }
     optional.extend(exchange.reads_optional_login.get().then_some(Subject::Login));
 
-    let mut demands = Demands::default();
-    for subject in trials.vital(Change::Absent, &optional) {
-        match subject {
-            Subject::Input(input) => input.is_needed.set(true),
-            Subject::Validated(part, name) => demands.validated.push((part, name)),
-            Subject::Login => {}
-        }
-        if demands.credentials.is_empty() && is_credential(&subject) {
-            demands.credentials.push(subject);
-        }
-    }
+    let mut demands = trials.mark_needed(&optional);
     if demands.credentials.is_empty() {
-        let is_header = |it: &Subject| matches!(it, Subject::Input(it) if it.part == Part::Headers && it.is_field() && !it.is_needed.get() && !super::headers::is_implicit(it.name));
-        let ways =
-            optional.iter().copied().filter(|it| is_credential(it) || is_header(it)).collect_vec();
-        if ways.len() > 1
-            && exchange.refuses_callers(ev)
-            && !trials.may_succeed(Change::Absent, &ways)
-        {
-            demands.credentials = trials.without_idle(ways);
-        }
+        demands.credentials = trials.alternative_credentials(&optional);
     }
-
-    let compared =
-        those(&|it| it.parent.is_some() && (1..=MAX_CONSTANTS).contains(&it.compared.len()));
-    for subject in trials.refusing(Stranger::Value, &compared) {
-        if let Subject::Input(input) = subject {
-            input.is_enum.set(true);
-        }
-    }
-    // A test for a type or a constant, where the other branch goes on, shows nothing.
-    let tested = those(&|it| it.part == Part::Body && it.is_type_tested.get());
-    let demanded = trials.refusing(Stranger::Type, &tested);
-    for input in inputs.iter().filter(|it| it.part == Part::Body && it.is_type_tested.get()) {
-        if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
-            input.used_as.retain(|_| false);
-        }
-    }
+    trials.mark_enums();
+    trials.drop_idle_type_tests();
+    demands.needs_person = is_own
+        && exchange.has_login.get()
+        && exchange.refuses_callers(ev)
+        && !trials.may_succeed(Change::Absent, &[Subject::Person]);
     demands
 }
 
@@ -98,7 +80,7 @@ fn is_credential(subject: &Subject) -> bool {
         Subject::Input(it) => {
             it.part == Part::Cookies || (it.part, it.name) == (Part::Headers, "authorization")
         }
-        Subject::Validated(..) => false,
+        Subject::Validated(..) | Subject::Person => false,
         Subject::Login => true,
     }
 }
@@ -118,9 +100,65 @@ fn optional_validated<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Vec<Su
 }
 
 impl<'a> Trials<'_, 'a> {
+    fn inputs_that(&self, keep: impl Fn(&Input<'a>) -> bool) -> Vec<Subject<'a>> {
+        self.inputs.iter().filter(|it| keep(it)).map(|it| Subject::Input(it)).collect()
+    }
+
+    fn mark_needed(&self, optional: &[Subject<'a>]) -> Demands<'a> {
+        let mut demands = Demands::default();
+        for subject in self.vital(Change::Absent, optional) {
+            match subject {
+                Subject::Input(input) => input.is_needed.set(true),
+                Subject::Validated(part, name) => demands.validated.push((part, name)),
+                Subject::Login | Subject::Person => {}
+            }
+            if demands.credentials.is_empty() && is_credential(&subject) {
+                demands.credentials.push(subject);
+            }
+        }
+        demands
+    }
+
+    /// Where no one credential is needed, but some is.
+    fn alternative_credentials(&self, optional: &[Subject<'a>]) -> Vec<Subject<'a>> {
+        let is_header = |it: &Input| {
+            it.part == Part::Headers && !it.is_needed.get() && !headers::is_implicit(it.name)
+        };
+        let is_way =
+            |it: &Subject| is_credential(it) || matches!(it, Subject::Input(it) if is_header(it));
+        let ways = optional.iter().copied().filter(is_way).collect_vec();
+        let needs_one = ways.len() > 1
+            && self.exchange.refuses_callers(self.ev)
+            && !self.may_succeed(Change::Absent, &ways);
+        if needs_one { self.without_idle(ways) } else { Vec::new() }
+    }
+
+    fn mark_enums(&self) {
+        let compared = self.inputs_that(|it| {
+            it.parent.is_some() && (1..=MAX_CONSTANTS).contains(&it.compared.len())
+        });
+        for subject in self.refusing(Stranger::Value, &compared) {
+            if let Subject::Input(input) = subject {
+                input.is_enum.set(true);
+            }
+        }
+    }
+
+    /// A test for a type or a constant, where the other branch goes on, shows nothing.
+    fn drop_idle_type_tests(&self) {
+        let is_tested = |it: &Input<'a>| it.part == Part::Body && it.is_type_tested.get();
+        let demanded = self.refusing(Stranger::Type, &self.inputs_that(is_tested));
+        for input in self.inputs.iter().filter(|it| is_tested(it)) {
+            if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
+                input.used_as.retain(|_| false);
+            }
+        }
+    }
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
         let run = |subjects: &[Subject<'a>]| {
-            let trial = self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects) });
+            let locals = self.ev.alloc_slice(&self.exchange.locals.names().collect_vec());
+            let trial =
+                self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects), locals });
             self.count.update(|count| count + 1);
             run::may_succeed(self.ev, self.backend, self.route, trial)
         };

@@ -6,9 +6,10 @@ use better_any::tid;
 use itertools::Itertools;
 
 use super::input::Input;
+use super::locals::Locals;
 use super::pattern::{parameter_names, sample};
 use super::raw_body::RawBody;
-use super::trial::Trial;
+use super::trial::{Subject, Trial};
 use super::{Backend, Route};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
@@ -88,8 +89,9 @@ pub struct Exchange<'a> {
     pub declared: Cell<Declared<'a>>,
     /// The handler is wrapped, so a signature in this file may still be its own.
     pub(super) takes_types_from: Cell<Option<&'a str>>,
-    /// What the framework and the middlewares have put on the request.
+    /// What the framework and its validators have put on the request.
     pub(super) assigned: Log<'a, Prop<'a>>,
+    pub(super) locals: Locals<'a>,
     /// A middleware has put something that we cannot follow in place of the body.
     pub(super) is_body_replaced: Cell<bool>,
     pub has_login: Cell<bool>,
@@ -149,6 +151,7 @@ impl<'a> Exchange<'a> {
             declared: Cell::default(),
             takes_types_from: Cell::default(),
             assigned: Log::new(ev),
+            locals: Locals::new(ev),
             is_body_replaced: Cell::default(),
             has_login: Cell::default(),
             reads_optional_login: Cell::default(),
@@ -168,6 +171,11 @@ impl<'a> Exchange<'a> {
             may_be_extended: Cell::default(),
             writes: Cell::default(),
         });
+        // A trial may never reach the code that sets one.
+        trial
+            .iter()
+            .flat_map(|it| it.locals)
+            .for_each(|name| exchange.locals.set(ev, name, Value::Undefined));
         route.request_members.iter().for_each(|member| exchange.assigned.push(*member));
         exchange
     }
@@ -200,7 +208,12 @@ impl<'a> Exchange<'a> {
 
     /// A trial may take the login away.
     pub fn lacks_login(&self) -> bool {
-        self.trial.is_some_and(Trial::lacks_login)
+        self.trial.is_some_and(|it| it.changes(Subject::Login))
+    }
+
+    /// A trial may log in with a key, which stands for no person.
+    pub fn logs_in_by_key(&self) -> bool {
+        self.trial.is_some_and(|it| it.changes(Subject::Person))
     }
 
     pub fn cookie(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
@@ -246,6 +259,7 @@ impl<'a> Exchange<'a> {
     /// The request goes on to the next middleware.
     pub(super) fn go_on(&self) {
         self.passed_at_next.push(self.passed.get());
+        self.locals.go_on();
     }
 
     /// The guards passed since this was last asked, each with whether every way on passed it.

@@ -9,6 +9,7 @@ mod exchange;
 mod findings;
 mod headers;
 mod input;
+mod locals;
 pub mod matcher;
 mod node;
 pub mod pattern;

@@ -117,6 +117,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 {
                     return false;
                 }
+                exchange.locals.settle(self.ev);
                 for (guard, is_passed) in exchange.take_guards(self.ev) {
                     self.pass(guard, is_passed && is_sure);
                 }

@@ -1,5 +1,7 @@
 //! One change to a request, to learn whether it can still succeed.
 
+use std::mem::discriminant;
+
 use super::input::Input;
 use crate::libraries::guard::Part;
 use crate::typescript::Stranger;
@@ -19,11 +21,15 @@ pub enum Subject<'a> {
     Validated(Part, &'a str),
     /// What the framework's login puts on the request.
     Login,
+    /// That the caller is a person, and no holder of a key.
+    Person,
 }
 
 pub struct Trial<'a> {
     pub change: Change,
     pub subjects: &'a [Subject<'a>],
+    /// The names that the first run has put on the request.
+    pub locals: &'a [&'a str],
 }
 
 impl<'a> Trial<'a> {
@@ -32,8 +38,8 @@ impl<'a> Trial<'a> {
         self.subjects.iter().any(is_it).then_some(self.change)
     }
 
-    pub fn lacks_login(&self) -> bool {
-        self.subjects.iter().any(|it| matches!(it, Subject::Login))
+    pub fn changes(&self, kind: Subject<'a>) -> bool {
+        self.subjects.iter().any(|it| discriminant(it) == discriminant(&kind))
     }
 
     pub fn lacks_validated(&self, part: Part, name: &str) -> bool {

@@ -58,16 +58,18 @@ pub fn member<'a>(
         "validatedQuery" => exchange.query.read(ev, at),
         "scope" => ev.native(Container(medusa)),
         "requestId" | "locale" => ev.or_undefined(Value::String),
-        "auth_context" if exchange.has_login.get() => auth_context(ev),
+        "auth_context" if exchange.has_login.get() || exchange.logs_in_by_key() => {
+            auth_context(ev, exchange)
+        }
         "auth_context" if exchange.lacks_login() => Value::Undefined,
         "auth_context" => {
             exchange.reads_optional_login.set(true);
-            ev.or_undefined(auth_context(ev))
+            ev.or_undefined(auth_context(ev, exchange))
         }
         "session" => ev.namespace(move |ev, name| {
             (name == "auth_context").then(|| match exchange.cookie(ev, SESSION_COOKIE, at) {
                 Value::Undefined => Value::Undefined,
-                _ => ev.or_undefined(auth_context(ev)),
+                _ => ev.or_undefined(auth_context(ev, exchange)),
             })
         }),
         "rawBody" => exchange.raw_body(ev),
@@ -88,9 +90,11 @@ pub fn member<'a>(
     })
 }
 
-fn auth_context<'a>(ev: &Evaluator<'a>) -> Value<'a> {
-    let [actor, kind, identity] =
-        ["actor_id", "actor_type", "auth_identity_id"].map(|name| Prop::new(name, Value::String));
+fn auth_context<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Value<'a> {
+    let [actor, identity] =
+        ["actor_id", "auth_identity_id"].map(|name| Prop::new(name, Value::String));
+    let kind = if exchange.logs_in_by_key() { Value::Str("api-key") } else { Value::String };
+    let kind = Prop::new("actor_type", kind);
     ev.object(&[actor, kind, identity, Prop::new("app_metadata", ev.record(Value::UNKNOWN))])
 }
 

@@ -52,7 +52,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.describer.audience = route.audience;
         self.describer.is_frameworks = route.origin == Origin::Core;
         let enforced = security::enforced(route, exchange);
-        let security = security::with_demands(enforced.clone(), &self.demands.credentials);
+        let security = security::with_demands(enforced.clone(), &self.demands);
         let prose::Prose { summary, description, deprecated, internal } = prose::of(&route.handler);
         let mut operation = Operation {
             method: route.method,

@@ -4,6 +4,7 @@ use heck::ToSnakeCase;
 use itertools::Itertools;
 
 use crate::api::{Carrier, Login, Scheme, Security};
+use crate::http::demands::Demands;
 use crate::http::input::Input;
 use crate::http::trial::Subject;
 use crate::http::{Exchange, Route};
@@ -27,7 +28,13 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
 }
 
 /// Adds the credentials of which the route's own code demands one.
-pub fn with_demands(mut security: Security, credentials: &[Subject]) -> Security {
+pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
+    let credentials = &demands.credentials[..];
+    if let Some(login) =
+        security.login.as_mut().filter(|it| demands.needs_person && it.schemes.len() > 1)
+    {
+        login.schemes.retain(|it| it.carrier != Carrier::Basic);
+    }
     let schemes = |subject: &Subject| match subject {
         Subject::Input(input) => vec![own_scheme(input)],
         _ => security.login.iter().flat_map(|it| it.schemes.clone()).collect(),

@@ -36,7 +36,15 @@ impl<'a> Native<'a> for Request<'a> {
             "ip" => ev.or_undefined(Value::String),
             "file" => ev.or_undefined(multer::file(ev)),
             "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
-            _ => return exchange.backend.request_member(ev, exchange, name, at),
+            _ => {
+                let Some(local) = exchange.locals.get(name) else {
+                    return exchange.backend.request_member(ev, exchange, name, at);
+                };
+                // Code out of sight may have set it too.
+                let is_open = exchange.may_be_extended.get()
+                    && ev.cases(local).iter().any(|it| it.is_nullish());
+                if is_open { ev.union([local, Value::UNKNOWN]) } else { local }
+            }
         })
     }
 
@@ -54,7 +62,20 @@ impl<'a> Native<'a> for Request<'a> {
             _ if exchange.backend.keeps_request_member(name) => {
                 exchange.assigned.push(Prop::new(name, value));
             }
-            _ => exchange.assigned.push(Prop::new(name, Value::UNKNOWN)),
+            _ if exchange.assigned(name).is_some() => {
+                exchange.assigned.push(Prop::new(name, Value::UNKNOWN))
+            }
+            _ => {
+                // What the framework has there stays where this path is not taken.
+                if exchange.locals.get(name).is_none()
+                    && let Some(own) =
+                        exchange.backend.request_member(ev, exchange, name, exchange.body.at.get())
+                    && !own.is_nullish()
+                {
+                    return exchange.assigned.push(Prop::new(name, ev.union([own, value])));
+                }
+                exchange.locals.set(ev, name, value)
+            }
         }
     }
 
