@@ -9,7 +9,6 @@ use super::config::Settings;
 use super::earlier::Earlier;
 use super::output::{self, Output};
 use super::{Outcome, ProjectArgs, build, summary, watch};
-use crate::project::Cache;
 use crate::{docs, openapi};
 
 const PAGE_FILE: &str = "index.html";
@@ -35,13 +34,12 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let from_project = |settings: &Settings| {
         let built = build::build(settings, Earlier::None)?;
-        write(args, built.document, &settings.out(), &settings.cache)?;
+        write(args, &built.document, &settings.out())?;
         Ok(built.files)
     };
     match &args.spec {
         Some(spec) => {
-            let cache = Cache::new(args.project.cache_dir.clone(), args.project.offline)?;
-            write(args, openapi::read_redacted(spec)?, spec.parent().unwrap_or(spec), &cache)?;
+            write(args, &openapi::read_redacted(spec)?, spec.parent().unwrap_or(spec))?;
         }
         None if args.watch => return watch::run(&args.project, from_project),
         None => drop(from_project(&args.project.settings()?)?),
@@ -49,10 +47,10 @@ pub fn run(args: &Args) -> Result<Outcome> {
     Ok(Outcome::Success)
 }
 
-fn write(args: &Args, document: Json, usual_folder: &Path, cache: &Cache) -> Result<()> {
+fn write(args: &Args, document: &Json, usual_folder: &Path) -> Result<()> {
     let outputs = [Output {
         file: args.out.as_deref().unwrap_or(usual_folder).join(PAGE_FILE),
-        bytes: docs::page(document, cache)?.into_bytes(),
+        bytes: docs::page(document).into_bytes(),
         is_ours: docs::is_our_page,
     }];
     summary::files(&outputs, &output::write(&outputs, args.force)?);

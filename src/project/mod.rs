@@ -23,7 +23,6 @@ use semver::Version;
 pub use cache::Cache;
 pub use discover::find_backend;
 pub use manifest::{Manifest, version_in};
-pub use npm::published_file;
 use overrides::Overrides;
 pub use packages::Packages;
 pub use progress::spinner;

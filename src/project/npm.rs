@@ -41,14 +41,6 @@ pub fn pack(names: &[&str], version: &Version) -> Result<Option<Archives>> {
     }
 }
 
-/// The text of one file of a published package.
-pub fn published_file(name: &str, version: &Version, file: &str) -> Result<String> {
-    let archives = pack(&[name], version)?.context("the registry does not have it")?;
-    let folder = archives.folder.path().join("unpacked");
-    super::archive::unpack(&archives.of(name, version), &folder, &[file])?;
-    Ok(std::fs::read_to_string(folder.join(file))?)
-}
-
 fn command(folder: &Path) -> Command {
     let mut npm = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" });
     npm.current_dir(folder).stdin(Stdio::null());

@@ -14,11 +14,11 @@ use crate::document::paths;
 
 pub const MAX_QUERY_BYTES: usize = 1_000;
 /// How many of the best matches by words are ordered by shape.
-const CANDIDATES: usize = 400;
+pub(super) const CANDIDATES: usize = 400;
 /// What a word counts in each part of a record but the one where it counts most.
 const REPEAT_SHARE: f32 = 0.03;
 /// What it costs an operation that its path names something which the query does not.
-const UNMENTIONED_COST: f32 = 0.55;
+pub(super) const UNMENTIONED_COST: f32 = 0.55;
 
 /// The parts of a record that are searched.
 #[derive(Clone, Copy)]
@@ -83,11 +83,11 @@ impl Part {
 type Postings = FxHashMap<String, Vec<usize>>;
 
 pub struct Index {
-    records: Vec<Record>,
-    shapes: Vec<Shape>,
-    vocabulary: Vocabulary,
+    pub(super) records: Vec<Record>,
+    pub(super) shapes: Vec<Shape>,
+    pub(super) vocabulary: Vocabulary,
     /// In the order of [`Part::ALL`].
-    postings: Vec<Postings>,
+    pub(super) postings: Vec<Postings>,
 }
 
 impl Index {
@@ -191,7 +191,7 @@ impl Index {
         sums.into_iter().map(|sum| sum * reading.weight * share).collect()
     }
 
-    fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
+    pub(super) fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
         let mut scores = vec![0.0; self.records.len()];
         let worths = Part::ALL.map(|part| (part, part.weight(role) * self.rarity(part, stem)));
         for (part, worth) in worths.into_iter().sorted_by(|left, right| right.1.total_cmp(&left.1))
@@ -208,15 +208,20 @@ impl Index {
         let (record, shape) = (&self.records[number], &self.shapes[number]);
         let unmentioned: f32 =
             shape.expected.iter().map(|(stem, cost)| cost * (1.0 - question.mentions(stem))).sum();
-        let audience = match (question.audience, record.audience.as_str()) {
-            (Some(wanted), actual) if wanted == actual => 1.0,
-            (Some(_), "admin" | "store") => 0.75,
-            (None, "store") => 0.93,
-            _ => 1.0,
-        };
-        let currency = if record.deprecated { 0.9 } else { 1.0 };
-        shape.serves(question.intent) * audience * currency / (1.0 + UNMENTIONED_COST * unmentioned)
+        shape.serves(question.intent) * standing(record, question.audience)
+            / (1.0 + UNMENTIONED_COST * unmentioned)
     }
+}
+
+/// How well an operation suits whoever asks, whatever they ask for.
+pub(super) fn standing(record: &Record, audience: Option<&str>) -> f32 {
+    let audience = match (audience, record.audience.as_str()) {
+        (Some(wanted), actual) if wanted == actual => 1.0,
+        (Some(_), "admin" | "store") => 0.75,
+        (None, "store") => 0.93,
+        _ => 1.0,
+    };
+    audience * if record.deprecated { 0.9 } else { 1.0 }
 }
 
 fn combine(mut scores: Vec<f32>, others: Vec<f32>, join: impl Fn(f32, f32) -> f32) -> Vec<f32> {

@@ -1,5 +1,6 @@
 //! One record for each operation of a finished document, and the ranking over those records.
 
+mod export;
 mod index;
 mod question;
 mod record;
@@ -7,5 +8,6 @@ mod shape;
 mod thesaurus;
 mod words;
 
+pub use export::export;
 pub use index::{Index, MAX_QUERY_BYTES};
 pub use record::{Parameter, Record, records};

@@ -6,7 +6,7 @@ use super::shape::Intent;
 use super::words;
 
 /// How many words may stand in the gap of a phrase such as "send … back".
-const MAX_GAP: usize = 4;
+pub const MAX_GAP: usize = 4;
 
 pub static THESAURUS: LazyLock<Vec<Entry>> = LazyLock::new(|| parse(include_str!("thesaurus.txt")));
 
@@ -27,7 +27,7 @@ pub struct Entry {
     pub words: Vec<String>,
     pub stems: Vec<String>,
     /// Other words may stand before the last one.
-    has_gap: bool,
+    pub has_gap: bool,
     pub meaning: Meaning,
 }
 

@@ -2,6 +2,17 @@
 
 use frostem::{Algorithm, Stemmer};
 
+pub const FILLERS: &str = "a about also am an and any are as at be been but by can could did do does existing for from \
+    had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
+    she should so some still that the their them there these they this those to up us use using via want was we \
+    were what when where which who whose why will with would you your id ids endpoint route";
+pub const DETERMINERS: &str = "a an the this that these those my our it them some someone another";
+pub const PREDICATES: &str =
+    "wants needs asks says has had is was did got paid sent bought lost forgot";
+pub const MODALS: &str = "can cannot could should would will may must";
+pub const CONTEXT_OPENERS: &str = "of to from for in into on onto at under";
+pub const CONDITION_OPENERS: &str = "by with whose where that using via without since";
+
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {
     let mut spaced = String::with_capacity(text.len());
@@ -32,37 +43,31 @@ fn listed(list: &str, word: &str) -> bool {
 
 /// A word that says nothing about which operation is meant.
 pub fn is_filler(word: &str) -> bool {
-    const FILLERS: &str = "a about also am an and any are as at be been but by can could did do does existing for from \
-        had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
-        she should so some still that the their them there these they this those to up us use using via want was we \
-        were what when where which who whose why will with would you your id ids endpoint route";
     listed(FILLERS, word) || word.chars().all(|letter| letter.is_ascii_digit())
 }
 
 /// The word before this one is likely a verb: "fire *an* employee".
 pub fn starts_object(word: &str) -> bool {
-    listed("a an the this that these those my our it them some someone another", word)
+    listed(DETERMINERS, word)
 }
 
 /// The word before this one is likely who acts: "the buyer *wants* a refund".
 pub fn follows_subject(word: &str) -> bool {
-    listed("wants needs asks says has had is was did got paid sent bought lost forgot", word)
-        || is_modal(word)
-        || word.ends_with("ed")
+    listed(PREDICATES, word) || is_modal(word) || word.ends_with("ed")
 }
 
 pub fn is_modal(word: &str) -> bool {
-    listed("can cannot could should would will may must", word)
+    listed(MODALS, word)
 }
 
 /// What follows is where the thing belongs: "the payments *of* an order".
 pub fn starts_context(word: &str) -> bool {
-    listed("of to from for in into on onto at under", word)
+    listed(CONTEXT_OPENERS, word)
 }
 
 /// What follows narrows the thing down: "orders *with* a discount".
 pub fn starts_condition(word: &str) -> bool {
-    listed("by with whose where that using via without since", word)
+    listed(CONDITION_OPENERS, word)
 }
 
 /// The known word that a slip of the fingers made this one from.

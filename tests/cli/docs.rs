@@ -1,9 +1,13 @@
 //! `oas-extract docs`.
 
-use serde_json::Value;
+use std::fs::{self, File};
 
-use crate::fixtures::{PING, script, shop};
-use crate::support::{Run, Scratch};
+use oas_extract::document::tree;
+use oas_extract::search::{Index, records};
+use serde_json::{Value, json};
+
+use crate::fixtures::{DOCUMENT, PING, script, shop};
+use crate::support::{Run, Scratch, repository};
 
 const PAGE: &str = "openapi/index.html";
 const HOSTILE: &str =
@@ -16,7 +20,7 @@ fn documented_shop(base: &str) -> Scratch {
         "src/api/store/ping/route.ts",
         format!("/**\n * Ring the bell\n *\n * {HOSTILE} See `a<b>`.\n */\n{PING}"),
     );
-    store.run(["docs", "--base", base]).exits(0).says(PAGE);
+    store.run(["docs", "--base", base, "--offline"]).exits(0).says(PAGE);
     store
 }
 
@@ -24,10 +28,8 @@ fn documented_shop(base: &str) -> Scratch {
 fn the_page_holds_its_renderer_and_no_markup_of_the_users() {
     let store = documented_shop("none");
     let page = store.read(PAGE);
-    assert!(
-        page.len() > 1_000_000 && page.contains("Ring the bell") && page.contains("Custom routes")
-    );
-    assert_eq!((page.matches("</script>").count(), page.matches("</title>").count()), (3, 1));
+    assert!(page.contains("Ring the bell") && page.contains("Custom routes"));
+    assert_eq!((page.matches("</script>").count(), page.matches("</title>").count()), (5, 1));
 
     store.run(["docs", "--base", "none", "--offline"]).exits(0).says("Unchanged");
     store.write(PAGE, "<h1>Mine</h1>");
@@ -49,31 +51,104 @@ fn the_page_of_a_written_document_holds_no_secret() {
 }
 
 #[test]
-fn a_cached_renderer_that_was_changed_is_not_used() {
+fn the_page_needs_no_download_and_is_the_same_each_time() {
     let store = shop();
-    store.write(
-        "cache/renderer/1.82.1.json",
-        r#"{"format":1,"key":"renderer/1.82.1.json","value":"alert(1)"}"#,
-    );
-    store
-        .run(["docs", "--base", "none", "--cache-dir", "cache", "--offline"])
-        .exits(2)
-        .says("cannot get the renderer");
+    let flags = ["docs", "--base", "none", "--cache-dir", "empty"];
+    Run::of(store.command().args(flags).env("PATH", "")).exits(0).says(PAGE);
+    store.run(flags).exits(0).says("Unchanged");
+}
+
+/// What each step of `browse.js` showed. No step may cause a request or an error.
+fn browse(store: &Scratch, steps: Value) -> Value {
+    store.write("steps.json", steps.to_string());
+    let steps = File::open(store.path("steps.json")).unwrap();
+    let run = Run::of(script("browse.js").arg(store.path(PAGE)).stdin(steps)).exits(0);
+    let seen: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(json!([seen["requests"], seen["errors"], seen["injected"]]), json!([[], [], false]));
+    seen
 }
 
 #[test]
 #[ignore = "needs Chromium; .ci/run installs it and runs this"]
 fn chromium_finds_a_custom_route_with_no_network() {
-    let store = documented_shop("package");
-    let run =
-        Run::of(script("browse.js").arg(store.path(PAGE)).args(["Ring the bell"; 2])).exits(0);
-    let seen: Value = serde_json::from_str(&run.stdout).unwrap();
-    let text = seen["text"].as_str().unwrap();
+    let seen = browse(&documented_shop("package"), json!([{ "go": "bell" }]));
+    let text = seen["steps"][0].as_str().unwrap();
     assert!(text.contains(&format!("{HOSTILE} See a<b>.")), "{text}");
-    assert!(text.contains("Custom routes") && text.contains("Medusa core"));
+    assert!(text.find("Custom routes").unwrap() < text.find("Medusa core").unwrap());
     assert_eq!(seen["title"], "</title> & co");
-    assert_eq!(
-        format!("{} {} {}", seen["requests"], seen["errors"], seen["injected"]),
-        "[] [] false"
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_opens_every_operation_and_finds_first_what_search_finds_first() {
+    let store = documented_shop("package");
+    store.run(["--base", "package"]).exits(0);
+    let document = store.json(DOCUMENT);
+    let mut queries = [
+        "refund an order",
+        "bell",
+        "/store/carts/cart_1",
+        "post /admin/products/x?a=b",
+        "get_store_ping",
+        "notif",
+        "custmer",
+        "constructor",
+        "zzzz",
+    ]
+    .map(String::from)
+    .to_vec();
+    for name in ["tuning", "held-out", "custom"] {
+        let rows = fs::read_to_string(repository(&format!("bench/agents/{name}.jsonl"))).unwrap();
+        queries.extend(rows.lines().map(|row| tree::text(&row.parse::<Value>().unwrap()["query"])));
+    }
+    let steps = queries.iter().map(|query| json!({ "search": query }));
+    let seen = browse(&store, steps.chain([json!({ "tour": true })]).collect());
+    let (opened, firsts) = tree::items(&seen["steps"]).split_last().unwrap();
+    assert_eq!(*opened, tree::operations(&document).count());
+
+    let index = Index::new(records(&document));
+    let differences = queries.iter().zip(firsts).filter_map(|(query, on_page)| {
+        let found = index.search(query, 1).unwrap();
+        let first = found.first().map_or(String::new(), |it| format!("{} {}", it.method, it.path));
+        (*on_page != first).then(|| format!("{query}: {on_page}, not {first}"))
+    });
+    assert_eq!(differences.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_shows_any_document_and_folds_what_is_long() {
+    let store = Scratch::new();
+    store.write("openapi/pets.yaml", include_str!("docs_pets.yaml"));
+    store.run(["docs", "--spec", "openapi/pets.yaml"]).exits(0);
+    let seen = browse(
+        &store,
+        json!([{ "tour": true }, { "unfold": "addPet" }, { "unfold": "schema/Loop" }]),
     );
+    assert_eq!(seen["steps"][0], 2);
+    let view = &seen["steps"][1];
+    let [folded, text] = ["folded", "text"].map(|key| view[key].as_str().unwrap());
+    for shown in [
+        "Adds one <b>pet</b>",
+        "[$gte] [$in]",
+        "Default fields (2)",
+        "kind: cat",
+        "kind: dog",
+        "Cat | null",
+        "Default 9",
+        "Above 0",
+        "One of tabby black",
+        "No such shop",
+        "Required x-key header",
+        "Python",
+        "curl -X POST 'https://eu.example.com/shops/{shop}/pets'",
+        "-H 'x-key: {key}'",
+        r#""name": "O'\''Malley""#,
+    ] {
+        assert!(folded.contains(shown), "{shown} is not in {folded}");
+    }
+    for hidden in ["born[$gte]", "*owner", "$ilike", "Why not"] {
+        assert!(!folded.contains(hidden) && text.contains(hidden), "{hidden} in {text}");
+    }
+    assert_eq!(view["links"], json!(["https://example.com/guide", "https://example.com/cat.png"]));
 }

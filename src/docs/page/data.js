@@ -1,0 +1,59 @@
+// What the page was given, and the way through its references.
+
+/** @typedef {Record<string, any>} Part Any object of an OpenAPI document. */
+/**
+ * @typedef {object} Entry
+ * @property {string} anchor
+ * @property {"paths" | "webhooks"} section
+ * @property {string} path
+ * @property {string} method
+ * @property {string} title
+ * @property {string[]} badges
+ */
+/** @typedef {{ name: string, tags: { name: string, entries: Entry[] }[] }} Group */
+
+/** It ends a cycle of references that hold no field between them. */
+export const MAX_HOPS = 12
+
+/** @param {string} name */
+export function embedded(name) {
+  return JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? "null")
+}
+
+/** @type {Part} */
+export const api = embedded("document")
+/** @type {Group[]} */
+export const groups = embedded("contents")
+export const entries = groups.flatMap((group) => group.tags.flatMap((tag) => tag.entries))
+
+/** @type {(value: unknown) => any[]} */
+export const listOf = (value) => (Array.isArray(value) ? value : [])
+
+/** @type {(value: unknown) => [string, any][]} */
+export const pairsOf = (value) => (value && typeof value === "object" ? Object.entries(value) : [])
+
+/** @param {string} text */
+export function decoded(text) {
+  try {
+    return decodeURIComponent(text)
+  } catch {
+    return text
+  }
+}
+
+/** @param {string} reference */
+export function keysOf(reference) {
+  return reference.split("/").map((key) => decoded(key).replaceAll("~1", "/").replaceAll("~0", "~"))
+}
+
+/** @type {(reference: string) => Part | undefined} */
+export function target(reference) {
+  const [start, ...keys] = keysOf(reference)
+  return start === "#" ? keys.reduce((part, key) => part?.[key], api) : undefined
+}
+
+/** @type {(part: Part | undefined, hops?: number) => Part} */
+export function follow(part, hops = MAX_HOPS) {
+  const { $ref, ...own } = part ?? {}
+  return typeof $ref === "string" && hops > 0 ? { ...follow(target($ref), hops - 1), ...own } : own
+}
