@@ -1,4 +1,6 @@
 //! Ranks records: shared words find them, and the shape of each operation settles the order.
+//!
+//! The docs page adds up the same scores, in `src/docs/page/search.js`.
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;

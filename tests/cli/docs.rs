@@ -20,7 +20,7 @@ fn documented_shop(base: &str) -> Scratch {
         "src/api/store/ping/route.ts",
         format!("/**\n * Ring the bell\n *\n * {HOSTILE} See `a<b>`.\n */\n{PING}"),
     );
-    store.run(["docs", "--base", base, "--offline"]).exits(0).says(PAGE);
+    store.run(["docs", "--base", base]).exits(0).says(PAGE);
     store
 }
 

@@ -42,11 +42,19 @@ const actions = {
     const main = page.locator("main")
     const folded = await main.innerText()
     for (let level = 0; level < 3; level++) {
-      await main.locator("details:not([open])").evaluateAll((all) =>
-        Promise.all(all.map((it) => new Promise((done) => Object.assign(it, { open: true }).addEventListener("toggle", done)))),
-      )
+      await main
+        .locator("details:not([open])")
+        .evaluateAll((all) =>
+          Promise.all(
+            all.map((it) => new Promise((done) => Object.assign(it, { open: true }).addEventListener("toggle", done))),
+          ),
+        )
     }
-    return { folded, text: await main.innerText(), links: await main.locator("a").evaluateAll((all) => all.map((it) => it.href)) }
+    return {
+      folded,
+      text: await main.innerText(),
+      links: await main.locator("a").evaluateAll((all) => all.map((it) => it.href)),
+    }
   },
   tour: () =>
     page.evaluate(() => {

@@ -13,10 +13,14 @@ for (let round = 0; round < ROUNDS; round++) {
   for (const [file, all] of times) {
     const page = await browser.newPage({ offline: true })
     await page.goto(pathToFileURL(file).href, { waitUntil: "commit" })
-    const isShown = () => document.querySelector("h1") && /search/i.test(document.querySelector("aside, nav")?.innerHTML) && performance.now()
+    const isShown = () =>
+      document.querySelector("h1") &&
+      /search/i.test(document.querySelector("aside, nav")?.innerHTML) &&
+      performance.now()
     all.push(Math.round(await (await page.waitForFunction(isShown, null, { timeout: 90_000 })).jsonValue()))
     await page.close()
   }
 }
-for (const [file, all] of times) console.log(`${file}: ${all.sort((left, right) => left - right)[ROUNDS >> 1]} ms of ${all}`)
+for (const [file, all] of times)
+  console.log(`${file}: ${all.sort((left, right) => left - right)[ROUNDS >> 1]} ms of ${all}`)
 await browser.close()

@@ -32,7 +32,10 @@ export const link = (anchor, ...children) => withAttributes(el("a", children), {
 /** @type {(docs: { url?: string, description?: string } | undefined) => Child} */
 export function externalLink(docs) {
   const href = docs?.url ?? ""
-  return /^https?:\/\//i.test(href) && el("p", withAttributes(el("a", docs?.description ?? href), { href, rel: "noreferrer" }))
+  return (
+    /^https?:\/\//i.test(href) &&
+    el("p", withAttributes(el("a", docs?.description ?? href), { href, rel: "noreferrer" }))
+  )
 }
 
 /** @type {(markdown: unknown) => Child} */
@@ -87,7 +90,10 @@ export function tabs(choices) {
 /** @param {string} text */
 export function codeBlock(text) {
   const parts = text.split(/("(?:[^"\\\n]|\\.)*"(?!:)|"(?:[^"\\\n]|\\.)*":)/)
-  const code = el("pre", parts.map((part, at) => (at % 2 ? el(part.endsWith(":") ? "span.key" : "span.string", part) : part)))
+  const code = el(
+    "pre",
+    parts.map((part, at) => (at % 2 ? el(part.endsWith(":") ? "span.key" : "span.string", part) : part)),
+  )
   const copy = button("Copy", async () => {
     getSelection()?.selectAllChildren(code)
     await navigator.clipboard?.writeText(text)

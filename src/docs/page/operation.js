@@ -16,7 +16,12 @@ const EVIDENCE = {
   inferred: "The handler's code shows it",
   unknown: "Nothing is promised",
 }
-const ORIGIN_FACTS = { operationId: "Operation", "x-source": "Source", "x-workflow": "Workflow", "x-feature-flag": "Feature flag" }
+const ORIGIN_FACTS = {
+  operationId: "Operation",
+  "x-source": "Source",
+  "x-workflow": "Workflow",
+  "x-feature-flag": "Feature flag",
+}
 
 /** @param {string} name */
 const schemeNamed = (name) => follow(api.components?.securitySchemes?.[name])
@@ -25,23 +30,36 @@ const schemeNamed = (name) => follow(api.components?.securitySchemes?.[name])
 export function schemeLabel(name) {
   const scheme = schemeNamed(name)
   if (scheme.type === "apiKey") return `${scheme.name} ${scheme.in}`
-  return scheme.type === "http" ? `Authorization: ${String(scheme.scheme).replace(/^./, (it) => it.toUpperCase())}` : name
+  return scheme.type === "http"
+    ? `Authorization: ${String(scheme.scheme).replace(/^./, (it) => it.toUpperCase())}`
+    : name
 }
 
 /** @type {(ways: Part[], actors: string[]) => Child} */
 function logins(ways, actors) {
   /** @param {[string, unknown]} scheme */
-  const chip = ([name, scopes]) => withAttributes(el("code", [schemeLabel(name), ...listOf(scopes)].join(" ")), { title: schemeNamed(name).description ?? name })
+  const chip = ([name, scopes]) =>
+    withAttributes(el("code", [schemeLabel(name), ...listOf(scopes)].join(" ")), {
+      title: schemeNamed(name).description ?? name,
+    })
   /** @type {(schemes: [string, unknown][]) => Child} */
   const allOf = (schemes) => schemes.map((it, at) => [at > 0 && " and ", chip(it)])
-  const always = pairsOf(ways[0]).filter(([name, scopes]) => ways.every((way) => String(way?.[name]) === String(scopes)))
+  const always = pairsOf(ways[0]).filter(([name, scopes]) =>
+    ways.every((way) => String(way?.[name]) === String(scopes)),
+  )
   const rests = ways.map((way) => pairsOf(way).filter(([name]) => !always.some((it) => it[0] === name)))
   const choices = rests.filter((it) => it.length > 0)
   const need = choices.length < rests.length ? "Optional " : "Required "
   const rows = [
     always.length > 0 && el("p.fact", "Required ", allOf(always)),
-    choices.length > 0 && el("p.fact", need, choices.map((it, at) => [at > 0 && " or ", allOf(it)])),
-    actors.length > 0 && el("p.fact", `Who can log in: ${actors.map((it) => (it === "*" ? "any actor" : it)).join(", ")}`),
+    choices.length > 0 &&
+      el(
+        "p.fact",
+        need,
+        choices.map((it, at) => [at > 0 && " or ", allOf(it)]),
+      ),
+    actors.length > 0 &&
+      el("p.fact", `Who can log in: ${actors.map((it) => (it === "*" ? "any actor" : it)).join(", ")}`),
   ]
   return section("Authentication", rows.some(Boolean) ? rows : el("p.fact", "None"))
 }
@@ -60,9 +78,16 @@ function contentTabs(holder) {
 
 /** @type {(reply: [string, Part], at: number) => Child} */
 function replyRow([status, reply], at) {
-  const label = [el(/^[123]/.test(status) ? "span.status.good" : "span.status", status), prose(reply.description), evidence(reply)]
+  const label = [
+    el(/^[123]/.test(status) ? "span.status.good" : "span.status", status),
+    prose(reply.description),
+    evidence(reply),
+  ]
   const headers = pairsOf(reply.headers).map(([name, it]) => parameterRow({ ...follow(it), name: `${name} (header)` }))
-  return el("div.reply", disclosure(label, () => [headers, contentTabs(reply) || el("p.fact", "No body is described.")], at === 0))
+  return el(
+    "div.reply",
+    disclosure(label, () => [headers, contentTabs(reply) || el("p.fact", "No body is described.")], at === 0),
+  )
 }
 
 /** @type {(entry: import("./data.js").Entry) => HTMLElement} */
@@ -73,11 +98,17 @@ export function operationView(entry) {
   const ways = listOf(operation.security ?? api.security)
   const body = follow(operation.requestBody)
   /** @type {[string, Part][]} */
-  const replies = pairsOf(operation.responses).filter(([status]) => !status.startsWith("x-")).map(([status, it]) => [status, follow(it)])
+  const replies = pairsOf(operation.responses)
+    .filter(([status]) => !status.startsWith("x-"))
+    .map(([status, it]) => [status, follow(it)])
 
-  const requests = listOf(operation["x-codeSamples"]).map((it) => ({ label: String(it?.label ?? it?.lang), content: () => codeBlock(String(it?.source)) }))
+  const requests = listOf(operation["x-codeSamples"]).map((it) => ({
+    label: String(it?.label ?? it?.lang),
+    content: () => codeBlock(String(it?.source)),
+  }))
   const schemes = pairsOf(ways[0]).map(([name]) => schemeNamed(name))
-  if (entry.section === "paths") requests.unshift({ label: "curl", content: () => codeBlock(curl(entry, operation, parameters, schemes)) })
+  if (entry.section === "paths")
+    requests.unshift({ label: "curl", content: () => codeBlock(curl(entry, operation, parameters, schemes)) })
   const examples = replies.flatMap(([label, reply]) => {
     const content = mainContent(reply)
     return content ? [{ label, content: () => codeBlock(replySample(content)) }] : []
@@ -85,18 +116,33 @@ export function operationView(entry) {
   const header = el(
     "header",
     el("h1", entry.title),
-    el("p.route", methodLabel(entry.method), el("code", entry.path), entry.badges.map((it) => el("span.badge.strong", it))),
+    el(
+      "p.route",
+      methodLabel(entry.method),
+      el("code", entry.path),
+      entry.badges.map((it) => el("span.badge.strong", it)),
+    ),
     prose(operation.description ?? item.description),
     externalLink(operation.externalDocs),
-    pairsOf(ORIGIN_FACTS).map(([key, label]) => operation[key] && el("span.fact", `${label} `, el("code", String(operation[key])))),
+    pairsOf(ORIGIN_FACTS).map(
+      ([key, label]) => operation[key] && el("span.fact", `${label} `, el("code", String(operation[key]))),
+    ),
   )
   const reference = el(
     "div.reference",
     logins(ways, listOf(operation["x-actors"])),
     parameterSections(parameters, operation),
-    section(["Body", body.required && el("span.required", "required"), evidence(body)], prose(body.description), contentTabs(body)),
+    section(
+      ["Body", body.required && el("span.required", "required"), evidence(body)],
+      prose(body.description),
+      contentTabs(body),
+    ),
     section("Replies", replies.map(replyRow)),
   )
-  const samples = el("aside", section("Example request", requests.length > 0 && tabs(requests)), section("Example reply", examples.length > 0 && tabs(examples)))
+  const samples = el(
+    "aside",
+    section("Example request", requests.length > 0 && tabs(requests)),
+    section("Example reply", examples.length > 0 && tabs(examples)),
+  )
   return el("article.operation", header, reference, samples)
 }

@@ -8,7 +8,11 @@ import { schemaTree } from "./tree.js"
 export function overview() {
   const servers = listOf(api.servers).map((it) => el("div.field", el("code.name", it?.url), prose(it?.description)))
   const schemes = pairsOf(api.components?.securitySchemes).map(([name, it]) =>
-    el("div.field", el("div.head", el("code.name", name), el("span.type", schemeLabel(name))), prose(follow(it).description)),
+    el(
+      "div.field",
+      el("div.head", el("code.name", name), el("span.type", schemeLabel(name))),
+      prose(follow(it).description),
+    ),
   )
   /** @param {import("./data.js").Group["tags"][number]} tag */
   const tagRow = (tag) =>
@@ -19,7 +23,11 @@ export function overview() {
   return el(
     "article",
     el("h1", api.info?.title ?? "API"),
-    el("p.fact", api.info?.version && `Version ${api.info.version} · `, `OpenAPI ${api.openapi} · ${entries.length} operations`),
+    el(
+      "p.fact",
+      api.info?.version && `Version ${api.info.version} · `,
+      `OpenAPI ${api.openapi} · ${entries.length} operations`,
+    ),
     prose(api.info?.description),
     externalLink(api.externalDocs),
     section("Servers", servers),

@@ -25,10 +25,20 @@ export function parametersOf(item, operation) {
 export function parameterRow(parameter, ...more) {
   const notes = pairsOf(parameter).filter(([key]) => ["description", "deprecated", "example"].includes(key))
   const examples = pairsOf(parameter.examples).map(([, it]) => follow(it).value ?? null)
-  const schema = { allOf: [parameter.schema ?? pairsOf(parameter.content)[0]?.[1]?.schema], ...Object.fromEntries(notes) }
+  const schema = {
+    allOf: [parameter.schema ?? pairsOf(parameter.content)[0]?.[1]?.schema],
+    ...Object.fromEntries(notes),
+  }
   const lists = pairsOf(FIELD_LISTS).map(([key, label]) => {
-    const names = String(parameter[key] ?? "").split(",").map((it) => it.trim()).filter(Boolean)
-    const chips = () => el("p.fact", names.map((it) => [el("code", it), " "]))
+    const names = String(parameter[key] ?? "")
+      .split(",")
+      .map((it) => it.trim())
+      .filter(Boolean)
+    const chips = () =>
+      el(
+        "p.fact",
+        names.map((it) => [el("code", it), " "]),
+      )
     return names.length > 0 && disclosure(`${label} (${names.length})`, chips)
   })
   return field(parameter.name, schema, parameter.required === true, valueList("Example", examples), lists, more)
@@ -40,7 +50,12 @@ function familyRow(name, family, grammar) {
   const others = family.filter((it) => it !== plain)
   const keys = others.map((it) => it.name.slice(name.length).replace(/\[\]$/, "")).join(" ")
   const more = [
-    others.length > 0 && disclosure(el("span.type", keys), () => others.map((it) => parameterRow(it)), others.some((it) => it.required)),
+    others.length > 0 &&
+      disclosure(
+        el("span.type", keys),
+        () => others.map((it) => parameterRow(it)),
+        others.some((it) => it.required),
+      ),
     grammar && disclosure("Every form that the server takes", () => schemaTree(grammar)),
   ]
   if (plain) return parameterRow(plain, more)
@@ -55,11 +70,19 @@ function familyRow(name, family, grammar) {
 export function parameterSections(parameters, operation) {
   return pairsOf(LOCATIONS).map(([location, title]) => {
     const grammars = new Map(location === "query" ? pairsOf(flatten(operation["x-nested-query"]).properties) : [])
-    const here = parameters.filter((it) => it.in === location).sort((left, right) => Number(!left.required) - Number(!right.required))
+    const here = parameters
+      .filter((it) => it.in === location)
+      .sort((left, right) => Number(!left.required) - Number(!right.required))
     /** @param {Part} parameter */
     const base = (parameter) => parameter.name.replace(/(?<=.)\[.*/, "")
     const names = [...new Set([...here.map(base), ...grammars.keys()])]
-    const rows = names.map((name) => familyRow(name, here.filter((it) => base(it) === name), grammars.get(name)))
+    const rows = names.map((name) =>
+      familyRow(
+        name,
+        here.filter((it) => base(it) === name),
+        grammars.get(name),
+      ),
+    )
     const rest = operation.requestBody ? rows.splice(MAX_OPEN_PARAMETERS) : []
     return section(title, rows, rest.length > 0 && disclosure(`${rest.length} more`, () => rest))
   })

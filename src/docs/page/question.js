@@ -35,8 +35,16 @@ function editDistance(left, right) {
   for (let i = 1; i <= left.length; i++) {
     rows[i] = [i]
     for (let j = 1; j <= right.length; j++) {
-      const swap = i > 1 && j > 1 && left[i - 1] === right[j - 2] && left[i - 2] === right[j - 1] ? rows[i - 2][j - 2] + 1 : Infinity
-      rows[i][j] = Math.min(rows[i - 1][j] + 1, rows[i][j - 1] + 1, rows[i - 1][j - 1] + Number(left[i - 1] !== right[j - 1]), swap)
+      const swap =
+        i > 1 && j > 1 && left[i - 1] === right[j - 2] && left[i - 2] === right[j - 1]
+          ? rows[i - 2][j - 2] + 1
+          : Infinity
+      rows[i][j] = Math.min(
+        rows[i - 1][j] + 1,
+        rows[i][j - 1] + 1,
+        rows[i - 1][j - 1] + Number(left[i - 1] !== right[j - 1]),
+        swap,
+      )
     }
   }
   return rows[left.length][right.length]
@@ -45,12 +53,21 @@ function editDistance(left, right) {
 /** @type {(word: string, lexicon: Lexicon) => string} */
 function corrected(word, lexicon) {
   const stem = lexicon.stem(word)
-  const isKnown = isFiller(word, lexicon) || lexicon.isIndexed(stem) || lexicon.thesaurus.some((it) => it.stems.includes(stem))
+  const isKnown =
+    isFiller(word, lexicon) || lexicon.isIndexed(stem) || lexicon.thesaurus.some((it) => it.stems.includes(stem))
   if (isKnown || word.length < 4) return word
   /** @param {string} text */
   const letters = (text) => [...text].sort().join("")
-  const candidates = [...lexicon.pathWords, ...lexicon.thesaurus.flatMap((it) => (it.words.length === 1 ? it.words : []))]
-    .filter((it) => it.length > 2 && it[0] === word[0] && (word.length > 5 || it.length > word.length || letters(it) === letters(word)))
+  const candidates = [
+    ...lexicon.pathWords,
+    ...lexicon.thesaurus.flatMap((it) => (it.words.length === 1 ? it.words : [])),
+  ]
+    .filter(
+      (it) =>
+        it.length > 2 &&
+        it[0] === word[0] &&
+        (word.length > 5 || it.length > word.length || letters(it) === letters(word)),
+    )
     .sort()
   /** @param {number} distance */
   const within = (distance) => candidates.find((it) => editDistance(word, it) <= distance)
@@ -75,11 +92,17 @@ export class Question {
    * @param {Lexicon} lexicon
    */
   constructor(query, lexicon) {
-    const spaced = query.replace(/['’]s/g, "").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase()
+    const spaced = query
+      .replace(/['’]s/g, "")
+      .replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")
+      .toLowerCase()
     this.lexicon = lexicon
     this.words = (spaced.match(/[\p{Alphabetic}\p{N}]+/gu) ?? []).map((word) => corrected(word, lexicon))
     this.stems = this.words.map(lexicon.stem)
-    this.first = Math.max(0, this.words.findIndex((word) => !isFiller(word, lexicon)))
+    this.first = Math.max(
+      0,
+      this.words.findIndex((word) => !isFiller(word, lexicon)),
+    )
     this.words.forEach((_, at) => this.read(at))
     this.finish()
   }
@@ -135,7 +158,9 @@ export class Question {
     const { thesaurus, weights } = this.lexicon
     /** @param {Phrase} it */
     const mayBeVerb = (it) =>
-      (it.words[0].startsWith(this.words[at]) || it.names.length > 0) && (at <= this.first || !it.onlyLeading) && !this.joinsNext(at - 1)
+      (it.words[0].startsWith(this.words[at]) || it.names.length > 0) &&
+      (at <= this.first || !it.onlyLeading) &&
+      !this.joinsNext(at - 1)
     const usable = thesaurus
       .map((phrase) => ({ phrase, places: this.placesOf(phrase, at) }))
       .filter(({ places }) => places.length > 0 && !places.some((it) => this.inPhrase.has(it)))
@@ -146,7 +171,8 @@ export class Question {
     let isVerb = false
     for (const { phrase, places } of usable.filter((it) => it.places.length === longest)) {
       if (phrase.intent && mayBeVerb(phrase)) {
-        const overrules = phrase.names.length > 0 && !phrase.isLoose && !["List", "Get", "Read"].includes(this.intent ?? "")
+        const overrules =
+          phrase.names.length > 0 && !phrase.isLoose && !["List", "Get", "Read"].includes(this.intent ?? "")
         if (!this.intent || overrules) this.intent = phrase.intent
         isVerb ||= phrase.names.length === 0
       }
@@ -163,14 +189,18 @@ export class Question {
     const { actors, predicates, modals } = this.lexicon
     const next = this.words[at + 1] ?? ""
     const isPerson = readings.some((it) => it.stems.length === 1 && actors.includes(it.stems[0]))
-    const tellsOfOne = !isPlural(this.words[at]) && (predicates.includes(next) || modals.includes(next) || next.endsWith("ed"))
+    const tellsOfOne =
+      !isPlural(this.words[at]) && (predicates.includes(next) || modals.includes(next) || next.endsWith("ed"))
     return isPerson && at === this.first && (tellsOfOne || modals.includes(this.words[at - 1]))
   }
 
   /** @param {string} word */
   changeRole(word) {
     const { intent } = this
-    if ((intent === "Add" && ["to", "in"].includes(word)) || ((intent === "Add" || !intent) && ["into", "onto"].includes(word))) {
+    if (
+      (intent === "Add" && ["to", "in"].includes(word)) ||
+      ((intent === "Add" || !intent) && ["into", "onto"].includes(word))
+    ) {
       this.role = "Target"
       this.intent = "Attach"
     } else if (intent === "Remove" && word === "from") {

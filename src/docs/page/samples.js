@@ -23,7 +23,9 @@ const PLACEHOLDERS = {
  */
 function sample(schema, omitted, optionalLevels, depth = MAX_SAMPLE_DEPTH) {
   const flat = flatten(schema)
-  const given = [flat.example, listOf(flat.examples)[0], flat.default, listOf(flat.enum)[0]].find((it) => it !== undefined)
+  const given = [flat.example, listOf(flat.examples)[0], flat.default, listOf(flat.enum)[0]].find(
+    (it) => it !== undefined,
+  )
   if (given !== undefined) return given
   if (depth === 0) return {}
   const { variants, ...shared } = flat
@@ -33,7 +35,9 @@ function sample(schema, omitted, optionalLevels, depth = MAX_SAMPLE_DEPTH) {
   if (type === "array") return [sample(flat.items, omitted, optionalLevels, depth - 1)]
   if (type === "number" || type === "integer") return flat.minimum ?? Math.min(1, flat.maximum ?? 1)
   if (type in PLACEHOLDERS) return PLACEHOLDERS[flat.format] ?? PLACEHOLDERS[type]
-  const shown = pairsOf(flat.properties).filter(([name, it]) => !it?.[omitted] && (optionalLevels > 0 || listOf(flat.required).includes(name)))
+  const shown = pairsOf(flat.properties).filter(
+    ([name, it]) => !it?.[omitted] && (optionalLevels > 0 || listOf(flat.required).includes(name)),
+  )
   return Object.fromEntries(shown.map(([name, it]) => [name, sample(it, omitted, optionalLevels - 1, depth - 1)]))
 }
 
@@ -47,10 +51,12 @@ export function mainContent(holder) {
 }
 
 /** @type {(value: unknown, type: string) => string} */
-const serialized = (value, type) => (typeof value === "string" && !type.includes("json") ? value : JSON.stringify(value, null, 2))
+const serialized = (value, type) =>
+  typeof value === "string" && !type.includes("json") ? value : JSON.stringify(value, null, 2)
 
 /** @type {(content: [string, Part]) => string} */
-export const replySample = ([type, media]) => serialized(givenExample(media) ?? sample(media.schema, "writeOnly", 2), type)
+export const replySample = ([type, media]) =>
+  serialized(givenExample(media) ?? sample(media.schema, "writeOnly", 2), type)
 
 /** @param {string} text */
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`
@@ -79,11 +85,16 @@ function bodyFlags([type, media]) {
 /** @type {(entry: import("./data.js").Entry, operation: Part, parameters: Part[], schemes: Part[]) => string} */
 export function curl({ method, path }, operation, parameters, schemes) {
   const server = listOf(operation.servers ?? api.paths[path].servers ?? api.servers)[0]
-  const base = String(server?.url ?? "{server}").replace(/\{(\w+)\}/g, (all, name) => server?.variables?.[name]?.default ?? all)
+  const base = String(server?.url ?? "{server}").replace(
+    /\{(\w+)\}/g,
+    (all, name) => server?.variables?.[name]?.default ?? all,
+  )
   const sent = [...schemes.map(credential), ...parameters.filter((it) => it.required)]
   /** @type {(location: string, separator: string, encode?: (text: string) => string) => string[]} */
   const written = (location, separator, encode = String) =>
-    sent.filter((it) => it.in === location).map((it) => it.name + separator + (it.example === undefined ? `{${it.name}}` : encode(it.example)))
+    sent
+      .filter((it) => it.in === location)
+      .map((it) => it.name + separator + (it.example === undefined ? `{${it.name}}` : encode(it.example)))
   const query = written("query", "=", (it) => encodeURIComponent(it).replace("%7Bkey%7D", "{key}")).join("&")
   const url = base.replace(/\/$/, "") + path + (query && `?${query}`)
   const body = mainContent(follow(operation.requestBody))

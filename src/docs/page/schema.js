@@ -21,7 +21,8 @@ export function flatten(schema, followed = []) {
   if (variants.length > 1) own.variants = variants
   if ("const" in own) own.enum = [own.const]
   const bases = [...listOf(allOf), ...(variants.length === 1 ? variants : [])].map((it) => flatten(it, followed))
-  if (typeof $ref === "string") bases.unshift({ ...flatten(target($ref), [...followed, $ref]), component: keysOf($ref).at(-1) })
+  if (typeof $ref === "string")
+    bases.unshift({ ...flatten(target($ref), [...followed, $ref]), component: keysOf($ref).at(-1) })
   return { ...[...bases, own].reduce(intersect), ...(schema.nullable === true && { nullable: true }) }
 }
 

@@ -30,7 +30,9 @@ function fitsPath(template, path) {
   /** @type {(segment: string, at: number) => boolean} */
   const fits = (segment, at) => {
     const ending = /^\{[^}]*\}(.*)/.exec(segment)?.[1]
-    return ending === undefined ? segment === actual[at] : actual[at].length > ending.length && actual[at].endsWith(ending)
+    return ending === undefined
+      ? segment === actual[at]
+      : actual[at].length > ending.length && actual[at].endsWith(ending)
   }
   return expected.length === actual.length && expected.every(fits)
 }
@@ -43,7 +45,11 @@ function namedBy(records, query) {
   /** @param {SearchRecord} it */
   const rank = (it) => it.precedence + Number(it.method !== "GET")
   return records
-    .filter((it) => (path ? fitsPath(it.path, path) && (!method || method === it.method) : it.operation && it.operation === query.trim()))
+    .filter((it) =>
+      path
+        ? fitsPath(it.path, path) && (!method || method === it.method)
+        : it.operation && it.operation === query.trim(),
+    )
     .sort((left, right) => rank(left).localeCompare(rank(right)))
 }
 
@@ -85,7 +91,10 @@ export function searcher(data) {
     /** @type {(left: { at: number, score: number }, right: { at: number, score: number }) => number} */
     const bestFirst = (left, right) => right.score - left.score || left.at - right.at
     const ranked = records
-      .map((_, at) => ({ at, score: concepts.reduce((sum, readings) => sum + Math.max(...readings.map((it) => it[at])), 0) }))
+      .map((_, at) => ({
+        at,
+        score: concepts.reduce((sum, readings) => sum + Math.max(...readings.map((it) => it[at])), 0),
+      }))
       .filter((it) => it.score > 0)
       .sort(bestFirst)
       .slice(0, data.candidates)

@@ -13,7 +13,13 @@ const contents = el(
   "div.contents",
   groups.map((group) => [
     el("h2", group.name),
-    group.tags.map((tag) => el("details", el("summary", tag.name), tag.entries.map((it) => entryLinks.get(it)))),
+    group.tags.map((tag) =>
+      el(
+        "details",
+        el("summary", tag.name),
+        tag.entries.map((it) => entryLinks.get(it)),
+      ),
+    ),
   ]),
   schemaNames.length > 0 && [
     el("h2", "Schemas"),
@@ -42,13 +48,21 @@ function showResults(query) {
   // The index is parsed on first use, so that the page opens without it.
   const found = isSearching ? (search ??= searcher(embedded("index")))(query).slice(0, MAX_RESULTS) : []
   const options = found
-    .flatMap((record) => entries.find((it) => it.path === record.path && it.method === record.method.toLowerCase()) ?? [])
+    .flatMap(
+      (record) => entries.find((it) => it.path === record.path && it.method === record.method.toLowerCase()) ?? [],
+    )
     .map((it, at) => {
-      const text = el("span", it.title, it.badges.map((badge) => el("span.badge", badge)), el("code", it.path))
+      const text = el(
+        "span",
+        it.title,
+        it.badges.map((badge) => el("span.badge", badge)),
+        el("code", it.path),
+      )
       return withAttributes(link(it.anchor, methodLabel(it.method), text), { role: "option", id: `result-${at}` })
     })
   results.replaceChildren(...options)
-  if (isSearching && options.length === 0) results.append(el("p.fact", "No operation matches. Name a resource and an action, such as “list orders”."))
+  if (isSearching && options.length === 0)
+    results.append(el("p.fact", "No operation matches. Name a resource and an action, such as “list orders”."))
   sidebar.classList.toggle("searching", isSearching)
   searchBox.setAttribute("aria-expanded", String(isSearching))
   select(0)
@@ -92,7 +106,8 @@ sidebar.addEventListener("click", ({ target }) => {
   endSearch()
 })
 document.addEventListener("keydown", (event) => {
-  const isShortcut = event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/" && event.target !== searchBox
+  const isShortcut =
+    event.ctrlKey || event.metaKey ? event.key === "k" : event.key === "/" && event.target !== searchBox
   if (!isShortcut) return
   event.preventDefault()
   searchBox.focus()

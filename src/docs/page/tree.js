@@ -36,7 +36,10 @@ export function valueList(label, values) {
 function facts(flat) {
   const all = { ...elementOf(flat), ...flat }
   // OpenAPI 3.0 marks a bound as exclusive with a flag beside it.
-  for (const [flag, bound] of [["exclusiveMinimum", "minimum"], ["exclusiveMaximum", "maximum"]]) {
+  for (const [flag, bound] of [
+    ["exclusiveMinimum", "minimum"],
+    ["exclusiveMaximum", "maximum"],
+  ]) {
     if (all[flag] === true) [all[flag], all[bound]] = [all[bound], undefined]
     if (all[flag] === false) all[flag] = undefined
   }
@@ -51,10 +54,23 @@ function facts(flat) {
 export function field(name, schema, required, ...more) {
   const flat = flatten(schema)
   const flags = pairsOf(FLAGS).map(([key, label]) => flat[key] === true && el("span.badge", label))
-  const head = el("div.head", el("code.name", name), el("span.type", typeName(flat)), required && el("span.required", "required"), flags)
+  const head = el(
+    "div.head",
+    el("code.name", name),
+    el("span.type", typeName(flat)),
+    required && el("span.required", "required"),
+    flags,
+  )
   const element = elementOf(flat)
   const label = childrenLabel(element)
-  return el("div.field", head, prose(flat.description), facts(flat), label && disclosure(label, () => children(element)), more)
+  return el(
+    "div.field",
+    head,
+    prose(flat.description),
+    facts(flat),
+    label && disclosure(label, () => children(element)),
+    more,
+  )
 }
 
 /**
@@ -67,14 +83,21 @@ function childrenLabel(flat, depth = 3) {
   if (pairsOf(flat.additionalProperties).length > 0) return "Values"
   /** @param {Part} it */
   const saysMore = (it) => it.enum || it.description || (depth > 0 && childrenLabel(it, depth - 1))
-  return listOf(flat.variants).some((it) => saysMore(elementOf(flatten(it)))) ? `${flat.variants.length} variants` : undefined
+  return listOf(flat.variants).some((it) => saysMore(elementOf(flatten(it))))
+    ? `${flat.variants.length} variants`
+    : undefined
 }
 
 /** @type {(flat: Part, depth?: number) => Child} */
 function children(flat, depth = 3) {
   const required = new Set(listOf(flat.required))
-  const fields = pairsOf(flat.properties).sort(([left], [right]) => Number(required.has(right)) - Number(required.has(left)))
-  const variants = listOf(flat.variants).map((it) => ({ label: variantName(flat, it), content: () => schemaTree(it, depth - 1) }))
+  const fields = pairsOf(flat.properties).sort(
+    ([left], [right]) => Number(required.has(right)) - Number(required.has(left)),
+  )
+  const variants = listOf(flat.variants).map((it) => ({
+    label: variantName(flat, it),
+    content: () => schemaTree(it, depth - 1),
+  }))
   return [
     fields.map(([name, schema]) => field(name, schema, required.has(name))),
     listOf(flat.prefixItems).map((schema, at) => field(`[${at}]`, schema, false)),
@@ -91,5 +114,10 @@ export function schemaTree(schema, depth) {
   const flat = flatten(schema)
   const name = typeName(flat)
   const inside = children(elementOf(flat), depth)
-  return [(name !== "object" || !childrenLabel(flat)) && el("p.type", name), prose(flat.description), facts(flat), inside]
+  return [
+    (name !== "object" || !childrenLabel(flat)) && el("p.type", name),
+    prose(flat.description),
+    facts(flat),
+    inside,
+  ]
 }
