@@ -1,5 +1,6 @@
 //! The plain model of what a backend serves. It knows neither syntax nor OpenAPI.
 
+mod activity;
 mod entities;
 mod operation;
 mod pattern;
@@ -7,7 +8,9 @@ mod samples;
 mod schema;
 mod security;
 mod union;
+pub mod words;
 
+pub use activity::*;
 pub use entities::KEY;
 pub use operation::*;
 pub use pattern::portable_pattern;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Property, Schema, Security};
+use super::{Activity, Property, Schema, Security};
 use crate::diagnostic::Place;
 
 #[derive(Clone, Debug)]
@@ -17,9 +17,10 @@ pub struct Operation {
     pub source: String,
     /// Where the handler is defined.
     pub place: Place,
-    /// From the handler's JSDoc, where it has one.
+    /// From a comment on the handler or on what it runs, where there is one.
     pub summary: Option<String>,
     pub description: Option<String>,
+    pub activity: Activity,
     pub deprecated: bool,
     /// Marked `@internal`.
     pub internal: bool,

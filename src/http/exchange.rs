@@ -10,7 +10,7 @@ use super::locals::Locals;
 use super::pattern::{parameter_names, sample};
 use super::raw_body::RawBody;
 use super::trial::{Subject, Trial};
-use super::{Backend, Route};
+use super::{Backend, Route, Use};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
 use crate::typescript::{
@@ -123,6 +123,9 @@ pub struct Exchange<'a> {
     pub(super) may_be_extended: Cell<bool>,
     /// The handler changes data.
     pub writes: Cell<bool>,
+    pub(super) uses: Log<'a, &'a Cell<Use<'a>>>,
+    /// The services that the handler has asked for, each with its module's key.
+    pub services: Log<'a, (&'a str, Value<'a>)>,
 }
 tid!(Exchange<'a>);
 
@@ -170,6 +173,8 @@ impl<'a> Exchange<'a> {
             reads_unset: Cell::default(),
             may_be_extended: Cell::default(),
             writes: Cell::default(),
+            uses: Log::new(ev),
+            services: Log::new(ev),
         });
         // A trial may never reach the code that sets one.
         trial

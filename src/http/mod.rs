@@ -2,6 +2,7 @@
 //!
 //! It knows no framework: a [`Backend`] gives it the routes, and answers for what is its own.
 
+mod activity;
 mod backend;
 mod demands;
 mod describe;
@@ -19,6 +20,7 @@ mod run;
 mod trial;
 mod writes;
 
+pub use activity::Use;
 pub use backend::{Backend, Failure, Inputs};
 pub use describe::{Reader, message_body};
 pub use exchange::{Declared, Exchange, Phase};

@@ -2,9 +2,11 @@
 
 use itertools::Itertools;
 
+use super::Use;
 use super::exchange::{Content, Reply, Validation};
 use super::trial::Trial;
 use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
+use crate::api::ActionKind;
 use crate::diagnostic::Code;
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
@@ -239,7 +241,12 @@ impl<'r, 'a> Run<'r, 'a> {
             ev.observe(self.arguments[1], Observation::Escaped(handler.at));
         }
         ev.start_task();
-        let writes = ev.take_unread_calls().iter().any(|call| writes::is_write(ev, call));
-        self.exchange.writes.update(|known| known || writes);
+        for unread in ev.take_unread_calls().iter().filter(|call| writes::is_write(ev, call)) {
+            self.exchange.writes.set(true);
+            let used = Use::new(ActionKind::Unread, unread.method, unread.call.at);
+            if self.exchange.uses.iter().all(|it| it.get().name != used.name) {
+                Exchange::record(ev, Use { writes: true, ..used }, || ());
+            }
+        }
     }
 }

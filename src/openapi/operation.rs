@@ -22,7 +22,7 @@ impl Writer<'_> {
     /// `path` is the operation's own, but for the names of its parameters.
     pub fn operation(&self, operation: &Operation, path: &str) -> Json {
         let method = operation.method.name();
-        let summary = operation.summary.clone().unwrap_or_else(|| summary(method, path));
+        let summary = summary::of(operation, path);
         let origin = match &operation.origin {
             Origin::Core => "core",
             Origin::Custom => "custom",

@@ -48,9 +48,9 @@ impl JsDoc {
                 continue;
             };
             let (tag, rest) = tagged.split_once(char::is_whitespace).unwrap_or((tagged, ""));
-            in_text = tag == "description";
+            in_text = matches!(tag, "description" | "desc");
             match tag {
-                "description" => text.push(rest.trim()),
+                "description" | "desc" => text.push(rest.trim()),
                 "summary" => doc.summary = Some(rest.trim().to_owned()).filter(|it| !it.is_empty()),
                 _ => {}
             }

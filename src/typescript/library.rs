@@ -27,6 +27,18 @@ pub trait Library<'a> {
 
     /// A handler calls a method whose code is not read, and which may be one of this library's.
     fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}
+
+    /// A method of an instance is called. A library that watches this receiver does the `work`.
+    fn around_method(
+        &'a self,
+        _: &Evaluator<'a>,
+        _receiver: Value<'a>,
+        _method: &'a str,
+        _: &Call<'a>,
+        _work: &dyn Fn() -> Value<'a>,
+    ) -> Option<Value<'a>> {
+        None
+    }
 }
 
 /// A framework's types promise fields that are not always loaded, and miss nulls.

@@ -12,13 +12,14 @@ mod library;
 mod log;
 mod native;
 mod secrets;
+pub mod sentences;
 mod syntax;
 mod types;
 mod value;
 
 pub use describe::{Describer, Role};
 pub use eval::{Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
-pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Source, Sources};
+pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Remark, Source, Sources};
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;
 pub use native::{Data, Native, Observation, Parsed, Stranger, Tracked};

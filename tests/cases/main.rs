@@ -108,6 +108,12 @@ fn operation_faults(document: &Document, operation: &Value, wanted: &Operation) 
     {
         faults.push(format!("x-writes should be {writes}"));
     }
+    for (key, words) in [("summary", &wanted.summary), ("description", &wanted.description)] {
+        let found = operation[key].as_str().unwrap_or_default();
+        if let Some(words) = words.as_ref().filter(|words| *words != found) {
+            faults.push(format!("{key} should be {words:?}, not {found:?}"));
+        }
+    }
     faults
 }
 

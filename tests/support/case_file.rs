@@ -51,6 +51,9 @@ pub struct Operation {
     pub responses: IndexMap<String, Content>,
     pub login: Option<bool>,
     pub writes: Option<bool>,
+    pub summary: Option<String>,
+    /// An empty text stands for none.
+    pub description: Option<String>,
 }
 
 #[derive(Deserialize)]

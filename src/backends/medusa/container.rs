@@ -3,14 +3,39 @@
 use better_any::tid;
 
 use super::data::{Query, core_service};
-use super::{Medusa, is_medusas};
-use crate::http::{Exchange, Phase};
+use super::{Medusa, is_medusas, workflows};
+use crate::api::ActionKind;
+use crate::http::{Exchange, Phase, Use, is_writing_method};
 use crate::libraries::sql::{Connection, Driver};
 use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Value};
 
 /// The request, unless one of core's middlewares runs: what those load reaches no reply.
 pub fn request_with_data<'a>(ev: &Evaluator<'a>, at: Loc<'a>) -> Option<&'a Exchange<'a>> {
     Exchange::current(ev).filter(|it| it.phase.get() == Phase::Handler || !is_medusas(at.source))
+}
+
+/// Runs a method of a service that the handler has resolved, and notes the call.
+pub fn call_service<'a>(
+    ev: &Evaluator<'a>,
+    medusa: &'a Medusa<'a>,
+    receiver: Value<'a>,
+    name: &'a str,
+    call: &Call<'a>,
+    work: &dyn Fn() -> Value<'a>,
+) -> Option<Value<'a>> {
+    let (services, receiver) = (&Exchange::recording(ev)?.services, ev.force(receiver));
+    let (module, _) = services.iter().find(|(_, it)| ev.force(*it).is(receiver))?;
+    if (module, name) == ("workflows", "run") {
+        workflows::record_by_id(ev, medusa, call);
+        return None;
+    }
+    let used = Use {
+        module: Some(module),
+        doc: ev.method_doc(receiver, name),
+        writes: is_writing_method(name),
+        ..Use::new(ActionKind::Service, name, call.at)
+    };
+    Some(Exchange::record(ev, used, work))
 }
 
 pub struct Container<'a>(pub &'a Medusa<'a>);
@@ -43,6 +68,11 @@ impl<'a> Container<'a> {
         };
         let key = ev.text(call.arg(0));
         let service = key.and_then(by_key);
+        if let Some(resolved) = key.zip(service)
+            && !matches!(resolved.0, "query" | "remoteQuery" | "__pg_connection__")
+        {
+            exchange.services.push(resolved);
+        }
         // `productService` is a habit from Medusa 1. No key of core's ends so.
         if service.is_none()
             && key.is_some_and(|it| it.ends_with("Service"))

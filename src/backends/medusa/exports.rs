@@ -1,13 +1,24 @@
 //! The exports of Medusa's packages that do their work at run time. Any other is evaluated from the
 //! installed version.
 
-use super::container::Container;
+use super::container::{Container, call_service};
 use super::data::{self, Query};
 use super::installed::SCOPE;
 use super::{Medusa, errors, flags, middlewares, request, workflows};
 use crate::typescript::{Call, Evaluator, Library, Loc, Space, Value};
 
 impl<'a> Library<'a> for Medusa<'a> {
+    fn around_method(
+        &'a self,
+        ev: &Evaluator<'a>,
+        receiver: Value<'a>,
+        method: &'a str,
+        call: &Call<'a>,
+        work: &dyn Fn() -> Value<'a>,
+    ) -> Option<Value<'a>> {
+        call_service(ev, self, receiver, method, call, work)
+    }
+
     fn export(
         &'a self,
         ev: &Evaluator<'a>,

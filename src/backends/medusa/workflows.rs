@@ -4,13 +4,15 @@
 use std::cell::Cell;
 
 use better_any::tid;
+use heck::ToLowerCamelCase;
 
 use super::Medusa;
 use super::container::Container;
 use super::container::request_with_data;
 use super::errors::may_refuse_write;
-use super::installed::CORE_FLOWS;
-use crate::http::Exchange;
+use super::installed::{CORE_FLOWS, is_medusas};
+use crate::api::ActionKind;
+use crate::http::{Exchange, Use};
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Proxy, Value};
 
 /// The key under which a `StepResponse` or a `WorkflowResponse` holds its result.
@@ -38,6 +40,10 @@ const READING_VERBS: &[&str] = &[
 /// And of those that refuse nothing.
 const SILENT_VERBS: &[&str] = &["emitEvent", "getOrdersList", "releaseLock"];
 
+fn is_reading(name: &str) -> bool {
+    READING_VERBS.iter().any(|verb| name.starts_with(verb)) || name.ends_with("ValidationStep")
+}
+
 pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) -> Option<Value<'a>> {
     Some(match name {
         "createStep" => ev.function(move |ev, made| {
@@ -50,7 +56,10 @@ pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) ->
                 configured(ev, result, config, at)
             })
         }),
-        "createWorkflow" => ev.function(|ev, call| ev.native(Workflow::Composed(call.arg(1)))),
+        "createWorkflow" => ev.function(|ev, call| {
+            let name = ev.text(call.arg(0)).or_else(|| ev.text_field(call.arg(0), "name"));
+            ev.native(Workflow::Composed { composer: call.arg(1), name, at: call.at })
+        }),
         "StepResponse" | "WorkflowResponse" => ev.function_with(
             |ev, call| response(ev, call.arg(0)),
             |ev, name| {
@@ -171,12 +180,8 @@ impl<'a> Proxy<'a> for Composition {
 }
 
 enum Workflow<'a> {
-    /// By its composer.
-    Composed(Value<'a>),
-    Declared {
-        input: Value<'a>,
-        result: Value<'a>,
-    },
+    Composed { composer: Value<'a>, name: Option<&'a str>, at: Loc<'a> },
+    Declared { input: Value<'a>, result: Value<'a> },
 }
 tid!(Workflow<'a>);
 
@@ -210,7 +215,17 @@ impl<'a> Workflow<'a> {
     fn result(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let given = ev.member(call.arg(0), "input", call.at);
         match *self {
-            Workflow::Composed(composer) => output(ev, ev.apply(composer, &[given], call.at)),
+            Workflow::Composed { composer, name, at } => {
+                let compose = || output(ev, ev.apply(composer, &[given], call.at));
+                let Some(name) = name.filter(|_| !is_medusas(at.source)) else { return compose() };
+                let doc = Exchange::recording(ev).and_then(|_| at.remark()).filter(|it| it.is_doc);
+                let used = Use {
+                    doc: doc.map(|it| it.text),
+                    writes: !is_reading(name),
+                    ..Use::new(ActionKind::Workflow, name, call.at)
+                };
+                Exchange::record(ev, used, compose)
+            }
             Workflow::Declared { result, .. } => result,
         }
     }
@@ -243,10 +258,34 @@ pub fn of_core<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &'a str) ->
         .then(|| ev.native(CoreFlow { medusa, name }))
 }
 
+/// Notes a workflow of core's that the engine is asked to run by its id.
+pub fn record_by_id<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, call: &Call<'a>) {
+    if let Some(id) = ev.text(call.arg(0)) {
+        let name = id.trim_end_matches("-workflow").to_lower_camel_case() + "Workflow";
+        CoreFlow { medusa, name: ev.alloc_str(&name) }.record(ev, true, call.at);
+    }
+}
+
 impl<'a> CoreFlow<'a> {
     fn export(&self, ev: &Evaluator<'a>, index: &str) -> Option<Value<'a>> {
         let index = self.medusa.installed.folder(CORE_FLOWS)?.join(index);
         ev.export(ev.module(index.to_str()?), self.name)
+    }
+
+    /// Only a workflow that is run by itself gets its comment, whose file may not be read otherwise.
+    fn record(&self, ev: &Evaluator<'a>, is_outermost: bool, at: Loc<'a>) {
+        let doc = || {
+            Exchange::recording(ev).filter(|_| is_outermost)?;
+            let index = self.medusa.installed.folder(CORE_FLOWS)?.join("dist/index.js");
+            ev.export_site(ev.module(index.to_str()?), self.name)?.doc()
+        };
+        let used = Use {
+            doc: doc(),
+            writes: !is_reading(self.name),
+            is_frameworks: true,
+            ..Use::new(ActionKind::Workflow, self.name, at)
+        };
+        Exchange::record(ev, used, || ());
     }
 
     /// `start` calls the real flow or its declaration with the argument, and gives the result.
@@ -259,10 +298,7 @@ impl<'a> CoreFlow<'a> {
         let Some(exchange) = request_with_data(ev, call.at) else {
             return Value::UNKNOWN;
         };
-        let reads = READING_VERBS.iter().any(|verb| self.name.starts_with(verb));
-        exchange
-            .writes
-            .update(|writes| writes || !(reads || self.name.ends_with("ValidationStep")));
+        exchange.writes.update(|writes| writes || !is_reading(self.name));
         if !SILENT_VERBS.iter().any(|verb| self.name.starts_with(verb)) {
             may_refuse_write(ev, call.at);
         }
@@ -300,6 +336,7 @@ impl<'a> Native<'a> for CoreFlow<'a> {
 
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let result = || {
+            self.record(ev, method == "run", call.at);
             self.observe_input(ev, call);
             self.result(ev, call, |ev, workflow, call| ev.invoke(workflow, "runAsStep", call))
         };

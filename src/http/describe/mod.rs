@@ -15,7 +15,7 @@ pub use self::errors::message_body;
 use super::demands::{self, Demands};
 use super::pattern::with_braces;
 use super::{Backend, Findings, Route, run};
-use crate::api::{Api, Operation, Origin};
+use crate::api::{Activity, Api, Operation, Origin};
 use crate::diagnostic::Code;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
@@ -53,17 +53,17 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.describer.is_frameworks = route.origin == Origin::Core;
         let enforced = security::enforced(route, exchange);
         let security = security::with_demands(enforced.clone(), &self.demands);
-        let prose::Prose { summary, description, deprecated, internal } = prose::of(&route.handler);
         let mut operation = Operation {
             method: route.method,
             path: with_braces(route.pattern),
             origin: route.origin.clone(),
             source: route.source.clone(),
             place: route.handler.at.place(),
-            summary,
-            description,
-            deprecated,
-            internal,
+            summary: None,
+            description: None,
+            activity: Activity::default(),
+            deprecated: false,
+            internal: false,
             writes: exchange.writes.get(),
             feature_flag: route.feature_flag.map(String::from),
             body: self.body(route, exchange),
@@ -72,6 +72,9 @@ impl<'e, 'a> Reader<'e, 'a> {
             responses: self.responses(route, exchange, &enforced),
             security,
         };
+        // After the replies, whose values are known by then.
+        operation.activity = exchange.activity(self.ev, route.handler.at);
+        prose::write(route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
         self.operations.push(operation);
     }

@@ -196,6 +196,16 @@ impl<'a> Evaluator<'a> {
     }
 
     fn invoke_on(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
+        let work = || self.invoke_method(receiver, name, call);
+        let is_service = matches!(self.force(receiver), Value::Instance(_) | Value::Native(_));
+        let mut all = self.libraries.iter();
+        is_service
+            .then(|| all.find_map(|it| it.around_method(self, receiver, name, call, &work)))
+            .flatten()
+            .unwrap_or_else(work)
+    }
+
+    fn invoke_method(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let content = self.force(receiver);
         let known = match content {
             Value::Native(native) => native.invoke(self, name, call).or_else(|| {

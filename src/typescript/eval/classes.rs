@@ -213,6 +213,12 @@ impl<'a> Evaluator<'a> {
         Some(self.invoke(base, name, &Call { this: None, ..*call }))
     }
 
+    /// The comment on a method that an instance's class or a parent declares.
+    pub fn method_doc(&self, instance: Value<'a>, name: &'a str) -> Option<&'a str> {
+        let Value::Instance(instance) = instance else { return None };
+        self.find_member(instance.class, name, false)?.0.doc
+    }
+
     /// `super.name(…)`.
     pub(super) fn invoke_super(
         &self,

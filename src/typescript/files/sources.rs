@@ -22,7 +22,7 @@ pub struct Source<'a> {
     /// The installed package that holds it.
     pub package: Option<&'a str>,
     pub(in crate::typescript) body: Result<Body<'a>, ParseError<'a>>,
-    text: &'a str,
+    pub(super) text: &'a str,
     line_starts: &'a [Pos],
 }
 

@@ -228,6 +228,11 @@ impl<'a> Lowering<'a> {
                     if let Expr::Str(name) = self.key(&method.key) {
                         let (kind, is_static) = (method.kind, method.is_static);
                         self.method(name, &method.function, kind, is_static, &mut members);
+                        if let Some(member) = members.last_mut().filter(|it| it.name == name)
+                            && !self.is_declaration
+                        {
+                            member.doc = member.doc.or_else(|| self.doc(method.span));
+                        }
                     }
                 }
                 ast::ClassMember::PrivateMethod(method) => {

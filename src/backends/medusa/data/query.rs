@@ -2,8 +2,9 @@
 
 use super::Entities;
 use super::selection::Selection;
+use crate::api::ActionKind;
 use crate::backends::medusa::errors::may_not_find;
-use crate::http::{Exchange, Phase};
+use crate::http::{Exchange, Phase, Use};
 use crate::typescript::{Call, Evaluator, Item, Loc, Native, Prop, Value};
 use better_any::tid;
 
@@ -68,9 +69,14 @@ impl<'a> Query<'a> {
         entity: Value<'a>,
         fields: Value<'a>,
         has_one: bool,
+        at: Loc<'a>,
     ) -> Value<'a> {
         if Exchange::current(ev).is_none_or(|it| it.phase.get() != Phase::Handler) {
             return ev.array_of(Value::UNKNOWN);
+        }
+        if let Some(name) = ev.text(entity) {
+            let used = Use { entity: Some(name), ..Use::new(ActionKind::Query, name, at) };
+            Exchange::record(ev, used, || ());
         }
         let selection = Selection::of(ev, fields);
         let record = ev.map_cases(ev.non_nullish(entity), &|name| {
@@ -91,7 +97,7 @@ impl<'a> Query<'a> {
         let part = |name| ev.member(config, name, at);
         let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
             || is_just_written(ev, config);
-        let data = self.rows(ev, part("entity"), part("fields"), has_one);
+        let data = self.rows(ev, part("entity"), part("fields"), has_one, at);
         let name = if method == "index" { "estimate_count" } else { "count" };
         let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
         let is_paged = ev.field(part("pagination"), "skip").is_some();
@@ -126,7 +132,7 @@ impl<'a> Query<'a> {
             .unwrap_or(Value::UNKNOWN);
         let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
             || is_just_written(ev, config);
-        let rows = self.rows(ev, entity, ev.member(config, "fields", at), has_one);
+        let rows = self.rows(ev, entity, ev.member(config, "fields", at), has_one, at);
         let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
         rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
     }
@@ -139,6 +145,7 @@ impl<'a> Query<'a> {
             ev.member(config, "entry_point", at),
             ev.member(config, "fields", at),
             has_one,
+            at,
         );
         if ev.field(config, "list").and_then(|flag| ev.truth(flag)) == Some(false) {
             first(ev, rows, at)
@@ -154,7 +161,7 @@ impl<'a> Query<'a> {
             [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at)),
             _ => (config, call.arg(3)),
         };
-        self.rows(ev, entity, fields, is_just_written(ev, config))
+        self.rows(ev, entity, fields, is_just_written(ev, config), at)
     }
 
     pub fn refetch_one(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -83,6 +83,8 @@ impl<'a> Service<'a> {
         let keyed =
             |key: String| models.props.iter().find(|prop| prop.name.eq_ignore_ascii_case(&key));
         let model = Model::of(ev, singulars(noun).find_map(keyed)?.value);
+        let writes = !matches!(verb, Verb::List | Verb::ListAndCount | Verb::Retrieve);
+        Exchange::record_entity(ev, name, model.map(|it| it.key), writes);
         if let Some(found) = read(ev, self.entities, verb, model, call) {
             return Some(found);
         }
@@ -216,6 +218,7 @@ impl<'a> Native<'a> for CoreService<'a> {
         let CoreService { entities, key, declared } = *self;
         let generated = split(name).and_then(|(verb, noun)| {
             let model = singulars(noun).find_map(|name| entities.core_model(ev, key, &name))?;
+            Exchange::record_entity(ev, name, Some(model.key), is_writing_method(name));
             read(ev, entities, verb, Some(model), call)
         });
         let found = generated.or_else(|| {

@@ -5,6 +5,7 @@ mod files;
 mod handlers;
 
 mod order;
+mod summaries;
 
 use std::cell::{Cell, OnceCell};
 
@@ -146,12 +147,10 @@ impl<'r, 'a> Router<'r, 'a> {
             Value::Undefined
         });
         let module = self.ev.module(&file.path);
-        let mut route = self.route(
+        self.route(
             "/health",
             Handler { method: Method::Get, file, module, value, site: None, feature_flag: None },
-        )?;
-        route.handler.docs = vec!["Check that the server is up"];
-        Some(route)
+        )
     }
 
     /// The positions that may match a path, in Express's order.
@@ -209,11 +208,14 @@ impl<'r, 'a> Router<'r, 'a> {
         let is_store = security::prefix(pattern) == "store";
         let restricted =
             is_store.then(|| self.config.restricted_fields(ev, self.medusa.installed)).flatten();
+        let mut described = handler.describe(ev);
+        let summary = summaries::of_core(method, pattern).filter(|_| layer.origin == Origin::Core);
+        described.docs.splice(..0, summary);
         Some(Route {
             method,
             pattern: ev.alloc_str(pattern),
             middlewares: before,
-            handler: handler.describe(ev),
+            handler: described,
             error_handler: self.medusa.error_handler.get(),
             request_members: vec![
                 Prop::new(ADDITIONAL_DATA, additional_data),

@@ -1,0 +1,11 @@
+//! Helpers for the prose of the model.
+
+/// Whether a list of words with spaces between them has this one, in any case.
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
