@@ -58,6 +58,8 @@ pub fn sdk_export<'a>(ev: &Evaluator<'a>, medusa: &'a Medusa<'a>, name: &str) ->
         }),
         "createWorkflow" => ev.function(|ev, call| {
             let name = ev.text(call.arg(0)).or_else(|| ev.text_field(call.arg(0), "name"));
+            // An id may have a namespace: `brands.create-brand`.
+            let name = name.and_then(|it| it.rsplit(['.', ':', '/']).next());
             ev.native(Workflow::Composed { composer: call.arg(1), name, at: call.at })
         }),
         "StepResponse" | "WorkflowResponse" => ev.function_with(
