@@ -50,12 +50,6 @@ impl Api {
         shape.properties.iter().map(plain).collect()
     }
 
-    fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
-        let replies = self.operations.iter_mut().flat_map(|it| it.responses.values_mut());
-        let components = self.components.iter_mut().map(|it| &mut it.schema);
-        replies.flat_map(|reply| reply.content.values_mut()).chain(components)
-    }
-
     fn for_each_record(&mut self, visit: &mut dyn FnMut(&mut ObjectShape, EntityUse)) {
         let mut pending: Vec<_> = self.schemas_mut().collect();
         while let Some(schema) = pending.pop() {
@@ -154,20 +148,31 @@ fn share(schema: &mut Schema, entities: &Entities) {
     {
         return;
     }
-    let mut refinement = Vec::new();
+    let (mut refinement, mut relations) = (Vec::new(), Vec::new());
     for mut field in std::mem::take(&mut record.properties) {
         let known = known(&field);
         field.required &= !known.is_some_and(|known| known.required)
             && (!it.is_chosen || known.is_none() || field.name == KEY);
-        if known.is_some() && (it.is_chosen || !is_refined(&mut field.schema)) {
-            field.schema = Schema::default();
+        if known.is_some() {
+            let mut relation = Property {
+                name: field.name.clone(),
+                required: false,
+                schema: std::mem::take(&mut field.schema),
+            };
+            relations
+                .extend((!it.is_chosen && is_refined(&mut relation.schema)).then_some(relation));
         }
         refinement.extend((field.required || !field.schema.is_open()).then_some(field));
     }
-    schema.kind = match refinement.is_empty() {
-        true => Kind::Ref(it.component),
-        false => Kind::AllOf(vec![Kind::Ref(it.component).into(), Schema::object(refinement)]),
-    };
+    if refinement.is_empty() && relations.is_empty() {
+        return schema.kind = Kind::Ref(it.component);
+    }
+    let mut parts = vec![Kind::Ref(it.component).into(), Schema::object(refinement)];
+    // openapi-python-client drops a model that states a field twice, but looks into no inner `allOf`.
+    parts.extend(
+        (!relations.is_empty()).then(|| Kind::AllOf(vec![Schema::object(relations)]).into()),
+    );
+    schema.kind = Kind::AllOf(parts);
 }
 
 fn is_refined(schema: &mut Schema) -> bool {

@@ -19,7 +19,7 @@ pub use security::*;
 pub use union::reopen_empty_lists;
 
 /// Every operation that a backend answers, with the named schemas that they refer to.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Api {
     /// Sorted by path and method. No two share a method and a pattern, but two methods of one
     /// pattern may name its parameters differently.
@@ -46,4 +46,12 @@ pub struct Component {
     /// It keeps the bare name where others have that name too.
     pub is_preferred: bool,
     pub schema: Schema,
+}
+
+impl Api {
+    /// The schemas of the components, and those that operations hold.
+    pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let components = self.components.iter_mut().map(|it| &mut it.schema);
+        self.operations.iter_mut().flat_map(Operation::schemas_mut).chain(components)
+    }
 }

@@ -36,6 +36,15 @@ pub struct Operation {
     pub responses: BTreeMap<Status, Response>,
 }
 
+impl Operation {
+    pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let parameters = self.query.iter_mut().chain(&mut self.headers);
+        let fields = parameters.flat_map(|it| &mut it.fields).map(|it| &mut it.schema);
+        let replies = self.responses.values_mut().flat_map(|it| it.content.values_mut());
+        fields.chain(self.body.iter_mut().map(|it| &mut it.schema)).chain(replies)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Method {
     Get,
@@ -117,10 +126,20 @@ impl Evidence {
 #[derive(Clone, Debug, Default)]
 pub struct Parameters {
     pub fields: Vec<Property>,
+    /// The whole form of those that `fields` spells only in part, once a query is flattened.
+    pub nested: Vec<Property>,
+    pub selection: Selection,
     /// The server refuses any other parameter.
     pub strict: bool,
     pub evidence: Evidence,
     pub places: Vec<Place>,
+}
+
+/// What a caller's `fields` replaces, and what it may name. A list is empty where it is not known.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub defaults: Vec<String>,
+    pub allowed: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -138,6 +157,15 @@ pub enum Status {
     Code(u16),
     /// A status that the code does not show.
     Default,
+}
+
+impl std::fmt::Display for Status {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Status::Code(code) => code.fmt(out),
+            Status::Default => out.write_str("default"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::{Api, Bound, Component, Kind, NumberRules, Schema, StringRules};
+use super::{Api, Bound, Component, Kind, NumberRules, Operation, Schema, StringRules};
 
 /// It ends a cycle of references that hold no field between them.
 const MAX_DEPTH: usize = 100;
@@ -14,13 +14,8 @@ impl Api {
             drop_refused(&mut schema, &self.components);
             self.components[position].schema = schema;
         }
-        for operation in &mut self.operations {
-            let parameters = operation.query.iter_mut().chain(&mut operation.headers);
-            let fields = parameters.flat_map(|it| &mut it.fields).map(|it| &mut it.schema);
-            let body = operation.body.iter_mut().map(|it| &mut it.schema);
-            let replies = operation.responses.values_mut().flat_map(|it| it.content.values_mut());
-            fields.chain(body).chain(replies).for_each(|it| drop_refused(it, &self.components));
-        }
+        let schemas = self.operations.iter_mut().flat_map(Operation::schemas_mut);
+        schemas.for_each(|it| drop_refused(it, &self.components));
     }
 }
 

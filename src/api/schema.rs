@@ -35,7 +35,15 @@ pub enum Kind {
     /// A nullable schema is an `AnyOf` with `Null` as its last member.
     AnyOf(Vec<Schema>),
     AllOf(Vec<Schema>),
+    Tagged(Box<TaggedUnion>),
     Ref(ComponentId),
+}
+
+/// Objects that the text in one field tells apart.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TaggedUnion {
+    pub tag: String,
+    pub cases: Vec<(String, ComponentId)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +60,7 @@ pub struct NumberRules {
     pub multiple_of: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct StringRules {
     /// A JSON Schema format, such as `email` or `date-time`.
     pub format: Option<&'static str>,

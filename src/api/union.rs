@@ -21,44 +21,38 @@ impl Schema {
 
 type Merges = fn(&Schema, &Schema) -> bool;
 
-fn union(cases: Vec<Schema>, merges: Merges) -> Schema {
+fn union(mut cases: Vec<Schema>, merges: Merges) -> Schema {
+    cases.retain(|case| case.kind != Kind::Never);
+    if let [only] = &mut cases[..] {
+        return std::mem::take(only);
+    }
     let mut flat = Vec::with_capacity(cases.len());
     for case in cases {
         match case.kind {
-            Kind::AnyOf(inner) if case.description.is_none() && case.default.is_none() => {
-                flat.extend(inner)
-            }
-            Kind::Never => {}
+            Kind::AnyOf(inner) if case.default.is_none() => flat.extend(inner),
             _ => flat.push(case),
         }
     }
     if flat.len() <= 1 {
         return flat.pop().unwrap_or_else(|| Kind::Never.into());
     }
-    let (mut kept, mut constants, mut is_open, mut is_nullable) =
-        (Vec::<Schema>::new(), Vec::new(), false, false);
+    let (mut kept, mut constants, mut is_nullable) = (Vec::<Schema>::new(), Vec::new(), false);
     for case in flat {
         match case.kind {
-            Kind::Open => is_open = true,
+            Kind::Open => return Schema::default(),
             Kind::Null => is_nullable = true,
             Kind::Enum(values) if case.description.is_none() => constants.extend(values),
             _ if kept.len() > MAX_COMPARED => kept.push(case),
             _ => add(&mut kept, case, merges),
         }
     }
-    if is_open {
-        // Beside "anything", a shape adds no rule, but it still tells a reader what to expect.
-        kept.retain(|case| matches!(case.kind, Kind::Object(_) | Kind::Array(_) | Kind::Ref(_)));
-        kept.push(Schema::default());
-    } else {
-        add_constants(&mut kept, constants);
-        kept.extend(is_nullable.then(|| Kind::Null.into()));
-    }
+    add_constants(&mut kept, constants);
+    kept.extend(is_nullable.then(|| Kind::Null.into()));
     if kept.len() == 1 { kept.remove(0) } else { Kind::AnyOf(kept).into() }
 }
 
 fn add(kept: &mut Vec<Schema>, case: Schema, merges: Merges) {
-    if kept.contains(&case) {
+    if kept.iter().any(|it| it.kind == case.kind && it.coerced == case.coerced) {
         return;
     }
     let is_plain_string = |schema: &Schema| *schema == Schema::string();

@@ -54,7 +54,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
         let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
+    let Extraction { mut api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
     let Loaded { kind, base, prose, note, kept } = base?;
 
     let stamp = Stamp {
@@ -70,7 +70,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     };
     // What the evaluator has freed would otherwise stay in memory beside the document.
     mimalloc::collect(true);
-    let mut document = openapi::assemble(&api, base, &about);
+    let mut document = openapi::assemble(&mut api, base, &about);
     if let Some(prose) = prose {
         prose.lend_to(&mut document);
     }

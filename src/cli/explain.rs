@@ -102,9 +102,9 @@ impl Page<'_> {
             ("Headers", Location::Header, model.and_then(|it| it.headers.as_ref())),
         ];
         for (title, location, source) in parameters {
-            if let Some(first) = operation.parameter_nodes(location).next() {
+            if let Some(evidence) = operation.evidence_of(location) {
                 self.heading(
-                    format!("{title} ({})", evidence(first).name()),
+                    format!("{title} ({})", evidence.name()),
                     source.map_or(&[], |it| &it.places),
                 );
                 self.fields(document, operation.parameters(location), 1);

@@ -15,7 +15,7 @@ use serde_json::Value as Json;
 pub use change::{Change, Kind, Severity};
 pub use print::Style;
 
-use crate::document::{Document, is_served, paths, tree};
+use crate::document::{Document, is_served, paths};
 use crate::openapi::dialect::Dialect;
 use comparison::Comparison;
 use operation::Operation;
@@ -41,10 +41,6 @@ pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
 
 /// The served operations by pattern and method, since a parameter's name is nothing to a caller.
 fn index(document: &Json) -> BTreeMap<(String, &str), Operation<'_>> {
-    let served = tree::operations(document).filter(|(.., node)| is_served(node));
-    served
-        .map(|(path, method, node)| {
-            ((paths::pattern(path), method), Operation::new(Document(document), path, method, node))
-        })
-        .collect()
+    let served = Document(document).operations().filter(|it| is_served(it.node));
+    served.map(|it| ((paths::pattern(it.path), it.method.name()), Operation::new(it))).collect()
 }

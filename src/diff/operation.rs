@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use crate::document::tree::{entries, items};
-use crate::document::{Document, Location, paths};
+use crate::document::{self, Document, Location, paths};
 use crate::openapi::security;
 
 pub struct Operation<'a> {
@@ -18,36 +18,34 @@ pub struct Operation<'a> {
 }
 
 impl<'a> Operation<'a> {
-    pub fn new(document: Document<'a>, path: &str, method: &str, node: &'a Json) -> Operation<'a> {
+    pub fn new(operation: document::Operation<'a>) -> Operation<'a> {
+        let document::Operation { document, path, node, .. } = operation;
         let in_path: Vec<_> = path.split('/').filter_map(paths::parameter_name).collect();
         let parameters = Location::ALL.map(|location| {
             let mut schema = json!({ "type": "object", "properties": {} });
             let mut required = Vec::new();
-            for parameter in document.parameters(path, node, location) {
-                let name = parameter["name"].as_str().unwrap_or_default();
+            for field in operation.parameters(location) {
                 let name = match location {
                     Location::Path => {
-                        (in_path.iter().take_while(|it| **it != name).count() + 1).to_string()
+                        (in_path.iter().take_while(|it| **it != field.name).count() + 1).to_string()
                     }
-                    Location::Header => name.to_lowercase(),
-                    Location::Query => name.trim_end_matches("[]").to_owned(),
+                    Location::Header => field.name.to_lowercase(),
+                    Location::Query => field.name.to_owned(),
                 };
-                schema["properties"][&name] = parameter["schema"].clone();
-                schema["x-evidence"] = parameter["x-evidence"].clone();
-                required.extend((parameter["required"] == true).then_some(name));
+                schema["properties"][&name] = field.schema.clone();
+                required.extend(field.required.then_some(name));
             }
             schema["required"] = required.into();
+            schema["x-evidence"] = operation
+                .parameter_nodes(location)
+                .next()
+                .map_or(Json::Null, |it| it["x-evidence"].clone());
             if location == Location::Query && node["x-strict-query"] == true {
                 schema["additionalProperties"] = false.into();
             }
             schema
         });
-        Operation {
-            name: format!("{} {path}", method.to_uppercase()).into(),
-            document,
-            node,
-            parameters,
-        }
+        Operation { name: operation.name().into(), document, node, parameters }
     }
 
     /// Each way in, as the set of what a caller must send.

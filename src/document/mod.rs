@@ -10,7 +10,7 @@ pub mod shape;
 pub mod signature;
 pub mod tree;
 
-pub use operation::{Location, Operation, evidence, is_error, is_served};
+pub use operation::{Location, NESTED_QUERY, Operation, evidence, is_error, is_served};
 pub use schema::Field;
 
 #[derive(Clone, Copy)]

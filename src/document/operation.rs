@@ -8,6 +8,8 @@ use super::{Document, Field, paths};
 use crate::api::{Evidence, Method};
 
 const SUGGESTIONS: usize = 5;
+/// The whole form of the query parameters that `parameters` spells only in part.
+pub const NESTED_QUERY: &str = "x-nested-query";
 
 #[derive(Clone, Copy)]
 pub struct Operation<'a> {
@@ -55,18 +57,6 @@ impl<'a> Document<'a> {
             .take(SUGGESTIONS)
             .map(|(_, it)| it)
     }
-
-    /// The parameter objects of an operation and of its path.
-    pub fn parameters(
-        self,
-        path: &str,
-        operation: &'a Value,
-        location: Location,
-    ) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let all =
-            [&self.0["paths"][path], operation].into_iter().flat_map(|it| items(&it["parameters"]));
-        all.map(move |it| self.follow(it)).filter(move |it| it["in"] == location.name())
-    }
 }
 
 impl<'a> Operation<'a> {
@@ -75,22 +65,46 @@ impl<'a> Operation<'a> {
         format!("{} {}", self.method.name(), self.path)
     }
 
+    /// The parameter objects of the operation and of its path.
     pub fn parameter_nodes(self, location: Location) -> impl Iterator<Item = &'a Value> {
-        self.document.parameters(self.path, self.node, location)
+        let holders = [&self.document.0["paths"][self.path], self.node];
+        let all = holders.into_iter().flat_map(|it| items(&it["parameters"]));
+        all.map(move |it| self.document.follow(it)).filter(move |it| it["in"] == location.name())
     }
 
+    /// The parameters as the server has them once parsed: `a[b]` is a field of `a`.
     pub fn parameters(self, location: Location) -> Vec<Field<'a>> {
-        self.parameter_nodes(location)
-            .filter_map(|parameter| {
-                let name = parameter["name"].as_str()?;
-                Some(Field {
-                    name: name.strip_suffix("[]").unwrap_or(name),
+        let grammar = self.node.get(NESTED_QUERY).filter(|_| location == Location::Query);
+        let mut nested = grammar.map_or(Vec::new(), |it| self.document.fields(it));
+        let roots = nested.iter().map(|it| it.name).collect_vec();
+        let mut fields = Vec::new();
+        for parameter in self.parameter_nodes(location) {
+            let name = parameter["name"].as_str().unwrap_or_default().trim_end_matches("[]");
+            let (root, description) =
+                (name.split('[').next().unwrap_or(name), parameter["description"].as_str());
+            if let Some(position) = nested.iter().position(|it| it.name == root) {
+                let whole = nested.remove(position);
+                fields.push(Field {
+                    description: description.filter(|_| name == root).or(whole.description),
+                    ..whole
+                });
+            } else if !roots.contains(&root) {
+                fields.push(Field {
+                    name,
                     required: parameter["required"] == true,
                     schema: &parameter["schema"],
-                    description: parameter["description"].as_str(),
-                })
-            })
-            .collect()
+                    description,
+                });
+            }
+        }
+        fields.extend(nested);
+        fields
+    }
+
+    /// How its query or its headers are known; none where there are none.
+    pub fn evidence_of(self, location: Location) -> Option<Evidence> {
+        let grammar = self.node.get(NESTED_QUERY).filter(|_| location == Location::Query);
+        self.parameter_nodes(location).next().or(grammar).map(evidence)
     }
 
     pub fn request_body(self) -> &'a Value {
@@ -140,11 +154,6 @@ impl<'a> Operation<'a> {
     /// How the request's body is known; none where there is no body.
     pub fn body_evidence(self) -> Option<Evidence> {
         self.body().map(|_| evidence(self.request_body()))
-    }
-
-    /// How the query is known; none where it has no parameters.
-    pub fn query_evidence(self) -> Option<Evidence> {
-        self.parameter_nodes(Location::Query).next().map(evidence)
     }
 }
 

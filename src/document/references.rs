@@ -9,8 +9,9 @@ use super::Document;
 use super::tree::{self, entries};
 
 const PREFIX: &str = "#/components/";
-/// What a reference to a named schema opens with.
-pub const SCHEMAS: &str = "#/components/schemas/";
+/// The section for the schemas that only `x-nested-query` needs, where no generator looks.
+pub const QUERY_SCHEMAS: &str = "x-query-schemas";
+pub const SCHEMA_SECTIONS: [&str; 2] = ["schemas", QUERY_SCHEMAS];
 /// How many `$ref`s in a row are followed, which ends a cycle of them.
 const LONGEST_CHAIN: usize = 32;
 
@@ -21,10 +22,14 @@ impl<'a> Document<'a> {
     /// What a local reference points to.
     pub fn resolve(self, reference: &str) -> Option<&'a Json> {
         // Nearly every reference is to a named schema, and a general pointer allocates for each step.
-        if let Some(name) = schema_name(reference) {
-            return self.0["components"]["schemas"].get(name);
+        if let Some((section, name)) = plain_key(reference) {
+            return self.0["components"][section].get(name);
         }
         self.0.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
+    }
+
+    pub fn named_schema(self, name: &str) -> Option<&'a Json> {
+        SCHEMA_SECTIONS.iter().find_map(|section| self.0["components"][section].get(name))
     }
 
     /// What a node's own `$ref` points to.
@@ -39,9 +44,27 @@ impl<'a> Document<'a> {
     }
 }
 
-/// The name of the schema that a reference points to, where that needs no decoding.
+/// The `$ref` of a component.
+pub fn to(section: &str, name: &str) -> String {
+    [PREFIX, section, "/", name].concat()
+}
+
+/// The section and name that a reference points to, where that needs no decoding.
+fn plain_key(reference: &str) -> Option<(&str, &str)> {
+    reference
+        .strip_prefix(PREFIX)?
+        .split_once('/')
+        .filter(|(_, name)| !name.contains(['/', '~', '%']))
+}
+
 pub fn schema_name(reference: &str) -> Option<&str> {
-    reference.strip_prefix(SCHEMAS).filter(|name| !name.contains(['/', '~', '%']))
+    plain_key(reference)
+        .filter(|(section, _)| SCHEMA_SECTIONS.contains(section))
+        .map(|(_, name)| name)
+}
+
+fn is_section(name: &str) -> bool {
+    !name.starts_with("x-") || name == QUERY_SCHEMAS
 }
 
 /// Calls `found` with every reference below `node`, those of a discriminator included.
@@ -71,7 +94,7 @@ pub fn key(reference: &str) -> Option<&str> {
 }
 
 pub fn components(document: &Json) -> impl Iterator<Item = (Key, &Json)> {
-    let sections = entries(&document["components"]).filter(|(name, _)| !name.starts_with("x-"));
+    let sections = entries(&document["components"]).filter(|(name, _)| is_section(name));
     sections.flat_map(|(section, all)| {
         entries(all).map(move |(name, it)| (format!("{section}/{name}"), it))
     })
@@ -136,7 +159,7 @@ pub fn with_users(document: &Json, mut keys: Vec<Key>) -> BTreeSet<Key> {
 
 pub fn retain(document: &mut Json, wanted: &BTreeSet<Key>) {
     let Some(Json::Object(sections)) = document.get_mut("components") else { return };
-    for (section, all) in sections.iter_mut().filter(|(name, _)| !name.starts_with("x-")) {
+    for (section, all) in sections.iter_mut().filter(|(name, _)| is_section(name)) {
         if let Json::Object(all) = all {
             all.retain(|name, _| wanted.contains(&format!("{section}/{name}")));
         }

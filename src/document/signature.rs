@@ -99,6 +99,7 @@ impl<'a> Writer<'a> {
         let mut members = |keyword: &str| -> Vec<String> {
             items(&schema[keyword])
                 .iter()
+                .filter(|member| keyword != "allOf" || entries(member).next().is_some())
                 .map(|member| self.write(member, depth, nesting + 1))
                 .unique()
                 .collect()

@@ -1,9 +1,8 @@
 //! The middlewares whose effect on a request we know: validators, logins and uploads.
 
 use better_any::tid;
-use indexmap::IndexMap;
 
-use crate::api::{Property, Scheme};
+use crate::api::{Parameters, Scheme};
 use crate::typescript::{Call, Describer, Evaluator, Loc, Native, Observation, Prop, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +51,7 @@ pub trait Validator<'a> {
     ) -> Vec<Prop<'a>>;
 
     /// Adds what it knows of a query's parameters beyond their schema.
-    fn annotate(&self, _: &Describer<'_, 'a>, _: &mut IndexMap<String, Property>) {}
+    fn annotate(&self, _: &Describer<'_, 'a>, _: &mut Parameters) {}
 }
 
 impl<'a> Guard<'a> {

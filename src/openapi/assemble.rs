@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 use utoipa::openapi::{InfoBuilder, Server, Tag};
 
-use super::Stamp;
 use super::base::Base;
 use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
+use super::{Stamp, aliases, query, shared_parts};
 use crate::api::{Api, Operation, Origin};
 use crate::document::tree::{self, METHODS, object};
 use crate::document::{paths, references};
@@ -24,22 +24,31 @@ pub struct About {
     pub stamp: Stamp,
 }
 
-pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
+/// It leaves the model as the document spells it.
+pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
     let has_base = base.is_some();
     let Base { document: mut rest, reserved } =
         base.unwrap_or_else(|| Base { document: json!({}), reserved: Reserved::default() });
     let from_base: BTreeSet<_> = references::components(&rest).map(|(key, _)| key).collect();
     let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
 
-    let components = Components::name(api, &reserved);
+    aliases::inline(api);
+    for operation in &mut api.operations {
+        operation.query.iter_mut().for_each(|it| query::flatten(it, &api.components));
+        operation.headers.iter_mut().for_each(query::make_texts);
+    }
+    let components = Components::gather(api, &reserved);
+    let (api, references) = (&*api, &components.references());
     let schemes = Schemes::define(api, &mut rest["components"]["securitySchemes"]);
-    let writer = Writer { api, names: &components.names, schemes: &schemes };
+    let writer = Writer { api, references, schemes: &schemes };
     let spellings = spellings(&paths, api);
     let write = |it: &Operation| {
         let path = spellings[&paths::pattern(&it.path)].as_str();
         (path, it.method.name().to_ascii_lowercase(), writer.operation(it, path))
     };
-    let written: Vec<_> = api.operations.par_iter().map(write).collect();
+    let mut written: Vec<_> = api.operations.par_iter().map(write).collect();
+    let mut operations: Vec<_> = written.iter_mut().map(|(.., it)| it).collect();
+    shared_parts::share(&mut operations, &mut rest["components"]);
     for (path, method, mut operation) in written {
         // Generated clients keep their names when a project overrides a route of the base.
         if let Some(id) = tree::remove(&mut paths[path][&method], "operationId") {
@@ -47,9 +56,7 @@ pub fn assemble(api: &Api, base: Option<Base>, about: &About) -> Json {
         }
         paths[path][method] = operation;
     }
-    for (name, schema) in components.write(api) {
-        rest["components"]["schemas"][name] = schema;
-    }
+    components.write(api, references, &mut rest["components"]);
 
     let info = InfoBuilder::new().title(&about.title).version(&about.version);
     let mut document = object([

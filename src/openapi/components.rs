@@ -11,7 +11,9 @@ use serde_json::Value as Json;
 
 use super::naming::short_hash;
 use super::schema;
+use super::shapes::{Catalog, Section, folded};
 use crate::api::{Api, Component, Kind, Operation, Schema};
+use crate::document::references::{self, QUERY_SCHEMAS};
 
 /// The names that a base has taken.
 #[derive(Default)]
@@ -23,18 +25,38 @@ pub struct Reserved {
 
 pub struct Components {
     /// By component id.
-    pub names: Vec<String>,
+    names: Vec<String>,
     /// One id for each name that the base does not define.
-    written: Vec<usize>,
+    schemas: Vec<usize>,
+    /// Those that only the grammar of queries needs.
+    query_schemas: Vec<usize>,
 }
 
 impl Components {
-    pub fn name(api: &Api, reserved: &Reserved) -> Components {
+    /// Names the model's components, and adds those for the shapes that it has in place.
+    pub fn gather(api: &mut Api, reserved: &Reserved) -> Components {
+        let Components { mut names, mut schemas, mut query_schemas } =
+            Components::name(api, reserved);
+        let written = schemas.iter().chain(&query_schemas).map(|&id| &names[id]);
+        let mut taken = written.chain(&reserved.taken).map(|it| folded(it)).collect();
+        for (section, members) in
+            [(Section::Schemas, &mut schemas), (Section::QuerySchemas, &mut query_schemas)]
+        {
+            Catalog { section, members, names: &mut names, taken: &mut taken }.share_shapes(api);
+        }
+        Components { names, schemas, query_schemas }
+    }
+
+    fn name(api: &Api, reserved: &Reserved) -> Components {
         let mut names: Vec<String> = api.components.iter().map(|it| identifier(&it.name)).collect();
         let is_in_base = |id: usize| {
             api.components[id].is_framework_type && reserved.shared.contains(&names[id])
         };
-        let own = reachable(api, is_in_base);
+        let generated = reachable(api, api.operations.iter().flat_map(schemas_of), is_in_base);
+        let grammars = api.operations.iter().flat_map(|it| &it.query).flat_map(|it| &it.nested);
+        let mut own = reachable(api, grammars.map(|it| &it.schema), is_in_base);
+        own.extend(&generated);
+        let own = own.into_iter().collect_vec();
 
         let mut namesakes: BTreeMap<String, Vec<Vec<usize>>> = BTreeMap::new();
         for class in equal_classes(api, &own, &names) {
@@ -43,7 +65,7 @@ impl Components {
         let mut taken: BTreeSet<String> =
             namesakes.keys().chain(&reserved.taken).cloned().collect();
         let plain_names = names.clone();
-        let mut written = Vec::new();
+        let (mut schemas, mut query_schemas) = (Vec::new(), Vec::new());
         for (plain, classes) in &namesakes {
             let representatives: Vec<_> =
                 classes.iter().map(|class| representative(api, class)).collect();
@@ -60,17 +82,31 @@ impl Components {
             let chosen = tell_apart(plain, keeper, &representatives, &plain_names, &mut taken);
             for (class, name) in classes.iter().zip(chosen) {
                 class.iter().for_each(|&id| names[id].clone_from(&name));
-                written.push(class[0]);
+                let is_generated = class.iter().find(|id| generated.contains(id));
+                match is_generated {
+                    Some(&id) => schemas.push(id),
+                    None => query_schemas.push(class[0]),
+                }
             }
         }
-        Components { names, written }
+        Components { names, schemas, query_schemas }
     }
 
-    pub fn write(&self, api: &Api) -> Vec<(String, Json)> {
-        let one = |&id: &usize| {
-            (self.names[id].clone(), schema::write(&api.components[id].schema, &self.names))
-        };
-        self.written.par_iter().map(one).collect()
+    /// What a reference to each component is, by its id.
+    pub fn references(&self) -> Vec<String> {
+        let in_grammar: BTreeSet<_> =
+            self.query_schemas.iter().map(|&id| &self.names[id]).collect();
+        let section = |name| if in_grammar.contains(name) { QUERY_SCHEMAS } else { "schemas" };
+        self.names.iter().map(|name| references::to(section(name), name)).collect()
+    }
+
+    pub fn write(&self, api: &Api, references: &[String], components: &mut Json) {
+        for (section, ids) in [("schemas", &self.schemas), (QUERY_SCHEMAS, &self.query_schemas)] {
+            let write = |&id: &usize| schema::write(&api.components[id].schema, references);
+            for (id, schema) in ids.iter().zip(ids.par_iter().map(write).collect::<Vec<_>>()) {
+                components[section][&self.names[*id]] = schema;
+            }
+        }
     }
 }
 
@@ -79,7 +115,7 @@ fn identifier(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     match words.filter(|word| !word.is_empty()).join("_") {
         nothing if nothing.is_empty() => format!("Schema_{}", short_hash(name)),
-        name => name,
+        name => name[..1].to_uppercase() + &name[1..],
     }
 }
 
@@ -89,10 +125,14 @@ fn schemas_of(operation: &Operation) -> impl Iterator<Item = &Schema> {
     parameters.map(|it| &it.schema).chain(operation.body.iter().map(|it| &it.schema)).chain(replies)
 }
 
-/// The ids that operations reach, without passing through one that is left to the base.
-fn reachable(api: &Api, is_in_base: impl Fn(usize) -> bool) -> Vec<usize> {
+/// The ids that some schemas reach, without passing through one that is left to the base.
+fn reachable<'a>(
+    api: &'a Api,
+    roots: impl Iterator<Item = &'a Schema>,
+    is_in_base: impl Fn(usize) -> bool,
+) -> BTreeSet<usize> {
     let mut seen = vec![false; api.components.len()];
-    let mut pending: Vec<&Schema> = api.operations.iter().flat_map(schemas_of).collect();
+    let mut pending: Vec<&Schema> = roots.collect();
     while let Some(schema) = pending.pop() {
         match &schema.kind {
             Kind::Array(shape) => pending.extend(shape.prefix.iter().chain([&shape.items])),

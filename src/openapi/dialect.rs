@@ -202,7 +202,11 @@ fn downgrade_type(schema: &mut Object) {
                 member
             };
             schema.shift_remove("type");
-            require_too(schema, object([("anyOf", several.iter().map(member).collect())]));
+            let members = several.iter().map(member).collect();
+            match schema.contains_key("anyOf") {
+                true => require_too(schema, object([("anyOf", members)])),
+                false => _ = schema.insert("anyOf".into(), members),
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::{Stamp, migrate};
+use super::{Stamp, json, migrate};
 use crate::{project, yaml};
 
 /// The largest document that is read.
@@ -31,7 +31,7 @@ impl Format {
 
     pub fn print(self, document: &Json) -> Result<Vec<u8>> {
         match self {
-            Format::Json => pretty_json(document),
+            Format::Json => Ok(json::print(document)?),
             Format::Yaml => Ok(yaml::print(document).into_bytes()),
         }
     }

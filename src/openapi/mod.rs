@@ -1,20 +1,25 @@
 //! Makes the finished OpenAPI document: the model, merged with a base, overlaid and narrowed.
 
+mod aliases;
 mod assemble;
 pub mod base;
 mod components;
 pub mod dialect;
 mod file;
 pub mod hidden;
+mod json;
 mod migrate;
 pub mod naming;
 mod operation;
 pub mod overlay;
 pub mod prose;
+mod query;
 mod redact;
 pub mod schema;
 pub mod security;
 mod select;
+mod shapes;
+mod shared_parts;
 mod stamp;
 mod summary;
 

@@ -3,6 +3,7 @@
 use heck::{ToLowerCamelCase, ToTitleCase, ToUpperCamelCase};
 use sha2::{Digest, Sha256};
 
+use crate::api::Status;
 use crate::document::paths::{parameter_name, pattern, segments};
 
 pub fn sha256(bytes: &[u8]) -> String {
@@ -41,4 +42,11 @@ pub fn tag(path: &str) -> String {
         nothing if nothing.is_empty() => "Root".into(),
         tag => tag,
     }
+}
+
+/// `Not Found`.
+pub fn reason(status: Status) -> &'static str {
+    let Status::Code(code) = status else { return "Any other reply" };
+    let known = ureq::http::StatusCode::from_u16(code).ok();
+    known.and_then(|it| it.canonical_reason()).unwrap_or("Reply")
 }

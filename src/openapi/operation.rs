@@ -7,14 +7,14 @@ use utoipa::openapi::{Required, Type};
 use super::security::Schemes;
 use super::{naming, schema, summary};
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
-use crate::document::Location;
 use crate::document::paths::leading_parameter;
 use crate::document::tree::{self, Object, object};
+use crate::document::{Location, NESTED_QUERY};
 
 pub struct Writer<'a> {
     pub api: &'a Api,
-    /// Each component's name, by its id.
-    pub names: &'a [String],
+    /// Each component's `$ref`, by its id.
+    pub references: &'a [String],
     pub schemes: &'a Schemes,
 }
 
@@ -53,6 +53,7 @@ impl Writer<'_> {
             ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),
             ("security", Some(self.schemes.requirements(&operation.security))),
             ("parameters", (!parameters.is_empty()).then(|| parameters.into())),
+            (NESTED_QUERY, operation.query.as_ref().and_then(|it| self.nested_query(it))),
             ("requestBody", operation.body.as_ref().map(|body| self.body(body))),
             ("responses", Some(responses.collect())),
         ])
@@ -70,25 +71,40 @@ impl Writer<'_> {
                 || !STATED_ELSEWHERE.iter().any(|it| it.eq_ignore_ascii_case(&field.name))
         });
         fields.map(move |field| {
-            let mut forms = Forms::default();
-            if location == Location::Query {
-                forms.note(&field.schema, self.api, 0);
-            }
-            // Medusa reads `id=a` as a string, and only `id[]=a` as a list of one.
-            let brackets = if forms.list && !forms.scalar && !forms.nested { "[]" } else { "" };
-            let mut schema = schema::write(&field.schema, self.names);
+            let mut schema = schema::write(&field.schema, self.references);
+            let listed = |names: &[String]| {
+                (field.name == "fields" && !names.is_empty()).then(|| names.join(",").into())
+            };
+            let is_map = self.is_object(&field.schema);
             present([
-                ("name", Some([&field.name, brackets].concat().into())),
+                ("name", Some(field.name.as_str().into())),
                 ("in", Some(location.name().into())),
                 ("description", tree::remove(&mut schema, "description")),
                 ("required", field.required.then_some(true.into())),
                 ("deprecated", field.schema.deprecated.then_some(true.into())),
-                ("style", forms.nested.then(|| "deepObject".into())),
-                ("explode", forms.nested.then_some(true.into())),
+                ("style", is_map.then(|| "deepObject".into())),
+                ("explode", is_map.then_some(true.into())),
                 ("x-evidence", Some(parameters.evidence.name().into())),
+                ("x-default-fields", listed(&parameters.selection.defaults)),
+                ("x-allowed-fields", listed(&parameters.selection.allowed)),
                 ("schema", Some(schema)),
             ])
         })
+    }
+
+    fn is_object(&self, schema: &Schema) -> bool {
+        let target = if let Kind::Ref(id) = schema.kind {
+            &self.api.components[id.0].schema
+        } else {
+            schema
+        };
+        matches!(target.kind, Kind::Object(_))
+    }
+
+    fn nested_query(&self, query: &Parameters) -> Option<Json> {
+        let mut whole = schema::write(&Schema::object(query.nested.clone()), self.references);
+        whole["x-evidence"] = query.evidence.name().into();
+        (!query.nested.is_empty()).then_some(whole)
     }
 
     fn body(&self, body: &Body) -> Json {
@@ -100,17 +116,10 @@ impl Writer<'_> {
     }
 
     fn response(&self, status: Status, response: &Response) -> (String, Json) {
-        let (key, reason) = match status {
-            Status::Default => ("default".into(), Some("Any other reply")),
-            Status::Code(code) => {
-                let known = ureq::http::StatusCode::from_u16(code).ok();
-                (code.to_string(), known.and_then(|it| it.canonical_reason()))
-            }
-        };
         // As code, so that no Markdown in a message is read.
         let messages = response.messages.iter().map(|it| format!("\n- `{}`", it.replace('`', "'")));
         let lead = if response.messages.is_empty() { "" } else { ". Its messages include:\n" };
-        let description = [reason.unwrap_or("Reply"), lead, &messages.collect::<String>()].concat();
+        let description = [naming::reason(status), lead, &messages.collect::<String>()].concat();
         let header = |name: &&str| (name.to_string(), json!({ "schema": { "type": "string" } }));
         let written = present([
             ("description", Some(description.into())),
@@ -122,11 +131,11 @@ impl Writer<'_> {
             ),
             ("content", (!response.content.is_empty()).then(|| self.content(&response.content))),
         ]);
-        (key, written)
+        (status.to_string(), written)
     }
 
     fn content<'s>(&self, media: impl IntoIterator<Item = (&'s String, &'s Schema)>) -> Json {
-        let entry = |schema| object([("schema", schema::write(schema, self.names))]);
+        let entry = |schema| object([("schema", schema::write(schema, self.references))]);
         media.into_iter().map(|(name, schema)| (name.clone(), entry(schema))).collect()
     }
 }
@@ -152,35 +161,4 @@ fn present<const N: usize>(entries: [(&str, Option<Json>); N]) -> Json {
         }
     }
     Json::Object(map)
-}
-
-/// The forms that a query parameter's value can take.
-#[derive(Default)]
-struct Forms {
-    scalar: bool,
-    list: bool,
-    /// An object, or a list of them, which takes brackets: `created_at[$gte]=…`.
-    nested: bool,
-}
-
-impl Forms {
-    fn note(&mut self, schema: &Schema, api: &Api, depth: usize) {
-        const MAX_DEPTH: usize = 6;
-        match &schema.kind {
-            Kind::Null | Kind::Never => {}
-            Kind::Object(_) => self.nested = true,
-            _ if depth == MAX_DEPTH => self.scalar = true,
-            Kind::Array(shape) => {
-                let mut items = Forms::default();
-                items.note(&shape.items, api, depth + 1);
-                self.list = true;
-                self.nested |= items.nested;
-            }
-            Kind::AnyOf(members) | Kind::AllOf(members) => {
-                members.iter().for_each(|member| self.note(member, api, depth + 1));
-            }
-            Kind::Ref(id) => self.note(&api.components[id.0].schema, api, depth + 1),
-            _ => self.scalar = true,
-        }
-    }
 }

@@ -11,6 +11,8 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde_json::Value as Json;
 
+use crate::document::NESTED_QUERY;
+use crate::document::references::SCHEMA_SECTIONS;
 use crate::document::tree::{self, Object};
 use crate::secrets::{MASK, Secrecy, could_be_password, is_placeholder, looks_generated, mask};
 
@@ -31,7 +33,11 @@ pub fn redact(document: &mut Json) {
             ("paths", Json::Object(paths)) => others.extend(paths.values_mut()),
             ("components", Json::Object(sections)) => {
                 for (name, section) in sections {
-                    let list = if name == "schemas" { &mut schemas } else { &mut others };
+                    let list = if SCHEMA_SECTIONS.contains(&name.as_str()) {
+                        &mut schemas
+                    } else {
+                        &mut others
+                    };
                     list.extend(section.as_object_mut().into_iter().flat_map(Object::values_mut));
                 }
             }
@@ -60,7 +66,7 @@ fn part(node: &mut Json, field: &str) {
                     ("$ref", _) => {}
                     // Medusa has published them, with made-up passwords.
                     ("x-codeSamples", _) if is_core => {}
-                    ("schema", value) => _ = schema(value, field),
+                    ("schema" | NESTED_QUERY, value) => _ = schema(value, field),
                     ("example" | "value", value) => return !holds(value, field, is_secret_example),
                     ("url", Json::String(url)) => *url = without_login(&mask(url)),
                     (_, value) => part(value, field),

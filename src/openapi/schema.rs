@@ -1,23 +1,57 @@
 //! Writes the model's schemas as JSON Schema 2020-12, the dialect of OpenAPI 3.1.
 
 use itertools::Itertools;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
-use crate::api::{ArrayShape, KEY, Kind, NumberRules, ObjectShape, Schema, StringRules};
-use crate::document::references::SCHEMAS;
+use crate::api::{
+    ArrayShape, ComponentId, KEY, Kind, NumberRules, ObjectShape, Schema, StringRules,
+};
 use crate::document::tree::{Object, object, type_of};
 
 /// The keyword of [`Schema::coerced`].
 pub const COERCED: &str = "x-coerced";
 
-/// `names` gives each component's name by its id.
-pub fn write(schema: &Schema, names: &[String]) -> Json {
-    Json::Object(keywords(schema, names))
+/// `references` has the `$ref` of each component, by its id.
+pub fn write(schema: &Schema, references: &[String]) -> Json {
+    let mut written = keywords(schema, references);
+    // openapi-generator makes an empty class of such a schema, unless it has an `allOf`.
+    if is_mix_of_values(schema) {
+        written.insert("allOf".into(), json!([{}]));
+    }
+    Json::Object(written)
 }
 
-fn keywords(schema: &Schema, names: &[String]) -> Object {
+/// Whether it is null alone, or a union of which no member has fields.
+fn is_mix_of_values(schema: &Schema) -> bool {
+    let has_fields = |case: &Schema| match &case.kind {
+        Kind::Object(shape) => !shape.properties.is_empty(),
+        other => matches!(other, Kind::Ref(_) | Kind::AllOf(_) | Kind::Tagged(_)),
+    };
+    match &schema.kind {
+        Kind::AnyOf(cases) => {
+            cases.iter().filter(|it| it.kind != Kind::Null).count() > 1
+                && !cases.iter().any(has_fields)
+        }
+        other => *other == Kind::Null,
+    }
+}
+
+/// One schema with a list of types, where each member is another scalar and lists no values.
+fn with_types(members: &[Object]) -> Option<Object> {
+    let is_plain = |it: &Object| {
+        ["enum", "allOf", "items", "additionalProperties"].iter().all(|key| !it.contains_key(*key))
+    };
+    let types = members.iter().map(|it| it.get("type")?.as_str().filter(|_| is_plain(it)));
+    let types: Vec<_> = types.collect::<Option<_>>()?;
+    let mut merged = Object::from_iter([("type".into(), Json::Null)]);
+    merged.extend(members.iter().flatten().map(|(key, value)| (key.clone(), value.clone())));
+    merged["type"] = types.clone().into();
+    types.iter().map(|it| it.replace("integer", "number")).all_unique().then_some(merged)
+}
+
+fn keywords(schema: &Schema, references: &[String]) -> Object {
     let mut out = Keywords(Vec::new());
-    let all = |members: &[Schema]| members.iter().map(|it| write(it, names)).collect::<Json>();
+    let all = |members: &[Schema]| members.iter().map(|it| write(it, references)).collect::<Json>();
     match &schema.kind {
         Kind::Open => {}
         Kind::AllOf(members) if members.is_empty() => {}
@@ -32,34 +66,62 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
             out.set_some("type", values.iter().map(type_of).all_equal_value().ok());
             out.set("enum", values.clone());
         }
-        Kind::Array(shape) => out.array(shape, names),
-        Kind::Object(shape) => out.object(shape, names),
+        Kind::Array(shape) => out.array(shape, references),
+        Kind::Object(shape) => out.object(shape, references),
         Kind::AnyOf(members) => match members.as_slice() {
             [] => out.never(),
-            [one, Schema { kind: Kind::Null, .. }] => out.0.extend(nullable(keywords(one, names))),
-            _ => out.set("anyOf", all(members)),
+            [one, Schema { kind: Kind::Null, .. }] => {
+                out.0.extend(nullable(keywords(one, references)))
+            }
+            _ => {
+                let members = members.iter().map(|it| keywords(it, references)).collect_vec();
+                match with_types(&members).filter(|_| is_mix_of_values(schema)) {
+                    Some(merged) => out.0.extend(merged),
+                    None => out.set("anyOf", members),
+                }
+            }
         },
+        Kind::Tagged(union) => {
+            let reference = |id: &ComponentId| Json::from(references[id.0].as_str());
+            let members = union
+                .cases
+                .iter()
+                .map(|(_, id)| id)
+                .unique()
+                .map(|id| object([("$ref", reference(id))]));
+            let mapping = union.cases.iter().map(|(value, id)| (value.clone(), reference(id)));
+            out.set("oneOf", members.collect::<Json>());
+            out.set(
+                "discriminator",
+                json!({ "propertyName": union.tag, "mapping": mapping.collect::<Json>() }),
+            );
+        }
         // Generators make a class of each `allOf`, which the promise of a key is not worth.
         Kind::AllOf(members)
             if let [entity, Schema { kind: Kind::Object(more), .. }] = &members[..]
                 && matches!(entity.kind, Kind::Ref(_))
                 && matches!(&more.properties[..], [key] if key.name == KEY && key.schema.is_open()) =>
         {
-            out.0.extend(keywords(entity, names));
+            out.0.extend(keywords(entity, references));
             out.set("required", vec![KEY]);
         }
         Kind::AllOf(members)
-            if let [entity @ Schema { kind: Kind::Ref(_), .. }, more] = &members[..] =>
+            if let [entity @ Schema { kind: Kind::Ref(_), .. }, more, others @ ..] =
+                &members[..] =>
         {
             // openapi-typescript sees `required` only beside the `allOf`.
-            let mut more = refinement(more, names);
+            let mut more = refinement(more, references);
             let required = more.shift_remove("required");
             let more = more.contains_key("properties").then_some(Json::Object(more));
-            out.set("allOf", [write(entity, names)].into_iter().chain(more).collect_vec());
+            let others = others.iter().map(|it| write(it, references));
+            out.set(
+                "allOf",
+                [write(entity, references)].into_iter().chain(more).chain(others).collect_vec(),
+            );
             out.set_some("required", required);
         }
         Kind::AllOf(members) => out.set("allOf", all(members)),
-        Kind::Ref(id) => out.set("$ref", [SCHEMAS, &names[id.0]].concat()),
+        Kind::Ref(id) => out.set("$ref", references[id.0].as_str()),
     }
     out.set_some("description", schema.description.as_deref());
     out.set_some("default", schema.default.as_deref().cloned());
@@ -73,8 +135,8 @@ fn keywords(schema: &Schema, names: &[String]) -> Object {
 }
 
 /// A field that a refinement only requires keeps the schema that it has in the component.
-fn refinement(schema: &Schema, names: &[String]) -> Object {
-    let mut written = keywords(schema, names);
+fn refinement(schema: &Schema, references: &[String]) -> Object {
+    let mut written = keywords(schema, references);
     if let Some(Json::Object(fields)) = written.get_mut("properties") {
         fields.retain(|_, field| field.as_object().is_none_or(|it| !it.is_empty()));
         if fields.is_empty() {
@@ -155,41 +217,44 @@ impl Keywords {
         }
     }
 
-    fn array(&mut self, shape: &ArrayShape, names: &[String]) {
+    fn array(&mut self, shape: &ArrayShape, references: &[String]) {
         self.set("type", "array");
         if !shape.prefix.is_empty() {
             self.set(
                 "prefixItems",
-                shape.prefix.iter().map(|it| write(it, names)).collect::<Json>(),
+                shape.prefix.iter().map(|it| write(it, references)).collect::<Json>(),
             );
         }
         let closed_at = (shape.items.kind == Kind::Never).then_some(shape.prefix.len() as u64);
         if closed_at.is_none() || shape.prefix.is_empty() {
             let items = if closed_at.is_none() { &shape.items } else { &Schema::default() };
-            self.set("items", write(items, names));
+            self.set("items", write(items, references));
         }
         self.set_some("minItems", shape.min_items);
         self.set_some("maxItems", shape.max_items.into_iter().chain(closed_at).min());
     }
 
-    fn object(&mut self, shape: &ObjectShape, names: &[String]) {
+    fn object(&mut self, shape: &ObjectShape, references: &[String]) {
         self.set("type", "object");
         let properties = &shape.properties;
         let required: Vec<_> =
             properties.iter().filter(|it| it.required).map(|it| it.name.as_str()).collect();
         self.set_some("required", (!required.is_empty()).then_some(required));
         if !properties.is_empty() {
-            let each = properties.iter().map(|it| (it.name.clone(), write(&it.schema, names)));
+            let each = properties.iter().map(|it| (it.name.clone(), write(&it.schema, references)));
             self.set("properties", each.collect::<Object>());
         }
-        self.set_some("propertyNames", (!shape.keys.is_open()).then(|| write(&shape.keys, names)));
+        self.set_some(
+            "propertyNames",
+            (!shape.keys.is_open()).then(|| write(&shape.keys, references)),
+        );
         match shape.additional.kind {
             Kind::Never => self.set("additionalProperties", false),
-            // Code generators take an object that names no key for an empty one.
+            // Code generators take an object that references no key for an empty one.
             Kind::Open => {
                 self.set_some("additionalProperties", properties.is_empty().then_some(true))
             }
-            _ => self.set("additionalProperties", write(&shape.additional, names)),
+            _ => self.set("additionalProperties", write(&shape.additional, references)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The summary of an operation that no comment describes. The path gives the things, and what the
 //! handler does gives the verb. With no sign of a verb, it only names the thing.
 
-mod english;
+pub(super) mod english;
 mod things;
 
 use itertools::Itertools;

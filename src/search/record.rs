@@ -84,7 +84,7 @@ impl Record {
             origin: node["x-origin"].as_str().unwrap_or("core").to_owned(),
             login: needs_login(operation),
             deprecated: node["deprecated"] == true,
-            query_evidence: operation.query_evidence().map(Evidence::name),
+            query_evidence: operation.evidence_of(Location::Query).map(Evidence::name),
             body_evidence: operation.body_evidence().map(Evidence::name),
             response_evidence: operation.success().map(|reply| evidence(reply).name()),
             path_parameters: parameters(operation.parameters(Location::Path)),

@@ -51,8 +51,8 @@ fn publishable_key() -> Scheme {
 }
 
 fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
-    let api = Api { operations, components, schemes: vec![publishable_key()] };
-    openapi::assemble(&api, None, &about(BaseKind::None))
+    let mut api = Api { operations, components, schemes: vec![publishable_key()] };
+    openapi::assemble(&mut api, None, &about(BaseKind::None))
 }
 
 fn reference(id: usize) -> Schema {

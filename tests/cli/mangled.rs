@@ -56,7 +56,8 @@ fn mangled(text: &str, random: &mut Rng) -> Value {
 /// Core's own account of two published operations.
 fn core() -> Api {
     let fields = vec![Property { name: "q".into(), required: false, schema: Schema::string() }];
-    let query = Parameters { fields, strict: true, evidence: Evidence::Enforced, places: vec![] };
+    let query =
+        Parameters { fields, strict: true, evidence: Evidence::Enforced, ..Parameters::default() };
     let operations = ["/admin/currencies", "/store/currencies/{id}"].map(|path| Operation {
         origin: Origin::Core,
         query: Some(query.clone()),
@@ -77,7 +78,7 @@ fn a_mangled_base_is_refused_or_gives_a_document_that_holds_together() {
         let files = ["admin", "store"].map(|name| folder.path(name));
         let Ok(base) = Base::from_files(&files, &cache) else { continue };
         accepted += 1;
-        let mut document = openapi::assemble(&api, Some(base), &about(BaseKind::File));
+        let mut document = openapi::assemble(&mut api.clone(), Some(base), &about(BaseKind::File));
         assert_eq!(references::dangling(&document), None, "{admin}\n{store}");
         let only = ["store".to_owned()];
         let selection = Selection { only: &only, exclude: &[], internal: false };

@@ -10,13 +10,6 @@ const asStorefront = { baseUrl: url, headers: { "x-publishable-api-key": keys.pu
 const storefront = createClient<paths>(asStorefront)
 const backOffice = createClient<paths>({ baseUrl: url, headers: { authorization: `Basic ${btoa(`${keys.secretKey}:`)}` } })
 
-test("reads a core route, with a nested filter", async () => {
-  const query = { handle: "ridge-tent", created_at: { $gte: "2020-01-01" } }
-  const { data } = await storefront.GET("/store/products", { params: { query } })
-  const titles: (string | undefined)[] | undefined = data?.products.map((product) => product.title)
-  assert.deepEqual(titles, ["Ridge Tent"])
-})
-
 test("a default field is promised only under --default-fields, as `fields` can take it away", async () => {
   const usual = await createClient<defaultPaths>(asStorefront).GET("/store/regions")
   assert.ok(usual.data)

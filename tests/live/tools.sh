@@ -46,3 +46,14 @@ if ! find_postgres; then
   fi
   find_postgres
 fi
+
+# Puts the generators that come from PyPI on PATH, with the Java that one of them needs.
+install_generators() {
+  PATH="$tools/generators/bin:$PATH:$tools/java/bin"
+  command -v java >/dev/null || from_conda_forge java openjdk
+  if ! cmp -s "$1" "$tools/generators/requirements.txt"; then
+    python3 -m venv --clear "$tools/generators"
+    "$tools/generators/bin/pip" install --quiet --disable-pip-version-check --requirement "$1"
+    cp "$1" "$tools/generators/requirements.txt"
+  fi
+}

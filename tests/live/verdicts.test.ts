@@ -14,7 +14,7 @@ interface Trial {
   weAccept: boolean
 }
 
-const queryParameters = ({ node }: Operation): Json[] => (node.parameters ?? []).filter((it: Json) => it.in === "query")
+const queryParameters = ({ node }: Operation): Json[] => (node.parameters ?? []).map(follow).filter((it: Json) => it.in === "query")
 
 function bodyTrials({ node }: Operation): Trial[] {
   const schema = follow(node.requestBody)?.content["application/json"]?.schema
@@ -27,11 +27,14 @@ function queryTrials(operation: Operation): Trial[] {
   if (operation.method !== "GET" || !parameters.length) return []
   const base = Object.fromEntries(parameters.filter((it) => it.required).map((it) => [it.name, sample(it.schema)]))
   const trial = (values: Json, weAccept: boolean): Trial => ({ query: `?${new URLSearchParams(values)}`, weAccept })
-  const isScalar = (it: Json) => !["object", "array"].includes(plain(it.schema).type) && !["fields", "order"].includes(it.name)
+  // A parameter that `x-nested-query` spells out takes more than its own schema says.
+  const isWhole = (it: Json) => !operation.node["x-nested-query"]?.properties[it.name.split("[")[0]]
+  const isScalar = (it: Json) => !["object", "array"].includes(plain(it.schema).type) && !["fields", "order"].includes(it.name) && isWhole(it)
   return [
     trial(base, true),
     trial({ ...base, not_a_parameter: "1" }, !operation.node["x-strict-query"]),
     ...Object.keys(base).map((name) => trial(Object.entries(base).filter(([other]) => other !== name), false)),
+    ...parameters.filter((it) => !isWhole(it)).map((it) => trial({ ...base, [it.name]: sample(plain(it.schema).items ?? it.schema) }, true)),
     ...parameters.filter(isScalar).flatMap((it) =>
       [sample(it.schema), ...edges(it.schema)].map((value) => trial({ ...base, [it.name]: value }, !violations(it.schema, value).length))
     ),

@@ -67,13 +67,23 @@ impl Document {
         all.filter(|parameter| parameter["in"] == place).collect()
     }
 
-    /// The parameters of one place as one object.
+    /// The parameters of one place as one object. `x-nested-query` has the last word on the query.
     pub fn parameter_schema(&self, operation: &Value, place: &str) -> Value {
-        let all = self.parameters(operation, place);
         let name = |it: &Value| it["name"].as_str().unwrap().trim_end_matches("[]").to_owned();
-        let properties: Object = all.iter().map(|it| (name(it), it["schema"].clone())).collect();
-        let required: Vec<_> = all.iter().filter(|it| it["required"] == true).map(name).collect();
-        json!({ "type": "object", "properties": properties, "required": required })
+        let mut all = self.parameters(operation, place);
+        all.retain(|it| !name(it).contains('['));
+        let mut properties: Object =
+            all.iter().map(|it| (name(it), it["schema"].clone())).collect();
+        let mut required: Vec<Value> =
+            all.iter().filter(|it| it["required"] == true).map(|it| name(it).into()).collect();
+        if place == "query" {
+            let nested = &operation["x-nested-query"];
+            properties.extend(
+                entries(&nested["properties"]).map(|(name, it)| (name.clone(), it.clone())),
+            );
+            required.extend(list(&nested["required"]).iter().cloned());
+        }
+        json!({ "type": "object", "properties": properties, "required": required.iter().unique().collect_vec() })
     }
 
     /// The schema as a flat list of alternatives, with every `allOf` folded in.

@@ -1,12 +1,11 @@
 //! The middlewares that Medusa offers, and `defineMiddlewares`.
 
-use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::data::Entities;
 use super::errors::may_throw;
 use super::security::{BEARER, SECRET_KEY, SESSION};
-use crate::api::Property;
+use crate::api::{Parameters, Selection};
 use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
 use crate::libraries::zod;
 use crate::typescript::{Call, Describer, Evaluator, Loc, Prop, Props, Value};
@@ -165,23 +164,20 @@ impl<'a> Validator<'a> for QueryValidator<'a> {
         self.entities.query_members(ev, request, data, self.config, self.at)
     }
 
-    fn annotate(&self, describer: &Describer<'_, 'a>, query: &mut IndexMap<String, Property>) {
+    fn annotate(&self, describer: &Describer<'_, 'a>, query: &mut Parameters) {
         let ev = describer.ev;
         let setting = |name| ev.field(self.config, name);
         let size = setting("defaultLimit").and_then(|it| describer.json(it));
-        if let (Some(limit), Some(size)) = (query.get_mut("limit"), size) {
+        if let (Some(limit), Some(size)) =
+            (query.fields.iter_mut().find(|it| it.name == "limit"), size)
+        {
             limit.schema.default.get_or_insert(Box::new(size));
         }
-        let listed = |(name, label)| {
-            let names = ev.exact_values(setting(name)?)?.into_iter().map(|it| ev.text(it));
-            let names = names.collect::<Option<Vec<_>>>()?;
-            (!names.is_empty()).then(|| format!("{label}: `{}`.", names.join(",")))
+        let listed = |name| {
+            let names = ev.exact_values(setting(name)?)?.into_iter();
+            names.map(|it| ev.text(it).map(String::from)).collect::<Option<Vec<_>>>()
         };
-        if let Some(fields) = query.get_mut("fields") {
-            let lists =
-                [("defaults", "Default"), ("allowed", "Allowed")].into_iter().filter_map(listed);
-            let text = fields.schema.description.take().into_iter().chain(lists).join("\n\n");
-            fields.schema.description = Some(text).filter(|text| !text.is_empty());
-        }
+        let [defaults, allowed] = ["defaults", "allowed"].map(|it| listed(it).unwrap_or_default());
+        query.selection = Selection { defaults, allowed };
     }
 }

@@ -13,14 +13,33 @@ use crate::typescript::{Loc, Role, Value};
 
 impl<'a> Reader<'_, 'a> {
     pub(super) fn query(&mut self, exchange: &Exchange<'a>) -> Option<Parameters> {
+        let validated = self.validated_query(exchange);
+        let validator = exchange.validations(Part::Query).pop().filter(|_| validated.is_some());
         let Known { content, evidence, places } =
-            self.validated_query(exchange).or_else(|| self.unvalidated_query(exchange))?;
-        Some(Parameters {
+            validated.or_else(|| self.unvalidated_query(exchange))?;
+        let mut query = Parameters {
             fields: content.fields.into_values().collect(),
             strict: content.is_strict && evidence == Evidence::Enforced,
             evidence,
             places: places.into_iter().map(Loc::place).collect(),
-        })
+            ..Parameters::default()
+        };
+        if let Some(validation) = validator {
+            validation.validator.annotate(&self.describer, &mut query);
+            // A handler that reads the raw query does not get the validator's defaults.
+            let raw = exchange
+                .query
+                .members
+                .iter()
+                .filter(|it| !self.findings.is_frameworks(it.at.get()))
+                .collect_vec();
+            for field in
+                query.fields.iter_mut().filter(|field| raw.iter().any(|it| it.name == field.name))
+            {
+                field.schema.default = None;
+            }
+        }
+        Some(query)
     }
 
     fn validated_query(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Flat>> {
@@ -33,17 +52,6 @@ impl<'a> Reader<'_, 'a> {
         if let Some((declared, at)) = exchange.declared.get().query {
             shapes::add_descriptions(self.ev, content.fields.values_mut(), declared);
             self.check_request("query", declared, &validations, at);
-        }
-        validations.last()?.validator.annotate(&self.describer, &mut content.fields);
-        // A handler that reads the raw query does not get the validator's defaults.
-        for read in
-            exchange.query.members.iter().filter(|it| !self.findings.is_frameworks(it.at.get()))
-        {
-            content
-                .fields
-                .get_mut(read.name)
-                .into_iter()
-                .for_each(|field| field.schema.default = None);
         }
         Some(Known { content, evidence, places })
     }
@@ -97,9 +105,9 @@ impl<'a> Reader<'_, 'a> {
         let fields = fields.into_iter().filter(is_shown).collect_vec();
         (!fields.is_empty()).then(|| Parameters {
             fields,
-            strict: false,
             evidence: Evidence::Inferred,
             places: vec![at.place()],
+            ..Parameters::default()
         })
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::api::Evidence;
 use crate::document::signature::{self, Detail};
 use crate::document::tree::{self, items};
-use crate::document::{Document, Location, Operation, evidence, references};
+use crate::document::{Document, Location, Operation, references};
 use crate::openapi::marks_coercions;
 use crate::openapi::schema::COERCED;
 
@@ -69,10 +69,8 @@ fn query_problems(
                 .map(|name| format!("query.{name} is unknown; allowed: {allowed}")),
         );
     }
-    for (parameter, node) in parameters.iter().zip(operation.parameter_nodes(Location::Query)) {
-        if evidence(node) != Evidence::Enforced {
-            continue;
-        }
+    let is_enforced = operation.evidence_of(Location::Query) == Some(Evidence::Enforced);
+    for parameter in parameters.iter().filter(|_| is_enforced) {
         let (name, expected) = (parameter.name, || expected(operation.document, parameter.schema));
         if parameter.required && keys.clone().all(|key| root_name(key) != name) {
             problems.push(format!("query.{name} is required: {}", expected()));

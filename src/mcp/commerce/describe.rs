@@ -95,7 +95,7 @@ fn define_types<'a>(
     let mut define = |writer: &mut Writer<'a>, name: &str, budget: usize| {
         let definition = format!(
             "\ntype {name} = {}\n",
-            writer.block(&document.0["components"]["schemas"][name])
+            writer.block(document.named_schema(name).unwrap_or(&Value::Null))
         );
         let fits = size(text) + size(&definition) <= budget;
         if fits {
@@ -165,7 +165,8 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
         let mut fields = operation.parameters(location);
         fields.retain(|field| field.name != PUBLISHABLE_KEY_HEADER);
         if !fields.is_empty() {
-            let evidence = operation.query_evidence().filter(|_| location == Location::Query);
+            let evidence =
+                operation.evidence_of(Location::Query).filter(|_| location == Location::Query);
             let evidence = evidence.map(|it| format!(" ({})", it.name())).unwrap_or_default();
             lines.push(format!("{}{evidence}: {}", location.name(), writer.fields(&fields)));
         }

@@ -21,7 +21,7 @@ pub fn look_up<'a>(
     let components = &document.0["components"]["schemas"];
     // A component's own name may have dots.
     let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]).rev();
-    let end = ends.into_iter().find(|&end| components.get(&name[..end]).is_some());
+    let end = ends.into_iter().find(|&end| document.named_schema(&name[..end]).is_some());
     let (root, rest) = name.split_at(end.or(name.find('.')).unwrap_or(name.len()));
     let mut part = match (root, operation) {
         ("query", Some(operation)) => Part::Parameters(operation.parameters(Location::Query)),
@@ -34,7 +34,7 @@ pub fn look_up<'a>(
             Part::Schema(&content.context("the operation has no known response")?.1["schema"])
         }
         ("query" | "body" | "response", None) => bail!("give `method` and `path` too"),
-        _ => Part::Schema(components.get(root).with_context(|| {
+        _ => Part::Schema(document.named_schema(root).with_context(|| {
             let names = entries(components).map(|(name, _)| name.as_str());
             format!("there is no type {root}; the nearest are: {}", nearest(root, names))
         })?),

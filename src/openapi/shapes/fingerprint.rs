@@ -1,0 +1,55 @@
+//! Tells equal shapes from others.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::api::{Kind, Schema};
+
+/// The same for schemas that differ only in what they say of themselves at the top.
+pub fn fingerprint(schema: &Schema, names: &[String]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    add_kind(&schema.kind, names, &mut hasher);
+    hasher.finish()
+}
+
+fn add(schema: &Schema, names: &[String], hasher: &mut DefaultHasher) {
+    let Schema { kind, description, default, examples, deprecated, coerced } = schema;
+    (description, default, examples, deprecated, coerced).hash(hasher);
+    add_kind(kind, names, hasher);
+}
+
+fn add_kind(kind: &Kind, names: &[String], hasher: &mut DefaultHasher) {
+    std::mem::discriminant(kind).hash(hasher);
+    match kind {
+        Kind::Open | Kind::Never | Kind::Null | Kind::Boolean | Kind::Binary => {}
+        Kind::Number(rules) => {
+            let bounds = [rules.minimum, rules.maximum]
+                .map(|it| it.map(|it| (it.value.to_bits(), it.exclusive)));
+            (rules.integer, bounds, rules.multiple_of.map(f64::to_bits)).hash(hasher);
+        }
+        Kind::String(rules) => rules.hash(hasher),
+        Kind::Enum(values) => values.hash(hasher),
+        Kind::Ref(id) => names[id.0].hash(hasher),
+        Kind::Array(shape) => {
+            (shape.prefix.len(), shape.min_items, shape.max_items).hash(hasher);
+            shape.prefix.iter().chain([&shape.items]).for_each(|it| add(it, names, hasher));
+        }
+        Kind::Object(shape) => {
+            shape.properties.len().hash(hasher);
+            for field in &shape.properties {
+                (&field.name, field.required).hash(hasher);
+                add(&field.schema, names, hasher);
+            }
+            [&shape.additional, &shape.keys].into_iter().for_each(|it| add(it, names, hasher));
+        }
+        Kind::AnyOf(members) | Kind::AllOf(members) => {
+            members.len().hash(hasher);
+            members.iter().for_each(|it| add(it, names, hasher));
+        }
+        Kind::Tagged(union) => {
+            union
+                .cases
+                .iter()
+                .for_each(|(value, id)| (&union.tag, value, &names[id.0]).hash(hasher));
+        }
+    }
+}
