@@ -35,6 +35,8 @@ pub enum Kind {
     /// A nullable schema is an `AnyOf` with `Null` as its last member.
     AnyOf(Vec<Schema>),
     AllOf(Vec<Schema>),
+    /// A union whose cases exclude each other.
+    OneOf(Vec<Schema>),
     Tagged(Box<TaggedUnion>),
     Ref(ComponentId),
 }
@@ -144,7 +146,9 @@ impl Schema {
                 .map(|it| &mut it.schema)
                 .chain([&mut shape.additional])
                 .collect(),
-            Kind::AnyOf(members) | Kind::AllOf(members) => members.iter_mut().collect(),
+            Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
+                members.iter_mut().collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::naming::short_hash;
-use super::schema;
 use super::shapes::{Catalog, Section, folded};
+use super::{schema, unions};
 use crate::api::{Api, Component, Kind, Operation, Schema};
 use crate::document::references::{self, QUERY_SCHEMAS};
 
@@ -39,11 +39,27 @@ impl Components {
             Components::name(api, reserved);
         let written = schemas.iter().chain(&query_schemas).map(|&id| &names[id]);
         let mut taken = written.chain(&reserved.taken).map(|it| folded(it)).collect();
-        for (section, members) in
-            [(Section::Schemas, &mut schemas), (Section::QuerySchemas, &mut query_schemas)]
-        {
-            Catalog { section, members, names: &mut names, taken: &mut taken }.share_shapes(api);
-        }
+        let requests = api.operations.iter().flat_map(|it| {
+            let grammar = it.query.iter().flat_map(|it| &it.nested).map(|it| &it.schema);
+            it.body.iter().map(|it| &it.schema).chain(grammar)
+        });
+        let requested: BTreeSet<_> =
+            reachable(api, requests, |_| false).into_iter().map(|id| names[id].clone()).collect();
+        let mut catalog = Catalog {
+            section: Section::Schemas,
+            members: &mut schemas,
+            names: &mut names,
+            taken: &mut taken,
+        };
+        let named = api.components.len();
+        catalog.tag_unions(api);
+        // A member of a tagged union may be a request's too.
+        unions::spell(api, catalog.members, |id| {
+            id >= named || requested.contains(&catalog.names[id])
+        });
+        catalog.share_shapes(api);
+        Catalog { section: Section::QuerySchemas, members: &mut query_schemas, ..catalog }
+            .share_shapes(api);
         Components { names, schemas, query_schemas }
     }
 

@@ -22,6 +22,7 @@ mod shapes;
 mod shared_parts;
 mod stamp;
 mod summary;
+mod unions;
 
 pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read, read_stamp};

@@ -81,6 +81,7 @@ fn keywords(schema: &Schema, references: &[String]) -> Object {
                 }
             }
         },
+        Kind::OneOf(members) => out.set("oneOf", all(members)),
         Kind::Tagged(union) => {
             let reference = |id: &ComponentId| Json::from(references[id.0].as_str());
             let members = union

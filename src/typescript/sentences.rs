@@ -153,7 +153,8 @@ fn without_links(text: &str) -> String {
 pub fn lead(comment: &str) -> Option<String> {
     const FOR_CODERS: &str = "api route|workflow| hook|customization|documentation|this guide|\
         learn more|used by|this step|you can use";
-    let text = JsDoc::parse(comment).text?.lines().map(undecorated).join("\n");
+    let text =
+        crate::secrets::mask(&JsDoc::parse(comment).text?).lines().map(undecorated).join("\n");
     let text = without_links(text.trim().split("\n\n").next()?);
     // Whole sentences, however their lines are broken.
     let text = if text.starts_with("This ") { text.replace('\n', " ") } else { text };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use oas_extract::api::*;
 use oas_extract::diagnostic::Place;
-use oas_extract::document::tree;
+use oas_extract::document::{Document, tree};
 use oas_extract::openapi::{self, About, BaseKind, Stamp, naming};
 use serde_json::{Value, json};
 
@@ -77,14 +77,18 @@ fn component(name: &str, qualifiers: &[&str], schema: Schema) -> Component {
 #[test]
 fn namesakes_merge_where_they_are_equal_and_are_told_apart_where_not() {
     let linked = |id| Schema::object(vec![field("next", reference(id))]);
+    let holding = |schema| Schema::object(vec![field("value", schema)]);
     let components = vec![
         component("Node", &["a"], linked(0)),
         component("Node", &["b"], linked(1)),
         component("Box", &["kits", "admin"], linked(4)),
         component("Box", &["kits", "store"], linked(5)),
-        Component { is_preferred: true, ..component("Size", &["types"], Schema::number()) },
-        component("Size", &["gift-cards"], Schema::string()),
-        component("Page<Größe>", &[], Schema::string()),
+        Component {
+            is_preferred: true,
+            ..component("Size", &["types"], holding(Schema::number()))
+        },
+        component("Size", &["gift-cards"], holding(Schema::string())),
+        component("Page<Größe>", &[], holding(Schema::string())),
         component("Unreached", &[], Schema::string()),
     ];
     let operations = [0, 1, 2, 3, 6].map(|id| operation(&format!("/{id}"), reference(id)));
@@ -107,13 +111,81 @@ fn query_parameters_are_described_as_medusa_parses_them() {
         field("ids", list.clone()),
         field("id", Kind::AnyOf(vec![Schema::string(), list]).into()),
         field("created_at", Schema::object(vec![field("$gte", Schema::string())])),
+        field("limit", Schema::number()),
+        field("size", Schema::object(vec![field("max", Schema::number())])),
+        field("$or", Schema::array(Schema::object(Vec::new()))),
     ];
     let query = Some(Parameters { fields, ..Parameters::default() });
     let document =
         assemble(vec![Operation { query, ..operation("/kits", Schema::default()) }], Vec::new());
-    let parameters = tree::items(&document["paths"]["/kits"]["get"]["parameters"]);
-    let written: Value = parameters.iter().map(|it| json!([it["name"], it["style"]])).collect();
-    assert_eq!(written, json!([["ids[]", null], ["id", null], ["created_at", "deepObject"]]));
+    let operation = &document["paths"]["/kits"]["get"];
+    let parameters =
+        tree::items(&operation["parameters"]).iter().map(|it| Document(&document).follow(it));
+    let written: Value = parameters.map(|it| json!([it["name"], it["schema"]["type"]])).collect();
+    let expected = [
+        ["ids[]", "array"],
+        ["id", "array"],
+        ["created_at[$gte]", "string"],
+        ["limit", "integer"],
+        ["size[max]", "number"],
+    ];
+    assert_eq!(written, json!(expected));
+    assert_eq!(
+        keys(&operation["x-nested-query"]["properties"]),
+        ["id", "created_at", "size", "$or"]
+    );
+}
+
+#[test]
+fn unions_are_spelled_so_that_a_client_can_hold_each_case() {
+    let needed = |name, schema| Property { required: true, ..field(name, schema) };
+    let case =
+        |tag: &str| Schema::object(vec![needed("type", Kind::Enum(vec![tag.into()]).into())]);
+    let holding =
+        |name| Schema::object(vec![needed("id", Schema::string()), needed(name, Schema::string())]);
+    let unions = [
+        ("tagged", vec![case("cart"), case("order")]),
+        ("apart", vec![holding("a"), Schema::string()]),
+        ("overlapping", vec![holding("b"), holding("c")]),
+        ("values", vec![Schema::string(), Schema::number()]),
+    ];
+    let reply =
+        Schema::object(unions.map(|(name, cases)| field(name, Kind::AnyOf(cases).into())).into());
+    let document =
+        assemble(vec![operation("/kits", reference(0))], vec![component("Kit", &[], reply)]);
+    let fields = &document["components"]["schemas"]["Kit"]["properties"];
+    assert_eq!(
+        fields["tagged"]["discriminator"]["mapping"]["cart"],
+        "#/components/schemas/KitTaggedCart"
+    );
+    assert_eq!(fields["apart"]["oneOf"][1], json!({ "type": "string" }));
+    assert_eq!(keys(&fields["overlapping"]["properties"]), ["id", "b", "c"]);
+    assert_eq!(fields["overlapping"]["required"], json!(["id"]));
+    assert_eq!(fields["values"], json!({ "type": ["string", "number"], "allOf": [{}] }));
+}
+
+#[test]
+fn a_repeated_enum_and_one_that_would_meet_a_name_get_components() {
+    let choice = |values: [&str; 2]| Schema::from(Kind::Enum(values.map(Value::from).into()));
+    let kit = || Schema::object(vec![field("size", choice(["s", "m"]))]);
+    let order = Schema::object(vec![
+        field("status", choice(["open", "done"])),
+        field("next", reference(3)),
+    ]);
+    let components = vec![
+        component("AdminKit", &[], kit()),
+        component("StoreKit", &[], kit()),
+        component("Order", &[], order),
+        component("OrderStatus", &[], Schema::object(vec![field("at", Schema::string())])),
+    ];
+    let document = assemble(
+        [0, 1, 2].map(|id| operation(&format!("/{id}"), reference(id))).into(),
+        components,
+    );
+    assert_eq!(
+        keys(&document["components"]["schemas"]),
+        ["AdminKit", "KitSize", "Order", "OrderStatus", "OrderStatusEnum", "StoreKit"]
+    );
 }
 
 #[test]

@@ -12,8 +12,7 @@ export default defineMiddlewares({ routes: [
 
 #[test]
 fn each_part_comes_with_its_place() {
-    let route =
-        "export const POST = (req, res) => {\n  res.status(201).json({ kit: { size: 1 } })\n}\n";
+    let route = "/** Update a kit */ export const POST = (req, res) => {\n  res.status(201).json({ kit: { size: 1 } })\n}\n";
     let store = Scratch::store(&[
         ("src/api/admin/kits/[id]/route.ts", route),
         ("src/api/middlewares.ts", MIDDLEWARES),

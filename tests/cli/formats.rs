@@ -31,8 +31,18 @@ fn what_is_written_reads_back_the_same() {
     for value in (0..3000).map(|_| value(&mut random, 4)) {
         let text = yaml::print(&value);
         assert_eq!(yaml::parse(&text).expect(&text), value, "{text}");
-        assert_eq!(Format::Json.print(&value).unwrap(), format!("{value:#}\n").as_bytes());
+        assert_eq!(
+            serde_json::from_slice::<Value>(&Format::Json.print(&value).unwrap()).unwrap(),
+            value
+        );
     }
+}
+
+#[test]
+fn a_short_and_shallow_value_stands_on_one_line() {
+    let value = json!({ "properties": { "id": { "type": ["string", "null"] } }, "required": [] });
+    let expected = "{\n  \"properties\": {\n    \"id\": {\"type\": [\"string\", \"null\"]}\n  },\n  \"required\": []\n}\n";
+    assert_eq!(Format::Json.print(&value).unwrap(), expected.as_bytes());
 }
 
 #[test]

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::api::words::{capitalized, is_among};
 use crate::api::{Action, ActionKind, Activity, Method, Operation, Origin};
 use crate::http::Route;
+use crate::secrets::mask;
 use crate::typescript::jsdoc::JsDoc;
 use crate::typescript::{Remark, sentences};
 
@@ -99,7 +100,8 @@ fn part_for(text: &str, method: Method) -> String {
 /// more than its first sentence.
 fn words(comment: &Remark, method: Method) -> (Option<String>, Option<String>) {
     let JsDoc { text, summary, .. } = JsDoc::parse(&comment.inside());
-    let text = part_for(&text.unwrap_or_default(), method);
+    // A key is known by the dashes around it, which go with the banners.
+    let text = part_for(&mask(&text.unwrap_or_default()), method);
     let present = |text: &str| (comment.is_doc && !text.is_empty()).then(|| text.to_owned());
     if summary.is_some() {
         return (summary, present(&text));

@@ -41,7 +41,7 @@ fn add_kind(kind: &Kind, names: &[String], hasher: &mut DefaultHasher) {
             }
             [&shape.additional, &shape.keys].into_iter().for_each(|it| add(it, names, hasher));
         }
-        Kind::AnyOf(members) | Kind::AllOf(members) => {
+        Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
             members.len().hash(hasher);
             members.iter().for_each(|it| add(it, names, hasher));
         }

@@ -43,10 +43,12 @@ struct Shape {
 }
 
 impl Catalog<'_> {
+    /// Makes each union that one field tells apart a [`Kind::Tagged`], whose members are components.
+    pub fn tag_unions(&mut self, api: &mut Api) {
+        tagged::name_members(self, api);
+    }
+
     pub fn share_shapes(&mut self, api: &mut Api) {
-        if self.section == Section::Schemas {
-            tagged::name_members(self, api);
-        }
         let mut shapes = IndexMap::<u64, Shape, FxBuildHasher>::default();
         let (section, names) = (self.section, &*self.names);
         for (owner, root) in roots(api, section, self.members, names) {
@@ -172,7 +174,7 @@ fn walk_case(
         Kind::Array(shape) => {
             site.within(Site::ITEM, |site| walk(&mut shape.items, site, section, visit))
         }
-        Kind::AnyOf(cases) => {
+        Kind::AnyOf(cases) | Kind::OneOf(cases) => {
             let is_nullable = cases.iter().any(|it| it.kind == Kind::Null);
             let is_one = cases.len() == 2 && is_nullable;
             // Beside other types, a map must show that it has no fields.

@@ -6,11 +6,11 @@ use itertools::Itertools;
 use super::naming::{Site, is_word};
 use super::{Catalog, roots};
 use crate::api::{Api, Component, Kind, ObjectShape, Schema, TaggedUnion};
+use crate::openapi::unions::{has_union, object_of};
 use crate::secrets::Secrecy;
 
-/// Makes each such union a [`Kind::Tagged`], whose members are components.
 pub fn name_members(catalog: &mut Catalog, api: &mut Api) {
-    // Taken out one by one, as a member may be among the other components.
+    // Copied, as a member may be among the other components.
     let mut found = Vec::new();
     for (position, (owner, root)) in
         roots(api, catalog.section, catalog.members, catalog.names).into_iter().enumerate()
@@ -27,11 +27,6 @@ pub fn name_members(catalog: &mut Catalog, api: &mut Api) {
     for (position, _, root) in found {
         *roots[position].1 = root;
     }
-}
-
-fn has_union(schema: &mut Schema) -> bool {
-    matches!(&schema.kind, Kind::AnyOf(cases) if cases.iter().filter(|it| it.kind != Kind::Null).count() > 1)
-        || schema.children_mut().into_iter().any(has_union)
 }
 
 fn replace(schema: &mut Schema, site: &mut Site, catalog: &mut Catalog, api: &mut Api) {
@@ -84,10 +79,4 @@ fn find_tag(cases: &[Schema], components: &[Component]) -> Option<(String, Vec<V
             objects.iter().map(|it| texts(it, &tag.name)).collect::<Option<_>>()?;
         values.iter().flatten().all_unique().then(|| (tag.name.clone(), values))
     })
-}
-
-fn object_of<'s>(case: &'s Schema, components: &'s [Component]) -> Option<&'s ObjectShape> {
-    let kind =
-        if let Kind::Ref(id) = case.kind { &components[id.0].schema.kind } else { &case.kind };
-    if let Kind::Object(shape) = kind { Some(shape) } else { None }
 }
