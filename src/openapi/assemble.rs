@@ -34,7 +34,10 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
 
     aliases::inline(api);
     for operation in &mut api.operations {
-        operation.query.iter_mut().for_each(|it| query::flatten(it, &api.components));
+        operation
+            .query
+            .iter_mut()
+            .for_each(|it| query::flatten(it, &operation.path, &api.components));
         operation.headers.iter_mut().for_each(query::make_texts);
     }
     let components = Components::gather(api, &reserved);

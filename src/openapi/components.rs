@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::naming::short_hash;
-use super::shapes::{Catalog, Section, folded};
+use super::naming::{folded, short_hash};
+use super::shapes::{Catalog, Section};
 use super::{schema, unions};
 use crate::api::{Api, Component, Kind, Operation, Schema};
 use crate::document::references::{self, QUERY_SCHEMAS};
@@ -39,10 +39,10 @@ impl Components {
             Components::name(api, reserved);
         let written = schemas.iter().chain(&query_schemas).map(|&id| &names[id]);
         let mut taken = written.chain(&reserved.taken).map(|it| folded(it)).collect();
-        let requests = api.operations.iter().flat_map(|it| {
-            let grammar = it.query.iter().flat_map(|it| &it.nested).map(|it| &it.schema);
-            it.body.iter().map(|it| &it.schema).chain(grammar)
-        });
+        let requests = api
+            .operations
+            .iter()
+            .flat_map(|it| it.body.iter().map(|it| &it.schema).chain(grammar_of(it)));
         let requested: BTreeSet<_> =
             reachable(api, requests, |_| false).into_iter().map(|id| names[id].clone()).collect();
         let mut catalog = Catalog {
@@ -57,6 +57,14 @@ impl Components {
         unions::spell(api, catalog.members, |id| {
             id >= named || requested.contains(&catalog.names[id])
         });
+        // An object that was joined with another may have lost its last use.
+        let used = reachable(
+            api,
+            api.operations.iter().flat_map(|it| schemas_of(it).chain(grammar_of(it))),
+            |_| false,
+        );
+        let used: BTreeSet<_> = used.into_iter().map(|id| &catalog.names[id]).collect();
+        catalog.members.retain(|&id| used.contains(&catalog.names[id]));
         catalog.share_shapes(api);
         Catalog { section: Section::QuerySchemas, members: &mut query_schemas, ..catalog }
             .share_shapes(api);
@@ -69,8 +77,7 @@ impl Components {
             api.components[id].is_framework_type && reserved.shared.contains(&names[id])
         };
         let generated = reachable(api, api.operations.iter().flat_map(schemas_of), is_in_base);
-        let grammars = api.operations.iter().flat_map(|it| &it.query).flat_map(|it| &it.nested);
-        let mut own = reachable(api, grammars.map(|it| &it.schema), is_in_base);
+        let mut own = reachable(api, api.operations.iter().flat_map(grammar_of), is_in_base);
         own.extend(&generated);
         let own = own.into_iter().collect_vec();
 
@@ -135,6 +142,10 @@ fn identifier(name: &str) -> String {
     }
 }
 
+fn grammar_of(operation: &Operation) -> impl Iterator<Item = &Schema> {
+    operation.query.iter().flat_map(|it| &it.nested).map(|it| &it.schema)
+}
+
 fn schemas_of(operation: &Operation) -> impl Iterator<Item = &Schema> {
     let parameters = operation.query.iter().chain(&operation.headers).flat_map(|it| &it.fields);
     let replies = operation.responses.values().flat_map(|reply| reply.content.values());
@@ -157,7 +168,14 @@ fn reachable<'a>(
                     shape.properties.iter().map(|it| &it.schema).chain([&shape.additional]),
                 );
             }
-            Kind::AnyOf(members) | Kind::AllOf(members) => pending.extend(members),
+            Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
+                pending.extend(members)
+            }
+            Kind::Tagged(union) => {
+                let new =
+                    union.cases.iter().filter(|(_, id)| !std::mem::replace(&mut seen[id.0], true));
+                pending.extend(new.map(|(_, id)| &api.components[id.0].schema));
+            }
             Kind::Ref(id) if !seen[id.0] && !is_in_base(id.0) => {
                 seen[id.0] = true;
                 pending.push(&api.components[id.0].schema);

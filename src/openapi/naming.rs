@@ -50,3 +50,8 @@ pub fn reason(status: Status) -> &'static str {
     let known = ureq::http::StatusCode::from_u16(code).ok();
     known.and_then(|it| it.canonical_reason()).unwrap_or("Reply")
 }
+
+/// A name as generators compare it, which drop its case and its underscores.
+pub fn folded(name: &str) -> String {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}

@@ -23,10 +23,13 @@ const MATCH_OPERATORS: [(&str, &str); 3] = [
 ];
 
 /// Leaves only sendable fields in `query`, and moves what they cannot say to its `nested`.
-pub fn flatten(query: &mut Parameters, components: &[Component]) {
+pub fn flatten(query: &mut Parameters, path: &str, components: &[Component]) {
     for mut field in std::mem::take(&mut query.fields) {
         let before = query.fields.len();
-        let is_whole = Flattener { components, flat: &mut query.fields }.add(&field, 1);
+        // Generators give a path's parameter and a query's of the same name one variable.
+        let is_shadowed = !field.required && path.contains(&format!("{{{}}}", field.name));
+        let is_whole =
+            !is_shadowed && Flattener { components, flat: &mut query.fields }.add(&field, 1);
         if !is_whole {
             let has_own =
                 query.fields[before..].iter().any(|it| plain_name(&it.name) == field.name);

@@ -4,6 +4,7 @@
 
 use itertools::Itertools;
 
+use super::naming::folded;
 use crate::api::{Api, Component, Kind, ObjectShape, Property, Schema};
 
 /// How deep the fields of several objects are joined. Below that, they are open.
@@ -104,11 +105,13 @@ fn with_objects_joined(cases: Vec<Schema>, components: &[Component], depth: usiz
     if objects.len() < 2 {
         return cases;
     }
+    // Generators cannot tell `Product` from `product`.
     let names = objects
         .iter()
         .flat_map(|it| &it.properties)
         .map(|it| &it.name)
-        .unique()
+        .sorted_by_key(|it| it.starts_with(char::is_uppercase))
+        .unique_by(|it| folded(it))
         .filter(|_| depth > 0);
     let field = |name: &String| {
         let found =

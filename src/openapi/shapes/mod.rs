@@ -12,6 +12,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::fingerprint::fingerprint;
 use self::naming::{Owner, Site};
+use super::naming::folded;
 use crate::api::{Api, Component, ComponentId, Kind, Schema};
 use crate::secrets::Secrecy;
 
@@ -28,11 +29,9 @@ pub struct Catalog<'c> {
     pub members: &'c mut Vec<usize>,
     /// By component id.
     pub names: &'c mut Vec<String>,
-    /// Every name in use, as [`naming::folded`] spells it.
+    /// Every name in use, as [`folded`] spells it.
     pub taken: &'c mut BTreeSet<String>,
 }
-
-pub use self::naming::folded;
 
 /// One shape, with each place where it stands.
 struct Shape {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::api::{Kind, Method, ObjectShape, Schema, Status};
 use crate::document::paths::{parameter_name, segments};
-use crate::openapi::naming::operation_id;
+use crate::openapi::naming::{folded, operation_id};
 use crate::openapi::summary::english::singular;
 
 #[derive(Clone)]
@@ -24,11 +24,6 @@ pub enum Owner {
 pub struct Site {
     owner: Owner,
     steps: Vec<String>,
-}
-
-/// A name as generators compare it, which drop its case and its underscores.
-pub fn folded(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase()).collect()
 }
 
 /// Whether a text of the source may become part of a name. A secret never looks so.
