@@ -84,6 +84,7 @@ fn part_for(text: &str, method: Method) -> String {
                 is_ours = methods.contains(&method);
                 rest
             }
+            None if has_words && !sentences::undecorated(line).is_empty() => line,
             None => sentences::undecorated(line),
         };
         has_words |= is_ours && !own.trim().is_empty();
@@ -100,7 +101,7 @@ fn part_for(text: &str, method: Method) -> String {
 /// more than its first sentence.
 fn words(comment: &Remark, method: Method) -> (Option<String>, Option<String>) {
     let JsDoc { text, summary, .. } = JsDoc::parse(&comment.inside());
-    // A key is known by the dashes around it, which go with the banners.
+    // A key is known by the dashes around it, which would go with a banner's.
     let text = part_for(&mask(&text.unwrap_or_default()), method);
     let present = |text: &str| (comment.is_doc && !text.is_empty()).then(|| text.to_owned());
     if summary.is_some() {
