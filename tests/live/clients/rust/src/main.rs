@@ -37,12 +37,12 @@ async fn main() -> Result<()> {
         ..no_filter()
     };
     let since = GetStoreProductsParams {
-        created_at_left_square_bracket__gte_right_square_bracket: date(),
+        created_at_left_square_bracket_dollar_gte_right_square_bracket: date(),
         order: Some("title".into()),
         ..no_filter()
     };
     let before = GetStoreProductsParams {
-        created_at_left_square_bracket__lt_right_square_bracket: date(),
+        created_at_left_square_bracket_dollar_lt_right_square_bracket: date(),
         ..no_filter()
     };
     let one_brand = GetStoreBrandsParams {
