@@ -10,6 +10,8 @@ pub mod secrets;
 
 pub mod yaml;
 
+pub mod markdown;
+
 pub mod typescript;
 
 pub mod libraries;

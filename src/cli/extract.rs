@@ -40,7 +40,7 @@ pub struct Args {
     /// Replace output files that oas-extract did not write, or that know more than this run can
     #[arg(long)]
     force: bool,
-    /// Also report to GitHub Actions: annotations, and the step's outputs
+    /// Also report to GitHub Actions: annotations, the job summary and the step's outputs
     #[arg(long)]
     github: bool,
     #[command(flatten)]

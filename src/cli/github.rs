@@ -1,4 +1,4 @@
-//! `--github`: workflow commands on stdout, and the step's outputs.
+//! `--github`: workflow commands on stdout, the job summary and the step's outputs.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -9,10 +9,13 @@ use anyhow::{Context, Result};
 use super::build::Built;
 use super::output::Output;
 use super::report;
-use crate::diagnostic::{Place, SourceError};
+use crate::diagnostic::{Diagnostic, Place, SourceError};
 use crate::document::tree;
 use crate::openapi::naming;
-use crate::project;
+use crate::{markdown, project};
+
+/// GitHub drops a step's whole summary above 1 MiB, and the Action's diff shares that room.
+const MAX_SUMMARY_BYTES: usize = 400 * 1024;
 
 pub fn error(error: &anyhow::Error) -> Result<()> {
     let (at, message) = match error.downcast_ref::<SourceError>() {
@@ -34,7 +37,10 @@ pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()
         annotate("warning", &position(&warning.place), warning.code.name(), &message)?;
     }
 
-    let Some(target) = std::env::var_os("GITHUB_OUTPUT") else { return Ok(()) };
+    if !built.warnings.is_empty() {
+        append("GITHUB_STEP_SUMMARY", &summary(&built.warnings))?;
+    }
+
     let operations = || tree::operations(&built.document);
     let values = [
         ("document", std::path::absolute(&outputs[0].file)?.display().to_string()),
@@ -52,9 +58,32 @@ pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()
         let end = naming::sha256(value.as_bytes());
         format!("{name}<<{end}\n{value}\n{end}\n")
     });
+    append("GITHUB_OUTPUT", &text.concat())
+}
+
+/// GitHub shows only ten of a step's warning annotations, so this table has them all.
+fn summary(warnings: &[Diagnostic]) -> String {
+    let count = warnings.len();
+    let mut text =
+        format!("## Warnings ({count})\n\n| Where | Code | Cause | Remedy |\n|---|---|---|---|\n");
+    for (shown, Diagnostic { place, code, message, remedy }) in warnings.iter().enumerate() {
+        let at = format!("{}:{}:{}", in_repository(&place.file), place.line, place.column);
+        let [at, message, remedy] = [&at, message, remedy].map(|it| markdown::cell(it));
+        let row = format!("| {at} | {code} | {message} | {remedy} |\n");
+        if text.len() + row.len() > MAX_SUMMARY_BYTES {
+            return format!("{text}\nAnd {} more, in the step's log.\n\n", count - shown);
+        }
+        text += &row;
+    }
+    text + "\n"
+}
+
+/// Adds to the file that the runner names in this variable, if it does.
+fn append(variable: &str, text: &str) -> Result<()> {
+    let Some(target) = std::env::var_os(variable) else { return Ok(()) };
     let file = OpenOptions::new().append(true).create(true).open(target);
-    file.and_then(|mut file| file.write_all(text.concat().as_bytes()))
-        .context("cannot write to GITHUB_OUTPUT")
+    file.and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write to {variable}"))
 }
 
 fn annotate(level: &str, position: &str, title: &str, message: &str) -> Result<()> {
@@ -65,13 +94,16 @@ fn position(place: &Place) -> String {
     format!("{}line={},col={},", file(&place.file), place.line, place.column)
 }
 
-/// GitHub finds a file by its path in the repository.
 fn file(path: &Path) -> String {
+    format!("file={},", escape(&in_repository(path)).replace(':', "%3A").replace(',', "%2C"))
+}
+
+/// GitHub finds a file by its path in the repository.
+fn in_repository(path: &Path) -> String {
     let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let workspace = std::env::var_os("GITHUB_WORKSPACE").map_or(PathBuf::from("."), PathBuf::from);
     let path = real(path);
-    let relative = project::slashed(path.strip_prefix(real(&workspace)).unwrap_or(&path));
-    format!("file={},", escape(&relative).replace(':', "%3A").replace(',', "%2C"))
+    project::slashed(path.strip_prefix(real(&workspace)).unwrap_or(&path))
 }
 
 fn escape(text: &str) -> String {

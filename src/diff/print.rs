@@ -89,11 +89,6 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// The text as a code span, in which neither Markdown nor HTML nor a mention is read.
 fn cell(text: &str) -> String {
-    let text: String = one_line(text).chars().take(MAX_CELL_CHARACTERS).collect();
-    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let (fence, pad) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
-    let text = text.replace("\\|", "\\ |").replace('|', "\\|");
-    if text.is_empty() { text } else { format!("{fence}{pad}{text}{pad}{fence}") }
+    crate::markdown::cell(&text.chars().take(MAX_CELL_CHARACTERS).collect::<String>())
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use oas_extract::document::tree::{entries, items};
 use oas_extract::openapi::naming::sha256;
+use pulldown_cmark::Options;
 
 use crate::fixtures::*;
 use crate::server::{Reply, Server};
@@ -133,7 +134,7 @@ fn a_clean_project_passes_and_sets_every_output() {
     assert!(std::path::Path::new(&job.outputs["records"]).is_file());
     let counts = ["operations", "custom-operations", "warnings", "changed", "breaking-changes"];
     assert_eq!(counts.map(|name| job.outputs[name].as_str()), ["1", "1", "0", "false", "0"]);
-    assert!(job.summary.contains("No API changes."));
+    assert!(job.summary.contains("No API changes.") && !job.summary.contains("Warnings"));
 }
 
 #[test]
@@ -157,6 +158,39 @@ fn a_stale_project_fails_with_annotations_and_its_diff() {
         .last_step
         .exits(1);
     run_action(&workspace, &server, &[("check", "yes")]).last_step.exits(2);
+}
+
+/// The job of a project with one warning in each of these folders of `src/api/store`.
+fn job_with_warnings(folders: impl Iterator<Item = String>) -> Job {
+    let (workspace, route) = (workspace(), UNRESOLVED.replace("not-installed", "./absent"));
+    for folder in folders {
+        workspace.write(&format!("{PROJECT}/src/api/store/{folder}/route.ts"), &route);
+    }
+    run_action(&workspace, &releases(sha256(&ARCHIVE)), &[("diff", "main")])
+}
+
+#[test]
+fn the_summary_has_every_warning_as_text() {
+    let odd = "a|b `c` <img src=x> **d** @e";
+    let job = job_with_warnings((0..11).map(|it| format!("r{it}")).chain([odd.to_owned()]));
+    job.last_step.exits(0);
+    let mut html = String::new();
+    let events = pulldown_cmark::Parser::new_ext(&job.summary, Options::ENABLE_TABLES);
+    pulldown_cmark::html::push_html(&mut html, events);
+    assert!(html.starts_with("<h2>Warnings (12)</h2>") && html.contains("<h2>API changes</h2>"));
+    assert_eq!(html.matches("</code></td><td>unresolved</td><td><code>").count(), 12, "{html}");
+    assert!(html.contains("/store/a|b `c` &lt;img src=x&gt; **d** @e/route.ts:"), "{html}");
+    assert!(!html.contains("<img") && !html.contains("<strong>"), "{html}");
+}
+
+#[test]
+fn a_summary_too_large_for_github_counts_what_it_leaves_to_the_log() {
+    let deep = vec!["x".repeat(250); 12].join("/");
+    let job = job_with_warnings((0..350).map(|it| format!("{deep}/r{it}")));
+    assert!(job.summary.len() < 1024 * 1024 && job.summary.contains("\n## API changes\n"));
+    let left_out = 350 - job.summary.matches("| unresolved |").count();
+    assert!(job.summary.contains(&format!("\nAnd {left_out} more, in the step's log.\n")));
+    assert_eq!(job.last_step.exits(0).stdout.matches("warning[unresolved]").count(), 350);
 }
 
 #[test]
