@@ -1,18 +1,17 @@
 #!/usr/bin/env node
-// Starts the binary for this system. The package holds them all, so it needs no install script.
+// Starts the binary for this system. The package manager has put it there, so no install script is needed.
 
 import { spawn } from "node:child_process"
+import { createRequire } from "node:module"
 import { constants } from "node:os"
-import { fileURLToPath } from "node:url"
 
-/** @type {Record<string, string | undefined>} */
-const BINARIES = {
-  "linux-x64": "x86_64-unknown-linux-musl/oas-extract",
-  "linux-arm64": "aarch64-unknown-linux-musl/oas-extract",
-  "darwin-x64": "x86_64-apple-darwin/oas-extract",
-  "darwin-arm64": "aarch64-apple-darwin/oas-extract",
-  "win32-x64": "x86_64-pc-windows-msvc/oas-extract.exe",
-}
+const require = createRequire(import.meta.url)
+
+/**
+ * Each system's binary, in an optional package or in this one. `pack.sh` writes the field.
+ * @type {Record<string, string | undefined>}
+ */
+const BINARIES = require("./package.json").binaries
 
 /** @type {NodeJS.Signals[]} */
 const FORWARDED = ["SIGINT", "SIGTERM", "SIGHUP"]
@@ -28,9 +27,21 @@ function fail(cause) {
   process.exit(2)
 }
 
-const binary = BINARIES[system] ?? fail("there is no binary for it; build one with cargo")
-const file = fileURLToPath(new URL(`binaries/${binary}`, import.meta.url))
-const child = spawn(file, process.argv.slice(2), { stdio: "inherit" })
+/** @returns {string} */
+function findBinary() {
+  const binary = BINARIES[system] ?? fail("there is no binary for it; build one with cargo")
+  try {
+    return require.resolve(binary)
+  } catch {
+    fail(
+      `${binary} is not installed.\n` +
+        "It comes as an optional dependency, so install with those: npm install --include=optional\n" +
+        "Where node_modules or the lockfile was made on another system, remove oas-extract and add it again here.",
+    )
+  }
+}
+
+const child = spawn(findBinary(), process.argv.slice(2), { stdio: "inherit" })
 
 for (const signal of FORWARDED) {
   process.on(signal, () => child.kill(signal))

@@ -26,23 +26,35 @@ jobs:
       matrix:
         include:
           - { target: x86_64-unknown-linux-musl, runner: ubuntu-24.04 }
-          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04 }
+          - { target: aarch64-unknown-linux-musl, runner: ubuntu-24.04-arm }
           - { target: x86_64-apple-darwin, runner: macos-15 }
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    env:
+      # Without this the binary needs the Visual C++ runtime, which not every Windows has.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
       - uses: dtolnay/rust-toolchain@stable
+      - name: Install a C compiler for musl, which mimalloc and aws-lc need
+        if: runner.os == 'Linux'
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq musl-tools
+      - run: cargo fetch --locked
       - uses: taiki-e/upload-rust-binary-action@v1
         with:
           bin: oas-extract
           target: ${{ matrix.target }}
-          locked: true
+          build-tool: cargo
           tar: all
           zip: none
           checksum: sha256
           token: ${{ github.token }}
+      - name: The binary must start
+        # The runner for macOS has an arm64 processor.
+        if: matrix.target != 'x86_64-apple-darwin'
+        shell: bash
+        run: target/${{ matrix.target }}/release/oas-extract --version
 
   publish:
     needs: binaries
@@ -51,18 +63,28 @@ jobs:
       GH_TOKEN: ${{ github.token }}
     steps:
       - uses: actions/checkout@v5
-      - name: Pack the npm wrapper
+      - name: Attach the npm tarball that holds every binary
         run: |
           gh release download "$GITHUB_REF_NAME" --pattern '*.tar.gz' --dir archives
           npm/pack.sh archives
-          gh release upload "$GITHUB_REF_NAME" archives/*.tgz
+          gh release upload --clobber "$GITHUB_REF_NAME" archives/*.tgz
       - name: Publish the release
         run: gh release edit "$GITHUB_REF_NAME" --draft=false
-      - name: Publish to npm, where the repository has a token
+
+  npm:
+    needs: publish
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - name: Install an npm that knows trusted publishing
+        run: npm install --global 'npm@^11.5.1'
+      - run: gh release download "$GITHUB_REF_NAME" --pattern '*.tar.gz' --dir archives
         env:
-          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
-        if: env.NPM_TOKEN != ''
-        run: |
-          registry=$(npm config get registry)
-          npm config set "${registry#https:}:_authToken" "$NPM_TOKEN"
-          npm publish ./archives/*.tgz
+          GH_TOKEN: ${{ github.token }}
+      - run: npm/publish.sh archives --provenance
