@@ -64,7 +64,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     ev.check()?;
     let (mut api, diagnostics) = (reader.finish()?, findings.into_inner());
     api.drop_refused_samples();
-    lacks.extend(missing_dependencies(&sources, &diagnostics, &lacks));
+    lacks.extend(missing_dependencies(&sources, packages, &diagnostics, &lacks));
     Ok(Extraction { api, diagnostics, files: sources.own_files(), plugins, lacks })
 }
 
@@ -84,6 +84,7 @@ impl Options {
 /// document nothing, so a fresh checkout still gives the bytes of an installed one.
 fn missing_dependencies(
     sources: &Sources,
+    packages: &Packages,
     warnings: &[Diagnostic],
     unfetched: &[Lack],
 ) -> Vec<Lack> {
@@ -97,7 +98,9 @@ fn missing_dependencies(
             });
         is_lacking.then(|| Lack {
             input: Input::Package(package.into()),
-            cause: format!("the package `{package}` is not installed, or not built"),
+            cause: packages.failure(package).unwrap_or_else(|| {
+                format!("the package `{package}` is not installed, or not built")
+            }),
         })
     };
     sources.failed_imports().into_iter().filter_map(lack).sorted().dedup().collect()

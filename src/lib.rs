@@ -26,6 +26,7 @@ pub mod extract;
 
 pub mod document;
 
+mod network;
 pub mod openapi;
 
 pub mod diff;

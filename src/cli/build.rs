@@ -43,7 +43,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let project = Project::open(settings.root.clone())?;
     let version = project.medusa_version(config.medusa_version.clone())?;
     let choice = Choice::new(&config.base, earlier)?;
-    let packages = Packages::new(&project, version.clone(), settings.cache.clone());
+    let packages = Packages::new(&project, Some(version.clone()), settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
         let base = scope.spawn(|| choice.load(settings, &version, earlier));
         let options = Options {

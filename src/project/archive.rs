@@ -1,7 +1,8 @@
 //! Unpacks an npm archive, within limits.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -10,10 +11,12 @@ use flate2::read::GzDecoder;
 const MAX_UNPACKED_MEGABYTES: u64 = 256;
 const MAX_ENTRIES: usize = 50_000;
 
-/// Writes the files of `archive` that have one of `endings` below `target`. Links are never written.
-pub fn unpack(archive: &Path, target: &Path, endings: &[&str]) -> Result<()> {
+/// Writes the files of `archive` that have one of `endings` below `target`, and gives their names and
+/// sizes. Links are never written.
+pub fn unpack(archive: &[u8], target: &Path, endings: &[&str]) -> Result<BTreeMap<String, u64>> {
+    let (mut files, mut folders) = (BTreeMap::new(), BTreeSet::new());
     let limit = MAX_UNPACKED_MEGABYTES << 20;
-    let mut tar = tar::Archive::new(GzDecoder::new(File::open(archive)?).take(limit));
+    let mut tar = tar::Archive::new(GzDecoder::new(archive).take(limit));
     for (index, entry) in tar.entries()?.enumerate() {
         let mut entry = entry?;
         ensure!(index < MAX_ENTRIES, "the archive holds more than {MAX_ENTRIES} entries");
@@ -28,12 +31,19 @@ pub fn unpack(archive: &Path, target: &Path, endings: &[&str]) -> Result<()> {
         let is_kept = endings.iter().any(|ending| path.to_string_lossy().ends_with(ending));
         if is_kept && entry.header().entry_type().is_file() {
             // npm puts everything below one folder, whatever its name.
-            let file = target.join(path.components().skip(1).collect::<PathBuf>());
-            fs::create_dir_all(file.parent().unwrap_or(target))?;
-            io::copy(&mut entry, &mut File::create(file)?)?;
+            let name: PathBuf = path.components().skip(1).collect();
+            let file = target.join(&name);
+            let folder = file.parent().unwrap_or(target);
+            if folders.insert(folder.to_owned()) {
+                fs::create_dir_all(folder)?;
+            }
+            let mut content = Vec::new();
+            entry.read_to_end(&mut content)?;
+            fs::write(file, &content)?;
+            files.insert(super::slashed(&name), content.len() as u64);
         }
     }
-    Ok(())
+    Ok(files)
 }
 
 #[cfg(test)]
@@ -48,11 +58,10 @@ mod tests {
     /// Unpacks an archive of these headers and no content, and gives the names that were written.
     fn unpacked(headers: impl IntoIterator<Item = Header>) -> Result<Vec<String>> {
         let folder = tempfile::tempdir()?;
-        let (archive, target) = (folder.path().join("it.tgz"), folder.path().join("out"));
-        let mut packed = GzEncoder::new(File::create(&archive)?, flate2::Compression::none());
+        let target = folder.path().join("out");
+        let mut packed = GzEncoder::new(Vec::new(), flate2::Compression::none());
         headers.into_iter().try_for_each(|header| packed.write_all(header.as_bytes()))?;
-        packed.finish()?;
-        unpack(&archive, &target, &[".js"])?;
+        unpack(&packed.finish()?, &target, &[".js"])?;
         Ok(fs::read_dir(target)?.flatten().map(|it| it.file_name().display().to_string()).collect())
     }
 

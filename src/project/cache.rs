@@ -2,13 +2,21 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
 
 const FORMAT: u32 = 1;
+const USUAL_MEGABYTES: u64 = 512;
+
+const SECTIONS: [&str; 2] = ["packages", "published"];
+const LAST_USE: &str = ".used";
+/// Another run may still be reading what it has asked for so lately.
+const MAY_BE_IN_USE: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Debug)]
 pub struct Cache {
@@ -40,6 +48,7 @@ impl Cache {
     /// The value stored under `key`. A torn or foreign entry counts as none.
     pub fn load<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let entry: Entry<T> = serde_json::from_slice(&std::fs::read(self.path(key)).ok()?).ok()?;
+        self.note_use(key);
         (entry.format == FORMAT && entry.key == key).then_some(entry.value)
     }
 
@@ -49,20 +58,58 @@ impl Cache {
         if self.offline || age < lifetime { self.load(key) } else { None }
     }
 
-    /// Stores a value whole or not at all. A failure only costs the next run its head start.
+    /// Stores a value. A failure only costs the next run its head start.
     pub fn store<T: Serialize>(&self, key: &str, value: &T) {
-        let write = |file: &Path| -> Result<()> {
-            let folder = file.parent().unwrap_or(&self.folder);
-            std::fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(&serde_json::to_vec(&Entry {
-                format: FORMAT,
-                key: key.into(),
-                value,
-            })?)?;
-            draft.persist(file)?;
-            Ok(())
+        if let Ok(content) = serde_json::to_vec(&Entry { format: FORMAT, key: key.into(), value }) {
+            self.write(&self.path(key), &content).ok();
+            self.note_use(key);
+        }
+    }
+
+    /// Writes a file whole or not at all.
+    pub fn write(&self, file: &Path, content: &[u8]) -> Result<()> {
+        let folder = file.parent().unwrap_or(&self.folder);
+        std::fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(content)?;
+        draft.persist(file)?;
+        Ok(())
+    }
+
+    /// What lies below the first two folders of a key is used, and dropped, together.
+    pub fn note_use(&self, key: &str) {
+        let group = self.folder.join(PathBuf::from_iter(key.split('/').take(2)));
+        std::fs::File::create(group.join(LAST_USE))
+            .and_then(|it| it.set_modified(SystemTime::now()))
+            .ok();
+    }
+
+    /// Drops what was used longest ago, until the rest is within the limit.
+    pub fn trim(&self) {
+        let megabytes =
+            std::env::var("OAS_EXTRACT_CACHE_MEGABYTES").ok().and_then(|it| it.parse().ok());
+        let mut room = megabytes.unwrap_or(USUAL_MEGABYTES) << 20;
+        let groups = SECTIONS
+            .iter()
+            .flat_map(|it| self.folder.join(it).read_dir().into_iter().flatten().flatten());
+        let age = |group: &Path| {
+            let used = group.join(LAST_USE).metadata().or_else(|_| group.metadata());
+            used.and_then(|it| it.modified())
+                .ok()
+                .and_then(|it| it.elapsed().ok())
+                .unwrap_or_default()
         };
-        write(&self.path(key)).ok();
+        for (age, group) in groups.map(|it| (age(&it.path()), it.path())).sorted() {
+            // `--cache-dir` may name a folder that has a `packages` of its own.
+            if !group.join(LAST_USE).exists() && !group.join("lock").exists() {
+                continue;
+            }
+            let files =
+                WalkDir::new(&group).into_iter().flatten().filter_map(|it| it.metadata().ok());
+            room = room.saturating_sub(files.map(|it| it.len()).sum());
+            if room == 0 && age > MAY_BE_IN_USE {
+                std::fs::remove_dir_all(group).ok();
+            }
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! The names and sizes of a cached package's files. They show a file that was lost, emptied or cut
 //! short, and no file has to be read for that.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
 const FILE: &str = ".inventory.json";
 
@@ -21,17 +21,8 @@ pub enum Condition {
     Damaged(String),
 }
 
-/// Lists the files that `folder` holds now, in that folder.
-pub fn write(folder: &Path) -> Result<()> {
-    let mut entries: Vec<Entry> = Vec::new();
-    for entry in WalkDir::new(folder) {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            let name = super::slashed(entry.path().strip_prefix(folder)?);
-            entries.push((name, entry.metadata()?.len()));
-        }
-    }
-    Ok(fs::write(folder.join(FILE), serde_json::to_vec(&entries)?)?)
+pub fn write(folder: &Path, sizes: &BTreeMap<String, u64>) -> Result<()> {
+    Ok(fs::write(folder.join(FILE), serde_json::to_vec(&Vec::from_iter(sizes))?)?)
 }
 
 pub fn exists(folder: &Path) -> bool {

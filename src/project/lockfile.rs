@@ -1,7 +1,7 @@
 //! Reads one package's version from the lockfiles of npm, Yarn, pnpm and Bun.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
@@ -40,11 +40,20 @@ const LOCKFILES: [(&str, &str, Reader); 6] = [
     ("bun.lockb", "bun", bun_binary),
 ];
 
+fn present(folder: &Path) -> impl Iterator<Item = (&'static str, &'static str, Reader)> {
+    let present = LOCKFILES.into_iter().filter(|(file, ..)| folder.join(file).is_file());
+    present.unique_by(|&(_, manager, _)| manager)
+}
+
+/// The lockfiles in a folder, each with its manager.
+pub fn in_folder(folder: &Path) -> Vec<(PathBuf, &'static str)> {
+    present(folder).map(|(file, manager, _)| (folder.join(file), manager)).collect()
+}
+
 /// What each manager's lockfile in `folder` says.
 pub fn versions(folder: &Path, query: &Query) -> Result<Vec<Locked>> {
-    let present = LOCKFILES.into_iter().filter(|(file, ..)| folder.join(file).is_file());
     let mut found = Vec::new();
-    for (file, manager, read) in present.unique_by(|&(_, manager, _)| manager) {
+    for (file, manager, read) in present(folder) {
         let path = folder.join(file);
         let failure = || format!("cannot read {}", path.display());
         let bytes = std::fs::read(&path).with_context(failure)?;

@@ -48,6 +48,11 @@ impl Manifest {
             .find_map(|table| table[package].as_str())
     }
 
+    /// Whether it leaves the package's version to whoever installs it.
+    pub fn is_peer(&self, package: &str) -> bool {
+        self.peer_dependencies.get(package).is_some() && self.dependencies.get(package).is_none()
+    }
+
     pub fn uses_medusa(&self) -> bool {
         MEDUSA_PACKAGES.iter().any(|package| self.range(package).is_some())
     }

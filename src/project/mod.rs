@@ -4,13 +4,16 @@ mod archive;
 mod cache;
 mod discover;
 mod inventory;
+mod locked;
 mod lockfile;
 mod manifest;
-mod npm;
+mod npmrc;
 mod overrides;
 mod packages;
 mod progress;
 mod range;
+mod registry;
+mod store;
 mod version;
 mod workspaces;
 
@@ -24,7 +27,7 @@ pub use cache::Cache;
 pub use discover::find_backend;
 pub use manifest::{Manifest, version_in};
 use overrides::Overrides;
-pub use packages::Packages;
+pub use packages::{Packages, Part};
 pub use progress::spinner;
 use version::Versions;
 use workspaces::Workspace;
@@ -72,6 +75,15 @@ impl Project {
     fn versions(&self) -> Versions<'_> {
         let Project { root, manifest, overrides, .. } = self;
         Versions { root, manifest, overrides }
+    }
+
+    /// What the project asks of a package, behind its overrides and catalogs.
+    fn range(&self, package: &str) -> Option<&str> {
+        self.versions().ranges(package).next()
+    }
+
+    fn fixed_version(&self, package: &str) -> Option<Version> {
+        self.versions().fixed(package)
     }
 
     /// The version of a package: installed, else locked, else the lowest that the project allows.

@@ -1,249 +1,225 @@
-//! Medusa's own packages at the project's version: installed, cached or downloaded.
+//! The packages that a project needs: installed, or else fetched at the version that it has locked.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
-use std::thread::JoinHandle;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use itertools::Itertools;
 use semver::Version;
 
-use super::inventory::{self, Condition};
 use super::manifest::{MEDUSA_PACKAGES, Manifest, version_in};
-use super::{Cache, Project, archive, npm, range};
+use super::registry::Release;
+use super::store::{Place, Store};
+use super::{Cache, Project, range};
 use crate::diagnostic::{Input, Lack};
 
-/// How long the registry's word that it lacks a package is believed.
-const ABSENCE_LIFETIME: Duration = Duration::from_secs(15 * 60);
+/// A folder, nothing where the registry lacks the package, or why it cannot be had.
+type Answer = Result<Option<PathBuf>, String>;
 
-const SOURCE_ENDINGS: [&str; 7] =
-    [".js", ".cjs", ".mjs", ".d.ts", ".d.cts", ".d.mts", "package.json"];
-
-pub struct Packages {
-    root: PathBuf,
-    version: Version,
-    cache: Cache,
-    /// Failures too, so that one run waits for a dead network once.
-    answers: RwLock<HashMap<String, Result<Option<PathBuf>, String>>>,
-    downloading: Mutex<()>,
-    /// The checks of the cached packages that are in use on trust. `None` once that trust has failed.
-    checks: Mutex<Option<Vec<JoinHandle<Condition>>>>,
+/// How much of a package is wanted.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Part {
+    Manifest,
+    Whole,
 }
 
-impl Packages {
-    pub fn new(project: &Project, version: Version, cache: Cache) -> Packages {
-        Packages {
-            root: project.root.clone(),
-            version,
-            cache,
-            answers: RwLock::default(),
-            downloading: Mutex::default(),
-            checks: Mutex::new(Some(Vec::new())),
-        }
+pub struct Packages<'p> {
+    project: &'p Project,
+    /// That of all of Medusa's own packages.
+    medusa: Option<Version>,
+    store: Store,
+    answers: Mutex<HashMap<(Release, Part), Arc<OnceLock<Answer>>>>,
+    /// Medusa's packages that were needed, and not only fetched ahead.
+    needed: Mutex<HashMap<String, Answer>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'p> Packages<'p> {
+    pub fn new(project: &'p Project, medusa: Option<Version>, cache: Cache) -> Self {
+        let store = Store::new(cache, project.root.clone());
+        Packages { project, medusa, store, answers: Mutex::default(), needed: Mutex::default() }
     }
 
-    /// Gives the result of `work` on whole packages. Damage is rare and looking for it takes
-    /// thousands of system calls, so that goes on beside `work`, which runs again where any is found.
-    pub fn verified<T>(&self, work: impl Fn() -> T) -> T {
-        let result = work();
-        let checks = self.checks.lock().unwrap_or_else(PoisonError::into_inner).take();
-        if checks.into_iter().flatten().all(|it| it.join().is_ok_and(|it| it == Condition::Whole)) {
-            return result;
+    /// Gives the result of `work` on whole packages. It runs again where one in the cache was damaged.
+    pub fn verified<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
+        let mut result = work();
+        if !self.store.was_whole() {
+            lock(&self.answers).clear();
+            lock(&self.needed).clear();
+            result = work();
         }
-        self.answers.write().unwrap_or_else(PoisonError::into_inner).clear();
-        work()
+        self.store.finish().and(result)
     }
 
     /// The canonical folder of a `@medusajs/*` package. Where it exists, or may, but cannot be had,
     /// [`Packages::lacks`] says why.
-    pub fn locate(&self, name: &str) -> Option<PathBuf> {
-        let answer = self.answer(name).or_else(|| {
-            self.prefetch(&[name]);
-            self.answer(name)
-        });
-        answer?.ok()?
-    }
-
-    /// Gets those of `names` that are missing in one call of npm.
-    pub fn prefetch(&self, names: &[&str]) {
-        if self.still_missing(names).is_empty() {
-            return;
-        }
-        let _turn = self.downloading.lock().unwrap_or_else(PoisonError::into_inner);
-        let missing = self.still_missing(names);
-        if missing.is_empty() {
-            return;
-        }
-        let outcome = self.download(&missing);
-        for name in self.still_missing(&missing) {
-            let answer = match &outcome {
-                Ok(()) => Ok(None),
-                Err(cause) => self.without_download(name, cause).map(Some),
+    pub fn of_medusa(&self, name: &str) -> Option<PathBuf> {
+        let known = lock(&self.needed).get(name).cloned();
+        let answer = known.unwrap_or_else(|| {
+            let answer = match self.medusas(name) {
+                Ok(None)
+                    if let Some(version) =
+                        self.medusa.as_ref().filter(|_| self.is_part_of_release(name)) =>
+                {
+                    Err(format!("the registry has no {name} {version}"))
+                }
+                other => other,
             };
-            self.remember(name, answer);
+            lock(&self.needed).entry(name.into()).or_insert(answer).clone()
+        });
+        answer.ok()?
+    }
+
+    /// Where the first of these is neither installed nor cached, gets them all at once.
+    pub fn prefetch_medusas(&self, names: &[String]) {
+        let Some(release) = names.first().and_then(|name| self.medusas_release(name)) else {
+            return;
+        };
+        if self.installed(&release).is_none() && self.store.cached(&self.place(&release)).is_none()
+        {
+            in_parallel(names, |name| drop(self.medusas(name)));
         }
     }
 
-    /// A cached copy that nothing vouches for is better than none, unless it is known to be damaged.
-    fn without_download(&self, name: &str, cause: &anyhow::Error) -> Result<PathBuf, String> {
-        let folder = self.cached_folder(name);
-        let state = match (inventory::check(&folder), self.checked(&folder)) {
-            (Condition::Damaged(file), _) => format!("is damaged in the cache ({file})"),
-            (_, Some(folder)) => return Ok(folder),
-            (_, None) => "is not installed".into(),
-        };
-        Err(format!("{name} {} {state}, and cannot be fetched: {cause:#}", self.version))
+    /// Gets those of the project's dependencies that are not installed, all at once.
+    pub fn prefetch(&self, names: &[String]) {
+        let root = &self.project.root;
+        let missing = names
+            .iter()
+            .filter(|it| super::installed(root, it).next().is_none())
+            .cloned()
+            .collect_vec();
+        in_parallel(&missing, |name| drop(self.fetch(root, name, Part::Whole)));
     }
 
-    /// The packages that were asked for and could not be had.
+    /// A package that is not installed, as the code in `importer` would get it. None where no
+    /// version is locked or exact.
+    pub fn fetch(&self, importer: &Path, name: &str, part: Part) -> Answer {
+        let Some(version) = self.locked_version(importer, name) else { return Ok(None) };
+        let release = Release { name: name.into(), version };
+        let folder = self.answer(&release, part)?;
+        folder.ok_or_else(|| format!("the registry has no {release}")).map(Some)
+    }
+
+    /// The version of a dependency that is not installed.
+    pub fn locked_version(&self, importer: &Path, name: &str) -> Option<Version> {
+        let has_manifest = |folder: &&Path| folder.join("package.json").is_file();
+        let holder = importer.ancestors().find(has_manifest).filter(|_| is_package_name(name))?;
+        let manifest = Manifest::read(holder).ok()??;
+        let is_projects = holder == self.project.root || manifest.is_peer(name);
+        let range =
+            if is_projects { self.project.range(name) } else { None }.or(manifest.range(name));
+        if range.is_some_and(|it| !range::is_from_registry(it)) {
+            return None;
+        }
+        let allowed = self
+            .store
+            .locked()
+            .versions(name)
+            .filter(|it| range.is_none_or(|range| range::allows(range, it)));
+        match allowed.sorted().dedup().collect_vec()[..] {
+            [only] => Some(only.clone()),
+            ref others => {
+                let own = || is_projects.then(|| self.project.fixed_version(name))?;
+                range
+                    .and_then(range::exact)
+                    .or_else(own)
+                    .or_else(|| others.last().copied().cloned())
+            }
+        }
+    }
+
+    /// Medusa's packages that were needed and could not be had.
     pub fn lacks(&self) -> Vec<Lack> {
-        let answers = self.answers.read().unwrap_or_else(PoisonError::into_inner);
-        let lack = |(name, answer): (&String, &Result<_, String>)| {
+        let lack = |(name, answer): (&String, &Answer)| {
             let cause = answer.as_ref().err()?.clone();
             Some(Lack { input: Input::MedusaPackage(name.clone()), cause })
         };
-        answers.iter().filter_map(lack).sorted().collect()
+        lock(&self.needed).iter().filter_map(lack).sorted().collect()
     }
 
-    fn answer(&self, name: &str) -> Option<Result<Option<PathBuf>, String>> {
-        self.answers.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned()
+    /// Why another package could not be fetched.
+    pub fn failure(&self, name: &str) -> Option<String> {
+        let answers = lock(&self.answers);
+        let own = answers.iter().filter(|((release, _), _)| release.name == name);
+        own.filter_map(|(_, answer)| answer.get()?.clone().err()).min()
     }
 
-    fn remember(&self, name: &str, answer: Result<Option<PathBuf>, String>) {
-        let answer = match answer {
-            Ok(None) if self.is_part_of_release(name) => {
-                Err(format!("the registry has no {name} {}", self.version))
-            }
-            other => other,
+    fn medusas_release(&self, name: &str) -> Option<Release> {
+        let version = self
+            .medusa
+            .clone()
+            .filter(|_| name.starts_with("@medusajs/") && is_package_name(name))?;
+        Some(Release { name: name.into(), version })
+    }
+
+    fn medusas(&self, name: &str) -> Answer {
+        let Some(release) = self.medusas_release(name) else { return Ok(None) };
+        self.installed(&release)
+            .map_or_else(|| self.answer(&release, Part::Whole), |it| Ok(Some(it)))
+    }
+
+    fn answer(&self, release: &Release, part: Part) -> Answer {
+        let answer = lock(&self.answers).entry((release.clone(), part)).or_default().clone();
+        let get = if part == Part::Whole { Store::get } else { Store::get_manifest };
+        answer
+            .get_or_init(|| get(&self.store, &self.place(release)).map_err(|it| format!("{it:#}")))
+            .clone()
+    }
+
+    fn place<'r>(&self, release: &'r Release) -> Place<'r> {
+        let Release { name, version } = release;
+        let is_medusas = self.medusas_release(name).as_ref() == Some(release);
+        let group = if is_medusas {
+            version.to_string()
+        } else {
+            format!("{}@{version}", name.replace('/', "+"))
         };
-        self.answers.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), answer);
+        Place { release, group }
+    }
+
+    fn installed(&self, Release { name, version }: &Release) -> Option<PathBuf> {
+        let find = |from: &Path, name: &str| {
+            super::installed(from, name).find(|it| version_in(it).as_ref() == Some(version))
+        };
+        // pnpm links a package's dependencies beside its real folder, and nowhere else.
+        let mut anchors =
+            MEDUSA_PACKAGES.iter().filter_map(|anchor| find(&self.project.root, anchor));
+        find(&self.project.root, name).or_else(|| anchors.find_map(|anchor| find(&anchor, name)))
     }
 
     /// Whether a registry that lacks this package is at fault, or else the version is.
     fn is_part_of_release(&self, name: &str) -> bool {
-        let depends_on_it = |anchor: &&str| {
-            let manifest = Manifest::read(&self.answer(anchor)?.ok()??).ok()??;
-            Some(range::exact(manifest.range(name)?)? == self.version)
+        let pinned = |anchor: &&str| {
+            range::exact(Manifest::read(&self.medusas(anchor).ok()??).ok()??.range(name)?)
         };
         MEDUSA_PACKAGES.contains(&name)
-            || MEDUSA_PACKAGES.iter().any(|it| depends_on_it(it) == Some(true))
-    }
-
-    /// Settles what the disk can, and gives the rest.
-    fn still_missing<'a>(&self, names: &[&'a str]) -> Vec<&'a str> {
-        let mut missing = Vec::new();
-        for &name in names.iter().filter(|name| self.answer(name).is_none()) {
-            if !is_medusa_package(name) {
-                self.remember(name, Ok(None));
-            } else if let Some(folder) = self.on_disk(name) {
-                self.remember(name, Ok(Some(folder)));
-            } else if self.cache.load_recent(&self.absence_key(name), ABSENCE_LIFETIME)
-                == Some(true)
-            {
-                self.remember(name, Ok(None));
-            } else {
-                missing.push(name);
-            }
-        }
-        missing
-    }
-
-    fn on_disk(&self, name: &str) -> Option<PathBuf> {
-        // pnpm links a package's dependencies beside its real folder, and nowhere else.
-        let anchors =
-            MEDUSA_PACKAGES.iter().filter_map(|anchor| self.installed(&self.root, anchor));
-        let beside_anchors = || anchors.filter_map(|anchor| self.installed(&anchor, name)).next();
-        self.installed(&self.root, name).or_else(beside_anchors).or_else(|| self.cached(name))
-    }
-
-    fn cached(&self, name: &str) -> Option<PathBuf> {
-        let folder = self.checked(&self.cached_folder(name))?;
-        let folder = inventory::exists(&folder).then_some(folder)?;
-        match &mut *self.checks.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(checks) => {
-                let copy = folder.clone();
-                checks.push(std::thread::spawn(move || inventory::check(&copy)));
-                Some(folder)
-            }
-            None => (inventory::check(&folder) == Condition::Whole).then_some(folder),
-        }
-    }
-
-    fn installed(&self, from: &Path, name: &str) -> Option<PathBuf> {
-        super::installed(from, name).find(|copy| version_in(copy).as_ref() == Some(&self.version))
-    }
-
-    fn checked(&self, folder: &Path) -> Option<PathBuf> {
-        (version_in(folder)? == self.version).then(|| dunce::canonicalize(folder).ok())?
-    }
-
-    fn version_folder(&self) -> PathBuf {
-        self.cache.path(&format!("packages/{}", self.version))
-    }
-
-    fn cached_folder(&self, name: &str) -> PathBuf {
-        self.version_folder().join("node_modules").join(name)
-    }
-
-    fn absence_key(&self, name: &str) -> String {
-        format!("packages/{}/absent/{name}.json", self.version)
-    }
-
-    fn download(&self, names: &[&str]) -> Result<()> {
-        ensure!(!self.cache.offline, "the cache has no whole copy, and --offline is set");
-        let folder = self.version_folder();
-        let lock = fs::create_dir_all(&folder)
-            .and_then(|()| File::create(folder.join("lock")))
-            .with_context(|| format!("cannot write to {}; pass --cache-dir", folder.display()))?;
-        let _progress = super::spinner(format!("Fetching {} {}", names.join(", "), self.version));
-        // Another run may be getting the same packages. The system lifts the lock if that one dies.
-        lock.lock()?;
-        let missing = self.still_missing(names);
-        if missing.is_empty() { Ok(()) } else { self.install(&missing) }
-    }
-
-    fn install(&self, names: &[&str]) -> Result<()> {
-        match (npm::pack(names, &self.version)?, names) {
-            // Not on the shared pool: a thread that waits there takes up other jobs, and one of
-            // those may ask for a package while this thread holds the lock.
-            (Some(archives), _) => std::thread::scope(|scope| {
-                let start = |&name| {
-                    let archive = archives.of(name, &self.version);
-                    scope.spawn(move || self.unpack(&archive, name))
-                };
-                let jobs: Vec<_> = names.iter().map(start).collect();
-                jobs.into_iter()
-                    .try_for_each(|job| job.join().unwrap_or_else(|it| resume_unwind(it)))
-            }),
-            (None, [name]) => {
-                self.cache.store(&self.absence_key(name), &true);
-                Ok(())
-            }
-            (None, _) => names.iter().try_for_each(|name| self.install(&[name])),
-        }
-    }
-
-    /// Unpacks beside the package's place and then renames, so that it appears whole or not at all.
-    fn unpack(&self, archive: &Path, name: &str) -> Result<()> {
-        let draft = self.version_folder().join("drafts").join(name);
-        let target = self.cached_folder(name);
-        fs::remove_dir_all(&draft).ok();
-        archive::unpack(archive, &draft, &SOURCE_ENDINGS)?;
-        ensure!(self.checked(&draft).is_some(), "the archive holds another version");
-        inventory::write(&draft)?;
-        fs::remove_dir_all(&target).ok();
-        fs::create_dir_all(target.parent().unwrap_or(&target))?;
-        Ok(fs::rename(draft, target)?)
+            || MEDUSA_PACKAGES.iter().any(|it| pinned(it) == self.medusa)
     }
 }
 
-/// The name comes from an import in the user's code, and goes into a path and a command.
-fn is_medusa_package(name: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    name.strip_prefix("@medusajs/")
-        .is_some_and(|rest| !rest.is_empty() && rest.chars().all(is_plain))
+/// Not on the shared pool: these threads mostly wait.
+fn in_parallel(names: &[String], work: impl Fn(&str) + Sync) {
+    let _progress = names
+        .first()
+        .map(|first| super::spinner(format!("Fetching {first} and what goes with it")));
+    std::thread::scope(|scope| names.iter().for_each(|name| drop(scope.spawn(|| work(name)))));
+}
+
+/// The name comes from an import in the user's code, and goes into a path and a URL.
+fn is_package_name(name: &str) -> bool {
+    let is_plain = |part: &str| {
+        part.starts_with(|it: char| it.is_ascii_alphanumeric())
+            && part.chars().all(|it| it.is_ascii_alphanumeric() || "-_.".contains(it))
+    };
+    match name.strip_prefix('@') {
+        Some(scoped) => {
+            scoped.split_once('/').is_some_and(|(scope, name)| is_plain(scope) && is_plain(name))
+        }
+        None => is_plain(name),
+    }
 }

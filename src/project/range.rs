@@ -9,6 +9,11 @@ pub fn bare(range: &str) -> &str {
     patched().unwrap_or(range).trim_start_matches("npm:").trim_start_matches("npm%3A")
 }
 
+/// False for a folder, a Git repository, an archive's address, or another package under this name.
+pub fn is_from_registry(range: &str) -> bool {
+    !bare(range).contains([':', '/', '@'])
+}
+
 pub fn exact(range: &str) -> Option<Version> {
     bare(range).trim().trim_start_matches(['=', 'v']).parse().ok()
 }

@@ -17,7 +17,7 @@ pub struct Versions<'a> {
     pub overrides: &'a Overrides,
 }
 
-impl Versions<'_> {
+impl<'a> Versions<'a> {
     pub fn of_medusa(&self, chosen: Option<Version>) -> Result<Version> {
         let installed = || MEDUSA_PACKAGES.iter().find_map(|package| self.installed(package));
         let version = match chosen.or_else(|| installed().filter(|_| self.is_install_ours())) {
@@ -32,11 +32,15 @@ impl Versions<'_> {
     }
 
     pub fn of_package(&self, package: &str) -> Option<Version> {
-        let locked = || self.locked(package).ok()?.into_iter().exactly_one().ok();
         self.installed(package)
-            .or_else(|| self.pinned(package))
-            .or_else(|| Some(locked()?.version))
+            .or_else(|| self.fixed(package))
             .or_else(|| self.ranges(package).find_map(lowest))
+    }
+
+    /// The version that is exact or locked.
+    pub fn fixed(&self, package: &str) -> Option<Version> {
+        self.pinned(package)
+            .or_else(|| Some(self.locked(package).ok()?.into_iter().exactly_one().ok()?.version))
     }
 
     fn uninstalled_medusa(&self) -> Result<Version> {
@@ -72,11 +76,12 @@ impl Versions<'_> {
 
     /// What an override asks for, then what the project does. Whether an override reaches a
     /// direct dependency differs by package manager, so the lockfile may follow either.
-    fn ranges(&self, package: &str) -> impl Iterator<Item = &str> {
+    pub fn ranges<'s>(&self, package: &'s str) -> impl Iterator<Item = &'a str> + use<'a, 's> {
+        let overrides = self.overrides;
         let declared = self.manifest.range(package);
         let forced = self.overrides.range(package, self.manifest);
         let ranges = forced.into_iter().chain(declared);
-        ranges.map(move |range| self.overrides.through_catalog(package, range))
+        ranges.map(move |range| overrides.through_catalog(package, range))
     }
 
     /// The one version that every range names. A lockfile that disagrees is stale.

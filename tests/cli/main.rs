@@ -8,6 +8,7 @@ mod base;
 mod check;
 mod config;
 mod consumers;
+mod dependencies;
 mod diff;
 mod docs;
 mod earlier;

@@ -1,4 +1,4 @@
-//! Getting Medusa's packages with the real npm, from a registry on loopback.
+//! Getting Medusa's packages from a registry on loopback.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -56,7 +56,7 @@ fn command(store: &Scratch, registry: &Server, base: &str) -> Command {
     command
         .args(["--base", base, "--cache-dir", "cache"])
         .env("npm_config_registry", &registry.url);
-    command.env("npm_config_cache", store.path("npm-cache")).env("npm_config_noproxy", "127.0.0.1");
+    command.env("PATH", "").env("npm_config_noproxy", "127.0.0.1");
     command
 }
 
@@ -133,6 +133,11 @@ fn a_registry_that_lacks_a_part_of_the_release_is_at_fault() {
 fn the_demo_store_gives_the_same_bytes_without_node_modules() {
     let (store, registry) = (Scratch::new(), registry(|_| {}));
     store.copy(&repository("fixtures/demo-store"), ".", |name| name != "node_modules");
+    // This registry packs the archives anew, so they have other hashes.
+    store.write(
+        "package-lock.json",
+        store.read("package-lock.json").replace("\"integrity\"", "\"was\""),
+    );
     Run::of(command(&store, &registry, "package").args(["--out", "fresh", "--strict"])).exits(0);
     std::os::unix::fs::symlink(medusa_modules(), store.path("node_modules")).unwrap();
     store.run(["--base", "package", "--offline", "--out", "installed"]).exits(0);
@@ -149,7 +154,7 @@ fn a_registry_that_fails_stops_the_run_and_is_not_remembered() {
         let (store, registry) = (fresh_checkout(), Server::start(move |_| Reply::status(status)));
         Run::of(&mut command(&store, &registry, "package"))
             .exits(2)
-            .says(&format!("E{status}"))
+            .says(&status.to_string())
             .says("--base none");
         assert!(
             !store.path("openapi").exists() && !store.path("cache/packages/2.23.1/absent").exists()

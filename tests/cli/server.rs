@@ -28,6 +28,7 @@ pub struct Request<'a> {
     pub origin: &'a str,
     /// How often this path was asked for before.
     pub repeats: usize,
+    pub authorization: Option<&'a str>,
 }
 
 pub struct Server {
@@ -69,7 +70,8 @@ fn serve(
         asked.push(path.to_owned());
         asked.iter().filter(|it| *it == path).count() - 1
     };
-    let (status, length, body) = match answer(Request { path, origin, repeats }) {
+    let authorization = head.iter().find_map(|line| line.strip_prefix("authorization: "));
+    let (status, length, body) = match answer(Request { path, origin, repeats, authorization }) {
         Reply::Whole(status, body) => (status, body.len(), body),
         Reply::Cut(body) => (200, body.len(), body[..body.len() / 2].to_vec()),
         Reply::Silent => return lines.for_each(drop),

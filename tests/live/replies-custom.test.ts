@@ -1,7 +1,7 @@
 // Real replies of every custom operation against the document.
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { departures, isCustom, type Json, operation, operations } from "./document.ts"
+import { departures, follow, isCustom, type Json, operation, operations } from "./document.ts"
 import { admin, type Caller, guest, newCustomer, type Options, stranger, succeed, unique, variable } from "./store.ts"
 
 const customer = await newCustomer()
@@ -58,7 +58,7 @@ test("no reply of a custom operation breaks its schema", async (context) => {
   await check(admin, "POST /admin/reviews/{id}/replies", 201, [review.id], { body: { content: "Thank you" } })
   // Medusa answers an uncaught zod error with a 500, so no validator stands behind the 400 of its write.
   assert.equal((await admin("POST", `/admin/reviews/${review.id}/replies`, { body: {} })).status, 500)
-  assert.equal(operation("POST /admin/reviews/{id}/replies").node.responses[400]["x-evidence"], "inferred")
+  assert.equal(follow(operation("POST /admin/reviews/{id}/replies").node.responses[400])["x-evidence"], "inferred")
   await check(admin, "GET /admin/reviews", 200, ["?status=approved&limit=5"])
   await check(admin, "GET /admin/reviews/{id}", 200, [review.id])
   await check(admin, "GET /admin/reviews/export", 200)

@@ -29,6 +29,8 @@ function queryTrials(operation: Operation): Trial[] {
   const trial = (values: Json, weAccept: boolean): Trial => ({ query: `?${new URLSearchParams(values)}`, weAccept })
   // A parameter that `x-nested-query` spells out takes more than its own schema says.
   const isWhole = (it: Json) => !operation.node["x-nested-query"]?.properties[it.name.split("[")[0]]
+  // Paging is an integer for clients, though the server takes a fraction.
+  const isPartOfAPage = (it: Json, value: Json) => ["limit", "offset"].includes(it.name) && value % 1 > 0
   const isScalar = (it: Json) => !["object", "array"].includes(plain(it.schema).type) && !["fields", "order"].includes(it.name) && isWhole(it)
   return [
     trial(base, true),
@@ -36,7 +38,7 @@ function queryTrials(operation: Operation): Trial[] {
     ...Object.keys(base).map((name) => trial(Object.entries(base).filter(([other]) => other !== name), false)),
     ...parameters.filter((it) => !isWhole(it)).map((it) => trial({ ...base, [it.name]: sample(plain(it.schema).items ?? it.schema) }, true)),
     ...parameters.filter(isScalar).flatMap((it) =>
-      [sample(it.schema), ...edges(it.schema)].map((value) => trial({ ...base, [it.name]: value }, !violations(it.schema, value).length))
+      [sample(it.schema), ...edges(it.schema)].filter((value) => !isPartOfAPage(it, value)).map((value) => trial({ ...base, [it.name]: value }, !violations(it.schema, value).length))
     ),
   ]
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use semver::Version;
 
 use crate::libraries::zod;
-use crate::project::{self, Manifest, Project};
+use crate::project::{self, Manifest, Part, Project};
 use crate::typescript::{self, PackageFolder, Reading, Source};
 
 pub const SCOPE: &str = "@medusajs/";
@@ -17,9 +17,14 @@ pub const CORE_FLOWS: &str = "@medusajs/core-flows";
 pub const TYPES: &str = "@medusajs/types";
 pub const UTILS: &str = "@medusajs/utils";
 
+/// A cold run gets these at once. Any other is fetched when it is needed.
+const USUALLY_READ: &str = "medusa framework types utils core-flows deps draft-order link-modules orchestration \
+    api-key auth cart cloud currency customer fulfillment inventory notification order payment pricing product \
+    promotion rbac region sales-channel settings stock-location store tax translation user workflow-engine-inmemory";
+
 pub struct Installed<'p> {
     project: &'p Project,
-    pub(super) packages: &'p project::Packages,
+    pub(super) packages: &'p project::Packages<'p>,
     medusas_zod: OnceLock<Version>,
     /// By the package that imports it. The project itself has no name here.
     own_zods: Mutex<FxHashMap<Option<String>, Version>>,
@@ -34,14 +39,16 @@ pub fn manifest(folder: &Path) -> Manifest {
 }
 
 impl<'p> Installed<'p> {
-    pub fn new(project: &'p Project, packages: &'p project::Packages) -> Self {
-        packages.prefetch(&[MEDUSA, FRAMEWORK, TYPES, UTILS]);
+    pub fn new(project: &'p Project, packages: &'p project::Packages<'p>) -> Self {
+        packages.prefetch_medusas(
+            &USUALLY_READ.split_whitespace().map(|it| [SCOPE, it].concat()).collect::<Vec<_>>(),
+        );
         Installed { project, packages, medusas_zod: OnceLock::new(), own_zods: Mutex::default() }
     }
 
     /// The folder of one of Medusa's packages.
     pub fn folder(&self, package: &str) -> Option<PathBuf> {
-        self.packages.locate(package)
+        self.packages.of_medusa(package)
     }
 
     fn medusas_zod(&self) -> Version {
@@ -62,6 +69,7 @@ impl<'p> Installed<'p> {
             let installed = project::installed(source.folder(), "zod").next();
             let version = installed.and_then(|folder| project::version_in(&folder));
             version
+                .or_else(|| self.packages.locked_version(source.folder(), "zod"))
                 .or_else(|| self.project.locked_version("zod"))
                 .unwrap_or_else(|| self.medusas_zod())
         };
@@ -90,6 +98,15 @@ impl typescript::Packages for Installed<'_> {
             }
             None => None,
         }
+    }
+
+    fn fetch(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf> {
+        // Where it is installed, only the file is missing.
+        project::installed(importer, package).next().is_none().then_some(())?;
+        let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
+        let unread =
+            || fetch(Part::Manifest).filter(|it| self.reading(package, it) == Reading::Types);
+        if is_for_types { None } else { unread() }.or_else(|| fetch(Part::Whole))
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {

@@ -10,7 +10,7 @@ use super::installed::{self, Installed, MEDUSA, SCOPE};
 use crate::api::Origin;
 use crate::diagnostic::{Code, Input, Lack};
 use crate::http::Findings;
-use crate::project::{self, Project};
+use crate::project::{self, Part, Project};
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 #[derive(Clone)]
@@ -58,6 +58,10 @@ pub fn of<'a>(
     if let Some(at) = config.at {
         add_configured(ev, &mut plugins, config, at, findings);
     }
+    let listed = plugins
+        .iter()
+        .filter(|it| !it.is_default && !project.workspaces.contains_key(it.specifier));
+    installed.packages.prefetch(&listed.map(|it| it.specifier.to_owned()).collect_vec());
     for plugin in plugins {
         let layer = plugin_layer(project, installed, &plugin);
         if let Some(at) = config.at.filter(|_| !plugin.is_default) {
@@ -114,7 +118,7 @@ fn plugin_layer(
     project: &Project,
     installed: &Installed,
     plugin: &Listed,
-) -> Result<Layer, &'static str> {
+) -> Result<Layer, String> {
     let specifier = plugin.specifier;
     let root = match project.workspaces.get(specifier) {
         Some(workspace) => Some(workspace.clone()),
@@ -122,9 +126,12 @@ fn plugin_layer(
             dunce::canonicalize(project.root.join(specifier)).ok()
         }
         None if plugin.is_default => installed.folder(specifier),
-        None => project::installed(&project.root, specifier)
-            .next()
-            .or_else(|| specifier.starts_with(SCOPE).then(|| installed.folder(specifier))?),
+        None if let Some(copy) = project::installed(&project.root, specifier).next() => Some(copy),
+        None => {
+            let fetched = installed.packages.fetch(&project.root, specifier, Part::Whole);
+            let fetched = fetched.map_err(|cause| format!("to be had ({cause})"))?;
+            fetched.or_else(|| specifier.starts_with(SCOPE).then(|| installed.folder(specifier))?)
+        }
     };
     let root = root.ok_or("installed")?;
     // A plugin in the repository is read from its source, so a stale build cannot mislead.

@@ -12,6 +12,7 @@ use url::{Host, Url};
 use super::Target;
 use super::mask::Mask;
 use crate::api::Method;
+use crate::network;
 use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
 
 pub const URL_VARIABLE: &str = "MEDUSA_BACKEND_URL";
@@ -88,7 +89,9 @@ impl Store {
             .max_idle_connections(0)
             .timeout_global(Some(timeout))
             .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .user_agent(concat!("oas-extract/", env!("CARGO_PKG_VERSION")));
+            .user_agent(network::USER_AGENT);
+        let config =
+            if url.scheme() == "https" { config.tls_config(network::tls(None)?) } else { config };
         let secret_key = variable(SECRET_KEY_VARIABLE)?;
         let publishable_key = variable(PUBLISHABLE_KEY_VARIABLE)?;
         let customer_token = variable(CUSTOMER_TOKEN_VARIABLE)?;

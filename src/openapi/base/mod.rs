@@ -1,7 +1,6 @@
 //! Medusa's published documents, or files that stand in for them, as one OpenAPI 3.1 document.
 
 mod combine;
-mod http;
 mod prepare;
 mod published;
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use url::Url;
 
-use super::http::Client;
 use super::{Base, combine};
+use crate::network::{self, Client};
 use crate::openapi::naming;
 use crate::openapi::prose::Prose;
 use crate::project::{Cache, spinner};
@@ -104,12 +104,13 @@ impl Published<'_> {
             "the published documents of {version} are not in the cache, and --offline is set"
         );
         let _progress = spinner(format!("Fetching the published documents of Medusa {version}"));
-        let client = Client::new();
+        let client = Client::new(network::tls(None)?, ureq::Proxy::try_from_env());
         let release = self.release(&client).context("cannot ask the versions endpoint")?;
         let release = release.ok_or_else(|| NotPublished(version.clone()))?;
         let fetch = |part: &str, address: &str| {
             let document = || {
-                super::parse(&client.get(&self.endpoint.join(address)?)?.context("404 Not Found")?)
+                let content = client.get(&self.endpoint.join(address)?, &[])?;
+                super::parse(str::from_utf8(&content.context("404 Not Found")?)?)
             };
             document()
                 .with_context(|| format!("cannot get the published {part} document of {version}"))
@@ -125,6 +126,7 @@ impl Published<'_> {
         let (admin, store) = (admin?, store?);
         self.cache.store(&self.key("admin"), &admin);
         self.cache.store(&self.key("store"), &store);
+        self.cache.trim();
         Ok(combine::all(vec![admin, store]))
     }
 
@@ -132,9 +134,9 @@ impl Published<'_> {
         let version = self.version.to_string();
         let mut url = self.endpoint.clone();
         url.query_pairs_mut().append_pair("version", &version);
-        let Some(text) = client.get(&url)? else { return Ok(None) };
+        let Some(text) = client.get(&url, &[])? else { return Ok(None) };
         let listing: Listing =
-            serde_json::from_str(&text).context("its reply is no list of versions")?;
+            serde_json::from_slice(&text).context("its reply is no list of versions")?;
         Ok(listing.versions.into_iter().find(|release| release.version == version))
     }
 }

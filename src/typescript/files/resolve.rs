@@ -13,6 +13,10 @@ use crate::diagnostic::{Place, SourceError};
 pub trait Packages: Sync {
     fn locate(&self, package: &str) -> Option<PackageFolder>;
 
+    /// A package that the code in `importer` needs, and that is not installed. Unless `is_for_types`,
+    /// one whose code is not read has only its `package.json`.
+    fn fetch(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf>;
+
     /// How much of an installed package to read.
     fn reading(&self, package: &str, folder: &Path) -> Reading;
 
@@ -141,7 +145,12 @@ impl<'h> Resolution<'h> {
                 false => find(&path, &format!("./{subpath}")).or_else(|| find(&path, specifier)),
             }
         } else {
-            find(folder, specifier)
+            find(folder, specifier).or_else(|| {
+                let path = self.packages.fetch(folder, package, flavour == Flavour::Types)?;
+                let is_read = flavour == Flavour::Types
+                    || self.packages.reading(package, &path) == Reading::Code;
+                if is_read { find(&path, specifier) } else { Some(path.join("package.json")) }
+            })
         }?;
         let declaration = || declaration_beside(&found).filter(|path| path.is_file());
         Some((flavour == Flavour::Types).then(declaration).flatten().unwrap_or(found))

@@ -1,13 +1,17 @@
-//! Downloads with time limits, a size limit and retries. Proxy settings come from the environment.
+//! Downloads with time limits, a size limit and retries.
 
 use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+use ureq::Proxy;
+use ureq::config::RedirectAuthHeaders;
+use ureq::tls::TlsConfig;
 use url::Url;
 
-use crate::openapi::file::MAX_MEGABYTES;
+use super::USER_AGENT;
 
+const MAX_MEGABYTES: u64 = 128;
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -17,16 +21,25 @@ const WHOLE_DOWNLOAD: Duration = Duration::from_secs(120);
 
 pub struct Client(ureq::Agent);
 
+/// The host is unknown or silent, so other requests to it would only wait too.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Unreachable(pub String);
+
 enum Failure {
     Final(String),
+    Unreachable(String),
     /// With the pause that the server asked for.
     Passing(String, Option<Duration>),
 }
 
 impl Client {
-    pub fn new() -> Client {
+    pub fn new(tls: TlsConfig, proxy: Option<Proxy>) -> Client {
         let config = ureq::Agent::config_builder()
-            .user_agent(concat!("oas-extract/", env!("CARGO_PKG_VERSION")))
+            .user_agent(USER_AGENT)
+            .tls_config(tls)
+            .proxy(proxy)
+            .redirect_auth_headers(RedirectAuthHeaders::Never)
             .http_status_as_error(false)
             .timeout_resolve(Some(PATIENCE))
             .timeout_connect(Some(PATIENCE))
@@ -35,26 +48,33 @@ impl Client {
         Client(config.build().new_agent())
     }
 
-    /// The text at `url`, or `None` for a 404.
-    pub fn get(&self, url: &Url) -> Result<Option<String>> {
+    /// The content at `url`, or `None` for a 404.
+    pub fn get(&self, url: &Url, headers: &[(&str, String)]) -> Result<Option<Vec<u8>>> {
+        // The rest of a URL may hold a password or a token.
+        let host = url.host_str().unwrap_or_default();
         let mut attempt = 1;
         loop {
-            match self.try_once(url) {
-                Ok(text) => return Ok(text),
+            match self.try_once(url, headers) {
+                Ok(content) => return Ok(content),
                 Err(Failure::Passing(_, asked)) if attempt < ATTEMPTS => {
                     std::thread::sleep(asked.unwrap_or(FIRST_PAUSE * attempt).min(LONGEST_PAUSE));
                     attempt += 1;
                 }
-                // The rest of a URL may hold a password or a token.
+                Err(Failure::Unreachable(cause)) => {
+                    return Err(Unreachable(format!("{host}: {cause}")).into());
+                }
                 Err(Failure::Passing(cause, _) | Failure::Final(cause)) => {
-                    return Err(anyhow!("{}: {cause}", url.host_str().unwrap_or_default()));
+                    return Err(anyhow!("{host}: {cause}"));
                 }
             }
         }
     }
 
-    fn try_once(&self, url: &Url) -> Result<Option<String>, Failure> {
-        let mut response = self.0.get(url.as_str()).call().map_err(judge)?;
+    fn try_once(&self, url: &Url, headers: &[(&str, String)]) -> Result<Option<Vec<u8>>, Failure> {
+        let request = headers
+            .iter()
+            .fold(self.0.get(url.as_str()), |it, (name, value)| it.header(*name, value));
+        let mut response = request.call().map_err(judge)?;
         let status = response.status();
         match status.as_u16() {
             200 => {}
@@ -73,9 +93,7 @@ impl Client {
         if bytes.len() as u64 > limit {
             return Err(Failure::Final(format!("the reply is larger than {MAX_MEGABYTES} MB")));
         }
-        String::from_utf8(bytes)
-            .map(Some)
-            .map_err(|_| Failure::Final("the reply is no text".into()))
+        Ok(Some(bytes))
     }
 }
 
@@ -91,6 +109,6 @@ fn judge(error: ureq::Error) -> Failure {
     if is_cut {
         Failure::Passing(error.to_string(), None)
     } else {
-        Failure::Final(error.to_string())
+        Failure::Unreachable(error.to_string())
     }
 }

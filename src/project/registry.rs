@@ -1,0 +1,137 @@
+//! Gets packages from the registry that the user's npm settings name.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use npmrc_config_rs::registry::DEFAULT_REGISTRY;
+use semver::Version;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+use sha2::Digest;
+use url::Url;
+
+use super::npmrc::Settings;
+use crate::network::{self, Client, Unreachable};
+
+/// The form of a package's listing that has only what installers need.
+const SHORT_LISTING: &str = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Release {
+    pub name: String,
+    pub version: Version,
+}
+
+impl std::fmt::Display for Release {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} {}", self.name, self.version)
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the archive of {release} does not have the hash that {witness} gives")]
+pub struct WrongHash {
+    release: String,
+    witness: &'static str,
+}
+
+pub struct Registry {
+    settings: Settings,
+    client: Client,
+    /// By host, so that one run waits for a dead network once.
+    outages: Mutex<HashMap<String, String>>,
+}
+
+impl Registry {
+    pub fn new() -> Result<Registry> {
+        let settings = Settings::load()?;
+        let client = Client::new(network::tls(settings.certificates())?, settings.proxy()?);
+        Ok(Registry { settings, client, outages: Mutex::default() })
+    }
+
+    fn get(&self, url: &Url, accept: &str) -> Result<Option<Vec<u8>>> {
+        let outages = || self.outages.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(cause) = outages().get(url.authority()) {
+            bail!("{cause}");
+        }
+        let mut headers = vec![("accept", accept.to_owned())];
+        headers.extend(self.settings.authorization(url).map(|it| ("authorization", it)));
+        self.client.get(url, &headers).inspect_err(|error| {
+            if let Some(Unreachable(cause)) = error.downcast_ref() {
+                outages().insert(url.authority().into(), cause.clone());
+            }
+        })
+    }
+
+    /// The release's `package.json`, with its `dist`. None where the registry lacks it.
+    pub fn manifest(&self, Release { name, version }: &Release) -> Result<Option<Json>> {
+        #[derive(serde::Deserialize)]
+        struct Listing<'a> {
+            #[serde(borrow, default)]
+            versions: HashMap<String, &'a RawValue>,
+        }
+        let (registry, name) = (self.settings.registry(name)?, name.replace('/', "%2f"));
+        // A whole listing may take megabytes, but not every registry serves one version's part.
+        let part = self.get(&registry.join(&format!("{name}/{version}"))?, "application/json");
+        let part = part.ok().flatten().and_then(|it| serde_json::from_slice::<Json>(&it).ok());
+        if let Some(manifest) = part.filter(|it| it["version"] == version.to_string()) {
+            return Ok(Some(manifest));
+        }
+        let Some(listing) = self.get(&registry.join(&name)?, SHORT_LISTING)? else {
+            return Ok(None);
+        };
+        let listing: Listing =
+            serde_json::from_slice(&listing).context("the registry's reply is no listing")?;
+        Ok(listing
+            .versions
+            .get(&version.to_string())
+            .map(|it| serde_json::from_str(it.get()))
+            .transpose()?)
+    }
+
+    /// The release's archive. A lockfile gives only its hash, and never its address.
+    pub fn archive(&self, release: &Release, locked_hash: Option<&str>) -> Result<Option<Vec<u8>>> {
+        let Some(manifest) = self.manifest(release)? else { return Ok(None) };
+        let address =
+            manifest["dist"]["tarball"].as_str().context("the registry names no archive")?;
+        // A mirror may pass on the addresses of the registry that it mirrors.
+        let url = self
+            .settings
+            .registry(&release.name)?
+            .join(address.trim_start_matches(DEFAULT_REGISTRY))?;
+        let archive = self
+            .get(&url, "*/*")?
+            .context("the registry lists the archive, and does not have it")?;
+        let listed = manifest["dist"]["integrity"].as_str().or(manifest["dist"]["shasum"].as_str());
+        let hashes = [(locked_hash, "the lockfile"), (listed, "the registry")];
+        match hashes
+            .into_iter()
+            .find_map(|(hash, witness)| Some((has_hash(&archive, hash?)?, witness)))
+        {
+            Some((false, witness)) => {
+                Err(WrongHash { release: release.to_string(), witness }.into())
+            }
+            _ => Ok(Some(archive)),
+        }
+    }
+}
+
+/// By the strongest hash of a Subresource Integrity text, or by a bare SHA-1. None where it has none.
+fn has_hash(content: &[u8], integrity: &str) -> Option<bool> {
+    type Hash = fn(&[u8]) -> Vec<u8>;
+    let hashes: [(&str, Hash); 4] = [
+        ("sha512-", |it| sha2::Sha512::digest(it).to_vec()),
+        ("sha384-", |it| sha2::Sha384::digest(it).to_vec()),
+        ("sha256-", |it| sha2::Sha256::digest(it).to_vec()),
+        ("sha1-", |it| sha1::Sha1::digest(it).to_vec()),
+    ];
+    let stated = hashes.iter().find_map(|(prefix, hash)| {
+        let wanted = integrity.split_whitespace().find_map(|it| it.strip_prefix(prefix))?;
+        Some(BASE64_STANDARD.encode(hash(content)) == wanted)
+    });
+    let in_hex =
+        || sha1::Sha1::digest(content).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    stated.or_else(|| (integrity.len() == 40).then(|| in_hex() == integrity))
+}
