@@ -18,7 +18,7 @@ inputs:
     description: Fail on any warning that is not silenced
     default: "false"
   diff:
-    description: A Git revision. The changes since its committed document go into the job summary
+    description: A Git revision. The changes since then go into the job summary
     default: ""
   fail-on:
     description: With diff, fail on a change that is at least this grave (breaking, lost-coverage or any)

@@ -11,7 +11,7 @@ use super::config::{ProjectArgs, Settings};
 use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
-use crate::diagnostic::{Diagnostic, SourceError};
+use crate::diagnostic::{Diagnostic, Lack, SourceError};
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{Packages, Project};
@@ -27,6 +27,7 @@ pub struct Built {
     pub warnings: Vec<Diagnostic>,
     /// The project's files that were read.
     pub files: Vec<PathBuf>,
+    pub lacks: Vec<Lack>,
 }
 
 impl ProjectArgs {
@@ -85,7 +86,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     warnings.sort();
     warnings.dedup();
-    Ok(Built { document, stamp, api, warnings, files })
+    Ok(Built { document, stamp, api, warnings, files, lacks })
 }
 
 /// Applies the overlays, and leaves out what is not wanted and what is secret. `kept` is the

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +38,8 @@ kinds! {
     RouteRemoved = "route-removed" is Breaking,
     RouteAdded = "route-added" is Safe,
     RouteDeprecated = "route-deprecated" is Safe,
+    RouteFlagged = "route-flagged" is Breaking,
+    RouteUnflagged = "route-unflagged" is Safe,
     LoginTightened = "login-tightened" is Breaking,
     LoginRelaxed = "login-relaxed" is Safe,
     RequestFieldRequired = "request-field-required" is Breaking,
@@ -56,6 +59,7 @@ kinds! {
     SuccessAdded = "success-added" is Safe,
     ErrorRemoved = "error-removed" is Safe,
     ErrorAdded = "error-added" is Safe,
+    NotCompared = "not-compared" is Breaking,
     BecameUnknown = "became-unknown" is LostCoverage,
     BecameKnown = "became-known" is Safe,
 }
@@ -66,7 +70,11 @@ pub struct Change {
     pub kind: Kind,
     /// Every operation that it touches, as `METHOD /path`. A change to a shared schema is one change.
     pub operations: Vec<Arc<str>>,
-    /// Where it lies in the first of those, such as `response 200: cart.items[].title`.
+    /// The flag that the first of those is behind, or `true` where its name is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub feature_flag: Option<Json>,
+    /// Where it lies in the first of those, such as `response 200: cart.items[].title`. A shared
+    /// change starts at its component: `response 200: StoreCartLineItem.title`.
     pub at: String,
     pub message: String,
 }

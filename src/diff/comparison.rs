@@ -1,17 +1,19 @@
 //! Compares two operations, and gives each difference its direction: a request may allow more,
 //! and a response may promise more.
 
-use itertools::izip;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::change::{Change, Kind};
 use super::graph::Graph;
 use super::operation::Operation;
-use super::pair::Difference;
+use super::pair::{Context, Difference};
 use crate::api::Evidence;
 use crate::document::tree::entries;
-use crate::document::{Document, Location, evidence, is_error};
+use crate::document::{Document, evidence, is_error};
+
+const UNCOMPARED: &str = "has changed, and may break callers";
 
 #[derive(Clone, Copy)]
 enum Side {
@@ -37,8 +39,12 @@ impl Side {
             (Request { .. }, D::OptionalFieldAdded) => Kind::RequestFieldAdded,
             (Request { .. }, D::FieldRemoved) => Kind::RequestFieldRemoved,
             (Request { .. }, D::NowOptional) => Kind::RequestFieldOptional,
-            (Request { .. }, D::AllowsLess | D::NowStrict) => Kind::RequestNarrowed,
-            (Request { .. }, D::AllowsMore | D::NoLongerStrict) => Kind::RequestWidened,
+            (Request { .. }, D::AllowsLess | D::NowStrict | D::NoLongerCoerced) => {
+                Kind::RequestNarrowed
+            }
+            (Request { .. }, D::AllowsMore | D::NoLongerStrict | D::DefaultAdded) => {
+                Kind::RequestWidened
+            }
             (Request { .. }, D::DefaultChanged) => Kind::RequestDefaultChanged,
             (Response, D::RequiredFieldAdded | D::OptionalFieldAdded) => Kind::ResponseFieldAdded,
             (Response, D::FieldRemoved) => Kind::ResponseFieldRemoved,
@@ -46,22 +52,36 @@ impl Side {
             (Response, D::NowOptional) => Kind::ResponseFieldOptional,
             (Response, D::AllowsLess) => Kind::ResponseNarrowed,
             (Response, D::AllowsMore) => Kind::ResponseWidened,
-            (Response, D::NowStrict | D::NoLongerStrict | D::DefaultChanged) => return None,
+            (Response, D::NowStrict | D::NoLongerStrict | D::NoLongerCoerced) => return None,
+            (Response, D::DefaultAdded | D::DefaultChanged) => return None,
         })
     }
 }
 
 pub struct Comparison<'a> {
-    graph: Graph<'a>,
+    /// Apart, as a field may travel only one way.
+    requests: Graph<'a>,
+    responses: Graph<'a>,
     changes: Vec<Change>,
-    /// The change that a pair's finding has already become.
-    reported: FxHashMap<(usize, usize, Kind), usize>,
+    /// The change that a finding has already become.
+    reported: FxHashMap<(Source, Kind), usize>,
+}
+
+/// What makes two findings one change.
+#[derive(PartialEq, Eq, Hash)]
+enum Source {
+    /// A place in a component, and a message. Replies that each add to a component share it.
+    Component(String, String),
+    /// A pair, and the number of its finding.
+    Pair(usize, usize),
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(old: Document<'a>, new: Document<'a>) -> Comparison<'a> {
+        let graph = |unsent| Graph::new(Context { documents: [old, new], unsent });
         Comparison {
-            graph: Graph::new(old, new),
+            requests: graph("readOnly"),
+            responses: graph("writeOnly"),
             changes: Vec::new(),
             reported: FxHashMap::default(),
         }
@@ -76,19 +96,32 @@ impl<'a> Comparison<'a> {
     }
 
     fn note_at(&mut self, kind: Kind, operation: &Operation, at: &str, message: impl Into<String>) {
-        let operations = vec![operation.name.clone()];
-        self.changes.push(Change {
-            severity: kind.severity(),
-            kind,
-            operations,
-            at: at.into(),
-            message: message.into(),
-        });
+        self.changes.push(change(kind, operation, at.into(), message.into()));
     }
 
     pub fn operations(&mut self, old: &'a Operation, new: &'a Operation) {
         if old.node["deprecated"] != true && new.node["deprecated"] == true {
             self.note(Kind::RouteDeprecated, new, "the route is now deprecated".into());
+        }
+        match (old.feature_flag(), new.feature_flag()) {
+            (Some(_), None) => {
+                self.note(Kind::RouteUnflagged, new, "no longer needs a feature flag".into())
+            }
+            (was, Some(is))
+                if was.is_none_or(|was| was != is && was.is_string() && is.is_string()) =>
+            {
+                self.note(
+                    Kind::RouteFlagged,
+                    new,
+                    "is now served only while that flag is on".into(),
+                );
+            }
+            _ => {}
+        }
+        for (at, was) in &old.uncompared {
+            if new.uncompared.get(at).is_some_and(|is| is != was) {
+                self.note_at(Kind::NotCompared, new, at, UNCOMPARED);
+            }
         }
         if let Some(callers) = old.callers_refused_by(new) {
             self.note(Kind::LoginTightened, new, format!("callers {callers} are now refused"));
@@ -96,8 +129,8 @@ impl<'a> Comparison<'a> {
         if let Some(callers) = new.callers_refused_by(old) {
             self.note(Kind::LoginRelaxed, new, format!("callers {callers} are now let in"));
         }
-        for (location, was, is) in izip!(Location::ALL, &old.parameters, &new.parameters) {
-            self.schemas(new, location.name(), Side::request(is), was, is);
+        for ((location, was), (_, is)) in old.parameters.iter().zip(&new.parameters) {
+            self.schemas(new, location, Side::request(is), was, is);
         }
         self.bodies(old, new);
         self.responses(old, new);
@@ -109,6 +142,9 @@ impl<'a> Comparison<'a> {
             new.document.follow(&new.node["requestBody"]),
         );
         let is_required = |body: &Json| body["required"] == true;
+        if is.is_null() && !was.is_null() {
+            return self.note_at(Kind::RequestFieldRemoved, new, "body", "the body is gone");
+        }
         if is.is_null() || is_unknown(is) {
             if !was.is_null() && !is_unknown(was) {
                 self.note_at(Kind::BecameUnknown, new, "body", "is no longer described");
@@ -148,7 +184,11 @@ impl<'a> Comparison<'a> {
                 Some(_) if is_unknown(was) => {
                     self.note_at(Kind::BecameKnown, new, &at, "is now known")
                 }
-                Some(is) => self.contents(new, &at, Side::Response, was, is),
+                Some(is) => {
+                    self.contents(new, &at, Side::Response, was, is);
+                    let [was, is] = [old, new].map(|it| &it.reply_headers[status.as_str()]);
+                    self.schemas(new, &format!("{at} header"), Side::Response, was, is);
+                }
                 None if is_error(status) => {
                     self.note_at(Kind::ErrorRemoved, new, &at, "is no longer listed")
                 }
@@ -206,32 +246,74 @@ impl<'a> Comparison<'a> {
         old: &'a Json,
         new: &'a Json,
     ) {
-        let reach = self.graph.compare(old, new);
+        let graph = match side {
+            Side::Request { .. } => &mut self.requests,
+            Side::Response => &mut self.responses,
+        };
+        let reach = graph.compare(old, new);
+        let at = |way: &str| format!("{part}: {way}").trim_end_matches([':', ' ']).to_owned();
         for &pair in &reach.found {
-            for (index, finding) in self.graph.pairs[pair].findings.iter().enumerate() {
+            let (from_root, from_component) = graph.ways(&reach, pair);
+            for (index, finding) in graph.pairs[pair].findings.iter().enumerate() {
                 let Some(kind) = side.kind(finding.difference) else { continue };
-                let change = *self.reported.entry((pair, index, kind)).or_insert_with(|| {
-                    let way = format!("{}.{}", self.graph.way(&reach, pair), finding.field);
-                    let at = format!("{part}: {}", way.trim_matches('.'))
-                        .trim_end_matches([':', ' '])
-                        .into();
-                    let message = finding.message.clone();
-                    self.changes.push(Change {
-                        severity: kind.severity(),
+                let place =
+                    |way: &str| format!("{way}.{}", finding.field).trim_matches('.').to_owned();
+                let in_component = from_component.as_deref().map(place);
+                let source = match in_component.clone() {
+                    Some(place) => Source::Component(place, finding.message.clone()),
+                    None => Source::Pair(pair, index),
+                };
+                let number = *self.reported.entry((source, kind)).or_insert(self.changes.len());
+                let Some(shared) = self.changes.get_mut(number) else {
+                    self.changes.push(change(
                         kind,
-                        operations: Vec::new(),
-                        at,
-                        message,
-                    });
-                    self.changes.len() - 1
-                });
-                let operations = &mut self.changes[change].operations;
-                if operations.last() != Some(&operation.name) {
-                    operations.push(operation.name.clone());
+                        operation,
+                        at(&place(&from_root)),
+                        finding.message.clone(),
+                    ));
+                    continue;
+                };
+                if let Some(place) = in_component {
+                    let first_part = shared.at.split(": ").next().unwrap_or(part);
+                    shared.at = format!("{first_part}: {place}");
+                }
+                if shared.operations.last() != Some(&operation.name) {
+                    shared.operations.push(operation.name.clone());
                 }
             }
         }
     }
+
+    /// The calls that the server makes are only checked for being the same.
+    pub fn webhooks(&mut self, old: Document<'a>, new: Document<'a>) {
+        // OpenAPI 3.0 has them under an extension.
+        let [before, after] =
+            [old, new].map(|it| it.0.get("webhooks").unwrap_or(&it.0["x-webhooks"]));
+        for name in entries(before).chain(entries(after)).map(|(name, _)| name).unique() {
+            let (kind, message) = match (before.get(name), after.get(name)) {
+                (None, _) => (Kind::RouteAdded, "the webhook is new"),
+                (_, None) => (Kind::RouteRemoved, "the webhook is gone"),
+                (Some(was), Some(is)) if old.fingerprint("", was) == new.fingerprint("", is) => {
+                    continue;
+                }
+                _ => (Kind::NotCompared, UNCOMPARED),
+            };
+            self.changes.push(Change {
+                severity: kind.severity(),
+                kind,
+                operations: vec![format!("WEBHOOK {name}").into()],
+                feature_flag: None,
+                at: String::new(),
+                message: message.into(),
+            });
+        }
+    }
+}
+
+fn change(kind: Kind, operation: &Operation, at: String, message: String) -> Change {
+    let (operations, feature_flag) =
+        (vec![operation.name.clone()], operation.feature_flag().cloned());
+    Change { severity: kind.severity(), kind, operations, feature_flag, at, message }
 }
 
 fn is_unknown(part: &Json) -> bool {

@@ -7,13 +7,15 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::pair::{Finding, Pair};
+use super::pair::{Context, Finding, Pair};
 use crate::document::shape::AllOf;
-use crate::document::{Document, tree};
+use crate::document::{Document, references, tree};
 
 /// A pair that has been compared.
 #[derive(Default)]
-pub struct Node {
+pub struct Node<'a> {
+    /// The component that the new schema is, or builds on.
+    component: Option<&'a str>,
     pub findings: Vec<Finding>,
     /// The step to each part, such as `.title` or `[]`.
     children: Vec<(String, usize)>,
@@ -23,9 +25,8 @@ pub struct Node {
 }
 
 pub struct Graph<'a> {
-    old: Document<'a>,
-    new: Document<'a>,
-    pub pairs: Vec<Node>,
+    context: Context<'a>,
+    pub pairs: Vec<Node<'a>>,
     ids: FxHashMap<[Vec<*const Json>; 2], usize>,
     pending: Vec<(usize, AllOf<'a>, AllOf<'a>)>,
 }
@@ -38,14 +39,14 @@ pub struct Reach {
 }
 
 impl<'a> Graph<'a> {
-    pub fn new(old: Document<'a>, new: Document<'a>) -> Graph<'a> {
-        Graph { old, new, pairs: Vec::new(), ids: FxHashMap::default(), pending: Vec::new() }
+    pub fn new(context: Context<'a>) -> Graph<'a> {
+        Graph { context, pairs: Vec::new(), ids: FxHashMap::default(), pending: Vec::new() }
     }
 
     pub fn compare(&mut self, old: &'a Json, new: &'a Json) -> Reach {
         let root = self.id(vec![old], vec![new]);
         while let Some((id, old, new)) = self.pending.pop() {
-            let Pair { findings, parts } = Pair::of(&old, &new, [self.old, self.new]);
+            let Pair { findings, parts, .. } = Pair::of(&old, &new, self.context);
             if !findings.is_empty() {
                 self.mark(id);
             }
@@ -67,22 +68,28 @@ impl<'a> Graph<'a> {
         reach
     }
 
-    /// The way from the root to a pair, as `.cart.items[]`.
-    pub fn way(&self, reach: &Reach, id: usize) -> String {
-        let steps =
-            std::iter::successors(reach.came_from[&id], |(parent, _)| reach.came_from[parent]);
-        let steps: Vec<_> =
-            steps.map(|(parent, index)| &self.pairs[parent].children[index].0).collect();
-        steps.into_iter().rev().join("")
+    /// The way to a pair from the root, as `.cart.items[].title`, and from the nearest component
+    /// above it, as `StoreCartLineItem.title`.
+    pub fn ways(&self, reach: &Reach, mut id: usize) -> (String, Option<String>) {
+        let (mut way, mut from_component) = (String::new(), None);
+        loop {
+            from_component =
+                from_component.or_else(|| Some(format!("{}{way}", self.pairs[id].component?)));
+            let Some((parent, index)) = reach.came_from[&id] else { return (way, from_component) };
+            way.insert_str(0, &self.pairs[parent].children[index].0);
+            id = parent;
+        }
     }
 
     fn id(&mut self, old: AllOf<'a>, new: AllOf<'a>) -> usize {
-        let (old, new) = (canonical(old, self.old), canonical(new, self.new));
+        let component = new.iter().find_map(|it| component(it));
+        let [before, after] = self.context.documents;
+        let (old, new) = (canonical(old, before), canonical(new, after));
         let key =
             [&old, &new].map(|all| all.iter().map(|it| std::ptr::from_ref(*it)).sorted().collect());
         *self.ids.entry(key).or_insert_with(|| {
             self.pending.push((self.pairs.len(), old, new));
-            self.pairs.push(Node::default());
+            self.pairs.push(Node { component, ..Node::default() });
             self.pairs.len() - 1
         })
     }
@@ -104,6 +111,16 @@ impl<'a> Graph<'a> {
             }
         }
     }
+}
+
+/// The one component that a schema refers to, with or without `null` and additions.
+fn component(schema: &Json) -> Option<&str> {
+    if let Some(reference) = schema["$ref"].as_str() {
+        return references::schema_name(reference);
+    }
+    let cases = ["anyOf", "oneOf"].into_iter().flat_map(|key| tree::items(&schema[key]));
+    let only_case = cases.filter(|it| it["type"] != "null").exactly_one().ok();
+    tree::items(&schema["allOf"]).iter().chain(only_case).filter_map(component).exactly_one().ok()
 }
 
 /// Replaces bare references by their targets, so that every use of a component is one pair.

@@ -54,6 +54,7 @@ pub fn match_up<'s, 'a>(
 fn marks<'a>(shape: &Shape<'a>, document: Document<'a>, depth: usize) -> BTreeSet<String> {
     let mut found = shape.rules();
     found.extend(shape.values.iter().flatten().cloned().chain(shape.kind.map(String::from)));
+    found.extend(shape.conditions().map(|(key, it)| document.fingerprint(key, it)));
     let limits = shape.limits().into_iter().flatten();
     found.extend(limits.map(|it| format!("{} {}", it.keyword, it.value)));
     found.extend(shape.required().into_iter().map(|name| format!("{name}!")));

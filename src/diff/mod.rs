@@ -34,6 +34,7 @@ pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
     for (_, operation) in after.iter().filter(|(key, _)| !before.contains_key(key)) {
         comparison.note(Kind::RouteAdded, operation, "the route is new".into());
     }
+    comparison.webhooks(Document(old), Document(new));
     let mut changes = comparison.finish();
     changes.sort_by(|a, b| (a.severity, &a.operations[0]).cmp(&(b.severity, &b.operations[0])));
     changes

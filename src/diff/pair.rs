@@ -1,13 +1,30 @@
 //! How two schemas differ at their own level. It knows nothing of direction.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::matching::match_up;
 use crate::document::Document;
 use crate::document::shape::{AllOf, Shape, alternatives};
+use crate::document::tree::entries;
+use crate::openapi::marks_coercions;
+use crate::openapi::schema::COERCED;
+
+const MAX_RULE_CHARACTERS: usize = 120;
+
+/// What every key is, whatever `propertyNames` adds.
+static KEY: LazyLock<Json> = LazyLock::new(|| json!({ "type": "string" }));
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    /// The old and the new one.
+    pub documents: [Document<'a>; 2],
+    /// The mark of a field that does not travel this way: `readOnly` in a request.
+    pub unsent: &'static str,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Difference {
@@ -21,11 +38,14 @@ pub enum Difference {
     /// An object began to refuse other keys.
     NowStrict,
     NoLongerStrict,
+    DefaultAdded,
     DefaultChanged,
+    NoLongerCoerced,
     NowUnknown,
     NowKnown,
 }
 
+#[derive(PartialEq)]
 pub struct Finding {
     pub difference: Difference,
     /// The field that it is about, or nothing where it is about the schema itself.
@@ -33,26 +53,30 @@ pub struct Finding {
     pub message: String,
 }
 
-#[derive(Default)]
 pub struct Pair<'a> {
+    context: Context<'a>,
     pub findings: Vec<Finding>,
     /// What is still to compare, each with the step to it, such as `.title` or `[]`.
     pub parts: Vec<(String, AllOf<'a>, AllOf<'a>)>,
 }
 
 impl<'a> Pair<'a> {
-    /// `documents` are the old and the new one.
-    pub fn of(old: &[&'a Json], new: &[&'a Json], documents: [Document<'a>; 2]) -> Pair<'a> {
-        let mut pair = Pair::default();
-        pair.schemas(old, new, documents);
+    pub fn of(old: &[&'a Json], new: &[&'a Json], context: Context<'a>) -> Pair<'a> {
+        let mut pair = Pair { context, findings: Vec::new(), parts: Vec::new() };
+        pair.schemas(old, new);
         pair
     }
 
     fn find(&mut self, difference: Difference, field: &str, message: impl Into<String>) {
-        self.findings.push(Finding { difference, field: field.into(), message: message.into() });
+        let finding = Finding { difference, field: field.into(), message: message.into() };
+        // A keyword beside a union is met in each member.
+        if !field.is_empty() || !self.findings.contains(&finding) {
+            self.findings.push(finding);
+        }
     }
 
-    fn schemas(&mut self, old: &[&'a Json], new: &[&'a Json], documents: [Document<'a>; 2]) {
+    fn schemas(&mut self, old: &[&'a Json], new: &[&'a Json]) {
+        let documents = self.context.documents;
         let (before, after) = (alternatives(old, documents[0]), alternatives(new, documents[1]));
         let is_unknown = |shapes: &[Shape]| shapes.iter().any(|shape| shape.kind.is_none());
         match (is_unknown(&before), is_unknown(&after)) {
@@ -65,16 +89,7 @@ impl<'a> Pair<'a> {
             }
             (false, false) => {}
         }
-        let default = |all: &[&'a Json]| all.iter().find_map(|it| it.get("default"));
-        if let (Some(was), Some(is)) = (default(old), default(new))
-            && was != is
-        {
-            self.find(
-                Difference::DefaultChanged,
-                "",
-                format!("the default was {was}, and is {is}"),
-            );
-        }
+        self.conversions(&before, &after);
         for matched in match_up(&before, &after, documents) {
             match matched {
                 (Some(old), Some(new)) => self.shapes(old, new),
@@ -89,7 +104,40 @@ impl<'a> Pair<'a> {
         }
     }
 
+    /// What the server does to a value before it checks it.
+    fn conversions(&mut self, before: &[Shape<'a>], after: &[Shape<'a>]) {
+        let stated =
+            |key| [before, after].map(|all| all.iter().flat_map(|it| it.keyword(key)).next());
+        match stated("default") {
+            [None, Some(is)] => {
+                self.find(Difference::DefaultAdded, "", format!("now has the default {is}"))
+            }
+            [Some(was), is] if is != Some(was) => {
+                let is = is.map_or("gone".into(), Json::to_string);
+                self.find(
+                    Difference::DefaultChanged,
+                    "",
+                    format!("the default was {was}, and is {is}"),
+                );
+            }
+            _ => {}
+        }
+        if matches!(stated(COERCED), [Some(_), None])
+            && marks_coercions(self.context.documents[1].0)
+        {
+            self.find(Difference::NoLongerCoerced, "", "other forms are no longer converted");
+        }
+    }
+
     fn shapes(&mut self, old: &Shape<'a>, new: &Shape<'a>) {
+        let conditions = |shape: &Shape<'a>, document: Document<'a>| {
+            shape
+                .conditions()
+                .map(|(key, it)| format!("{key} {}", document.fingerprint(key, it)))
+                .collect()
+        };
+        let [was, is] = self.context.documents;
+        self.rules(&conditions(old, was), &conditions(new, is));
         let (lost, gained) = match (&old.values, &new.values) {
             (Some(was), Some(is)) => (was - is, is - was),
             (None, Some(is)) => {
@@ -141,16 +189,67 @@ impl<'a> Pair<'a> {
                 );
             }
         }
-        let (was, is) = (old.rules(), new.rules());
-        is.difference(&was).for_each(|rule| self.find(less, "", format!("gained a rule: {rule}")));
-        was.difference(&is).for_each(|rule| self.find(more, "", format!("lost a rule: {rule}")));
+        self.rules(&old.rules(), &new.rules());
+    }
+
+    fn rules(&mut self, was: &BTreeSet<String>, is: &BTreeSet<String>) {
+        for rule in is.difference(was) {
+            self.find(
+                Difference::AllowsLess,
+                "",
+                format!("gained a rule: {rule:.MAX_RULE_CHARACTERS$}"),
+            );
+        }
+        for rule in was.difference(is) {
+            self.find(
+                Difference::AllowsMore,
+                "",
+                format!("lost a rule: {rule:.MAX_RULE_CHARACTERS$}"),
+            );
+        }
+    }
+
+    fn keys(&mut self, old: &Shape<'a>, new: &Shape<'a>) {
+        let [was, is] = [old, new].map(|it| it.keyword("propertyNames"));
+        if !was.is_empty() || !is.is_empty() {
+            let [was, is] = [was, is].map(|all| [all, vec![&*KEY]].concat());
+            self.parts.push((".(key)".into(), was, is));
+        }
+        // Where other keys are refused, a pattern also lets some in.
+        if old.is_strict() && new.is_strict() {
+            let [was, is] = [old, new].map(|shape| -> BTreeSet<_> {
+                let patterns = shape.keyword("patternProperties").into_iter().flat_map(entries);
+                patterns.map(|(pattern, _)| pattern).collect()
+            });
+            for pattern in was.symmetric_difference(&is) {
+                let (difference, verb) = match is.contains(pattern) {
+                    true => (Difference::AllowsMore, "allowed"),
+                    false => (Difference::AllowsLess, "refused"),
+                };
+                self.find(difference, "", format!("keys like {pattern} are now {verb}"));
+            }
+        }
     }
 
     fn objects(&mut self, old: &Shape<'a>, new: &Shape<'a>) {
-        let (before, mut after) = (old.properties(), new.properties());
+        self.keys(old, new);
+        let (mut before, mut after) = (old.properties(), new.properties());
         let rest = |shape: &Shape<'a>| shape.keyword("additionalProperties");
         if after.is_empty() && !before.is_empty() && rest(new).iter().all(|it| **it == true) {
             return self.find(Difference::NowUnknown, "", "its fields are no longer known");
+        }
+        let Context { documents, unsent } = self.context;
+        let is_unsent = |all: &AllOf<'a>, document: Document<'a>| {
+            all.iter().flat_map(|it| document.parts(it)).any(|it| it[unsent] == true)
+        };
+        let hidden: BTreeSet<_> =
+            before.extract_if(.., |_, it| is_unsent(it, documents[0])).map(|it| it.0).collect();
+        for (name, _) in after.extract_if(.., |_, it| is_unsent(it, documents[1])) {
+            if before.remove(name).is_some() {
+                self.find(Difference::FieldRemoved, name, format!("is now {unsent}"));
+            } else if !hidden.contains(name) {
+                self.find(Difference::OptionalFieldAdded, name, format!("a new {unsent} field"));
+            }
         }
         let (was_required, is_required) = (old.required(), new.required());
         for (name, schema) in before {

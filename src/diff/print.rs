@@ -51,10 +51,20 @@ fn others(change: &Change) -> String {
     }
 }
 
+/// The first operation, with the feature flag that it is behind.
+fn heading(change: &Change) -> String {
+    let operation = &change.operations[0];
+    match change.feature_flag.as_ref().map(|it| it.as_str()) {
+        Some(Some(flag)) => format!("{operation} (behind the feature flag {flag})"),
+        Some(None) => format!("{operation} (behind a feature flag)"),
+        None => operation.to_string(),
+    }
+}
+
 fn text(title: &str, changes: &[&Change]) -> String {
     let mut out = format!("{title}\n");
-    for (operation, own) in &changes.iter().chunk_by(|change| &change.operations[0]) {
-        writeln!(out, "  {}", one_line(operation)).ok();
+    for (operation, own) in &changes.iter().chunk_by(|change| heading(change)) {
+        writeln!(out, "  {}", one_line(&operation)).ok();
         for change in own {
             let what =
                 [&change.at, &change.message].into_iter().filter(|it| !it.is_empty()).join(": ");
@@ -69,8 +79,7 @@ fn markdown(title: &str, changes: &[&Change]) -> String {
     let mut out =
         format!("### {title}\n\n| Operation | Where | Change | Kind |\n|---|---|---|---|\n");
     for change in changes.iter().take(MAX_MARKDOWN_ROWS) {
-        let [operation, at, message] =
-            [&*change.operations[0], &change.at, &change.message].map(cell);
+        let [operation, at, message] = [&*heading(change), &change.at, &change.message].map(cell);
         writeln!(
             out,
             "| {operation}{} | {at} | {message} | {} |",

@@ -2,6 +2,7 @@
 //!
 //! Documents are plain JSON values, since a typed model drops the keys that it does not know.
 
+mod fingerprint;
 mod operation;
 pub mod paths;
 pub mod references;

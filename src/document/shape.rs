@@ -6,11 +6,59 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 
 use super::Document;
+use super::fingerprint::is_annotation;
 use super::schema::{Composition, Flattener, choices, is_never};
 use super::tree::{entries, items, type_of};
 
 /// The steps that flattening one schema may take. A schema that needs more counts as unknown.
 const MAX_STEPS: usize = 100_000;
+
+const KINDS: [&str; 6] = ["null", "boolean", "number", "string", "array", "object"];
+
+/// The keywords that build a schema up or name it, and constrain no value by themselves.
+const STRUCTURE: [&str; 16] = [
+    "type",
+    "enum",
+    "const",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "discriminator",
+    "default",
+    "readOnly",
+    "writeOnly",
+    "nullable",
+    "xml",
+    "$id",
+    "$anchor",
+    "$defs",
+    "definitions",
+];
+
+/// The constraints whose meaning is read. Any other is one of [`Shape::conditions`].
+const UNDERSTOOD: [&str; 21] = [
+    "properties",
+    "required",
+    "additionalProperties",
+    "propertyNames",
+    "dependentRequired",
+    "minProperties",
+    "maxProperties",
+    "items",
+    "prefixItems",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "minLength",
+    "maxLength",
+    "format",
+    "pattern",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+];
 
 /// Schemas that must all hold. None is any value.
 pub type AllOf<'a> = Vec<&'a Json>;
@@ -103,7 +151,7 @@ impl<'a> Shape<'a> {
     pub fn rules(&self) -> BTreeSet<String> {
         let keys: &[&str] = match self.kind {
             Some("string") => &["format", "pattern"],
-            Some("number") => &["multipleOf"],
+            Some("number") => &["format", "multipleOf"],
             Some("array") => &["uniqueItems"],
             _ => &[],
         };
@@ -113,12 +161,44 @@ impl<'a> Shape<'a> {
                 .filter(|it| **it != false)
                 .map(move |it| format!("{key} {it}"))
         });
-        stated.chain(self.is_integer.then(|| "whole numbers only".into())).collect()
+        let dependencies = self.keyword("dependentRequired").into_iter().flat_map(entries);
+        let dependencies =
+            dependencies.filter(|_| self.kind == Some("object")).flat_map(|(name, needed)| {
+                items(needed).iter().map(move |it| format!("\"{name}\" needs {it}"))
+            });
+        stated
+            .chain(dependencies)
+            .chain(self.is_integer.then(|| "whole numbers only".into()))
+            .collect()
+    }
+
+    /// The constraints whose meaning is not read, such as `not` or a reference to another file.
+    pub fn conditions(&self) -> impl Iterator<Item = (&'a str, &'a Json)> {
+        self.constraints().filter(|(key, _)| !UNDERSTOOD.contains(key))
+    }
+
+    fn constraints(&self) -> impl Iterator<Item = (&'a str, &'a Json)> {
+        let stated = self.parts.iter().flat_map(|&part| entries(part));
+        stated.map(|(key, value)| (key.as_str(), value)).filter(|&(key, value)| match key {
+            "$ref" => value.as_str().is_some_and(|it| !it.starts_with('#')),
+            _ => !is_annotation(key) && !STRUCTURE.contains(&key),
+        })
+    }
+
+    /// With no type, `{minLength: 1}` still says something: any value, and no empty string.
+    fn by_kind(self) -> Vec<Shape<'a>> {
+        if self.kind.is_some() || self.constraints().next().is_none() {
+            return vec![self];
+        }
+        KINDS.iter().map(|&kind| Shape { kind: Some(kind), ..self.clone() }).collect()
     }
 
     /// Those of `values` that the limits and rules refuse, or may: a pattern is not tried out.
     pub fn doubts(&self, values: &BTreeSet<String>) -> BTreeSet<String> {
-        let has_other_rules = self.rules().len() > usize::from(self.is_integer);
+        let has_other_rules = self.rules().iter().any(|it| match self.kind {
+            Some("number") => it.starts_with("multipleOf"),
+            _ => true,
+        });
         let limits = self.limits().into_iter().zip([1.0, -1.0]).collect_vec();
         let is_doubtful = |text: &&String| {
             let value: Json = serde_json::from_str(text).unwrap_or_default();
@@ -138,6 +218,7 @@ impl<'a> Shape<'a> {
         !matches!(self.kind, Some("object" | "array"))
             && self.values.is_none()
             && self.rules().is_empty()
+            && self.conditions().next().is_none()
             && self.limits() == [None, None]
     }
 
@@ -167,6 +248,7 @@ pub fn alternatives<'a>(schemas: &[&'a Json], document: Document<'a>) -> Vec<Sha
         let next = expand(&flattener.flatten(schema), &mut flattener.budget);
         shapes = product(&shapes, &next, &mut flattener.budget);
     }
+    let shapes = shapes.into_iter().flat_map(Shape::by_kind).collect_vec();
     if flattener.budget == 0 || shapes.iter().any(|shape| shape.kind.is_none()) {
         return vec![Shape::default()];
     }

@@ -26,7 +26,7 @@ mod unions;
 
 pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read, read_stamp};
-pub use migrate::marks_coercions;
+pub use migrate::{is_migrated, marks_coercions};
 pub use redact::{read_redacted, redact};
 pub use select::Selection;
 pub use stamp::{BaseKind, Stamp};

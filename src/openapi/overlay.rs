@@ -82,18 +82,21 @@ fn perform(
     let target = entry["target"].as_str().context("it has no `target`")?;
     let pointers = select(target, document)?;
     ensure!(!pointers.is_empty() || may_be_gone(target), "the target `{target}` matches nothing");
+    ensure!(action.get("remove").is_none_or(Json::is_boolean), "`remove` must be true or false");
     if action["remove"] == true {
         return remove(pointers, document);
     }
-    let update = match (action.get("update"), action["copy"].as_str()) {
+    let update = match (action.get("update"), action.get("copy")) {
         (Some(update), None) => update.clone(),
         (None, Some(source)) => {
+            let source = source.as_str().context("`copy` must be a JSONPath")?;
             let Ok(pointer) = select(source, document)?.into_iter().exactly_one() else {
                 bail!("`copy: {source}` must match exactly one node");
             };
             document.pointer(&pointer).cloned().unwrap_or_default()
         }
-        _ => bail!("it needs one of `update`, `copy` and `remove: true`"),
+        (None, None) => return Ok(()),
+        (Some(_), Some(_)) => bail!("it has both `update` and `copy`"),
     };
     for pointer in pointers {
         match document.pointer_mut(&pointer) {

@@ -37,6 +37,43 @@ const SCHEMAS: &[(&str, &str, &str)] = &[
         "{type: number, default: 2}",
         "request-default-changed request-default-changed none none",
     ),
+    (
+        "{type: number}",
+        "{type: number, default: 1}",
+        "request-widened request-default-changed none none",
+    ),
+    ("{type: number, x-coerced: true}", "{type: number}", "request-narrowed none none none"),
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {readOnly: true}}}",
+        "request-field-removed request-field-added none none",
+    ),
+    (
+        "{properties: {a: {}}}",
+        "{properties: {a: {writeOnly: true}}}",
+        "none none response-field-removed response-field-added",
+    ),
+    (
+        "{type: object, propertyNames: {enum: [a, b]}}",
+        "{type: object, propertyNames: {const: a}}",
+        NARROWER,
+    ),
+    ("{type: object}", "{type: object, propertyNames: {maxLength: 2}}", NARROWER),
+    (
+        "{type: object, dependentRequired: {a: [b]}}",
+        "{type: object, dependentRequired: {a: [c, b]}}",
+        NARROWER,
+    ),
+    ("{type: [string, number]}", "{type: [string, number], not: {const: a}}", NARROWER),
+    ("{type: array}", "{type: array, contains: {type: string}}", NARROWER),
+    ("{maximum: 2}", "{maximum: 1}", NARROWER),
+    ("{type: string, not: {const: a, title: A}}", "{type: string, not: {enum: [a]}}", SAME),
+    ("{anyOf: [{type: string}, {type: number}], allOf: [{}]}", "{type: [number, string]}", SAME),
+    (
+        "{anyOf: [{properties: {a: {const: 1}}}, {properties: {a: {const: 2}}}]}",
+        "{oneOf: [{properties: {a: {const: 1}}}, {properties: {a: {const: 2}}}], discriminator: {propertyName: a}}",
+        SAME,
+    ),
     ("{type: string}", "{}", "became-unknown request-narrowed became-unknown became-known"),
     ("{type: string}", "{type: string, enum: [a]}", NARROWER),
     ("{enum: [a, b]}", "{const: a}", NARROWER),
@@ -87,6 +124,19 @@ const SAME: &str = "none none none none";
 /// Two operations, and the kinds of change there and back.
 const OPERATIONS: &[(&str, &str, &str)] = &[
     ("null", "{}", "route-added route-removed"),
+    ("{}", "{x-feature-flag: kits}", "route-flagged route-unflagged"),
+    ("{}", "{requestBody: {}}", "request-field-added request-field-removed"),
+    ("{}", "{parameters: [{name: id, in: cookie}]}", "request-field-added request-field-removed"),
+    (
+        "{parameters: [{name: q, in: query}]}",
+        "{parameters: [{name: q, in: query, explode: false}]}",
+        "not-compared not-compared",
+    ),
+    (
+        "{responses: {200: {}}}",
+        "{responses: {200: {headers: {ETag: {}}}}}",
+        "response-field-added response-field-removed",
+    ),
     ("{}", "{deprecated: true}", "route-deprecated none"),
     ("{}", "{security: [{token: []}]}", "login-tightened login-relaxed"),
     (
@@ -120,7 +170,7 @@ const OPERATIONS: &[(&str, &str, &str)] = &[
     (
         "{}",
         "{parameters: [{name: q, in: query, required: true}]}",
-        "request-field-required became-unknown",
+        "request-field-required request-field-removed",
     ),
     (
         "{x-strict-query: true}",
@@ -217,7 +267,7 @@ fn a_change_in_a_shared_recursive_schema_is_one_change_whatever_the_names() {
     assert!(changes(&version("Node", "id", "title"), &version("Tree", "key", "title")).is_empty());
     let found = changes(&version("Node", "id", "title"), &version("Tree", "id", "label"));
     assert_eq!(found.len(), 2);
-    assert_eq!([&found[0]["severity"], &found[0]["at"]], ["breaking", "response 200: it.title"]);
+    assert_eq!([&found[0]["severity"], &found[0]["at"]], ["breaking", "response 200: Tree.title"]);
     assert_eq!(found[0]["operations"], json!(["GET /a", "GET /b/{id}"]));
 }
 
@@ -267,11 +317,6 @@ fn names_stay_text_in_markdown() {
 #[test]
 fn since_compares_the_committed_document_with_the_source_as_it_is() {
     let store = shop();
-    commit_all(&store);
-    store
-        .run(["diff", "--since", "main", "--offline"])
-        .exits(2)
-        .says("main has no openapi/openapi.json");
     extract(&store, &[]);
     commit_all(&store);
     store.write("src/types.ts", TYPES.replace("name: string", "name?: string"));
@@ -282,6 +327,111 @@ fn since_compares_the_committed_document_with_the_source_as_it_is() {
         "Breaking (1)\n  GET /store/brands\n    response 200: it.name: is now optional [response-field-optional]\n"
     );
     store.run(["diff", "--since=--output=x", "--offline"]).exits(2).says("Git cannot find");
+}
+
+#[test]
+fn stored_pairs_get_their_verdicts() {
+    let pairs = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/diffs"));
+    for pair in pairs.unwrap().map(|it| it.unwrap().path()) {
+        let read = |name| std::fs::read_to_string(pair.join(name)).unwrap();
+        let [old, new] = ["old.yaml", "new.yaml"].map(|it| yaml::parse(&read(it)).unwrap());
+        assert_eq!(changes(&old, &new)[0]["severity"], read("verdict").trim(), "{pair:?}");
+    }
+}
+
+#[test]
+fn moving_a_schema_into_a_component_is_no_change() {
+    for (_, schema, _) in SCHEMAS {
+        let schema = yaml::parse(schema).unwrap();
+        let uses = |it: &Value| taking(&json!({ "properties": { "a": it }, "if": it }));
+        let mut moved = uses(&json!({ "$ref": "#/components/schemas/It" }));
+        moved["components"]["schemas"]["It"] = schema.clone();
+        assert_eq!(there_and_back(&uses(&schema), &moved), "none none", "{schema}");
+    }
+}
+
+#[test]
+fn a_route_behind_a_feature_flag_says_so() {
+    let flagged = document(json!({ "x-feature-flag": "kits" }));
+    let text = diff(&document(Value::Null), &flagged, &[]).stdout;
+    assert!(text.contains("POST /kits (behind the feature flag kits)"), "{text}");
+}
+
+const SINCE: [&str; 6] = ["diff", "--since", "main", "--offline", "--base", "none"];
+
+#[test]
+fn since_extracts_a_revision_with_no_document_or_an_older_one() {
+    let older = json!({ "openapi": "3.1.0", "paths": {}, "x-oas-extract": { "format": 1, "medusa": "2.0.0", "base": "none" } });
+    for stored in [None, Some(older)] {
+        let store = shop();
+        store.write(".gitattributes", "src export-ignore\n");
+        stored.iter().for_each(|it| _ = store.write(DOCUMENT, it.to_string()));
+        commit_all(&store);
+        let index = std::fs::read(store.path(".git/index")).unwrap();
+        assert_eq!(store.run(SINCE).exits(0).stdout, "No API changes.\n");
+        store.write("src/types.ts", TYPES.replace("name: string", "name?: string"));
+        let text = store.run(SINCE).exits(0).stdout;
+        assert!(
+            text.starts_with("Breaking (1)") && text.contains("it.name: is now optional"),
+            "{text}"
+        );
+        assert_eq!(std::fs::read(store.path(".git/index")).unwrap(), index);
+        assert_eq!(store.path("openapi").exists(), stored.is_some());
+    }
+}
+
+#[test]
+fn since_applies_the_overlays_of_the_revision() {
+    let store = shop();
+    store.write("oas-extract.toml", "overlays = ['more.yaml']");
+    let actions = "[{target: $.info}, {target: $.paths, update: {/store/kits: {get: {}}}}]";
+    store.write("more.yaml", format!("overlay: 1.1.0\nactions: {actions}"));
+    commit_all(&store);
+    store.write("oas-extract.toml", "");
+    std::fs::remove_file(store.path("more.yaml")).unwrap();
+    let text = store.run(SINCE).exits(0).stdout;
+    assert_eq!(text, "Breaking (1)\n  GET /store/kits\n    the route is gone [route-removed]\n");
+}
+
+#[test]
+fn since_follows_a_project_that_moved_and_takes_one_that_is_new() {
+    let store = shop();
+    commit_all(&store);
+    let manifest = store.read("package.json");
+    store.write("next/package.json", &manifest);
+    store.write("next/src/types.ts", TYPES);
+    store.write("next/src/api/store/brands/route.ts", route_that_sends("Brand"));
+    let since = || store.run(SINCE.iter().chain(&["next", "--only", "store"])).exits(0);
+    assert!(since().says("every route is new").stdout.contains("route-added"));
+    std::fs::remove_dir_all(store.path("src")).unwrap();
+    std::fs::remove_file(store.path("package.json")).unwrap();
+    assert_eq!(since().stdout, "No API changes.\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn since_borrows_an_installed_package_only_at_the_version_of_the_revision() {
+    let store = shop();
+    let want = |version: &str| {
+        let mut manifest = store.json("package.json");
+        manifest["dependencies"]["kinds"] = version.into();
+        store.write("package.json", manifest.to_string());
+    };
+    let install = |version: &str| {
+        let manifest = json!({ "name": "kinds", "version": version, "types": "index.d.ts" });
+        store.write("node_modules/kinds/package.json", manifest.to_string());
+    };
+    want("1.0.0");
+    store.write("src/types.ts", "export * from 'kinds'");
+    commit_all(&store);
+    store.write("node_modules/kinds/index.d.ts", TYPES);
+    install("1.0.0");
+    assert_eq!(store.run(SINCE).exits(0).stdout, "No API changes.\n");
+    store.write("package.json", store.read("package.json") + "\n");
+    assert_eq!(store.run(SINCE).exits(0).stdout, "No API changes.\n");
+    want("2.0.0");
+    install("2.0.0");
+    assert!(store.run(SINCE).exits(0).says("kinds").stdout.contains("became-known"));
 }
 
 #[test]

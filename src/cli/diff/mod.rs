@@ -1,0 +1,72 @@
+//! `oas-extract diff`.
+
+mod checkout;
+mod git;
+mod since;
+
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use serde_json::Value as Json;
+
+use super::{Outcome, ProjectArgs, report};
+use crate::diff::{self, Severity, Style};
+use crate::openapi::{self, Selection};
+
+#[derive(Debug, clap::Args)]
+#[command(
+    override_usage = "oas-extract diff [OPTIONS] OLD NEW\n       oas-extract diff [OPTIONS] --since REVISION [PROJECT]",
+    mut_arg("project", |arg| arg.index(1).value_name("OLD|PROJECT").help("The old document or, with --since, the project"))
+)]
+pub struct Args {
+    /// Compare the project at this Git revision with the project as it is now
+    #[arg(long, value_name = "REVISION")]
+    since: Option<String>,
+    /// The folder of the committed document, if there is one [default: PROJECT/openapi]
+    #[arg(long, value_name = "DIR", requires = "since")]
+    out: Option<PathBuf>,
+    /// How to print the changes
+    #[arg(long, value_enum, default_value_t)]
+    format: Style,
+    /// Exit 1 on a change that is at least this grave
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Threshold>,
+    #[command(flatten)]
+    project: ProjectArgs,
+    /// The new document
+    #[arg(index = 2, required_unless_present = "since", conflicts_with_all = ["since", "base", "medusa_version", "config"])]
+    new: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Threshold {
+    Breaking,
+    LostCoverage,
+    Any,
+}
+
+pub fn run(args: &Args) -> Result<Outcome> {
+    let documents = match (&args.since, &args.project.project, &args.new) {
+        (Some(revision), ..) => since::documents(revision, args.out.clone(), &args.project)?,
+        (None, Some(old), Some(new)) => from_files(old, new, &args.project.only)?,
+        _ => bail!("pass two documents, or --since"),
+    };
+    let [old, new] = &mut *ManuallyDrop::new(documents);
+    let changes = diff::compare(old, new);
+    report::data(&args.format.print(&changes))?;
+    let mildest = args.fail_on.map(|threshold| match threshold {
+        Threshold::Breaking => Severity::Breaking,
+        Threshold::LostCoverage => Severity::LostCoverage,
+        Threshold::Any => Severity::Safe,
+    });
+    let fails = changes.iter().any(|change| Some(change.severity) <= mildest);
+    Ok(if fails { Outcome::Finding } else { Outcome::Success })
+}
+
+fn from_files(old: &Path, new: &Path, only: &[String]) -> Result<[Json; 2]> {
+    let (old, new) = rayon::join(|| openapi::read(old), || openapi::read(new));
+    let mut documents = [old?, new?];
+    Selection { only, exclude: &[], internal: true }.apply(&mut documents)?;
+    Ok(documents)
+}
