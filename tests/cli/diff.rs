@@ -365,7 +365,7 @@ fn since_extracts_a_revision_with_no_document_or_an_older_one() {
     for stored in [None, Some(older)] {
         let store = shop();
         store.write(".gitattributes", "src export-ignore\n");
-        stored.iter().for_each(|it| _ = store.write(DOCUMENT, it.to_string()));
+        stored.iter().for_each(|it| store.write(DOCUMENT, it.to_string()));
         commit_all(&store);
         let index = std::fs::read(store.path(".git/index")).unwrap();
         assert_eq!(store.run(SINCE).exits(0).stdout, "No API changes.\n");
