@@ -7,9 +7,11 @@ use anyhow::{Result, anyhow};
 use ureq::Proxy;
 use ureq::config::RedirectAuthHeaders;
 use ureq::tls::TlsConfig;
+use ureq::unversioned::transport::DefaultConnector;
 use url::Url;
 
 use super::USER_AGENT;
+use super::resolver::CachingResolver;
 
 const MAX_MEGABYTES: u64 = 128;
 const ATTEMPTS: u32 = 3;
@@ -45,7 +47,8 @@ impl Client {
             .timeout_connect(Some(PATIENCE))
             .timeout_per_read(Some(PATIENCE))
             .timeout_global(Some(WHOLE_DOWNLOAD));
-        Client(config.build().new_agent())
+        let (connector, resolver) = (DefaultConnector::new(), CachingResolver::default());
+        Client(ureq::Agent::with_parts(config.build(), connector, resolver))
     }
 
     /// The content at `url`, or `None` for a 404.

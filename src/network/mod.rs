@@ -1,6 +1,7 @@
 //! What all our requests have in common: whom they trust, and how downloads are tried.
 
 mod download;
+mod resolver;
 mod trust;
 
 pub use download::{Client, Unreachable};

@@ -1,0 +1,28 @@
+//! Looks each host up once. Name servers drop a burst of lookups, and each loss costs five seconds.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use ureq::Error;
+use ureq::config::Config;
+use ureq::http::Uri;
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::NextTimeout;
+
+#[derive(Debug, Default)]
+pub struct CachingResolver(Mutex<HashMap<String, Option<ResolvedSocketAddrs>>>);
+
+impl Resolver for CachingResolver {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, Error> {
+        let origin = format!("{:?} {:?}", uri.scheme(), uri.authority());
+        // The lock is held through the lookup, so that other threads wait for its answer.
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let look_up = || DefaultResolver::default().resolve(uri, config, timeout).ok();
+        known.entry(origin).or_insert_with(look_up).clone().ok_or(Error::HostNotFound)
+    }
+}
