@@ -33,6 +33,8 @@ pub struct Action {
     pub description: Option<String>,
     /// The handler's own file makes the call, and not a workflow, a service or a helper.
     pub is_direct: bool,
+    /// The framework's own code makes the call.
+    pub is_in_framework: bool,
     pub writes: bool,
     /// The framework defines it, and not the project or a plugin.
     pub is_frameworks: bool,

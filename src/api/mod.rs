@@ -8,6 +8,7 @@ mod samples;
 mod schema;
 mod security;
 mod union;
+pub mod english;
 pub mod words;
 
 pub use activity::*;

@@ -11,7 +11,7 @@ pub mod shape;
 pub mod signature;
 pub mod tree;
 
-pub use operation::{Location, NESTED_QUERY, Operation, evidence, is_error, is_served};
+pub use operation::{Location, NESTED_QUERY, Operation, evidence, is_error, is_served, messages};
 pub use schema::Field;
 
 #[derive(Clone, Copy)]

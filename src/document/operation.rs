@@ -146,6 +146,11 @@ impl<'a> Operation<'a> {
             || self.node["x-writes"] == true
     }
 
+    /// `core`, `custom` or a plugin's name. A published document does not say.
+    pub fn origin(self) -> &'a str {
+        self.node["x-origin"].as_str().unwrap_or("core")
+    }
+
     /// The first segment of the path: `admin`, `store`, `auth`, or a prefix of the project's own.
     pub fn audience(self) -> &'a str {
         paths::audience(self.path)
@@ -161,6 +166,12 @@ impl<'a> Operation<'a> {
 pub fn evidence(holder: &Value) -> Evidence {
     let others = [Evidence::Unknown, Evidence::Inferred, Evidence::Enforced];
     others.into_iter().find(|it| holder["x-evidence"] == it.name()).unwrap_or(Evidence::Declared)
+}
+
+/// The constant messages that the description of an error reply lists.
+pub fn messages(response: &Value) -> impl Iterator<Item = &str> {
+    let lines = response["description"].as_str().unwrap_or_default().lines();
+    lines.filter_map(|line| line.strip_prefix("- `")?.strip_suffix('`'))
 }
 
 pub fn is_error(status: &str) -> bool {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::exchange::Content;
-use super::{Exchange, Phase};
+use super::{Exchange, Findings, Phase};
 use crate::api::{Action, ActionKind, Activity};
 use crate::typescript::{Evaluator, Loc, Value, sentences};
 
@@ -61,7 +61,7 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    pub(super) fn activity(&self, ev: &Evaluator<'a>, handler: Loc<'a>) -> Activity {
+    pub(super) fn activity(&self, ev: &Evaluator<'a>, handler: Loc<'a>, findings: &Findings) -> Activity {
         let is_direct = |used: &Use| used.at.source.path == handler.source.path;
         let uses = self.uses.iter().map(|it| it.get());
         let actions = uses.unique_by(|it| (it.kind, it.module, it.name, is_direct(it)));
@@ -72,6 +72,7 @@ impl<'a> Exchange<'a> {
             entity: used.entity.map(String::from),
             description: used.doc.and_then(sentences::lead),
             is_direct: is_direct(&used),
+            is_in_framework: findings.is_frameworks(used.at),
             writes: used.writes,
             is_frameworks: used.is_frameworks,
         };

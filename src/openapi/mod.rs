@@ -1,5 +1,6 @@
 //! Makes the finished OpenAPI document: the model, merged with a base, overlaid and narrowed.
 
+mod activity;
 mod aliases;
 mod assemble;
 pub mod base;

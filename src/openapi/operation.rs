@@ -5,7 +5,7 @@ use utoipa::openapi::path::{ParameterBuilder, ParameterIn};
 use utoipa::openapi::{Required, Type};
 
 use super::security::Schemes;
-use super::{naming, schema, summary};
+use super::{activity, naming, schema, summary};
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
 use crate::document::paths::leading_parameter;
 use crate::document::tree::{self, Object, object};
@@ -46,6 +46,7 @@ impl Writer<'_> {
                 "x-source",
                 (operation.origin != Origin::Core).then(|| operation.source.as_str().into()),
             ),
+            ("x-activity", activity::write(operation)),
             ("x-internal", flag(operation.internal && operation.origin != Origin::Core)),
             ("x-writes", flag(operation.writes && !operation.method.takes_body())),
             ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),

@@ -11,6 +11,8 @@ use crate::document::{paths, references};
 
 const ORIGIN_KINDS: [&str; 3] = ["core", "custom", "plugins"];
 const USUAL_AUDIENCES: [&str; 3] = ["admin", "store", "auth"];
+/// They tell of the source, so a document for the public has none.
+const PRIVATE_KEYS: [&str; 2] = ["x-source", "x-activity"];
 
 pub struct Selection<'a> {
     /// Audiences and origins. An operation must have one of each kind that is named.
@@ -49,8 +51,9 @@ impl Selection<'_> {
                 && !self.exclude.iter().any(|rule| excludes(rule, method, path))
         };
         if !audiences.is_empty() && !audiences.contains(&"admin") {
-            tree::operations_mut(document)
-                .for_each(|(_, _, it)| drop(tree::remove(it, "x-source")));
+            for (.., operation) in tree::operations_mut(document) {
+                PRIVATE_KEYS.iter().for_each(|key| drop(tree::remove(operation, key)));
+            }
         }
         if self.only.is_empty()
             && tree::operations(document).all(|(path, method, it)| is_kept(path, method, it))

@@ -1,12 +1,11 @@
 //! The summary of an operation that no comment describes. The path gives the things, and what the
 //! handler does gives the verb. With no sign of a verb, it only names the thing.
 
-pub(super) mod english;
 mod things;
 
 use itertools::Itertools;
 
-use self::english::{is_noun_too, is_plural, is_verb, one, singular, with_acronyms, words};
+use crate::api::english::{is_noun_too, is_plural, is_verb, one, singular, with_acronyms, words};
 use self::things::{Pick, Thing, things};
 use crate::api::words::{capitalized, is_among};
 use crate::api::{Action, ActionKind, Activity, Operation, Origin};

@@ -16,6 +16,8 @@ use crate::diagnostic::{Input, Lack};
 
 /// A folder, nothing where the registry lacks the package, or why it cannot be had.
 type Answer = Result<Option<PathBuf>, String>;
+/// Threads that want the same package wait for one download.
+type SharedAnswer = Arc<OnceLock<Answer>>;
 
 /// How much of a package is wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,7 +31,7 @@ pub struct Packages<'p> {
     /// That of all of Medusa's own packages.
     medusa: Option<Version>,
     store: Store,
-    answers: Mutex<HashMap<(Release, Part), Arc<OnceLock<Answer>>>>,
+    answers: Mutex<HashMap<(Release, Part), SharedAnswer>>,
     /// Medusa's packages that were needed, and not only fetched ahead.
     needed: Mutex<HashMap<String, Answer>>,
 }

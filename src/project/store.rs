@@ -130,9 +130,11 @@ impl Store {
             return Ok(None);
         }
         ensure!(!self.cache.offline, "the cache has no whole copy, and --offline is set");
-        download().inspect(|found| {
-            found.is_none().then(|| self.cache.store(&key, &true)).unwrap_or_default()
-        })
+        let found = download()?;
+        if found.is_none() {
+            self.cache.store(&key, &true);
+        }
+        Ok(found)
     }
 
     fn registry(&self) -> Result<&Registry> {

@@ -21,6 +21,12 @@ pub(super) const CANDIDATES: usize = 400;
 const REPEAT_SHARE: f32 = 0.03;
 /// What it costs an operation that its path names something which the query does not.
 pub(super) const UNMENTIONED_COST: f32 = 0.55;
+/// Under 1, so that meeting many words of a query beats meeting one of them well.
+pub(super) const CONCEPT_POWER: f32 = 0.7;
+/// How much the words count against the shape.
+pub(super) const WORDS_POWER: f32 = 1.35;
+/// What a word gains in the store's own routes where core has no use for it: "wishlist", "Algolia".
+const OWN_WORD_BONUS: f32 = 1.3;
 
 /// The parts of a record that are searched.
 #[derive(Clone, Copy)]
@@ -54,7 +60,7 @@ impl Part {
             (Part::Subject | Part::Parents, Role::Condition) => 0.45,
             (Part::Summary, Role::Condition) => 0.35,
             (Part::Summary, _) => 0.7,
-            (Part::Keywords, _) => 0.3,
+            (Part::Keywords, _) => 0.45,
             (Part::Parameters, _) => 0.35,
             (Part::Description, _) => 0.2,
         }
@@ -123,7 +129,7 @@ impl Index {
         let matches = self.word_scores(&question).into_iter().enumerate().filter(|it| it.1 > 0.0);
         let ranked = matches
             .k_smallest_by(CANDIDATES, best_first)
-            .map(|(number, score)| (number, score * self.fit(number, &question)))
+            .map(|(number, score)| (number, score.powf(WORDS_POWER) * self.fit(number, &question)))
             .sorted_by(best_first)
             .map(|(number, _)| number);
         Ok(self
@@ -179,7 +185,7 @@ impl Index {
         question.concepts.iter().fold(nothing(), |total, concept| {
             let readings = concept.readings.iter().map(|it| self.reading_scores(it, concept.role));
             let best = readings.fold(nothing(), |best, next| combine(best, next, f32::max));
-            combine(total, best, |total, best| total + best)
+            combine(total, best, |total, best| total + best.powf(CONCEPT_POWER))
         })
     }
 
@@ -201,6 +207,12 @@ impl Index {
             for &number in self.holders(part, stem) {
                 scores[number] += if scores[number] == 0.0 { worth } else { worth * REPEAT_SHARE };
             }
+        }
+        let holders = || Part::ALL.iter().flat_map(|&part| self.holders(part, stem));
+        let own = holders().filter(|&&it| self.records[it].is_own()).collect_vec();
+        let own_share = own.len() as f32 / holders().count().max(1) as f32;
+        for &number in own.into_iter().unique() {
+            scores[number] *= 1.0 + OWN_WORD_BONUS * own_share.powf(1.5);
         }
         scores
     }

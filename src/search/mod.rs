@@ -2,6 +2,7 @@
 
 mod export;
 mod index;
+mod keywords;
 mod question;
 mod record;
 mod shape;

@@ -21,6 +21,8 @@ pub const VERB_WEIGHT: f32 = 0.3;
 /// So does one that was read as something else.
 pub const OVERRULED_WEIGHT: f32 = 0.6;
 pub const PREFIX_WEIGHT: f32 = 0.7;
+/// In words.
+pub const LONGEST_CONTRACTION: usize = 4;
 
 /// The words of the indexed paths.
 #[derive(Default)]
@@ -83,7 +85,7 @@ impl Question {
             vocabulary,
             is_indexed,
             stems: words.iter().map(|word| words::stems(word).concat()).collect(),
-            first: words.iter().position(|word| !words::is_filler(word)).unwrap_or(0),
+            first: words.iter().position(|word| !words::is_preamble(word)).unwrap_or(0),
             in_phrase: vec![false; words.len()],
             words,
             role: Role::Head,
@@ -110,7 +112,7 @@ struct Reader<'a> {
     is_indexed: &'a dyn Fn(&str) -> bool,
     words: Vec<String>,
     stems: Vec<String>,
-    /// The place of the first word that is no filler.
+    /// The place of the first word that may be the verb.
     first: usize,
     /// For each word, whether a phrase of the thesaurus has taken it.
     in_phrase: Vec<bool>,
@@ -123,6 +125,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read(&mut self, at: usize) {
         let (mut readings, mut is_verb) = self.consult_thesaurus(at);
+        readings.extend(self.contractions(at));
         let (word, stem) = (&self.words[at], &self.stems[at]);
         let is_alone = !self.joins_next(at) && !self.joins_previous(at);
         if at == self.first
@@ -217,6 +220,22 @@ impl Reader<'_> {
         (readings, is_verb)
     }
 
+    /// The names in paths that stand for the words from here on: `cod` for "cash on delivery", and
+    /// `waitlist` for "wait list".
+    fn contractions(&self, at: usize) -> Vec<Reading> {
+        let phrases = (2..=LONGEST_CONTRACTION).filter_map(|it| self.words.get(at..at + it));
+        let has_initials = |it: &&[String]| {
+            it.len() > 2 && !words::is_filler(&it[0]) && !words::is_filler(&it[it.len() - 1])
+        };
+        let initials = |it: &[String]| it.iter().filter_map(|word| word.chars().next()).collect();
+        let short = phrases.clone().filter(has_initials).map(initials);
+        // Initials spell a common word by chance: "a dozen dresses".
+        let short = short.filter(|it: &String| !THESAURUS.iter().any(|entry| entry.words.contains(it)));
+        let names = short.chain(phrases.map(<[String]>::concat)).map(|it| words::stems(&it));
+        let known = names.filter(|it| self.vocabulary.stems.contains(&it[0]));
+        known.map(|stems| Reading { stems, weight: PHRASE_WEIGHT }).collect()
+    }
+
     /// Whether the word only says who does something: "the *client* wants a refund".
     fn is_actor(&self, at: usize, readings: &[Reading]) -> bool {
         let people = words::stems(ACTORS);
@@ -267,7 +286,9 @@ impl Reader<'_> {
             || self.words.iter().any(|word| word == "all")
             || (self.role == Role::Head
                 && self.words.last().is_some_and(|word| words::is_plural(word)));
+        let is_one = self.words.iter().any(|word| word == "one" || word == "single");
         self.question.intent = match self.question.intent {
+            Some(Intent::Read | Intent::Get) if is_one => Some(Intent::Get),
             None if is_order => Some(Intent::Act),
             None | Some(Intent::Read | Intent::Get) if is_many => Some(Intent::List),
             intent => intent,

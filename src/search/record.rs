@@ -1,14 +1,12 @@
 //! The flat summary of one operation that search engines and agents read.
 
-use heck::ToSnakeCase;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::keywords::keywords;
 use crate::api::Evidence;
-use crate::document::paths::parameter_name;
-use crate::document::tree::items;
 use crate::document::{Document, Field, Location, Operation, evidence};
 use crate::openapi::naming::sha256;
 use crate::openapi::security::needs_login;
@@ -18,7 +16,6 @@ const MAX_RECORD_BYTES: usize = 10_000;
 const MAX_DESCRIPTION_BYTES: usize = 1_500;
 const MAX_SUMMARY_BYTES: usize = 300;
 const MAX_SLUG_BYTES: usize = 120;
-const MAX_KEYWORDS: usize = 24;
 
 /// No name but `id` ends in "id": Meilisearch would not know which one is the primary key.
 #[derive(Clone, Debug, Serialize)]
@@ -63,6 +60,11 @@ pub fn records(document: &Value) -> Vec<Record> {
 }
 
 impl Record {
+    /// The project or a plugin serves it.
+    pub fn is_own(&self) -> bool {
+        self.origin != "core"
+    }
+
     fn of(operation: Operation) -> Record {
         let Operation { document, node, .. } = operation;
         let text = |key: &str, limit: usize| {
@@ -81,7 +83,7 @@ impl Record {
             description: text("description", MAX_DESCRIPTION_BYTES),
             keywords: keywords(operation),
             audience: operation.audience().to_owned(),
-            origin: node["x-origin"].as_str().unwrap_or("core").to_owned(),
+            origin: operation.origin().to_owned(),
             login: needs_login(operation),
             deprecated: node["deprecated"] == true,
             query_evidence: operation.evidence_of(Location::Query).map(Evidence::name),
@@ -139,17 +141,4 @@ fn id(method: &str, path: &str) -> String {
         .to_ascii_lowercase();
     slug.truncate(MAX_SLUG_BYTES);
     format!("{slug}_{}", &sha256([method, path].concat().as_bytes())[..8])
-}
-
-/// The words of the path, the tags and the name of the workflow that the operation runs.
-fn keywords(operation: Operation) -> Vec<String> {
-    let segments =
-        operation.path.split('/').skip(1).filter(|segment| parameter_name(segment).is_none());
-    let tags = items(&operation.node["tags"]).iter().filter_map(Value::as_str);
-    let workflow =
-        operation.node["x-workflow"].as_str().map(|name| name.trim_end_matches("Workflow"));
-    let phrases =
-        segments.chain(tags).chain(workflow).map(ToSnakeCase::to_snake_case).collect_vec();
-    let words = phrases.iter().flat_map(|phrase| phrase.split('_')).filter(|word| !word.is_empty());
-    words.unique().take(MAX_KEYWORDS).map(str::to_owned).collect()
 }

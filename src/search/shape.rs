@@ -1,8 +1,10 @@
 //! What an operation does and to what, read from its method and path alone, so that it needs no prose.
 
 use super::record::Record;
+use super::thesaurus::THESAURUS;
 use super::words;
 use crate::document::paths::parameter_name;
+use crate::api::english::is_verb;
 
 /// The kinds of people that every store has.
 pub const ACTORS: &str = "customer user";
@@ -40,12 +42,16 @@ enum Effect {
     Remove,
     /// Named by its last segment: `POST /orders/{id}/cancel`.
     Action,
+    /// A POST that is named by a thing, and may create or set it: `/carts/{id}/gift-wrap`.
+    Submit,
     /// A GET that is named by its last segment: `/reviews/export`.
     View,
 }
 
 pub struct Shape {
     effect: Effect,
+    /// What the summary says that it does. The store's own paths keep to no convention.
+    stated: Option<Effect>,
     /// The stems of the last fixed segment, with the one before it where the last is only a verb.
     pub subject: Vec<String>,
     /// The stems of the other fixed segments, without `admin` and `store`.
@@ -67,7 +73,7 @@ impl Shape {
         let names: Vec<Vec<String>> =
             fixed.iter().map(|segment| significant_stems(segment)).collect();
 
-        let modifies_previous = matches!(effect, Effect::Action | Effect::View)
+        let modifies_previous = matches!(effect, Effect::Action | Effect::Submit | Effect::View)
             || matches!(fixed.last(), Some(&"me" | &"batch"));
         let subject_start = names.len().saturating_sub(if modifies_previous { 2 } else { 1 });
         let mut expected: Vec<(String, f32)> = Vec::new();
@@ -91,7 +97,7 @@ impl Shape {
         if segments.contains(&"{actor_type}") {
             parents.extend(words::stems(ACTORS));
         }
-        Shape { effect, subject, parents, expected, names }
+        Shape { effect, stated: stated_effect(record), subject, parents, expected, names }
     }
 
     /// The stems of the last segment, where that is a verb.
@@ -101,19 +107,27 @@ impl Shape {
 
     /// How well the operation serves an intent, from 0 to 1.
     pub fn serves(&self, intent: Option<Intent>) -> f32 {
+        let effects = [self.effect].into_iter().chain(self.stated);
+        effects.map(|it| self.serves_by(it, intent)).fold(0.0, f32::max)
+    }
+
+    fn serves_by(&self, effect: Effect, intent: Option<Intent>) -> f32 {
         use Effect::*;
         let Some(intent) = intent else {
-            return match self.effect {
+            return match effect {
                 List | Action | View => 1.0,
                 Create | CreateWithin => 0.93,
                 Get | Manage => 0.88,
-                Update => 0.82,
+                Update | Submit => 0.82,
                 Remove => 0.7,
             };
         };
-        match (intent, self.effect) {
+        match (intent, effect) {
             (Intent::List, List) | (Intent::Get, Get) | (Intent::Read, List | Get) => 1.0,
-            (Intent::Get | Intent::Read | Intent::Act, View) => 0.97,
+            (Intent::Get | Intent::Read, View) => 0.97,
+            (Intent::Act, View) => 0.9,
+            (Intent::Create | Intent::Add | Intent::Attach | Intent::Update | Intent::Act, Submit) => 0.92,
+            (Intent::Remove | Intent::Detach, Submit) => 0.6,
             (Intent::List, Get | View) | (Intent::Get, List) => 0.75,
             (Intent::Attach, CreateWithin | Manage) | (Intent::Detach, Manage) => 1.0,
             (Intent::Detach, Remove) if self.names.len() > 1 => 1.0,
@@ -140,6 +154,21 @@ fn significant_stems(segment: &str) -> Vec<String> {
     pairs.filter(|(word, _)| !words::is_filler(word)).map(|(_, stem)| stem).collect()
 }
 
+fn stated_effect(record: &Record) -> Option<Effect> {
+    let verb = words::stems(&record.summary).into_iter().next().filter(|_| record.is_own())?;
+    let mut verbs = THESAURUS.iter().filter(|it| it.meaning.names.is_empty());
+    match (verbs.find(|it| it.stems == [verb.as_str()])?.meaning.intent?, record.method) {
+        (Intent::List, _) => Some(Effect::List),
+        (_, "GET") => None,
+        (Intent::Get | Intent::Read, _) => Some(Effect::View),
+        (Intent::Create, _) => Some(Effect::Create),
+        (Intent::Add | Intent::Attach, _) => Some(Effect::CreateWithin),
+        (Intent::Update, _) => Some(Effect::Update),
+        (Intent::Remove | Intent::Detach, _) => Some(Effect::Remove),
+        (Intent::Act, _) => Some(Effect::Action),
+    }
+}
+
 fn effect(record: &Record, segments: &[&str]) -> Effect {
     let last = segments.last().copied().unwrap_or_default();
     let names_one = parameter_name(last).is_some() || last == "me";
@@ -156,9 +185,10 @@ fn effect(record: &Record, segments: &[&str]) -> Effect {
         "POST" if names_one => Effect::Update,
         "POST" if segments.len() == 1 => Effect::Create,
         "POST" if words::is_plural(last) || ends_in_noun => Effect::CreateWithin,
+        "POST" if record.is_own() && !words::split(last).iter().any(|it| is_verb(it)) => Effect::Submit,
         "POST" => Effect::Action,
         _ if !names_one && (words::is_plural(last) || is_paged) => Effect::List,
-        _ if !names_one && segments.len() > 1 => Effect::View,
+        _ if !names_one && (segments.len() > 1 || record.is_own()) => Effect::View,
         _ => Effect::Get,
     }
 }

@@ -6,6 +6,7 @@ pub const FILLERS: &str = "a about also am an and any are as at be been but by c
     had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
     she should so some still that the their them there these they this those to up us use using via want was we \
     were what when where which who whose why will with would you your id ids endpoint route";
+pub const AUDIENCES: &str = "admin storefront";
 pub const DETERMINERS: &str = "a an the this that these those my our it them some someone another";
 pub const PREDICATES: &str =
     "wants needs asks says has had is was did got paid sent bought lost forgot";
@@ -37,13 +38,18 @@ pub fn is_plural(word: &str) -> bool {
     word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
 }
 
-fn listed(list: &str, word: &str) -> bool {
+pub fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 /// A word that says nothing about which operation is meant.
 pub fn is_filler(word: &str) -> bool {
     listed(FILLERS, word) || word.chars().all(|letter| letter.is_ascii_digit())
+}
+
+/// It may stand before the verb: "*admin* edit a template".
+pub fn is_preamble(word: &str) -> bool {
+    is_filler(word) || listed(AUDIENCES, word)
 }
 
 /// The word before this one is likely a verb: "fire *an* employee".

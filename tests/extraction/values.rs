@@ -1,7 +1,7 @@
 //! Source, and the value that the evaluator gives it, side by side and in process.
 //! `UPDATE_EXPECT=1` rewrites the values.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
 use bumpalo_herd::Herd;
@@ -14,6 +14,10 @@ struct NoPackages;
 
 impl Packages for NoPackages {
     fn locate(&self, _: &str) -> Option<PackageFolder> {
+        None
+    }
+
+    fn fetch(&self, _: &Path, _: &str, _: bool) -> Option<PathBuf> {
         None
     }
 

@@ -14,10 +14,11 @@
  */
 /**
  * @typedef {"pathWords" | "pathStems" | "wholeNames" | "pairs" | "actions" | "actors" | "fillers"
- *   | "determiners" | "predicates" | "modals" | "contextOpeners" | "conditionOpeners"} WordList
+ *   | "audiences" | "determiners" | "predicates" | "modals" | "contextOpeners" | "conditionOpeners"} WordList
  * @typedef {Record<"phrase" | "loose" | "synonym" | "decay" | "verb" | "overruled" | "prefix", number>} Weights
  * @typedef {Record<WordList, string[]>
- *   & { spellings: [string, string][], thesaurus: Phrase[], maxGap: number, weights: Weights }} Language
+ *   & { spellings: [string, string][], thesaurus: Phrase[], maxGap: number, longestContraction: number,
+ *   weights: Weights }} Language
  * @typedef {Language & { stem(word: string): string, isIndexed(stem: string): boolean }} Lexicon
  * @typedef {{ stems: string[], weight: number }} Reading
  * @typedef {{ readings: Reading[], role: string }} Concept
@@ -101,7 +102,7 @@ export class Question {
     this.stems = this.words.map(lexicon.stem)
     this.first = Math.max(
       0,
-      this.words.findIndex((word) => !isFiller(word, lexicon)),
+      this.words.findIndex((word) => !isFiller(word, lexicon) && !lexicon.audiences.includes(word)),
     )
     this.words.forEach((_, at) => this.read(at))
     this.finish()
@@ -120,6 +121,7 @@ export class Question {
     const [word, stem] = [this.words[at], this.stems[at]]
     const isAlone = !this.joinsNext(at) && !this.joinsNext(at - 1)
     let { readings, isVerb } = this.consultThesaurus(at, isAlone)
+    readings.push(...this.contractions(at))
     if (at === this.first && isAlone && !isPlural(word) && lexicon.actions.includes(stem)) {
       this.intent ??= "Act"
       isVerb = false
@@ -184,6 +186,21 @@ export class Question {
     return { readings, isVerb }
   }
 
+  /** @type {(at: number) => Reading[]} */
+  contractions(at) {
+    const { lexicon } = this
+    const longest = this.words.slice(at, at + lexicon.longestContraction)
+    const phrases = longest.map((_, last) => longest.slice(0, last + 1)).slice(1)
+    const short = phrases
+      .filter((it) => it.length > 2 && !isFiller(it[0], lexicon) && !isFiller(it[it.length - 1], lexicon))
+      .map((it) => it.map((word) => word[0]).join(""))
+      .filter((it) => !lexicon.thesaurus.some(({ words }) => words.includes(it)))
+    return [...short, ...phrases.map((it) => it.join(""))]
+      .map(lexicon.stem)
+      .filter((stem) => lexicon.pathStems.includes(stem))
+      .map((stem) => ({ stems: [stem], weight: lexicon.weights.phrase }))
+  }
+
   /** @type {(at: number, readings: Reading[]) => boolean} */
   isActor(at, readings) {
     const { actors, predicates, modals } = this.lexicon
@@ -220,7 +237,9 @@ export class Question {
     const { words, lexicon } = this
     const isOrder = lexicon.determiners.includes(words[1]) && !isFiller(words[0], lexicon)
     const isMany = this.headIsPlural || words.includes("all") || (this.role === "Head" && isPlural(words.at(-1) ?? ""))
-    if (!this.intent && isOrder) this.intent = "Act"
+    const isOne = words.includes("one") || words.includes("single")
+    if (isOne && (this.intent === "Read" || this.intent === "Get")) this.intent = "Get"
+    else if (!this.intent && isOrder) this.intent = "Act"
     else if ([null, "Read", "Get"].includes(this.intent) && isMany) this.intent = "List"
   }
 }

@@ -19,6 +19,8 @@ import { Question } from "./question.js"
  * @property {(string | null)[]} audiences
  * @property {number} candidates
  * @property {number} unmentionedCost
+ * @property {number} conceptPower
+ * @property {number} wordsPower
  * @property {SearchRecord[]} records
  * @property {[string, [number[], number[]][]][]} scores For a stem, its worth by role in some records.
  * @property {import("./question.js").Language} language
@@ -93,12 +95,14 @@ export function searcher(data) {
     const ranked = records
       .map((_, at) => ({
         at,
-        score: concepts.reduce((sum, readings) => sum + Math.max(...readings.map((it) => it[at])), 0),
+        score: concepts
+          .map((readings) => Math.max(...readings.map((it) => it[at])))
+          .reduce((sum, best) => sum + best ** data.conceptPower, 0),
       }))
       .filter((it) => it.score > 0)
       .sort(bestFirst)
       .slice(0, data.candidates)
-      .map(({ at, score }) => ({ at, score: score * fit(records[at], question) }))
+      .map(({ at, score }) => ({ at, score: score ** data.wordsPower * fit(records[at], question) }))
       .sort(bestFirst)
     return [...new Set([...namedBy(records, query), ...ranked.map(({ at }) => records[at])])]
   }

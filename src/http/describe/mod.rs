@@ -73,7 +73,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             security,
         };
         // After the replies, whose values are known by then.
-        operation.activity = exchange.activity(self.ev, route.handler.at);
+        operation.activity = exchange.activity(self.ev, route.handler.at, self.findings);
         prose::write(route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
         self.operations.push(operation);

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use crate::api::{Kind, Method, ObjectShape, Schema, Status};
 use crate::document::paths::{parameter_name, segments};
 use crate::openapi::naming::{folded, operation_id};
-use crate::openapi::summary::english::singular;
+use crate::api::english::singular;
 
 #[derive(Clone)]
 pub enum Owner {

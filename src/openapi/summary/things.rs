@@ -1,6 +1,6 @@
 //! The things that a path names.
 
-use super::english::{is_modifier, is_noun_too, is_verb, one, singular, words};
+use crate::api::english::{is_modifier, is_noun_too, is_verb, one, singular, words};
 use crate::api::words::is_among;
 use crate::document::paths::{parameter_name, segments};
 
