@@ -1,6 +1,7 @@
 //! The plain model of what a backend serves. It knows neither syntax nor OpenAPI.
 
 mod activity;
+pub mod english;
 mod entities;
 mod operation;
 mod pattern;
@@ -8,7 +9,6 @@ mod samples;
 mod schema;
 mod security;
 mod union;
-pub mod english;
 pub mod words;
 
 pub use activity::*;

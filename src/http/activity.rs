@@ -61,7 +61,12 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    pub(super) fn activity(&self, ev: &Evaluator<'a>, handler: Loc<'a>, findings: &Findings) -> Activity {
+    pub(super) fn activity(
+        &self,
+        ev: &Evaluator<'a>,
+        handler: Loc<'a>,
+        findings: &Findings,
+    ) -> Activity {
         let is_direct = |used: &Use| used.at.source.path == handler.source.path;
         let uses = self.uses.iter().map(|it| it.get());
         let actions = uses.unique_by(|it| (it.kind, it.module, it.name, is_direct(it)));

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::arguments::Arguments;
 
 pub trait Toolbox: Send + Sync + 'static {
-    fn instructions(&self) -> &'static str;
+    fn instructions(&self) -> String;
     fn tools(&self) -> &[Tool];
     /// Runs one of [`Toolbox::tools`]. It may block. An error is shown to the agent.
     fn call(&self, name: &str, arguments: &Arguments) -> Result<Reply>;

@@ -33,5 +33,6 @@ fn workflow(action: &Action) -> Option<String> {
 }
 
 fn method(action: &Action) -> Option<String> {
-    (action.kind == ActionKind::Service).then(|| action.module.iter().chain([&action.name]).join("."))
+    (action.kind == ActionKind::Service)
+        .then(|| action.module.iter().chain([&action.name]).join("."))
 }

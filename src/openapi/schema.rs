@@ -91,6 +91,10 @@ fn keywords(schema: &Schema, references: &[String]) -> Object {
                 .unique()
                 .map(|id| object([("$ref", reference(id))]));
             let mapping = union.cases.iter().map(|(value, id)| (value.clone(), reference(id)));
+            // Without the tag on the union itself, a generated Rust client cannot read a reply.
+            out.set("type", "object");
+            out.set("required", vec![union.tag.as_str()]);
+            out.set("properties", object([(union.tag.as_str(), json!({ "type": "string" }))]));
             out.set("oneOf", members.collect::<Json>());
             out.set(
                 "discriminator",

@@ -5,8 +5,8 @@ mod things;
 
 use itertools::Itertools;
 
-use crate::api::english::{is_noun_too, is_plural, is_verb, one, singular, with_acronyms, words};
 use self::things::{Pick, Thing, things};
+use crate::api::english::{is_noun_too, is_plural, is_verb, one, singular, with_acronyms, words};
 use crate::api::words::{capitalized, is_among};
 use crate::api::{Action, ActionKind, Activity, Operation, Origin};
 

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::question::{Question, Reading, Role, Vocabulary};
+use super::question::{self, Question, Reading, Role, Vocabulary};
 use super::record::Record;
 use super::shape::Shape;
 use super::words;
@@ -140,6 +140,20 @@ impl Index {
             .take(limit)
             .map(|at| &self.records[at])
             .collect())
+    }
+
+    /// Whether a query seems to be in another language: few of its words are known here.
+    pub fn is_foreign(&self, query: &str) -> bool {
+        let is_known = |word: &String| {
+            let is_indexed = |stem: &str| self.frequency(&Part::ALL, stem) > 0;
+            question::is_known(word, &is_indexed)
+        };
+        let (known, unknown): (Vec<_>, Vec<_>) =
+            words::split(query).into_iter().partition(is_known);
+        let has_other_letters = unknown.iter().any(|it| !it.is_ascii());
+        self.named_by(query).is_empty()
+            && (unknown.len() > known.len().max(1)
+                || has_other_letters && unknown.len() >= known.len())
     }
 
     /// The records that a query names outright, by a path or an operation id.

@@ -20,10 +20,16 @@ pub fn keywords(operation: Operation) -> Vec<String> {
     let named = segments.chain(tags).flat_map(words::split);
 
     let activity = entries(&node["x-activity"]).flat_map(|(_, names)| items(names));
-    let mut phrases = activity.chain([&node["x-workflow"]]).filter_map(|it| it.as_str()).collect_vec();
+    let mut phrases =
+        activity.chain([&node["x-workflow"]]).filter_map(|it| it.as_str()).collect_vec();
     // Core's replies and messages are much alike, and its paths say enough.
     if operation.origin() != "core" {
-        phrases.extend(reply_fields(operation).into_iter().chain(choices(operation)).chain(messages(operation)));
+        phrases.extend(
+            reply_fields(operation)
+                .into_iter()
+                .chain(choices(operation))
+                .chain(messages(operation)),
+        );
     }
     let is_telling = |word: &String| {
         word.len() > 1 && !words::is_filler(word) && !words::listed(COMMONPLACES, word)

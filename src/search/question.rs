@@ -230,7 +230,8 @@ impl Reader<'_> {
         let initials = |it: &[String]| it.iter().filter_map(|word| word.chars().next()).collect();
         let short = phrases.clone().filter(has_initials).map(initials);
         // Initials spell a common word by chance: "a dozen dresses".
-        let short = short.filter(|it: &String| !THESAURUS.iter().any(|entry| entry.words.contains(it)));
+        let short =
+            short.filter(|it: &String| !THESAURUS.iter().any(|entry| entry.words.contains(it)));
         let names = short.chain(phrases.map(<[String]>::concat)).map(|it| words::stems(&it));
         let known = names.filter(|it| self.vocabulary.stems.contains(&it[0]));
         known.map(|stems| Reading { stems, weight: PHRASE_WEIGHT }).collect()
@@ -297,12 +298,15 @@ impl Reader<'_> {
     }
 }
 
-fn corrected(word: String, vocabulary: &Vocabulary, is_indexed: &dyn Fn(&str) -> bool) -> String {
-    let stem = words::stems(&word).concat();
-    if words::is_filler(&word)
+pub fn is_known(word: &str, is_indexed: &dyn Fn(&str) -> bool) -> bool {
+    let stem = words::stems(word).concat();
+    words::is_filler(word)
         || is_indexed(&stem)
-        || THESAURUS.iter().any(|entry| entry.stems.contains(&stem))
-    {
+        || THESAURUS.iter().any(|it| it.stems.contains(&stem))
+}
+
+fn corrected(word: String, vocabulary: &Vocabulary, is_indexed: &dyn Fn(&str) -> bool) -> String {
+    if is_known(&word, is_indexed) {
         return word;
     }
     let thesaurus =

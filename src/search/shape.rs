@@ -3,8 +3,8 @@
 use super::record::Record;
 use super::thesaurus::THESAURUS;
 use super::words;
-use crate::document::paths::parameter_name;
 use crate::api::english::is_verb;
+use crate::document::paths::parameter_name;
 
 /// The kinds of people that every store has.
 pub const ACTORS: &str = "customer user";
@@ -126,7 +126,10 @@ impl Shape {
             (Intent::List, List) | (Intent::Get, Get) | (Intent::Read, List | Get) => 1.0,
             (Intent::Get | Intent::Read, View) => 0.97,
             (Intent::Act, View) => 0.9,
-            (Intent::Create | Intent::Add | Intent::Attach | Intent::Update | Intent::Act, Submit) => 0.92,
+            (
+                Intent::Create | Intent::Add | Intent::Attach | Intent::Update | Intent::Act,
+                Submit,
+            ) => 0.92,
             (Intent::Remove | Intent::Detach, Submit) => 0.6,
             (Intent::List, Get | View) | (Intent::Get, List) => 0.75,
             (Intent::Attach, CreateWithin | Manage) | (Intent::Detach, Manage) => 1.0,
@@ -185,7 +188,9 @@ fn effect(record: &Record, segments: &[&str]) -> Effect {
         "POST" if names_one => Effect::Update,
         "POST" if segments.len() == 1 => Effect::Create,
         "POST" if words::is_plural(last) || ends_in_noun => Effect::CreateWithin,
-        "POST" if record.is_own() && !words::split(last).iter().any(|it| is_verb(it)) => Effect::Submit,
+        "POST" if record.is_own() && !words::split(last).iter().any(|it| is_verb(it)) => {
+            Effect::Submit
+        }
         "POST" => Effect::Action,
         _ if !names_one && (words::is_plural(last) || is_paged) => Effect::List,
         _ if !names_one && (segments.len() > 1 || record.is_own()) => Effect::View,

@@ -65,12 +65,13 @@ fn a_signature_has_all_that_the_request_needs() {
 // Create a product
 origin: core
 access: login
+writes: it may
 body (enforced): {
   title: string (min length 1) // What shoppers see.
   status?: "draft" | "published" (default "draft")
   variants?: NewVariant[] | null
 }
-errors: 400
+error 400: a request that does not fit
 
 type NewVariant = {
   price: number (min 0)

@@ -80,5 +80,6 @@ test("Kotlin and Dart have no empty model", () => {
   const [kotlin, dart] = [texts("generated/kotlin/src/main"), texts("generated/dart/lib")]
   assert.ok(kotlin.length > 500 && dart.length > 500)
   assert.deepEqual(kotlin.flatMap((text) => text.match(/^class \w+ \(\s*\)/m) ?? []), [])
-  assert.deepEqual(dart.filter((text) => !/\bget (?!serializer)\w+;|EnumClass/.test(text)).map((text) => text.match(/class \w+/)?.[0]), [])
+  // A class may inherit all its fields, so those that it serializes count too.
+  assert.deepEqual(dart.filter((text) => !/\bget (?!serializer)\w+;|yield r'|EnumClass/.test(text)).map((text) => text.match(/class \w+/)?.[0]), [])
 })

@@ -30,11 +30,16 @@ pub fn store_tools(writable: &[String]) -> Vec<Tool> {
 
 fn find_tool() -> Tool {
     let description = "Search the store's API, custom and plugin routes included. Returns the 10 best operations. \
-        Name an action and a resource: \"refund a payment\", \"list brands\".";
-    let properties =
-        json!({ "query": { "type": "string", "description": "What you want to do, in English." } });
-    tool("find_commerce_api", description, properties, &["query"])
-        .annotate(read_only("Find an operation"))
+        Ask in English, with an action and a resource: \"refund a payment\", \"list brands\". To browse \
+        instead, give `list`.";
+    let properties = json!({
+        "query": { "type": "string", "description": "What you want to do, in English." },
+        "list": {
+            "type": "string",
+            "description": "\"custom\" for the store's own routes, a path such as /admin/orders, a tag or a plugin's name.",
+        },
+    });
+    tool("find_commerce_api", description, properties, &[]).annotate(read_only("Find an operation"))
 }
 
 fn describe_tool() -> Tool {
@@ -85,8 +90,10 @@ fn write_tool(name: &'static str, title: &str, routes: &str, writable: &[String]
         "enum": ["POST", "PUT", "PATCH", "DELETE", "GET"],
         "description": "GET only where the operation is described as changing data.",
     });
-    properties["body"] =
-        json!({ "type": "object", "additionalProperties": true, "description": "The JSON body." });
+    properties["body"] = json!({
+        "anyOf": [{ "type": "object", "additionalProperties": true }, { "type": "array", "items": {} }],
+        "description": "The JSON body.",
+    });
     let hints = ToolAnnotations::with_title(title)
         .read_only(false)
         .destructive(true)

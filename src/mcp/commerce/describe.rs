@@ -4,15 +4,16 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::facts;
 use super::part::{Part, look_up};
 use super::reference::Reference;
-use crate::api::{Evidence, Method, SESSION_COOKIE};
+use crate::api::{Evidence, Method};
 use crate::document::signature::{Detail, Writer, shorten};
-use crate::document::tree::{entries, items};
+use crate::document::tree::entries;
 use crate::document::{Document, Location, Operation, evidence, is_error, is_served};
 use crate::mcp::arguments::Arguments;
 use crate::mcp::fit::{count_within, size};
-use crate::openapi::security::{PUBLISHABLE_KEY_HEADER, needs_login};
+use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
 
 /// As a JSON string, which leaves room for the notes and the envelope within 8 KB.
 const BUDGET: usize = 7_400;
@@ -158,8 +159,9 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
         node.get("x-feature-flag")
             .map(|flag| format!("// Served only with a feature flag on: {flag}")),
     );
-    lines.push(format!("origin: {}", node["x-origin"].as_str().unwrap_or("core")));
-    lines.push(format!("access: {}", access(operation)));
+    lines.push(format!("origin: {}", operation.origin()));
+    lines.push(format!("access: {}", facts::access(operation)));
+    lines.extend(facts::activity(operation));
 
     for location in Location::ALL {
         let mut fields = operation.parameters(location);
@@ -171,6 +173,7 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
             lines.push(format!("{}{evidence}: {}", location.name(), writer.fields(&fields)));
         }
     }
+    lines.extend(facts::selection(operation));
     if let Some((media_type, schema)) = operation.body() {
         let evidence = evidence(operation.request_body()).name();
         lines.push(format!(
@@ -181,9 +184,7 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
     }
     let essential = writer.named.len();
 
-    let (errors, successes): (Vec<_>, Vec<_>) =
-        operation.responses().partition(|(status, _)| is_error(status));
-    for (status, response) in successes {
+    for (status, response) in operation.responses().filter(|(status, _)| !is_error(status)) {
         let evidence = evidence(response).name();
         if entries(&response["content"]).next().is_none() {
             let body = if evidence == Evidence::Unknown.name() { "any" } else { "no body" };
@@ -194,43 +195,10 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
             lines.push(format!("response {status} ({}{evidence}): {written}", label(media_type)));
         }
     }
-    if !errors.is_empty() {
-        lines.push(format!("errors: {}", errors.iter().map(|(status, _)| status).join(", ")));
-    }
+    lines.extend(facts::errors(operation));
     Draft { text: lines.join("\n") + "\n", essential }
 }
 
 fn label(media_type: &str) -> String {
     if media_type == "application/json" { String::new() } else { format!("{media_type}, ") }
-}
-
-/// The cookies or headers, other than Medusa's, of which every way in needs one.
-fn own_credentials(operation: Operation) -> Option<String> {
-    let own = |scheme: &Value| {
-        let (place, name) = (scheme["in"].as_str()?, scheme["name"].as_str()?);
-        (![PUBLISHABLE_KEY_HEADER, SESSION_COOKIE].contains(&name))
-            .then(|| format!("{place} {name}"))
-    };
-    let ways = operation.ways_in().map(|way| way.into_iter().find_map(own));
-    Some(ways.collect::<Option<Vec<_>>>()?.iter().unique().join(" or "))
-}
-
-fn access(operation: Operation) -> String {
-    let needs_key =
-        operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
-    let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");
-    let login = match (own_credentials(operation), actors.is_empty()) {
-        (None, true) => "login".to_owned(),
-        (None, false) => format!("login as {actors}"),
-        (Some(own), true) => format!("its own login by {own}, which this server does not hold"),
-        (Some(own), false) => {
-            format!("login as {actors} and {own}, which this server does not hold")
-        }
-    };
-    match (needs_key, needs_login(operation)) {
-        (true, true) => format!("publishable key and {login}"),
-        (true, false) => "publishable key".into(),
-        (false, true) => login,
-        (false, false) => "no login".into(),
-    }
 }

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 
+use crate::api::english::singular;
 use crate::api::{Kind, Method, ObjectShape, Schema, Status};
 use crate::document::paths::{parameter_name, segments};
 use crate::openapi::naming::{folded, operation_id};
-use crate::api::english::singular;
 
 #[derive(Clone)]
 pub enum Owner {
