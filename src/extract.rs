@@ -9,11 +9,13 @@ use itertools::Itertools;
 
 use crate::api::{Api, Method};
 use crate::backends::medusa::{self, Installed, Medusa};
-use crate::diagnostic::{Diagnostic, Input, Lack};
+use crate::diagnostic::{Code, Diagnostic, Input, Lack};
 use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
+use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::http_errors::HttpErrors;
 use crate::libraries::multer::Multer;
+use crate::libraries::prisma::Prisma;
 use crate::libraries::rate_limit::RateLimit;
 use crate::libraries::signatures::Signatures;
 use crate::libraries::sql::Sql;
@@ -50,9 +52,20 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         Medusa::new(project, &installed, options.core, options.default_fields),
     );
     let sql = Sql(backend.tables());
+    let prisma = Prisma::default();
     let root = project.root.to_string_lossy();
-    let libraries: Vec<&dyn Library> =
-        vec![&zod, &sql, &Multer, &FormParsers, &HttpErrors, &RateLimit, &Signatures, &backend];
+    let libraries: Vec<&dyn Library> = vec![
+        &zod,
+        &sql,
+        &prisma,
+        &Drizzle,
+        &Multer,
+        &FormParsers,
+        &HttpErrors,
+        &RateLimit,
+        &Signatures,
+        &backend,
+    ];
     let ev =
         Evaluator::new(&arena, &sources, libraries, &root).with_framework_types(backend.types());
     let findings = Findings::new(medusa::is_medusas);
@@ -62,6 +75,10 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         options.choose(&routes).into_iter().for_each(|route| reader.read(route));
     })?;
     ev.check()?;
+    for at in prisma.faults() {
+        let message = "this block does not parse, so the models of its file are not known";
+        findings.warn(Code::Unresolved, at, message.into(), "Run `prisma validate`.");
+    }
     let (mut api, diagnostics) = (reader.finish()?, findings.into_inner());
     api.drop_refused_samples();
     lacks.extend(missing_dependencies(&sources, packages, &diagnostics, &lacks));

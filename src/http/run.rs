@@ -241,11 +241,16 @@ impl<'r, 'a> Run<'r, 'a> {
             ev.observe(self.arguments[1], Observation::Escaped(handler.at));
         }
         ev.start_task();
-        for unread in ev.take_unread_calls().iter().filter(|call| writes::is_write(ev, call)) {
-            self.exchange.writes.set(true);
-            let used = Use::new(ActionKind::Unread, unread.method, unread.call.at);
-            if self.exchange.uses.iter().all(|it| it.get().name != used.name) {
-                Exchange::record(ev, Use { writes: true, ..used }, || ());
+        for unread in ev.take_unread_calls() {
+            let (writes, entity) =
+                (writes::is_write(ev, &unread), unread.access.and_then(|it| it.entity));
+            self.exchange.writes.update(|earlier| earlier || writes);
+            let kind = if writes { ActionKind::Unread } else { ActionKind::Query };
+            let used = Use { writes, entity, ..Use::new(kind, unread.method, unread.call.at) };
+            if (writes || entity.is_some())
+                && self.exchange.uses.iter().all(|it| it.get().name != used.name)
+            {
+                Exchange::record(ev, used, || ());
             }
         }
     }

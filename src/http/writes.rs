@@ -72,10 +72,11 @@ const IN_MEMORY: &[&str] = &[
 const SQL_VERBS: &[&str] = &["insert", "update", "delete", "merge", "truncate", "alter", "drop"];
 
 pub fn is_write<'a>(ev: &Evaluator<'a>, unread: &UnreadCall<'a>) -> bool {
-    let UnreadCall { method, call } = *unread;
+    let UnreadCall { method, call, access } = *unread;
     let is_among =
         |words: &[&str], word: &str| words.iter().any(|it| it.eq_ignore_ascii_case(word));
     match method {
+        _ if let Some(access) = access => access.verb.is_some(),
         // An outside service may well be read by a POST.
         "fetch" => ev
             .text_field(call.arg(1), "method")

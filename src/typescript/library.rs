@@ -1,5 +1,7 @@
 //! How a library tells the evaluator what a package's exports mean.
 
+use std::path::Path;
+
 use super::eval::{Call, Evaluator};
 use super::files::Loc;
 use super::value::{Named, Prop, Value};
@@ -24,6 +26,17 @@ pub trait Library<'a> {
         space: Space,
         at: Loc<'a>,
     ) -> Option<Value<'a>>;
+
+    /// The specifier under which it answers for code that it generates into the project, if an
+    /// import in this folder leads there. The code need not be on disk.
+    fn generated(
+        &'a self,
+        _: &Evaluator<'a>,
+        _folder: &'a Path,
+        _specifier: &str,
+    ) -> Option<&'a str> {
+        None
+    }
 
     /// A handler calls a method whose code is not read, and which may be one of this library's.
     fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}

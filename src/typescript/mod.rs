@@ -18,7 +18,7 @@ mod types;
 mod value;
 
 pub use describe::{Describer, Role};
-pub use eval::{Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
+pub use eval::{Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{FailedImport, Loc, PackageFolder, Packages, Reading, Remark, Source, Sources};
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

@@ -30,6 +30,11 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// What `await` makes of it, where it has a `then`.
+    fn awaited(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        None
+    }
+
     /// Gives a generic type its arguments.
     fn instantiate(&'a self, ev: &Evaluator<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         Value::UNKNOWN

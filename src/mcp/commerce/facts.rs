@@ -31,9 +31,7 @@ pub fn selection(operation: Operation) -> Vec<String> {
     let listed = |key: &str| fields[key].as_str().unwrap_or_default().to_owned();
     let (defaults, allowed) = (listed("x-default-fields"), listed("x-allowed-fields"));
     let allowed = match allowed.is_empty() && !defaults.is_empty() {
-        true => {
-            "fields of the record in the reply; +name adds one, *name a whole relation".into()
-        }
+        true => "fields of the record in the reply; +name adds one, *name a whole relation".into(),
         false => allowed,
     };
     [("fields by default", defaults), ("fields may name", allowed)]

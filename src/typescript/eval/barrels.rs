@@ -97,6 +97,10 @@ impl<'a> Evaluator<'a> {
         let Some(Star { file: from, specifier, .. }) = search.next_star(words) else {
             return false;
         };
+        if let Some(package) = self.generated(from, specifier) {
+            search.packages.push(package);
+            return true;
+        }
         match self.locate(from, specifier, space, at) {
             Err(unknown) => search.failure = search.failure.or(Some(unknown)),
             Ok(file) if search.visited.insert(file) => {

@@ -66,6 +66,15 @@ pub struct Frame<'a> {
 pub struct UnreadCall<'a> {
     pub method: &'a str,
     pub call: Call<'a>,
+    /// What it does to stored data, where a library knows.
+    pub access: Option<Access<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    /// Such as `create`. A read has none.
+    pub verb: Option<&'a str>,
+    pub entity: Option<&'a str>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -76,8 +85,23 @@ impl<'a> Evaluator<'a> {
 
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
         if self.in_handler() {
-            self.request.unread_calls.borrow_mut().push(UnreadCall { method, call: *call });
+            self.request.unread_calls.borrow_mut().push(UnreadCall {
+                method,
+                call: *call,
+                access: None,
+            });
             self.libraries.iter().for_each(|library| library.on_unread_call(self, method, call));
+        }
+    }
+
+    /// A library's call goes to the database, where it may fail.
+    pub fn note_access(&self, access: Access<'a>, call: &Call<'a>) {
+        self.may_throw_anything();
+        if self.in_handler() {
+            let method = self
+                .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
+            let unread = UnreadCall { method, call: *call, access: Some(access) };
+            self.request.unread_calls.borrow_mut().push(unread);
         }
     }
 

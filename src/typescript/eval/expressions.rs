@@ -120,6 +120,13 @@ impl<'a> Evaluator<'a> {
         let mut props = Props::literal();
         for entry in entries {
             let (key, value) = match entry {
+                // Whatever fails the test spreads nothing.
+                Entry::Spread(Expr::Binary(syntax::BinaryOp::LogicalAnd, [test, then])) => {
+                    let source =
+                        self.branch(test, scope, || self.expr(then, scope), || Value::Undefined);
+                    self.spread_into(&mut props, source);
+                    continue;
+                }
                 Entry::Spread(source) => {
                     self.spread_into(&mut props, self.expr(source, scope));
                     continue;

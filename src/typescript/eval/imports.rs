@@ -106,6 +106,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// See [`Library::generated`](crate::typescript::Library::generated).
+    pub(super) fn generated(&self, from: &'a str, specifier: &str) -> Option<&'a str> {
+        let folder =
+            std::path::Path::new(from).parent().filter(|_| !from.contains("node_modules"))?;
+        self.libraries.iter().find_map(|library| library.generated(self, folder, specifier))
+    }
+
     /// What a library or the runtime says of a package's export.
     pub fn provided(
         &self,
@@ -114,6 +121,7 @@ impl<'a> Evaluator<'a> {
         space: Space,
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
+        let specifier = self.generated(at.source.path, specifier).unwrap_or(specifier);
         if is_relative(specifier) {
             return None;
         }

@@ -48,7 +48,7 @@ use bumpalo::Bump;
 use rustc_hash::FxHashMap;
 
 pub use self::budget::Task;
-pub use self::calls::{Call, UnreadCall};
+pub use self::calls::{Access, Call, UnreadCall};
 pub(super) use self::giving_up::Reach;
 pub use self::isolation::Proxy;
 pub use self::modules::{Found, Module, Site};
@@ -258,6 +258,7 @@ impl<'a> Evaluator<'a> {
     pub fn awaited(&self, value: Value<'a>) -> Value<'a> {
         match value {
             Value::Promise(inner) => self.nested(|| self.awaited(*inner)),
+            Value::Native(native) => native.awaited(self).unwrap_or(value),
             Value::Union(members) => self.union(members.iter().map(|member| self.awaited(*member))),
             Value::Lazy(_) | Value::Named(_) => self.lazy(move |ev| match ev.force(value) {
                 Value::Promise(inner) => ev.awaited(*inner),

@@ -233,12 +233,34 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether it is a member of the global object, or of a constant that names that.
+    fn is_kept_globally(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> bool {
+        let uncast = |mut expr: &'a Expr<'a>| {
+            while let Expr::Cast((inner, _)) = expr {
+                expr = inner;
+            }
+            expr
+        };
+        let is_global = |expr| matches!(uncast(expr), Expr::Name("globalThis" | "global", _));
+        let Expr::Member(member) = uncast(expr) else { return false };
+        is_global(&member.object)
+            || matches!(uncast(&member.object), Expr::Name(name, _)
+                if scope.module.body.bindings.get(name).and_then(|it| it.init.as_ref()).is_some_and(is_global))
+    }
+
     fn logical(
         &self,
         op: BinaryOp,
         [first, second]: &'a [Expr<'a>; 2],
         scope: &'a Scope<'a>,
     ) -> Value<'a> {
+        // `globalThis.db ?? connect()` keeps one client across reloads, which was made the same way.
+        if op != BinaryOp::LogicalAnd && self.is_kept_globally(first, scope) {
+            let made = self.fork(|| Value::Never, || self.expr(second, scope));
+            if self.cases(made).iter().any(|case| self.force(*case).is_opaque()) {
+                return made;
+            }
+        }
         let left = self.expr(first, scope);
         let goes_on = op == BinaryOp::LogicalAnd;
         let stays = |case: Value| match op {

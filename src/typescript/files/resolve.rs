@@ -177,7 +177,7 @@ impl<'h> Resolution<'h> {
     }
 
     /// Where the nearest tsconfig's `paths` and `baseUrl` point.
-    fn aliases(&self, folder: &Path, specifier: &str) -> Vec<PathBuf> {
+    pub fn aliases(&self, folder: &Path, specifier: &str) -> Vec<PathBuf> {
         let installed = folder.components().any(|part| part.as_os_str() == "node_modules");
         let config = if installed { None } else { self.config(folder) };
         config.map(|config| config.resolve_path_alias_or_base_url(specifier)).unwrap_or_default()

@@ -52,6 +52,10 @@ impl<'a> Source<'a> {
         Path::new(self.path).parent().unwrap_or(Path::new(""))
     }
 
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
     pub fn mentions(&self, text: &str) -> bool {
         memchr::memmem::find(self.text.as_bytes(), text.as_bytes()).is_some()
     }
@@ -207,6 +211,14 @@ impl<'a> Sources<'a> {
     /// The file that a specifier names from a folder, as Node would load it.
     pub fn find(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
         self.resolution.resolve(folder, specifier, Flavour::Code)
+    }
+
+    /// The paths that a relative or aliased specifier stands for, whether or not they exist.
+    pub fn meanings(&self, folder: &Path, specifier: &str) -> Vec<PathBuf> {
+        match is_relative(specifier) {
+            true => vec![folder.join(specifier)],
+            false => self.resolution.aliases(folder, specifier),
+        }
     }
 
     pub(in crate::typescript) fn reading(&self, path: &'a str) -> Reading {

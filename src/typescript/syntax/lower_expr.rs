@@ -14,6 +14,7 @@ impl<'a> Lowering<'a> {
             ast::Expr::This(this) => Expr::Name("this", pos(this.span)),
             ast::Expr::Lit(literal) => self.literal(literal),
             ast::Expr::Tpl(template) => self.template(template),
+            ast::Expr::TaggedTpl(tagged) => self.tagged_template(tagged),
             ast::Expr::Array(array) => Expr::Array(self.each(&array.elems, |this, item| {
                 let hole = Argument { value: Expr::Undefined, spread: false };
                 item.as_ref().map_or(hole, |item| this.argument(item))
@@ -139,6 +140,17 @@ impl<'a> Lowering<'a> {
             (value, Type::Any) => value,
             parts => Expr::Cast(self.alloc(parts)),
         }
+    }
+
+    /// A call with the list of its texts, and then its values.
+    fn tagged_template(&mut self, tagged: &ast::TaggedTpl) -> Expr<'a> {
+        let plain = |value| Argument { value, spread: false };
+        let texts = self.each(&tagged.tpl.quasis, |this, it| plain(Expr::Str(this.quasi(it))));
+        let mut args = vec![plain(Expr::Array(texts))];
+        args.extend(tagged.tpl.exprs.iter().map(|it| plain(self.expr(it))));
+        let (callee, type_args) = (self.expr(&tagged.tag), self.type_args(&tagged.type_params));
+        let (args, pos) = (self.slice(&args), pos(tagged.span));
+        Expr::Call(self.alloc(Call { callee, args, type_args, is_new: false, pos }))
     }
 
     fn argument(&mut self, argument: &ast::ExprOrSpread) -> Argument<'a> {

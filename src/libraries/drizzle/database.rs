@@ -1,0 +1,54 @@
+//! `db`, and a transaction.
+
+use better_any::tid;
+
+use super::queries::Query;
+use super::relations::Finder;
+use super::tables::{Table, named_query};
+use crate::typescript::{Access, Call, Evaluator, Loc, Native, Value};
+
+pub struct Database<'a> {
+    /// The module or object with the tables and relations that `db.query` knows.
+    pub schema: Value<'a>,
+}
+tid!(Database<'a>);
+
+impl<'a> Native<'a> for Database<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        let schema = self.schema;
+        (name == "query").then(|| {
+            ev.namespace(move |ev, key| {
+                Some(ev.native(Finder { schema, table: ev.downcast(ev.member(schema, key, at))? }))
+            })
+        })
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        Some(match name {
+            "select" | "selectDistinct" => ev.native(Query::select(call.arg(0))),
+            "selectDistinctOn" => ev.native(Query::select(call.arg(1))),
+            "insert" | "update" | "delete" => {
+                let table = Table::of(ev, call.arg(0));
+                let verb = if name == "insert" { "create" } else { name };
+                ev.note_access(Access { verb: Some(verb), entity: table.entity }, call);
+                ev.native(Query::change(ev, table))
+            }
+            "$count" => {
+                ev.note_access(
+                    Access { verb: None, entity: Table::of(ev, call.arg(0)).entity },
+                    call,
+                );
+                ev.promise(Value::Number)
+            }
+            "$with" => named_query(ev, call.arg(0)),
+            "with" => Value::Native(self),
+            "transaction" => ev.apply(call.arg(0), &[Value::Native(self)], call.at),
+            "batch" => ev.apply(Value::Global("Promise.all"), &[call.arg(0)], call.at),
+            "rollback" => {
+                ev.throw(Value::Error, call.at);
+                Value::Never
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,83 @@
+//! Drizzle, from the tables that the project's code defines.
+
+mod columns;
+mod database;
+mod queries;
+mod relations;
+mod tables;
+mod validators;
+
+use self::columns::{Column, Dialect};
+use self::database::Database;
+use self::tables::Table;
+use crate::typescript::{Evaluator, Library, Loc, Space, Value};
+
+pub struct Drizzle;
+
+impl<'a> Library<'a> for Drizzle {
+    fn export(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        _: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        let part = specifier.strip_prefix("drizzle-")?;
+        let dialect = match part {
+            "zod" | "orm/zod" => {
+                return validators::export(ev, name).filter(|_| space == Space::Value);
+            }
+            "orm/pg-core" => Some(Dialect::Postgres),
+            "orm/mysql-core" => Some(Dialect::MySql),
+            "orm/sqlite-core" => Some(Dialect::Sqlite),
+            _ if part == "orm" || part.starts_with("orm/") => None,
+            _ => return None,
+        };
+        match (space, dialect) {
+            (Space::Value, Some(dialect)) => {
+                tables::export(ev, dialect, name).or_else(|| columns::builder(ev, dialect, name))
+            }
+            (Space::Value, None) => function(ev, name),
+            _ => exported_type(ev, name),
+        }
+    }
+}
+
+fn function<'a>(ev: &Evaluator<'a>, name: &'a str) -> Option<Value<'a>> {
+    Some(match name {
+        "drizzle" => ev.function(|ev, call| {
+            let options = call.args.last().copied().unwrap_or(Value::Undefined);
+            ev.native(Database { schema: ev.field(options, "schema").unwrap_or(Value::UNKNOWN) })
+        }),
+        "relations" => ev.function(relations::define),
+        "getTableColumns" | "getColumns" | "getViewSelectedFields" => ev.function(|ev, call| {
+            ev.downcast::<Table>(call.arg(0)).map_or(Value::UNKNOWN, |it| ev.cell(it.selection(ev)))
+        }),
+        "aliasedTable" => ev.function(tables::alias),
+        _ => return Column::function(ev, name),
+    })
+}
+
+fn exported_type<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    let is_insert = name == "InferInsertModel";
+    Some(match name {
+        "InferSelectModel" | "InferInsertModel" | "InferModel" => {
+            ev.generic_type(move |ev, [table, mode]| match ev.downcast::<Table>(table) {
+                Some(table) if is_insert || ev.text(mode) == Some("insert") => {
+                    table.insert_type(ev)
+                }
+                Some(table) => table.row,
+                None => Value::UNKNOWN,
+            })
+        }
+        // These take the driver's types first.
+        "PgDatabase" | "PgTransaction" => {
+            ev.generic_type(|ev, [_, schema]| ev.native(Database { schema }))
+        }
+        _ if name.ends_with("Database") || name.ends_with("Transaction") => {
+            ev.generic_type(|ev, [schema, _]| ev.native(Database { schema }))
+        }
+        _ => return None,
+    })
+}
