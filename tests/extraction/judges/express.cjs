@@ -48,7 +48,8 @@ function faultOf(schema, value) {
   return validate(value) ? null : ajv.errorsText(validate.errors)
 }
 
-const jsonOf = (holder) => holder?.content?.["application/json"]?.schema
+const resolved = (holder) => document.components?.responses?.[holder?.$ref?.split("/").pop()] ?? holder
+const jsonOf = (holder) => resolved(holder)?.content?.["application/json"]?.schema
 const casesOf = (schema) => (schema?.anyOf ? schema.anyOf.flatMap(casesOf) : [schema ?? {}])
 
 // For each plain value in a reply, whether the schema gives it a type.
