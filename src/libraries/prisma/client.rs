@@ -5,7 +5,7 @@ use better_any::tid;
 use super::rows::Rows;
 use super::schema::{Model, Schema};
 use crate::libraries::selection::{entries, option};
-use crate::typescript::{Access, Call, Evaluator, Loc, Native, Prop, Props, Value};
+use crate::typescript::{Access, Call, Evaluator, Loc, Native, Observation, Prop, Props, Value};
 
 #[derive(Clone, Copy)]
 pub struct Client<'a>(Rows<'a>);
@@ -64,7 +64,14 @@ impl<'a> Native<'a> for Client<'a> {
                 ev.promise(Value::Number)
             }
             "$queryRaw" | "$queryRawUnsafe" => {
-                ev.note_unread("query", call);
+                let text = if name == "$queryRaw" {
+                    ev.member(call.arg(0), "0", call.at)
+                } else {
+                    call.arg(0)
+                };
+                let mut statement = *call;
+                statement.args = ev.alloc_slice(&[text]);
+                ev.note_unread("query", &statement);
                 let rows = ev.cell(ev.array_of(Value::UNKNOWN));
                 ev.promise(
                     call.type_args.first().map_or(rows, |ty| ev.typed_as(rows, *ty, call.at)),
@@ -84,6 +91,21 @@ struct Delegate<'a> {
 tid!(Delegate<'a>);
 
 impl<'a> Delegate<'a> {
+    /// Prisma converts nothing, so an input that is stored as it came has its column's type.
+    fn observe_stored(&self, ev: &Evaluator<'a>, options: Value<'a>) {
+        let columns = self.client.0.schema.columns(ev, self.model);
+        for data in ["data", "create", "update"].into_iter().filter_map(|it| ev.field(options, it))
+        {
+            for column in columns {
+                if matches!(column.value, Value::String | Value::Number | Value::Boolean)
+                    && let Some(input) = ev.field(data, column.name).filter(|it| it.is_tracked())
+                {
+                    ev.observe(input, Observation::UsedAs(column.value));
+                }
+            }
+        }
+    }
+
     fn added(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         [self.key, "$allModels"].iter().find_map(|key| self.client.added(ev, &["model", key, name]))
     }
@@ -121,6 +143,7 @@ impl<'a> Native<'a> for Delegate<'a> {
         };
         let verb =
             ["create", "update", "upsert", "delete"].into_iter().find(|it| name.starts_with(it));
+        self.observe_stored(ev, options);
         ev.note_access(Access { verb, entity: Some(model.name) }, call);
         Some(ev.promise(result))
     }
