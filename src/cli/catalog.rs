@@ -8,9 +8,10 @@ use anyhow::{Context, Result, bail};
 use super::Outcome;
 use super::mcp::ServerArgs;
 use crate::catalog::{Cache, Feed, FileFeed, UrlFeed};
+use crate::document::Backend;
 use crate::mcp;
 use crate::mcp::catalog::{CatalogTools, Listing};
-use crate::mcp::store::{Store, URL_VARIABLE};
+use crate::mcp::store::{Store, url_variable};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -51,8 +52,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         (Some(file), None, None) => Box::new(FileFeed { file: PathBuf::from(file), records_path }),
         (None, Some(url), None) => Box::new(UrlFeed::new(&url, records_path, timeout)?),
         (None, None, Some(route)) => {
-            let store = Store::from_environment(timeout)?
-                .with_context(|| format!("--route needs {URL_VARIABLE}"))?;
+            let store = Store::from_environment(Backend::Medusa, timeout)?
+                .with_context(|| format!("--route needs {}", url_variable(Backend::Medusa)))?;
             Box::new(Listing::new(store, &route, records_path, args.key.clone())?)
         }
         _ => bail!(

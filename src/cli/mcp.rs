@@ -1,4 +1,4 @@
-//! `oas-extract mcp`: serves a store's API to agents.
+//! `oas-extract mcp`: serves a backend's API to agents.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::net::{Ipv4Addr, SocketAddr};
@@ -13,17 +13,20 @@ use super::build::{self, Built};
 use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, report};
 use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
-use crate::mcp::store::{Store, URL_VARIABLE};
+use crate::mcp::store::{Store, url_variable};
 use crate::openapi::dialect::Dialect;
 use crate::{mcp, openapi};
 
 /// How long a project is taken to be unchanged, so that a burst of calls walks it once.
 const PROJECT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// Where a new file can be a route without any other importing it.
+const ROUTE_FOLDERS: [&str; 3] = ["src", "app", "pages"];
 
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "The store is set by MEDUSA_BACKEND_URL, MEDUSA_SECRET_KEY, MEDUSA_PUBLISHABLE_KEY and \
-    MEDUSA_CUSTOMER_TOKEN. Without it, only the tools that find and describe are offered."
+    after_help = "A Medusa store is set by MEDUSA_BACKEND_URL, MEDUSA_SECRET_KEY, MEDUSA_PUBLISHABLE_KEY and \
+    MEDUSA_CUSTOMER_TOKEN; any other backend by API_BASE_URL, API_TOKEN and API_HEADER (`Name: value`). \
+    Without a URL, only the tools that find and describe are offered."
 )]
 pub struct Args {
     #[command(flatten)]
@@ -35,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "PATHS", num_args = 0..=1, default_missing_value = "/", value_delimiter = ',')]
     #[arg(value_parser = path_prefix)]
     allow_writes: Vec<String>,
-    /// How long the store may take over one call
+    /// How long the backend may take over one call
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=3600))]
     timeout: u64,
     #[command(flatten)]
@@ -79,15 +82,10 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 fn path_prefix(text: &str) -> Result<String, &'static str> {
-    text.starts_with('/').then(|| text.to_owned()).ok_or("expected a path such as /admin/products")
+    text.starts_with('/').then(|| text.to_owned()).ok_or("expected a path that starts with /")
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let store = Store::from_environment(Duration::from_secs(args.timeout))?;
-    ensure!(
-        store.is_some() || args.allow_writes.is_empty(),
-        "--allow-writes needs a store; set {URL_VARIABLE}"
-    );
     let source: Box<dyn DocumentSource> = match &args.spec {
         Some(file) => Box::new(Written(file.clone())),
         None => Box::new(Extracted {
@@ -98,12 +96,16 @@ pub fn run(args: &Args) -> Result<Outcome> {
             edits: 0,
         }),
     };
-    let tools = Commerce::new(
-        LiveReference::open(source)?,
-        store,
-        args.allow_writes.clone(),
-        args.server.max_reply_bytes,
+    let reference = LiveReference::open(source)?;
+    let backend = reference.backend();
+    let store = Store::from_environment(backend, Duration::from_secs(args.timeout))?;
+    ensure!(
+        store.is_some() || args.allow_writes.is_empty(),
+        "--allow-writes needs a URL to write to; set {}",
+        url_variable(backend)
     );
+    let tools =
+        Commerce::new(reference, store, args.allow_writes.clone(), args.server.max_reply_bytes);
     mcp::serve(tools, args.server.http()).map(|()| Outcome::Success)
 }
 
@@ -140,7 +142,8 @@ impl Extracted {
         let now = fingerprint(&self.read.0);
         self.edits += u64::from(std::mem::replace(&mut self.read.1, now) != now);
         let beside = WalkDir::new(&self.root).max_depth(1).into_iter();
-        let entries = beside.chain(WalkDir::new(self.root.join("src"))).flatten();
+        let below = ROUTE_FOLDERS.iter().flat_map(|it| WalkDir::new(self.root.join(it)));
+        let entries = beside.chain(below).flatten();
         let files = entries.filter(|it| !it.file_type().is_dir()).map(DirEntry::into_path);
         let named = self.project.settings().map(|it| it.named_files()).unwrap_or_default();
         fingerprint(files.chain(named)).wrapping_add(self.edits)

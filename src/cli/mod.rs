@@ -45,7 +45,7 @@ enum Command {
     Docs(docs::Args),
     /// Find the operations that match a query
     Search(search::Args),
-    /// Serve the store's API to agents over MCP
+    /// Serve the API to agents over MCP
     Mcp(mcp::Args),
     /// Serve any JSON records to agents over MCP
     Catalog(catalog::Args),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{Outcome, ProjectArgs, report};
+use crate::document::Document;
 use crate::openapi;
 use crate::search::{self, Index};
 
@@ -39,7 +40,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     } else {
         let width = found.iter().map(|record| record.path.chars().count()).max().unwrap_or(0);
         let lines = found.iter().map(|record| {
-            let origin = if record.origin == "core" {
+            let origin = if record.origin == "core" || !Document(&document).backend().is_medusa() {
                 String::new()
             } else {
                 format!(" [{}]", record.origin)

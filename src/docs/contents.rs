@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use crate::document::{is_served, tree};
+use crate::document::{Document, is_served, tree};
 use crate::openapi::naming;
 
 /// A list of `Group`, as `page/data.js` has it.
 pub fn groups(document: &Json) -> Json {
-    let has_origins = tree::operations(document).any(|(.., it)| it["x-origin"].is_string());
+    // Only in a Medusa store do routes differ in where they come from.
+    let has_origins = Document(document).backend().is_medusa()
+        && tree::operations(document).any(|(.., it)| it["x-origin"].is_string());
     let routes = tree::operations(document).map(|it| ("paths", it));
     let webhooks = tree::entries(&document["webhooks"]).flat_map(|(name, item)| {
         let methods = tree::METHODS.into_iter();
@@ -21,7 +23,7 @@ pub fn groups(document: &Json) -> Json {
     for (section, (path, method, operation)) in
         routes.chain(webhooks).filter(|it| it.1.2.is_object())
     {
-        let origin = operation["x-origin"].as_str().unwrap_or("core");
+        let origin = operation["x-origin"].as_str().filter(|_| has_origins).unwrap_or("core");
         let group = match origin {
             _ if section == "webhooks" => (3, "Webhooks"),
             "custom" => (0, "Custom routes"),

@@ -2,6 +2,7 @@
 //!
 //! Documents are plain JSON values, since a typed model drops the keys that it does not know.
 
+mod backend;
 mod fingerprint;
 mod operation;
 pub mod paths;
@@ -11,6 +12,7 @@ pub mod shape;
 pub mod signature;
 pub mod tree;
 
+pub use backend::Backend;
 pub use operation::{Location, NESTED_QUERY, Operation, evidence, is_error, is_served, messages};
 pub use schema::Field;
 

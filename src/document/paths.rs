@@ -40,6 +40,13 @@ pub fn fits(template: &str, path: &str) -> bool {
         && segments(template).zip(segments(path)).all(fits)
 }
 
+/// Whether a path that `fits` a template also has the case of its fixed parts.
+pub fn has_case_of(template: &str, path: &str) -> bool {
+    segments(template).zip(segments(path)).all(|(expected, actual)| {
+        leading_parameter(expected).map_or(expected == actual, |(_, end)| actual.ends_with(end))
+    })
+}
+
 /// Orders templates as a server tries them: at each segment, a fixed name before a parameter.
 pub fn precedence(template: &str) -> Vec<bool> {
     segments(template).map(|segment| parameter_name(segment).is_some()).collect()

@@ -7,6 +7,7 @@ mod fit;
 pub mod store;
 mod toolbox;
 mod transport;
+mod wording;
 
 pub use fit::{DEFAULT_REPLY_BYTES, MIN_REPLY_BYTES};
 pub use transport::{Http, TOKEN_VARIABLE, serve};

@@ -14,6 +14,7 @@ mod catalog_reference;
 mod catalog_route;
 mod describe;
 mod http;
+mod other_backends;
 mod own_routes;
 mod ranking;
 mod reach;

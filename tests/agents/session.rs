@@ -13,7 +13,7 @@ pub fn command() -> Command {
     let mut command = oas_extract();
     let names = std::env::vars().map(|(name, _)| name);
     for name in names.filter(|name| {
-        ["MEDUSA_", "CATALOG_", "OAS_EXTRACT_MCP"].iter().any(|it| name.starts_with(it))
+        ["MEDUSA_", "API_", "CATALOG_", "OAS_EXTRACT_MCP"].iter().any(|it| name.starts_with(it))
     }) {
         command.env_remove(name);
     }

@@ -51,6 +51,22 @@ fn the_page_of_a_written_document_holds_no_secret() {
 }
 
 #[test]
+fn the_page_of_another_backend_has_no_word_of_medusa() {
+    let app = Scratch::new();
+    let document = json!({
+        "openapi": "3.1.0",
+        "info": { "title": "Notes", "version": "1" },
+        "x-extraction": { "format": 2, "backend": "hono", "base": "none" },
+        "paths": { "/notes": { "get": { "x-origin": "custom", "responses": {} } } },
+    });
+    app.write("openapi/notes.json", document.to_string());
+    app.run(["docs", "--spec", "openapi/notes.json"]).exits(0);
+    let page = app.read(PAGE);
+    assert!(page.contains(r#""name":"Operations""#) && page.contains(r#""badges":[]"#));
+    assert!(!page.to_lowercase().contains("medusa") && !page.contains("Custom routes"));
+}
+
+#[test]
 fn the_page_needs_no_download_and_is_the_same_each_time() {
     let store = shop();
     let flags = ["docs", "--base", "none", "--cache-dir", "empty"];

@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use crate::document::tree::items;
 use crate::document::{Document, Operation, paths};
+use crate::mcp::wording::Wording;
 
 const MAX_LINES: usize = 50;
 const MAX_NAMED_AREAS: usize = 40;
@@ -14,7 +15,8 @@ pub fn list(document: Document, what: &str) -> Result<String> {
     let chosen = document.operations().filter(|it| is_among(*it, what.trim())).collect_vec();
     ensure!(
         !chosen.is_empty(),
-        "no route is listed by `{what}`; give \"custom\", a path such as /admin/orders, a tag or a plugin's name"
+        "no route is listed by `{what}`; give {}",
+        Wording::of(document.backend()).listable
     );
     let deepest = chosen.iter().map(|it| it.path.matches('/').count()).max().unwrap_or(1);
     let is_short = |lines: &Vec<String>| lines.len() <= MAX_LINES;
@@ -27,7 +29,7 @@ pub fn list(document: Document, what: &str) -> Result<String> {
     Ok(lines.into_iter().chain(advice).join("\n"))
 }
 
-/// A sentence that names what the store has beside Medusa's own routes.
+/// A sentence that names where the project's routes are. Those of Medusa's core are known.
 pub fn own_areas(document: Document) -> Option<String> {
     let own = document.operations().filter(|it| it.origin() != "core");
     let counts = own.map(|it| prefix(it.path, 2)).counts();

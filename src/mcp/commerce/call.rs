@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, Value, json};
 
 use super::reference::Reference;
-use super::{Commerce, check};
+use super::{Commerce, check, definitions};
 use crate::api::Method;
 use crate::document::tree::entries;
 use crate::document::{Location, Operation};
@@ -27,6 +27,7 @@ impl Commerce {
         let mut target = Target::parse(&path)?;
         let operation = reference.operation(method, target.path())?;
         self.permit(tool, operation, &target)?;
+        target.end_like(operation.path);
 
         let mut query: Map<String, Value> = arguments.optional("query")?.unwrap_or_default();
         adapt(operation, &mut query);
@@ -37,7 +38,7 @@ impl Commerce {
             refuse_masks(&path, &query, body.as_ref())?;
         }
         check::request(operation, &query, &target.query, body.as_ref())?;
-        target.query.extend(encode_query(&query)?);
+        target.query.extend(encode_query(operation, &query)?);
         let body = body.or_else(|| operation.body().map(|_| json!({})));
 
         let Answer { status, body } =
@@ -67,9 +68,7 @@ impl Commerce {
 
     /// Each operation has one tool, and a write also needs its path to be allowed.
     fn permit(&self, tool: &str, operation: Operation, target: &Target) -> Result<()> {
-        let action = if operation.writes() { "write" } else { "read" };
-        let right_tool =
-            format!("{action}_{}_api", if target.is_admin() { "admin" } else { "store" });
+        let right_tool = definitions::tool_for(operation, target);
         let name = operation.name();
         ensure!(
             !operation.writes() || tool.starts_with("write_"),
@@ -107,7 +106,9 @@ fn adapt(operation: Operation, query: &mut Map<String, Value>) {
                 *value = json!([value.take()])
             }
             (["string"], Value::Array(names))
-                if parameter.name == "fields" && names.iter().all(Value::is_string) =>
+                if parameter.name == "fields"
+                    && operation.document.backend().is_medusa()
+                    && names.iter().all(Value::is_string) =>
             {
                 *value = itertools::join(names.iter().filter_map(Value::as_str), ",").into();
             }
@@ -142,7 +143,7 @@ fn advice(operation: Operation, target: &Target, before: &[usize], after: &[usiz
             kept.saturating_add(offset.unwrap_or(0))
         ));
     }
-    if takes("fields") {
+    if takes("fields") && operation.document.backend().is_medusa() {
         ways.push("name the fields that you need in `fields`, such as \"id,created_at\"".into());
     }
     if ways.is_empty() {

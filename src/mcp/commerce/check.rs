@@ -11,7 +11,8 @@ use serde_json::{Map, Value, json};
 use crate::api::Evidence;
 use crate::document::signature::{self, Detail};
 use crate::document::tree::{self, items};
-use crate::document::{Document, Location, Operation, references};
+use crate::document::{Document, Field, Location, Operation, references};
+use crate::mcp::wording::Wording;
 use crate::openapi::marks_coercions;
 use crate::openapi::schema::COERCED;
 
@@ -45,7 +46,8 @@ pub fn request(
         .unique()
         .take(MAX_PROBLEMS)
         .map(|text| &text[..text.floor_char_boundary(MAX_PROBLEM_BYTES)]);
-    bail!("not sent, as the store would refuse it:\n- {}", shown.format("\n- "))
+    let server = Wording::of(operation.document.backend()).server;
+    bail!("not sent, as the {server} would refuse it:\n- {}", shown.format("\n- "))
 }
 
 fn query_problems(
@@ -55,9 +57,11 @@ fn query_problems(
 ) -> Vec<String> {
     let parameters = operation.parameters(Location::Query);
     let keys = query.keys().chain(inline.iter().map(|(key, _)| key));
-    let mut given = keys.clone().map(|key| root_name(key)).collect_vec();
+    let mut given = keys.map(|key| root_name(key, &parameters)).collect_vec();
+    let named = given.clone();
+    let takes_locale = operation.document.backend().is_medusa() && operation.audience() == "store";
     // Medusa takes it out of the query before a validator runs, whether or not it is listed.
-    given.retain(|name| *name != "locale" || operation.audience() != "store");
+    given.retain(|name| *name != "locale" || !takes_locale);
     let mut problems = Vec::new();
     if operation.node["x-strict-query"] == true {
         let unknown =
@@ -72,7 +76,7 @@ fn query_problems(
     let is_enforced = operation.evidence_of(Location::Query) == Some(Evidence::Enforced);
     for parameter in parameters.iter().filter(|_| is_enforced) {
         let (name, expected) = (parameter.name, || expected(operation.document, parameter.schema));
-        if parameter.required && keys.clone().all(|key| root_name(key) != name) {
+        if parameter.required && !named.contains(&name) {
             problems.push(format!("query.{name} is required: {}", expected()));
         }
         let Some((value, readings)) =
@@ -90,8 +94,11 @@ fn query_problems(
     problems
 }
 
-/// `a[b]` and `a.b` both set the parameter `a`.
-fn root_name(key: &str) -> &str {
+/// `a[b]` and `a.b` both set the parameter `a`, unless one has that very name.
+fn root_name<'a>(key: &'a str, parameters: &[Field]) -> &'a str {
+    if parameters.iter().any(|it| it.name == key) {
+        return key;
+    }
     key.split(['[', '.']).next().unwrap_or_default()
 }
 

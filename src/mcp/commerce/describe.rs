@@ -159,13 +159,14 @@ fn draft<'a>(operation: Operation<'a>, writer: &mut Writer<'a>) -> Draft {
         node.get("x-feature-flag")
             .map(|flag| format!("// Served only with a feature flag on: {flag}")),
     );
-    lines.push(format!("origin: {}", operation.origin()));
+    let is_medusa = document.backend().is_medusa();
+    lines.extend(is_medusa.then(|| format!("origin: {}", operation.origin())));
     lines.push(format!("access: {}", facts::access(operation)));
     lines.extend(facts::activity(operation));
 
     for location in Location::ALL {
         let mut fields = operation.parameters(location);
-        fields.retain(|field| field.name != PUBLISHABLE_KEY_HEADER);
+        fields.retain(|field| !is_medusa || field.name != PUBLISHABLE_KEY_HEADER);
         if !fields.is_empty() {
             let evidence =
                 operation.evidence_of(Location::Query).filter(|_| location == Location::Query);

@@ -49,7 +49,7 @@ pub fn errors(operation: Operation) -> Vec<String> {
         let reasons = general.into_iter().chain(own).join("; ");
         let name = || response["description"].as_str().unwrap_or_default().trim().to_owned();
         let reasons = if reasons.is_empty() { name() } else { reasons };
-        shorten(&format!("error {status}: {}", reasons.replace('\n', " ")), MAX_LINE_BYTES).into()
+        shorten(&format!("error {status}: {}", reasons.replace('\n', " ")), MAX_LINE_BYTES)
     };
     errors.map(reasons).collect()
 }
@@ -82,6 +82,25 @@ fn own_credentials(operation: Operation) -> Option<String> {
 }
 
 pub fn access(operation: Operation) -> String {
+    if operation.document.backend().is_medusa() {
+        return store_access(operation);
+    }
+    if !needs_login(operation) {
+        return "no login".into();
+    }
+    let credential = |scheme: &Value| {
+        let text = |key: &str| scheme[key].as_str().unwrap_or_default();
+        match text("type") {
+            "apiKey" => format!("{} {}", text("in"), text("name")),
+            "http" => format!("{} authorization", text("scheme")),
+            other => other.to_owned(),
+        }
+    };
+    let ways = operation.ways_in().map(|way| way.into_iter().map(credential).join(" and "));
+    format!("login by {}", ways.unique().join(" or "))
+}
+
+fn store_access(operation: Operation) -> String {
     let needs_key =
         operation.ways_in().flatten().any(|scheme| scheme["name"] == PUBLISHABLE_KEY_HEADER);
     let actors = items(&operation.node["x-actors"]).iter().filter_map(Value::as_str).join(" or ");

@@ -3,15 +3,18 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::document::signature;
-use crate::search::{Index, Record};
+use super::reference::Reference;
+use crate::document::{Backend, signature};
+use crate::search::Record;
 
 const RESULTS: usize = 10;
 const MAX_BLURB_BYTES: usize = 200;
 
-pub fn find(index: &Index, query: &str) -> Result<Value> {
+pub fn find(reference: &Reference, query: &str) -> Result<Value> {
+    let (index, backend) = (&reference.index, reference.document().backend());
     let found = index.search(query, RESULTS)?;
-    let mut reply = json!({ "operations": found.iter().copied().map(brief).collect::<Value>() });
+    let mut reply =
+        json!({ "operations": found.iter().map(|it| brief(it, backend)).collect::<Value>() });
     if index.is_foreign(query) {
         reply["hint"] = "The API does not know most of these words. Ask in English, with a \
             resource and an action, such as \"list orders\"."
@@ -23,14 +26,16 @@ pub fn find(index: &Index, query: &str) -> Result<Value> {
     Ok(reply)
 }
 
-fn brief(record: &Record) -> Value {
+fn brief(record: &Record, backend: Backend) -> Value {
     let mut brief = json!({
         "method": record.method,
         "path": record.path,
         "summary": record.summary,
-        "origin": record.origin,
-        "login": record.login,
     });
+    if backend.is_medusa() {
+        brief["origin"] = json!(record.origin);
+    }
+    brief["login"] = json!(record.login);
     if !record.description.is_empty() {
         brief["description"] =
             signature::first_sentence(&record.description, MAX_BLURB_BYTES).into();

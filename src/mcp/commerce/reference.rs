@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use serde_json::Value;
 
 use crate::api::Method;
-use crate::document::{Document, Operation, paths};
+use crate::document::{Backend, Document, Operation, paths};
+use crate::mcp::wording::Wording;
 use crate::openapi::hidden;
 use crate::search::{self, Index};
 
@@ -28,7 +29,11 @@ pub struct Reference {
     pub index: Index,
 }
 
-pub struct LiveReference(Mutex<State>);
+pub struct LiveReference {
+    /// That of the first document. The tools and the credentials were chosen for it.
+    backend: Backend,
+    state: Mutex<State>,
+}
 
 struct State {
     source: Box<dyn DocumentSource>,
@@ -40,14 +45,26 @@ impl LiveReference {
     pub fn open(mut source: Box<dyn DocumentSource>) -> Result<LiveReference> {
         let revision = source.revision();
         let reference = Reference::load(&mut *source)?;
-        Ok(LiveReference(Mutex::new(State { source, revision, reference })))
+        let backend = reference.document().backend();
+        Ok(LiveReference { backend, state: Mutex::new(State { source, revision, reference }) })
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.backend
     }
 
     pub(super) fn current(&self) -> Arc<Reference> {
-        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         let revision = state.source.revision();
         if std::mem::replace(&mut state.revision, revision) != revision {
-            match Reference::load(&mut *state.source) {
+            let loaded = Reference::load(&mut *state.source).and_then(|it| {
+                ensure!(
+                    it.document().backend() == self.backend,
+                    "it is of another backend now, which needs a restart"
+                );
+                Ok(it)
+            });
+            match loaded {
                 Ok(reference) => state.reference = reference,
                 Err(error) => state.source.report(&error),
             }
@@ -68,8 +85,10 @@ impl Reference {
 
     /// The operation that answers a path, or an error with the nearest ones.
     pub fn operation(&self, method: Method, path: &str) -> Result<Operation<'_>> {
+        let backend = self.document().backend();
         let fitting = self.document().operations().filter(|operation| {
             paths::fits(operation.path, path)
+                && (backend.is_on_express() || paths::has_case_of(operation.path, path))
                 && !hidden::is_reserved(operation.node, operation.path, path)
         });
         let (right, other): (Vec<_>, Vec<_>) =
@@ -83,8 +102,9 @@ impl Reference {
             bail!("{path} takes no {}; it has: {}", method.name(), list(other));
         }
         let compared = &path[..path.floor_char_boundary(MAX_COMPARED_BYTES)];
+        let Wording { server, find_tool, .. } = Wording::of(backend);
         bail!(
-            "the store has no operation {} {compared}; the nearest are: {}. Or search with find_commerce_api",
+            "the {server} has no operation {} {compared}; the nearest are: {}. Or search with {find_tool}",
             method.name(),
             list(self.document().nearest(Some(method), compared))
         )

@@ -4,29 +4,32 @@ use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
-use ureq::http::{self, HeaderValue, Response};
+use ureq::http::{self, Response};
 use url::{Host, Url};
 
 use super::Target;
+use super::credentials::{Credentials, variable};
 use super::mask::Mask;
 use crate::api::Method;
+use crate::document::Backend;
+use crate::document::signature::shorten;
+use crate::mcp::wording::Wording;
 use crate::network;
-use crate::openapi::security::PUBLISHABLE_KEY_HEADER;
 
-pub const URL_VARIABLE: &str = "MEDUSA_BACKEND_URL";
-const SECRET_KEY_VARIABLE: &str = "MEDUSA_SECRET_KEY";
-const PUBLISHABLE_KEY_VARIABLE: &str = "MEDUSA_PUBLISHABLE_KEY";
-const CUSTOMER_TOKEN_VARIABLE: &str = "MEDUSA_CUSTOMER_TOKEN";
 const MAX_REPLY_MEGABYTES: u64 = 16;
+/// Express's error page has its message within this much.
+const MAX_ERROR_PAGE_BYTES: usize = 600;
+
+pub fn url_variable(backend: Backend) -> &'static str {
+    if backend.is_medusa() { "MEDUSA_BACKEND_URL" } else { "API_BASE_URL" }
+}
 
 pub struct Store {
     /// Without a trailing slash.
     url: String,
-    secret_key: Option<String>,
-    publishable_key: Option<String>,
-    customer_token: Option<String>,
+    backend: Backend,
+    credentials: Credentials,
     timeout: Duration,
     agent: ureq::Agent,
     mask: Mask,
@@ -64,18 +67,20 @@ pub enum Body {
 
 impl Store {
     /// None where no store is configured.
-    pub fn from_environment(timeout: Duration) -> Result<Option<Store>> {
-        let Some(url) = variable(URL_VARIABLE)? else { return Ok(None) };
+    pub fn from_environment(backend: Backend, timeout: Duration) -> Result<Option<Store>> {
+        let name = url_variable(backend);
+        let Some(url) = variable(name)? else { return Ok(None) };
+        let credentials = Credentials::from_environment(backend)?;
         let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let url = url.with_context(|| {
-            format!("{URL_VARIABLE} must be a URL such as http://localhost:9000")
-        })?;
+        let url =
+            url.with_context(|| format!("{name} must be a URL such as http://localhost:9000"))?;
         ensure!(
             url.username().is_empty()
                 && url.password().is_none()
                 && url.query().is_none()
                 && url.fragment().is_none(),
-            "{URL_VARIABLE} may hold no user, password, query or fragment; keys go in {SECRET_KEY_VARIABLE} and {PUBLISHABLE_KEY_VARIABLE}"
+            "{name} may hold no user, password, query or fragment; {}",
+            credentials.advice()
         );
         let is_local = match url.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
@@ -92,21 +97,12 @@ impl Store {
             .user_agent(network::USER_AGENT);
         let config =
             if url.scheme() == "https" { config.tls_config(network::tls(None)?) } else { config };
-        let secret_key = variable(SECRET_KEY_VARIABLE)?;
-        let publishable_key = variable(PUBLISHABLE_KEY_VARIABLE)?;
-        let customer_token = variable(CUSTOMER_TOKEN_VARIABLE)?;
-        let encoded = secret_key.as_deref().map(basic);
-        let credentials = [&encoded, &secret_key, &publishable_key, &customer_token]
-            .into_iter()
-            .flatten()
-            .cloned();
         Ok(Some(Store {
             url: url.as_str().trim_end_matches('/').to_owned(),
-            mask: Mask { credentials: credentials.collect() },
+            mask: Mask { credentials: credentials.secrets() },
             agent: config.build().into(),
-            secret_key,
-            publishable_key,
-            customer_token,
+            backend,
+            credentials,
             timeout,
         }))
     }
@@ -114,8 +110,8 @@ impl Store {
     pub fn send(&self, request: &Request) -> Result<Answer> {
         self.exchange(request).map_err(|error| {
             let warning = match request.is_write {
-                false => "",
-                true => ". The write was not retried and may have taken effect: read the store before repeating it",
+                false => String::new(),
+                true => format!(". The write was not retried and may have taken effect: read the {} before repeating it", self.noun()),
             };
             anyhow!("{}{warning}", self.mask.text(&format!("{error:#}")))
         })
@@ -123,15 +119,12 @@ impl Store {
 
     /// What to set, where a refusal may be due to a missing credential.
     pub fn missing_credential(&self, target: &Target, status: u16) -> Option<String> {
-        let variable = match status {
-            401 if target.is_admin() => self.secret_key.is_none().then_some(SECRET_KEY_VARIABLE),
-            401 => self.customer_token.is_none().then_some(CUSTOMER_TOKEN_VARIABLE),
-            400 if target.is_under("/store") => {
-                self.publishable_key.is_none().then_some(PUBLISHABLE_KEY_VARIABLE)
-            }
-            _ => None,
-        };
+        let variable = self.credentials.missing(target, status);
         variable.map(|variable| format!("This server was started without {variable}."))
+    }
+
+    fn noun(&self) -> &'static str {
+        Wording::of(self.backend).server
     }
 
     fn exchange(&self, &Request { method, target, body, .. }: &Request) -> Result<Answer> {
@@ -140,23 +133,8 @@ impl Store {
             url.query_pairs_mut().extend_pairs(&target.query);
         }
         let mut request = http::Request::builder().method(method.name()).uri(url.as_str());
-        let credentials = match target.is_admin() {
-            true => vec![(
-                "authorization",
-                self.secret_key.as_ref().map(|key| format!("Basic {}", basic(key))),
-            )],
-            false => vec![
-                (PUBLISHABLE_KEY_HEADER, self.publishable_key.clone()),
-                (
-                    "authorization",
-                    self.customer_token.as_ref().map(|token| format!("Bearer {token}")),
-                ),
-            ],
-        };
-        for (name, value) in credentials {
-            if let Some(value) = value {
-                request = request.header(name, value);
-            }
+        for (name, value) in self.credentials.headers(target) {
+            request = request.header(name, value);
         }
         let request = request.header("accept", "application/json, */*;q=0.5");
         let response = match body {
@@ -195,7 +173,8 @@ impl Store {
         read.map_err(|error| self.explain(error.into()))?;
         ensure!(
             bytes.len() as u64 <= MAX_REPLY_MEGABYTES << 20,
-            "the store's reply is larger than {MAX_REPLY_MEGABYTES} MB; ask for fewer records or fields"
+            "the {}'s reply is larger than {MAX_REPLY_MEGABYTES} MB; ask for fewer records or fields",
+            self.noun()
         );
         let body = match std::str::from_utf8(&bytes).map(|text| text.trim_start_matches('\u{feff}'))
         {
@@ -207,18 +186,26 @@ impl Store {
     }
 
     fn parse(&self, status: u16, media_type: String, text: &str) -> Result<Body> {
+        // Express labels every plain string as HTML.
+        let is_page = media_type == "text/html" && text.trim_start().starts_with('<');
+        let (server, variable) = (self.noun(), url_variable(self.backend));
         match serde_json::from_str(text) {
             Ok(mut json) => {
                 self.mask.json(&mut json);
                 Ok(Body::Json(json))
             }
             Err(error) if media_type.ends_with("json") => {
-                bail!("the store answered {status} with broken JSON: {error}")
+                bail!("the {server} answered {status} with broken JSON: {error}")
             }
-            // Express labels every plain string as HTML.
-            Err(_) if media_type == "text/html" && text.trim_start().starts_with('<') => bail!(
-                "the store answered {status} with an HTML page instead of data; check that {URL_VARIABLE} is the \
-                 Medusa backend, that it is up, and that it serves this route"
+            // Medusa's errors are JSON, but those that Express and Next.js make themselves are pages.
+            Err(_) if is_page && status >= 400 && !self.backend.is_medusa() => {
+                let text = shorten(&self.mask.text(text), MAX_ERROR_PAGE_BYTES);
+                Ok(Body::Text { media_type, text })
+            }
+            Err(_) if is_page => bail!(
+                "the {server} answered {status} with an HTML page instead of data; check that {variable} is the \
+                 {}, that it is up, and that it serves this route",
+                if self.backend.is_medusa() { "Medusa backend" } else { "backend" }
             ),
             Err(_) => Ok(Body::Text { media_type, text: self.mask.text(text) }),
         }
@@ -227,23 +214,9 @@ impl Store {
     fn explain(&self, error: ureq::Error) -> anyhow::Error {
         match error {
             ureq::Error::Timeout(_) => {
-                anyhow!("the store did not finish its answer within {:?}", self.timeout)
+                anyhow!("the {} did not finish its answer within {:?}", self.noun(), self.timeout)
             }
-            error => anyhow!("cannot reach the store at {}: {error}", self.url),
+            error => anyhow!("cannot reach the {} at {}: {error}", self.noun(), self.url),
         }
     }
-}
-
-fn basic(key: &str) -> String {
-    BASE64_STANDARD.encode(format!("{key}:"))
-}
-
-/// An empty variable is an unset one, as clients' settings leave them.
-fn variable(name: &str) -> Result<Option<String>> {
-    let value = std::env::var_os(name).unwrap_or_default().to_string_lossy().trim().to_owned();
-    ensure!(
-        HeaderValue::from_str(&value).is_ok(),
-        "{name} holds a character that HTTP does not allow"
-    );
-    Ok(Some(value).filter(|value| !value.is_empty()))
 }

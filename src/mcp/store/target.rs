@@ -21,9 +21,8 @@ impl Target {
     pub fn parse(text: &str) -> Result<Target> {
         ensure!(text.len() <= MAX_BYTES, "the path is longer than {MAX_BYTES} bytes");
         let (path, query) = text.split_once('?').unwrap_or((text, ""));
-        let rest = path
-            .strip_prefix('/')
-            .context("the path must start with `/` and name no host: /admin/products")?;
+        let rest =
+            path.strip_prefix('/').context("the path must start with `/` and name no host")?;
         let mut path = String::new();
         for (count, segment) in rest.strip_suffix('/').unwrap_or(rest).split('/').enumerate() {
             ensure!(count < MAX_SEGMENTS, "the path has more than {MAX_SEGMENTS} segments");
@@ -49,6 +48,13 @@ impl Target {
 
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// To Hono, `/notes/` is another route than `/notes`.
+    pub fn end_like(&mut self, template: &str) {
+        if template.ends_with('/') && !self.path.ends_with('/') {
+            self.path.push('/');
+        }
     }
 
     pub fn is_admin(&self) -> bool {
