@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs"
 import { fileURLToPath } from "node:url"
 import { Ajv2020, type ErrorObject } from "ajv/dist/2020.js"
 import formats from "ajv-formats"
-import type { Reply } from "./store.ts"
+import type { Reply } from "./requests.ts"
 
 // oxlint-disable-next-line no-explicit-any -- documents and replies are free-form JSON
 export type Json = any
@@ -78,4 +78,4 @@ export function load(name: string) {
   return { file, operations, operation, route, follow, violations, departures }
 }
 
-export const { file: documentFile, operations, operation, route, follow, violations, departures } = load("generated/openapi.json")
+export const { file: documentFile, operations, operation, route, follow, violations, departures } = load(process.env.LIVE_DOCUMENT ?? "generated/openapi.json")

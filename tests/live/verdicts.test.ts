@@ -1,47 +1,12 @@
 // Requests that our schemas accept and reject, against what the store's validators make of them.
 import assert from "node:assert/strict"
 import { test, type TestContext } from "node:test"
-import { follow, isCustom, type Json, type Operation, operations, violations } from "./document.ts"
-import { bodies, edges, plain, sample } from "./samples.ts"
+import { isCustom, type Json, type Operation, operations } from "./document.ts"
 import { admin, type Caller, guest, newCustomer, type Reply, variable } from "./store.ts"
+import { bodyTrials, queryTrials } from "./trials.ts"
 
 const customer = await newCustomer()
 const headers = { "x-mailer-secret": variable("MAILER_SECRET") }
-
-interface Trial {
-  query: string
-  body?: Json
-  weAccept: boolean
-}
-
-const queryParameters = ({ node }: Operation): Json[] => (node.parameters ?? []).map(follow).filter((it: Json) => it.in === "query")
-
-function bodyTrials({ node }: Operation): Trial[] {
-  const schema = follow(node.requestBody)?.content["application/json"]?.schema
-  if (!schema || node.requestBody["x-evidence"] !== "enforced") return []
-  return bodies(schema).map((body) => ({ query: "", body, weAccept: !violations(schema, body).length }))
-}
-
-function queryTrials(operation: Operation): Trial[] {
-  const parameters = queryParameters(operation).filter((it) => it["x-evidence"] === "enforced")
-  if (operation.method !== "GET" || !parameters.length) return []
-  const base = Object.fromEntries(parameters.filter((it) => it.required).map((it) => [it.name, sample(it.schema)]))
-  const trial = (values: Json, weAccept: boolean): Trial => ({ query: `?${new URLSearchParams(values)}`, weAccept })
-  // A parameter that `x-nested-query` spells out takes more than its own schema says.
-  const isWhole = (it: Json) => !operation.node["x-nested-query"]?.properties[it.name.split("[")[0]]
-  // Paging is an integer for clients, though the server takes a fraction.
-  const isPartOfAPage = (it: Json, value: Json) => ["limit", "offset"].includes(it.name) && value % 1 > 0
-  const isScalar = (it: Json) => !["object", "array"].includes(plain(it.schema).type) && !["fields", "order"].includes(it.name) && isWhole(it)
-  return [
-    trial(base, true),
-    trial({ ...base, not_a_parameter: "1" }, !operation.node["x-strict-query"]),
-    ...Object.keys(base).map((name) => trial(Object.entries(base).filter(([other]) => other !== name), false)),
-    ...parameters.filter((it) => !isWhole(it)).map((it) => trial({ ...base, [it.name]: sample(plain(it.schema).items ?? it.schema) }, true)),
-    ...parameters.filter(isScalar).flatMap((it) =>
-      [sample(it.schema), ...edges(it.schema)].filter((value) => !isPartOfAPage(it, value)).map((value) => trial({ ...base, [it.name]: value }, !violations(it.schema, value).length))
-    ),
-  ]
-}
 
 /** Ids are made up, so a request that passes validation mostly ends in a 404. */
 function isRefusedByValidator(operation: Operation, { status, body }: Reply): boolean {
