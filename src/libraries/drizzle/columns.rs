@@ -3,6 +3,7 @@
 use better_any::tid;
 
 use crate::libraries::selection::anything;
+use crate::libraries::sql::{self, SqlType};
 use crate::typescript::{Call, Evaluator, Native, Prop, Value};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -105,11 +106,29 @@ impl<'a> Column<'a> {
                 ev.native(column.map_or(Column::open(), |it| Column::of(it.value)))
             }),
             // Its type argument converts nothing: `sql<number>` of a count is a string.
-            "sql" => ev.function_with(open, move |ev, _| Some(ev.function(open))),
+            "sql" => ev.function_with(
+                |ev, call| ev.native(Column::written(ev, call).unwrap_or(Column::open())),
+                move |ev, _| Some(ev.function(open)),
+            ),
             "and" | "or" => ev.function(move |ev, call| ev.or_undefined(open(ev, call))),
             _ if OPERATORS.contains(&name) => ev.function(open),
             _ => return None,
         })
+    }
+
+    /// A template of `sql`, where its text shows a type that every driver gives alike.
+    fn written(ev: &Evaluator<'a>, call: &Call<'a>) -> Option<Self> {
+        let texts = ev.exact_values(call.arg(0))?.into_iter().map(|it| ev.text(it));
+        let text = texts.collect::<Option<Vec<_>>>()?.join(" $1 ").to_lowercase();
+        // Most templates are conditions, which are not worth a parse.
+        let sql::Column { ty, is_nullable } =
+            (text.contains("::") || text.contains("cast")).then(|| sql::column_of(&text))??;
+        let value = match ty? {
+            SqlType::Integer | SqlType::Float => Value::Number,
+            SqlType::Text => Value::String,
+            _ => return None,
+        };
+        Some(Column { is_nullable, ..Column::of(value) })
     }
 
     /// `$type` converts nothing, so it counts only where it narrows what is stored.

@@ -7,6 +7,24 @@ use super::relations::Finder;
 use super::tables::{Table, named_query};
 use crate::typescript::{Access, Call, Evaluator, Loc, Native, Value};
 
+/// The function `drizzle`.
+pub struct Connect<'a> {
+    /// Its type argument.
+    pub schema: Value<'a>,
+}
+tid!(Connect<'a>);
+
+impl<'a> Native<'a> for Connect<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let given = call.args.last().and_then(|options| ev.field(*options, "schema"));
+        ev.native(Database { schema: given.unwrap_or(self.schema) })
+    }
+
+    fn instantiate(&'a self, ev: &Evaluator<'a>, args: &[Value<'a>], _: Loc<'a>) -> Value<'a> {
+        ev.native(Connect { schema: args.first().copied().unwrap_or(self.schema) })
+    }
+}
+
 pub struct Database<'a> {
     /// The module or object with the tables and relations that `db.query` knows.
     pub schema: Value<'a>,

@@ -8,7 +8,7 @@ mod tables;
 mod validators;
 
 use self::columns::{Column, Dialect};
-use self::database::Database;
+use self::database::{Connect, Database};
 use self::tables::Table;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
@@ -46,10 +46,7 @@ impl<'a> Library<'a> for Drizzle {
 
 fn function<'a>(ev: &Evaluator<'a>, name: &'a str) -> Option<Value<'a>> {
     Some(match name {
-        "drizzle" => ev.function(|ev, call| {
-            let options = call.args.last().copied().unwrap_or(Value::Undefined);
-            ev.native(Database { schema: ev.field(options, "schema").unwrap_or(Value::UNKNOWN) })
-        }),
+        "drizzle" => ev.native(Connect { schema: Value::UNKNOWN }),
         "relations" => ev.function(relations::define),
         "getTableColumns" | "getColumns" | "getViewSelectedFields" => ev.function(|ev, call| {
             ev.downcast::<Table>(call.arg(0)).map_or(Value::UNKNOWN, |it| ev.cell(it.selection(ev)))

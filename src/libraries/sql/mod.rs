@@ -18,6 +18,12 @@ pub trait Tables<'a> {
     fn variable(&self) -> &'static str;
 }
 
+/// What an expression gives by itself, as by a cast.
+pub fn column_of(expression: &str) -> Option<Column> {
+    let text = format!("SELECT {expression} AS value");
+    Some(parse::rows_of(&text, true, false, &|_| None)?.columns.first()?.1)
+}
+
 /// The packages that run SQL, for a project with these tables.
 pub struct Sql<'a>(pub &'a dyn Tables<'a>);
 

@@ -112,7 +112,7 @@ impl<'a> Lowering<'a> {
             T::TsImportType(import) => Type::Ref(self.import_type(import)),
             T::TsTypeQuery(query) => Type::OfValue(match &query.expr_name {
                 ast::TsTypeQueryExpr::TsEntityName(name) => {
-                    self.reference(None, Some(name), &None, query.span)
+                    self.reference(None, Some(name), &query.type_args, query.span)
                 }
                 ast::TsTypeQueryExpr::Import(import) => self.import_type(import),
             }),

@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
                 self.collection(&[Item::many(self.list_of(args.iter().copied()))], true)
             }
             // A part of a library's client still behaves as the client.
-            ("Pick", _) if self.force(first).is_opaque() => first,
+            ("Pick", _) if self.cases(first).iter().any(|it| self.force(*it).is_opaque()) => first,
             ("Omit", [object, keys]) => self.omit(*object, *keys),
             ("ReturnType" | "InstanceType", _) => self.return_type(first, at),
             ("Parameters", _) => match self.force(first) {

@@ -17,7 +17,15 @@ impl<'a> Evaluator<'a> {
         for name in path {
             ty = self.type_of_member(ty, name, at);
         }
-        ty
+        match ty {
+            // `typeof connect<Schema>`, of a library's function.
+            Value::Native(native) if !reference.args.is_empty() => {
+                let args: Vec<_> =
+                    reference.args.iter().map(|it| self.lazy_type(it, scope)).collect();
+                native.instantiate(self, &args, at)
+            }
+            _ => ty,
+        }
     }
 
     fn type_of_member(&self, holder: Value<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
