@@ -34,6 +34,8 @@ codes! {
     Unresolved = "unresolved",
     /// A middleware entry could not be evaluated, so a validator or login may be missing.
     UnknownMiddleware = "unknown-middleware",
+    /// A route's path, or a whole server, could not be evaluated, so routes are missing.
+    UnknownRoute = "unknown-route",
     /// A validator's matcher covers no route.
     UnmatchedValidator = "unmatched-validator",
     /// Middlewares lie in a file that Medusa never loads.

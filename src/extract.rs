@@ -8,19 +8,24 @@ use bumpalo_herd::Herd;
 use itertools::Itertools;
 
 use crate::api::{Api, Method};
+use crate::backends::express::Express;
+use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Medusa};
+use crate::backends::next::Next;
 use crate::diagnostic::{Code, Diagnostic, Input, Lack};
+use crate::http::web::Web;
 use crate::http::{Backend, Findings, Inputs, Reader, Route, pattern};
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
+use crate::libraries::harmless::Harmless;
 use crate::libraries::http_errors::HttpErrors;
 use crate::libraries::multer::Multer;
 use crate::libraries::prisma::Prisma;
 use crate::libraries::rate_limit::RateLimit;
 use crate::libraries::signatures::Signatures;
-use crate::libraries::sql::Sql;
+use crate::libraries::sql::{NoTables, Sql};
 use crate::libraries::zod::Zod;
-use crate::project::{Manifest, Packages, Project};
+use crate::project::{Framework, Manifest, Packages, Project};
 use crate::typescript::{Evaluator, FailedImport, Library, Sources};
 
 #[derive(Clone, Debug, Default)]
@@ -47,14 +52,20 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let installed = Installed::new(project, packages);
     let (herd, arena) = (Herd::new(), Bump::new());
     let sources = Sources::new(&herd, &installed);
-    let (zod, backend) = (
-        Zod::new(&installed),
-        Medusa::new(project, &installed, options.core, options.default_fields),
-    );
-    let sql = Sql(backend.tables());
+    let zod = Zod::new(&installed);
+    let medusa = Medusa::new(project, &installed, options.core, options.default_fields);
+    let (express, hono, next) = (Express::new(project), Hono::new(project), Next(project));
+    let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
+        Framework::Medusa => (&medusa, vec![&medusa]),
+        Framework::Express => (&express, vec![&express, &Harmless]),
+        Framework::Hono => (&hono, vec![&hono, &Harmless, &Web]),
+        Framework::Next => (&next, vec![&next, &Web]),
+    };
+    let is_medusa = project.framework.is_medusa();
+    let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
     let prisma = Prisma::default();
     let root = project.root.to_string_lossy();
-    let libraries: Vec<&dyn Library> = vec![
+    let mut libraries: Vec<&dyn Library> = vec![
         &zod,
         &sql,
         &prisma,
@@ -64,13 +75,13 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         &HttpErrors,
         &RateLimit,
         &Signatures,
-        &backend,
     ];
-    let ev =
-        Evaluator::new(&arena, &sources, libraries, &root).with_framework_types(backend.types());
+    libraries.extend(own);
+    let ev = Evaluator::new(&arena, &sources, libraries, &root)
+        .with_framework_types(is_medusa.then(|| medusa.types()));
     let findings = Findings::new(medusa::is_medusas);
 
-    let mut reader = Reader::new(&ev, &backend, &findings);
+    let mut reader = Reader::new(&ev, backend, &findings);
     let Inputs { plugins, mut lacks } = backend.read_routes(&ev, &findings, &mut |routes| {
         options.choose(&routes).into_iter().for_each(|route| reader.read(route));
     })?;

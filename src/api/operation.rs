@@ -29,6 +29,8 @@ pub struct Operation {
     /// The route is served only while a feature flag is on. The key is empty where it is not known.
     pub feature_flag: Option<String>,
     pub security: Security,
+    /// Those that a validator narrows. Any other is a string.
+    pub path_parameters: Vec<Property>,
     pub query: Option<Parameters>,
     pub headers: Option<Parameters>,
     pub body: Option<Body>,
@@ -39,7 +41,10 @@ pub struct Operation {
 impl Operation {
     pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
         let parameters = self.query.iter_mut().chain(&mut self.headers);
-        let fields = parameters.flat_map(|it| &mut it.fields).map(|it| &mut it.schema);
+        let fields = parameters
+            .flat_map(|it| &mut it.fields)
+            .chain(&mut self.path_parameters)
+            .map(|it| &mut it.schema);
         let replies = self.responses.values_mut().flat_map(|it| it.content.values_mut());
         fields.chain(self.body.iter_mut().map(|it| &mut it.schema)).chain(replies)
     }
@@ -57,6 +62,9 @@ pub enum Method {
 }
 
 impl Method {
+    /// Those that an API is described by where a handler takes any.
+    pub const USUAL: [Method; 5] =
+        [Method::Get, Method::Post, Method::Put, Method::Patch, Method::Delete];
     pub const ALL: [Method; 7] = [
         Method::Get,
         Method::Post,
@@ -131,6 +139,8 @@ pub struct Parameters {
     pub selection: Selection,
     /// The server refuses any other parameter.
     pub strict: bool,
+    /// The server takes brackets in a name as they stand.
+    pub is_flat: bool,
     pub evidence: Evidence,
     pub places: Vec<Place>,
 }

@@ -1,3 +1,10 @@
-//! The frameworks that we read. Each finds its routes, and implements [`crate::http::Backend`].
+//! Each framework's routes, and what its own exports do.
 
+pub mod express;
+pub mod hono;
+mod logins;
 pub mod medusa;
+pub mod next;
+mod paths;
+mod routers;
+mod server;

@@ -101,12 +101,24 @@ impl Choice {
         })
     }
 
+    pub fn without_medusa(words: &[String]) -> Result<Choice> {
+        let is_idle = words.iter().all(|it| it == "auto" || it == "none");
+        ensure!(is_idle, "--base names Medusa's own routes, and this is no Medusa project");
+        Ok(Choice::None)
+    }
+
     /// Whether core's operations are read from Medusa's package.
     pub fn reads_core(&self) -> bool {
         matches!(self, Choice::Auto | Choice::Package)
     }
 
-    pub fn load(&self, settings: &Settings, version: &Version, earlier: Earlier) -> Result<Loaded> {
+    pub fn load(
+        &self,
+        settings: &Settings,
+        version: Option<&Version>,
+        earlier: Earlier,
+    ) -> Result<Loaded> {
+        let Some(version) = version else { return Ok(Loaded::new(BaseKind::None, None)) };
         let address = settings.config.versions_url.as_deref().unwrap_or(VERSIONS_URL);
         let endpoint = &Url::parse(address).context("--versions-url is no URL")?;
         let published = Published { version, endpoint, cache: &settings.cache };

@@ -16,8 +16,6 @@ use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{Packages, Project};
 
-const USUAL_SERVER: &str = "http://localhost:9000";
-
 pub struct Built {
     /// OpenAPI 3.1.
     pub document: Json,
@@ -41,12 +39,19 @@ impl ProjectArgs {
 /// Fails where the run lacks an input that `earlier` had.
 pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let config = &settings.config;
-    let project = Project::open(settings.root.clone())?;
-    let version = project.medusa_version(config.medusa_version.clone())?;
-    let choice = Choice::new(&config.base, earlier)?;
-    let packages = Packages::new(&project, Some(version.clone()), settings.cache.clone());
+    let mut project = Project::open(settings.root.clone())?;
+    project.entry.clone_from(&config.entry);
+    let is_medusa = project.framework.is_medusa();
+    let version =
+        is_medusa.then(|| project.medusa_version(config.medusa_version.clone())).transpose()?;
+    let choice = if is_medusa {
+        Choice::new(&config.base, earlier)?
+    } else {
+        Choice::without_medusa(&config.base)?
+    };
+    let packages = Packages::new(&project, version.clone(), settings.cache.clone());
     let (extraction, base) = std::thread::scope(|scope| {
-        let base = scope.spawn(|| choice.load(settings, &version, earlier));
+        let base = scope.spawn(|| choice.load(settings, version.as_ref(), earlier));
         let options = Options {
             core: choice.reads_core(),
             default_fields: config.default_fields,
@@ -59,14 +64,16 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let Loaded { kind, base, prose, note, kept } = base?;
 
     let stamp = Stamp {
-        prose: kept.as_ref().map(|it| it.version.clone()).filter(|it| *it != version),
+        prose: kept.as_ref().map(|it| it.version.clone()).filter(|it| Some(it) != version.as_ref()),
+        backend: project.framework,
         ..Stamp::new(version.clone(), kind, &plugins, &lacks)
     };
+    let usual_server = if is_medusa { "http://localhost:9000" } else { "http://localhost:3000" };
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
         description: config.description.clone(),
-        servers: config.servers.clone().unwrap_or_else(|| vec![USUAL_SERVER.into()]),
+        servers: config.servers.clone().unwrap_or_else(|| vec![usual_server.into()]),
         stamp: stamp.clone(),
     };
     // What the evaluator has freed would otherwise stay in memory beside the document.

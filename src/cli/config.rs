@@ -16,9 +16,12 @@ pub const FILE_NAME: &str = "oas-extract.toml";
 // The flags of every command that reads a project.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ProjectArgs {
-    /// The store's folder, or the root of its monorepo [default: .]
+    /// The backend's folder, or the root of its monorepo [default: .]
     #[arg(value_hint = clap::ValueHint::DirPath)]
     pub project: Option<PathBuf>,
+    /// The file that starts an Express or Hono server, relative to the project [default: from package.json]
+    #[arg(long, value_name = "FILE")]
+    pub entry: Option<PathBuf>,
     /// Where core's routes come from; repeat FILE for admin and store [default: auto]
     #[arg(long, value_name = "auto|published|package|none|FILE")]
     pub base: Vec<String>,
@@ -55,6 +58,7 @@ pub struct ProjectArgs {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Config {
+    pub entry: Option<PathBuf>,
     pub out: Option<PathBuf>,
     pub format: Option<Format>,
     pub openapi: Option<Dialect>,
@@ -109,6 +113,12 @@ impl ProjectArgs {
                 setting.clone_from(flag);
             }
         }
+        let entry = self.entry.as_ref().map(|it| root.join(it)).or(config.entry.take());
+        let open = |it: PathBuf| {
+            dunce::canonicalize(&it)
+                .with_context(|| format!("cannot open the entry {}", it.display()))
+        };
+        config.entry = entry.map(open).transpose()?;
         config.internal |= self.internal;
         config.default_fields |= self.default_fields;
         config.medusa_version = self.medusa_version.clone().or(config.medusa_version);
@@ -141,7 +151,13 @@ pub fn is_base_file(base: &str) -> bool {
 fn read(file: &Path) -> Result<(Config, Vec<Code>)> {
     let mut config: Config = toml::from_str(&project::read_text(file)?)?;
     let folder = file.parent().unwrap_or(Path::new("."));
-    for path in config.out.iter_mut().chain(&mut config.cache_dir).chain(&mut config.overlays) {
+    for path in config
+        .out
+        .iter_mut()
+        .chain(&mut config.entry)
+        .chain(&mut config.cache_dir)
+        .chain(&mut config.overlays)
+    {
         *path = folder.join(&path);
     }
     for base in config.base.iter_mut().filter(|base| is_base_file(base)) {

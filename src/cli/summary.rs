@@ -22,6 +22,10 @@ pub fn counts(built: &Built) {
         BaseKind::File => "core from the given files",
         BaseKind::None => "without core",
     };
+    let backend = match &built.stamp.medusa {
+        Some(version) => format!("Medusa {version}, {base}"),
+        None => built.stamp.backend.name().into(),
+    };
     let all: Vec<_> = tree::operations(&built.document).map(|(_, _, it)| it).collect();
     let origins = all.iter().counts_by(|it| it["x-origin"].as_str().unwrap_or("custom"));
     let origins =
@@ -34,10 +38,13 @@ pub fn counts(built: &Built) {
         replies.any(|(status, reply)| !is_error(status) && is_known(reply))
     };
     say(format_args!(
-        "Medusa {}, {base}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
-        built.stamp.medusa,
+        "{backend}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses; {}",
         count(all.len(), "operation"),
-        if all.is_empty() { String::new() } else { format!(": {}", printable(&origins)) },
+        if all.is_empty() || built.stamp.medusa.is_none() {
+            String::new()
+        } else {
+            format!(": {}", printable(&origins))
+        },
         bodies.iter().filter(|body| is_known(body)).count(),
         bodies.len(),
         all.iter().filter(has_known_reply).count(),

@@ -17,6 +17,7 @@ pub enum Failure<'a> {
 }
 
 /// What a run has read beside the project, and what it should have and could not.
+#[derive(Default)]
 pub struct Inputs {
     /// As the configuration names them.
     pub plugins: Vec<String>,
@@ -34,26 +35,38 @@ pub trait Backend<'a> {
     ) -> Result<Inputs>;
 
     /// The framework's ways to log in.
-    fn schemes(&self) -> Vec<Scheme>;
+    fn schemes(&self) -> Vec<Scheme> {
+        Vec::new()
+    }
 
-    /// The statuses that it answers with, each with its JSON body.
+    /// The statuses that it answers with, each with its JSON body, where a route has no handler of errors.
     fn error_replies(
         &self,
         describer: &mut Describer<'_, 'a>,
         failure: Failure<'a>,
-    ) -> Vec<(u16, Schema)>;
+    ) -> Vec<(u16, Schema)> {
+        Vec::new()
+    }
 
     /// Whether a reply of this status has the message of the error that was thrown.
-    fn passes_message_on(&self, status: u16) -> bool;
+    fn passes_message_on(&self, status: u16) -> bool {
+        false
+    }
 
     /// What its validators throw.
-    fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a>;
+    fn validation_error(&self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        None
+    }
 
     /// Whether it answers an error with 401 or 403.
-    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool;
+    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool {
+        false
+    }
 
     /// Whether an error is one that the framework's own services are taken to throw.
-    fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool;
+    fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {
+        false
+    }
 
     /// What a type of `req` or `res` says of the request and the reply.
     fn declared(
@@ -62,7 +75,9 @@ pub trait Backend<'a> {
         exchange: &Exchange<'a>,
         ty: Value<'a>,
         at: Loc<'a>,
-    ) -> Declared<'a>;
+    ) -> Declared<'a> {
+        Declared::default()
+    }
 
     /// A member of `req` that the framework adds.
     fn request_member(
@@ -83,6 +98,27 @@ pub trait Backend<'a> {
     /// False for one of the framework's own middlewares that is known to guard nothing.
     fn may_guard(&self, middleware: &Closure<'a>) -> bool {
         true
+    }
+
+    /// Whether the framework has all logins and validators in hand, so that another package's
+    /// middleware is taken for neither.
+    fn owns_guards(&self) -> bool {
+        false
+    }
+
+    /// Whether a route that has run is an operation.
+    fn serves(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
+        !route.is_tentative || exchange.may_succeed()
+    }
+
+    /// Whether `a[b]` and `a[]` in a query make an object and a list.
+    fn parses_brackets(&self) -> bool {
+        false
+    }
+
+    /// That of `res.redirect(url)`.
+    fn redirect_status(&self) -> f64 {
+        302.0
     }
 
     /// Adds what the framework does around a route, and warns of its misuse.

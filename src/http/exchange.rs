@@ -19,6 +19,8 @@ use crate::typescript::{
 
 pub const JSON: &str = "application/json";
 
+pub const BYTES: &str = "application/octet-stream";
+
 pub const SHOWN_HEADERS: [&str; 2] = ["Location", "Content-Disposition"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +48,18 @@ pub enum Content<'a> {
     Of(&'a str, Value<'a>),
 }
 
+impl<'a> Content<'a> {
+    /// What is sent under a media type that the code has set, where it is no value of JSON.
+    pub fn bytes_as(media_type: &'a str) -> Self {
+        let content = match media_type {
+            _ if media_type.ends_with("json") => Value::UNKNOWN,
+            _ if media_type.starts_with("text/") || media_type.ends_with("xml") => Value::String,
+            _ => Value::Bytes,
+        };
+        Content::Of(media_type, content)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Reply<'a> {
     pub status: Value<'a>,
@@ -54,6 +68,12 @@ pub struct Reply<'a> {
     pub headers: [bool; 2],
 
     pub at: Loc<'a>,
+}
+
+impl<'a> Reply<'a> {
+    pub fn is_error(&self, ev: &Evaluator<'a>) -> bool {
+        ev.cases(self.status).into_iter().all(|it| ev.number(it).is_some_and(|code| code >= 400.0))
+    }
 }
 
 /// A validator that the request has passed.
@@ -75,7 +95,7 @@ pub struct Exchange<'a> {
     pub(super) backend: &'a dyn Backend<'a>,
     pub method: Method,
     pub audience: &'static str,
-    pub(super) params: Value<'a>,
+    pub params: Value<'a>,
     /// A path that the route's pattern matches.
     pub(super) path: &'a str,
     /// How much of it the running middleware's mount has taken.
@@ -85,6 +105,7 @@ pub struct Exchange<'a> {
     pub query: &'a Input<'a>,
     pub(super) headers: &'a Input<'a>,
     pub(super) cookies: &'a Input<'a>,
+    path_input: &'a Input<'a>,
     pub(super) trial: Option<&'a Trial<'a>>,
     pub declared: Cell<Declared<'a>>,
     /// The handler is wrapped, so a signature in this file may still be its own.
@@ -115,6 +136,7 @@ pub struct Exchange<'a> {
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
     pub reads_body: Cell<bool>,
+    pub reads_method: Cell<bool>,
     /// Where the handler asks for a validated body that no validator has made.
     pub reads_unvalidated_body: Cell<Option<Loc<'a>>>,
     /// A member of `req` that the handler reads, and that nothing has set.
@@ -136,13 +158,18 @@ impl<'a> Exchange<'a> {
         route: &Route<'a>,
         trial: Option<&'a Trial<'a>>,
     ) -> &'a Self {
-        let params = parameter_names(route.pattern).map(|name| Prop::new(name, Value::String));
+        let parameter = |name| match route.list_parameter == Some(name) {
+            true => Prop::new(name, ev.array_of(Value::String)),
+            false => Prop::new(name, Value::String),
+        };
+        let params = ev.object(&parameter_names(route.pattern).map(parameter).collect_vec());
         let root = |part| Input::root(ev, part, trial, route.handler.at);
         let exchange = ev.alloc(Exchange {
             backend,
             method: route.method,
             audience: route.audience,
-            params: ev.object(&params.collect_vec()),
+            params,
+            path_input: root(Part::Path),
             path: ev.alloc_str(&sample(route.pattern)),
             mounted: Cell::new(0),
             phase: Cell::new(Phase::Middleware),
@@ -169,6 +196,7 @@ impl<'a> Exchange<'a> {
             replies: Log::new(ev),
             errors: Log::new(ev),
             reads_body: Cell::default(),
+            reads_method: Cell::default(),
             reads_unvalidated_body: Cell::default(),
             reads_unset: Cell::default(),
             may_be_extended: Cell::default(),
@@ -176,6 +204,7 @@ impl<'a> Exchange<'a> {
             uses: Log::new(ev),
             services: Log::new(ev),
         });
+        exchange.query.given.set(route.query_has_parameters.then_some(params));
         // A trial may never reach the code that sets one.
         trial
             .iter()
@@ -196,6 +225,48 @@ impl<'a> Exchange<'a> {
 
     pub fn validations(&self, part: Part) -> Vec<Validation<'a>> {
         self.validations.iter().filter(|it| it.part == part).collect()
+    }
+
+    pub(super) fn part(&self, part: Part) -> &'a Input<'a> {
+        match part {
+            Part::Body => self.body,
+            Part::Query => self.query,
+            Part::Headers => self.headers,
+            Part::Cookies => self.cookies,
+            Part::Path => self.path_input,
+        }
+    }
+
+    /// A whole part, as code holds it.
+    pub fn read(&self, ev: &Evaluator<'a>, part: Part, at: Loc<'a>) -> Value<'a> {
+        self.part(part).read(ev, at)
+    }
+
+    pub fn read_method(&self) -> Value<'a> {
+        self.reads_method.update(|reads| reads || self.phase.get() == Phase::Handler);
+        Value::Str(self.method.name())
+    }
+
+    /// The body is read as a form, which may hold files.
+    pub fn takes_form(&self, at: Loc<'a>) {
+        self.reads_body.set(true);
+        self.upload.set(Some((&[], at)));
+    }
+
+    /// What earlier code has left on the request. Code out of sight may have set it too.
+    pub fn local(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        let local = self.locals.get(name)?;
+        let is_open =
+            self.may_be_extended.get() && ev.cases(local).iter().any(|it| it.is_nullish());
+        Some(if is_open && !name.starts_with('~') {
+            ev.union([local, Value::UNKNOWN])
+        } else {
+            local
+        })
+    }
+
+    pub fn set_local(&self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        self.locals.set(ev, name, value);
     }
 
     pub(super) fn parts(&self) -> [&'a Input<'a>; 4] {
@@ -232,12 +303,16 @@ impl<'a> Exchange<'a> {
     }
 
     pub(super) fn reply(&self, ev: &Evaluator<'a>, reply: Reply<'a>) {
-        self.replies.push(reply);
-        let is_error = |status| ev.number(status).is_some_and(|code| code >= 400.0);
-        match ev.cases(reply.status).into_iter().all(is_error) {
-            true => self.may_refuse.set(true),
-            false => self.note_success(ev),
+        self.note_reply(ev, reply);
+        if !reply.is_error(ev) {
+            self.note_success(ev);
         }
+    }
+
+    /// For a reply whose success has been noted, if it is one.
+    pub(super) fn note_reply(&self, ev: &Evaluator<'a>, reply: Reply<'a>) {
+        self.replies.push(reply);
+        self.may_refuse.update(|may| may || reply.is_error(ev));
     }
 
     pub(super) fn note_success(&self, ev: &Evaluator<'a>) {

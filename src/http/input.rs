@@ -29,6 +29,8 @@ pub struct Input<'a> {
     pub item: Cell<Option<&'a Input<'a>>>,
     /// The type argument of `req` for a whole part.
     pub declared: Cell<Option<Value<'a>>>,
+    /// An object of the members that the framework puts in, whatever the caller sends.
+    pub given: Cell<Option<Value<'a>>>,
     /// What it is cast to, passed as, or parsed by.
     pub types: Log<'a, Value<'a>>,
     pub used_as: Log<'a, Value<'a>>,
@@ -90,6 +92,7 @@ impl<'a> Input<'a> {
             members: Log::new(ev),
             item: Cell::default(),
             declared: Cell::default(),
+            given: Cell::default(),
             types: Log::new(ev),
             used_as: Log::new(ev),
             defaults: Log::new(ev),
@@ -186,6 +189,7 @@ impl<'a> Input<'a> {
 
     pub fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
         match (self.part, self.parent) {
+            _ if let Some(given) = self.given.get().and_then(|it| ev.field(it, name)) => given,
             (_, Some(_)) if name == "length" => Value::Number,
             (Part::Headers, None) => self.inner(ev, ev.alloc_str(&name.to_lowercase()), at),
             (Part::Headers | Part::Cookies, Some(_)) => Value::String,

@@ -18,6 +18,7 @@ mod raw_body;
 mod route;
 mod run;
 mod trial;
+pub mod web;
 mod writes;
 
 pub use activity::Use;

@@ -1,7 +1,7 @@
 //! A route as a backend gives it: a method, a pattern, a chain of middlewares and a handler.
 
 use crate::api::{Method, Origin, Security};
-use crate::typescript::{Closure, Loc, Prop, Value};
+use crate::typescript::{Closure, Evaluator, Loc, Prop, Value};
 
 pub struct Route<'a> {
     pub method: Method,
@@ -22,6 +22,34 @@ pub struct Route<'a> {
     pub source: String,
     /// It is served only while this flag is on. The key is empty where it is not known.
     pub feature_flag: Option<&'a str>,
+    /// The parameter that holds a list of segments.
+    pub list_parameter: Option<&'a str>,
+    /// `req.query` holds the parameters of the path too.
+    pub query_has_parameters: bool,
+    /// The handler gets any method or path, so only a run shows whether it serves this one.
+    pub is_tentative: bool,
+}
+
+impl<'a> Route<'a> {
+    /// One of the project's own, with nothing around its handler.
+    pub fn new(method: Method, pattern: &'a str, source: String, handler: Handler<'a>) -> Self {
+        Route {
+            method,
+            pattern,
+            handler,
+            source,
+            middlewares: Vec::new(),
+            error_handler: None,
+            request_members: Vec::new(),
+            security: Security::default(),
+            origin: Origin::Custom,
+            audience: "",
+            feature_flag: None,
+            list_parameter: None,
+            query_has_parameters: false,
+            is_tentative: false,
+        }
+    }
 }
 
 /// Middlewares that were registered together.
@@ -41,4 +69,16 @@ pub struct Handler<'a> {
     /// The comments on it, the nearest first.
     pub docs: Vec<&'a str>,
     pub at: Loc<'a>,
+}
+
+impl<'a> Handler<'a> {
+    /// A function that is registered or exported at `at`.
+    pub fn of(ev: &Evaluator<'a>, value: Value<'a>, at: Loc<'a>) -> Self {
+        let function = if let Value::Function(it) = ev.force(value) { Some(it) } else { None };
+        let own = function.filter(|it| it.doc().is_some() || !it.is_nested());
+        let docs = own.and_then(Closure::doc).into_iter().collect();
+        // The comment above a registration belongs to a function that is written within it.
+        let at = own.map(Closure::at).filter(|it| it.source.path != at.source.path).unwrap_or(at);
+        Handler { value, signatures: function.into_iter().collect(), docs, at }
+    }
 }

@@ -34,6 +34,8 @@ pub fn run<'a>(
             run.middlewares();
             run.enter_handler();
             run.handler();
+            let unseen = ev.unseen_error().filter(|_| !backend.owns_guards());
+            unseen.into_iter().for_each(|it| run.exchange.errors.push((it, route.handler.at)));
         });
         route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
         run.exchange
@@ -82,7 +84,7 @@ impl<'r, 'a> Run<'r, 'a> {
         ev.start_task();
         let mut errors = exchange.errors.take();
         if !exchange.validations.is_empty() || !self.route.security.keys.is_empty() {
-            errors.push((exchange.backend.validation_error(ev), at));
+            errors.extend(exchange.backend.validation_error(ev).map(|it| (it, at)));
         }
         exchange.phase.set(Phase::Error);
         let errors = errors
@@ -91,6 +93,10 @@ impl<'r, 'a> Run<'r, 'a> {
         let outline = |error: Value<'a>| match ev.force(error) {
             Value::Object(fields) => fields.props.iter().map(|it| ev.outline(it.value)).collect(),
             Value::Instance(instance) => vec![address(instance) as u64],
+            Value::Native(native) => vec![
+                ev.outline(ev.member(error, "status", at)),
+                native.class_name().map_or(0, str::len) as u64,
+            ],
             other => vec![ev.outline(other)],
         };
         for (error, at) in errors.unique_by(|(error, _)| outline(*error)).collect_vec() {
@@ -110,7 +116,8 @@ impl<'r, 'a> Run<'r, 'a> {
                     || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
                 let before = signs();
                 self.middleware(item.value, is_sure, group.at);
-                let is_own = matches!(self.ev.force(item.value), Value::Function(_));
+                let is_own =
+                    matches!(self.ev.force(item.value), Value::Function(_) | Value::Native(_));
                 if exchange.trial.is_some()
                     && is_sure
                     && is_own
@@ -134,11 +141,14 @@ impl<'r, 'a> Run<'r, 'a> {
         self.exchange.may_be_extended.update(|may| may || content.is_open());
         match content {
             Value::Function(function) if !self.exchange.backend.may_guard(function) => {}
-            Value::Unknown(Some(gap)) if gap.kind == GapKind::UnreadPackage => {}
+            Value::Unknown(Some(gap))
+                if gap.kind == GapKind::UnreadPackage && self.exchange.backend.owns_guards() => {}
             unknown @ Value::Unknown(Some(_)) => {
                 self.findings.unknown(Code::UnknownMiddleware, "a middleware", unknown, at)
             }
-            guard @ Value::Native(_) => _ = ev.apply(guard, &self.arguments, at),
+            guard if guard.downcast::<Guard>().is_some() => {
+                _ = ev.apply(guard, &self.arguments, at)
+            }
             // The request goes on in any case, so that the handler is described.
             other if is_sure => ev.survive(|| ev.apply(other, &self.arguments, at)),
             other => _ = ev.maybe(|| ev.apply(other, &self.arguments, at)),
@@ -153,7 +163,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 if is_sure {
                     schema = ev.isolated(|| validator.enforced(ev, schema));
                 }
-                let root = if part == Part::Body { exchange.body } else { exchange.query };
+                let root = exchange.part(part);
                 let filled = ev.alloc_slice(&root.filled.iter().collect_vec());
                 let data = zod::data_of(ev, schema);
                 if !(part == Part::Body && exchange.is_body_replaced.get()) {
@@ -197,6 +207,13 @@ impl<'r, 'a> Run<'r, 'a> {
         props.finish(self.ev)
     }
 
+    fn turns_away(&self, reply: &Reply<'a>) -> bool {
+        self.ev
+            .cases(reply.status)
+            .into_iter()
+            .all(|it| self.ev.number(it).is_some_and(|it| it >= 300.0))
+    }
+
     fn enter_handler(&self) {
         let (ev, exchange, handler) = (self.ev, self.exchange, &self.route.handler);
         for signature in &handler.signatures {
@@ -211,7 +228,7 @@ impl<'r, 'a> Run<'r, 'a> {
         exchange.has_login.update(|has| has || has_default_login);
         // What a middleware sends is the route's only where it refuses the request.
         exchange.replies.retain(|reply: &Reply<'a>| {
-            !matches!(reply.content, Content::Unseen) && matches!(reply.status, Value::Num(400.0..))
+            !matches!(reply.content, Content::Unseen) && self.turns_away(reply)
         });
         // Nor is what it stores, such as a count of requests.
         ev.take_unread_calls();

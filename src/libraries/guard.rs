@@ -11,6 +11,7 @@ pub enum Part {
     Query,
     Headers,
     Cookies,
+    Path,
 }
 
 #[derive(Clone, Copy)]

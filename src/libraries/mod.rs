@@ -3,6 +3,7 @@
 pub mod drizzle;
 pub mod form_parsers;
 pub mod guard;
+pub mod harmless;
 pub mod http_errors;
 pub mod multer;
 pub mod prisma;

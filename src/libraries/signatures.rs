@@ -39,7 +39,7 @@ fn function<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
     })
 }
 
-fn verify<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+pub fn verify<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let has_callback = matches!(call.args.last(), Some(Value::Function(_)));
     // A callback gets the error, which is then not thrown.
     check(ev, if has_callback { Value::UNKNOWN } else { call.arg(0) }, call.at);

@@ -1,8 +1,6 @@
 //! Writes one operation of the model.
 
 use serde_json::{Value as Json, json};
-use utoipa::openapi::path::{ParameterBuilder, ParameterIn};
-use utoipa::openapi::{Required, Type};
 
 use super::security::Schemes;
 use super::{activity, naming, schema, summary};
@@ -28,7 +26,8 @@ impl Writer<'_> {
             Origin::Custom => "custom",
             Origin::Plugin(name) => name,
         };
-        let parameters: Vec<_> = path_parameters(path)
+        let parameters: Vec<_> = self
+            .path_parameters(operation, path)
             .chain(operation.query.iter().flat_map(|it| self.parameters(it, Location::Query)))
             .chain(operation.headers.iter().flat_map(|it| self.parameters(it, Location::Header)))
             .collect();
@@ -58,6 +57,15 @@ impl Writer<'_> {
             ("requestBody", operation.body.as_ref().map(|body| self.body(body))),
             ("responses", Some(responses.collect())),
         ])
+    }
+
+    fn path_parameters(&self, operation: &Operation, path: &str) -> impl Iterator<Item = Json> {
+        path.split('/').filter_map(leading_parameter).map(|(name, _)| {
+            let narrowed = operation.path_parameters.iter().find(|it| it.name == name);
+            let schema = narrowed.map_or(Schema::string(), |it| it.schema.clone());
+            let schema = schema::write(&schema, self.references);
+            json!({ "name": name, "in": "path", "required": true, "schema": schema })
+        })
     }
 
     fn parameters(
@@ -143,14 +151,6 @@ impl Writer<'_> {
 
 fn feature_flag(key: &str) -> Json {
     if key.is_empty() { true.into() } else { key.into() }
-}
-
-fn path_parameters(path: &str) -> impl Iterator<Item = Json> {
-    path.split('/').filter_map(leading_parameter).map(|(name, _)| {
-        let parameter = ParameterBuilder::new().name(name).parameter_in(ParameterIn::Path);
-        let schema = utoipa::openapi::Object::with_type(Type::String);
-        json!(parameter.required(Required::True).schema(Some(schema)).build())
-    })
 }
 
 /// An object of the entries that have a value.

@@ -28,8 +28,9 @@ pub fn flatten(query: &mut Parameters, path: &str, components: &[Component]) {
         let before = query.fields.len();
         // Generators give a path's parameter and a query's of the same name one variable.
         let is_shadowed = !field.required && path.contains(&format!("{{{}}}", field.name));
-        let is_whole =
-            !is_shadowed && Flattener { components, flat: &mut query.fields }.add(&field, 1);
+        let is_whole = !is_shadowed
+            && Flattener { components, is_flat: query.is_flat, flat: &mut query.fields }
+                .add(&field, 1);
         if !is_whole {
             let has_own =
                 query.fields[before..].iter().any(|it| plain_name(&it.name) == field.name);
@@ -70,6 +71,7 @@ struct Forms<'s> {
 
 struct Flattener<'f> {
     components: &'f [Component],
+    is_flat: bool,
     flat: &'f mut Vec<Property>,
 }
 
@@ -126,7 +128,9 @@ impl<'f> Flattener<'f> {
                 Some(own(field.name.clone(), kind))
             }
             // The server reads `id=a` as a text, and only `id[]=a` as a list of one.
-            (None, Some(list)) => Some(own(format!("{}[]", field.name), self.list(list))),
+            (None, Some(list)) if !self.is_flat => {
+                Some(own(format!("{}[]", field.name), self.list(list)))
+            }
             (_, Some(list)) => {
                 let mut many = own(field.name.clone(), self.list(list));
                 many.schema.default.take_if(|it| !it.is_array());
@@ -140,7 +144,7 @@ impl<'f> Flattener<'f> {
         });
         let has_plain = plain.is_some();
         self.flat.extend(plain);
-        match objects.first() {
+        match objects.first().filter(|_| !self.is_flat) {
             Some(map) if map.properties.is_empty() && !has_plain && level == 1 => {
                 let additional = one_scalar(&self.forms(&map.additional).scalars, "")
                     .unwrap_or(Schema::string().kind)

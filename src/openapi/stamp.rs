@@ -8,12 +8,16 @@ use serde_json::Value as Json;
 
 use super::naming;
 use crate::diagnostic::{Input, Lack};
+use crate::project::Framework;
 
 /// The root's `x-extraction`. It marks a file as ours, and tells how to make it again.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stamp {
     pub format: u32,
-    pub medusa: semver::Version,
+    #[serde(default, skip_serializing_if = "Framework::is_medusa")]
+    pub backend: Framework,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub medusa: Option<semver::Version>,
     pub base: BaseKind,
     /// The Medusa version that the prose is of, where an outage has left it behind `medusa`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,7 +40,7 @@ impl Stamp {
     pub(super) const FORMAT_1_KEY: &str = "x-oas-extract";
 
     pub fn new(
-        medusa: semver::Version,
+        medusa: Option<semver::Version>,
         base: BaseKind,
         plugins: &[String],
         lacks: &[Lack],
@@ -47,6 +51,7 @@ impl Stamp {
         });
         Stamp {
             format: Stamp::FORMAT,
+            backend: Framework::Medusa,
             medusa,
             base,
             prose: None,
@@ -59,7 +64,7 @@ impl Stamp {
     /// The Medusa version whose published prose the document holds.
     pub fn prose_version(&self) -> Option<&semver::Version> {
         let has_prose = matches!(self.base, BaseKind::Annotated | BaseKind::Published);
-        has_prose.then(|| self.prose.as_ref().unwrap_or(&self.medusa))
+        self.prose.as_ref().or(self.medusa.as_ref()).filter(|_| has_prose)
     }
 
     /// Whether a text has a stamp as a key, in JSON or YAML, however it has been formatted since.

@@ -18,6 +18,7 @@ pub struct Manifest {
     pub name: Option<String>,
     pub version: Option<String>,
     pub package_manager: Option<String>,
+    pub main: Json,
     pub workspaces: Json,
     pub overrides: Json,
     pub resolutions: Json,
@@ -51,6 +52,10 @@ impl Manifest {
     /// Whether it leaves the package's version to whoever installs it.
     pub fn is_peer(&self, package: &str) -> bool {
         self.peer_dependencies.get(package).is_some() && self.dependencies.get(package).is_none()
+    }
+
+    pub fn script(&self, name: &str) -> Option<&str> {
+        self.scripts[name].as_str()
     }
 
     pub fn uses_medusa(&self) -> bool {

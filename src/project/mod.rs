@@ -3,6 +3,7 @@
 mod archive;
 mod cache;
 mod discover;
+mod framework;
 mod inventory;
 mod locked;
 mod lockfile;
@@ -25,6 +26,7 @@ use semver::Version;
 
 pub use cache::Cache;
 pub use discover::find_backend;
+pub use framework::Framework;
 pub use manifest::{Manifest, version_in};
 use overrides::Overrides;
 pub use packages::{Packages, Part};
@@ -39,7 +41,9 @@ pub struct Project {
     pub root: PathBuf,
     /// The name in its `package.json`.
     pub name: String,
-
+    pub framework: Framework,
+    /// The file that starts the server, where the user has named it.
+    pub entry: Option<PathBuf>,
     /// Package name to folder, for the monorepo around it.
     pub workspaces: BTreeMap<String, PathBuf>,
     manifest: Manifest,
@@ -52,9 +56,13 @@ impl Project {
         let manifest = Manifest::read(&root)?.unwrap_or_default();
         let Workspace { members, overrides } = workspaces::around(&root, &manifest)?;
 
+        let other =
+            Framework::of(&root, &manifest).filter(|_| !discover::is_medusa(&root, &manifest));
+        let unnamed = if other.is_some() { "api" } else { "medusa-store" };
         Ok(Project {
-            name: manifest.name.clone().unwrap_or_else(|| "medusa-store".into()),
-
+            name: manifest.name.clone().unwrap_or_else(|| unnamed.into()),
+            framework: other.unwrap_or_default(),
+            entry: None,
             workspaces: members,
             manifest,
             overrides,
@@ -65,6 +73,24 @@ impl Project {
     /// The project's own version, as its `package.json` has it.
     pub fn version(&self) -> Option<&str> {
         self.manifest.version.as_deref()
+    }
+
+    /// The files that may start its server, the likeliest first.
+    pub fn entries(&self) -> Vec<PathBuf> {
+        self.entry
+            .clone()
+            .map_or_else(|| framework::entries(&self.root, &self.manifest), |it| vec![it])
+    }
+
+    pub fn depends_on(&self, package: &str) -> bool {
+        self.manifest.range(package).is_some()
+    }
+
+    /// A file as a document names it. One of another package of the workspace starts with `..`.
+    pub fn relative(&self, file: &Path) -> String {
+        let shared = self.root.ancestors().position(|it| file.starts_with(it)).unwrap_or(0);
+        let below = self.root.ancestors().nth(shared).and_then(|it| file.strip_prefix(it).ok());
+        "../".repeat(shared) + &slashed(below.unwrap_or(file))
     }
 
     /// `given` overrides what is on disk.

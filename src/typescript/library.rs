@@ -38,6 +38,11 @@ pub trait Library<'a> {
         None
     }
 
+    /// Answers for a global name, before the runtime does.
+    fn global(&'a self, _: &Evaluator<'a>, _name: &str) -> Option<Value<'a>> {
+        None
+    }
+
     /// A handler calls a method whose code is not read, and which may be one of this library's.
     fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}
 

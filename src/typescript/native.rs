@@ -46,6 +46,16 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// The name that a library's class shares with its instances, for `instanceof`.
+    fn class_name(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the statements of its file make it what it is, as they do a router.
+    fn is_built_in_order(&self) -> bool {
+        false
+    }
+
     fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
         None
     }
@@ -95,6 +105,11 @@ pub trait Tracked<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>);
 
     fn stranger(&self) -> Option<Stranger> {
+        None
+    }
+
+    /// What `Object.fromEntries` makes of it.
+    fn as_object(&'a self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
         None
     }
 

@@ -166,6 +166,11 @@ impl<'a> Closure<'a> {
         self.signatures[0].doc
     }
 
+    /// How many parameters it names.
+    pub fn arity(&self) -> usize {
+        self.signatures[0].params.len()
+    }
+
     /// Whether another function made it, as a wrapper does.
     pub fn is_nested(&self) -> bool {
         self.scope.parent.is_some()

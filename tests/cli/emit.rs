@@ -27,6 +27,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
         writes: false,
         feature_flag: None,
         security: Security::default(),
+        path_parameters: Vec::new(),
         query: None,
         headers: None,
         body: None,
@@ -35,7 +36,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
 }
 
 pub fn about(base: BaseKind) -> About {
-    let stamp = Stamp::new("2.0.0".parse().unwrap(), base, &[], &[]);
+    let stamp = Stamp::new("2.0.0".parse().ok(), base, &[], &[]);
     About {
         title: "Shop".into(),
         version: "1".into(),

@@ -225,7 +225,7 @@ fn what_is_no_medusa_v2_project_is_refused() {
     let first_generation = folder(&[("package.json", &RANGED.replace("^2.4.0", "^1.20.0"))]);
     first_generation.run(["--base", "none"]).exits(2).says("only Medusa v2");
     let other = folder(&[("package.json", "{}"), ("src/api/route.ts", "")]);
-    other.run(["--base", "none"]).exits(2).says("no Medusa v2 project");
+    other.run(["--base", "none"]).exits(2).says("holds no backend");
     other.run(["gone", "--base", "none"]).exits(2).says("cannot open gone");
     folder(&[("package.json", "{ oops")])
         .run(["--base", "none"])

@@ -133,8 +133,8 @@ impl<'a> Backend<'a> for Medusa<'a> {
         status < 500 && status != 409
     }
 
-    fn validation_error(&self, ev: &Evaluator<'a>) -> Value<'a> {
-        errors::error(ev, Value::Str("invalid_data"), Value::String)
+    fn validation_error(&self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        Some(errors::error(ev, Value::Str("invalid_data"), Value::String))
     }
 
     fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool {
@@ -172,6 +172,14 @@ impl<'a> Backend<'a> for Medusa<'a> {
     fn may_guard(&self, middleware: &Closure<'a>) -> bool {
         let source = middleware.at().source;
         !is_medusas(source) || release::may_guard(source)
+    }
+
+    fn parses_brackets(&self) -> bool {
+        true
+    }
+
+    fn owns_guards(&self) -> bool {
+        true
     }
 
     fn review(

@@ -17,6 +17,7 @@ use super::pattern::with_braces;
 use super::{Backend, Findings, Route, run};
 use crate::api::{Activity, Api, Operation, Origin};
 use crate::diagnostic::Code;
+use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
 pub struct Reader<'e, 'a> {
@@ -47,6 +48,9 @@ impl<'e, 'a> Reader<'e, 'a> {
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
+        if !self.backend.serves(route, exchange) {
+            return;
+        }
         self.demands = demands::find(self.ev, self.backend, route, exchange);
         self.ev.start_task();
         self.describer.audience = route.audience;
@@ -67,6 +71,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             writes: exchange.writes.get(),
             feature_flag: route.feature_flag.map(String::from),
             body: self.body(route, exchange),
+            path_parameters: self.validated_fields(exchange, Part::Path),
             query: self.query(exchange),
             headers: self.headers(exchange, &security),
             responses: self.responses(route, exchange, &enforced),
@@ -76,6 +81,9 @@ impl<'e, 'a> Reader<'e, 'a> {
         operation.activity = exchange.activity(self.ev, route.handler.at, self.findings);
         prose::write(route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
+        if !self.backend.owns_guards() {
+            security::check_known(&operation, route.handler.at, self.findings);
+        }
         self.operations.push(operation);
     }
 

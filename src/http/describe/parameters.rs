@@ -19,6 +19,7 @@ impl<'a> Reader<'_, 'a> {
             validated.or_else(|| self.unvalidated_query(exchange))?;
         let mut query = Parameters {
             fields: content.fields.into_values().collect(),
+            is_flat: !self.backend.parses_brackets(),
             strict: content.is_strict && evidence == Evidence::Enforced,
             evidence,
             places: places.into_iter().map(Loc::place).collect(),
@@ -78,9 +79,23 @@ impl<'a> Reader<'_, 'a> {
             content.fields.entry(field.name.clone()).or_insert(field);
         }
         content.fields.retain(|name, _| {
-            evidence != Evidence::Declared || self.ev.field(exchange.params, name).is_none()
+            let may_be_of_path = evidence == Evidence::Declared || root.given.get().is_some();
+            !may_be_of_path || self.ev.field(exchange.params, name).is_none()
         });
         (!content.fields.is_empty()).then_some(Known { content, evidence, places: vec![at] })
+    }
+
+    /// The fields that validators name in the headers or the path.
+    pub(super) fn validated_fields(
+        &mut self,
+        exchange: &Exchange<'a>,
+        part: Part,
+    ) -> Vec<Property> {
+        let known = self.validated(&exchange.validations(part));
+        let known = known.filter(|it| it.evidence == Evidence::Enforced).unwrap_or_default();
+        let flat =
+            known.content.iter().filter_map(|it| shapes::flat(it, &self.describer.components));
+        flat.flat_map(|it| it.fields.into_values()).collect()
     }
 
     pub(super) fn headers(
@@ -101,8 +116,9 @@ impl<'a> Reader<'_, 'a> {
         let is_shown = |field: &Property| {
             is_token(&field.name) && !headers::is_implicit(&field.name) && !is_stated(&field.name)
         };
-        let fields = self.inferred(Role::Request, at, |describer| reads.fields(describer, root));
-        let fields = fields.into_iter().filter(is_shown).collect_vec();
+        let read = self.inferred(Role::Request, at, |describer| reads.fields(describer, root));
+        let fields = self.validated_fields(exchange, Part::Headers).into_iter().chain(read);
+        let fields = fields.unique_by(|it| it.name.clone()).filter(is_shown).collect_vec();
         (!fields.is_empty()).then(|| Parameters {
             fields,
             evidence: Evidence::Inferred,

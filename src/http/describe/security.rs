@@ -3,12 +3,14 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::api::{Carrier, Login, Scheme, Security};
+use crate::api::{Carrier, Login, Operation, Scheme, Security, Status};
+use crate::diagnostic::Code;
 use crate::http::demands::Demands;
 use crate::http::input::Input;
 use crate::http::trial::Subject;
-use crate::http::{Exchange, Route};
+use crate::http::{Exchange, Findings, Route};
 use crate::libraries::guard::{GuardKind, Part};
+use crate::typescript::Loc;
 
 /// What the framework and its middlewares demand.
 pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
@@ -98,4 +100,27 @@ fn combined(first: Login, second: Login) -> Login {
             schemes: first.schemes.into_iter().chain(second.schemes).sorted().dedup().collect(),
         },
     }
+}
+
+/// A 401 with no login in sight means a wrong password in the body, or a check that was not followed.
+pub fn check_known(operation: &Operation, at: Loc, findings: &Findings) {
+    let mut headers = operation.headers.iter().flat_map(|it| &it.fields);
+    let is_explained = operation.security.login.is_some()
+        || headers.any(|it| it.required)
+        || operation.body.is_some() && is_way_in(&operation.path);
+    if operation.responses.contains_key(&Status::Code(401)) && !is_explained {
+        let (method, path) = (operation.method.name(), &operation.path);
+        let message =
+            format!("`{method} {path}` may answer 401, but no login is seen to be needed");
+        findings.warn(
+            Code::Unresolved,
+            at,
+            message,
+            "If it needs one, set `security` in an overlay.",
+        );
+    }
+}
+
+fn is_way_in(path: &str) -> bool {
+    ["login", "signin", "sign-in", "auth", "token", "session"].iter().any(|it| path.contains(it))
 }

@@ -28,7 +28,7 @@ impl<'a> Native<'a> for Request<'a> {
             "headers" => exchange.headers.read(ev, at),
             "cookies" | "signedCookies" => exchange.cookies.read(ev, at),
             "params" => exchange.params,
-            "method" => Value::Str(exchange.method.name()),
+            "method" => exchange.read_method(),
             "originalUrl" => located(exchange.path),
             "baseUrl" => located(mount),
             "path" | "url" => located(if below.is_empty() { "/" } else { below }),
@@ -37,13 +37,9 @@ impl<'a> Native<'a> for Request<'a> {
             "file" => ev.or_undefined(multer::file(ev)),
             "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
             _ => {
-                let Some(local) = exchange.locals.get(name) else {
-                    return exchange.backend.request_member(ev, exchange, name, at);
-                };
-                // Code out of sight may have set it too.
-                let is_open = exchange.may_be_extended.get()
-                    && ev.cases(local).iter().any(|it| it.is_nullish());
-                if is_open { ev.union([local, Value::UNKNOWN]) } else { local }
+                return exchange
+                    .local(ev, name)
+                    .or_else(|| exchange.backend.request_member(ev, exchange, name, at));
             }
         })
     }

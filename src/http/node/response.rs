@@ -3,10 +3,8 @@
 use better_any::tid;
 
 use crate::http::Exchange;
-use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
+use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Prop, Slot, Tracked, Value};
-
-const BYTES: &str = "application/octet-stream";
 
 const SENDERS: [&str; 3] = ["json", "send", "end"];
 
@@ -107,7 +105,14 @@ impl<'a> Response<'a> {
             }
             ("json" | "jsonp", [_, ..]) => self.end(ev, Content::Of(JSON, ev.deep_copy(first)), at),
             ("send", [_, ..]) => self.send(ev, first, at),
+            ("end", [_, ..])
+                if ev.plain(first).widened().is(Value::String)
+                    && self.media_type.get().is_nullish() =>
+            {
+                self.end(ev, Content::Of("*/*", Value::String), at)
+            }
             ("end", [_, ..]) | ("sendFile" | "download", _) => self.end(ev, bytes, at),
+            ("render", _) => self.end(ev, Content::Of("text/html", Value::String), at),
             ("write", _) => self.write(ev, bytes, at),
             ("json" | "send" | "end", []) => self.end(ev, Content::Empty, at),
             ("sendStatus", _) => {
@@ -115,7 +120,14 @@ impl<'a> Response<'a> {
                 self.end(ev, Content::Of("text/plain", Value::String), at);
             }
             ("redirect", args) => {
-                ev.write(self.status, if args.len() > 1 { first } else { Value::Num(302.0) });
+                ev.write(
+                    self.status,
+                    if args.len() > 1 {
+                        first
+                    } else {
+                        Value::Num(self.exchange.backend.redirect_status())
+                    },
+                );
                 self.end(ev, Content::Empty, at);
             }
             _ => {}
@@ -218,11 +230,7 @@ impl<'a> Response<'a> {
                     Content::Of(set, value)
                 }
                 (Content::Of(JSON, _) | Content::Empty, _) | (_, None) => content,
-                (_, Some(set)) if set.ends_with("json") => Content::Of(set, Value::UNKNOWN),
-                (_, Some(set)) if set.starts_with("text/") || set.ends_with("xml") => {
-                    Content::Of(set, Value::String)
-                }
-                (_, Some(set)) => Content::Of(set, Value::Bytes),
+                (_, Some(set)) => Content::bytes_as(set),
             };
             self.exchange.reply(ev, Reply { status, content, headers, at });
         }

@@ -24,6 +24,19 @@ pub fn column_of(expression: &str) -> Option<Column> {
     Some(parse::rows_of(&text, true, false, &|_| None)?.columns.first()?.1)
 }
 
+/// For a project whose tables are not known.
+pub struct NoTables;
+
+impl<'a> Tables<'a> for NoTables {
+    fn columns(&'a self, _: &Evaluator<'a>, _: &str) -> Option<Vec<(String, Column)>> {
+        None
+    }
+
+    fn variable(&self) -> &'static str {
+        "DATABASE_URL"
+    }
+}
+
 /// The packages that run SQL, for a project with these tables.
 pub struct Sql<'a>(pub &'a dyn Tables<'a>);
 

@@ -40,6 +40,10 @@ impl<'a> Native<'a> for Builder<'a> {
         self.path.is_empty().then(|| build(ev, self.dialect, name, call))
     }
 
+    fn class_name(&self) -> Option<&'static str> {
+        self.path.ends_with(super::error::CLASS).then_some(super::error::CLASS)
+    }
+
     fn instantiate(&'a self, ev: &Evaluator<'a>, args: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         match (self.path, args) {
             ("infer" | "input" | "output" | "TypeOf", &[schema]) => data_of(ev, schema),

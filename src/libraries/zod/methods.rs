@@ -128,6 +128,13 @@ pub(super) fn property_of<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>, name: &str
 }
 
 fn parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    if ev.context().is_some() {
+        ev.may_throw(super::error(ev), call.at);
+    }
+    parsed(ev, schema, call)
+}
+
+fn parsed<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
     let data = data_of(ev, schema);
     ev.typed_as(call.arg(0), data, call.at);
     data
@@ -135,20 +142,10 @@ fn parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a
 
 /// The data is taken as there, since code reads it only after it has checked `success`.
 fn safe_parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
-    let path = ev.array_of(ev.union([Value::String, Value::Number]));
-    let issue = ev.object(&[
-        Prop::new("code", Value::String),
-        Prop::new("message", Value::String),
-        Prop::new("path", path),
-    ]);
-    let error =
-        ev.object(&[Prop::new("issues", ev.array_of(issue)), Prop::new("message", Value::String)]);
-    // JSON makes something else of the error itself in each version of zod.
-    let error = ev.union([error, Value::UNKNOWN]);
     ev.object(&[
         Prop::new("success", Value::Boolean),
-        Prop::new("data", parse(ev, schema, call)),
-        Prop::new("error", error),
+        Prop::new("data", parsed(ev, schema, call)),
+        Prop::new("error", super::error(ev)),
     ])
 }
 

@@ -3,6 +3,7 @@
 mod absence;
 mod builders;
 mod checks;
+mod error;
 mod input;
 mod methods;
 mod node;
@@ -17,6 +18,11 @@ use self::node::Dialect;
 pub use self::objects::{made_strict, nullish_object};
 pub use self::output::data_of;
 use crate::typescript::{Evaluator, Library, Loc, Source, Space, Value};
+
+/// What a schema throws for a value that it refuses.
+pub fn error<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.native(error::ZodError)
+}
 
 /// Tells which zod a specifier gives in a file. `None` where it is no zod.
 pub trait Versions {

@@ -49,6 +49,7 @@ const NODE_MODULES: &[&str] = &["crypto", "fs", "path"];
 impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn global(&self, name: &'a str, at: Loc<'a>) -> Value<'a> {
         match name {
+            _ if let Some(own) = self.libraries.iter().find_map(|it| it.global(self, name)) => own,
             "__dirname" => at.source.folder().to_str().map_or(Value::String, Value::Str),
             "__filename" => Value::Str(at.source.path),
             "NaN" | "Infinity" => Value::Number,
@@ -182,9 +183,11 @@ impl<'a> Evaluator<'a> {
             ("crypto", "createCipheriv" | "createDecipheriv" | "createSign" | "createVerify") => {
                 self.prelude_type("Cipher")
             }
-            ("crypto", "randomUUID") | ("JSON", "stringify") | ("path" | "String", _) => {
+            ("JSON", "stringify") => {
+                self.note_stringified(first, call.at);
                 Value::String
             }
+            ("crypto", "randomUUID") | ("path" | "String", _) => Value::String,
             ("atob" | "btoa" | "decodeURIComponent" | "encodeURI" | "encodeURIComponent", _) => {
                 Value::String
             }

@@ -41,6 +41,12 @@ impl<'a> Evaluator<'a> {
                 call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));
                 props
             }),
+            "fromEntries"
+                if let Some(whole) =
+                    first.as_tracked().and_then(|it| it.as_object(self, call.at)) =>
+            {
+                whole
+            }
             "fromEntries" => {
                 let mut props = Props::literal();
                 for item in self.iterate(first) {

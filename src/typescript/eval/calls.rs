@@ -105,12 +105,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    fn is_builtin(&self, closure: &Closure<'a>) -> bool {
+        self.prelude.get().is_some_and(|it| std::ptr::eq(*it, closure.scope.module))
+    }
+
     fn is_followed(&self, callee: Value<'a>) -> bool {
         match self.force(callee) {
             Value::Function(closure) => {
-                let is_builtin =
-                    self.prelude.get().is_some_and(|it| std::ptr::eq(*it, closure.scope.module));
-                is_builtin || (closure.signatures[0].body.is_some() && !self.is_too_costly())
+                self.is_builtin(closure)
+                    || (closure.signatures[0].body.is_some() && !self.is_too_costly())
             }
             other => !other.is_open(),
         }
@@ -120,7 +123,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs `work` on each case of a value that can be called or has members, as paths of their own.
-    fn on_each_case(
+    pub(super) fn on_each_case(
         &self,
         cases: &[Value<'a>],
         work: &dyn Fn(Value<'a>) -> Value<'a>,
@@ -163,6 +166,10 @@ impl<'a> Evaluator<'a> {
 
     /// A function that we cannot see may change what it is given, call it, or throw.
     pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        // A framework's container gives services that may be the project's own.
+        let may_be_own = self.framework_types.is_some()
+            && !matches!(callee.unknown_part(), Value::Unknown(Some(it)) if it.kind == GapKind::UnreadPackage);
+        self.request.has_passed_over.update(|it| it || may_be_own);
         if let Value::Unknown(Some(_)) = callee.unknown_part() {
             self.may_throw_anything();
         }
@@ -171,6 +178,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn hand_over(&self, call: &Call<'a>, reach: Reach) {
+        self.leave_callbacks(call);
         if self.in_handler() {
             self.may_call_back(call);
             call.args.iter().for_each(|arg| self.may_have_changed(*arg, reach));
@@ -245,6 +253,9 @@ impl<'a> Evaluator<'a> {
         known.unwrap_or_else(|| {
             let method = self.member(receiver, name, call.at);
             if !self.is_followed(method) {
+                // A service that is known only by its type.
+                let is_own = matches!(self.force(method), Value::Function(it) if it.at().source.package.is_none() && !self.is_builtin(it));
+                self.request.has_passed_over.update(|it| it || is_own);
                 self.note_unread(name, call);
             }
             self.call(method, &Call { this: Some(receiver), ..*call })
@@ -291,6 +302,7 @@ impl<'a> Evaluator<'a> {
             || (is_too_costly && (is_for_data || running.len() > 1))
         {
             if self.in_handler() {
+                self.request.has_passed_over.set(true);
                 call.args.iter().for_each(|arg| self.may_have_changed(*arg, Reach::Changes));
                 self.may_have_assigned(closure.scope);
             }

@@ -40,7 +40,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The class and its ancestors, nearest first.
-    fn lineage(&self, class: &'a Class<'a>) -> impl Iterator<Item = &'a Class<'a>> {
+    pub(super) fn lineage(&self, class: &'a Class<'a>) -> impl Iterator<Item = &'a Class<'a>> {
         let parent = |class: &&'a Class<'a>| match self.force(class.parent?) {
             Value::Class(parent) => Some(parent),
             _ => None,

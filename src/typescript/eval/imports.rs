@@ -149,6 +149,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What `require` gives of a file that assigns `module.exports`.
+    pub fn default_of(&self, value: Value<'a>) -> Value<'a> {
+        let Value::Module(module) = value else { return value };
+        self.find_in(module, "default", Space::Value)
+            .map_or(Value::UNKNOWN, |it| self.found_value(it))
+    }
+
     /// The module behind a reference, or the unknown that stands for all of it.
     fn open(&self, module: &ModuleRef<'a>, space: Space) -> Result<&'a Module<'a>, Value<'a>> {
         match *module {

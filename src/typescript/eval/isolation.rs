@@ -38,6 +38,10 @@ pub struct RequestState<'a> {
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     is_trial: Cell<bool>,
+    /// Some call may have run code of the project that was not followed.
+    pub(super) has_passed_over: Cell<bool>,
+    /// What `JSON.stringify` was given last, and where.
+    stringified: Cell<Option<(Value<'a>, Loc<'a>)>>,
     /// A library has just given `undefined`, and nothing has been read since.
     pub(super) has_sure_undefined: Cell<bool>,
     /// What tests have shown of the members of unknown values.
@@ -54,6 +58,8 @@ impl<'a> RequestState<'a> {
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
         self.is_trial.swap(&other.is_trial);
+        self.has_passed_over.swap(&other.has_passed_over);
+        self.stringified.swap(&other.stringified);
         self.has_sure_undefined.swap(&other.has_sure_undefined);
         self.facts.swap(&other.facts);
     }
@@ -75,6 +81,18 @@ impl<'a> Evaluator<'a> {
     /// What the running request has thrown so far.
     pub fn uncaught(&self) -> Ref<'_, Vec<(Value<'a>, Loc<'a>)>> {
         self.request.uncaught.borrow()
+    }
+
+    pub(in crate::typescript) fn note_stringified(&self, value: Value<'a>, at: Loc<'a>) {
+        self.request.stringified.set(Some((value, at)));
+    }
+
+    /// What `JSON.stringify` was given among the arguments of the call at `at`.
+    pub fn take_stringified(&self, at: Loc<'a>) -> Option<Value<'a>> {
+        let (value, own) = self.request.stringified.take()?;
+        let lines = own.place().line.checked_sub(at.place().line);
+        let is_within = std::ptr::eq(own.source, at.source) && own.pos > at.pos && lines <= Some(1);
+        is_within.then(|| self.deep_copy(value))
     }
 
     /// From here on the request only asks whether it can succeed, and nothing of it is described.

@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn fails_on(&self, object: Value<'a>, at: Loc<'a>) -> bool {
         // Elsewhere we may have missed what set the value.
         let is_sure = self.request.has_sure_undefined.take() || self.in_trial();
-        let fails = is_sure && object.is(Value::Undefined) && self.proxy().is_none();
+        let fails = is_sure && object.is_nullish() && self.proxy().is_none();
         if fails {
             self.throw(Value::Error, at);
         }

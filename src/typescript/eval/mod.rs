@@ -26,6 +26,7 @@ mod deferred;
 mod expressions;
 mod giving_up;
 mod imports;
+mod instance_of;
 mod isolation;
 mod lists;
 mod members;
@@ -33,8 +34,10 @@ mod modules;
 mod narrowing;
 mod objects;
 mod operators;
+mod outcomes;
 mod paths;
 mod patterns;
+mod program;
 mod scope;
 mod shared_state;
 mod statements;
@@ -68,7 +71,7 @@ type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);
 pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
     pub sources: &'a Sources<'a>,
-    libraries: Vec<&'a dyn Library<'a>>,
+    pub(super) libraries: Vec<&'a dyn Library<'a>>,
     pub(super) framework_types: Option<&'a dyn FrameworkTypes<'a>>,
     /// What `process.cwd()` gives.
     pub(super) working_folder: &'a str,
@@ -82,6 +85,7 @@ pub struct Evaluator<'a> {
     pub(super) prelude: OnceCell<&'a Module<'a>>,
     pub(super) regexes: RefCell<FxHashMap<(&'a str, &'a str), Option<fancy_regex::Regex>>>,
     shared_state: shared_state::SharedState<'a>,
+    program: program::Program<'a>,
     paths: paths::Paths<'a>,
     request: isolation::RequestState<'a>,
     budget: budget::Budget<'a>,
@@ -104,6 +108,7 @@ impl<'a> Evaluator<'a> {
             modules: RefCell::default(),
             exports: RefCell::default(),
             barrels: RefCell::default(),
+            program: program::Program::default(),
             instantiated: RefCell::default(),
             merged_parts: RefCell::default(),
             global_blocks: OnceCell::new(),
@@ -118,8 +123,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn with_framework_types(self, framework_types: &'a dyn FrameworkTypes<'a>) -> Self {
-        Evaluator { framework_types: Some(framework_types), ..self }
+    pub fn with_framework_types(self, framework_types: Option<&'a dyn FrameworkTypes<'a>>) -> Self {
+        Evaluator { framework_types, ..self }
     }
 
     /// Fails where a file that the evaluation needed does not parse, or memory has run out.

@@ -17,6 +17,8 @@ const EMPTY: &Body = &Body {
     stars: &[],
     export_docs: Table(&[]),
     statements: &[],
+    statement_starts: &[],
+    loads: &[],
     augmentations: Table(&[]),
 };
 
@@ -28,7 +30,7 @@ pub struct Module<'a> {
     outer: Option<&'a Module<'a>>,
     variables: &'a [(Slot<'a>, Cell<Progress>)],
     pub(super) imported: &'a [Cell<Option<Found<'a>>>],
-    has_run: &'a [Cell<bool>],
+    pub(super) has_run: &'a [Cell<bool>],
     scope: OnceCell<&'a Scope<'a>>,
 }
 
@@ -186,6 +188,9 @@ impl<'a> Evaluator<'a> {
         };
         slot.value.set(value);
         progress.set(Progress::Ready);
+        if matches!(value, Value::Native(it) if it.is_built_in_order()) {
+            return self.load(site.module, true);
+        }
         for &writer in binding.writers {
             if !site.module.has_run[writer as usize].replace(true) {
                 self.isolated(|| self.stmt(&site.module.body.statements[writer as usize], scope));

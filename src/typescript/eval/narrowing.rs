@@ -22,6 +22,15 @@ fn place_of<'a>(member: &Member<'a>, scope: &'a Scope<'a>) -> Option<Place<'a>> 
     scope.variable(variable).map(|slot| (address(slot), slot.get().identity(), name))
 }
 
+/// Whether a test such as `isNaN(x)` with this outcome rules out NaN.
+fn proves_number(callee: &Expr, holds: bool) -> bool {
+    let (Expr::Name(name, _) | Expr::Member(Member { key: Expr::Str(name), .. })) = callee else {
+        return false;
+    };
+    let is_test = matches!(*name, "isNaN" | "isFinite" | "isInteger" | "isSafeInteger");
+    is_test && holds != (*name == "isNaN")
+}
+
 impl<'a> Evaluator<'a> {
     /// Runs the ways that a test allows, each knowing the outcome.
     pub(super) fn branch(
@@ -110,8 +119,11 @@ impl<'a> Evaluator<'a> {
             Expr::Binary(op @ (BinaryOp::Gt | BinaryOp::LtEq), [left, Expr::Num(0.0)]) if holds == (op == BinaryOp::Gt) => {
  self.assume_non_zero(left, scope)
 }
-Expr::Binary(BinaryOp::InstanceOf, [left, _]) if holds => {
- self.narrow(left, scope, None, &|case| !self.may_lack_message(case))
+Expr::Binary(BinaryOp::InstanceOf, [left, right]) if is_reference(right) => {
+let class = self.force(self.expr(right, scope));
+self.narrow(left, scope, None, &|case| {
+self.is_case_of(case, class) != Some(!holds) && !(holds && self.may_lack_message(case))
+})
 }
             Expr::Call(call) => match (&call.callee, call.args) {
                 (
@@ -132,10 +144,7 @@ Expr::Binary(BinaryOp::InstanceOf, [left, _]) if holds => {
                     self.note_type_test(value, scope);
                     self.narrow(value, scope, Some(Value::String), &|case| !case.is_nullish())
                 }
-                (
- Expr::Name(name @ ("isNaN" | "isFinite"), _) | Expr::Member(Member { key: Expr::Str(name @ ("isNaN" | "isFinite" | "isInteger" | "isSafeInteger")), .. }),
- [Argument { value, .. }],
-) if holds != (*name == "isNaN") => self.narrow(value, scope, None, &|case| {
+                (callee, [Argument { value, .. }]) if proves_number(callee, holds) => self.narrow(value, scope, None, &|case| {
  !matches!(case, Value::Num(it) if it.is_nan() || (holds && it.is_infinite()))
 }),
 (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),

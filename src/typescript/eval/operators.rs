@@ -176,7 +176,8 @@ impl<'a> Evaluator<'a> {
                 Value::Bool(a <= b)
             }
             (Add, ..) => self.sum(left, right),
-            (Lt | LtEq | Gt | GtEq | In | InstanceOf, ..) => Value::Boolean,
+            (InstanceOf, ..) => decided(self.is_instance(left, right)),
+            (Lt | LtEq | Gt | GtEq | In, ..) => Value::Boolean,
             (Div | Mod, ..) => self.quotient(left, right),
             (Sub | Mul | Exp, ..) => self.number_from(&[left, right]),
             _ => Value::Number,
@@ -185,7 +186,7 @@ impl<'a> Evaluator<'a> {
 
     /// In a trial, a missing value matches no text, though a secret from the environment may be unset.
     fn misses_secret(&self, operands: &[Expr<'a>; 2], left: Value<'a>, right: Value<'a>) -> bool {
-        let is_missing = |value: Value| value.is(Value::Undefined) || value.is(Value::Str(""));
+        let is_missing = |value: Value| value.is_nullish() || value.is(Value::Str(""));
         let is_text =
             |value| matches!(self.filter(value, |it| case_truth(it) != Some(false)), Value::String);
         !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null | Expr::Str(_)))

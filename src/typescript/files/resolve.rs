@@ -156,6 +156,15 @@ impl<'h> Resolution<'h> {
         Some((flavour == Flavour::Types).then(declaration).flatten().unwrap_or(found))
     }
 
+    /// Whether a specifier means a file of the project or its workspace. Nothing is fetched to tell.
+    pub fn is_own(&self, folder: &Path, specifier: &str) -> bool {
+        let exists =
+            |path: &PathBuf| path.to_str().is_some_and(|it| self.code.resolve(folder, it).is_ok());
+        is_relative(specifier)
+            || self.aliases(folder, specifier).iter().any(exists)
+            || self.packages.locate(split_package(specifier).0).is_some_and(|it| it.is_workspace)
+    }
+
     pub fn check(&self, root: &Path) -> Result<(), SourceError> {
         self.config(root);
         self.broken_config.get().cloned().map_or(Ok(()), Err)

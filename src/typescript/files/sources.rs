@@ -208,6 +208,15 @@ impl<'a> Sources<'a> {
         found
     }
 
+    pub(in crate::typescript) fn resolve_own(
+        &self,
+        from: &'a str,
+        specifier: &'a str,
+    ) -> Option<&'a str> {
+        let is_own = self.resolution.is_own(Path::new(from).parent()?, specifier);
+        is_own.then(|| self.resolve(from, specifier, Flavour::Code))?
+    }
+
     /// The file that a specifier names from a folder, as Node would load it.
     pub fn find(&self, folder: &Path, specifier: &str) -> Option<PathBuf> {
         self.resolution.resolve(folder, specifier, Flavour::Code)

@@ -19,6 +19,8 @@ pub struct TopLevel<'a> {
     pub stars: Vec<&'a str>,
     export_docs: Vec<(&'a str, &'a str)>,
     statements: Vec<Stmt<'a>>,
+    statement_starts: Vec<Pos>,
+    loads: Vec<&'a str>,
     writers: FxHashMap<&'a str, Vec<u32>>,
 }
 
@@ -80,6 +82,8 @@ impl<'a> Lowering<'a> {
             stars: self.slice(&top.stars),
             export_docs: self.table(top.export_docs),
             statements: self.slice(&top.statements),
+            statement_starts: self.slice(&top.statement_starts),
+            loads: self.slice(&top.loads),
             augmentations: self.table(top.augmentations),
         }
     }
@@ -97,6 +101,7 @@ impl<'a> Lowering<'a> {
             top.writers.entry(name).or_default().push(top.statements.len() as u32);
         }
         top.statements.push(statement);
+        top.statement_starts.push(pos(source.span()));
     }
 
     fn declaration(
@@ -267,6 +272,7 @@ impl<'a> Lowering<'a> {
             ast::ModuleDecl::ExportAll(export) => {
                 let specifier = self.string(&export.src);
                 top.stars.push(specifier);
+                top.loads.push(specifier);
                 top.export_docs.extend(doc.map(|doc| (specifier, doc)));
             }
             ast::ModuleDecl::ExportDefaultDecl(export) => {
@@ -322,6 +328,7 @@ impl<'a> Lowering<'a> {
 
     fn import(&self, import: &ast::ImportDecl, top: &mut TopLevel<'a>) {
         let specifier = self.string(&import.src);
+        top.loads.extend((!import.type_only).then_some(specifier));
         for entry in &import.specifiers {
             let local = self.name(&entry.local().sym);
             let name = match entry {
@@ -342,6 +349,7 @@ impl<'a> Lowering<'a> {
         top: &mut TopLevel<'a>,
     ) {
         let specifier = export.src.as_ref().map(|source| self.string(source));
+        top.loads.extend(specifier.filter(|_| !export.type_only));
         for entry in &export.specifiers {
             let (name, exported) = match entry {
                 ast::ExportSpecifier::Namespace(whole) => (None, self.export_name(&whole.name)),

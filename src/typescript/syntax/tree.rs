@@ -52,6 +52,9 @@ pub struct Body<'a> {
     pub export_docs: Table<'a, &'a str>,
     /// Whatever is no declaration.
     pub statements: &'a [Stmt<'a>],
+    pub statement_starts: &'a [Pos],
+    /// The specifiers that run before it does, in order.
+    pub loads: &'a [&'a str],
     /// The bodies of `declare module "…"`, by specifier, and what is [`GLOBAL`].
     pub augmentations: Table<'a, Body<'a>>,
 }

@@ -211,11 +211,9 @@ impl<'r, 'a> Router<'r, 'a> {
         let mut described = handler.describe(ev);
         let summary = summaries::of_core(method, pattern).filter(|_| layer.origin == Origin::Core);
         described.docs.splice(..0, summary);
+        let source = slashed(file.strip_prefix(&layer.root).unwrap_or(file));
         Some(Route {
-            method,
-            pattern: ev.alloc_str(pattern),
             middlewares: before,
-            handler: described,
             error_handler: self.medusa.error_handler.get(),
             request_members: vec![
                 Prop::new(ADDITIONAL_DATA, additional_data),
@@ -226,8 +224,8 @@ impl<'r, 'a> Router<'r, 'a> {
             audience: if is_store { "Store" } else { "Admin" },
             security: security::by_prefix(ev, &self.medusa.release, pattern, handler.module),
             origin: layer.origin.clone(),
-            source: slashed(file.strip_prefix(&layer.root).unwrap_or(file)),
             feature_flag: handler.feature_flag,
+            ..Route::new(method, ev.alloc_str(pattern), source, described)
         })
     }
 

@@ -1,0 +1,103 @@
+//! `passport` and `express-jwt`.
+
+use crate::api::{SESSION_COOKIE, Scheme};
+use crate::backends::logins::{BASIC, BEARER, pass};
+use crate::http::Exchange;
+use crate::libraries::harmless;
+use crate::typescript::{Call, Evaluator, Prop, Value};
+
+pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &str) -> Option<Value<'a>> {
+    match (specifier, name) {
+        ("express-jwt", "default" | "expressjwt") => Some(ev.function(jwt)),
+        ("passport", "default") => Some(ev.namespace(passport)),
+        ("passport", _) => passport(ev, name),
+        _ => None,
+    }
+}
+
+fn jwt<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
+    let is_optional =
+        ev.field(made.arg(0), "credentialsRequired").is_some_and(|it| ev.truth(it) != Some(true));
+    let at = made.at;
+    let check = move |ev: &Evaluator<'a>, call: &Call<'a>| {
+        let [name, code, message] = [
+            ("name", Value::Str("UnauthorizedError")),
+            ("code", Value::String),
+            ("message", Value::String),
+        ];
+        let fields = [name, code, message, ("status", Value::Num(401.0))];
+        // A wrong token is refused even where none is needed.
+        let refuse = || {
+            ev.apply(call.arg(2), &[ev.object(&fields.map(|(name, it)| Prop::new(name, it)))], at)
+        };
+        ev.fork(refuse, || pass(ev, &BEARER, !is_optional, call.arg(2), at))
+    };
+    // `.unless(…)` spares some paths, so the login is sure for none.
+    let unless = move |ev: &Evaluator<'a>, _: &Call<'a>| {
+        ev.function(move |ev, call| ev.fork(|| check(ev, call), || ev.apply(call.arg(2), &[], at)))
+    };
+    ev.function_with(check, move |ev, name| (name == "unless").then(|| ev.function(unless)))
+}
+
+fn passport<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    match name {
+        "initialize" => Some(harmless::factory(ev)),
+        "session" => Some(ev.function(|ev, _| ev.function(restore_user))),
+        "authenticate" => Some(ev.function(authenticate)),
+        _ => None,
+    }
+}
+
+fn restore_user<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    if let Some(exchange) = Exchange::current(ev) {
+        let is_new = exchange.cookie(ev, SESSION_COOKIE, call.at).is(Value::Undefined);
+        let (user, is_there) = if is_new {
+            (Value::Undefined, Value::Bool(false))
+        } else {
+            (Value::UNKNOWN, Value::Boolean)
+        };
+        exchange.set_local(ev, "user", user);
+        exchange.set_local(ev, "isAuthenticated", ev.function(move |_, _| is_there));
+    }
+    ev.apply(call.arg(2), &[], call.at)
+}
+
+fn authenticate<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
+    let scheme: Option<&'static Scheme> = match ev.text(made.arg(0)) {
+        Some(name) if name.contains("jwt") || name.contains("bearer") => Some(&BEARER),
+        Some("basic") => Some(&BASIC),
+        // The credentials are in the body.
+        Some("local") => None,
+        _ => {
+            return ev.gap(
+                "passport's strategy is not read",
+                "Describe the login in an overlay.",
+                made.at,
+            );
+        }
+    };
+    let (callback, at) =
+        (made.args.iter().copied().find(|it| matches!(it, Value::Function(_))), made.at);
+    ev.function(move |ev, call| {
+        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        if let Some(callback) = callback {
+            // The project's own code decides, so a trial without the header shows the login.
+            let header =
+                scheme.map(|_| crate::http::web::header(ev, exchange, "authorization", at));
+            let user = if header.is_some_and(|it| it.is(Value::Undefined)) {
+                Value::Bool(false)
+            } else {
+                Value::UNKNOWN
+            };
+            return ev.apply(callback, &[Value::UNKNOWN, user, Value::UNKNOWN], at);
+        }
+        let refuse = || ev.invoke(call.arg(1), "sendStatus", &Call::new(&[Value::Num(401.0)], at));
+        ev.fork(refuse, || {
+            exchange.set_local(ev, "user", Value::PRESENT);
+            match scheme {
+                Some(scheme) => pass(ev, scheme, true, call.arg(2), at),
+                None => ev.apply(call.arg(2), &[], at),
+            }
+        })
+    })
+}

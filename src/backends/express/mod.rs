@@ -1,0 +1,167 @@
+//! Express 4 and 5.
+
+mod logins;
+mod router;
+
+use std::cell::OnceCell;
+
+use anyhow::Result;
+
+use super::routers::Registry;
+use super::server::{Dialect, Server};
+use crate::api::SESSION_COOKIE;
+use crate::http::{Backend, Declared, Exchange, Findings, Inputs, Route};
+use crate::libraries::harmless;
+use crate::project::Project;
+use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Value};
+
+pub struct Express<'a> {
+    project: &'a Project,
+    registry: Registry<'a>,
+    is_version_5: OnceCell<bool>,
+}
+
+impl<'a> Express<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Express { project, registry: Registry::default(), is_version_5: OnceCell::new() }
+    }
+
+    fn is_version_5(&self) -> bool {
+        *self
+            .is_version_5
+            .get_or_init(|| self.project.locked_version("express").is_none_or(|it| it.major >= 5))
+    }
+
+    fn member(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        let make =
+            move |ev: &Evaluator<'a>, call: &Call<'a>| router::new(ev, &self.registry, call.at);
+        match name {
+            "default" => Some(ev.function_with(make, |ev, name| self.member(ev, name))),
+            "Router" => Some(ev.function(make)),
+            "json" | "urlencoded" | "static" | "raw" | "text" => Some(harmless::factory(ev)),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Library<'a> for Express<'a> {
+    fn export(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        _: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        match (specifier, space) {
+            ("express", Space::Value) => self.member(ev, name),
+            ("express-promise-router", Space::Value) => self.member(ev, "Router"),
+            ("express-async-handler", Space::Value) => Some(ev.function(|_, call| call.arg(0))),
+            ("express", _) if name == "Request" => Some(ev.native(RequestType)),
+            ("express", _) => Some(Value::Any),
+            (_, Space::Value) => logins::export(ev, specifier, name),
+            _ => None,
+        }
+    }
+}
+
+/// `Request<Params, Reply, Body, Query>`.
+struct RequestType;
+better_any::tid!(RequestType);
+
+impl<'a> Native<'a> for RequestType {
+    fn instantiate(&'a self, ev: &Evaluator<'a>, args: &[Value<'a>], _: Loc<'a>) -> Value<'a> {
+        let part = |name, at: usize| Prop::new(name, args.get(at).copied().unwrap_or(Value::Any));
+        ev.object(&[part("body", 2), part("query", 3)])
+    }
+}
+
+fn arity<'a>(ev: &Evaluator<'a>, function: Value<'a>) -> Option<usize> {
+    if let Value::Function(it) = ev.force(function) { Some(it.arity()) } else { None }
+}
+
+impl<'a> Dialect<'a> for Express<'a> {
+    fn adapted(&self, _: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
+        function
+    }
+
+    fn takes_errors(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        arity(ev, function) == Some(4)
+    }
+
+    fn takes_next(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        arity(ev, function).is_none_or(|it| it > 2)
+    }
+
+    fn error_handler(&self, ev: &Evaluator<'a>, own: &'a [Value<'a>]) -> Value<'a> {
+        ev.function(move |ev, call| hand_on(ev, own, call.arg(0), *call))
+    }
+
+    fn splits_catch_all(&self) -> bool {
+        self.is_version_5()
+    }
+}
+
+/// Each handler's `next` leads to the one after it, and the last to Express's own page.
+fn hand_on<'a>(
+    ev: &Evaluator<'a>,
+    handlers: &'a [Value<'a>],
+    error: Value<'a>,
+    first: Call<'a>,
+) -> Value<'a> {
+    let Some((handler, rest)) = handlers.split_first() else {
+        return ev.apply(first.arg(3), &[error], first.at);
+    };
+    let next = ev.function(move |ev, call| hand_on(ev, rest, call.arg(0), first));
+    ev.apply(*handler, &[error, first.arg(1), first.arg(2), next], first.at)
+}
+
+impl<'a> Backend<'a> for Express<'a> {
+    fn read_routes(
+        &'a self,
+        ev: &Evaluator<'a>,
+        findings: &Findings,
+        describe: &mut dyn FnMut(Vec<Route<'a>>),
+    ) -> Result<Inputs> {
+        let Express { project, registry, .. } = self;
+        describe(Server { ev, project, registry, dialect: self, findings }.routes()?);
+        Ok(Inputs::default())
+    }
+
+    fn parses_brackets(&self) -> bool {
+        !self.is_version_5()
+    }
+
+    fn declared(
+        &self,
+        ev: &Evaluator<'a>,
+        exchange: &Exchange<'a>,
+        ty: Value<'a>,
+        at: Loc<'a>,
+    ) -> Declared<'a> {
+        let part = |name| {
+            Some((ev.field(ty, name).filter(|it| exchange.says_something_of_request(ev, *it))?, at))
+        };
+        Declared { body: part("body"), query: part("query"), reply: None }
+    }
+
+    fn request_member(
+        &'a self,
+        ev: &Evaluator<'a>,
+        exchange: &'a Exchange<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        // What `express-session` keeps for the caller. A new session has only its methods.
+        let stored = move |ev: &Evaluator<'a>, name: &'a str| {
+            let is_own = matches!(
+                name,
+                "id" | "cookie" | "destroy" | "regenerate" | "reload" | "save" | "touch"
+            );
+            let is_new = !is_own && exchange.cookie(ev, SESSION_COOKIE, at).is(Value::Undefined);
+            Some(if is_new { Value::Undefined } else { Value::UNKNOWN })
+        };
+        (name == "session" && self.project.depends_on("express-session"))
+            .then(|| ev.namespace(stored))
+    }
+}

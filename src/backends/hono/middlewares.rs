@@ -1,0 +1,111 @@
+//! Hono's own logins and validators, and its helpers that read a request.
+
+use super::exception;
+use crate::backends::logins::{BASIC, BEARER, pass};
+use crate::http::Exchange;
+use crate::http::web::{self, Response};
+use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
+use crate::libraries::zod;
+use crate::typescript::{Call, Evaluator, Prop, Value};
+
+pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
+    Some(match (specifier, name) {
+        ("hono/bearer-auth", "bearerAuth")
+        | ("hono/basic-auth", "basicAuth")
+        | ("hono/jwt", "jwt")
+        | ("hono/jwk", "jwk") => ev.function(move |ev, made| login(ev, name, *made)),
+        ("hono/jwt", "verify") => {
+            ev.function(|ev, call| ev.promise(crate::libraries::signatures::verify(ev, call)))
+        }
+        ("hono/jwt", "sign") => ev.function(|ev, _| ev.promise(Value::String)),
+        ("hono/cookie", "getCookie" | "getSignedCookie") => ev.function(move |ev, call| {
+            let key = ev.text(call.arg(if name == "getCookie" { 1 } else { 2 }));
+            Exchange::current(ev)
+                .zip(key)
+                .map_or(Value::UNKNOWN, |(it, key)| it.cookie(ev, key, call.at))
+        }),
+        ("hono/cookie", _) => ev.function(|_, _| Value::UNKNOWN),
+        ("@hono/zod-validator", "zValidator") | ("@hono/standard-validator", "sValidator") => {
+            ev.function(|ev, made| validator(ev, *made))
+        }
+        _ => return None,
+    })
+}
+
+fn login<'a>(ev: &Evaluator<'a>, name: &'a str, made: Call<'a>) -> Value<'a> {
+    ev.function(move |ev, call| {
+        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        let refuse = |status| ev.may_throw(exception::with_status(ev, Value::Num(status)), made.at);
+        // A header of another form.
+        if name == "bearerAuth" {
+            refuse(400.0);
+        }
+        refuse(401.0);
+        exchange.set_local(ev, "jwtPayload", Value::PRESENT);
+        pass(ev, if name == "basicAuth" { &BASIC } else { &BEARER }, true, call.arg(1), made.at)
+    })
+}
+
+/// The name under which `c.req.valid(target)` finds its data.
+pub fn validated<'a>(ev: &Evaluator<'a>, target: &str) -> &'a str {
+    ev.alloc_str(&format!("~valid {target}"))
+}
+
+struct Zod<'a> {
+    schema: Value<'a>,
+    name: &'a str,
+}
+
+impl<'a> Validator<'a> for Zod<'a> {
+    fn schema(&self, _: &Evaluator<'a>, _: Value<'a>) -> Value<'a> {
+        self.schema
+    }
+
+    fn request_members(&self, _: &Evaluator<'a>, _: Value<'a>, data: Value<'a>) -> Vec<Prop<'a>> {
+        vec![Prop::new(self.name, data)]
+    }
+}
+
+/// `zValidator(target, schema, hook)`.
+fn validator<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
+    let (schema, hook, at) = (made.arg(1), made.arg(2), made.at);
+    let Some(target) = ev.text(made.arg(0)) else { return Value::UNKNOWN };
+    let name = validated(ev, target);
+    ev.function(move |ev, call| {
+        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        let refuse = || {
+            let outcome =
+                |error| {
+                    ev.cell(ev.object(&[
+                        Prop::new("success", Value::Bool(false)),
+                        Prop::new("error", error),
+                    ]))
+                };
+            let is_left = hook.is_nullish()
+                || web::send(
+                    ev,
+                    exchange,
+                    ev.apply(hook, &[outcome(zod::error(ev)), call.arg(0)], at),
+                    at,
+                );
+            if is_left {
+                Value::Native(Response::json(ev, outcome(Value::PRESENT), Value::Num(400.0), at))
+            } else {
+                Value::Undefined
+            }
+        };
+        let part = match target {
+            "json" | "form" => Part::Body,
+            "query" => Part::Query,
+            "header" => Part::Headers,
+            "cookie" => Part::Cookies,
+            _ => Part::Path,
+        };
+        if target == "form" {
+            exchange.takes_form(at);
+        }
+        let guard =
+            Guard::value(ev, GuardKind::Validator(part, ev.alloc(Zod { schema, name })), at);
+        ev.fork(refuse, || ev.apply(guard, &[Value::UNKNOWN, Value::UNKNOWN, call.arg(1)], at))
+    })
+}

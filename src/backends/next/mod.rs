@@ -1,0 +1,132 @@
+//! Next.js: the App Router's route handlers, and the Pages Router's API routes.
+
+mod auth;
+mod files;
+mod proxy;
+mod runtime;
+
+use anyhow::Result;
+
+use self::files::File;
+use self::proxy::Proxy;
+use crate::api::Method;
+use crate::diagnostic::Code;
+use crate::http::{Backend, Exchange, Findings, Handler, Inputs, Route, pattern, web};
+use crate::project::Project;
+use crate::typescript::{Evaluator, Library, Loc, Prop, Site, Space, Value};
+
+pub struct Next<'a>(pub &'a Project);
+
+impl<'a> Library<'a> for Next<'a> {
+    fn export(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        _: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        match (specifier.split('/').next()?, space) {
+            ("next", Space::Value) => runtime::export(ev, specifier, name),
+            ("next-auth", Space::Value) => auth::export(ev, specifier, name),
+            ("next" | "next-auth", _) => Some(Value::Any),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Backend<'a> for Next<'a> {
+    fn read_routes(
+        &'a self,
+        ev: &Evaluator<'a>,
+        findings: &Findings,
+        describe: &mut dyn FnMut(Vec<Route<'a>>),
+    ) -> Result<Inputs> {
+        let files = files::find(&self.0.root);
+        let to_load: Vec<_> = files.iter().map(|it| (it.path.clone(), usize::MAX)).collect();
+        ev.sources.while_loading(&to_load, || {
+            let (base, proxy) =
+                (files::base_path(ev, &self.0.root), Proxy::find(ev, &self.0.root, findings));
+            let routes = files.iter().flat_map(|file| self.routes(ev, file, findings));
+            let placed = routes.map(|route| Route {
+                middlewares: proxy
+                    .iter()
+                    .flat_map(|it| it.before(ev, &pattern::sample(route.pattern)))
+                    .collect(),
+                pattern: ev.alloc_str(&super::routers::joined(base, route.pattern)),
+                ..route
+            });
+            describe(placed.collect());
+        });
+        Ok(Inputs::default())
+    }
+
+    /// A handler of the Pages Router gets every method. It has those that it names, or else the
+    /// one that its use of the body suggests.
+    fn serves(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
+        let (source, method) = (route.handler.at.source, route.method);
+        let is_named = ['"', '\'']
+            .iter()
+            .any(|quote| source.mentions(&format!("{quote}{}{quote}", method.name())));
+        let is_chosen_elsewhere = exchange.reads_method.get() && !source.mentions("method");
+        let is_usual = method == if exchange.reads_body.get() { Method::Post } else { Method::Get };
+        let is_meant = if exchange.reads_method.get() && is_named {
+            true
+        } else {
+            is_chosen_elsewhere || is_usual
+        };
+        !route.is_tentative || (exchange.may_succeed() && is_meant)
+    }
+
+    fn redirect_status(&self) -> f64 {
+        307.0
+    }
+}
+
+impl<'a> Next<'a> {
+    fn routes(&self, ev: &Evaluator<'a>, file: &File, findings: &Findings) -> Vec<Route<'a>> {
+        ev.start_task();
+        let module = ev.module(&file.path);
+        let top = Loc { source: module.source, pos: 0 };
+        if let Some(gap) = ev.lost_star(module) {
+            findings.unknown(Code::UnknownRoute, "what this file exports", gap, top);
+        }
+        let route = |method: Method| {
+            let name = if file.is_page { "default" } else { method.name() };
+            let (value, at) =
+                (ev.export(module, name)?, ev.export_site(module, name).map_or(top, Site::at));
+            let mut handler = Handler::of(ev, value, at);
+            handler.docs.extend(ev.export_docs(module, name));
+            if !file.is_page {
+                handler.value = adapted(ev, value);
+            }
+            Some(Route {
+                error_handler: Some(ev.function(runtime::answer_error)),
+                list_parameter: file.catch_all.as_deref().map(|it| ev.alloc_str(it)),
+                query_has_parameters: file.is_page,
+                is_tentative: file.is_page,
+                ..Route::new(
+                    method,
+                    ev.alloc_str(&file.pattern),
+                    self.0.relative(file.path.as_ref()),
+                    handler,
+                )
+            })
+        };
+        let methods: &[Method] = if file.is_page { &Method::USUAL } else { &Method::ALL };
+        methods.iter().copied().filter_map(route).collect()
+    }
+}
+
+fn adapted<'a>(ev: &Evaluator<'a>, handler: Value<'a>) -> Value<'a> {
+    ev.function(move |ev, call| {
+        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        // They are a promise from Next.js 15 on, and `await` takes them either way.
+        let context = ev.object(&[Prop::new("params", exchange.params)]);
+        let returned = ev.apply(handler, &[ev.native(web::Request(exchange)), context], call.at);
+        if web::send(ev, exchange, returned, call.at) {
+            ev.may_throw(Value::Error, call.at);
+        }
+        Value::Undefined
+    })
+}

@@ -1,0 +1,74 @@
+//! `proxy.ts` or `middleware.ts`, which runs before the paths of its matcher.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::files::with_any_ending;
+use crate::backends::server::flattened;
+use crate::diagnostic::Code;
+use crate::http::matcher::Matcher;
+use crate::http::{Exchange, Findings, Middlewares, web};
+use crate::typescript::{Evaluator, Loc, Regex, Site, Value};
+
+pub struct Proxy<'a> {
+    function: Value<'a>,
+    /// Each with whether every request that fits it counts. With none, all paths do.
+    matchers: Vec<(Option<Matcher>, bool)>,
+    at: Loc<'a>,
+}
+
+impl<'a> Proxy<'a> {
+    pub fn find(ev: &Evaluator<'a>, root: &Path, findings: &Findings) -> Option<Self> {
+        let names = ["proxy", "middleware", "src/proxy", "src/middleware"];
+        let module = ev.module(&names.iter().find_map(|it| with_any_ending(root, it))?);
+        let exported = |name| Some((name, ev.export(module, name)?));
+        let (name, function) = ["proxy", "middleware", "default"].into_iter().find_map(exported)?;
+        let at =
+            ev.export_site(module, name).map_or(Loc { source: module.source, pos: 0 }, Site::at);
+        let given = ev.export(module, "config").and_then(|it| ev.field(it, "matcher"));
+        let matcher = |entry: Value<'a>| {
+            let matcher = ev.text(entry).or(ev.text_field(entry, "source")).and_then(compiled);
+            if matcher.is_none() {
+                findings.unknown(Code::UnknownMiddleware, "a matcher", entry, at);
+            }
+            let is_sure = matcher.is_some() && ev.field(entry, "has").is_none();
+            (matcher, is_sure)
+        };
+        Some(Proxy {
+            function,
+            matchers: flattened(ev, given.as_slice()).into_iter().map(matcher).collect(),
+            at,
+        })
+    }
+
+    pub fn before(&self, ev: &Evaluator<'a>, path: &str) -> Option<Middlewares<'a>> {
+        let fitting = self
+            .matchers
+            .iter()
+            .filter(|(it, _)| it.as_ref().is_none_or(|it| it.take(path, false).is_some()));
+        let is_sure = self.matchers.is_empty() || fitting.map(|(_, is_sure)| *is_sure).max()?;
+        let function = self.function;
+        let adapted = ev.function(move |ev, call| {
+            let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+            let returned =
+                ev.apply(function, &[ev.native(web::Request(exchange)), Value::UNKNOWN], call.at);
+            if web::send(ev, exchange, returned, call.at) {
+                ev.apply(call.arg(2), &[], call.at)
+            } else {
+                Value::Undefined
+            }
+        });
+        let middleware = if ev.force(function).is_open() { function } else { adapted };
+        Some(Middlewares { list: ev.list_of([middleware]), mounted: 0, is_sure, at: self.at })
+    }
+}
+
+/// A matcher has parameters with `?`, `*` or `+`, and expressions in brackets.
+fn compiled(text: &str) -> Option<Matcher> {
+    static PARAMETER: LazyLock<regex::Regex> =
+        LazyLock::new(|| regex::Regex::new(r"/:\w+(\([^/]*\))?([?*+]?)").expect("it is valid"));
+    let source = PARAMETER.replace_all(text, |it: &regex::Captures| {
+        format!("(?:/{}){}", it.get(1).map_or("[^/]+", |it| it.as_str()), &it[2])
+    });
+    Matcher::of_regex(&Regex { source: &format!("^(?:{source})/?$"), flags: "i" })
+}

@@ -1,0 +1,48 @@
+//! What `next/server`, `next/headers` and `next/navigation` do in a handler.
+
+use crate::http::Exchange;
+use crate::http::web::{self, Fields, Response};
+use crate::libraries::guard::Part;
+use crate::typescript::{Call, Evaluator, Value};
+
+pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
+    let fields = |part| {
+        ev.function(move |ev, _| {
+            Exchange::current(ev).map_or(Value::UNKNOWN, |it| Fields::of(ev, it, part))
+        })
+    };
+    // These throw, and Next.js answers for them.
+    let leave = |status| {
+        ev.function(move |ev, call| {
+            let make = if status < 400.0 { Response::redirect } else { empty };
+            ev.throw(Value::Native(make(ev, Value::Num(status), call.at)), call.at);
+            Value::Never
+        })
+    };
+    Some(match (specifier.trim_end_matches(".js"), name) {
+        ("next/server", "NextResponse") => web::response_class(ev),
+        ("next/headers", "headers") => fields(Part::Headers),
+        ("next/headers", "cookies") => fields(Part::Cookies),
+        ("next/navigation", "redirect") => leave(307.0),
+        ("next/navigation", "permanentRedirect") => leave(308.0),
+        ("next/navigation", "notFound") => leave(404.0),
+        _ => return None,
+    })
+}
+
+fn empty<'a>(
+    ev: &Evaluator<'a>,
+    status: Value<'a>,
+    at: crate::typescript::Loc<'a>,
+) -> &'a Response<'a> {
+    Response::of_body(ev, Value::Null, status, at)
+}
+
+/// Whatever status an error claims, the reply is a 500.
+pub fn answer_error<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let reply = call.arg(0).downcast().unwrap_or_else(|| empty(ev, Value::Num(500.0), call.at));
+    Exchange::current(ev)
+        .into_iter()
+        .for_each(|it| _ = web::send(ev, it, Value::Native(reply), call.at));
+    Value::Undefined
+}

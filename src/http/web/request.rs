@@ -1,0 +1,170 @@
+//! `Request`, with its URL, its headers and its form.
+
+use better_any::tid;
+
+use crate::http::input::Input;
+use crate::http::{Exchange, Phase};
+use crate::libraries::guard::Part;
+use crate::typescript::{Call, Data, Evaluator, Loc, Native, Observation, Prop, Tracked, Value};
+
+pub struct Request<'a>(pub &'a Exchange<'a>);
+tid!(Request<'a>);
+
+impl<'a> Native<'a> for Request<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+        let exchange = self.0;
+        Some(match name {
+            "method" => exchange.read_method(),
+            "url" => ev.native(Href(exchange)),
+            "nextUrl" => ev.native(Url(exchange)),
+            "headers" => Fields::of(ev, exchange, Part::Headers),
+            "cookies" => Fields::of(ev, exchange, Part::Cookies),
+            "body" => exchange.raw_body(ev),
+            _ => exchange.local(ev, name)?,
+        })
+    }
+
+    fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        self.0.set_local(ev, name, value);
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let exchange = self.0;
+        let content = match name {
+            "clone" => return Some(Value::Native(self)),
+            "json" => {
+                exchange.reads_body.set(true);
+                let body = exchange.body.read(ev, call.at);
+                // Text that is no JSON.
+                ev.may_throw(Value::Error, call.at);
+                call.type_args.first().map_or(body, |ty| ev.typed_as(body, *ty, call.at))
+            }
+            "formData" => {
+                exchange.takes_form(call.at);
+                Fields::of(ev, exchange, Part::Body)
+            }
+            "text" | "arrayBuffer" | "blob" | "bytes" => exchange.raw_body(ev),
+            _ => return None,
+        };
+        Some(ev.promise(content))
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self.0)
+    }
+}
+
+/// `new URL(…)`.
+pub fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let given = ev.resolve(call.arg(0));
+    match (given.downcast::<Href>(), given.downcast::<Url>()) {
+        (Some(&Href(exchange)), _) | (_, Some(&Url(exchange))) => ev.native(Url(exchange)),
+        _ => ev.call(Value::Global("URL"), call),
+    }
+}
+
+/// The request's URL as a text.
+struct Href<'a>(&'a Exchange<'a>);
+tid!(Href<'a>);
+
+impl<'a> Native<'a> for Href<'a> {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for Href<'a> {
+    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
+        Value::String
+    }
+}
+
+struct Url<'a>(&'a Exchange<'a>);
+tid!(Url<'a>);
+
+impl<'a> Native<'a> for Url<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+        Some(match name {
+            "searchParams" => Fields::of(ev, self.0, Part::Query),
+            "href" => ev.native(Href(self.0)),
+            "pathname" => self.0.read_path(),
+            "origin" | "host" | "hostname" | "protocol" | "search" | "port" => Value::String,
+            _ => return None,
+        })
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, _: &Call<'a>) -> Option<Value<'a>> {
+        (name == "toString").then(|| ev.native(Href(self.0)))
+    }
+}
+
+/// One header, or `undefined`.
+pub fn header<'a>(
+    ev: &Evaluator<'a>,
+    exchange: &'a Exchange<'a>,
+    name: &'a str,
+    at: Loc<'a>,
+) -> Value<'a> {
+    exchange.headers.member(ev, name, at)
+}
+
+/// `URLSearchParams`, `Headers`, `FormData` or a jar of cookies.
+pub struct Fields<'a>(&'a Input<'a>);
+tid!(Fields<'a>);
+
+impl<'a> Fields<'a> {
+    pub fn of(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>, part: Part) -> Value<'a> {
+        ev.native(Fields(exchange.part(part)))
+    }
+}
+
+impl<'a> Native<'a> for Fields<'a> {
+    fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let field = || match ev.text(call.arg(0)) {
+            Some(name) => self.0.member(ev, name, call.at),
+            None if self.0.part == Part::Body => Value::UNKNOWN,
+            None => ev.or_undefined(Value::String),
+        };
+        Some(match (method, self.0.part) {
+            ("get", Part::Cookies) => ev.map_cases(field(), &|case| match case {
+                Value::Undefined => case,
+                _ => ev
+                    .cell(ev.object(&[Prop::new("name", Value::String), Prop::new("value", case)])),
+            }),
+            ("get", _) => {
+                ev.map_cases(field(), &|case| if case.is_nullish() { Value::Null } else { case })
+            }
+            ("getAll", Part::Query | Part::Body) => match field() {
+                Value::Undefined => ev.cell(ev.list(&[])),
+                present => ev.list(ev.iterate(ev.non_nullish(present))),
+            },
+            ("has", _) if field().is(Value::Undefined) => Value::Bool(false),
+            ("has", _) => Value::Boolean,
+            ("entries", _) => Value::Native(self),
+            ("set" | "append", _) => {
+                self.0.filled.push(ev.text(call.arg(0))?);
+                Value::Undefined
+            }
+            _ => return None,
+        })
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Tracked<'a> for Fields<'a> {
+    fn observe(&'a self, _: &Evaluator<'a>, _: Observation<'a>) {}
+
+    fn as_object(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
+        Some(self.0.read(ev, at))
+    }
+}
+
+impl<'a> Exchange<'a> {
+    /// Middlewares choose by the path. In a handler it would turn a parameter into a constant.
+    pub fn read_path(&self) -> Value<'a> {
+        if self.phase.get() == Phase::Middleware { Value::Str(self.path) } else { Value::String }
+    }
+}

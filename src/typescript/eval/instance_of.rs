@@ -1,0 +1,57 @@
+//! `instanceof`, by which code tells errors apart.
+
+use super::Evaluator;
+use super::operators::agreed;
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn is_instance(&self, value: Value<'a>, class: Value<'a>) -> Option<bool> {
+        agreed(self.cases(value).into_iter().map(|case| self.is_case_of(case, self.force(class))))
+    }
+
+    pub(super) fn is_case_of(&self, case: Value<'a>, class: Value<'a>) -> Option<bool> {
+        let name = |value| if let Value::Native(it) = value { it.class_name() } else { None };
+        let is_error = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
+        match (self.resolve(case), class) {
+            (Value::Instance(instance), Value::Class(class)) => {
+                let descends = |child, parent: &Class| {
+                    self.lineage(child).any(|it| std::ptr::eq(it.syntax, parent.syntax))
+                };
+                // One that is known only by its type may be of a class below that.
+                let is_it = descends(instance.class, class);
+                (is_it || instance.base.get().is_some() || !descends(class, instance.class))
+                    .then_some(is_it)
+            }
+            (Value::Instance(instance), _) => match (instance.base.get()?, class) {
+                (Value::Error, Value::Global(global)) => Some(global == "Error"),
+                (Value::Error, _) => Some(false),
+                (base, _) => self.is_case_of(base, class),
+            },
+            (case, Value::Global("Error")) => name(case).map(is_error),
+            (case, _) if let Some(own) = name(case) => match class {
+                Value::Native(_) | Value::Class(_) | Value::Global(_) => {
+                    Some(name(class) == Some(own))
+                }
+                _ => Some(false),
+            },
+            // Every throw of the project's own code has been seen, unless some of it was passed over.
+            (case, _) if matches!(case, Value::Error) || self.may_lack_message(case) => {
+                let is_own =
+                    matches!(class, Value::Class(it) if it.scope.module.source.package.is_none());
+                let is_made_by_hand = is_own || name(class).is_some_and(|it| it != "ZodError");
+                (is_made_by_hand && !self.request.has_passed_over.get()).then_some(false)
+            }
+            (Value::Cell(_), _) => name(class).map(|_| false),
+            (
+                Value::Undefined | Value::Null | Value::Bool(_) | Value::Num(_) | Value::Str(_),
+                _,
+            ) => Some(false),
+            _ => None,
+        }
+    }
+
+    /// What the code that was passed over in this request may have thrown.
+    pub fn unseen_error(&self) -> Option<Value<'a>> {
+        self.request.has_passed_over.get().then_some(Value::UNKNOWN)
+    }
+}

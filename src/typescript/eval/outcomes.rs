@@ -1,0 +1,54 @@
+//! Keeps the parts of an outcome together, as in `send(found.status, found.body)`.
+
+use super::{Evaluator, Scope};
+use crate::typescript::syntax::{self, Entry, Expr, Member};
+use crate::typescript::value::*;
+
+/// The member by which the cases of an outcome usually differ.
+const TAGS: [&str; 2] = ["status", "statusCode"];
+const MAX_CASES: usize = 16;
+
+impl<'a> Evaluator<'a> {
+    /// Runs a call once for each case of the variable whose tag it is given, or else just once.
+    pub(super) fn for_each_outcome(
+        &self,
+        call: &'a syntax::Call<'a>,
+        scope: &'a Scope<'a>,
+        work: &dyn Fn() -> Value<'a>,
+    ) -> Value<'a> {
+        let slot =
+            tagged_in(call).and_then(|name| scope.variable(name)).filter(|_| self.in_handler());
+        match slot.map(|it| (it, it.get())) {
+            Some((slot, Value::Union(cases))) if cases.len() <= MAX_CASES => {
+                self.on_each_case(cases, &|case| {
+                    self.write(slot, case);
+                    work()
+                })
+            }
+            _ => work(),
+        }
+    }
+}
+
+/// Among the arguments, in an object of options, or in the call before it in a chain.
+fn tagged_in<'a>(call: &syntax::Call<'a>) -> Option<&'a str> {
+    let before = match call.callee {
+        Expr::Member(Member { object: Expr::Call(before), .. }) => before.args,
+        _ => &[],
+    };
+    call.args.iter().chain(before).find_map(|it| tagged(&it.value))
+}
+
+fn tagged<'a>(expr: &Expr<'a>) -> Option<&'a str> {
+    match *expr {
+        Expr::Member(Member { object: Expr::Name(name, _), key: Expr::Str(key), .. }) => {
+            TAGS.contains(key).then_some(*name)
+        }
+        Expr::Binary(_, [first, _]) | Expr::Cast((first, _)) => tagged(first),
+        Expr::Object(entries) => entries.iter().find_map(|entry| match entry {
+            Entry::Value(Expr::Str(key), value) if TAGS.contains(key) => tagged(value),
+            _ => None,
+        }),
+        _ => None,
+    }
+}
