@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Measures warm runs beside the TypeScript Compiler API and native TypeScript, and how cost grows.
+"""Measures warm runs beside the TypeScript Compiler API, native TypeScript and next-openapi-gen, and how cost grows.
 
-usage: speed.py BINARY [PROJECT...]        (each project needs its node_modules)
+usage: speed.py BINARY [PROJECT...]        (a Medusa store needs its node_modules)
 """
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -14,10 +15,12 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+import next_peer
 import stores
 
 HERE = Path(__file__).resolve().parent
 DEMO = HERE.parents[1] / "fixtures/demo-store"
+NEXT_APP = HERE.parents[1] / "fixtures/next-app"
 SIZES = (500, 5000)
 
 
@@ -29,9 +32,9 @@ class Cost(NamedTuple):
         return f"{self.seconds * 1000:.0f} ms, {self.megabytes:.0f} MB"
 
 
-def run_once(command: list[str | Path]) -> Cost:
+def run_once(command: list[str | Path], folder: Path | None = None) -> Cost:
     start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status != 0:
         raise SystemExit(f"failed: {command}")
@@ -40,7 +43,10 @@ def run_once(command: list[str | Path]) -> Cost:
 
 def measure(command: list[str | Path], runs: int) -> Cost:
     """The medians, after one run that warms the caches."""
-    costs = [run_once(command) for _ in range(runs + 1)][1:]
+    return median([run_once(command) for _ in range(runs + 1)][1:])
+
+
+def median(costs: list[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
@@ -56,22 +62,43 @@ def native_load(api: Path, scratch: Path) -> Cost:
     return measure([native, "-p", config, "--listFilesOnly"], 3)
 
 
+def ratios(ours: Cost, peer: Cost) -> str:
+    return f"{peer.seconds / ours.seconds:.0f}x | {peer.megabytes / ours.megabytes:.1f}x"
+
+
+def next_openapi_gen(project: Path) -> Cost:
+    shutil.rmtree(project / next_peer.RESULTS, ignore_errors=True)
+    return run_once(next_peer.command(project), project)
+
+
+def compare_next(binary: str, project: Path, scratch: Path) -> None:
+    ours = measure([binary, project, "--out", tempfile.mkdtemp(dir=scratch)], 7)
+    copy = next_peer.copy(project, Path(tempfile.mkdtemp(dir=scratch)) / project.name)
+    peer = median([next_openapi_gen(copy) for _ in range(3)])
+    print(f"| {project.name} | {ours} | {peer} | {ratios(ours, peer)} |", flush=True)
+
+
 def compare(binary: str, name: str, project: Path, api: Path, base: str, scratch: Path) -> None:
     ours = extract(binary, project, base, scratch)
     peer = measure(["node", HERE / "compiler.cjs", project, api, scratch / "peer.json"], 3)
     with_core = extract(binary, project, "package", scratch).seconds
-    ratios = f"{peer.seconds / ours.seconds:.0f}x | {peer.megabytes / ours.megabytes:.1f}x"
-    print(f"| {name} | {ours} | {peer} | {ratios} | {with_core / native_load(api, scratch).seconds:.2f} |", flush=True)
+    over_native = with_core / native_load(api, scratch).seconds
+    print(f"| {name} | {ours} | {peer} | {ratios(ours, peer)} | {over_native:.2f} |", flush=True)
 
 
 def main(binary: str, *projects: str) -> None:
     modules = (DEMO / "node_modules").resolve()
+    apps = [given for given in projects if next_peer.is_next(Path(given))]
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        print("| Next.js app | Ours | next-openapi-gen | As fast | As lean |")
+        for app in [NEXT_APP, *map(Path, apps)]:
+            compare_next(binary, app.resolve(), scratch)
+
         large = stores.write(scratch / "large", stores.routes(SIZES[0]), modules)
         named = [("Demo store", DEMO), (f"Generated, {SIZES[0]} routes", large)]
-        print("| Store | Ours | Compiler API | As fast | As lean | With core, over native load |")
-        for name, project in named + [(given, Path(given).resolve()) for given in projects]:
+        print("\n| Store | Ours | Compiler API | As fast | As lean | With core, over native load |")
+        for name, project in named + [(given, Path(given).resolve()) for given in projects if given not in apps]:
             compare(binary, name, project, project / "src/api", "none", scratch)
         empty = stores.write(scratch / "empty", {"src/api/README.md": ""}, modules)
         compare(binary, "Core", empty, modules / "@medusajs/medusa/dist/api", "package", scratch)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Puts Node 22.22 or newer and PostgreSQL's programs on PATH, and installs what is missing.
+# Puts Node 22.22 or newer on PATH, and has the functions that install other tools where they are missing.
 # Expects $repo to be the repository's root.
 
 tools="$repo/target/tools"
@@ -37,7 +37,9 @@ if ! has_node; then
   has_node || from_conda_forge node "nodejs>=22.22,<23"
 fi
 
-if ! find_postgres; then
+# Puts PostgreSQL's programs on PATH.
+install_postgres() {
+  if find_postgres; then return; fi
   # Root runs PostgreSQL as nobody, who may not be able to read this checkout.
   if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
     apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes postgresql
@@ -45,7 +47,7 @@ if ! find_postgres; then
     from_conda_forge postgres postgresql
   fi
   find_postgres
-fi
+}
 
 # Puts the generators that come from PyPI on PATH, with the Java that one of them needs.
 install_generators() {

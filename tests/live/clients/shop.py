@@ -7,7 +7,11 @@ from store import AuthenticatedClient
 from store.api.store_brands import get_store_brands
 from store.api.store_carts import post_store_carts_by_id_complete
 from store.api.store_products import get_store_products
-from store.models import MedusaError, StoreCompleteCartResponseOrder, StoreProductListResponse
+from store.models import (
+    MedusaError,
+    StoreCompleteCartResponseOrder,
+    StoreProductListResponse,
+)
 
 
 def titles(reply: object) -> list[object]:
