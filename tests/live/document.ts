@@ -67,7 +67,7 @@ export function load(name: string) {
     if (response["x-evidence"] === "unknown") return ["nothing is known of it"]
     // Express adds a line of text to a bare status and to a redirect.
     if (!response.content && reply.mediaType !== "application/json") return []
-    const content = response.content?.[reply.mediaType]
+    const content = response.content?.[reply.mediaType] ?? response.content?.["*/*"]
     if (!content) return [`the media type ${reply.mediaType} is not listed`]
     const errors = violations(content.schema ?? true, reply.body)
     // Of a union that fails, only what its members say is of use, and not that the value is no null.

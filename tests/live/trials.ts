@@ -8,16 +8,20 @@ interface Trial {
   weAccept: boolean
 }
 
+/** Tells by its `x-evidence` whether a schema is put to the test. */
+type Choice = (evidence: string) => boolean
+const isEnforced: Choice = (evidence) => evidence === "enforced"
+
 export const queryParameters = ({ node }: Operation): Json[] => (node.parameters ?? []).map(follow).filter((it: Json) => it.in === "query")
 
-export function bodyTrials({ node }: Operation): Trial[] {
+export function bodyTrials({ node }: Operation, isChosen = isEnforced): Trial[] {
   const schema = follow(node.requestBody)?.content["application/json"]?.schema
-  if (!schema || node.requestBody["x-evidence"] !== "enforced") return []
+  if (!schema || !isChosen(node.requestBody["x-evidence"])) return []
   return bodies(schema).map((body) => ({ query: "", body, weAccept: !violations(schema, body).length }))
 }
 
-export function queryTrials(operation: Operation): Trial[] {
-  const parameters = queryParameters(operation).filter((it) => it["x-evidence"] === "enforced")
+export function queryTrials(operation: Operation, isChosen = isEnforced): Trial[] {
+  const parameters = queryParameters(operation).filter((it) => isChosen(it["x-evidence"]))
   if (operation.method !== "GET" || !parameters.length) return []
   const base = Object.fromEntries(parameters.filter((it) => it.required).map((it) => [it.name, sample(it.schema)]))
   const trial = (values: Json, weAccept: boolean): Trial => ({ query: `?${new URLSearchParams(values)}`, weAccept })

@@ -94,7 +94,7 @@ test(`${name}: a request that succeeds passes our schemas`, async (context) => {
   const faults = operations.flatMap((operation) => successesOf(operation).flatMap((it) => objections(operation, it).map((why) => `${operation.name}: ${why}`)))
   let sent = 0
   for (const { operation, example } of examples) {
-    for (const { query, body, weAccept } of [...bodyTrials(operation), ...queryTrials(operation)]) {
+    for (const { query, body, weAccept } of [bodyTrials, queryTrials].flatMap((trials) => trials(operation, () => true))) {
       const { status } = await caller(example.headers)(example.method, example.url.split("?")[0] + query, { body })
       const isWrong = weAccept ? [400, 422].includes(status) : status < 400
       if (isWrong) faults.push(`${operation.name}${query} ${JSON.stringify(body) ?? ""}: ${status}`)
