@@ -47,6 +47,12 @@ struct Placed<'e, 'a> {
     matcher: Matcher,
 }
 
+impl Placed<'_, '_> {
+ fn is_wide(&self) -> bool {
+ self.entry.layer().reach == Reach::Route(None) || self.plain.catch_all.is_some()
+}
+}
+
 fn may_register(source: &Source) -> bool {
     const SIGNS: [&str; 9] =
         [".use(", ".route(", ".listen(", "Router", "Hono", "express", "app.", "router.", "(app"];
@@ -157,6 +163,15 @@ impl<'a> Server<'_, 'a> {
         forms.into_iter().filter_map(placed).collect()
     }
 
+    fn takes_next(&self, entry: &Entry<'a>) -> bool {
+        entry.functions.last().is_some_and(|it| self.dialect.takes_next(self.ev, *it))
+    }
+
+    /// Whether a route serves as a middleware for a later path. Most take `next` only for errors.
+    fn may_pass_on(&self, earlier: &Placed<'_, 'a>, later: &Plain) -> bool {
+        (earlier.is_wide() || earlier.plain.pattern == later.pattern) && self.takes_next(earlier.entry)
+    }
+
     /// `None` where an earlier route answers first.
     fn route(&self, all: &[Placed<'_, 'a>], position: usize, method: Method) -> Option<Route<'a>> {
         let (ev, dialect, Placed { entry, plain, .. }) = (self.ev, self.dialect, &all[position]);
@@ -181,33 +196,16 @@ impl<'a> Server<'_, 'a> {
         let mut middlewares = Vec::new();
         for (earlier, mounted) in all[..position].iter().filter_map(|it| Some((it, taken(it)?))) {
             let (other, is_sure) = (earlier.entry, earlier.entry.comes_with(entry));
-            let is_wide =
-                other.layer().reach == Reach::Route(None) || earlier.plain.catch_all.is_some();
-            let passes_on = other.functions.last().is_some_and(|it| dialect.takes_next(ev, *it));
-            match other.layer().reach {
-                Reach::Route(_) if !(is_wide && passes_on) => {
-                    if std::ptr::eq(other, *entry)
-                        || earlier.plain.pattern == plain.pattern
-                        || !passes_on
-                    {
-                        if other.layer().at.place() != at.place() && is_sure {
-                            let message = format!(
-                                "`{} {}` never runs, as `{}` answers first",
-                                method.name(),
-                                plain.pattern,
-                                earlier.plain.pattern
-                            );
-                            self.findings.warn(
-                                Code::ShadowedRoute,
-                                at,
-                                message,
-                                "Register it earlier, or remove it.",
-                            );
-                        }
-                        return None;
-                    }
+            let is_route = matches!(other.layer().reach, Reach::Route(_));
+            if !is_route || self.may_pass_on(earlier, plain) {
+                middlewares.push(group(other.functions, mounted, is_sure, other.layer().at));
+            } else if earlier.plain.pattern == plain.pattern || !self.takes_next(other) {
+                if other.layer().at.place() != at.place() && is_sure {
+                    let (name, first) = (method.name(), &earlier.plain.pattern);
+                    let message = format!("`{name} {}` never runs, as `{first}` answers first", plain.pattern);
+                    self.findings.warn(Code::ShadowedRoute, at, message, "Register it earlier, or remove it.");
                 }
-                _ => middlewares.push(group(other.functions, mounted, is_sure, other.layer().at)),
+                return None;
             }
         }
         let last = entry.functions.iter().rposition(|it| !dialect.takes_errors(ev, *it))?;
@@ -222,6 +220,7 @@ impl<'a> Server<'_, 'a> {
         let on_error =
             later.filter(|it| dialect.takes_errors(ev, *it)).chain(entry.on_error.clone());
 
+        let is_twin = |it: &Placed| it.entry.layer().reach == entry.layer().reach && it.plain.pattern == plain.pattern;
         let mut handler = Handler::of(ev, entry.functions[last], at);
         handler.value = dialect.adapted(ev, handler.value);
         Some(Route {
@@ -232,7 +231,7 @@ impl<'a> Server<'_, 'a> {
                 .as_deref()
                 .filter(|_| dialect.splits_catch_all())
                 .map(|it| ev.alloc_str(it)),
-            is_tentative: entry.layer().reach == Reach::Route(None) || plain.catch_all.is_some(),
+            is_tentative: all[position].is_wide() || all[position + 1..].iter().any(is_twin),
             ..Route::new(
                 method,
                 ev.alloc_str(&plain.pattern),

@@ -23,6 +23,8 @@ pub struct Demands<'a> {
     pub validated: Vec<(Part, &'a str)>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
+    /// Those that the code looks at before it refuses some callers, though none is shown to be needed.
+    pub welcome: Vec<Subject<'a>>,
     /// The code refuses a caller who logs in with a key.
     pub needs_person: bool,
 }
@@ -65,6 +67,13 @@ pub fn find<'a>(
     let mut demands = trials.mark_needed(&optional);
     if demands.credentials.is_empty() {
         demands.credentials = trials.alternative_credentials(&optional);
+    }
+    if demands.credentials.is_empty() && !backend.owns_guards() && exchange.refuses_callers(ev) {
+        let read = optional.iter().copied().filter(is_credential).collect_vec();
+        match trials.asks_for_login(&read) {
+            true => demands.credentials = read,
+            false => demands.welcome = read,
+        }
     }
     trials.mark_enums();
     trials.drop_idle_type_tests();
@@ -154,13 +163,22 @@ impl<'a> Trials<'_, 'a> {
             }
         }
     }
+
+    fn trial(&self, change: Change, subjects: &[Subject<'a>]) -> &'a Trial<'a> {
+        let locals = self.ev.alloc_slice(&self.exchange.locals.names().collect_vec());
+        self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects), locals })
+    }
+
+    /// A middleware that refuses a request without them is a login, though a setting may turn it off.
+    fn asks_for_login(&self, credentials: &[Subject<'a>]) -> bool {
+        let trial = self.trial(Change::Absent, credentials);
+        !credentials.is_empty() && self.exchange.logins.is_empty() && run::may_ask_for_login(self.ev, self.backend, self.route, trial)
+    }
+
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
         let run = |subjects: &[Subject<'a>]| {
-            let locals = self.ev.alloc_slice(&self.exchange.locals.names().collect_vec());
-            let trial =
-                self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects), locals });
             self.count.update(|count| count + 1);
-            run::may_succeed(self.ev, self.backend, self.route, trial)
+            run::may_succeed(self.ev, self.backend, self.route, self.trial(change, subjects))
         };
         subjects.is_empty()
             || self.is_fair.get() == Some(&false)

@@ -63,6 +63,18 @@ pub fn may_succeed<'a>(
     exchange.may_succeed.get() || (exchange.replies.is_empty() && exchange.errors.is_empty())
 }
 
+/// Whether a middleware may answer a request with this change by 401.
+pub fn may_ask_for_login<'a>(ev: &Evaluator<'a>, backend: &'a dyn Backend<'a>, route: &Route<'a>, trial: &'a Trial<'a>) -> bool {
+    let (exchange, unheard) = (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
+    let run = Run::new(ev, exchange, route, &unheard);
+    run.as_request(|| {
+        ev.start_trial();
+        run.middlewares();
+    });
+    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
+    exchange.replies.iter().any(|reply| ev.number(reply.status) == Some(401.0))
+}
+
 impl<'r, 'a> Run<'r, 'a> {
     fn new(
         ev: &'r Evaluator<'a>,

@@ -11,11 +11,13 @@ mod responses;
 mod security;
 mod shapes;
 
+use rustc_hash::FxHashSet;
+
 pub use self::errors::message_body;
 use super::demands::{self, Demands};
-use super::pattern::with_braces;
+use super::pattern::{self, with_braces};
 use super::{Backend, Findings, Route, run};
-use crate::api::{Activity, Api, Operation, Origin};
+use crate::api::{Activity, Api, Method, Operation, Origin};
 use crate::diagnostic::Code;
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
@@ -26,6 +28,8 @@ pub struct Reader<'e, 'a> {
     findings: &'e Findings,
     describer: Describer<'e, 'a>,
     operations: Vec<Operation>,
+    /// The first route of a method and path answers.
+    served: FxHashSet<(Method, String)>,
     /// Those of the route being read.
     demands: Demands<'a>,
 }
@@ -42,13 +46,14 @@ impl<'e, 'a> Reader<'e, 'a> {
             findings,
             describer: Describer::new(ev),
             operations: Vec::new(),
+ served: FxHashSet::default(),
             demands: Demands::default(),
         }
     }
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
-        if !self.backend.serves(route, exchange) {
+        if !self.backend.serves(route, exchange) || !self.served.insert((route.method, pattern::sample(route.pattern))) {
             return;
         }
         self.demands = demands::find(self.ev, self.backend, route, exchange);
