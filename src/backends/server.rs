@@ -48,9 +48,9 @@ struct Placed<'e, 'a> {
 }
 
 impl Placed<'_, '_> {
- fn is_wide(&self) -> bool {
- self.entry.layer().reach == Reach::Route(None) || self.plain.catch_all.is_some()
-}
+    fn is_wide(&self) -> bool {
+        self.entry.layer().reach == Reach::Route(None) || self.plain.catch_all.is_some()
+    }
 }
 
 fn may_register(source: &Source) -> bool {
@@ -169,7 +169,8 @@ impl<'a> Server<'_, 'a> {
 
     /// Whether a route serves as a middleware for a later path. Most take `next` only for errors.
     fn may_pass_on(&self, earlier: &Placed<'_, 'a>, later: &Plain) -> bool {
-        (earlier.is_wide() || earlier.plain.pattern == later.pattern) && self.takes_next(earlier.entry)
+        (earlier.is_wide() || earlier.plain.pattern == later.pattern)
+            && self.takes_next(earlier.entry)
     }
 
     /// `None` where an earlier route answers first.
@@ -202,8 +203,16 @@ impl<'a> Server<'_, 'a> {
             } else if earlier.plain.pattern == plain.pattern || !self.takes_next(other) {
                 if other.layer().at.place() != at.place() && is_sure {
                     let (name, first) = (method.name(), &earlier.plain.pattern);
-                    let message = format!("`{name} {}` never runs, as `{first}` answers first", plain.pattern);
-                    self.findings.warn(Code::ShadowedRoute, at, message, "Register it earlier, or remove it.");
+                    let message = format!(
+                        "`{name} {}` never runs, as `{first}` answers first",
+                        plain.pattern
+                    );
+                    self.findings.warn(
+                        Code::ShadowedRoute,
+                        at,
+                        message,
+                        "Register it earlier, or remove it.",
+                    );
                 }
                 return None;
             }
@@ -220,7 +229,9 @@ impl<'a> Server<'_, 'a> {
         let on_error =
             later.filter(|it| dialect.takes_errors(ev, *it)).chain(entry.on_error.clone());
 
-        let is_twin = |it: &Placed| it.entry.layer().reach == entry.layer().reach && it.plain.pattern == plain.pattern;
+        let is_twin = |it: &Placed| {
+            it.entry.layer().reach == entry.layer().reach && it.plain.pattern == plain.pattern
+        };
         let mut handler = Handler::of(ev, entry.functions[last], at);
         handler.value = dialect.adapted(ev, handler.value);
         Some(Route {

@@ -172,7 +172,9 @@ impl<'a> Trials<'_, 'a> {
     /// A middleware that refuses a request without them is a login, though a setting may turn it off.
     fn asks_for_login(&self, credentials: &[Subject<'a>]) -> bool {
         let trial = self.trial(Change::Absent, credentials);
-        !credentials.is_empty() && self.exchange.logins.is_empty() && run::may_ask_for_login(self.ev, self.backend, self.route, trial)
+        !credentials.is_empty()
+            && self.exchange.logins.is_empty()
+            && run::may_ask_for_login(self.ev, self.backend, self.route, trial)
     }
 
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {

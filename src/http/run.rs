@@ -64,8 +64,14 @@ pub fn may_succeed<'a>(
 }
 
 /// Whether a middleware may answer a request with this change by 401.
-pub fn may_ask_for_login<'a>(ev: &Evaluator<'a>, backend: &'a dyn Backend<'a>, route: &Route<'a>, trial: &'a Trial<'a>) -> bool {
-    let (exchange, unheard) = (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
+pub fn may_ask_for_login<'a>(
+    ev: &Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &Route<'a>,
+    trial: &'a Trial<'a>,
+) -> bool {
+    let (exchange, unheard) =
+        (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
     let run = Run::new(ev, exchange, route, &unheard);
     run.as_request(|| {
         ev.start_trial();

@@ -46,14 +46,16 @@ impl<'e, 'a> Reader<'e, 'a> {
             findings,
             describer: Describer::new(ev),
             operations: Vec::new(),
- served: FxHashSet::default(),
+            served: FxHashSet::default(),
             demands: Demands::default(),
         }
     }
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
-        if !self.backend.serves(route, exchange) || !self.served.insert((route.method, pattern::sample(route.pattern))) {
+        if !self.backend.serves(route, exchange)
+            || !self.served.insert((route.method, pattern::sample(route.pattern)))
+        {
             return;
         }
         self.demands = demands::find(self.ev, self.backend, route, exchange);

@@ -62,7 +62,10 @@ pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
             false => security.keys.extend(schemes),
         }
     }
-    let inputs = demands.welcome.iter().filter_map(|it| if let Subject::Input(it) = it { Some(own_scheme(it)) } else { None });
+    let inputs = demands
+        .welcome
+        .iter()
+        .filter_map(|it| if let Subject::Input(it) = it { Some(own_scheme(it)) } else { None });
     let schemes = inputs.sorted().collect_vec();
     if security.login.is_none() && !schemes.is_empty() {
         security.login = Some(Login { required: false, actors: Vec::new(), schemes });
@@ -111,7 +114,7 @@ fn combined(first: Login, second: Login) -> Login {
 pub fn check_known(operation: &Operation, at: Loc, findings: &Findings) {
     let mut headers = operation.headers.iter().flat_map(|it| &it.fields);
     let is_explained = operation.security.needs_login()
-|| !operation.security.places.is_empty()
+        || !operation.security.places.is_empty()
         || headers.any(|it| it.required)
         || operation.body.is_some() && is_way_in(&operation.path);
     if operation.responses.contains_key(&Status::Code(401)) && !is_explained {

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
 use crate::typescript::syntax::Presence;
@@ -93,14 +93,20 @@ impl<'a> Evaluator<'a> {
                 *counts.entry(identity).or_insert(0) += 1;
             }
         }
-        let mut all = Vec::new();
+        let (mut all, mut seen) = (Vec::new(), FxHashSet::default());
         for (position, list) in lists.iter().enumerate() {
+            let mut repeats = FxHashMap::default();
             for item in *list {
-                match counts.get(&item.value.identity()) == Some(&lists.len()) {
+                let identity = item.value.identity();
+                let presence = item.presence.max(Presence::Optional);
+                let repeat = *repeats.entry(identity).and_modify(|it| *it += 1).or_insert(0);
+                // Lists that grew from one list share its items, which would double at each join.
+                match counts.get(&identity) == Some(&lists.len()) {
                     true => all.extend((position == 0).then_some(*item)),
-                    false => {
-                        all.push(Item { presence: item.presence.max(Presence::Optional), ..*item })
+                    false if seen.insert((identity, repeat, presence == Presence::Many)) => {
+                        all.push(Item { presence, ..*item })
                     }
+                    false => {}
                 }
             }
         }
