@@ -31,6 +31,8 @@ pub struct Column<'a> {
     pub is_foreign_key: bool,
     /// The name under which its table is joined. An expression has none.
     pub table: Option<&'a str>,
+    /// How a template of `sql` starts.
+    pub leading_text: Option<&'a str>,
 }
 tid!(Column<'a>);
 
@@ -74,6 +76,7 @@ impl<'a> Column<'a> {
             is_generated: false,
             is_foreign_key: false,
             table: None,
+            leading_text: None,
         }
     }
 
@@ -107,7 +110,13 @@ impl<'a> Column<'a> {
             }),
             // Its type argument converts nothing: `sql<number>` of a count is a string.
             "sql" => ev.function_with(
-                |ev, call| ev.native(Column::written(ev, call).unwrap_or(Column::open())),
+                |ev, call| {
+                    let leading_text = ev.text(ev.member(call.arg(0), "0", call.at));
+                    ev.native(Column {
+                        leading_text,
+                        ..Column::written(ev, call).unwrap_or(Column::open())
+                    })
+                },
                 move |ev, _| Some(ev.function(open)),
             ),
             "and" | "or" => ev.function(move |ev, call| ev.or_undefined(open(ev, call))),

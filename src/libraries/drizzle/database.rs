@@ -2,6 +2,7 @@
 
 use better_any::tid;
 
+use super::columns::Column;
 use super::queries::Query;
 use super::relations::Finder;
 use super::tables::{Table, named_query};
@@ -57,6 +58,13 @@ impl<'a> Native<'a> for Database<'a> {
                     call,
                 );
                 ev.promise(Value::Number)
+            }
+            "execute" | "run" | "all" | "get" => {
+                let mut statement = *call;
+                statement.leading_text =
+                    ev.downcast::<Column>(call.arg(0)).and_then(|it| it.leading_text);
+                ev.note_unread("execute", &statement);
+                Value::UNKNOWN
             }
             "$with" => named_query(ev, call.arg(0)),
             "with" => Value::Native(self),
