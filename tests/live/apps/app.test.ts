@@ -1,7 +1,9 @@
 // The document of an Express, Hono or Next.js app, against that app. `run-apps` says which.
 import assert from "node:assert/strict"
 import { test } from "node:test"
-import { departures, follow, type Json, type Operation, operations, route, violations } from "../document.ts"
+import { Client } from "@modelcontextprotocol/sdk/client/index.js"
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
+import { departures, documentFile, follow, type Json, type Operation, operations, route, violations } from "../document.ts"
 import { variable } from "../requests.ts"
 import { plain } from "../samples.ts"
 import { bodyTrials, queryParameters, queryTrials } from "../trials.ts"
@@ -9,7 +11,7 @@ import { type Exchange, type Headers, type Scenario, start } from "./app.ts"
 
 const name = variable("LIVE_APP")
 const scenario: Scenario = (await import(`./${name}.ts`)).default
-const { caller, exchanges } = await start(name, scenario)
+const { baseUrl, caller, exchanges } = await start(name, scenario)
 await scenario.play(caller)
 
 const played = [...exchanges]
@@ -104,6 +106,26 @@ test(`${name}: a request that succeeds passes our schemas`, async (context) => {
   context.diagnostic(`${sent} requests on and past the limits`)
   assertNone(faults)
   assert.ok(sent >= 50, `only ${sent} requests were sent`)
+})
+
+test(`${name}: an agent gets through MCP what a direct call gets`, async (context) => {
+  const reads = examples.map(({ example }) => example).filter(({ method }) => method === "GET")
+  const loginOf = ({ headers }: Exchange): string => Object.entries(headers)[0]?.join(": ") ?? ""
+  for (const login of new Set(reads.map(loginOf))) {
+    const agent = new Client({ name: "live-suite", version: "1" })
+    const env = { API_BASE_URL: baseUrl, API_HEADER: login }
+    await agent.connect(new StdioClientTransport({ command: variable("OAS_EXTRACT"), args: ["mcp", "--spec", documentFile], env }))
+    context.after(() => agent.close())
+    for (const { url, headers } of reads.filter((it) => loginOf(it) === login)) {
+      const { pathname: path, searchParams } = new URL(url, baseUrl)
+      const values = (key: string): Json => (searchParams.getAll(key).length > 1 ? searchParams.getAll(key) : searchParams.get(key))
+      const query = Object.fromEntries([...searchParams.keys()].map((key) => [key, values(key)]))
+      const direct = await caller(headers)("GET", url)
+      const result: Json = await agent.callTool({ name: "read_api", arguments: { path, query } })
+      assert.match(result.content[0].text, new RegExp(`^\\{"status":${direct.status}`), url)
+      if (searchParams.size) assert.deepEqual(result.structuredContent.body, direct.body, url)
+    }
+  }
 })
 
 // Last, so that it judges the replies to the other tests too.

@@ -54,11 +54,12 @@ export async function start(name: string, scenario: Scenario) {
     await setTimeout(100)
   }
 
+  const baseUrl = `http://127.0.0.1:${port}`
   const exchanges: Exchange[] = []
   const caller = (headers: Headers): Caller => async (method, url, options) => {
-    const reply = await callerAt(`http://127.0.0.1:${port}`, headers)(method, url, options)
+    const reply = await callerAt(baseUrl, headers)(method, url, options)
     exchanges.push({ method, url, headers, body: options?.body, reply })
     return reply
   }
-  return { caller, exchanges }
+  return { baseUrl, caller, exchanges }
 }
