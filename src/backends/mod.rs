@@ -2,7 +2,6 @@
 
 pub mod express;
 pub mod hono;
-mod logins;
 pub mod medusa;
 pub mod next;
 mod paths;

@@ -70,9 +70,10 @@ pub fn find<'a>(
     }
     if demands.credentials.is_empty() && !backend.owns_guards() && exchange.refuses_callers(ev) {
         let read = optional.iter().copied().filter(is_credential).collect_vec();
-        match trials.asks_for_login(&read) {
-            true => demands.credentials = read,
-            false => demands.welcome = read,
+        match optional.iter().find(|it| is_needed_key(it)) {
+            Some(key) => demands.credentials.push(*key),
+            None if trials.asks_for_login(&read) => demands.credentials = read,
+            None => demands.welcome = read,
         }
     }
     trials.mark_enums();
@@ -92,6 +93,14 @@ fn is_credential(subject: &Subject) -> bool {
         Subject::Validated(..) | Subject::Person => false,
         Subject::Login => true,
     }
+}
+
+fn is_needed_key(subject: &Subject) -> bool {
+    let is_key = |name: &str| {
+        ["key", "token", "secret", "auth"].iter().any(|it| name.contains(it))
+            && !["idempotency", "csrf", "xsrf"].iter().any(|it| name.contains(it))
+    };
+    matches!(subject, Subject::Input(it) if it.part == Part::Headers && it.is_needed.get() && is_key(it.name))
 }
 
 fn optional_validated<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Vec<Subject<'a>> {

@@ -397,6 +397,16 @@ impl<'a> Native<'a> for Exchange<'a> {
 
 /// `req` and `res` hand it what they observe, and guards tell it that they ran.
 impl<'a> Tracked<'a> for Exchange<'a> {
+    fn lacks_proof(&self) -> bool {
+        let read = self.parts().into_iter().flat_map(|part| part.members.iter());
+        let read = read
+            .filter(|it| it.name == "authorization" || !super::headers::is_implicit(it.name))
+            .collect_vec();
+        let is_missing =
+            |it: &&Input| matches!(it.part, Part::Headers | Part::Cookies) && it.is_absent();
+        !read.is_empty() && read.iter().all(is_missing)
+    }
+
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
             Observation::Escaped(_) => self.may_be_extended.set(true),

@@ -134,6 +134,18 @@ impl<'a> Input<'a> {
         self.parent.is_some() && self.name != ITEM
     }
 
+    /// A trial has left it out.
+    pub fn is_absent(&self) -> bool {
+        matches!(self.change.get(), Some(Change::Absent))
+    }
+
+    /// Whether code uses a field of a form as a `File`.
+    pub fn is_file(&self) -> bool {
+        let is_files = |it: &Input| matches!(it.name, "name" | "size" | "type" | "lastModified");
+        self.used_as.iter().any(|it| it.is(Value::Bytes))
+            || (!self.members.is_empty() && self.members.iter().all(is_files))
+    }
+
     /// The current path succeeds.
     pub fn note_success(&self) {
         let is_typed = self.is_typed.is_some_and(|slot| slot.get().is(Value::Bool(true)));
@@ -236,6 +248,10 @@ impl<'a> Native<'a> for InputValue<'a> {
             | "replace" | "match" => {
                 self.observe(ev, Observation::UsedAs(Value::String));
                 Some(ev.invoke(Value::String, name, call))
+            }
+            "arrayBuffer" | "stream" | "text" => {
+                self.observe(ev, Observation::UsedAs(Value::Bytes));
+                None
             }
             "toString" if self.is_whole_body() => Some(ev.native(RawBody(self.input))),
             _ => None,

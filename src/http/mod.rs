@@ -11,6 +11,7 @@ mod findings;
 mod headers;
 mod input;
 mod locals;
+pub mod logins;
 pub mod matcher;
 mod node;
 pub mod pattern;

@@ -19,7 +19,8 @@ impl<'a> Library<'a> for Harmless {
         space: Space,
         _: Loc<'a>,
     ) -> Option<Value<'a>> {
-        let is_listed = PACKAGES.split_ascii_whitespace().any(|it| it == specifier);
+        let is_listed =
+            PACKAGES.split_ascii_whitespace().any(|it| it == specifier) || name == "serveStatic";
         (is_listed && space == Space::Value && !name.contains("Context")).then(|| factory(ev))
     }
 }

@@ -14,6 +14,9 @@ impl<'a> Library<'a> for Signatures {
         _: Loc<'a>,
     ) -> Option<Value<'a>> {
         match name {
+            "jwtVerify" if specifier == "jose" => {
+                Some(ev.function(|ev, call| ev.promise(verify(ev, call))))
+            }
             _ if (specifier, space) != ("jsonwebtoken", Space::Value) => None,
             "default" => Some(ev.namespace(function)),
             _ => function(ev, name),
@@ -50,7 +53,8 @@ fn check<'a>(ev: &Evaluator<'a>, proof: Value<'a>, at: Loc<'a>) {
     ev.context().into_iter().for_each(|request| ev.observe(request, Observation::Verified));
     ev.observe(proof, Observation::UsedAs(Value::String));
     // No constant of the source is a proof that a caller has sent.
-    if proof.is_nullish() || proof.constant().is_some() {
+    let is_missing = ev.context().and_then(Value::as_tracked).is_some_and(|it| it.lacks_proof());
+    if is_missing || proof.is_nullish() || proof.constant().is_some() {
         ev.throw(Value::Error, at);
     }
 }

@@ -108,6 +108,11 @@ pub trait Tracked<'a> {
         None
     }
 
+    /// For a request in a trial, whether all that it could have proved itself with is missing.
+    fn lacks_proof(&self) -> bool {
+        false
+    }
+
     /// What `Object.fromEntries` makes of it.
     fn as_object(&'a self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
         None

@@ -1,8 +1,8 @@
 //! `passport` and `express-jwt`.
 
 use crate::api::{SESSION_COOKIE, Scheme};
-use crate::backends::logins::{BASIC, BEARER, pass};
 use crate::http::Exchange;
+use crate::http::logins::{BASIC, BEARER, pass};
 use crate::libraries::harmless;
 use crate::typescript::{Call, Evaluator, Prop, Value};
 

@@ -1,8 +1,8 @@
 //! Hono's own logins and validators, and its helpers that read a request.
 
 use super::exception;
-use crate::backends::logins::{BASIC, BEARER, pass};
 use crate::http::Exchange;
+use crate::http::logins::{BASIC, BEARER, pass};
 use crate::http::web::{self, Response};
 use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
 use crate::libraries::zod;

@@ -2,7 +2,7 @@
 
 use super::reads::Reads;
 use super::{Reader, shapes};
-use crate::api::{Body, Evidence, Kind, Origin, Property, Schema};
+use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
 use crate::http::exchange::Validation;
 use crate::http::input::Input;
 use crate::http::{Exchange, Route};
@@ -18,6 +18,10 @@ pub struct Known<'a, T> {
     pub places: Vec<Loc<'a>>,
 }
 
+fn binary(is_list: bool) -> Schema {
+    if is_list { Schema::array(Kind::Binary.into()) } else { Kind::Binary.into() }
+}
+
 impl<'a> Reader<'_, 'a> {
     pub(super) fn body(&mut self, route: &Route<'a>, exchange: &Exchange<'a>) -> Option<Body> {
         let takes_body = route.method.takes_body();
@@ -25,9 +29,17 @@ impl<'a> Reader<'_, 'a> {
             self.validated_body(exchange).or_else(|| self.unvalidated_body(route, exchange))
         })?;
         let (media_type, known) = match exchange.upload.get() {
-            Some((files, at)) => ("multipart/form-data", self.with_files(known, files, at)),
+            Some((files, at)) => {
+                ("multipart/form-data", self.with_files(known, exchange.body, files, at))
+            }
             None => {
-                let known = known?;
+                // A helper may read the body for all methods alike.
+                let is_idle = |it: &Known<Schema>| {
+                    route.method == Method::Delete
+                        && it.content.is_open()
+                        && !self.backend.owns_guards()
+                };
+                let known = known.filter(|it| !is_idle(it))?;
                 // Express parses no JSON text that is a bare string.
                 let is_text = matches!(known.content.kind, Kind::String(_));
                 (if is_text { "text/plain" } else { "application/json" }, known)
@@ -45,15 +57,21 @@ impl<'a> Reader<'_, 'a> {
     fn with_files(
         &self,
         text: Option<Known<'a, Schema>>,
+        root: &Input<'a>,
         files: &[FileField],
         at: Loc<'a>,
     ) -> Known<'a, Schema> {
         let Known { content, evidence, mut places } = text.unwrap_or_default();
         let mut fields =
             shapes::flat(&content, &self.describer.components).unwrap_or_default().fields;
+        for input in root.members.iter().filter(|_| files.is_empty()) {
+            let is_list = input.item.get().is_some_and(Input::is_file);
+            if let Some(field) = fields.get_mut(input.name).filter(|_| is_list || input.is_file()) {
+                field.schema = binary(is_list);
+            }
+        }
         for &FileField { name, is_list } in files {
-            let schema =
-                if is_list { Schema::array(Kind::Binary.into()) } else { Kind::Binary.into() };
+            let schema = binary(is_list);
             fields.insert(
                 name.to_owned(),
                 Property { name: name.to_owned(), required: false, schema },

@@ -63,7 +63,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.describer.audience = route.audience;
         self.describer.is_frameworks = route.origin == Origin::Core;
         let enforced = security::enforced(route, exchange);
-        let security = security::with_demands(enforced.clone(), &self.demands);
+        let security = security::with_demands(enforced.clone(), &self.demands, self.backend);
         let mut operation = Operation {
             method: route.method,
             path: with_braces(route.pattern),

@@ -7,8 +7,9 @@ use crate::api::{Carrier, Login, Operation, Scheme, Security, Status};
 use crate::diagnostic::Code;
 use crate::http::demands::Demands;
 use crate::http::input::Input;
+use crate::http::logins::BEARER;
 use crate::http::trial::Subject;
-use crate::http::{Exchange, Findings, Route};
+use crate::http::{Backend, Exchange, Findings, Route};
 use crate::libraries::guard::{GuardKind, Part};
 use crate::typescript::Loc;
 
@@ -30,7 +31,12 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
 }
 
 /// Adds the credentials of which the route's own code demands one.
-pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
+pub fn with_demands(mut security: Security, demands: &Demands, backend: &dyn Backend) -> Security {
+    let own_scheme = |input: &Input| {
+        // A framework's own bearer token is another than the one that a route checks.
+        let is_bearer = input.name == "authorization" && input.at.get().source.mentions("Bearer");
+        if is_bearer && !backend.owns_guards() { BEARER.clone() } else { own_scheme(input) }
+    };
     let credentials = &demands.credentials[..];
     if let Some(login) =
         security.login.as_mut().filter(|it| demands.needs_person && it.schemes.len() > 1)

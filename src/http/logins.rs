@@ -9,7 +9,7 @@ use crate::typescript::{Call, Evaluator, Loc, Value};
 pub static BEARER: Scheme = Scheme {
     carrier: Carrier::Bearer,
     name: Borrowed("bearer_token"),
-    description: "A token that a middleware checks.",
+    description: "A token that the server checks.",
 };
 pub static BASIC: Scheme = Scheme {
     carrier: Carrier::Basic,
