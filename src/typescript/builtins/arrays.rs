@@ -167,6 +167,14 @@ impl<'a> Evaluator<'a> {
         let total = self.variable(first);
         self.for_items(items, |item, position| {
             let next = self.apply(call.arg(0), &[total.get(), item, position], call.at);
+            // `all.concat(…)` in several branches adds a list for each of them in every round.
+            let is_list = |it: &Value<'a>| matches!(self.force(*it), Value::List(_));
+            let next = match next {
+                Value::Union(cases) if cases.len() > 2 && cases.iter().all(is_list) => {
+                    self.cell(self.array_of(self.element(next)))
+                }
+                _ => next,
+            };
             self.write(total, next);
             next
         });

@@ -10,10 +10,12 @@ use crate::typescript::files::{Loc, Source};
 use crate::typescript::syntax::{Expr, Pos};
 use crate::typescript::value::*;
 
+type Filter = fn(&Source) -> bool;
+
 #[derive(Default)]
 pub struct Program<'a> {
     /// Whether a file's top level is worth running. The others' names stay lazy.
-    is_wanted: Cell<Option<fn(&Source) -> bool>>,
+    is_wanted: Cell<Option<Filter>>,
     started: RefCell<FxHashSet<usize>>,
     /// Given to code that is not read, which may call them later.
     callbacks: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
@@ -26,14 +28,14 @@ enum Step {
 
 impl<'a> Evaluator<'a> {
     /// Runs the entry, after the wanted files that its imports lead to.
-    pub fn run_program(&self, entry: &'a Module<'a>, is_wanted: fn(&Source) -> bool) {
+    pub fn run_program(&self, entry: &'a Module<'a>, is_wanted: Filter) {
         self.program.is_wanted.set(Some(is_wanted));
         self.load(entry, true);
         self.program.is_wanted.set(None);
     }
 
     /// Calls what the start has left to others, such as a function for when a database is ready.
-    pub fn run_left_callbacks(&self, is_wanted: fn(&Source) -> bool) {
+    pub fn run_left_callbacks(&self, is_wanted: Filter) {
         self.program.is_wanted.set(Some(is_wanted));
         for (callback, at) in self.program.callbacks.take() {
             self.shared(|| self.apply(callback, &[Value::UNKNOWN; 3], at));

@@ -11,6 +11,8 @@ const ITEMS_IN_HANDLER: usize = 3;
 /// Lists that stand in the source, such as a middleware's public paths, decide which way code goes.
 const TABLE_ROWS_IN_HANDLER: usize = 24;
 const FIXED_ITEMS_IN_HANDLER: usize = 256;
+/// Each item that may be missing, such as the key of an optional field, is a fork.
+const UNSURE_ITEMS_IN_HANDLER: usize = 10;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn enter(&self, block: &'a Block<'a>, scope: &'a Scope<'a>) -> &'a Scope<'a> {
@@ -76,7 +78,12 @@ impl<'a> Evaluator<'a> {
             Value::Cell(slot) => slot.is_shared() && items.len() <= TABLE_ROWS_IN_HANDLER,
             other => other.is_opaque(),
         };
-        let are_fixed = || items.len() <= FIXED_ITEMS_IN_HANDLER && items.iter().all(is_fixed);
+        let unsure = || items.iter().filter(|it| it.presence != Presence::One).count();
+        let are_fixed = || {
+            items.len() <= FIXED_ITEMS_IN_HANDLER
+                && unsure() <= UNSURE_ITEMS_IN_HANDLER
+                && items.iter().all(is_fixed)
+        };
         let is_short = items.len() <= ITEMS_IN_HANDLER
             && items.iter().all(|item| item.presence == Presence::One);
         if self.in_handler() && !is_short && !are_fixed() {
