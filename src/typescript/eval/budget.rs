@@ -20,6 +20,8 @@ const STEPS_PER_TYPE: usize = 200_000;
 const STEPS_IN_FULL: usize = 20_000;
 /// So many such calls may be that costly, before all the others are passed over too.
 const COSTLY_CALLS: usize = 12;
+/// A route has many trials, and the checks that they look for come early.
+const TRIAL_THRIFT: usize = 8;
 const BYTES_PER_STEP: usize = 32;
 /// For the values of a whole run. Past it, the run is refused.
 pub const MAX_MEGABYTES: usize = 2048;
@@ -141,6 +143,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn has_spent(&self, allowed: usize) -> bool {
+        let allowed = if self.in_trial() { allowed / TRIAL_THRIFT } else { allowed };
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
         self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)
