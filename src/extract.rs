@@ -24,6 +24,7 @@ use crate::libraries::prisma::Prisma;
 use crate::libraries::rate_limit::RateLimit;
 use crate::libraries::signatures::Signatures;
 use crate::libraries::sql::{NoTables, Sql};
+use crate::libraries::status_codes::StatusCodes;
 use crate::libraries::zod::Zod;
 use crate::project::{Framework, Manifest, Packages, Project};
 use crate::typescript::{Evaluator, FailedImport, Library, Sources};
@@ -75,6 +76,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         &HttpErrors,
         &RateLimit,
         &Signatures,
+        &StatusCodes,
     ];
     libraries.extend(own);
     let ev = Evaluator::new(&arena, &sources, libraries, &root)

@@ -14,6 +14,8 @@ pub struct Security {
     pub login: Option<Login>,
     /// The middlewares that ask for the login. Empty where only the framework's default does.
     pub places: Vec<Place>,
+    /// It may refuse a caller by a check that was not followed.
+    pub is_unknown: bool,
 }
 
 impl Security {

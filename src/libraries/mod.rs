@@ -11,4 +11,5 @@ pub mod rate_limit;
 mod selection;
 pub mod signatures;
 pub mod sql;
+pub mod status_codes;
 pub mod zod;

@@ -51,7 +51,11 @@ impl Writer<'_> {
             ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),
             ("x-actors", login.map(|login| login.actors.clone().into())),
             ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),
-            ("security", Some(self.schemes.requirements(&operation.security))),
+            (
+                "security",
+                (!operation.security.is_unknown)
+                    .then(|| self.schemes.requirements(&operation.security)),
+            ),
             ("parameters", (!parameters.is_empty()).then(|| parameters.into())),
             (NESTED_QUERY, operation.query.as_ref().and_then(|it| self.nested_query(it))),
             ("requestBody", operation.body.as_ref().map(|body| self.body(body))),

@@ -217,6 +217,12 @@ fn one_scalar(scalars: &[&Schema], name: &str) -> Option<Kind> {
     match &mut kind {
         Kind::Number(rules) => rules.integer |= PAGING.contains(&name),
         Kind::Open => kind = Schema::string().kind,
+        // A text of several forms, such as a day or a month.
+        Kind::String(_)
+            if scalars.iter().filter(|it| rank(it) == 1).map(|it| &it.kind).dedup().count() > 1 =>
+        {
+            kind = Schema::string().kind
+        }
         _ => {}
     }
     Some(kind)

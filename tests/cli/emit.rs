@@ -200,7 +200,7 @@ fn an_optional_login_still_needs_the_publishable_key() {
             description: "A token.",
         }],
     });
-    let security = Security { keys: vec![publishable_key()], login, places: Vec::new() };
+    let security = Security { keys: vec![publishable_key()], login, ..Security::default() };
     let document =
         assemble(vec![Operation { security, ..operation("/kits", Schema::default()) }], Vec::new());
     let expected = json!([{ "publishable_key": [] }, { "jwt_token": [], "publishable_key": [] }]);

@@ -53,7 +53,7 @@ pub fn by_prefix<'a>(
         "rbac" if release.guards_rbac() => (None, login(true, "user", &[&BEARER, &SESSION])),
         _ => (None, None),
     };
-    Security { keys: keys.into_iter().collect(), login, places: Vec::new() }
+    Security { keys: keys.into_iter().collect(), login, ..Security::default() }
 }
 
 pub fn check_login(operation: &Operation, exchange: &Exchange, at: Loc, findings: &Findings) {

@@ -120,6 +120,13 @@ impl<'a> Reader<'_, 'a> {
         } else if let Some(reply) = unlisted {
             add(&mut responses, Status::Default, None, Evidence::Unknown, Some(reply.at));
         }
+        if !responses.keys().any(|status| matches!(status, Status::Code(..400))) {
+            let lost =
+                exchange.replies.iter().find(|it| matches!(it.status, Value::Unknown(Some(_))));
+            lost.into_iter().for_each(|it| {
+                self.findings.unknown(Code::Unresolved, "this reply's status", it.status, it.at)
+            });
+        }
         self.mark_unknown(&mut responses, exchange);
         self.add_errors(&mut responses, route, exchange, security);
         for reply in exchange.replies.iter() {

@@ -27,6 +27,7 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
         keys: route.security.keys.clone(),
         login: route.security.login.clone().into_iter().chain(explicit).reduce(combined),
         places: exchange.logins.iter().map(|(guard, _)| guard.at.place()).collect(),
+        is_unknown: false,
     }
 }
 
@@ -117,13 +118,14 @@ fn combined(first: Login, second: Login) -> Login {
 }
 
 /// A 401 with no login in sight means a wrong password in the body, or a check that was not followed.
-pub fn check_known(operation: &Operation, at: Loc, findings: &Findings) {
+pub fn check_known(operation: &mut Operation, at: Loc, findings: &Findings) {
     let mut headers = operation.headers.iter().flat_map(|it| &it.fields);
     let is_explained = operation.security.needs_login()
         || !operation.security.places.is_empty()
         || headers.any(|it| it.required)
         || operation.body.is_some() && is_way_in(&operation.path);
     if operation.responses.contains_key(&Status::Code(401)) && !is_explained {
+        operation.security.is_unknown = operation.security.login.is_none();
         let (method, path) = (operation.method.name(), &operation.path);
         let message =
             format!("`{method} {path}` may answer 401, but no login is seen to be needed");

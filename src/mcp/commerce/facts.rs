@@ -85,6 +85,9 @@ pub fn access(operation: Operation) -> String {
     if operation.document.backend().is_medusa() {
         return store_access(operation);
     }
+    if operation.node.get("security").or(operation.document.0.get("security")).is_none() {
+        return "not known".into();
+    }
     if !needs_login(operation) {
         return "no login".into();
     }
