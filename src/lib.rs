@@ -1,8 +1,9 @@
-//! Reads a Medusa v2 store and describes everything that it serves.
+//! Reads a TypeScript backend and describes everything that it serves.
 //!
 //! Modules are listed in the order of `ARCHITECTURE.md`: each imports only from those above it.
 
 pub mod diagnostic;
+pub mod digest;
 
 pub mod api;
 

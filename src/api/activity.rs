@@ -1,6 +1,8 @@
 //! What a handler is seen to do. Names are as the source has them.
 
-#[derive(Clone, Debug, Default)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Activity {
     /// In the order of first use.
     pub actions: Vec<Action>,
@@ -10,7 +12,7 @@ pub struct Activity {
     pub sends_record: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ActionKind {
     Workflow,
     /// A method of a module's service.
@@ -21,7 +23,7 @@ pub enum ActionKind {
     Unread,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Action {
     pub kind: ActionKind,
     pub name: String,

@@ -5,20 +5,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::{Api, ComponentId, EntityUse, Kind, ObjectShape, Property, Schema};
 
 /// The one field that is promised where the caller chooses the others.
 pub const KEY: &str = "id";
 
 type Entities = BTreeMap<ComponentId, Vec<Property>>;
+/// For each component, what it is a record of.
+type EntityOf = [Option<EntityUse>];
 
 impl Api {
-    pub fn share_entities(&mut self) {
-        let mut entities: Entities =
-            self.entity_ids().into_iter().map(|id| (id, self.fields_of(id))).collect();
+    pub(super) fn share_entities(&mut self) {
+        let entity_of: Vec<_> = self.components.iter().map(|it| it.schema.entity()).collect();
+        let fields = |id: ComponentId| (id, self.fields_of(id, &entity_of));
+        let ids: BTreeSet<_> = entity_of.iter().flatten().map(|it| it.component).collect();
+        let mut entities: Entities = ids.into_iter().map(fields).collect();
         entities.values_mut().flatten().for_each(|field| field.required = true);
-        self.mark_framework_copies(&mut entities);
-        self.add_framework_fields(&mut entities);
+        self.mark_framework_copies(&mut entities, &entity_of);
+        self.add_framework_fields(&mut entities, &entity_of);
         self.for_each_record(&mut |record, it| {
             let is_sure =
                 |name: &str| record.properties.iter().any(|it| it.required && it.name == name);
@@ -31,41 +37,45 @@ impl Api {
         for (id, fields) in &entities {
             self.components[id.0].schema.kind = Schema::object(fields.clone()).kind;
         }
-        self.schemas_mut().for_each(|schema| share(schema, &entities));
+        let mut shared = vec![None; self.components.len()];
+        for id in entity_of.iter().positions(Option::is_some) {
+            let mut record = std::mem::take(&mut self.components[id].schema);
+            share(&mut record, &entities, &shared);
+            shared[id] = Some(record.kind);
+        }
+        self.schemas_mut().for_each(|schema| share(schema, &entities, &shared));
     }
 
-    fn entity_ids(&mut self) -> BTreeSet<ComponentId> {
-        let mut ids = BTreeSet::new();
-        self.for_each_record(&mut |_, it| _ = ids.insert(it.component));
-        ids
-    }
-
-    fn fields_of(&self, id: ComponentId) -> Vec<Property> {
+    fn fields_of(&self, id: ComponentId, entity_of: &EntityOf) -> Vec<Property> {
         let Kind::Object(shape) = &self.components[id.0].schema.kind else { return Vec::new() };
         let plain = |it: &Property| Property {
             required: it.required,
-            schema: referring(&it.schema),
+            schema: referring(&it.schema, entity_of),
             name: it.name.clone(),
         };
         shape.properties.iter().map(plain).collect()
     }
 
+    /// They lie in the components by now.
     fn for_each_record(&mut self, visit: &mut dyn FnMut(&mut ObjectShape, EntityUse)) {
-        let mut pending: Vec<_> = self.schemas_mut().collect();
-        while let Some(schema) = pending.pop() {
+        fn walk(schema: &mut Schema, visit: &mut dyn FnMut(&mut ObjectShape, EntityUse)) {
             if let Kind::Object(shape) = &mut schema.kind {
                 shape.entity.into_iter().for_each(|it| visit(shape, it));
             }
-            pending.extend(schema.children_mut());
+            schema.children_mut().for_each(|child| walk(child, visit));
         }
+        let schemas = self.components.iter_mut().map(|it| &mut it.schema);
+        schemas.filter(|it| it.entity().is_some()).for_each(|it| walk(it, visit));
     }
 
     /// Core's routes rebuild some of a record's parts, such as a variant's `prices` and its
     /// `calculated_price`. Each is still a record of the component that the entity has there.
-    fn mark_framework_copies(&mut self, entities: &mut Entities) {
+    fn mark_framework_copies(&mut self, entities: &mut Entities, entity_of: &EntityOf) {
         let is_object: Vec<_> =
             self.components.iter().map(|it| matches!(it.schema.kind, Kind::Object(_))).collect();
+        let mut ids = BTreeSet::new();
         self.for_each_record(&mut |record, it| {
+            ids.insert(it.component);
             let Some(fields) = entities.get(&it.component).filter(|_| it.is_frameworks) else {
                 return;
             };
@@ -75,21 +85,21 @@ impl Api {
                 }
             }
         });
-        for id in self.entity_ids() {
-            entities.entry(id).or_insert_with(|| self.fields_of(id));
+        for id in ids {
+            entities.entry(id).or_insert_with(|| self.fields_of(id, entity_of));
         }
     }
 
     /// Such as the `inventory_quantity` that core's routes give a variant.
-    fn add_framework_fields(&mut self, entities: &mut Entities) {
+    fn add_framework_fields(&mut self, entities: &mut Entities, entity_of: &EntityOf) {
         let mut added = BTreeMap::<_, Vec<Schema>>::new();
         self.for_each_record(&mut |record, it| {
-            let is_new =
-                |field: &&Property| !entities[&it.component].iter().any(|it| it.name == field.name);
+            let listed = &entities[&it.component];
+            let is_new = |field: &&Property| !listed.iter().any(|it| it.name == field.name);
             for field in record.properties.iter().filter(|_| it.is_frameworks).filter(is_new) {
                 let known = added.entry((it.component, field.name.clone())).or_default();
                 known.extend(
-                    Some(referring(&field.schema))
+                    Some(referring(&field.schema, entity_of))
                         .filter(|it| !it.is_open() && !known.contains(it)),
                 );
             }
@@ -121,25 +131,31 @@ fn mark_copies(schema: &mut Schema, relation: &Schema, holder: EntityUse, is_obj
 }
 
 /// The schema with a bare reference for each record.
-fn referring(schema: &Schema) -> Schema {
-    fn replace(schema: &mut Schema) {
-        if let Kind::Object(shape) = &schema.kind
-            && let Some(it) = shape.entity
-        {
+fn referring(schema: &Schema, entity_of: &EntityOf) -> Schema {
+    fn replace(schema: &mut Schema, entity_of: &EntityOf) {
+        let entity = if let Kind::Ref(id) = schema.kind { entity_of[id.0] } else { schema.entity() };
+        if let Some(it) = entity {
             schema.kind = Kind::Ref(it.component);
         }
-        schema.children_mut().into_iter().for_each(replace);
+        schema.children_mut().for_each(|child| replace(child, entity_of));
     }
     let mut copy = schema.clone();
-    replace(&mut copy);
+    replace(&mut copy, entity_of);
     copy
 }
 
-fn share(schema: &mut Schema, entities: &Entities) {
-    schema.children_mut().into_iter().for_each(|child| share(child, entities));
+/// `shared` has what the records that were moved out have become.
+fn share(schema: &mut Schema, entities: &Entities, shared: &[Option<Kind>]) {
+    if let Kind::Ref(id) = schema.kind
+        && let Some(record) = &shared[id.0]
+    {
+        return schema.kind = record.clone();
+    }
+    schema.children_mut().for_each(|child| share(child, entities, shared));
     let Kind::Object(record) = &mut schema.kind else { return };
     let Some(it) = record.entity.take() else { return };
-    let known = |field: &Property| entities[&it.component].iter().find(|it| it.name == field.name);
+    let listed = &entities[&it.component];
+    let known = |field: &Property| listed.iter().find(|it| it.name == field.name);
     // Where the framework's code does not show a field's type, the entity's stands.
     let is_same = |field: &Property, known: &Property| {
         is_within(&field.schema, &known.schema, it.is_frameworks)
@@ -176,7 +192,7 @@ fn share(schema: &mut Schema, entities: &Entities) {
 }
 
 fn is_refined(schema: &mut Schema) -> bool {
-    matches!(schema.kind, Kind::AllOf(_)) || schema.children_mut().into_iter().any(is_refined)
+    matches!(schema.kind, Kind::AllOf(_)) || schema.children_mut().any(is_refined)
 }
 
 /// Whether every value of `inner` is one of `outer`. False where that is not plain to see.

@@ -4,17 +4,23 @@ mod activity;
 pub mod english;
 mod entities;
 mod operation;
+mod part;
 mod pattern;
+mod records;
 mod samples;
 mod schema;
 mod security;
 mod union;
 pub mod words;
 
+use serde::{Deserialize, Serialize};
+
 pub use activity::*;
 pub use entities::KEY;
 pub use operation::*;
+pub use part::{Entity, Part};
 pub use pattern::portable_pattern;
+pub use records::Records;
 pub use schema::*;
 pub use security::*;
 pub use union::reopen_empty_lists;
@@ -31,11 +37,11 @@ pub struct Api {
     pub schemes: Vec<Scheme>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ComponentId(pub usize);
 
 /// A schema with a name.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Component {
     /// The name in the source. It may be shared by several components, and hold any character.
     pub name: String,

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
 
 use super::{Activity, Property, Schema, Security};
 use crate::diagnostic::Place;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Operation {
     pub method: Method,
     /// With parameters in braces: `/store/brands/{id}`. Every parameter is a string.
@@ -50,7 +51,7 @@ impl Operation {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Method {
     Get,
     Post,
@@ -98,7 +99,7 @@ impl Method {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub enum Origin {
     Core,
     /// A plugin, by its package's name.
@@ -107,7 +108,7 @@ pub enum Origin {
 }
 
 /// How we know a schema, from the weakest to the strongest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Evidence {
     #[default]
     Unknown,
@@ -131,7 +132,7 @@ impl Evidence {
 }
 
 /// The parameters of the query or the headers, with the values that they have once parsed.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Parameters {
     pub fields: Vec<Property>,
     /// The whole form of those that `fields` spells only in part, once a query is flattened.
@@ -146,13 +147,13 @@ pub struct Parameters {
 }
 
 /// What a caller's `fields` replaces, and what it may name. A list is empty where it is not known.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     pub defaults: Vec<String>,
     pub allowed: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Body {
     pub media_type: String,
     pub schema: Schema,
@@ -162,7 +163,7 @@ pub struct Body {
     pub places: Vec<Place>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Status {
     Code(u16),
     /// A status that the code does not show.
@@ -178,12 +179,12 @@ impl std::fmt::Display for Status {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Response {
     /// By media type. Empty where the reply has no body, or where nothing is known of it.
     pub content: IndexMap<String, Schema>,
     /// Those of its headers that tell a caller where or what the content is.
-    pub headers: BTreeSet<&'static str>,
+    pub headers: BTreeSet<String>,
     /// The constant messages of an error.
     pub messages: IndexSet<String>,
     pub evidence: Evidence,

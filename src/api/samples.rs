@@ -8,7 +8,7 @@ use super::{Api, Bound, Component, Kind, NumberRules, Operation, Schema, StringR
 const MAX_DEPTH: usize = 100;
 
 impl Api {
-    pub fn drop_refused_samples(&mut self) {
+    pub(super) fn drop_refused_samples(&mut self) {
         for position in 0..self.components.len() {
             let mut schema = std::mem::take(&mut self.components[position].schema);
             drop_refused(&mut schema, &self.components);
@@ -23,7 +23,7 @@ fn drop_refused(schema: &mut Schema, components: &[Component]) {
     let Schema { kind, default, examples, .. } = schema;
     default.take_if(|value| !admits(kind, value, components, MAX_DEPTH));
     examples.retain(|value| admits(kind, value, components, MAX_DEPTH));
-    schema.children_mut().into_iter().for_each(|child| drop_refused(child, components));
+    schema.children_mut().for_each(|child| drop_refused(child, components));
 }
 
 fn admits(kind: &Kind, value: &Json, components: &[Component], depth: usize) -> bool {
@@ -83,6 +83,6 @@ impl StringRules {
         };
         is_within(text.chars().count(), self.min_length, self.max_length)
             && self.patterns.iter().all(matches)
-            && self.format.is_none_or(has_format)
+            && self.format.as_deref().is_none_or(has_format)
     }
 }

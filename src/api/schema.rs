@@ -1,21 +1,29 @@
 //! The set of JSON values that a request or response may hold.
 
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
+use serde_with::As;
+use serde_with::json::JsonString;
 
 use super::ComponentId;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Schema {
     pub kind: Kind,
     pub description: Option<String>,
+    #[serde(with = "As::<Option<Box<JsonString>>>")]
     pub default: Option<Box<Json>>,
+    #[serde(with = "As::<Vec<JsonString>>")]
     pub examples: Vec<Json>,
     pub deprecated: bool,
     /// The server converts a value before it checks it, so it also takes values of other forms.
     pub coerced: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub enum Kind {
     /// Any value.
     #[default]
@@ -29,7 +37,7 @@ pub enum Kind {
     /// The bytes of a file.
     Binary,
     /// One of these strings, numbers or booleans.
-    Enum(Vec<Json>),
+    Enum(#[serde(with = "As::<Vec<JsonString>>")] Vec<Json>),
     Array(Box<ArrayShape>),
     Object(Box<ObjectShape>),
     /// A nullable schema is an `AnyOf` with `Null` as its last member.
@@ -42,19 +50,19 @@ pub enum Kind {
 }
 
 /// Objects that the text in one field tells apart.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct TaggedUnion {
     pub tag: String,
     pub cases: Vec<(String, ComponentId)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bound {
     pub value: f64,
     pub exclusive: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NumberRules {
     pub integer: bool,
     pub minimum: Option<Bound>,
@@ -62,17 +70,25 @@ pub struct NumberRules {
     pub multiple_of: Option<f64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
+impl Hash for NumberRules {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let bits = |it: Option<Bound>| it.map(|it| (it.value.to_bits(), it.exclusive));
+        let step = self.multiple_of.map(f64::to_bits);
+        (self.integer, bits(self.minimum), bits(self.maximum), step).hash(hasher);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct StringRules {
     /// A JSON Schema format, such as `email` or `date-time`.
-    pub format: Option<&'static str>,
+    pub format: Option<Cow<'static, str>>,
     pub min_length: Option<u64>,
     pub max_length: Option<u64>,
     /// ECMAScript patterns, all of which must match.
     pub patterns: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ArrayShape {
     /// The leading items of a tuple.
     pub prefix: Vec<Schema>,
@@ -82,7 +98,7 @@ pub struct ArrayShape {
     pub max_items: Option<u64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ObjectShape {
     /// In the order of the source.
     pub properties: Vec<Property>,
@@ -96,7 +112,7 @@ pub struct ObjectShape {
     pub has_unlisted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct EntityUse {
     pub component: ComponentId,
     /// The caller chooses its fields.
@@ -105,7 +121,7 @@ pub struct EntityUse {
     pub is_frameworks: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Property {
     pub name: String,
     pub required: bool,
@@ -137,20 +153,30 @@ impl Schema {
     }
 
     /// The schemas directly within it.
-    pub fn children_mut(&mut self) -> Vec<&mut Schema> {
-        match &mut self.kind {
-            Kind::Array(shape) => shape.prefix.iter_mut().chain([&mut shape.items]).collect(),
-            Kind::Object(shape) => shape
-                .properties
-                .iter_mut()
-                .map(|it| &mut it.schema)
-                .chain([&mut shape.additional])
-                .collect(),
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
+        let (members, fields, rest): (&mut [Schema], &mut [Property], _) = match &mut self.kind {
+            Kind::Array(shape) => (&mut shape.prefix, &mut [], Some(&mut shape.items)),
+            Kind::Object(shape) => (&mut [], &mut shape.properties, Some(&mut shape.additional)),
             Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
-                members.iter_mut().collect()
+                (members, &mut [], None)
             }
-            _ => Vec::new(),
+            _ => (&mut [], &mut [], None),
+        };
+        members.iter_mut().chain(fields.iter_mut().map(|it| &mut it.schema)).chain(rest)
+    }
+
+    /// Visits each component that it names, at any depth.
+    pub fn for_each_id(&mut self, visit: &mut impl FnMut(&mut ComponentId)) {
+        match &mut self.kind {
+            Kind::Ref(id) => visit(id),
+            Kind::Tagged(union) => union.cases.iter_mut().for_each(|(_, id)| visit(id)),
+            Kind::Object(shape) => {
+                shape.entity.iter_mut().for_each(|it| visit(&mut it.component));
+                shape.keys.for_each_id(visit);
+            }
+            _ => {}
         }
+        self.children_mut().for_each(|child| child.for_each_id(visit));
     }
 
     pub fn is_open(&self) -> bool {

@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Place;
 
 /// The cookie of `express-session`.
 pub const SESSION_COOKIE: &str = "connect.sid";
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Security {
     /// Every one of these is needed, with or without a login.
     pub keys: Vec<Scheme>,
@@ -24,7 +26,7 @@ impl Security {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Login {
     /// A caller without a login is refused. Otherwise a login is only taken note of.
     pub required: bool,
@@ -35,14 +37,14 @@ pub struct Login {
 }
 
 /// A way to send a credential.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Scheme {
     pub carrier: Carrier,
     pub name: Cow<'static, str>,
-    pub description: &'static str,
+    pub description: Cow<'static, str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Carrier {
     /// `Authorization: Bearer …`.
     Bearer,

@@ -144,5 +144,5 @@ pub fn reopen_empty_lists(schema: &mut Schema) {
     if let Kind::Array(shape) = &mut schema.kind {
         shape.max_items = shape.max_items.filter(|most| *most > 0);
     }
-    schema.children_mut().into_iter().for_each(reopen_empty_lists);
+    schema.children_mut().for_each(reopen_empty_lists);
 }

@@ -1,5 +1,7 @@
 //! Starts a server that registers its routes in code, and lists them with their middlewares.
 
+use std::rc::Rc;
+
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
@@ -8,7 +10,7 @@ use super::routers::{Entry, Reach, Registry, Router};
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
-use crate::http::{Findings, Handler, Middlewares, Route, pattern};
+use crate::http::{Findings, Handler, Listing, Middlewares, Route, pattern};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Source, Value};
 
@@ -41,13 +43,13 @@ pub struct Server<'s, 'a> {
 }
 
 /// An entry with one form of its path.
-struct Placed<'e, 'a> {
-    entry: &'e Entry<'a>,
+struct Placed<'a> {
+    entry: Rc<Entry<'a>>,
     plain: Plain,
     matcher: Matcher,
 }
 
-impl Placed<'_, '_> {
+impl Placed<'_> {
     fn is_wide(&self) -> bool {
         self.entry.layer().reach == Reach::Route(None) || self.plain.catch_all.is_some()
     }
@@ -59,10 +61,30 @@ fn may_register(source: &Source) -> bool {
     SIGNS.iter().any(|it| source.mentions(it))
 }
 
-impl<'a> Server<'_, 'a> {
-    pub fn routes(&self) -> Result<Vec<Route<'a>>> {
-        let entries = self.start()?.entries();
-        let placed = entries.iter().flat_map(|it| self.place(it)).collect_vec();
+/// A server with all that it has registered.
+pub struct Started<'s, 'a> {
+    server: Server<'s, 'a>,
+    placed: Vec<Placed<'a>>,
+    /// Positions among those, each with a method that it takes.
+    routes: Vec<(usize, Method)>,
+}
+
+impl<'a> Listing<'a> for Started<'_, 'a> {
+    fn count(&self) -> usize {
+        self.routes.len()
+    }
+
+    fn routes(&self, group: usize) -> Vec<Route<'a>> {
+        let (position, method) = self.routes[group];
+        self.server.ev.start_task();
+        self.server.route(&self.placed, position, method).into_iter().collect()
+    }
+}
+
+impl<'s, 'a> Server<'s, 'a> {
+    pub fn started(self) -> Result<Started<'s, 'a>> {
+        let entries = self.start()?.entries().into_iter().map(Rc::new);
+        let placed = entries.flat_map(|it| self.place(&it)).collect_vec();
         let routes = placed.iter().enumerate().flat_map(|(position, it)| {
             let methods = match it.entry.layer().reach {
                 Reach::Route(Some(method)) => vec![method],
@@ -74,7 +96,7 @@ impl<'a> Server<'_, 'a> {
                 .filter(|_| it.entry.path.is_some())
                 .map(move |method| (position, method))
         });
-        Ok(routes.filter_map(|(position, method)| self.route(&placed, position, method)).collect())
+        Ok(Started { server: self, routes: routes.collect(), placed })
     }
 
     /// The app with the most routes among those that the first fitting entry serves.
@@ -131,7 +153,7 @@ impl<'a> Server<'_, 'a> {
         Ok(app)
     }
 
-    fn place<'e>(&self, entry: &'e Entry<'a>) -> Vec<Placed<'e, 'a>> {
+    fn place(&self, entry: &Rc<Entry<'a>>) -> Vec<Placed<'a>> {
         let (layer, is_route) = (entry.layer(), matches!(entry.layer().reach, Reach::Route(_)));
         if !is_route {
             for function in
@@ -158,7 +180,8 @@ impl<'a> Server<'_, 'a> {
                 .unwrap_or_default()
         });
         let placed = |plain: Plain| {
-            Some(Placed { entry, matcher: Matcher::of_text(&plain.with_star(), false)?, plain })
+            let matcher = Matcher::of_text(&plain.with_star(), false)?;
+            Some(Placed { entry: Rc::clone(entry), matcher, plain })
         };
         forms.into_iter().filter_map(placed).collect()
     }
@@ -168,13 +191,13 @@ impl<'a> Server<'_, 'a> {
     }
 
     /// Whether a route serves as a middleware for a later path. Most take `next` only for errors.
-    fn may_pass_on(&self, earlier: &Placed<'_, 'a>, later: &Plain) -> bool {
+    fn may_pass_on(&self, earlier: &Placed<'a>, later: &Plain) -> bool {
         (earlier.is_wide() || earlier.plain.pattern == later.pattern)
-            && self.takes_next(earlier.entry)
+            && self.takes_next(&earlier.entry)
     }
 
     /// `None` where an earlier route answers first.
-    fn route(&self, all: &[Placed<'_, 'a>], position: usize, method: Method) -> Option<Route<'a>> {
+    fn route(&self, all: &[Placed<'a>], position: usize, method: Method) -> Option<Route<'a>> {
         let (ev, dialect, Placed { entry, plain, .. }) = (self.ev, self.dialect, &all[position]);
         let (sample, at) = (pattern::sample(&plain.pattern), entry.layer().at);
         let taken = |it: &Placed| match it.entry.layer().reach {
@@ -196,7 +219,7 @@ impl<'a> Server<'_, 'a> {
         };
         let mut middlewares = Vec::new();
         for (earlier, mounted) in all[..position].iter().filter_map(|it| Some((it, taken(it)?))) {
-            let (other, is_sure) = (earlier.entry, earlier.entry.comes_with(entry));
+            let (other, is_sure) = (&*earlier.entry, earlier.entry.comes_with(entry));
             let is_route = matches!(other.layer().reach, Reach::Route(_));
             if !is_route || self.may_pass_on(earlier, plain) {
                 middlewares.push(group(other.functions, mounted, is_sure, other.layer().at));

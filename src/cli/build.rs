@@ -55,6 +55,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
         let options = Options {
             core: choice.reads_core(),
             default_fields: config.default_fields,
+            cache: Some(settings.cache.clone()),
             only: None,
         };
         let extraction = packages.verified(|| extract(&project, &packages, &options));
@@ -122,7 +123,7 @@ fn tailor(document: &mut Json, settings: &Settings, kept: Option<&Json>) -> Resu
 
 fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
     extract::extract(project, packages, options).map_err(|error| {
-if options.core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
+        if options.core && !error.is::<SourceError>() && !packages.lacks().is_empty() {
             return anyhow!(
                 "{error:#}\nInstall the project's packages, or leave core's routes out with --base none."
             );

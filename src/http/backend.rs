@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{Declared, Exchange, Findings, Route};
 use crate::api::{Operation, Schema, Scheme};
 use crate::diagnostic::Lack;
+use crate::digest::Digest;
 use crate::typescript::{Closure, Describer, Evaluator, Loc, Value};
 
 /// Why a request ends in a reply of the framework's own.
@@ -24,15 +25,42 @@ pub struct Inputs {
     pub lacks: Vec<Lack>,
 }
 
+/// A backend's routes in groups, such as those of a file. Every evaluator of a run finds the same
+/// groups, and works out only those that it is asked for.
+#[allow(unused_variables)]
+pub trait Listing<'a> {
+    fn count(&self) -> usize;
+
+    fn routes(&self, group: usize) -> Vec<Route<'a>>;
+
+    /// Whether the framework brings all routes of a group, so that they can be kept between runs.
+    fn is_built_in(&self, group: usize) -> bool {
+        false
+    }
+
+    /// What those depend on, beside what the evaluator reads.
+    fn setting(&self) -> Digest {
+        Digest::of(())
+    }
+
+    /// The files in the order of need, each with how many imports in a row are likely to be needed too.
+    fn likely_files(&self) -> Vec<(String, usize)> {
+        Vec::new()
+    }
+
+    /// Warns of what shows only once all routes are read.
+    fn finish(&self, was_read: &dyn Fn(&str) -> bool) -> Result<Inputs> {
+        Ok(Inputs::default())
+    }
+}
+
 #[allow(unused_variables)]
 pub trait Backend<'a> {
-    /// Finds the routes, and hands them to `describe` while their files are still being parsed.
-    fn read_routes(
+    fn list<'r>(
         &'a self,
-        ev: &Evaluator<'a>,
-        findings: &Findings,
-        describe: &mut dyn FnMut(Vec<Route<'a>>),
-    ) -> Result<Inputs>;
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>>;
 
     /// The framework's ways to log in.
     fn schemes(&self) -> Vec<Scheme> {

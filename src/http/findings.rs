@@ -49,7 +49,7 @@ impl Findings {
         }
     }
 
-    pub fn into_inner(self) -> Vec<Diagnostic> {
-        self.all.into_inner()
+    pub fn take(&self) -> Vec<Diagnostic> {
+        self.all.take()
     }
 }

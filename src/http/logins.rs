@@ -9,12 +9,12 @@ use crate::typescript::{Call, Evaluator, Loc, Value};
 pub static BEARER: Scheme = Scheme {
     carrier: Carrier::Bearer,
     name: Borrowed("bearer_token"),
-    description: "A token that the server checks.",
+    description: Borrowed("A token that the server checks."),
 };
 pub static BASIC: Scheme = Scheme {
     carrier: Carrier::Basic,
     name: Borrowed("basic_auth"),
-    description: "A user name and a password.",
+    description: Borrowed("A user name and a password."),
 };
 
 /// Notes a login on the current path, and goes on by `next`.

@@ -23,7 +23,7 @@ pub mod web;
 mod writes;
 
 pub use activity::Use;
-pub use backend::{Backend, Failure, Inputs};
+pub use backend::{Backend, Failure, Inputs, Listing};
 pub use describe::{Reader, message_body};
 pub use exchange::{Declared, Exchange, Phase};
 pub use findings::Findings;

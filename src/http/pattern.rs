@@ -30,3 +30,8 @@ pub fn sample(pattern: &str) -> String {
 pub fn with_braces(pattern: &str) -> String {
     respelled(pattern, |name| format!("{{{name}}}"))
 }
+
+/// A path with braces, as it is the same whatever its parameters are called.
+pub fn without_names(path: &str) -> String {
+    path.split(['{', '}']).step_by(2).collect::<Vec<_>>().join("{}")
+}

@@ -31,7 +31,7 @@ fn is_alias(schema: &mut Schema) -> bool {
 
 fn is_plain(schema: &mut Schema) -> bool {
     !matches!(schema.kind, Kind::Ref(_) | Kind::Object(_))
-        && schema.children_mut().into_iter().all(is_plain)
+        && schema.children_mut().all(is_plain)
 }
 
 fn replace(schema: &mut Schema, aliases: &[Option<Schema>]) -> bool {
@@ -45,7 +45,7 @@ fn replace(schema: &mut Schema, aliases: &[Option<Schema>]) -> bool {
         return true;
     }
     let changed =
-        schema.children_mut().into_iter().fold(false, |any, it| replace(it, aliases) | any);
+        schema.children_mut().fold(false, |any, it| replace(it, aliases) | any);
     if let (true, Kind::AnyOf(cases)) = (changed, &mut schema.kind) {
         schema.kind = Schema::any_of(std::mem::take(cases)).kind;
     }

@@ -133,7 +133,7 @@ impl Writer<'_> {
         let messages = response.messages.iter().map(|it| format!("\n- `{}`", it.replace('`', "'")));
         let lead = if response.messages.is_empty() { "" } else { ". Its messages include:\n" };
         let description = [naming::reason(status), lead, &messages.collect::<String>()].concat();
-        let header = |name: &&str| (name.to_string(), json!({ "schema": { "type": "string" } }));
+        let header = |name: &String| (name.clone(), json!({ "schema": { "type": "string" } }));
         let written = present([
             ("description", Some(description.into())),
             ("x-evidence", Some(response.evidence.name().into())),

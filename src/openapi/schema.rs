@@ -61,7 +61,7 @@ fn keywords(schema: &Schema, references: &[String]) -> Object {
         Kind::Boolean => out.set("type", "boolean"),
         Kind::Number(rules) => out.number(rules),
         Kind::String(rules) => out.string(rules),
-        Kind::Binary => out.string(&StringRules { format: Some("binary"), ..Default::default() }),
+        Kind::Binary => out.string(&StringRules { format: Some("binary".into()), ..Default::default() }),
         Kind::Enum(values) => {
             out.set_some("type", values.iter().map(type_of).all_equal_value().ok());
             out.set("enum", values.clone());
@@ -212,7 +212,7 @@ impl Keywords {
 
     fn string(&mut self, rules: &StringRules) {
         self.set("type", "string");
-        self.set_some("format", rules.format);
+        self.set_some("format", rules.format.as_deref());
         self.set_some("minLength", rules.min_length);
         self.set_some("maxLength", rules.max_length);
         if let [first, more @ ..] = rules.patterns.as_slice() {

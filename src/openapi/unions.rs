@@ -31,7 +31,7 @@ pub fn spell(api: &mut Api, members: &[usize], is_requested: impl Fn(usize) -> b
 
 pub fn has_union(schema: &mut Schema) -> bool {
     matches!(&schema.kind, Kind::AnyOf(cases) if cases.iter().filter(|it| it.kind != Kind::Null).count() > 1)
-        || schema.children_mut().into_iter().any(has_union)
+        || schema.children_mut().any(has_union)
 }
 
 /// With a `depth`, objects may be joined.
@@ -54,10 +54,10 @@ fn respell(schema: &mut Schema, components: &[Component], depth: Option<usize>) 
                 _ => {}
             }
             let depth = depth.map(|it| it.saturating_sub(1));
-            return schema.children_mut().into_iter().for_each(|it| respell(it, components, depth));
+            return schema.children_mut().for_each(|it| respell(it, components, depth));
         }
     }
-    schema.children_mut().into_iter().for_each(|it| respell(it, components, depth));
+    schema.children_mut().for_each(|it| respell(it, components, depth));
 }
 
 /// What a schema is behind its name, and without what a refinement adds.

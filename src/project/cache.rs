@@ -1,4 +1,4 @@
-//! The folder in which downloads are kept. Several runs may share it at once.
+//! The folder in which downloads, and what is derived from them, are kept. Several runs may share it at once.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -10,10 +10,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use crate::digest::Digest;
+
 const FORMAT: u32 = 1;
 const USUAL_MEGABYTES: u64 = 512;
 
-const SECTIONS: [&str; 2] = ["packages", "published"];
+const DOWNLOADS: [&str; 2] = ["packages", "published"];
+/// What was worked out of packages has a small room of its own, as it is written far more often.
+const DERIVED: &str = "derived";
+const DERIVED_MEGABYTES: u64 = 32;
 const LAST_USE: &str = ".used";
 /// Another run may still be reading what it has asked for so lately.
 const MAY_BE_IN_USE: Duration = Duration::from_secs(10 * 60);
@@ -66,6 +71,27 @@ impl Cache {
         }
     }
 
+    pub fn key_of_derived(owner: Digest) -> String {
+        format!("{DERIVED}/{:016x}/value", owner.0[0])
+    }
+
+    /// A value that was stored for this `version` of its sources. A damaged one counts as none.
+    pub fn load_derived<T: DeserializeOwned>(&self, key: &str, version: Digest) -> Option<T> {
+        let bytes = std::fs::read(self.path(key)).ok()?;
+        let (seal, content) = postcard::take_from_bytes::<Digest>(&bytes).ok()?;
+        self.note_use(key);
+        (seal == Digest::of((version, content))).then(|| postcard::from_bytes(content).ok())?
+    }
+
+    pub fn store_derived<T: Serialize>(&self, key: &str, version: Digest, value: &T) {
+        let Ok(content) = postcard::to_stdvec(value) else { return };
+        if let Ok(seal) = postcard::to_stdvec(&Digest::of((version, &content))) {
+            self.write(&self.path(key), &[seal, content].concat()).ok();
+            self.note_use(key);
+            self.trim_to(&[DERIVED], DERIVED_MEGABYTES);
+        }
+    }
+
     /// Writes a file whole or not at all.
     pub fn write(&self, file: &Path, content: &[u8]) -> Result<()> {
         let folder = file.parent().unwrap_or(&self.folder);
@@ -84,12 +110,16 @@ impl Cache {
             .ok();
     }
 
-    /// Drops what was used longest ago, until the rest is within the limit.
+    /// Drops the downloads that were used longest ago, until the rest is within the limit.
     pub fn trim(&self) {
         let megabytes =
             std::env::var("OAS_EXTRACT_CACHE_MEGABYTES").ok().and_then(|it| it.parse().ok());
-        let mut room = megabytes.unwrap_or(USUAL_MEGABYTES) << 20;
-        let groups = SECTIONS
+        self.trim_to(&DOWNLOADS, megabytes.unwrap_or(USUAL_MEGABYTES));
+    }
+
+    fn trim_to(&self, sections: &[&str], megabytes: u64) {
+        let mut room = megabytes << 20;
+        let groups = sections
             .iter()
             .flat_map(|it| self.folder.join(it).read_dir().into_iter().flatten().flatten());
         let age = |group: &Path| {

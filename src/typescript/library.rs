@@ -75,6 +75,9 @@ pub trait Record<'a> {
     /// The same for all records of one entity.
     fn entity(&self) -> usize;
 
+    /// The entity's name and place, which are the same in every evaluator.
+    fn definition(&self) -> (&'a str, Loc<'a>);
+
     /// The entity's component for an audience, still without a schema.
     fn component(&self, ev: &Evaluator<'a>, audience: &str) -> Component;
 

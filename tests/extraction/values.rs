@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use bumpalo::Bump;
 use bumpalo_herd::Herd;
 use expect_test::{Expect, expect};
-use oas_extract::typescript::{Evaluator, Loc, PackageFolder, Packages, Reading, Sources, Value};
+use oas_extract::typescript::{Evaluator, Files, Loc, PackageFolder, Packages, Reading, Value};
 
 use crate::support::Scratch;
 
@@ -35,7 +35,7 @@ fn check(body: &str, expected: Expect) {
     let scratch = Scratch::new();
     scratch.write("main.ts", format!("export function main(input) {{ {body} }}"));
     let (herd, arena) = (Herd::new(), Bump::new());
-    let sources = Sources::new(&herd, &NoPackages);
+    let sources = Files::new(&herd, &NoPackages);
     let ev = Evaluator::new(&arena, &sources, Vec::new(), "");
     let module = ev.module(scratch.path("main.ts").to_str().unwrap());
     let (main, at) = (ev.export(module, "main").unwrap(), Loc { source: module.source, pos: 0 });

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::routers::Registry;
 use super::server::{Dialect, Server};
 use crate::api::SESSION_COOKIE;
-use crate::http::{Backend, Declared, Exchange, Findings, Inputs, Route};
+use crate::http::{Backend, Declared, Exchange, Findings, Listing};
 use crate::libraries::harmless;
 use crate::project::Project;
 use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Value};
@@ -117,15 +117,13 @@ fn hand_on<'a>(
 }
 
 impl<'a> Backend<'a> for Express<'a> {
-    fn read_routes(
+    fn list<'r>(
         &'a self,
-        ev: &Evaluator<'a>,
-        findings: &Findings,
-        describe: &mut dyn FnMut(Vec<Route<'a>>),
-    ) -> Result<Inputs> {
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>> {
         let Express { project, registry, .. } = self;
-        describe(Server { ev, project, registry, dialect: self, findings }.routes()?);
-        Ok(Inputs::default())
+        Ok(Box::new(Server { ev, project, registry, dialect: self, findings }.started()?))
     }
 
     fn parses_brackets(&self) -> bool {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use self::context::Context;
 use super::routers::Registry;
 use super::server::{Dialect, Server};
-use crate::http::{Backend, Exchange, Findings, Inputs, Route, web};
+use crate::http::{Backend, Exchange, Findings, Listing, web};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
@@ -102,14 +102,12 @@ impl<'a> Dialect<'a> for Hono<'a> {
 }
 
 impl<'a> Backend<'a> for Hono<'a> {
-    fn read_routes(
+    fn list<'r>(
         &'a self,
-        ev: &Evaluator<'a>,
-        findings: &Findings,
-        describe: &mut dyn FnMut(Vec<Route<'a>>),
-    ) -> Result<Inputs> {
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>> {
         let Hono { project, registry } = self;
-        describe(Server { ev, project, registry, dialect: self, findings }.routes()?);
-        Ok(Inputs::default())
+        Ok(Box::new(Server { ev, project, registry, dialect: self, findings }.started()?))
     }
 }

@@ -26,8 +26,8 @@ pub struct Installed<'p> {
     project: &'p Project,
     pub(super) packages: &'p project::Packages<'p>,
     medusas_zod: OnceLock<Version>,
-    /// By the package that imports it. The project itself has no name here.
-    own_zods: Mutex<FxHashMap<Option<String>, Version>>,
+    /// By the folder that imports it.
+    own_zods: Mutex<FxHashMap<PathBuf, Version>>,
 }
 
 pub fn is_medusas(source: &Source) -> bool {
@@ -64,17 +64,18 @@ impl<'p> Installed<'p> {
         self.medusas_zod.get_or_init(|| find().unwrap_or(Version::new(4, 0, 0))).clone()
     }
 
-    fn own_zod(&self, source: &Source) -> Version {
+    /// The zod that code in a folder gets.
+    pub fn zod_in(&self, folder: &Path) -> Version {
         let find = || {
-            let installed = project::installed(source.folder(), "zod").next();
+            let installed = project::installed(folder, "zod").next();
             let version = installed.and_then(|folder| project::version_in(&folder));
             version
-                .or_else(|| self.packages.locked_version(source.folder(), "zod"))
+                .or_else(|| self.packages.locked_version(folder, "zod"))
                 .or_else(|| self.project.locked_version("zod"))
                 .unwrap_or_else(|| self.medusas_zod())
         };
         let mut known = self.own_zods.lock().unwrap_or_else(PoisonError::into_inner);
-        known.entry(source.package.map(String::from)).or_insert_with(find).clone()
+        known.entry(folder.to_owned()).or_insert_with(find).clone()
     }
 }
 
@@ -83,7 +84,7 @@ impl zod::Versions for Installed<'_> {
         match specifier {
             "@medusajs/framework/zod" | "@medusajs/deps/zod" => Some(self.medusas_zod()),
             "zod" | "zod/v3" | "zod/v4" if is_medusas(importer) => Some(self.medusas_zod()),
-            "zod" | "zod/v3" | "zod/v4" => Some(self.own_zod(importer)),
+            "zod" | "zod/v3" | "zod/v4" => Some(self.zod_in(importer.folder())),
             _ => None,
         }
     }

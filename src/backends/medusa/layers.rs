@@ -1,6 +1,7 @@
 //! The folders that Medusa loads, in its order: core, the plugins, then the project.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
 
@@ -13,7 +14,7 @@ use crate::http::Findings;
 use crate::project::{self, Part, Project};
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
-#[derive(Clone)]
+#[derive(Hash)]
 pub struct Layer {
     pub origin: Origin,
     pub root: PathBuf,
@@ -31,7 +32,7 @@ struct Listed<'a> {
 const BUILT: &str = ".medusa/server/src";
 
 pub struct Layers {
-    pub found: Vec<Layer>,
+    pub found: Vec<Arc<Layer>>,
     /// The listed plugins among them, as the configuration names them.
     pub plugins: Vec<String>,
     /// The listed plugins that are not among them.
@@ -51,7 +52,7 @@ pub fn of<'a>(
         root,
     });
     let mut layers =
-        Layers { found: core.into_iter().collect(), plugins: Vec::new(), lacks: Vec::new() };
+        Layers { found: core.into_iter().map(Arc::new).collect(), plugins: Vec::new(), lacks: Vec::new() };
     let default =
         |name| Listed { specifier: ev.alloc_str(name), is_conditional: false, is_default: true };
     let mut plugins: Vec<_> = medusa.release.default_plugins().map(default).collect();
@@ -73,10 +74,10 @@ pub fn of<'a>(
                 None => layers.plugins.push(name.into()),
             }
         }
-        layers.found.extend(layer.ok().filter(|layer| layer.root != project.root));
+        layers.found.extend(layer.ok().filter(|layer| layer.root != project.root).map(Arc::new));
     }
     let root = project.root.clone();
-    layers.found.push(Layer { origin: Origin::Custom, code: root.join("src"), root });
+    layers.found.push(Arc::new(Layer { origin: Origin::Custom, code: root.join("src"), root }));
     layers
 }
 

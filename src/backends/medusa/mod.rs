@@ -13,23 +13,22 @@ mod release;
 mod request;
 mod router;
 mod security;
+mod store;
 mod workflows;
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use self::config::Config;
 use self::data::Entities;
-
 use self::flags::Flags;
 pub use self::installed::{Installed, is_medusas};
-use self::layers::Layers;
 use self::release::Release;
-use self::router::Router;
+use self::store::Store;
+pub use self::store::Layout;
 use crate::api::{Operation, Schema, Scheme};
-use crate::diagnostic::{Code, Input, Lack};
-use crate::http::{Backend, Declared, Exchange, Failure, Findings, Inputs, Route};
+use crate::http::{Backend, Declared, Exchange, Failure, Findings, Listing, Route};
 use crate::libraries::sql::Tables;
 use crate::project::Project;
 use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Value};
@@ -37,6 +36,7 @@ use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Valu
 pub struct Medusa<'a> {
     project: &'a Project,
     installed: &'a Installed<'a>,
+    layout: &'a OnceLock<Layout>,
     /// Core's own routes are wanted too.
     with_core: bool,
     release: Release<'a>,
@@ -49,12 +49,14 @@ impl<'a> Medusa<'a> {
     pub fn new(
         project: &'a Project,
         installed: &'a Installed<'a>,
+        layout: &'a OnceLock<Layout>,
         with_core: bool,
         default_fields: bool,
     ) -> Self {
         Medusa {
             project,
             installed,
+            layout,
             with_core,
             release: Release::new(installed),
             entities: Entities::new(installed, default_fields),
@@ -70,51 +72,15 @@ impl<'a> Medusa<'a> {
     pub fn tables(&'a self) -> &'a dyn Tables<'a> {
         &self.entities
     }
-
-    fn missing_packages(&self, findings: &Findings) -> Result<Vec<Lack>> {
-        let lacks = self.installed.packages.lacks();
-        let medusa = Input::MedusaPackage(installed::MEDUSA.into());
-        let Some(Lack { cause, .. }) = lacks.iter().find(|it| it.input == medusa).or(lacks.first())
-        else {
-            return Ok(lacks);
-        };
-        if self.with_core {
-            bail!("{cause}");
-        }
-        let message = format!("Medusa's own types, validators and logins may be missing: {cause}");
-        let remedy = "Install the project's packages, or run once with a network.";
-        findings.warn_of_file(
-            Code::Unresolved,
-            &self.project.root.join("package.json"),
-            message,
-            remedy,
-        );
-        Ok(lacks)
-    }
 }
 
 impl<'a> Backend<'a> for Medusa<'a> {
-    fn read_routes(
+    fn list<'r>(
         &'a self,
-        ev: &Evaluator<'a>,
-        findings: &Findings,
-        describe: &mut dyn FnMut(Vec<Route<'a>>),
-    ) -> Result<Inputs> {
-        self.release.check_router()?;
-        let config = Config::read(ev, self.project);
-        let Layers { found: layers, plugins, mut lacks } = layers::of(ev, self, &config, findings);
-        let files = router::Files::find(&layers, self.with_core)?;
-        let modules = &self.entities.modules;
-        let is_whole = config.at.is_some() && plugins.len() == config.plugins.len();
-        modules.open(&self.project.root, &layers, config.modules, is_whole);
-        ev.sources.while_loading(&files.to_load(modules.entry_files()), || {
-            let router = Router::new(ev, self, &config, &files, findings);
-            describe(router.routes());
-            router.report_idle_middlewares();
-        });
-        ev.check()?;
-        lacks.extend(self.missing_packages(findings)?);
-        Ok(Inputs { plugins, lacks })
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>> {
+        Ok(Box::new(Store::open(ev, self, findings)?))
     }
 
     fn schemes(&self) -> Vec<Scheme> {

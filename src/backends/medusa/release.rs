@@ -7,6 +7,7 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use super::installed::{FRAMEWORK, Installed, SCOPE, UTILS};
+use crate::digest::Digest;
 use crate::project::read_text;
 use crate::typescript::Source;
 
@@ -18,7 +19,7 @@ pub struct Release<'a> {
 }
 
 /// How the router treats matchers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Dialect {
     /// Some releases turn a `RegExp` matcher into text, slashes and all.
     pub keeps_regex: bool,
@@ -45,9 +46,17 @@ impl<'a> Release<'a> {
         self.config.get_or_init(|| self.read(UTILS, "dist/common/define-config.js")).as_deref()
     }
 
+    fn router(&self) -> Option<&str> {
+        self.router.get_or_init(|| self.read(FRAMEWORK, "dist/http/router.js")).as_deref()
+    }
+
     fn router_mentions(&self, text: &str) -> bool {
-        let code = self.router.get_or_init(|| self.read(FRAMEWORK, "dist/http/router.js"));
-        code.as_ref().is_some_and(|code| code.contains(text))
+        self.router().is_some_and(|code| code.contains(text))
+    }
+
+    /// Of all that it reads.
+    pub fn digest(&self) -> Digest {
+        Digest::of((self.config(), self.router(), self.dialect()))
     }
 
     /// The first router runs every middleware before any route, and keeps core's middlewares from a

@@ -11,22 +11,22 @@ use crate::typescript::{Evaluator, Loc, Module};
 pub static BEARER: Scheme = Scheme {
     carrier: Carrier::Bearer,
     name: Borrowed("jwt_token"),
-    description: "A token from an `/auth` route.",
+    description: Borrowed("A token from an `/auth` route."),
 };
 pub static SESSION: Scheme = Scheme {
     carrier: Carrier::Cookie(Borrowed(SESSION_COOKIE)),
     name: Borrowed("cookie_auth"),
-    description: "The cookie that `POST /auth/session` sets.",
+    description: Borrowed("The cookie that `POST /auth/session` sets."),
 };
 pub static SECRET_KEY: Scheme = Scheme {
     carrier: Carrier::Basic,
     name: Borrowed("secret_key"),
-    description: "A secret API key as the user name, with no password.",
+    description: Borrowed("A secret API key as the user name, with no password."),
 };
 static PUBLISHABLE_KEY: Scheme = Scheme {
     carrier: Carrier::Header(Borrowed("x-publishable-api-key")),
     name: Borrowed("publishable_key"),
-    description: "A publishable API key. It names the sales channels, and is no login.",
+    description: Borrowed("A publishable API key. It names the sales channels, and is no login."),
 };
 pub static SCHEMES: [&Scheme; 4] = [&BEARER, &SESSION, &SECRET_KEY, &PUBLISHABLE_KEY];
 

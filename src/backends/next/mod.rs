@@ -11,11 +11,45 @@ use self::files::File;
 use self::proxy::Proxy;
 use crate::api::Method;
 use crate::diagnostic::Code;
-use crate::http::{Backend, Exchange, Findings, Handler, Inputs, Route, pattern, web};
+use crate::http::{Backend, Exchange, Findings, Handler, Listing, Route, pattern, web};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Library, Loc, Prop, Site, Space, Value};
 
-pub struct Next<'a>(pub &'a Project);
+pub struct Next<'a> {
+    project: &'a Project,
+    files: Vec<File>,
+}
+
+struct App<'r, 'a> {
+    ev: &'r Evaluator<'a>,
+    next: &'a Next<'a>,
+    findings: &'r Findings,
+    base: &'a str,
+    proxy: Option<Proxy<'a>>,
+}
+
+impl<'a> Listing<'a> for App<'_, 'a> {
+    fn count(&self) -> usize {
+        self.next.files.len()
+    }
+
+    fn routes(&self, group: usize) -> Vec<Route<'a>> {
+        let App { ev, next, findings, base, proxy } = self;
+        let placed = |route: Route<'a>| Route {
+            middlewares: proxy
+                .iter()
+                .flat_map(|it| it.before(ev, &pattern::sample(route.pattern)))
+                .collect(),
+            pattern: ev.alloc_str(&super::routers::joined(base, route.pattern)),
+            ..route
+        };
+        next.routes(ev, &next.files[group], findings).into_iter().map(placed).collect()
+    }
+
+    fn likely_files(&self) -> Vec<(String, usize)> {
+        self.next.files.iter().map(|it| (it.path.clone(), usize::MAX)).collect()
+    }
+}
 
 impl<'a> Library<'a> for Next<'a> {
     fn export(
@@ -36,29 +70,14 @@ impl<'a> Library<'a> for Next<'a> {
 }
 
 impl<'a> Backend<'a> for Next<'a> {
-    fn read_routes(
+    fn list<'r>(
         &'a self,
-        ev: &Evaluator<'a>,
-        findings: &Findings,
-        describe: &mut dyn FnMut(Vec<Route<'a>>),
-    ) -> Result<Inputs> {
-        let files = files::find(&self.0.root);
-        let to_load: Vec<_> = files.iter().map(|it| (it.path.clone(), usize::MAX)).collect();
-        ev.sources.while_loading(&to_load, || {
-            let (base, proxy) =
-                (files::base_path(ev, &self.0.root), Proxy::find(ev, &self.0.root, findings));
-            let routes = files.iter().flat_map(|file| self.routes(ev, file, findings));
-            let placed = routes.map(|route| Route {
-                middlewares: proxy
-                    .iter()
-                    .flat_map(|it| it.before(ev, &pattern::sample(route.pattern)))
-                    .collect(),
-                pattern: ev.alloc_str(&super::routers::joined(base, route.pattern)),
-                ..route
-            });
-            describe(placed.collect());
-        });
-        Ok(Inputs::default())
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>> {
+        let root = &self.project.root;
+        let (base, proxy) = (files::base_path(ev, root), Proxy::find(ev, root, findings));
+        Ok(Box::new(App { ev, next: self, findings, base, proxy }))
     }
 
     /// A handler of the Pages Router gets every method. It has those that it names, or else the
@@ -84,6 +103,10 @@ impl<'a> Backend<'a> for Next<'a> {
 }
 
 impl<'a> Next<'a> {
+    pub fn new(project: &'a Project) -> Self {
+        Next { project, files: files::find(&project.root) }
+    }
+
     fn routes(&self, ev: &Evaluator<'a>, file: &File, findings: &Findings) -> Vec<Route<'a>> {
         ev.start_task();
         let module = ev.module(&file.path);
@@ -108,7 +131,7 @@ impl<'a> Next<'a> {
                 ..Route::new(
                     method,
                     ev.alloc_str(&file.pattern),
-                    self.0.relative(file.path.as_ref()),
+                    self.project.relative(file.path.as_ref()),
                     handler,
                 )
             })

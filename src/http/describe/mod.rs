@@ -17,7 +17,7 @@ pub use self::errors::message_body;
 use super::demands::{self, Demands};
 use super::pattern::{self, with_braces};
 use super::{Backend, Findings, Route, run};
-use crate::api::{Activity, Api, Method, Operation, Origin};
+use crate::api::{Activity, Method, Operation, Origin};
 use crate::diagnostic::Code;
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
@@ -27,7 +27,6 @@ pub struct Reader<'e, 'a> {
     backend: &'a dyn Backend<'a>,
     findings: &'e Findings,
     describer: Describer<'e, 'a>,
-    operations: Vec<Operation>,
     /// The first route of a method and path answers.
     served: FxHashSet<(Method, String)>,
     /// Those of the route being read.
@@ -45,7 +44,6 @@ impl<'e, 'a> Reader<'e, 'a> {
             backend,
             findings,
             describer: Describer::new(ev),
-            operations: Vec::new(),
             served: FxHashSet::default(),
             demands: Demands::default(),
         }
@@ -91,15 +89,12 @@ impl<'e, 'a> Reader<'e, 'a> {
         if !self.backend.owns_guards() {
             security::check_known(&mut operation, route.handler.at, self.findings);
         }
-        self.operations.push(operation);
+        self.describer.keep(operation);
     }
 
-    pub fn finish(mut self) -> anyhow::Result<Api> {
-        self.operations.sort_by(|a, b| (&a.path, a.method).cmp(&(&b.path, b.method)));
-        let (components, schemes) = (self.describer.finish()?, self.backend.schemes());
-        let mut api = Api { operations: self.operations, components, schemes };
-        api.share_entities();
-        Ok(api)
+    /// With the number of nodes in its schemas.
+    pub fn finish(self) -> (crate::api::Part, usize) {
+        self.describer.finish()
     }
 
     /// Describes what a type or a schema promises, and warns of the parts that stay open.

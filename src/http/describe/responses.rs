@@ -134,7 +134,7 @@ impl<'a> Reader<'_, 'a> {
                 let Some(response) = responses.get_mut(&status) else { continue };
                 let set =
                     SHOWN_HEADERS.into_iter().zip(reply.headers).filter(|(_, is_set)| *is_set);
-                response.headers.extend(set.map(|(name, _)| name));
+                response.headers.extend(set.map(|(name, _)| name.to_owned()));
                 if let (Content::Of(_, sent), Status::Code(400..)) = (reply.content, status) {
                     self.add_messages(response, sent, reply.at);
                 }

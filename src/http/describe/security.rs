@@ -88,7 +88,7 @@ fn own_scheme(input: &Input) -> Scheme {
         _ => (Carrier::Header(key), "header"),
     };
     let name = format!("{}_{kind}", input.name.to_snake_case()).into();
-    Scheme { carrier, name, description: "The route's own code checks it." }
+    Scheme { carrier, name, description: "The route's own code checks it.".into() }
 }
 
 /// A caller must satisfy every required login, and may use any optional one.

@@ -5,13 +5,10 @@ use std::path::{Component, Path, PathBuf};
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use walkdir::{DirEntry, WalkDir};
 
 use super::schema::Schema;
 use super::syntax::{self, Block};
 use crate::typescript::{Evaluator, Loc, Source};
-
-const MAX_FOLDER_DEPTH: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct Found<'a> {
@@ -104,20 +101,17 @@ impl<'a> File<'a> {
     }
 }
 
-fn within<'a>(ev: &Evaluator<'a>, package: &Path) -> &'a [Found<'a>] {
-    let is_own = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || matches!(&*name, "node_modules" | "dist" | "build"))
+fn within<'a>(ev: &Evaluator<'a>, package: &'a Path) -> &'a [Found<'a>] {
+    let is_schema = |path: &&String| {
+        let inside = || Path::new(path).strip_prefix(package).unwrap_or(package).iter();
+        path.ends_with(".prisma") && inside().all(|it| it != "build")
     };
-    let entries = WalkDir::new(package).max_depth(MAX_FOLDER_DEPTH).sort_by_file_name();
-    let read = |entry: DirEntry| {
-        let path = entry.path().to_str().filter(|it| it.ends_with(".prisma"))?;
-        let source = ev.sources.load(path);
-        Some(File { source, blocks: syntax::parse(source.text()) })
+    let read = |path: &String| {
+        let source = ev.source(path);
+        File { source, blocks: syntax::parse(source.text()) }
     };
-    let mut files =
-        entries.into_iter().filter_entry(is_own).flatten().filter_map(read).collect_vec();
+    let all = ev.listing(package.to_str().unwrap_or_default());
+    let mut files = all.iter().filter(is_schema).map(read).collect_vec();
     // A generated client holds a copy of its schema.
     let outputs = files.iter().filter_map(|it| Some((it.source.path, it.output()?))).collect_vec();
     files.retain(|file| {

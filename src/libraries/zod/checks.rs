@@ -158,11 +158,11 @@ pub fn apply(checks: &[Check], schema: &mut Schema) {
     for check in spelled_out.flatten() {
         match (&mut schema.kind, check) {
             (Kind::String(rules), _)
-                if rules.format == Some("date-time")
+                if rules.format.as_deref() == Some("date-time")
                     && matches!(check, Check::Least(_) | Check::Most(_)) => {}
             (Kind::String(rules), Check::Least(bound)) => raise(&mut rules.min_length, bound),
             (Kind::String(rules), Check::Most(bound)) => lower(&mut rules.max_length, bound),
-            (Kind::String(rules), Check::Format(format)) => rules.format = Some(format),
+            (Kind::String(rules), Check::Format(format)) => rules.format = Some(format.into()),
             (Kind::String(rules), Check::Pattern(pattern)) if is_as_sent => {
                 rules.patterns.push(pattern.to_owned())
             }

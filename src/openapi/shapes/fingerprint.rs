@@ -1,31 +1,26 @@
 //! Tells equal shapes from others.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use crate::api::{Kind, Schema};
+use crate::digest::{Digest, Hasher};
 
 /// The same for schemas that differ only in what they say of themselves at the top.
 pub fn fingerprint(schema: &Schema, names: &[String]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    add_kind(&schema.kind, names, &mut hasher);
-    hasher.finish()
+    Digest::fed(|hasher| add_kind(&schema.kind, names, hasher)).0[0]
 }
 
-fn add(schema: &Schema, names: &[String], hasher: &mut DefaultHasher) {
+fn add(schema: &Schema, names: &[String], hasher: &mut Hasher) {
     let Schema { kind, description, default, examples, deprecated, coerced } = schema;
     (description, default, examples, deprecated, coerced).hash(hasher);
     add_kind(kind, names, hasher);
 }
 
-fn add_kind(kind: &Kind, names: &[String], hasher: &mut DefaultHasher) {
+fn add_kind(kind: &Kind, names: &[String], hasher: &mut Hasher) {
     std::mem::discriminant(kind).hash(hasher);
     match kind {
         Kind::Open | Kind::Never | Kind::Null | Kind::Boolean | Kind::Binary => {}
-        Kind::Number(rules) => {
-            let bounds = [rules.minimum, rules.maximum]
-                .map(|it| it.map(|it| (it.value.to_bits(), it.exclusive)));
-            (rules.integer, bounds, rules.multiple_of.map(f64::to_bits)).hash(hasher);
-        }
+        Kind::Number(rules) => rules.hash(hasher),
         Kind::String(rules) => rules.hash(hasher),
         Kind::Enum(values) => values.hash(hasher),
         Kind::Ref(id) => names[id.0].hash(hasher),

@@ -36,7 +36,7 @@ fn replace(schema: &mut Schema, site: &mut Site, catalog: &mut Catalog, api: &mu
                 site.within(&field.name, |site| replace(&mut field.schema, site, catalog, api));
             }
         }
-        _ => schema.children_mut().into_iter().for_each(|it| replace(it, site, catalog, api)),
+        _ => schema.children_mut().for_each(|it| replace(it, site, catalog, api)),
     }
     let Kind::AnyOf(cases) = &mut schema.kind else { return };
     let count = cases.iter().take_while(|it| it.kind != Kind::Null).count();

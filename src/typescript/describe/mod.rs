@@ -12,7 +12,7 @@ use super::jsdoc;
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{
-    ArrayShape, Component, ComponentId, Kind, ObjectShape, Property, Schema, StringRules,
+    ArrayShape, Component, ComponentId, Kind, ObjectShape, Operation, Part, Property, Records, Schema, StringRules,
 };
 
 /// A level takes two of JSON's, and readers of JSON stop at 128.
@@ -20,7 +20,7 @@ const MAX_DEPTH: usize = 50;
 /// For one request or response, or one named type.
 const MAX_NODES: usize = 100_000;
 /// Past this many, the run is refused.
-const MAX_NODES_IN_ALL: usize = 10_000_000;
+pub const MAX_NODES_IN_ALL: usize = 10_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -39,7 +39,9 @@ pub struct Describer<'e, 'a> {
     /// The route is the framework's own.
     pub is_frameworks: bool,
     entities: records::Entities<'a>,
+    operations: Vec<Operation>,
     pub components: Vec<Component>,
+    records: Records,
     /// What was found unknown since they were last taken. Each has a place.
     pub gaps: Vec<Gap<'a>>,
     /// The components that no value stands behind, by name.
@@ -67,7 +69,9 @@ impl<'e, 'a> Describer<'e, 'a> {
             audience: "",
             is_frameworks: false,
             entities: records::Entities::default(),
+            operations: Vec::new(),
             components: Vec::new(),
+            records: Records::default(),
             gaps: Vec::new(),
             defined: FxHashMap::default(),
             cells: Vec::new(),
@@ -90,13 +94,26 @@ impl<'e, 'a> Describer<'e, 'a> {
         result
     }
 
-    pub fn finish(mut self) -> anyhow::Result<Vec<Component>> {
-        anyhow::ensure!(
-            self.nodes_in_all <= MAX_NODES_IN_ALL,
-            "the project's schemas pass the limit of {MAX_NODES_IN_ALL} nodes"
-        );
-        self.entities.write(&mut self.components);
-        Ok(self.components)
+    /// Takes an operation that is finished.
+    pub fn keep(&mut self, mut operation: Operation) {
+        operation.schemas_mut().for_each(|it| self.records.move_out(it, &mut self.components));
+        self.operations.push(operation);
+    }
+
+    /// With the number of nodes that were described.
+    pub fn finish(self) -> (Part, usize) {
+        let Describer { operations, mut components, mut records, .. } = self;
+        let mut entities = self.entities.found;
+        for id in 0..components.len() {
+            if !records.holds(ComponentId(id)) {
+                let mut schema = std::mem::take(&mut components[id].schema);
+                records.move_out(&mut schema, &mut components);
+                components[id].schema = schema;
+            }
+        }
+        let fields = entities.values_mut().flat_map(|it| it.fields.values_mut());
+        fields.for_each(|it| records.move_out(&mut it.schema, &mut components));
+        (Part { operations, components, entities }, self.nodes_in_all)
     }
 
     pub fn report(&mut self, unknown: Value<'a>) -> Schema {
@@ -187,7 +204,7 @@ impl<'e, 'a> Describer<'e, 'a> {
             Value::Number | Value::Num(_) => Schema::number(),
             Value::String | Value::Str(_) => Schema::string(),
             Value::Date => Kind::String(Box::new(StringRules {
-                format: Some("date-time"),
+                format: Some("date-time".into()),
                 ..StringRules::default()
             }))
             .into(),

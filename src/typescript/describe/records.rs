@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Describer, Role};
-use crate::api::{Component, ComponentId, EntityUse, Property, Schema};
+use crate::api::{ComponentId, Entity, EntityUse};
+use crate::digest::Digest;
 use crate::typescript::library::Record;
 use crate::typescript::value::*;
 
 #[derive(Default)]
 pub struct Entities<'a> {
     ids: FxHashMap<(usize, &'static str), ComponentId>,
-    /// By their places, and then by name.
-    fields: FxHashMap<ComponentId, BTreeMap<(usize, &'a str), Property>>,
+    pub(super) found: BTreeMap<ComponentId, Entity>,
     asked: FxHashSet<(ComponentId, &'a str)>,
     /// The unlisted fields that have been asked for, by their addresses.
     reached: FxHashSet<(ComponentId, usize)>,
@@ -25,14 +25,6 @@ enum Pending<'a> {
     Field(ComponentId, &'a dyn Record<'a>, &'a str),
     /// It leads to other entities, whose fields can be had too.
     Unlisted(Value<'a>),
-}
-
-impl Entities<'_> {
-    pub fn write(&mut self, components: &mut [Component]) {
-        for (id, fields) in self.fields.drain() {
-            components[id.0].schema.kind = Schema::object(fields.into_values().collect()).kind;
-        }
-    }
 }
 
 impl<'a> Describer<'_, 'a> {
@@ -48,7 +40,11 @@ impl<'a> Describer<'_, 'a> {
         let component =
             *entities.ids.entry((record.entity(), self.audience)).or_insert_with(|| {
                 self.components.push(record.component(ev, self.audience));
-                ComponentId(self.components.len() - 1)
+                let id = ComponentId(self.components.len() - 1);
+                let (name, at) = record.definition();
+                let key = Digest::of((name, at.source.path, at.pos, self.audience));
+                entities.found.insert(id, Entity { key, fields: BTreeMap::new() });
+                id
             });
         let is_removed = |prop: &Prop| matches!(prop.value, Value::Undefined);
         let listed = object.props.iter().filter(|prop| !is_removed(prop));
@@ -80,12 +76,9 @@ impl<'a> Describer<'_, 'a> {
             Pending::Field(component, record, name) => {
                 if let Some((place, prop)) = record.field(self.ev, self.audience, name)
                     && let Some(property) = self.property(&prop)
+                    && let Some(entity) = self.entities.found.get_mut(&component)
                 {
-                    self.entities
-                        .fields
-                        .entry(component)
-                        .or_default()
-                        .insert((place, name), property);
+                    entity.fields.insert((place, name.to_owned()), property);
                 }
             }
         }

@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
         match self.locate(from, specifier, space, at) {
             Err(unknown) => search.failure = search.failure.or(Some(unknown)),
             Ok(file) if search.visited.insert(file) => {
-                let surface = self.sources.surface(file);
+                let surface = self.surface(file);
                 surface
                     .names
                     .iter()

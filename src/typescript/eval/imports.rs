@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Result<&'a str, Value<'a>> {
         let find = |flavour| {
-            self.sources.resolve(from, specifier, flavour).ok_or_else(|| {
+            self.imported_file(from, specifier, flavour).ok_or_else(|| {
                 let remedy = match is_relative(specifier) {
                     true => "Correct the path, or generate the file first.",
                     false => "Install the package, or correct the import or tsconfig's `paths`.",

@@ -23,6 +23,7 @@ mod budget;
 mod calls;
 mod classes;
 mod deferred;
+mod disk;
 mod expressions;
 mod giving_up;
 mod imports;
@@ -48,7 +49,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
 pub use self::calls::{Access, Call, UnreadCall};
@@ -58,7 +59,7 @@ pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;
 pub(super) use self::operators::{agreed, decided};
 pub use self::scope::Scope;
-use super::files::{Loc, Source, Sources};
+use super::files::{Loc, Probe, Source, Sources};
 use super::library::{FrameworkTypes, Library, Space};
 use super::value::*;
 
@@ -70,11 +71,12 @@ type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);
 
 pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
-    pub sources: &'a Sources<'a>,
+    pub sources: &'a dyn Sources,
     pub(super) libraries: Vec<&'a dyn Library<'a>>,
     pub(super) framework_types: Option<&'a dyn FrameworkTypes<'a>>,
     /// What `process.cwd()` gives.
     pub(super) working_folder: &'a str,
+    probes: RefCell<FxHashSet<Probe<&'a str>>>,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
@@ -96,7 +98,7 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(
         arena: &'a Bump,
-        sources: &'a Sources<'a>,
+        sources: &'a dyn Sources,
         libraries: Vec<&'a dyn Library<'a>>,
         working_folder: &str,
     ) -> Self {
@@ -105,6 +107,7 @@ impl<'a> Evaluator<'a> {
             sources,
             libraries,
             working_folder: arena.alloc_str(working_folder),
+            probes: RefCell::default(),
             modules: RefCell::default(),
             exports: RefCell::default(),
             barrels: RefCell::default(),

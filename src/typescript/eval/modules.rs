@@ -88,18 +88,13 @@ impl<'a> Evaluator<'a> {
         if let Some(module) = self.modules.borrow().get(path) {
             return module;
         }
-        let source = self.sources.load(path);
+        let source = self.source(path);
         if source.body.is_err() && source.package.is_none() && self.broken.get().is_none() {
             self.broken.set(Some(source));
         }
         let module = self.module_of(source);
         self.modules.borrow_mut().insert(source.path, module);
         module
-    }
-
-    /// Whether the evaluation so far has needed a file.
-    pub fn has_read(&self, path: &str) -> bool {
-        self.modules.borrow().contains_key(path)
     }
 
     pub(in crate::typescript) fn module_of(&self, source: &'a Source<'a>) -> &'a Module<'a> {
@@ -143,7 +138,7 @@ impl<'a> Evaluator<'a> {
             Some(stem) => format!("{stem}.js"),
             None => format!("{}.d.ts", path.strip_suffix(".js")?),
         };
-        std::path::Path::new(&other).is_file().then(|| self.module(&other))
+        self.is_file(&other).then(|| self.module(&other))
     }
 
     pub(in crate::typescript) fn top_scope(&self, module: &'a Module<'a>) -> &'a Scope<'a> {

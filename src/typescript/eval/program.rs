@@ -6,7 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::{Call, Evaluator, Found, Module, Site};
-use crate::typescript::files::{Loc, Source};
+use crate::typescript::files::{Flavour, Loc, Source};
 use crate::typescript::syntax::{Expr, Pos};
 use crate::typescript::value::*;
 
@@ -58,9 +58,10 @@ impl<'a> Evaluator<'a> {
             return;
         }
         for specifier in module.body.loads {
-            let path = self.sources.resolve_own(source.path, specifier);
+            let is_own = self.sources.is_own(source.folder(), specifier);
+            let path = is_own.then(|| self.imported_file(source.path, specifier, Flavour::Code));
             // One that does not parse matters only once something needs it.
-            let other = path.filter(|it| self.sources.load(it).body.is_ok());
+            let other = path.flatten().filter(|it| self.source(it).body.is_ok());
             other.into_iter().for_each(|it| _ = self.deeper(|| self.load(self.module(it), false)));
         }
         if !is_entry && !is_wanted(source) {

@@ -1,28 +1,13 @@
 //! Top-level objects that earlier requests, other routes or jobs may have changed.
 
 use std::cell::{OnceCell, RefCell};
-use std::sync::LazyLock;
 
-use itertools::Itertools;
-use rayon::prelude::*;
-use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
-use walkdir::WalkDir;
 
 use super::{Evaluator, Found, Props, Site};
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{Expr, MUTATORS};
+use crate::typescript::syntax::Expr;
 use crate::typescript::value::*;
-
-/// What follows a name where something below it is changed. Parsing every file of a project to find
-/// these would take far longer.
-static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
-    let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]+\])", MUTATORS.join("|"));
-    let pattern = format!(r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\()");
-    Regex::new(&pattern).expect("the pattern is valid")
-});
-/// And what may stand before it instead.
-const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
 
 /// A larger object is a table, and no state.
 const MAX_STATE_KEYS: usize = 32;
@@ -124,45 +109,16 @@ impl<'a> Evaluator<'a> {
 
     fn changed_imports(&self) -> &FxHashSet<usize> {
         self.shared_state.changed_imports.get_or_init(|| {
-            let is_code = |path: &String| [".ts", ".js"].iter().any(|it| path.ends_with(it));
-            let is_source =
-                |name: &str| !name.starts_with('.') && !matches!(name, "node_modules" | "dist");
-            let folder = WalkDir::new(self.working_folder).min_depth(1).sort_by_file_name();
-            let entries =
-                folder.into_iter().filter_entry(|it| is_source(&it.file_name().to_string_lossy()));
-            let files = entries.flatten().filter_map(|it| it.path().to_str().map(String::from));
-            let files = files.filter(is_code).collect_vec();
-            let changes: Vec<_> = files.par_iter().flat_map_iter(|it| changed_names(it)).collect();
+            let changes = self.changed_names();
             changes.iter().filter_map(|(file, name)| self.imported_binding(file, name)).collect()
         })
     }
 
     fn imported_binding(&self, file: &str, name: &str) -> Option<usize> {
-        self.sources.load(file).body.as_ref().ok()?.imports.get(name)?;
+        self.source(file).body.as_ref().ok()?.imports.get(name)?;
         match self.find_top_level(self.module(file), self.alloc_str(name), Space::Value)? {
             Found::Site(site) => Some(address(site.binding())),
             Found::Value(_) => None,
         }
     }
-}
-
-/// The names below which a file changes something, and that it may have imported.
-fn changed_names(file: &str) -> Vec<(&str, String)> {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
-    let (imports, code) = text.split_at(
-        [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
-    );
-    let is_in_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
-    let is_changed = |name: &&str| {
-        memchr::memmem::find_iter(code.as_bytes(), name).any(|at| {
-            let (before, after) = (&code[..at], &code[at + name.len()..]);
-            after.starts_with(['.', '[', '!', ','])
-                && !before.ends_with(|it| it == '.' || is_in_name(it))
-                && (CHANGERS.iter().any(|it| before.ends_with(it)) || CHANGE.is_match(after))
-        })
-    };
-    // Paths and `export … from` name nothing that the file can change.
-    let clauses = imports.split("import ").skip(1).filter_map(|it| it.split(" from ").next());
-    let names = clauses.flat_map(|it| it.split(|it| !is_in_name(it))).filter(|it| !it.is_empty());
-    names.filter(is_changed).map(|name| (file, name.to_owned())).collect()
 }

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
-use super::resolve::{Flavour, is_relative};
-use super::sources::{Sources, lock};
+use super::Sources;
+use super::resolve::{Flavour, import_folder, is_relative};
+use super::shared::{Files, lock};
 use crate::typescript::syntax::{Export, Expr};
 
 /// A file, and the number of imports to follow from it in a row.
@@ -19,7 +20,7 @@ struct Queue<'p> {
     seen: FxHashSet<&'p str>,
 }
 
-impl<'a> Sources<'a> {
+impl Files<'_> {
     /// Runs `work` while other threads parse these files and those that they import by path.
     pub fn while_loading<T>(&self, files: &[(String, usize)], work: impl FnOnce() -> T) -> T {
         let waiting: Vec<_> =
@@ -45,7 +46,7 @@ impl<'a> Sources<'a> {
         })
     }
 
-    fn load_with_imports(&self, (path, reach): Wanted) -> Vec<Wanted<'a>> {
+    fn load_with_imports(&self, (path, reach): Wanted) -> Vec<Wanted<'_>> {
         let source = self.load(path);
         let (Ok(body), Some(reach)) = (source.body, reach.checked_sub(1)) else {
             return Vec::new();
@@ -65,7 +66,7 @@ impl<'a> Sources<'a> {
             .chain(body.stars.iter().copied())
             .filter(|it| is_relative(it));
         specifiers
-            .filter_map(|it| Some((self.resolve(source.path, it, Flavour::Code)?, reach)))
+            .filter_map(|it| Some((self.resolve(import_folder(source.path, it)?, it, Flavour::Code)?, reach)))
             .collect()
     }
 }

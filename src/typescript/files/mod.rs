@@ -1,12 +1,77 @@
 //! Finds, reads and parses files, each once, on any thread.
 
 mod ahead;
+mod changes;
+mod listing;
 mod remarks;
 mod resolve;
-mod sources;
+mod shared;
+mod source;
 mod surface;
 mod workspace;
 
-pub use remarks::Remark;
-pub use resolve::{Flavour, PackageFolder, Packages, Reading, is_relative};
-pub use sources::{FailedImport, Loc, Source, Sources};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::remarks::Remark;
+pub use self::resolve::{Flavour, PackageFolder, Packages, Reading, import_folder, is_relative};
+pub use self::shared::{FailedImport, Files};
+pub use self::source::{Loc, Source};
+pub use self::surface::Surface;
+use crate::diagnostic::SourceError;
+
+/// The [`Files`] of a run, as an evaluator sees them whose arena ends sooner than theirs.
+pub trait Sources {
+    fn load(&self, path: &str) -> &Source<'_>;
+
+    /// The types that need no import.
+    fn prelude(&self) -> &Source<'_>;
+
+    /// The file that a specifier names from a folder.
+    fn resolve(&self, folder: &str, specifier: &str, flavour: Flavour) -> Option<&str>;
+
+    /// Whether a specifier means a file of the project or its workspace. Nothing is fetched to tell.
+    fn is_own(&self, folder: &Path, specifier: &str) -> bool;
+
+    /// The paths that a relative or aliased specifier stands for, whether or not they exist.
+    fn meanings(&self, folder: &Path, specifier: &str) -> Vec<PathBuf>;
+
+    fn reading(&self, path: &str) -> Reading;
+
+    /// What a file exports. Where tsc wrote it, that shows without a parse.
+    fn surface(&self, path: &str) -> Arc<Surface<'_>>;
+
+    /// The source files below a folder, in a fixed order.
+    fn listing(&self, folder: &str) -> Arc<[String]>;
+
+    /// Each file of that listing with the imported names below which it may change something.
+    fn changed_names(&self, folder: &str) -> Arc<[(String, String)]>;
+
+    /// Fails where the tsconfig of `root`, or one that an import needed, cannot be read.
+    fn check(&self, root: &Path) -> Result<(), SourceError>;
+}
+
+/// A question that evaluation has put to the disk. While the answers stay, so do its results.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Probe<Text = String> {
+    File(Text),
+    /// A folder and a specifier.
+    Import(Text, Text, Flavour),
+    Listing(Text),
+    Changes(Text),
+}
+
+impl Probe<&str> {
+    pub fn owned(&self) -> Probe {
+        match *self {
+            Probe::File(path) => Probe::File(path.into()),
+            Probe::Import(folder, name, flavour) => {
+                Probe::Import(folder.into(), name.into(), flavour)
+            }
+            Probe::Listing(folder) => Probe::Listing(folder.into()),
+            Probe::Changes(folder) => Probe::Changes(folder.into()),
+        }
+    }
+}

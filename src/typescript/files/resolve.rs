@@ -1,10 +1,13 @@
 //! Turns a specifier into a file.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock};
 
+use memchr::memmem::FinderRev;
 use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::workspace::WorkspacePackage;
 use crate::diagnostic::{Place, SourceError};
@@ -44,7 +47,7 @@ pub enum Reading {
 }
 
 /// Which of a `.js` and `.d.ts` pair is wanted.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Flavour {
     Code,
     Types,
@@ -72,11 +75,21 @@ pub fn split_package(specifier: &str) -> (&str, &str) {
 }
 
 /// The name and folder of the installed package that holds a file.
-pub fn package_of(path: &str) -> Option<(String, &str)> {
-    let start = memchr::memmem::rfind(path.as_bytes(), b"node_modules")? + "node_modules/".len();
-    let inside = path.get(start..)?.replace('\\', "/");
-    let name = split_package(&inside).0;
-    Some((name.to_owned(), &path[..start + name.len()]))
+pub fn package_of(path: &str) -> Option<(Cow<'_, str>, &str)> {
+    static PACKAGES: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new("node_modules"));
+    let start = PACKAGES.rfind(path)? + "node_modules/".len();
+    let name: Cow<str> = match path.get(start..)? {
+        inside if inside.contains('\\') => split_package(&inside.replace('\\', "/")).0.to_owned().into(),
+        inside => split_package(inside).0.into(),
+    };
+    let folder = &path[..start + name.len()];
+    Some((name, folder))
+}
+
+/// Where a file's import is looked up from. A package's name means the same all over a package.
+pub fn import_folder<'p>(file: &'p str, specifier: &str) -> Option<&'p str> {
+    let package = package_of(file).filter(|_| !is_relative(specifier));
+    package.map(|(_, root)| root).or_else(|| Path::new(file).parent()?.to_str())
 }
 
 /// A relative import within what tsc wrote. It takes a third of the system calls of a full search.

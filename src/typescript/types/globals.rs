@@ -8,7 +8,7 @@ use crate::typescript::value::*;
 impl<'a> Evaluator<'a> {
     fn prelude(&self) -> &'a Module<'a> {
         self.prelude.get_or_init(|| {
-            self.module_of(self.sources.parse("prelude.d.ts", include_str!("prelude.d.ts")))
+            self.module_of(self.sources.prelude())
         })
     }
 

@@ -1,9 +1,6 @@
 //! The links that a store makes with `defineLink`, between the `linkable`s of modules.
 
-use std::path::PathBuf;
-
 use heck::{ToSnakeCase, ToUpperCamelCase};
-use walkdir::WalkDir;
 
 use super::Entities;
 use super::entities::CORE_MODULES;
@@ -158,15 +155,11 @@ impl<'a> Entities<'a> {
         if self.links.has_own.replace(true) {
             return;
         }
-        let walk = |folder: &PathBuf| WalkDir::new(folder.join("links")).sort_by_file_name();
-        for file in self.modules.folders().iter().flat_map(walk).flatten() {
-            let Some(path) = file.path().to_str() else { continue };
-            if (path.ends_with(".ts") || path.ends_with(".js")) && !path.ends_with(".d.ts") {
-                let module = ev.module(path);
-                ev.exported_names(module).into_iter().for_each(|name| _ = ev.export(module, name));
-                ev.run_calls_of(module, "defineLink");
-                ev.run_calls_of(module, "setCustomLink");
-            }
+        for path in self.modules.link_files() {
+            let module = ev.module(&path);
+            ev.exported_names(module).into_iter().for_each(|name| _ = ev.export(module, name));
+            ev.run_calls_of(module, "defineLink");
+            ev.run_calls_of(module, "setCustomLink");
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
+use walkdir::WalkDir;
 
 use super::injected::dependencies;
 use super::links::ModuleDefinition;
@@ -17,6 +19,7 @@ pub struct Modules<'a> {
     installed: &'a Installed<'a>,
     store: OnceCell<Store<'a>>,
     by_key: OnceCell<IndexMap<&'a str, &'a ModuleDefinition<'a>>>,
+    are_all_known: OnceCell<bool>,
     /// The interface that gives the type of each of core's keys.
     core_services: OnceCell<Option<Value<'a>>>,
 }
@@ -44,11 +47,12 @@ impl<'a> Modules<'a> {
             installed,
             store: OnceCell::new(),
             by_key: OnceCell::new(),
+            are_all_known: OnceCell::new(),
             core_services: OnceCell::new(),
         }
     }
 
-    pub fn open(&self, root: &Path, layers: &[Layer], configured: Value<'a>, is_whole: bool) {
+    pub fn open(&self, root: &Path, layers: &[Arc<Layer>], configured: Value<'a>, is_whole: bool) {
         let own = layers.iter().filter(|layer| layer.origin != Origin::Core);
         let folders = own.map(|layer| layer.code.clone()).collect();
         self.store.get_or_init(|| Store { root: root.to_owned(), folders, configured, is_whole });
@@ -92,7 +96,7 @@ impl<'a> Modules<'a> {
 
     /// Whether the store has no module but core's and those of [`all`](Self::all).
     pub fn are_all_known(&self, ev: &Evaluator<'a>) -> bool {
-        self.store.get().is_some_and(|store| {
+        let read = |store: &Store<'a>| {
             let folders =
                 store.folders.iter().rev().skip(1).flat_map(|it| listing(&it.join("modules")));
             store.is_whole
@@ -100,7 +104,24 @@ impl<'a> Modules<'a> {
                     store.load_configured(ev).iter().all(Option::is_some)
                         && folders.into_iter().all(|it| load(ev, &it, "./index").is_some())
                 })
-        })
+        };
+        if self.are_all_known.get().is_none() {
+            _ = self.are_all_known.set(self.store.get().is_some_and(read));
+        }
+        self.are_all_known.get() == Some(&true)
+    }
+
+    /// What the folders of modules and links hold.
+    pub fn contents(&self) -> (Vec<PathBuf>, Vec<String>) {
+        let modules = self.folders().iter().flat_map(|it| listing(&it.join("modules")));
+        (modules.collect(), self.link_files().collect())
+    }
+
+    pub fn link_files(&self) -> impl Iterator<Item = String> {
+        let walk = |folder: &PathBuf| WalkDir::new(folder.join("links")).sort_by_file_name();
+        let entries = self.folders().iter().flat_map(walk).flatten();
+        let paths = entries.filter_map(|it| it.path().to_str().map(String::from));
+        paths.filter(|it| (it.ends_with(".ts") || it.ends_with(".js")) && !it.ends_with(".d.ts"))
     }
 
     pub fn find(&'a self, ev: &Evaluator<'a>, key: &str) -> Option<&'a ModuleDefinition<'a>> {
@@ -171,10 +192,9 @@ impl<'a> ModuleDefinition<'a> {
 fn load<'a>(
     ev: &Evaluator<'a>,
     folder: &Path,
-    specifier: &str,
+    specifier: &'a str,
 ) -> Option<&'a ModuleDefinition<'a>> {
-    let file = ev.sources.find(folder, specifier)?;
-    ev.downcast(ev.export(ev.module(file.to_str()?), "default")?)
+    ev.downcast(ev.export(ev.module(ev.find_file(folder, specifier)?), "default")?)
 }
 
 impl<'a> Store<'a> {

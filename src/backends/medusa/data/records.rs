@@ -8,7 +8,7 @@ use super::computed::{self, Computed};
 use super::models::{Model, Relation};
 use super::selection::{Field, Reach, Selection};
 use crate::api::Component;
-use crate::typescript::{Evaluator, Prop, Props, Record, Value, address};
+use crate::typescript::{Evaluator, Loc, Prop, Props, Record, Value, address};
 
 /// Where a record stands: what holds for it, and for the records within it.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +27,10 @@ struct Mark<'a> {
 impl<'a> Record<'a> for Mark<'a> {
     fn entity(&self) -> usize {
         address(self.model)
+    }
+
+    fn definition(&self) -> (&'a str, Loc<'a>) {
+        (self.model.key, self.model.at)
     }
 
     fn component(&self, ev: &Evaluator<'a>, audience: &str) -> Component {

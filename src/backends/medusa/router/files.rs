@@ -1,6 +1,7 @@
 //! Finds the route and middleware files of every layer.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -14,17 +15,18 @@ use crate::backends::medusa::layers::Layer;
 use crate::diagnostic::{Place, SourceError};
 use crate::http::pattern::{is_word, parameter_names};
 
-pub struct File<'l> {
-    pub layer: &'l Layer,
+#[derive(Hash)]
+pub struct File {
+    pub layer: Arc<Layer>,
     pub path: String,
 }
 
 #[derive(Default)]
-pub struct Files<'l> {
+pub struct Files {
     /// By pattern, such as `/store/brands/:id`. Of one pattern's files, a later one wins.
-    pub routes: IndexMap<String, Vec<File<'l>>>,
+    pub routes: IndexMap<String, Vec<File>>,
     /// The one file of middlewares that each layer may have.
-    pub middlewares: Vec<File<'l>>,
+    pub middlewares: Vec<File>,
     /// The project's other files whose names suggest middlewares.
     pub named_middleware: Vec<String>,
     pub with_core: bool,
@@ -81,8 +83,8 @@ fn pattern(api: &Path, file: &Path) -> Result<String> {
     Ok(pattern)
 }
 
-impl<'l> Files<'l> {
-    pub fn find(layers: &'l [Layer], with_core: bool) -> Result<Self> {
+impl Files {
+    pub fn find(layers: &[Arc<Layer>], with_core: bool) -> Result<Self> {
         let api = |layer: &Layer| layer.code.join("api");
         let (core, own) =
             layers.split_at(layers.iter().take_while(|it| it.origin == Origin::Core).count());
@@ -107,8 +109,8 @@ impl<'l> Files<'l> {
         Ok(found)
     }
 
-    fn add(&mut self, layer: &'l Layer, api: &Path, files: &[PathBuf]) -> Result<()> {
-        let file = |path: &Path| File { layer, path: path.to_string_lossy().into_owned() };
+    fn add(&mut self, layer: &Arc<Layer>, api: &Path, files: &[PathBuf]) -> Result<()> {
+        let file = |path: &Path| File { layer: Arc::clone(layer), path: path.to_string_lossy().into_owned() };
         let loaded = ["middlewares.ts", "middlewares.js"]
             .map(|name| api.join(name))
             .into_iter()
@@ -133,15 +135,13 @@ impl<'l> Files<'l> {
 
     /// The files in the order of need, each with how far its imports are likely to be.
     pub fn to_load(&self, modules: impl Iterator<Item = String>) -> Vec<(String, usize)> {
-        let reach = |file: &File, in_core| {
-            if file.layer.origin == Origin::Core { in_core } else { usize::MAX }
-        };
-        // Core's list only imports the lists of its resources, and those import their validators.
-        let in_core = 1 + usize::from(self.with_core);
+        let reach = |file: &File| if file.layer.origin == Origin::Core { 1 } else { usize::MAX };
+        // Core's list only imports the lists of its resources.
         let middlewares =
-            self.middlewares.iter().map(move |file| (file.path.clone(), reach(file, in_core)));
-        let routes = self.routes.values().flatten().filter(|file| self.is_described(file));
-        let routes = routes.map(move |file| (file.path.clone(), reach(file, 0)));
+            self.middlewares.iter().map(move |file| (file.path.clone(), reach(file)));
+        // Core's routes are mostly in the cache.
+        let routes = self.routes.values().flatten().filter(|it| it.layer.origin != Origin::Core);
+        let routes = routes.map(|file| (file.path.clone(), usize::MAX));
         middlewares.chain(modules.map(|file| (file, usize::MAX))).chain(routes).collect()
     }
 

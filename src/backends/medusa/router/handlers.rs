@@ -11,7 +11,7 @@ use crate::typescript::{Evaluator, Loc, Module, Site, Value};
 #[derive(Clone, Copy)]
 pub struct Handler<'r, 'a> {
     pub method: Method,
-    pub file: &'r File<'r>,
+    pub file: &'r File,
     pub module: &'a Module<'a>,
     pub value: Value<'a>,
     /// Where it is declared, unless it is a member of `module.exports = …`.
@@ -48,8 +48,7 @@ impl<'a> Handler<'_, 'a> {
 /// The handlers of one pattern. That of a later file replaces that of an earlier one.
 pub fn of<'r, 'a>(
     ev: &Evaluator<'a>,
-
-    files: &'r [File<'r>],
+    files: &'r [File],
     findings: &Findings,
 ) -> Vec<Handler<'r, 'a>> {
     let mut handlers: Vec<Handler> = Vec::new();

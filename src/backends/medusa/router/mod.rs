@@ -3,17 +3,18 @@
 mod entries;
 mod files;
 mod handlers;
-
+mod idle;
 mod order;
 mod summaries;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
+use std::path::Path;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::entries::Entries;
-use self::entries::Entry;
 use self::files::File;
 pub use self::files::Files;
 use self::handlers::Handler;
@@ -29,15 +30,13 @@ use crate::http::Findings;
 use crate::http::matcher::Matcher;
 use crate::http::pattern::sample;
 use crate::http::{Middlewares, Route};
-use crate::libraries::guard::Guard;
 use crate::project::slashed;
 use crate::typescript::{Evaluator, Prop, Value};
-use std::path::Path;
 
 struct Pattern<'r, 'a> {
     text: &'r str,
     matcher: Matcher,
-    files: &'r [File<'r>],
+    files: &'r [File],
     handlers: OnceCell<Vec<Handler<'r, 'a>>>,
 }
 
@@ -46,15 +45,14 @@ pub struct Router<'r, 'a> {
     medusa: &'a Medusa<'a>,
     config: &'r Config<'a>,
     findings: &'r Findings,
-    files: &'r Files<'r>,
+    files: &'r Files,
     entries: Entries<'a>,
-    patterns: Vec<Pattern<'r, 'a>>,
+    patterns: IndexMap<&'r str, Pattern<'r, 'a>, FxBuildHasher>,
     /// Positions count the entries first, and then the patterns. They are listed by their fixed
     /// start, each with its rank in Express's stack.
     by_start: FxHashMap<String, Vec<(usize, usize)>>,
     /// The entries with an `additionalDataValidator`, the strongest first.
     settings: Vec<usize>,
-    is_matched: Vec<Cell<bool>>,
 }
 
 impl<'r, 'a> Router<'r, 'a> {
@@ -62,7 +60,7 @@ impl<'r, 'a> Router<'r, 'a> {
         ev: &'r Evaluator<'a>,
         medusa: &'a Medusa<'a>,
         config: &'r Config<'a>,
-        files: &'r Files<'r>,
+        files: &'r Files,
         findings: &'r Findings,
     ) -> Self {
         let mut entries = Entries::default();
@@ -75,17 +73,17 @@ impl<'r, 'a> Router<'r, 'a> {
                 files,
                 handlers: OnceCell::new(),
             });
-        let patterns: Vec<_> = patterns.collect();
+        let patterns: IndexMap<_, _, _> = patterns.map(|it| (it.text, it)).collect();
 
         let entry_keys =
             entries.all.iter().map(|entry| Key::new(entry.text, entry.methods.is_some()));
         let keys: Vec<_> =
-            entry_keys.chain(patterns.iter().map(|it| Key::new(Some(it.text), true))).collect();
+            entry_keys.chain(patterns.values().map(|it| Key::new(Some(it.text), true))).collect();
         let matchers: Vec<_> = entries
             .all
             .iter()
             .map(|it| &it.matcher)
-            .chain(patterns.iter().map(|it| &it.matcher))
+            .chain(patterns.values().map(|it| &it.matcher))
             .collect();
         let mut by_start = FxHashMap::<_, Vec<_>>::default();
         for (rank, position) in order::sorted(&keys, order::OF_HANDLERS).into_iter().enumerate() {
@@ -98,7 +96,6 @@ impl<'r, 'a> Router<'r, 'a> {
             settings.iter().map(|&at| Key::new(entries.all[at].text, true)).collect();
         let settings =
             order::sorted(&keys, order::OF_SETTINGS).into_iter().map(|at| settings[at]).collect();
-        let is_matched = vec![Cell::new(false); entries.all.len()];
         Router {
             ev,
             medusa,
@@ -109,7 +106,6 @@ impl<'r, 'a> Router<'r, 'a> {
             patterns,
             by_start,
             settings,
-            is_matched,
         }
     }
 
@@ -117,29 +113,21 @@ impl<'r, 'a> Router<'r, 'a> {
         pattern.handlers.get_or_init(|| handlers::of(self.ev, pattern.files, self.findings))
     }
 
-    /// The routes to describe.
-    pub fn routes(&self) -> Vec<Route<'a>> {
-        let is_described = |file: &File| self.files.is_described(file);
-        let patterns =
-            self.patterns.iter().filter(move |pattern| pattern.files.iter().any(is_described));
-        patterns
-            .flat_map(move |pattern| {
-                let handlers =
-                    self.handlers(pattern).iter().filter(move |handler| is_described(handler.file));
-                handlers.filter_map(|handler| self.route(pattern.text, *handler))
-            })
-            .chain(self.health())
-            .collect()
+    /// Those of a pattern that are to be described.
+    pub fn routes(&self, pattern: &str) -> Vec<Route<'a>> {
+        let Some(pattern) = self.patterns.get(pattern) else { return Vec::new() };
+        let handlers = self.handlers(pattern).iter().filter(|it| self.files.is_described(it.file));
+        handlers.filter_map(|handler| self.route(pattern.text, *handler)).collect()
     }
 
     /// `medusa start` adds it after all other routes.
-    fn health(&self) -> Option<Route<'a>> {
+    pub fn health(&self) -> Option<Route<'a>> {
         let file = self
             .files
             .middlewares
             .first()
             .filter(|it| self.files.with_core && it.layer.origin == Origin::Core)?;
-        if self.patterns.iter().any(|it| self.answers(it, Method::Get, "/health")) {
+        if self.patterns.values().any(|it| self.answers(it, Method::Get, "/health")) {
             return None;
         }
         let value = self.ev.function(|ev, call| {
@@ -170,7 +158,6 @@ impl<'r, 'a> Router<'r, 'a> {
                 if let Some(taken) =
                     entry.matcher.take(&sample, entry.is_mount()).filter(|_| entry.covers(method))
                 {
-                    self.is_matched[position].set(true);
                     has_policies |= entry.has_policies && !has_answered;
                     before.extend((!has_answered).then_some(Middlewares {
                         list: entry.middlewares,
@@ -198,7 +185,7 @@ impl<'r, 'a> Router<'r, 'a> {
         let setting = settings
             .find(|entry| entry.covers(method) && entry.matcher.take(&sample, false).is_some());
         let additional_data = setting.and_then(|it| it.additional_data).unwrap_or(Value::Undefined);
-        let (ev, file, layer) = (self.ev, Path::new(&handler.file.path), handler.file.layer);
+        let (ev, file, layer) = (self.ev, Path::new(&handler.file.path), &handler.file.layer);
         ev.start_task();
         let has_rbac = || has_module(ev, self.medusa, "rbac") != Some(false);
         let policies =
@@ -232,73 +219,5 @@ impl<'r, 'a> Router<'r, 'a> {
     fn answers(&self, pattern: &Pattern<'r, 'a>, method: Method, path: &str) -> bool {
         pattern.matcher.take(path, false).is_some()
             && self.handlers(pattern).iter().any(|it| it.method == method)
-    }
-
-    /// Warns of the project's middlewares that have no effect. The routes must have been read.
-    pub fn report_idle_middlewares(&self) {
-        let ev = self.ev;
-        let unmatched = self
-            .entries
-            .all
-            .iter()
-            .zip(&self.is_matched)
-            .filter(|(_, is_matched)| !is_matched.get());
-        for (entry, _) in unmatched.filter(|(entry, _)| entry.file.source.package.is_none()) {
-            ev.start_task();
-            let mut guards = ev
-                .iterate(entry.middlewares)
-                .iter()
-                .filter_map(|item| ev.downcast::<Guard>(item.value));
-            if let Some(guard) = guards.find(|guard| guard.is_validator())
-                && !self.may_cover_a_route(entry)
-            {
-                let methods =
-                    entry.methods.iter().flatten().map(|method| format!("{method} ")).join("or ");
-                let message = format!(
-                    "the validator for `{methods}{}` matches no route",
-                    entry.text.unwrap_or("this RegExp")
-                );
-                self.findings.warn(
-                    Code::UnmatchedValidator,
-                    guard.at,
-                    message,
-                    "Correct the matcher or the method, or remove the entry.",
-                );
-            }
-        }
-        for file in self.files.named_middleware.iter().filter(|file| !ev.has_read(file)) {
-            let source = ev.sources.load(file);
-            if let Some(at) = source.find("matcher:") {
-                let message = "Medusa never loads these middlewares, so they guard nothing";
-                self.findings.warn(
-                    Code::UnloadedMiddlewares,
-                    at,
-                    message.into(),
-                    "Add them to the default export of `src/api/middlewares.ts`.",
-                );
-            }
-        }
-    }
-
-    /// Whether an entry covers a route that was not described, or some values of a parameter.
-    fn may_cover_a_route(&self, entry: &Entry<'a>) -> bool {
-        if let Matcher::Nothing = entry.matcher {
-            return false;
-        }
-        let own_sample = entry.text.map(sample);
-        let is_covered = |pattern: &&Pattern| {
-            let is_undescribed = pattern.files.iter().any(|file| !self.files.is_described(file));
-            (is_undescribed
-                && entry.matcher.take(&sample(pattern.text), entry.is_mount()).is_some())
-                || own_sample
-                    .as_ref()
-                    .is_some_and(|path| pattern.matcher.take(path, false).is_some())
-        };
-        self.files.has_skipped(&entry.matcher.fixed_start())
-            || self
-                .patterns
-                .iter()
-                .filter(is_covered)
-                .any(|pattern| self.handlers(pattern).iter().any(|it| entry.covers(it.method)))
     }
 }

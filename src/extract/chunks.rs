@@ -1,0 +1,55 @@
+//! Reads routes in chunks, on all cores.
+//!
+//! The list of routes alone decides the chunks, and each has an evaluator of its own. So no result
+//! depends on the number of threads, and a chunk's values are freed as soon as it is described.
+
+use std::panic::resume_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use anyhow::{Result, ensure};
+
+use super::session::{Outcome, Session, Shared};
+use crate::typescript::MAX_NODES_IN_ALL;
+
+/// Each chunk works out anew what its routes share, so their number grows with the root of the size.
+fn split(groups: &[usize]) -> Vec<&[usize]> {
+    let count = groups.len().isqrt().div_ceil(4).next_power_of_two();
+    groups.chunks(groups.len().div_ceil(count).max(1)).collect()
+}
+
+/// `idle` is a session of the calling thread. It gets the first chunk, which spares a small project
+/// a second start.
+pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result<Vec<Outcome>> {
+    let chunks = split(groups);
+    let (next, nodes) = (AtomicUsize::new(usize::from(idle.is_some())), AtomicUsize::new(0));
+    let counted = |result: Result<Outcome>| {
+        let result = result.and_then(|outcome| {
+            let all = nodes.fetch_add(outcome.nodes, Ordering::Relaxed) + outcome.nodes;
+            let limit = MAX_NODES_IN_ALL;
+            ensure!(all <= limit, "the project's schemas pass the limit of {limit} nodes");
+            Ok(outcome)
+        });
+        // Those before it have started, so the first fault is found in any case.
+        result.inspect_err(|_| next.store(chunks.len(), Ordering::Relaxed))
+    };
+    let work = || {
+        let read_next = || {
+            let position = next.fetch_add(1, Ordering::Relaxed);
+            let chunk = chunks.get(position)?;
+            Some((position, counted(shared.in_session(|session| session.read(chunk)))))
+        };
+        std::iter::from_fn(read_next).collect::<Vec<_>>()
+    };
+    // Not on rayon's pool: a thread that waits there takes up other work, which may need its locks.
+    let mut results = thread::scope(|scope| {
+        let others = 1..rayon::current_num_threads().min(chunks.len());
+        let others: Vec<_> = others.map(|_| scope.spawn(work)).collect();
+        let first = idle.zip(chunks.first()).map(|(it, chunk)| (0, counted(it.read(chunk))));
+        let own = first.into_iter().chain(work());
+        let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
+        own.chain(others.flatten()).collect::<Vec<_>>()
+    });
+    results.sort_by_key(|(position, _)| *position);
+    results.into_iter().map(|(_, result)| result).collect()
+}

@@ -1,0 +1,118 @@
+//! Runs a backend's routes, and joins the results into the plain model.
+
+mod built_in;
+mod chunks;
+mod session;
+
+use std::panic::resume_unwind;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bumpalo_herd::Herd;
+use itertools::Itertools;
+
+use self::session::{Outcome, Session, Shared};
+use crate::api::{Api, Method};
+use crate::backends::medusa::Installed;
+use crate::diagnostic::{Diagnostic, Input, Lack};
+use crate::http::{Inputs, pattern};
+use crate::project::{Cache, Manifest, Packages, Project};
+use crate::typescript::{FailedImport, Files, Probe};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Include core's operations.
+    pub core: bool,
+    /// Describe replies as a call gets them that does not name `fields`.
+    pub default_fields: bool,
+    /// Where core's operations are kept between runs.
+    pub cache: Option<Cache>,
+    /// Read only these operations, in this order. A path has its parameters in braces.
+    pub only: Option<Vec<(Method, String)>>,
+}
+
+pub struct Extraction {
+    pub api: Api,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file of the project that was read.
+    pub files: Vec<PathBuf>,
+    /// The listed plugins that were read.
+    pub plugins: Vec<String>,
+    pub lacks: Vec<Lack>,
+}
+
+pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
+    let (installed, herd) = (Installed::new(project, packages), Herd::new());
+    let files = Files::new(&herd, &installed);
+    let shared = Shared::new(project, options, &installed, &files);
+    let (outcome, schemes, Inputs { plugins, mut lacks }) = shared.in_session(|session| {
+        let mut outcome = match &options.only {
+            Some(names) => read_only(session, names),
+            None => read_all(&shared, session, packages),
+        }?;
+        let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
+        let inputs = session.listing.finish(&was_read)?;
+        outcome.diagnostics.extend(session.take_warnings());
+        Ok((outcome, session.schemes(), inputs))
+    })?;
+    let Outcome { mut part, diagnostics, .. } = outcome;
+    // The first route of a method and path answers.
+    let all = part.operations.into_iter();
+    part.operations = all.unique_by(|it| (it.method, pattern::without_names(&it.path))).collect();
+    lacks.extend(missing_dependencies(&files, packages, &diagnostics, &lacks));
+    let api = part.finish(schemes);
+    Ok(Extraction { api, diagnostics, files: files.own_files(), plugins, lacks })
+}
+
+fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Outcome> {
+    let listing = session.listing;
+    let (built_in, own): (Vec<_>, Vec<_>) =
+        (0..listing.count()).partition(|it| listing.is_built_in(*it));
+    let setting = (!built_in.is_empty()).then(|| listing.setting());
+    let (built_in, own) = std::thread::scope(|scope| {
+        let read = |setting| built_in::read(shared, packages, &built_in, setting);
+        let built_in = setting.map(|it| scope.spawn(move || read(it)));
+        let read = || chunks::read(shared, &own, Some(session));
+        let own = shared.files.while_loading(&listing.likely_files(), read);
+        (built_in.map(|it| it.join().unwrap_or_else(|it| resume_unwind(it))), own)
+    });
+    let own = own?;
+    Ok(Outcome::join(built_in.transpose()?.into_iter().chain(own).collect()))
+}
+
+fn read_only(session: &Session, names: &[(Method, String)]) -> Result<Outcome> {
+    let listing = session.listing;
+    let mut all = (0..listing.count()).flat_map(|it| listing.routes(it)).collect_vec();
+    session.describe(names.iter().filter_map(|(method, path)| {
+        let is_it = |it: &crate::http::Route| {
+            it.method == *method && pattern::with_braces(it.pattern) == *path
+        };
+        all.iter().position(is_it).map(|position| all.swap_remove(position))
+    }))
+}
+
+/// The declared dependencies that an import did not find. One that no warning names has cost the
+/// document nothing, so a fresh checkout still gives the bytes of an installed one.
+fn missing_dependencies(
+    files: &Files,
+    packages: &Packages,
+    warnings: &[Diagnostic],
+    unfetched: &[Lack],
+) -> Vec<Lack> {
+    let lack = |import: FailedImport| {
+        let FailedImport { folder, specifier, package } = import;
+        let quoted = format!("`{specifier}`");
+        let is_lacking = warnings.iter().any(|it| it.message.contains(&quoted))
+            && unfetched.iter().all(|it| it.input != Input::MedusaPackage(package.into()))
+            && folder.ancestors().any(|it| {
+                Manifest::read(it).ok().flatten().is_some_and(|it| it.range(package).is_some())
+            });
+        is_lacking.then(|| Lack {
+            input: Input::Package(package.into()),
+            cause: packages.failure(package).unwrap_or_else(|| {
+                format!("the package `{package}` is not installed, or not built")
+            }),
+        })
+    };
+    files.failed_imports().into_iter().filter_map(lack).sorted().dedup().collect()
+}

@@ -1,0 +1,148 @@
+//! One evaluator with its libraries and its backend, in an arena that ends with it.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use bumpalo::Bump;
+use serde::{Deserialize, Serialize};
+
+use super::Options;
+use crate::api::{Part, Scheme};
+use crate::backends::express::Express;
+use crate::backends::hono::Hono;
+use crate::backends::medusa::{self, Installed, Layout, Medusa};
+use crate::backends::next::Next;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::http::web::Web;
+use crate::http::{Backend, Findings, Listing, Reader, Route};
+use crate::libraries::drizzle::Drizzle;
+use crate::libraries::form_parsers::FormParsers;
+use crate::libraries::harmless::Harmless;
+use crate::libraries::http_errors::HttpErrors;
+use crate::libraries::multer::Multer;
+use crate::libraries::prisma::Prisma;
+use crate::libraries::rate_limit::RateLimit;
+use crate::libraries::signatures::Signatures;
+use crate::libraries::sql::{NoTables, Sql};
+use crate::libraries::status_codes::StatusCodes;
+use crate::libraries::zod::Zod;
+use crate::project::{Framework, Project};
+use crate::typescript::{Evaluator, Files, Library, Probe};
+
+/// What the sessions of a run share.
+pub struct Shared<'s, 'p> {
+    pub project: &'p Project,
+    pub options: &'p Options,
+    pub installed: &'s Installed<'p>,
+    pub files: &'s Files<'s>,
+    layout: OnceLock<Layout>,
+    next: OnceLock<Next<'p>>,
+}
+
+pub struct Session<'r, 'a> {
+    ev: &'r Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    findings: &'r Findings,
+    prisma: &'r Prisma<'a>,
+    pub listing: &'r dyn Listing<'a>,
+}
+
+/// What some routes have given.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub part: Part,
+    pub diagnostics: Vec<Diagnostic>,
+    /// What it rests on.
+    pub probes: Vec<Probe>,
+    /// How many its schemas had as they were described.
+    pub nodes: usize,
+}
+
+impl<'s, 'p> Shared<'s, 'p> {
+    pub fn new(
+        project: &'p Project,
+        options: &'p Options,
+        installed: &'s Installed<'p>,
+        files: &'s Files<'s>,
+    ) -> Self {
+        Shared { project, options, installed, files, layout: OnceLock::new(), next: OnceLock::new() }
+    }
+
+    pub fn in_session<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
+        let Shared { project, options, installed, files, ref layout, .. } = *self;
+        let arena = Bump::new();
+        let zod = Zod::new(installed);
+        let medusa = Medusa::new(project, installed, layout, options.core, options.default_fields);
+        let (express, hono) = (Express::new(project), Hono::new(project));
+        let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
+            Framework::Medusa => (&medusa, vec![&medusa]),
+            Framework::Express => (&express, vec![&express, &Harmless]),
+            Framework::Hono => (&hono, vec![&hono, &Harmless, &Web]),
+            Framework::Next => {
+                let next = self.next.get_or_init(|| Next::new(project));
+                (next, vec![next, &Web])
+            }
+        };
+    let is_medusa = project.framework.is_medusa();
+    let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
+    let prisma = Prisma::default();
+    let root = project.root.to_string_lossy();
+    let mut libraries: Vec<&dyn Library> = vec![
+        &zod,
+        &sql,
+        &prisma,
+        &Drizzle,
+        &Multer,
+        &FormParsers,
+        &HttpErrors,
+        &RateLimit,
+        &Signatures,
+        &StatusCodes,
+    ];
+    libraries.extend(own);
+    let ev = Evaluator::new(&arena, files, libraries, &root)
+        .with_framework_types(is_medusa.then(|| medusa.types()));
+    let findings = Findings::new(medusa::is_medusas);
+        let listing = backend.list(&ev, &findings)?;
+        work(&Session { ev: &ev, backend, findings: &findings, prisma: &prisma, listing: &*listing })
+    }
+}
+
+impl<'a> Session<'_, 'a> {
+    pub fn read(&self, groups: &[usize]) -> Result<Outcome> {
+        self.describe(groups.iter().flat_map(|group| self.listing.routes(*group)))
+    }
+
+    pub fn describe(&self, routes: impl Iterator<Item = Route<'a>>) -> Result<Outcome> {
+        let mut reader = Reader::new(self.ev, self.backend, self.findings);
+        routes.for_each(|route| reader.read(&route));
+        self.ev.check()?;
+        let (part, nodes) = reader.finish();
+        Ok(Outcome { part, nodes, diagnostics: self.take_warnings(), probes: self.ev.probes() })
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        for at in self.prisma.faults() {
+            let message = "this block does not parse, so the models of its file are not known";
+            self.findings.warn(Code::Unresolved, at, message.into(), "Run `prisma validate`.");
+        }
+        self.findings.take()
+    }
+
+    pub fn schemes(&self) -> Vec<Scheme> {
+        self.backend.schemes()
+    }
+}
+
+impl Outcome {
+    pub fn join(all: Vec<Outcome>) -> Outcome {
+        let (mut whole, mut parts) = (Outcome::default(), Vec::new());
+        for Outcome { part, diagnostics, probes, nodes } in all {
+            parts.push(part);
+            whole.diagnostics.extend(diagnostics);
+            whole.probes.extend(probes);
+            whole.nodes += nodes;
+        }
+        Outcome { part: Part::join(parts), ..whole }
+    }
+}

@@ -1,0 +1,70 @@
+//! The evaluator's only way to the disk. It notes each question, so that a result can be kept.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Evaluator;
+use crate::typescript::files::{Flavour, Probe, Source, Surface, import_folder, is_relative};
+
+impl<'a> Evaluator<'a> {
+    fn probe(&self, probe: Probe<&'a str>) {
+        self.probes.borrow_mut().insert(probe);
+    }
+
+    /// What the evaluation so far rests on.
+    pub fn probes(&self) -> Vec<Probe> {
+        self.probes.borrow().iter().map(Probe::owned).collect()
+    }
+
+    pub fn source(&self, path: &str) -> &'a Source<'a> {
+        let source = self.sources.load(path);
+        self.probe(Probe::File(source.path));
+        source
+    }
+
+    pub(super) fn is_file(&self, path: &str) -> bool {
+        let is_file = self.modules.borrow().contains_key(path) || Path::new(path).is_file();
+        if !is_file {
+            self.probe(Probe::File(self.alloc_str(path)));
+        }
+        is_file
+    }
+
+    pub(super) fn surface(&self, path: &'a str) -> Arc<Surface<'a>> {
+        self.probe(Probe::File(path));
+        self.sources.surface(path)
+    }
+
+    /// The file that `specifier` names in the file `from`.
+    pub(super) fn imported_file(
+        &self,
+        from: &'a str,
+        specifier: &'a str,
+        flavour: Flavour,
+    ) -> Option<&'a str> {
+        let folder = import_folder(from, specifier)?;
+        // Within a package, a path leads elsewhere only once the file that it led to has changed.
+        if !(is_relative(specifier) && from.contains("node_modules")) {
+            self.probe(Probe::Import(folder, specifier, flavour));
+        }
+        self.sources.resolve(folder, specifier, flavour)
+    }
+
+    /// The file that a specifier names from a folder, as Node would load it.
+    pub fn find_file(&self, folder: &Path, specifier: &'a str) -> Option<&'a str> {
+        let folder = self.alloc_str(folder.to_str()?);
+        self.probe(Probe::Import(folder, specifier, Flavour::Code));
+        self.sources.resolve(folder, specifier, Flavour::Code)
+    }
+
+    /// The source files below a folder.
+    pub fn listing(&self, folder: &'a str) -> Arc<[String]> {
+        self.probe(Probe::Listing(folder));
+        self.sources.listing(folder)
+    }
+
+    pub(super) fn changed_names(&self) -> Arc<[(String, String)]> {
+        self.probe(Probe::Changes(self.working_folder));
+        self.sources.changed_names(self.working_folder)
+    }
+}

@@ -1,0 +1,43 @@
+//! Finds the imported names that files change, by their text. Parsing them all would take far longer.
+
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
+use regex::Regex;
+
+use crate::typescript::syntax::MUTATORS;
+
+/// What follows a name where something below it is changed.
+static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
+    let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]+\])", MUTATORS.join("|"));
+    let pattern = format!(r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\()");
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+/// And what may stand before it instead.
+const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
+
+pub fn in_files(files: &[String]) -> Vec<(String, String)> {
+    let code = files.par_iter().filter(|it| it.ends_with(".ts") || it.ends_with(".js"));
+    code.flat_map_iter(|it| changed_names(it)).collect()
+}
+
+/// The names below which a file changes something, and that it may have imported.
+fn changed_names(file: &str) -> Vec<(String, String)> {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let (imports, code) = text.split_at(
+        [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
+    );
+    let is_in_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
+    let is_changed = |name: &&str| {
+        memchr::memmem::find_iter(code.as_bytes(), name).any(|at| {
+            let (before, after) = (&code[..at], &code[at + name.len()..]);
+            after.starts_with(['.', '[', '!', ','])
+                && !before.ends_with(|it| it == '.' || is_in_name(it))
+                && (CHANGERS.iter().any(|it| before.ends_with(it)) || CHANGE.is_match(after))
+        })
+    };
+    // Paths and `export … from` name nothing that the file can change.
+    let clauses = imports.split("import ").skip(1).filter_map(|it| it.split(" from ").next());
+    let names = clauses.flat_map(|it| it.split(|it| !is_in_name(it))).filter(|it| !it.is_empty());
+    names.filter(is_changed).map(|name| (file.to_owned(), name.to_owned())).collect()
+}

@@ -1,0 +1,244 @@
+//! The files of one run, which all of its threads share.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use bumpalo_herd::Herd;
+use rustc_hash::FxHashMap;
+
+use super::{Probe, Sources, changes, listing};
+use super::resolve::{
+    Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of, split_package,
+};
+use super::source::Source;
+use super::surface::Surface;
+use crate::diagnostic::SourceError;
+use crate::digest::Digest;
+use crate::typescript::syntax::{self, Body, ParseError, Pos};
+
+const MAX_FILE_MEGABYTES: u64 = 16;
+
+/// An import of a package that led to no file.
+pub struct FailedImport<'a> {
+    /// Where it was looked for from.
+    pub folder: &'a Path,
+    pub specifier: &'a str,
+    pub package: &'a str,
+}
+
+/// By path. Threads that want the same one wait for the first, and for nothing else.
+type Memo<'a, T> = Mutex<FxHashMap<&'a str, Arc<OnceLock<T>>>>;
+type Resolved<'key, 'a> = FxHashMap<(&'key str, &'key str, Flavour), Option<&'a str>>;
+
+pub struct Files<'a> {
+    herd: &'a Herd,
+    packages: &'a dyn Packages,
+    resolution: Resolution<'a>,
+    files: Memo<'a, &'a Source<'a>>,
+    resolved: Mutex<Resolved<'a, 'a>>,
+    readings: Memo<'a, Reading>,
+    surfaces: Memo<'a, Arc<Surface<'a>>>,
+    listings: Memo<'a, Arc<[String]>>,
+    changes: Memo<'a, Arc<[(String, String)]>>,
+    prelude: OnceLock<&'a Source<'a>>,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The text of a file, without a byte order mark. The error is where it stops being UTF-8, as the
+/// text up to there.
+fn decode(bytes: &[u8]) -> Result<&str, &str> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    str::from_utf8(bytes).map_err(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid()))
+}
+
+fn read(path: &str) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let metadata = file.metadata()?;
+    if !metadata.is_file() || metadata.len() > MAX_FILE_MEGABYTES << 20 {
+        return Err(io::Error::other(format!(
+            "the limit is a plain file of {MAX_FILE_MEGABYTES} MB"
+        )));
+    }
+    let mut bytes = vec![0; metadata.len() as usize];
+    file.read_exact(&mut bytes).map(|()| bytes)
+}
+
+impl<'a> Files<'a> {
+    pub fn new(herd: &'a Herd, packages: &'a dyn Packages) -> Self {
+        Files {
+            herd,
+            packages,
+            resolution: Resolution::new(packages),
+            files: Mutex::default(),
+            resolved: Mutex::default(),
+            readings: Mutex::default(),
+            surfaces: Mutex::default(),
+            listings: Mutex::default(),
+            changes: Mutex::default(),
+            prelude: OnceLock::new(),
+        }
+    }
+
+    fn alloc(&self, text: &str) -> &'a str {
+        self.herd.get().alloc_str(text)
+    }
+
+    fn once<T: Clone>(&self, memo: &Memo<'a, T>, path: &str, work: impl FnOnce(&'a str) -> T) -> T {
+        let mut known = lock(memo);
+        let path = known.get_key_value(path).map_or_else(|| self.alloc(path), |(path, _)| path);
+        let entry = Arc::clone(known.entry(path).or_default());
+        drop(known);
+        entry.get_or_init(|| work(path)).clone()
+    }
+
+    pub fn file(&self, path: &str) -> &'a Source<'a> {
+        self.once(&self.files, path, |path| match read(path).as_deref().map(decode) {
+            Ok(Ok(text)) => self.parse(path, self.alloc(text)),
+            Ok(Err(start)) => {
+                let message = "this file is not valid UTF-8; save it in that encoding";
+                self.source(
+                    path,
+                    self.alloc(start),
+                    Err(ParseError { message, pos: start.len() as Pos }),
+                )
+            }
+            Err(error) => {
+                let message = self.alloc(&format!("cannot read this file: {error}"));
+                self.source(path, "", Err(ParseError { message, pos: 0 }))
+            }
+        })
+    }
+
+    fn parse(&self, path: &'a str, text: &'a str) -> &'a Source<'a> {
+        self.source(path, text, syntax::parse(self.herd, path, text))
+    }
+
+    fn source(
+        &self,
+        path: &'a str,
+        text: &'a str,
+        body: Result<Body<'a>, ParseError<'a>>,
+    ) -> &'a Source<'a> {
+        let starts: Vec<_> =
+            memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
+        let package = package_of(path).map(|(name, _)| self.alloc(&name));
+        let arena = self.herd.get();
+        arena.alloc(Source {
+            path,
+            package,
+            body,
+            text,
+            line_starts: arena.alloc_slice_copy(&starts),
+        })
+    }
+
+    fn is_tsc_output(&self, path: &str) -> bool {
+        package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
+    }
+
+    /// What a probe finds now. It is equal for as long as evaluation would see the same.
+    pub fn answer(&self, probe: &Probe<impl AsRef<str>>) -> Digest {
+        match probe {
+            // Reading thousands of them would cost what the cache is to save.
+            Probe::File(path) if package_of(path.as_ref()).is_some() => {
+                Digest::of_stamp(path.as_ref().as_ref())
+            }
+            Probe::File(path) => Digest::of(self.file(path.as_ref()).text),
+            Probe::Import(folder, specifier, flavour) => {
+                let file = self.resolve(folder.as_ref(), specifier.as_ref(), *flavour);
+                Digest::of(file.map(|it| (it, self.reading(it) == Reading::Code)))
+            }
+            Probe::Listing(folder) => Digest::of(self.listing(folder.as_ref())),
+            Probe::Changes(folder) => Digest::of(self.changed_names(folder.as_ref())),
+        }
+    }
+
+    pub fn failed_imports(&self) -> Vec<FailedImport<'a>> {
+        let resolved = lock(&self.resolved);
+        let failed =
+            resolved.iter().filter(|((_, it, _), file)| file.is_none() && !is_relative(it));
+        failed
+            .map(|(&(scope, specifier, _), _)| FailedImport {
+                folder: Path::new(scope),
+                specifier,
+                package: split_package(specifier).0,
+            })
+            .collect()
+    }
+
+    /// Every file that was asked for outside installed packages.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let own = |path: &&&str| package_of(path).is_none();
+        lock(&self.files).keys().filter(own).map(PathBuf::from).collect()
+    }
+}
+
+impl Sources for Files<'_> {
+    fn load(&self, path: &str) -> &Source<'_> {
+        self.file(path)
+    }
+
+    fn prelude(&self) -> &Source<'_> {
+        let text = include_str!("../types/prelude.d.ts");
+        self.prelude.get_or_init(|| self.parse("prelude.d.ts", text))
+    }
+
+    fn resolve(&self, folder: &str, specifier: &str, flavour: Flavour) -> Option<&str> {
+        if let Some(known) = Resolved::get(&lock(&self.resolved), &(folder, specifier, flavour)) {
+            return *known;
+        }
+        let is_plain = is_relative(specifier) && self.is_tsc_output(folder);
+        let found = is_plain.then(|| in_tsc_output(folder.as_ref(), specifier, flavour)).flatten();
+        let found = found.or_else(|| self.resolution.resolve(folder.as_ref(), specifier, flavour));
+        let found = found.and_then(|path| Some(self.alloc(path.to_str()?)));
+        lock(&self.resolved).insert((self.alloc(folder), self.alloc(specifier), flavour), found);
+        found
+    }
+
+    fn is_own(&self, folder: &Path, specifier: &str) -> bool {
+        self.resolution.is_own(folder, specifier)
+    }
+
+    fn meanings(&self, folder: &Path, specifier: &str) -> Vec<PathBuf> {
+        match is_relative(specifier) {
+            true => vec![folder.join(specifier)],
+            false => self.resolution.aliases(folder, specifier),
+        }
+    }
+
+    fn reading(&self, path: &str) -> Reading {
+        let Some((name, folder)) = package_of(path) else { return Reading::Code };
+        self.once(&self.readings, folder, |_| self.packages.reading(&name, Path::new(folder)))
+    }
+
+    fn surface(&self, path: &str) -> Arc<Surface<'_>> {
+        let read = |path| match self.is_tsc_output(path) {
+            true => Surface::scan(
+                &String::from_utf8_lossy(&read(path).unwrap_or_default()),
+                &self.herd.get(),
+            ),
+            false => self
+                .file(path)
+                .body
+                .map_or(Surface { is_broken: true, ..Surface::default() }, Surface::of),
+        };
+        self.once(&self.surfaces, path, |path| Arc::new(read(path)))
+    }
+
+    fn listing(&self, folder: &str) -> Arc<[String]> {
+        self.once(&self.listings, folder, |folder| listing::own_files(folder).into())
+    }
+
+    fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {
+        self.once(&self.changes, folder, |folder| changes::in_files(&self.listing(folder)).into())
+    }
+
+    fn check(&self, root: &Path) -> Result<(), SourceError> {
+        self.resolution.check(root)
+    }
+}
