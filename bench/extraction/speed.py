@@ -5,49 +5,20 @@ usage: speed.py BINARY [PROJECT...]        (a Medusa store needs its node_module
 """
 
 import json
-import os
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import NamedTuple
 
+import commands
 import next_peer
 import stores
+from cost import Cost, measure, median, run_once
 
 HERE = Path(__file__).resolve().parent
 DEMO = HERE.parents[1] / "fixtures/demo-store"
 NEXT_APP = HERE.parents[1] / "fixtures/next-app"
 SIZES = (500, 5000)
-
-
-class Cost(NamedTuple):
-    seconds: float
-    megabytes: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds * 1000:.0f} ms, {self.megabytes:.0f} MB"
-
-
-def run_once(command: list[str | Path], folder: Path | None = None) -> Cost:
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        raise SystemExit(f"failed: {command}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
-
-
-def measure(command: list[str | Path], runs: int) -> Cost:
-    """The medians, after one run that warms the caches."""
-    return median([run_once(command) for _ in range(runs + 1)][1:])
-
-
-def median(costs: list[Cost]) -> Cost:
-    return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
 def extract(binary: str, project: Path, base: str, scratch: Path) -> Cost:
@@ -103,11 +74,16 @@ def main(binary: str, *projects: str) -> None:
         empty = stores.write(scratch / "empty", {"src/api/README.md": ""}, modules)
         compare(binary, "Core", empty, modules / "@medusajs/medusa/dist/api", "package", scratch)
 
-        print(f"\n| From {SIZES[0]} to {SIZES[1]} | Time | Memory |")
+        hundred = stores.write(scratch / "hundred", stores.usual(), modules)
+        own = [Path(given).resolve() for given in projects if given not in apps]
+        commands.compare(binary, [hundred, *own], DEMO, scratch)
+
+        print(f"\n| From {SIZES[0]} to {SIZES[1]} | Time | Memory | At {SIZES[1]} |")
         for grow in stores.GROWING:
             roots = [stores.write(scratch / f"{grow.__name__}{size}", grow(size), modules) for size in SIZES]
             few, many = (extract(binary, root, "none", scratch) for root in roots)
-            print(f"| {grow.__name__} | {many.seconds / few.seconds:.1f}x | {many.megabytes / few.megabytes:.1f}x |")
+            growth = f"{many.seconds / few.seconds:.1f}x | {many.megabytes / few.megabytes:.1f}x"
+            print(f"| {grow.__name__} | {growth} | {many} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,35 @@ export const POST = async (req, res) => res.json({{ note: await req.scope.resolv
     return middlewares(count) | files | {"src/modules/notes/index.ts": MODULE}
 
 
+def workflows(count: int) -> Files:
+    """Each route has a workflow of its own, whose step calls a service, and then queries core."""
+    workflow = """import * as sdk from "@medusajs/framework/workflows-sdk"
+const write = sdk.createStep("write", async (input: { text: string }, { container }) => {
+  const notes = container.resolve("notes")
+  const [earlier] = await notes.listNotes({ text: input.text })
+  return new sdk.StepResponse(earlier ?? (await notes.createNotes(input)))
+})
+export default sdk.createWorkflow("write-note", (input: { text: string }) => new sdk.WorkflowResponse(write(input)))
+"""
+    route = """import workflow from "./workflow"
+export const POST = async (req, res) => {
+  if (!req.body.text) return res.status(400).json({ message: "No text" })
+  const { result } = await workflow(req.scope).run({ input: { text: req.body.text } })
+  const { data } = await req.scope.resolve("query").graph({ entity: "order", fields: ["*", "items.*"] })
+  res.json({ note: result, order: data[0] })
+}
+"""
+    texts = {"route": route, "workflow": workflow}
+    files = {f"src/api/admin/notes-{n}/{name}.ts": text for n in range(count) for name, text in texts.items()}
+    return files | {"src/modules/notes/index.ts": MODULE}
+
+
+def usual() -> Files:
+    """A hundred operations of both kinds."""
+    moved = {name.replace("admin/notes", "store/notes"): text for name, text in workflows(50).items()}
+    return routes(25) | moved
+
+
 def fields(count: int) -> Files:
     members = "\n".join(f"field{number}: string" for number in range(count))
     return {"src/api/admin/wide/route.ts": typed_route(f"interface Wide {{ {members} }}", "Partial<Wide>")}
@@ -61,7 +90,7 @@ def reexports(count: int) -> Files:
     }
 
 
-GROWING: list[Callable[[int], Files]] = [routes, fields, union_members, middlewares, reexports]
+GROWING: list[Callable[[int], Files]] = [routes, workflows, fields, union_members, middlewares, reexports]
 
 
 def write(root: Path, files: Files, modules: Path) -> Path:

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::{Api, ComponentId, EntityUse, Kind, ObjectShape, Property, Schema};
 
@@ -43,7 +44,7 @@ impl Api {
             share(&mut record, &entities, &shared);
             shared[id] = Some(record.kind);
         }
-        self.schemas_mut().for_each(|schema| share(schema, &entities, &shared));
+        self.par_schemas_mut().for_each(|schema| share(schema, &entities, &shared));
     }
 
     fn fields_of(&self, id: ComponentId, entity_of: &EntityOf) -> Vec<Property> {
@@ -133,7 +134,8 @@ fn mark_copies(schema: &mut Schema, relation: &Schema, holder: EntityUse, is_obj
 /// The schema with a bare reference for each record.
 fn referring(schema: &Schema, entity_of: &EntityOf) -> Schema {
     fn replace(schema: &mut Schema, entity_of: &EntityOf) {
-        let entity = if let Kind::Ref(id) = schema.kind { entity_of[id.0] } else { schema.entity() };
+        let entity =
+            if let Kind::Ref(id) = schema.kind { entity_of[id.0] } else { schema.entity() };
         if let Some(it) = entity {
             schema.kind = Kind::Ref(it.component);
         }

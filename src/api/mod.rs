@@ -13,6 +13,7 @@ mod security;
 mod union;
 pub mod words;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use activity::*;
@@ -60,5 +61,9 @@ impl Api {
     pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
         let components = self.components.iter_mut().map(|it| &mut it.schema);
         self.operations.iter_mut().flat_map(Operation::schemas_mut).chain(components)
+    }
+
+    pub fn par_schemas_mut(&mut self) -> impl ParallelIterator<Item = &mut Schema> {
+        self.schemas_mut().collect::<Vec<_>>().into_par_iter()
     }
 }

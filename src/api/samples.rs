@@ -1,5 +1,6 @@
 //! Keeps only the defaults and examples that a caller could really send.
 
+use rayon::prelude::*;
 use serde_json::Value as Json;
 
 use super::{Api, Bound, Component, Kind, NumberRules, Operation, Schema, StringRules};
@@ -14,7 +15,7 @@ impl Api {
             drop_refused(&mut schema, &self.components);
             self.components[position].schema = schema;
         }
-        let schemas = self.operations.iter_mut().flat_map(Operation::schemas_mut);
+        let schemas = self.operations.par_iter_mut().flat_map_iter(Operation::schemas_mut);
         schemas.for_each(|it| drop_refused(it, &self.components));
     }
 }

@@ -2,7 +2,7 @@
 
 /// Whether a list of words with spaces between them has this one, in any case.
 pub fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|it| it.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|it| *it == b' ').any(|it| it.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 pub fn capitalized(text: &str) -> String {

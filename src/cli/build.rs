@@ -1,5 +1,6 @@
 //! From settings to a finished document in memory.
 
+use std::mem::ManuallyDrop;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
@@ -30,9 +31,9 @@ pub struct Built {
 
 impl ProjectArgs {
     /// Extracts the project into a finished OpenAPI 3.1 document. It writes no output file, and
-    /// prints only to stderr.
+    /// prints only to stderr. It is for a process that is about to end, and frees nothing.
     pub fn document(&self) -> Result<Json> {
-        Ok(build(&self.settings()?, Earlier::None)?.document)
+        Ok(ManuallyDrop::new(build(&self.settings()?, Earlier::None)?).document.take())
     }
 }
 

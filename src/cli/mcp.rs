@@ -15,12 +15,11 @@ use super::{Outcome, ProjectArgs, report};
 use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
 use crate::mcp::store::{Store, url_variable};
 use crate::openapi::dialect::Dialect;
+use crate::project::ROUTE_FOLDERS;
 use crate::{mcp, openapi};
 
 /// How long a project is taken to be unchanged, so that a burst of calls walks it once.
 const PROJECT_CHECK_INTERVAL: Duration = Duration::from_secs(1);
-/// Where a new file can be a route without any other importing it.
-const ROUTE_FOLDERS: [&str; 3] = ["src", "app", "pages"];
 
 #[derive(Debug, clap::Args)]
 #[command(

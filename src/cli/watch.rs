@@ -10,13 +10,21 @@ use notify::{Event, RecursiveMode, Watcher};
 
 use super::config::Settings;
 use super::{Outcome, ProjectArgs, report};
+use crate::project::ROUTE_FOLDERS;
 
 /// An editor's save, or a Git checkout, is several events.
-const QUIET: Duration = Duration::from_millis(60);
+const QUIET: Duration = Duration::from_millis(30);
 
-/// Beside the backend's `src`, a new or changed file of these names can change the result.
-const ROOT_NAMES: [&str; 5] =
-    ["medusa-config.", "tsconfig.", "package.json", "oas-extract.toml", "src"];
+/// Beside the folders of routes, a new or changed file of these names can change the result.
+const ROOT_NAMES: [&str; 7] = [
+    "medusa-config.",
+    "next.config.",
+    "middleware.",
+    "proxy.",
+    "tsconfig.",
+    "package.json",
+    "oas-extract.toml",
+];
 
 /// `job` gives the files that it read. Its faults are reported, and the watch goes on.
 pub fn run(
@@ -26,20 +34,21 @@ pub fn run(
     let root = project.settings()?.root;
     let (sender, events) = mpsc::channel::<notify::Result<Event>>();
     let mut watcher = notify::recommended_watcher(sender).context("cannot watch files")?;
-    let source = root.join("src");
+    let sources = ROUTE_FOLDERS.map(|it| root.join(it));
     let mut inputs = BTreeSet::<PathBuf>::new();
     loop {
         // Before the job, so that no edit during it is missed.
         watcher.watch(&root, RecursiveMode::NonRecursive).context("cannot watch the project")?;
-        if source.is_dir() {
-            watcher.watch(&source, RecursiveMode::Recursive).context("cannot watch the project")?;
+        for source in sources.iter().filter(|it| it.is_dir()) {
+            watcher.watch(source, RecursiveMode::Recursive).context("cannot watch the project")?;
         }
         let mut follow = |files: Vec<PathBuf>| {
             inputs.extend(files.iter().flat_map(|file| locations(file)));
             // Folders and not files, since editors save by replacing the file.
             let nearest =
                 inputs.iter().filter_map(|file| file.ancestors().skip(1).find(|it| it.is_dir()));
-            for folder in nearest.filter(|it| !it.starts_with(&source)).collect::<BTreeSet<_>>() {
+            let is_watched = |folder: &Path| sources.iter().any(|it| folder.starts_with(it));
+            for folder in nearest.filter(|it| !is_watched(it)).collect::<BTreeSet<_>>() {
                 watcher.watch(folder, RecursiveMode::NonRecursive).ok();
             }
         };
@@ -70,7 +79,7 @@ fn locations(file: &Path) -> impl Iterator<Item = PathBuf> {
 
 fn may_be_new_input(path: &Path, root: &Path) -> bool {
     let Ok(relative) = path.strip_prefix(root) else { return false };
-    if relative.starts_with("src") && relative.parent() != Some(Path::new("")) {
+    if ROUTE_FOLDERS.iter().any(|it| relative.starts_with(it)) {
         // A folder that comes or goes has no ending, or none that can be told from a name's dot.
         let is_code =
             |ending: &str| ["ts", "js", "tsx", "jsx"].iter().any(|it| ending.ends_with(it));

@@ -66,7 +66,9 @@ fn derive(shared: &Shared, groups: &[usize]) -> Result<Outcome> {
 /// Those of the project's files. A library stands in for zod, so no import of it is probed.
 fn zods(shared: &Shared, outcome: &Outcome) -> Digest {
     let folders = outcome.probes.iter().filter_map(|probe| match probe {
-        Probe::File(path) if !path.contains("node_modules") && shared.files.file(path).mentions("zod") => {
+        Probe::File(path)
+            if !path.contains("node_modules") && shared.files.file(path).mentions("zod") =>
+        {
             Path::new(path).parent()
         }
         _ => None,

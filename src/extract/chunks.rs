@@ -12,9 +12,12 @@ use anyhow::{Result, ensure};
 use super::session::{Outcome, Session, Shared};
 use crate::typescript::MAX_NODES_IN_ALL;
 
+/// With less, the parser and the evaluator would often have to get more.
+const STACK: usize = 16 << 20;
+
 /// Each chunk works out anew what its routes share, so their number grows with the root of the size.
 fn split(groups: &[usize]) -> Vec<&[usize]> {
-    let count = groups.len().isqrt().div_ceil(4).next_power_of_two();
+    let count = (groups.len().isqrt() + 2).div_ceil(5).next_power_of_two();
     groups.chunks(groups.len().div_ceil(count).max(1)).collect()
 }
 
@@ -44,7 +47,9 @@ pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result
     // Not on rayon's pool: a thread that waits there takes up other work, which may need its locks.
     let mut results = thread::scope(|scope| {
         let others = 1..rayon::current_num_threads().min(chunks.len());
-        let others: Vec<_> = others.map(|_| scope.spawn(work)).collect();
+        // Where the system has no thread to spare, the others do more.
+        let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok();
+        let others: Vec<_> = others.filter_map(start).collect();
         let first = idle.zip(chunks.first()).map(|(it, chunk)| (0, counted(it.read(chunk))));
         let own = first.into_iter().chain(work());
         let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));

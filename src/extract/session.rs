@@ -65,7 +65,14 @@ impl<'s, 'p> Shared<'s, 'p> {
         installed: &'s Installed<'p>,
         files: &'s Files<'s>,
     ) -> Self {
-        Shared { project, options, installed, files, layout: OnceLock::new(), next: OnceLock::new() }
+        Shared {
+            project,
+            options,
+            installed,
+            files,
+            layout: OnceLock::new(),
+            next: OnceLock::new(),
+        }
     }
 
     pub fn in_session<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
@@ -83,28 +90,34 @@ impl<'s, 'p> Shared<'s, 'p> {
                 (next, vec![next, &Web])
             }
         };
-    let is_medusa = project.framework.is_medusa();
-    let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
-    let prisma = Prisma::default();
-    let root = project.root.to_string_lossy();
-    let mut libraries: Vec<&dyn Library> = vec![
-        &zod,
-        &sql,
-        &prisma,
-        &Drizzle,
-        &Multer,
-        &FormParsers,
-        &HttpErrors,
-        &RateLimit,
-        &Signatures,
-        &StatusCodes,
-    ];
-    libraries.extend(own);
-    let ev = Evaluator::new(&arena, files, libraries, &root)
-        .with_framework_types(is_medusa.then(|| medusa.types()));
-    let findings = Findings::new(medusa::is_medusas);
+        let is_medusa = project.framework.is_medusa();
+        let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
+        let prisma = Prisma::default();
+        let root = project.root.to_string_lossy();
+        let mut libraries: Vec<&dyn Library> = vec![
+            &zod,
+            &sql,
+            &prisma,
+            &Drizzle,
+            &Multer,
+            &FormParsers,
+            &HttpErrors,
+            &RateLimit,
+            &Signatures,
+            &StatusCodes,
+        ];
+        libraries.extend(own);
+        let ev = Evaluator::new(&arena, files, libraries, &root)
+            .with_framework_types(is_medusa.then(|| medusa.types()));
+        let findings = Findings::new(medusa::is_medusas);
         let listing = backend.list(&ev, &findings)?;
-        work(&Session { ev: &ev, backend, findings: &findings, prisma: &prisma, listing: &*listing })
+        work(&Session {
+            ev: &ev,
+            backend,
+            findings: &findings,
+            prisma: &prisma,
+            listing: &*listing,
+        })
     }
 }
 

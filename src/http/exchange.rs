@@ -256,8 +256,10 @@ impl<'a> Exchange<'a> {
     /// What earlier code has left on the request. Code out of sight may have set it too.
     pub fn local(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         let local = self.locals.get(name)?;
-        let is_open =
-            self.may_be_extended.get() && ev.cases(local).iter().any(|it| it.is_nullish());
+        // A trial asks what the project's own code lets in, and no package logs a stranger in.
+        let is_open = self.may_be_extended.get()
+            && self.trial.is_none()
+            && ev.cases(local).iter().any(|it| it.is_nullish());
         Some(if is_open && !name.starts_with('~') {
             ev.union([local, Value::UNKNOWN])
         } else {
@@ -294,6 +296,10 @@ impl<'a> Exchange<'a> {
 
     pub fn cookie(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
         self.cookies.member(ev, name, at)
+    }
+
+    pub fn header(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        self.headers.member(ev, name, at)
     }
 
     /// The body as it came.

@@ -1,6 +1,6 @@
 //! Matches paths as Express does, in both versions 4 and 5.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use itertools::Itertools;
 
@@ -15,8 +15,8 @@ pub enum Matcher {
         tail: Option<String>,
     },
     /// Any other text, as an expression for the whole path.
-    Pattern(Box<fancy_regex::Regex>),
-    Regex(Box<fancy_regex::Regex>),
+    Pattern(Arc<fancy_regex::Regex>),
+    Regex(Arc<fancy_regex::Regex>),
     Nothing,
 }
 
@@ -26,7 +26,7 @@ fn segments(path: &str) -> impl Iterator<Item = &str> {
 
 impl Matcher {
     pub fn of_regex(regex: &Regex) -> Option<Matcher> {
-        regex.compile().map(|compiled| Matcher::Regex(Box::new(compiled)))
+        regex.compile().map(Matcher::Regex)
     }
 
     /// A route's folders are taken as they are named.
@@ -68,7 +68,7 @@ impl Matcher {
         plain().or_else(|| {
             let source = if is_express_5 { of_express_5(text) } else { of_express_4(text) };
             let source = &format!("^{}/?$", source.trim_end_matches('/'));
-            Some(Matcher::Pattern(Box::new(Regex { source, flags: "i" }.compile()?)))
+            Some(Matcher::Pattern(Regex { source, flags: "i" }.compile()?))
         })
     }
 

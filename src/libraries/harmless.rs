@@ -1,5 +1,6 @@
 //! Middlewares that neither ask for a login nor change what a route takes or sends.
 
+use crate::api::words::is_among;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
 const PACKAGES: &str = "body-parser compression connect-timeout cookie-parser cookie-session cors \
@@ -19,8 +20,7 @@ impl<'a> Library<'a> for Harmless {
         space: Space,
         _: Loc<'a>,
     ) -> Option<Value<'a>> {
-        let is_listed =
-            PACKAGES.split_ascii_whitespace().any(|it| it == specifier) || name == "serveStatic";
+        let is_listed = is_among(PACKAGES, specifier) || name == "serveStatic";
         (is_listed && space == Space::Value && !name.contains("Context")).then(|| factory(ev))
     }
 }

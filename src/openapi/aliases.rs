@@ -1,5 +1,7 @@
 //! Writes in place the named types of which generators would make an empty class.
 
+use rayon::prelude::*;
+
 use crate::api::{Api, Kind, Schema};
 
 /// So many aliases may lead to each other. One that holds itself keeps its name.
@@ -12,7 +14,7 @@ pub fn inline(api: &mut Api) {
             .iter_mut()
             .map(|it| is_alias(&mut it.schema).then(|| it.schema.clone()))
             .collect();
-        if !api.schemas_mut().fold(false, |changed, it| replace(it, &aliases) | changed) {
+        if api.par_schemas_mut().filter_map(|it| replace(it, &aliases).then_some(())).count() == 0 {
             return;
         }
     }
@@ -30,8 +32,7 @@ fn is_alias(schema: &mut Schema) -> bool {
 }
 
 fn is_plain(schema: &mut Schema) -> bool {
-    !matches!(schema.kind, Kind::Ref(_) | Kind::Object(_))
-        && schema.children_mut().all(is_plain)
+    !matches!(schema.kind, Kind::Ref(_) | Kind::Object(_)) && schema.children_mut().all(is_plain)
 }
 
 fn replace(schema: &mut Schema, aliases: &[Option<Schema>]) -> bool {
@@ -44,8 +45,7 @@ fn replace(schema: &mut Schema, aliases: &[Option<Schema>]) -> bool {
         schema.default = schema.default.take().or_else(|| alias.default.clone());
         return true;
     }
-    let changed =
-        schema.children_mut().fold(false, |any, it| replace(it, aliases) | any);
+    let changed = schema.children_mut().fold(false, |any, it| replace(it, aliases) | any);
     if let (true, Kind::AnyOf(cases)) = (changed, &mut schema.kind) {
         schema.kind = Schema::any_of(std::mem::take(cases)).kind;
     }

@@ -33,13 +33,13 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
     let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
 
     aliases::inline(api);
-    for operation in &mut api.operations {
+    api.operations.par_iter_mut().for_each(|operation| {
         operation
             .query
             .iter_mut()
             .for_each(|it| query::flatten(it, &operation.path, &api.components));
         operation.headers.iter_mut().for_each(query::make_texts);
-    }
+    });
     let components = Components::gather(api, &reserved);
     let (api, references) = (&*api, &components.references());
     let schemes = Schemes::define(api, &mut rest["components"]["securitySchemes"]);

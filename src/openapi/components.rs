@@ -137,6 +137,7 @@ impl Components {
 fn identifier(name: &str) -> String {
     let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     match words.filter(|word| !word.is_empty()).join("_") {
+        _ if name.is_empty() => "Schema".into(),
         nothing if nothing.is_empty() => format!("Schema_{}", short_hash(name)),
         name => name[..1].to_uppercase() + &name[1..],
     }

@@ -199,7 +199,9 @@ impl<'f> Flattener<'f> {
 fn is_ordered(field: &Property, scalars: &[&Schema]) -> bool {
     let is_ordered = |it: &&Schema| match &it.kind {
         Kind::Number(_) => true,
-        Kind::String(rules) => rules.format.as_ref().is_some_and(|format| format.starts_with("date")),
+        Kind::String(rules) => {
+            rules.format.as_ref().is_some_and(|format| format.starts_with("date"))
+        }
         _ => false,
     };
     ["_at", "_date"].iter().any(|end| field.name.ends_with(end)) || scalars.iter().any(is_ordered)

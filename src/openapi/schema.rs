@@ -61,7 +61,9 @@ fn keywords(schema: &Schema, references: &[String]) -> Object {
         Kind::Boolean => out.set("type", "boolean"),
         Kind::Number(rules) => out.number(rules),
         Kind::String(rules) => out.string(rules),
-        Kind::Binary => out.string(&StringRules { format: Some("binary".into()), ..Default::default() }),
+        Kind::Binary => {
+            out.string(&StringRules { format: Some("binary".into()), ..Default::default() })
+        }
         Kind::Enum(values) => {
             out.set_some("type", values.iter().map(type_of).all_equal_value().ok());
             out.set("enum", values.clone());

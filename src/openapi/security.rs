@@ -50,7 +50,9 @@ impl Schemes {
 fn define(scheme: &Scheme, defined: &mut Json) -> String {
     let Scheme { carrier, name, description } = scheme;
     let http = |it| {
-        SecurityScheme::Http(HttpBuilder::new().scheme(it).description(Some(&**description)).build())
+        SecurityScheme::Http(
+            HttpBuilder::new().scheme(it).description(Some(&**description)).build(),
+        )
     };
     let key = |name: &str| ApiKeyValue::with_description(name, description);
     let written = json!(match carrier {

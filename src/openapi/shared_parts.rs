@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 
 use super::naming::short_hash;
@@ -13,8 +14,10 @@ use crate::document::{evidence, is_error, references, tree};
 
 /// `operations` are ours, as they were just written.
 pub fn share(operations: &mut [&mut Json], components: &mut Json) {
-    let replies = operations.iter_mut().filter_map(|it| it["responses"].as_object_mut()).flatten();
-    let errors = replies.filter(|(status, reply)| is_error(status) && error_names(reply).is_some());
+    let replies = operations.par_iter_mut().filter_map(|it| it["responses"].as_object_mut());
+    let errors = replies
+        .flatten_iter()
+        .filter(|(status, reply)| is_error(status) && error_names(reply).is_some());
     let mut errors: Vec<_> = errors.map(|(_, reply)| reply).collect();
     // The framework sends them all, and a handler's code shows no less than that.
     errors.iter_mut().for_each(|reply| reply["x-evidence"] = Evidence::Inferred.name().into());
@@ -47,7 +50,8 @@ fn move_to(
     wishes: impl Fn(&Json) -> Vec<String>,
 ) {
     let mut alike = IndexMap::<String, Vec<&mut Json>>::new();
-    parts.into_iter().for_each(|part| alike.entry(part.to_string()).or_default().push(part));
+    let parts: Vec<_> = parts.into_par_iter().map(|part| (part.to_string(), part)).collect();
+    parts.into_iter().for_each(|(text, part)| alike.entry(text).or_default().push(part));
     alike.sort_by_cached_key(|text, uses| (Reverse(uses.len()), text.clone()));
     for (text, mut uses) in alike {
         let wishes = wishes(uses[0]);
@@ -60,6 +64,7 @@ fn move_to(
             .find(is_free)
             .unwrap_or_else(|| hashed.replace(|it: char| !it.is_ascii(), ""));
         components[section][&name] = uses[0].take();
-        uses.into_iter().for_each(|part| *part = json!({ "$ref": references::to(section, &name) }));
+        let reference = json!({ "$ref": references::to(section, &name) });
+        uses.into_iter().for_each(|part| *part = reference.clone());
     }
 }

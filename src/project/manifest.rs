@@ -74,8 +74,10 @@ impl Manifest {
 pub fn version_in(folder: &Path) -> Option<Version> {
     #[derive(Deserialize)]
     struct Versioned {
-        version: Version,
+        version: String,
     }
     let text = super::read_text(&folder.join("package.json")).ok()?;
-    serde_json::from_str(&text).ok().map(|Versioned { version }| version)
+    let Versioned { version } = serde_json::from_str(&text).ok()?;
+    // npm publishes `v1.2.3` as 1.2.3, and leaves the archive's manifest as it is.
+    version.trim_start_matches(['v', '=']).parse().ok()
 }

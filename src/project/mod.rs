@@ -34,6 +34,9 @@ pub use progress::spinner;
 use version::Versions;
 use workspaces::Workspace;
 
+/// Where a new file can be a route without any other importing it.
+pub const ROUTE_FOLDERS: [&str; 3] = ["src", "app", "pages"];
+
 /// A backend's folder, with the workspace around it.
 #[derive(Debug)]
 pub struct Project {

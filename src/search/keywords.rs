@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::words;
+use crate::api::words::is_among;
 use crate::document::paths::parameter_name;
 use crate::document::tree::{entries, items};
 use crate::document::{Location, Operation, is_error};
@@ -31,9 +32,8 @@ pub fn keywords(operation: Operation) -> Vec<String> {
                 .chain(messages(operation)),
         );
     }
-    let is_telling = |word: &String| {
-        word.len() > 1 && !words::is_filler(word) && !words::listed(COMMONPLACES, word)
-    };
+    let is_telling =
+        |word: &String| word.len() > 1 && !words::is_filler(word) && !is_among(COMMONPLACES, word);
     let others = phrases.into_iter().flat_map(words::split).filter(is_telling);
     named.chain(others).unique().take(MAX_KEYWORDS).collect()
 }

@@ -2,6 +2,8 @@
 
 use frostem::{Algorithm, Stemmer};
 
+use crate::api::words::is_among;
+
 pub const FILLERS: &str = "a about also am an and any are as at be been but by can could did do does existing for from \
     had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
     she should so some still that the their them there these they this those to up us use using via want was we \
@@ -38,42 +40,38 @@ pub fn is_plural(word: &str) -> bool {
     word.ends_with('s') && !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending))
 }
 
-pub fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
-}
-
 /// A word that says nothing about which operation is meant.
 pub fn is_filler(word: &str) -> bool {
-    listed(FILLERS, word) || word.chars().all(|letter| letter.is_ascii_digit())
+    is_among(FILLERS, word) || word.chars().all(|letter| letter.is_ascii_digit())
 }
 
 /// It may stand before the verb: "*admin* edit a template".
 pub fn is_preamble(word: &str) -> bool {
-    is_filler(word) || listed(AUDIENCES, word)
+    is_filler(word) || is_among(AUDIENCES, word)
 }
 
 /// The word before this one is likely a verb: "fire *an* employee".
 pub fn starts_object(word: &str) -> bool {
-    listed(DETERMINERS, word)
+    is_among(DETERMINERS, word)
 }
 
 /// The word before this one is likely who acts: "the buyer *wants* a refund".
 pub fn follows_subject(word: &str) -> bool {
-    listed(PREDICATES, word) || is_modal(word) || word.ends_with("ed")
+    is_among(PREDICATES, word) || is_modal(word) || word.ends_with("ed")
 }
 
 pub fn is_modal(word: &str) -> bool {
-    listed(MODALS, word)
+    is_among(MODALS, word)
 }
 
 /// What follows is where the thing belongs: "the payments *of* an order".
 pub fn starts_context(word: &str) -> bool {
-    listed(CONTEXT_OPENERS, word)
+    is_among(CONTEXT_OPENERS, word)
 }
 
 /// What follows narrows the thing down: "orders *with* a discount".
 pub fn starts_condition(word: &str) -> bool {
-    listed(CONDITION_OPENERS, word)
+    is_among(CONDITION_OPENERS, word)
 }
 
 /// The known word that a slip of the fingers made this one from.

@@ -1,6 +1,10 @@
 //! What a field's name tells of its value.
 
+use std::borrow::Cow;
+
 use heck::ToSnakeCase;
+
+use crate::api::words::is_among;
 
 /// How likely a name is to be given to a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,8 +51,12 @@ impl Secrecy {
         if !has_hint(name) {
             return Secrecy::None;
         }
-        let is_among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
-        let name = name.to_snake_case();
+        let is_snake_case = name.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
+        let name: Cow<str> = if is_snake_case && !name.starts_with('_') {
+            name.into()
+        } else {
+            name.to_snake_case().into()
+        };
         let mut words = name
             .rsplit('_')
             .map(|word| (word, word.trim_end_matches(|c: char| c.is_ascii_digit())))

@@ -122,7 +122,8 @@ fn limit(schema: &mut Schema, tag: &str, text: &str) {
         (Kind::String(rules), "minLength") => rules.min_length = count,
         (Kind::String(rules), "maxLength") => rules.max_length = count,
         (Kind::String(rules), "format") => {
-            rules.format = FORMATS.iter().find(|it| **it == word).map(|&it| it.into()).or(rules.format.take())
+            rules.format =
+                FORMATS.iter().find(|it| **it == word).map(|&it| it.into()).or(rules.format.take())
         }
         // With a space it may be followed by prose.
         (Kind::String(rules), "pattern")

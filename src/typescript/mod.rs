@@ -19,7 +19,9 @@ mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
-pub use files::{FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source};
+pub use files::{
+    FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
+};
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;
 pub use native::{Data, Native, Observation, Parsed, Stranger, Tracked};

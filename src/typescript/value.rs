@@ -1,6 +1,7 @@
 //! What an expression or a type evaluates to. One kind of value serves both.
 
 use std::cell::{Cell, OnceCell};
+use std::mem::{Discriminant, discriminant};
 
 use super::eval::{Evaluator, Module, Scope, Task};
 use super::files::Loc;
@@ -259,7 +260,7 @@ pub struct Named<'a> {
 /// Equal for the same constant or the same allocation.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Identity<'a> {
-    Plain(std::mem::Discriminant<Value<'a>>, u64),
+    Plain(Discriminant<Value<'a>>, u64),
     Text(bool, &'a str),
 }
 
@@ -288,6 +289,7 @@ impl<'a> Value<'a> {
         }
     }
 
+    #[inline]
     pub fn identity(self) -> Identity<'a> {
         use Value::*;
         let bits = match self {
@@ -298,7 +300,7 @@ impl<'a> Value<'a> {
 
             _ => self.allocation() as u64,
         };
-        Identity::Plain(std::mem::discriminant(&self), bits)
+        Identity::Plain(discriminant(&self), bits)
     }
 
     fn allocation(self) -> usize {
@@ -326,8 +328,9 @@ impl<'a> Value<'a> {
         }
     }
 
+    #[inline]
     pub fn is(self, other: Value<'a>) -> bool {
-        self.identity() == other.identity()
+        discriminant(&self) == discriminant(&other) && self.identity() == other.identity()
     }
 
     pub fn is_nullish(self) -> bool {

@@ -51,8 +51,11 @@ pub fn of<'a>(
         code: root.join("dist"),
         root,
     });
-    let mut layers =
-        Layers { found: core.into_iter().map(Arc::new).collect(), plugins: Vec::new(), lacks: Vec::new() };
+    let mut layers = Layers {
+        found: core.into_iter().map(Arc::new).collect(),
+        plugins: Vec::new(),
+        lacks: Vec::new(),
+    };
     let default =
         |name| Listed { specifier: ev.alloc_str(name), is_conditional: false, is_default: true };
     let mut plugins: Vec<_> = medusa.release.default_plugins().map(default).collect();

@@ -46,7 +46,8 @@ impl<'r, 'a> Store<'r, 'a> {
                 let layers = layers::of(ev, medusa, config, findings);
                 let files = Files::find(&layers.found, medusa.with_core)?;
                 let described = files.routes.values();
-                let described = described.positions(|it| it.iter().any(|it| files.is_described(it)));
+                let described =
+                    described.positions(|it| it.iter().any(|it| files.is_described(it)));
                 let layout = Layout { described: described.collect(), layers, files };
                 medusa.layout.get_or_init(|| layout)
             }

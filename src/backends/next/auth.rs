@@ -9,9 +9,10 @@ const COOKIE_5: &str = "authjs.session-token";
 
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &str) -> Option<Value<'a>> {
     Some(match (specifier, name) {
-        (_, "getServerSession" | "unstable_getServerSession" | "getSession" | "getToken") => {
+        (_, "getServerSession" | "unstable_getServerSession" | "getSession") => {
             ev.function(|ev, call| ev.promise(session(ev, COOKIE_4, call.at)))
         }
+        (_, "getToken") => ev.function(|ev, call| ev.promise(token(ev, call.at))),
         ("next-auth/middleware", "default" | "withAuth") => ev.function(with_auth),
         ("next-auth", "default") => ev.function(next_auth),
         _ => return None,
@@ -25,6 +26,15 @@ fn session<'a>(ev: &Evaluator<'a>, cookie: &'a str, at: Loc<'a>) -> Value<'a> {
     }
 }
 
+/// It is taken from the cookie, or else from `Authorization`.
+fn token<'a>(ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+    let header = Exchange::current(ev).map(|it| it.header(ev, "authorization", at));
+    match (session(ev, COOKIE_4, at), header) {
+        (Value::Null, Some(Value::Undefined)) => Value::Null,
+        _ => ev.or_null(Value::PRESENT),
+    }
+}
+
 /// In version 4 this is the handler of its own routes, and in 5 an object of functions.
 fn next_auth<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
     let own_routes = ev.gap(
@@ -32,10 +42,19 @@ fn next_auth<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
         "Leave it out with `exclude`, or describe it in an overlay.",
         made.at,
     );
-    ev.function_with(
-        move |ev, call| ev.call_unknown(own_routes, call),
-        move |ev, name| Some(if name == "auth" { ev.function(auth) } else { own_routes }),
-    )
+    let answer = move |ev: &Evaluator<'a>, call: &Call<'a>| match Exchange::current(ev)
+        .map(Exchange::read_method)
+    {
+        None | Some(Value::Str("GET" | "POST")) => ev.call_unknown(own_routes, call),
+        _ => Value::Undefined,
+    };
+    // It may be given the request at once: `NextAuth(req, res, options)`.
+    if made.arg(0).is_tracked() {
+        return answer(ev, made);
+    }
+    ev.function_with(answer, move |ev, name| {
+        Some(if name == "auth" { ev.function(auth) } else { own_routes })
+    })
 }
 
 /// It gives the session, or wraps a handler, whose request then has it.

@@ -12,7 +12,9 @@ use super::Column;
 use super::relations::{BOUND_NAME, Lookup, Relation, Schema};
 
 /// Room for the parser's 50 levels, and for the longest chain of operators that a text can hold.
-const STACK: usize = 32 << 20;
+const MOST_STACK: usize = 32 << 20;
+/// A short statement needs no new stack. Unoptimised frames are far larger.
+const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 256 << 10 } else { 32 << 10 };
 
 /// With `has_marks`, bindings are Knex's `?` and `??`.
 pub fn rows_of(text: &str, is_whole: bool, has_marks: bool, tables: Lookup) -> Option<Relation> {
@@ -28,12 +30,13 @@ pub fn rows_of(text: &str, is_whole: bool, has_marks: bool, tables: Lookup) -> O
         relation.columns.iter_mut().for_each(|(_, column)| *column = Column::OPEN);
         Some(relation)
     };
-    stacker::maybe_grow(STACK, STACK, || is_whole.then(|| read(&tokens)).flatten().or_else(names))
+    let stack = MOST_STACK.min((tokens.len() + 8) * STACK_PER_TOKEN);
+    stacker::maybe_grow(stack, stack, || is_whole.then(|| read(&tokens)).flatten().or_else(names))
 }
 
 pub fn may_be_several(text: &str) -> bool {
-    let mut rest = tokens(text).into_iter().skip_while(|it| it.token != Token::SemiColon);
-    rest.any(|it| matches!(it.token, Token::Word(_)))
+    let rest = || tokens(text).into_iter().skip_while(|it| it.token != Token::SemiColon);
+    text.contains(';') && rest().any(|it| matches!(it.token, Token::Word(_)))
 }
 
 /// Up to the first fault, such as a quote that an interpolation is to close.

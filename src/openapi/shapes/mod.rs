@@ -122,7 +122,7 @@ fn roots<'s>(
         for query in operation.query.iter_mut().chain(&mut operation.headers) {
             let fields =
                 if section == Section::Schemas { &mut query.fields } else { &mut query.nested };
-            all.extend(fields.iter_mut().map(|it| {
+            all.extend(fields.iter_mut().filter(|it| may_hold_shape(&it.schema)).map(|it| {
                 (Owner::Parameter(path.clone(), it.name.as_str().into()), &mut it.schema)
             }));
         }
@@ -164,8 +164,8 @@ fn walk_case(
     };
     // Redaction knows a secret by the field that it stands in.
     let may_move =
-        !site.is_component() && site.field().is_none_or(|it| Secrecy::of(it) == Secrecy::None);
-    if is_shape && may_move && !visit(schema, site, is_nullable) {
+        || !site.is_component() && site.field().is_none_or(|it| Secrecy::of(it) == Secrecy::None);
+    if is_shape && may_move() && !visit(schema, site, is_nullable) {
         return;
     }
     match &mut schema.kind {
@@ -199,8 +199,16 @@ fn walk_case(
 
 fn walk_fields(object: &mut Schema, site: &mut Site, section: Section, visit: Visit) {
     let Kind::Object(shape) = &mut object.kind else { return };
-    for field in &mut shape.properties {
+    for field in shape.properties.iter_mut().filter(|it| may_hold_shape(&it.schema)) {
         site.within(&field.name, |site| walk(&mut field.schema, site, section, visit));
     }
-    site.within(Site::VALUE, |site| walk(&mut shape.additional, site, section, visit));
+    if may_hold_shape(&shape.additional) {
+        site.within(Site::VALUE, |site| walk(&mut shape.additional, site, section, visit));
+    }
+}
+
+/// Most schemas are scalars, and are spared the work of a [`Site`].
+fn may_hold_shape(schema: &Schema) -> bool {
+    use Kind::*;
+    matches!(schema.kind, Object(_) | Enum(_) | Array(_) | AnyOf(_) | OneOf(_) | AllOf(_))
 }

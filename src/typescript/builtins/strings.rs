@@ -1,30 +1,39 @@
 //! The methods of strings and regular expressions.
 
+use std::sync::{Arc, LazyLock, Mutex};
+
+use rustc_hash::FxHashMap;
+
 use crate::typescript::eval::{Call, Evaluator, decided};
 use crate::typescript::syntax::Regex;
 use crate::typescript::value::*;
 
 impl Regex<'_> {
     /// With a limit on backtracking, so that no pattern can hang a run.
-    pub fn compile(&self) -> Option<fancy_regex::Regex> {
+    pub fn compile(&self) -> Option<Arc<fancy_regex::Regex>> {
+        type Compiled = FxHashMap<String, Option<Arc<fancy_regex::Regex>>>;
+        // Every evaluator of a run meets the same ones.
+        static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
         let flags: String = self.flags.chars().filter(|flag| "ims".contains(*flag)).collect();
         let source = if flags.is_empty() {
             self.source.to_owned()
         } else {
             format!("(?{flags}){}", self.source)
         };
-        fancy_regex::RegexBuilder::new(&source).backtrack_limit(100_000).build().ok()
+        let compile = |source: &String| {
+            fancy_regex::RegexBuilder::new(source)
+                .backtrack_limit(100_000)
+                .build()
+                .ok()
+                .map(Arc::new)
+        };
+        COMPILED.lock().ok()?.entry(source).or_insert_with_key(compile).clone()
     }
 }
 
 impl<'a> Evaluator<'a> {
     pub fn regex_test(&self, regex: &'a Regex<'a>, text: Value<'a>) -> Value<'a> {
-        let test = |text| {
-            let mut compiled = self.regexes.borrow_mut();
-            let compiled =
-                compiled.entry((regex.source, regex.flags)).or_insert_with(|| regex.compile());
-            compiled.as_ref()?.is_match(text).ok()
-        };
+        let test = |text| regex.compile()?.is_match(text).ok();
         decided(self.text(text).and_then(test))
     }
 

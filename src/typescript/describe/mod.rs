@@ -12,7 +12,8 @@ use super::jsdoc;
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{
-    ArrayShape, Component, ComponentId, Kind, ObjectShape, Operation, Part, Property, Records, Schema, StringRules,
+    ArrayShape, Component, ComponentId, Kind, ObjectShape, Operation, Part, Property, Records,
+    Schema, StringRules,
 };
 
 /// A level takes two of JSON's, and readers of JSON stop at 128.

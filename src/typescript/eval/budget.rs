@@ -22,6 +22,8 @@ const STEPS_IN_FULL: usize = 20_000;
 const COSTLY_CALLS: usize = 12;
 /// A route has many trials, and the checks that they look for come early.
 const TRIAL_THRIFT: usize = 8;
+/// A trial that has not failed after so many is taken to succeed.
+const STEPS_PER_TRIAL: usize = 20_000;
 const BYTES_PER_STEP: usize = 32;
 /// For the values of a whole run. Past it, the run is refused.
 pub const MAX_MEGABYTES: usize = 2048;
@@ -86,7 +88,8 @@ impl<'a> Evaluator<'a> {
 
     /// What follows has a full budget.
     pub fn start_task(&self) {
-        self.budget.task.set(self.new_task());
+        let steps = if self.in_trial() { STEPS_PER_TRIAL } else { STEPS_PER_TASK };
+        self.budget.task.set(self.task_of(steps));
         self.budget.own_steps.set(0);
     }
 

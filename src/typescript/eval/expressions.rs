@@ -142,7 +142,13 @@ impl<'a> Evaluator<'a> {
                 Entry::Getter(key, signatures) => {
                     let getter =
                         Value::Function(self.alloc(Closure { signatures, scope, this: None }));
-                    (key, self.lazy(move |ev| ev.apply(getter, &[], scope.at(signatures[0].pos))))
+                    let get = move |ev: &Self| ev.apply(getter, &[], scope.at(signatures[0].pos));
+                    // One that a request makes works on data, within a handler's limits.
+                    let is_data = self.in_handler();
+                    (
+                        key,
+                        self.lazy(move |ev| if is_data { ev.on_data(|| get(ev)) } else { get(ev) }),
+                    )
                 }
             };
             match self.key_text(self.expr(key, scope)) {

@@ -156,6 +156,9 @@ impl<'a> Evaluator<'a> {
     fn join_paths(&self, mark: Mark, arrivals: &[Snapshot<'a>], jump: Option<Jump>) {
         self.undo(mark, u32::MAX);
         self.paths.ended.set(arrivals.is_empty());
+        if arrivals.iter().all(|it| it.changes.is_empty()) {
+            return;
+        }
         let mut values: Vec<(&Slot, Vec<Value>, usize)> = Vec::new();
         let mut positions = FxHashMap::default();
         for (arrival, snapshot) in arrivals.iter().enumerate() {
@@ -175,8 +178,10 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
+        let epochs = arrivals.iter().map(|path| path.epoch).sorted_unstable().collect_vec();
         for (slot, mut seen, _) in values {
-            if seen.len() < arrivals.iter().filter(|path| slot.created.get() < path.epoch).count() {
+            let without_it = epochs.partition_point(|epoch| *epoch <= slot.created.get());
+            if seen.len() < epochs.len() - without_it {
                 seen.insert(0, slot.get());
             }
             let joined = seen.into_iter().reduce(|a, b| self.join(slot, a, b, false));

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{Evaluator, Props};
 use crate::typescript::syntax::Presence;
@@ -18,10 +19,12 @@ impl<'a> Evaluator<'a> {
         if others.peek().is_none() {
             return first;
         }
-        let mut members = Vec::new();
+        let mut members = SmallVec::<[_; FEW]>::new();
         for value in [first].into_iter().chain(others) {
             match value {
-                Value::Union(inner) if self.spend(inner.len() / 4) => members.extend(inner),
+                Value::Union(inner) if self.spend(inner.len() / 4) => {
+                    members.extend_from_slice(inner)
+                }
                 Value::Union(_) => return self.too_complex(),
                 single => members.push(single),
             }
@@ -88,7 +91,8 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let Some(cases) = self.split(value) else { return change(self.resolve(value)) };
         self.nested(|| {
-            let changed: Vec<_> = cases.iter().map(|case| self.map_cases(*case, change)).collect();
+            let changed: SmallVec<[_; FEW]> =
+                cases.iter().map(|case| self.map_cases(*case, change)).collect();
             let same = changed.iter().zip(cases).all(|(new, old)| new.is(self.resolve(*old)));
             if same { value } else { self.union(changed) }
         })

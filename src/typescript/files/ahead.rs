@@ -66,7 +66,9 @@ impl Files<'_> {
             .chain(body.stars.iter().copied())
             .filter(|it| is_relative(it));
         specifiers
-            .filter_map(|it| Some((self.resolve(import_folder(source.path, it)?, it, Flavour::Code)?, reach)))
+            .filter_map(|it| {
+                Some((self.resolve(import_folder(source.path, it)?, it, Flavour::Code)?, reach))
+            })
             .collect()
     }
 }

@@ -12,7 +12,8 @@ pub fn own_files(folder: &str) -> Vec<String> {
     };
     let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_own).flatten();
     let paths = entries.filter_map(|it| it.into_path().into_os_string().into_string().ok());
-    let mut files: Vec<_> = paths.filter(|it| ENDINGS.iter().any(|end| it.ends_with(end))).collect();
+    let mut files: Vec<_> =
+        paths.filter(|it| ENDINGS.iter().any(|end| it.ends_with(end))).collect();
     files.sort_unstable();
     files
 }

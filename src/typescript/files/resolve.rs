@@ -79,7 +79,9 @@ pub fn package_of(path: &str) -> Option<(Cow<'_, str>, &str)> {
     static PACKAGES: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new("node_modules"));
     let start = PACKAGES.rfind(path)? + "node_modules/".len();
     let name: Cow<str> = match path.get(start..)? {
-        inside if inside.contains('\\') => split_package(&inside.replace('\\', "/")).0.to_owned().into(),
+        inside if inside.contains('\\') => {
+            split_package(&inside.replace('\\', "/")).0.to_owned().into()
+        }
         inside => split_package(inside).0.into(),
     };
     let folder = &path[..start + name.len()];

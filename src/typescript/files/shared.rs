@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use bumpalo_herd::Herd;
 use rustc_hash::FxHashMap;
 
-use super::{Probe, Sources, changes, listing};
 use super::resolve::{
     Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of, split_package,
 };
 use super::source::Source;
 use super::surface::Surface;
+use super::{Probe, Sources, changes, listing};
 use crate::diagnostic::SourceError;
 use crate::digest::Digest;
 use crate::typescript::syntax::{self, Body, ParseError, Pos};

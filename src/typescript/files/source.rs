@@ -59,4 +59,3 @@ impl<'a> Source<'a> {
         Some(SourceError { place: Loc { source: self, pos }.place(), message: message.to_owned() })
     }
 }
-

@@ -216,6 +216,17 @@ impl<'a> Lowering<'a> {
         self.slice(&[kept, &[next]].concat())
     }
 
+    fn field(
+        &mut self,
+        annotation: &Option<Box<ast::TsTypeAnn>>,
+        value: &Option<Box<ast::Expr>>,
+        optional: bool,
+        readonly: bool,
+    ) -> ClassMemberKind<'a> {
+        let (ty, init) = (self.annotation(annotation), value.as_ref().map(|it| self.expr(it)));
+        ClassMemberKind::Field { ty, init, optional, readonly }
+    }
+
     pub fn class(&mut self, class: &ast::Class) -> Expr<'a> {
         let (mut members, mut constructor) = (Vec::new(), None);
         for member in &class.body {
@@ -242,19 +253,26 @@ impl<'a> Lowering<'a> {
                 }
                 ast::ClassMember::ClassProp(field) => {
                     let Expr::Str(name) = self.key(&field.key) else { continue };
-                    let kind = ClassMemberKind::Field {
-                        ty: self.annotation(&field.type_ann),
-                        init: field.value.as_ref().map(|value| self.expr(value)),
-                        optional: field.is_optional,
-                        readonly: field.readonly,
-                    };
+                    let ast::ClassProp {
+                        type_ann, value, is_optional, readonly, is_static, ..
+                    } = field;
+                    let kind = self.field(type_ann, value, *is_optional, *readonly);
                     let (is_public, doc) = (is_public(field.accessibility), self.doc(field.span));
+                    members.push(ClassMember { name, kind, is_static: *is_static, is_public, doc });
+                }
+                ast::ClassMember::PrivateProp(field) => {
+                    let name = self.name(&format!("#{}", field.key.name));
+                    let ast::PrivateProp {
+                        type_ann, value, is_optional, readonly, is_static, ..
+                    } = field;
+                    let kind = self.field(type_ann, value, *is_optional, *readonly);
+                    let is_static = *is_static;
                     members.push(ClassMember {
                         name,
                         kind,
-                        is_static: field.is_static,
-                        is_public,
-                        doc,
+                        is_static,
+                        is_public: false,
+                        doc: None,
                     });
                 }
                 _ => {}

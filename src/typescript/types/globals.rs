@@ -7,9 +7,7 @@ use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
     fn prelude(&self) -> &'a Module<'a> {
-        self.prelude.get_or_init(|| {
-            self.module_of(self.sources.prelude())
-        })
+        self.prelude.get_or_init(|| self.module_of(self.sources.prelude()))
     }
 
     pub(in crate::typescript) fn prelude_type(&self, name: &'a str) -> Value<'a> {

@@ -110,7 +110,10 @@ impl Files {
     }
 
     fn add(&mut self, layer: &Arc<Layer>, api: &Path, files: &[PathBuf]) -> Result<()> {
-        let file = |path: &Path| File { layer: Arc::clone(layer), path: path.to_string_lossy().into_owned() };
+        let file = |path: &Path| File {
+            layer: Arc::clone(layer),
+            path: path.to_string_lossy().into_owned(),
+        };
         let loaded = ["middlewares.ts", "middlewares.js"]
             .map(|name| api.join(name))
             .into_iter()
@@ -137,8 +140,7 @@ impl Files {
     pub fn to_load(&self, modules: impl Iterator<Item = String>) -> Vec<(String, usize)> {
         let reach = |file: &File| if file.layer.origin == Origin::Core { 1 } else { usize::MAX };
         // Core's list only imports the lists of its resources.
-        let middlewares =
-            self.middlewares.iter().map(move |file| (file.path.clone(), reach(file)));
+        let middlewares = self.middlewares.iter().map(move |file| (file.path.clone(), reach(file)));
         // Core's routes are mostly in the cache.
         let routes = self.routes.values().flatten().filter(|it| it.layer.origin != Origin::Core);
         let routes = routes.map(|file| (file.path.clone(), usize::MAX));

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::Pattern;
 use super::Router;
 use super::entries::Entry;
-use super::Pattern;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
 use crate::http::pattern::sample;

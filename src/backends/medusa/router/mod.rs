@@ -96,17 +96,7 @@ impl<'r, 'a> Router<'r, 'a> {
             settings.iter().map(|&at| Key::new(entries.all[at].text, true)).collect();
         let settings =
             order::sorted(&keys, order::OF_SETTINGS).into_iter().map(|at| settings[at]).collect();
-        Router {
-            ev,
-            medusa,
-            config,
-            findings,
-            files,
-            entries,
-            patterns,
-            by_start,
-            settings,
-        }
+        Router { ev, medusa, config, findings, files, entries, patterns, by_start, settings }
     }
 
     fn handlers<'s>(&self, pattern: &'s Pattern<'r, 'a>) -> &'s [Handler<'r, 'a>] {
