@@ -51,16 +51,7 @@ fn differences(old: &Json, new: &Json) -> Vec<String> {
     if Dialect::of(old) != Dialect::of(new) {
         return vec![format!("the file is OpenAPI {}; see --openapi", old["openapi"])];
     }
-    let changed =
-        references::components(new).filter(|(key, it)| references::component(old, key) != Some(it));
-    let touched = references::with_users(new, changed.map(|(key, _)| key).collect());
-    let uses_touched = |operation: &Json| {
-        let mut is_found = false;
-        references::each(operation, &mut |it| {
-            is_found |= references::key(it).is_some_and(|key| touched.contains(key))
-        });
-        is_found
-    };
+    let changed = references::Changed::between(old, new);
     let index = |document| -> BTreeMap<_, _> {
         tree::operations(document).map(|(path, method, it)| ((path, method), it)).collect()
     };
@@ -70,7 +61,7 @@ fn differences(old: &Json, new: &Json) -> Vec<String> {
             let state = match (before.get(key), after.get(key)) {
                 (None, _) => "added",
                 (_, None) => "removed",
-                (Some(was), Some(is)) if was != is || uses_touched(is) => "changed",
+                (Some(was), Some(is)) if was != is || changed.is_reached_from(is) => "changed",
                 _ => return None,
             };
             Some(format!("{state:<7} {} {}", key.1.to_uppercase(), key.0))

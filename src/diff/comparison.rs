@@ -10,6 +10,7 @@ use super::graph::Graph;
 use super::operation::Operation;
 use super::pair::{Context, Difference};
 use crate::api::Evidence;
+use crate::document::references::Changed;
 use crate::document::tree::entries;
 use crate::document::{Document, evidence, is_error};
 
@@ -62,6 +63,7 @@ pub struct Comparison<'a> {
     /// Apart, as a field may travel only one way.
     requests: Graph<'a>,
     responses: Graph<'a>,
+    components: Changed,
     changes: Vec<Change>,
     /// The change that a finding has already become.
     reported: FxHashMap<(Source, Kind), usize>,
@@ -82,6 +84,7 @@ impl<'a> Comparison<'a> {
         Comparison {
             requests: graph("readOnly"),
             responses: graph("writeOnly"),
+            components: Changed::between(old.0, new.0),
             changes: Vec::new(),
             reported: FxHashMap::default(),
         }
@@ -246,6 +249,9 @@ impl<'a> Comparison<'a> {
         old: &'a Json,
         new: &'a Json,
     ) {
+        if old == new && !self.components.is_reached_from(new) {
+            return;
+        }
         let graph = match side {
             Side::Request { .. } => &mut self.requests,
             Side::Response => &mut self.responses,

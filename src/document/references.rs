@@ -157,6 +157,24 @@ pub fn with_users(document: &Json, mut keys: Vec<Key>) -> BTreeSet<Key> {
     all
 }
 
+/// The components that differ between two documents, in themselves or in what they refer to.
+pub struct Changed(BTreeSet<Key>);
+
+impl Changed {
+    pub fn between(old: &Json, new: &Json) -> Changed {
+        let differing = components(new).filter(|(key, it)| component(old, key) != Some(it));
+        let gone = components(old).map(|it| it.0).filter(|key| component(new, key).is_none());
+        // A reference to anything but a component has the empty key, and may lead to a change.
+        Changed(with_users(new, differing.map(|it| it.0).chain(gone).chain([Key::new()]).collect()))
+    }
+
+    pub fn is_reached_from(&self, node: &Json) -> bool {
+        let mut is_found = false;
+        each(node, &mut |it| is_found |= self.0.contains(key(it).unwrap_or_default()));
+        is_found
+    }
+}
+
 pub fn retain(document: &mut Json, wanted: &BTreeSet<Key>) {
     let Some(Json::Object(sections)) = document.get_mut("components") else { return };
     for (section, all) in sections.iter_mut().filter(|(name, _)| is_section(name)) {

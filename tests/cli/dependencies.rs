@@ -45,7 +45,7 @@ const PACKAGES: [(&str, Files); 4] = [
     (
         "units",
         &[
-            ("package.json", r#"{"name":"units","version":"1.2.0","types":"index.d.ts"}"#),
+            ("package.json", r#"{"name":"units","version":"v1.2.0","types":"index.d.ts"}"#),
             ("index.d.ts", "export type Weight = { grams: number }"),
         ],
     ),

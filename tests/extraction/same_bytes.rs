@@ -66,7 +66,10 @@ fn on_any_number_of_threads() {
     let scratch = copied("shop", str::to_owned);
     symlink(medusa_modules(), scratch.path("shop/node_modules")).unwrap();
     for threads in ["1", "7"] {
-        assert_usual(written(&scratch, "shop", &[("RAYON_NUM_THREADS", threads)]));
+        // With a cache of its own, each run reads core too.
+        let cache = scratch.path(threads).display().to_string();
+        let environment = [("RAYON_NUM_THREADS", threads), ("OAS_EXTRACT_CACHE_DIR", &cache)];
+        assert_usual(written(&scratch, "shop", &environment));
         fs::remove_dir_all(scratch.path("out")).unwrap();
     }
 }
