@@ -1,5 +1,6 @@
 //! Hashes that are the same in every build and on every system, and long enough to stand for a value.
 
+use std::fs::Metadata;
 use std::hash::Hash;
 use std::path::Path;
 
@@ -18,7 +19,11 @@ impl Digest {
 
     /// Of a file's size and times, which any write changes.
     pub fn of_stamp(file: &Path) -> Digest {
-        Digest::of(file.metadata().ok().map(|it| (it.len(), it.modified().ok(), it.created().ok())))
+        Digest::of_metadata(file.metadata().ok().as_ref())
+    }
+
+    pub fn of_metadata(metadata: Option<&Metadata>) -> Digest {
+        Digest::of(metadata.map(|it| (it.len(), it.modified().ok(), it.created().ok())))
     }
 
     pub fn fed(feed: impl FnOnce(&mut Hasher)) -> Digest {

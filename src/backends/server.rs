@@ -112,11 +112,7 @@ impl<'s, 'a> Server<'s, 'a> {
             ev.run_program(module, may_register);
             // A platform serves what the entry exports.
             if let Some(exported) = ev.export(module, "default") {
-                ev.member(
-                    exported,
-                    "fetch",
-                    crate::typescript::Loc { source: module.source, pos: 0 },
-                );
+                ev.member(exported, "fetch", module.source.start());
             }
             if !apps().iter().any(is_served) {
                 ev.run_left_callbacks(may_register);

@@ -1,6 +1,6 @@
 //! Finds the records in a JSON or JSON Lines text.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use serde_json::value::RawValue;
 
@@ -53,17 +53,20 @@ pub fn is_object(raw: &RawValue) -> bool {
 
 fn follow<'a>(root: Node<'a>, path: &str) -> Result<Vec<&'a RawValue>> {
     let mut node = root;
+    let nowhere = |cause: String| anyhow!("the records path `{path}` leads nowhere: {cause}");
     for step in path.split('.') {
         let child = match &node {
-            Node::Object(entries) => entries.get(&Text(step.to_owned().into())).with_context(|| {
+            Node::Object(entries) => entries.get(&Text(step.to_owned().into())).ok_or_else(|| {
                 let keys = entries.keys().take(MAX_LISTED).map(|key| &key.0).join(", ");
-                format!("the records path `{path}` leads nowhere: there is no `{step}` among: {keys}")
-            })?,
-            Node::List(items) => step.parse().ok().and_then(|at: usize| items.get(at)).with_context(|| {
-                format!("the records path `{path}` leads nowhere: `{step}` is no index of a list of {}", items.len())
-            })?,
-            _ => bail!("the records path `{path}` leads nowhere: `{step}` is not inside an object"),
+                format!("there is no `{step}` among: {keys}")
+            }),
+            Node::List(items) => {
+                let item = step.parse().ok().and_then(|at: usize| items.get(at));
+                item.ok_or_else(|| format!("`{step}` is no index of a list of {}", items.len()))
+            }
+            _ => Err(format!("`{step}` is not inside an object")),
         };
+        let child = child.map_err(nowhere)?;
         node = Node::parse(child.get())?;
     }
     let Node::List(records) = node else {

@@ -57,7 +57,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
             core: choice.reads_core(),
             default_fields: config.default_fields,
             cache: Some(settings.cache.clone()),
-            only: None,
+            sequence: None,
         };
         let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))

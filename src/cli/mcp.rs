@@ -1,6 +1,5 @@
 //! `oas-extract mcp`: serves a backend's API to agents.
 
-use std::hash::{BuildHasher, Hash, Hasher};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,6 +11,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::build::{self, Built};
 use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, report};
+use crate::digest::Digest;
 use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
 use crate::mcp::store::{Store, url_variable};
 use crate::openapi::dialect::Dialect;
@@ -170,14 +170,7 @@ impl DocumentSource for Extracted {
 
 /// Changes when any of the files comes, goes or is written.
 fn fingerprint(files: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
-    let mut hasher = rustc_hash::FxBuildHasher.build_hasher();
-    for file in files {
-        let state = file
-            .as_ref()
-            .metadata()
-            .ok()
-            .map(|metadata| (metadata.len(), metadata.modified().ok()));
-        (file.as_ref(), state).hash(&mut hasher);
-    }
-    hasher.finish()
+    let stamps =
+        files.into_iter().map(|it| Digest::of((it.as_ref(), Digest::of_stamp(it.as_ref()))));
+    Digest::of(stamps.collect::<Vec<_>>()).0[0]
 }

@@ -13,7 +13,7 @@ use super::chunks;
 use super::session::{Outcome, Shared};
 use crate::digest::Digest;
 use crate::project::{Cache, Packages};
-use crate::typescript::Probe;
+use crate::typescript::{Probe, Sources};
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
@@ -63,14 +63,12 @@ fn derive(shared: &Shared, groups: &[usize]) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// Those of the project's files. A library stands in for zod, so no import of it is probed.
+/// Those of the project and its plugins. A library stands in for zod, so no import of it is probed.
 fn zods(shared: &Shared, outcome: &Outcome) -> Digest {
+    let uses_zod =
+        |path| !shared.files.is_tsc_output(path) && shared.files.load(path).mentions("zod");
     let folders = outcome.probes.iter().filter_map(|probe| match probe {
-        Probe::File(path)
-            if !path.contains("node_modules") && shared.files.file(path).mentions("zod") =>
-        {
-            Path::new(path).parent()
-        }
+        Probe::File(path) if uses_zod(path) => Path::new(path).parent(),
         _ => None,
     });
     Digest::of(folders.dedup().map(|it| shared.installed.zod_in(it)).collect_vec())

@@ -13,7 +13,7 @@ use super::session::{Outcome, Session, Shared};
 use crate::typescript::MAX_NODES_IN_ALL;
 
 /// With less, the parser and the evaluator would often have to get more.
-const STACK: usize = 16 << 20;
+pub const STACK: usize = 16 << 20;
 
 /// Each chunk works out anew what its routes share, so their number grows with the root of the size.
 fn split(groups: &[usize]) -> Vec<&[usize]> {

@@ -6,6 +6,7 @@ mod session;
 
 use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::Result;
 use bumpalo_herd::Herd;
@@ -15,7 +16,7 @@ use self::session::{Outcome, Session, Shared};
 use crate::api::{Api, Method};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
-use crate::http::{Inputs, pattern};
+use crate::http::{Inputs, Route, pattern};
 use crate::project::{Cache, Manifest, Packages, Project};
 use crate::typescript::{FailedImport, Files, Probe};
 
@@ -27,8 +28,9 @@ pub struct Options {
     pub default_fields: bool,
     /// Where core's operations are kept between runs.
     pub cache: Option<Cache>,
-    /// Read only these operations, in this order. A path has its parameters in braces.
-    pub only: Option<Vec<(Method, String)>>,
+    /// Read just these operations, in this order and with one evaluator, to show that each stands on
+    /// its own. A path has its parameters in braces.
+    pub sequence: Option<Vec<(Method, String)>>,
 }
 
 pub struct Extraction {
@@ -45,16 +47,19 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let (installed, herd) = (Installed::new(project, packages), Herd::new());
     let files = Files::new(&herd, &installed);
     let shared = Shared::new(project, options, &installed, &files);
-    let (outcome, schemes, Inputs { plugins, mut lacks }) = shared.in_session(|session| {
-        let mut outcome = match &options.only {
-            Some(names) => read_only(session, names),
-            None => read_all(&shared, session, packages),
-        }?;
+    let read = shared.in_session(|session| {
+        let mut outcome = Outcome::join(match &options.sequence {
+            Some(names) => vec![read_sequence(session, names)?],
+            None => read_all(&shared, session, packages)?,
+        });
         let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
         let inputs = session.listing.finish(&was_read)?;
         outcome.diagnostics.extend(session.take_warnings());
         Ok((outcome, session.schemes(), inputs))
-    })?;
+    });
+    // First, as it may be the cause of any other fault.
+    files.check(&project.root)?;
+    let (outcome, schemes, Inputs { plugins, mut lacks }) = read?;
     let Outcome { mut part, diagnostics, .. } = outcome;
     // The first route of a method and path answers.
     let all = part.operations.into_iter();
@@ -64,29 +69,28 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     Ok(Extraction { api, diagnostics, files: files.own_files(), plugins, lacks })
 }
 
-fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Outcome> {
+fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Vec<Outcome>> {
     let listing = session.listing;
     let (built_in, own): (Vec<_>, Vec<_>) =
         (0..listing.count()).partition(|it| listing.is_built_in(*it));
     let setting = (!built_in.is_empty()).then(|| listing.setting());
-    let (built_in, own) = std::thread::scope(|scope| {
+    let (built_in, own) = thread::scope(|scope| {
         let read = |setting| built_in::read(shared, packages, &built_in, setting);
-        let built_in = setting.map(|it| scope.spawn(move || read(it)));
+        let thread = thread::Builder::new().stack_size(chunks::STACK);
+        let built_in = setting.map(|it| thread.spawn_scoped(scope, move || read(it)));
         let read = || chunks::read(shared, &own, Some(session));
         let own = shared.files.while_loading(&listing.likely_files(), read);
-        (built_in.map(|it| it.join().unwrap_or_else(|it| resume_unwind(it))), own)
+        (built_in.map(|it| it?.join().unwrap_or_else(|it| resume_unwind(it))), own)
     });
     let own = own?;
-    Ok(Outcome::join(built_in.transpose()?.into_iter().chain(own).collect()))
+    Ok(built_in.transpose()?.into_iter().chain(own).collect())
 }
 
-fn read_only(session: &Session, names: &[(Method, String)]) -> Result<Outcome> {
+fn read_sequence(session: &Session, names: &[(Method, String)]) -> Result<Outcome> {
     let listing = session.listing;
     let mut all = (0..listing.count()).flat_map(|it| listing.routes(it)).collect_vec();
     session.describe(names.iter().filter_map(|(method, path)| {
-        let is_it = |it: &crate::http::Route| {
-            it.method == *method && pattern::with_braces(it.pattern) == *path
-        };
+        let is_it = |it: &Route| it.method == *method && pattern::with_braces(it.pattern) == *path;
         all.iter().position(is_it).map(|position| all.swap_remove(position))
     }))
 }

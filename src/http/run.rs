@@ -49,11 +49,7 @@ pub fn may_succeed<'a>(
     route: &Route<'a>,
     trial: &'a Trial<'a>,
 ) -> bool {
-    let (exchange, unheard) =
-        (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
-    let run = Run::new(ev, exchange, route, &unheard);
-    run.as_request(|| {
-        ev.start_trial();
+    let exchange = in_trial(ev, backend, route, trial, |run| {
         if run.middlewares() {
             run.enter_handler();
             run.handler();
@@ -70,15 +66,27 @@ pub fn may_ask_for_login<'a>(
     route: &Route<'a>,
     trial: &'a Trial<'a>,
 ) -> bool {
-    let (exchange, unheard) =
-        (Exchange::new(ev, backend, route, Some(trial)), Findings::new(|_| true));
+    let exchange = in_trial(ev, backend, route, trial, |run| _ = run.middlewares());
+    let unheard = Findings::new(|_| true);
     let run = Run::new(ev, exchange, route, &unheard);
-    run.as_request(|| {
-        ev.start_trial();
-        run.middlewares();
-    });
     route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
     exchange.replies.iter().any(|reply| ev.number(reply.status) == Some(401.0))
+}
+
+fn in_trial<'a>(
+    ev: &Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &Route<'a>,
+    trial: &'a Trial<'a>,
+    work: impl FnOnce(&Run<'_, 'a>),
+) -> &'a Exchange<'a> {
+    let unheard = Findings::new(|_| true);
+    let run = Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route, &unheard);
+    run.as_request(|| {
+        ev.start_trial();
+        work(&run);
+    });
+    run.exchange
 }
 
 impl<'r, 'a> Run<'r, 'a> {

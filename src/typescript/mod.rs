@@ -20,7 +20,7 @@ mod value;
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{
-    FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
+    FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

@@ -76,6 +76,8 @@ fn honest(request: &Request) -> Reply {
     for (name, files) in PACKAGES {
         if path == format!("/{name}/1.2.0") {
             let mut manifest: Value = serde_json::from_str(files[0].1).unwrap();
+            // npm cleans the version here, and not in the archive.
+            manifest["version"] = "1.2.0".into();
             manifest["dist"] =
                 json!({ "tarball": format!("/{name}.tgz"), "integrity": hash(files) });
             return Reply::ok(manifest.to_string());

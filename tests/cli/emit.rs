@@ -48,7 +48,7 @@ pub fn about(base: BaseKind) -> About {
 
 fn publishable_key() -> Scheme {
     let carrier = Carrier::Header("x-publishable-api-key".into());
-    Scheme { carrier, name: "publishable_key".into(), description: "A key." }
+    Scheme { carrier, name: "publishable_key".into(), description: "A key.".into() }
 }
 
 fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
@@ -197,7 +197,7 @@ fn an_optional_login_still_needs_the_publishable_key() {
         schemes: vec![Scheme {
             carrier: Carrier::Bearer,
             name: "jwt_token".into(),
-            description: "A token.",
+            description: "A token.".into(),
         }],
     });
     let security = Security { keys: vec![publishable_key()], login, ..Security::default() };

@@ -62,6 +62,7 @@ fn the_cache_changes_no_byte_and_outlives_an_edited_route() {
         "src/api/store/ping/route.ts",
         "export const GET = (req, res) => res.json({ b: 1 })",
     );
+    store.write("src/subscribers/greet.ts", "export default () => {}");
     let warm = document(&store);
     assert!(warm != cold);
     assert_eq!(written(), first);
@@ -85,9 +86,11 @@ fn a_change_to_a_middleware_of_core_shows() {
     store.write("src/api/guard.ts", "export { guard } from 'guards'");
     let manifest = r#"{ "name": "guards", "peerDependencies": { "@medusajs/medusa": "*" } }"#;
     store.write("src/node_modules/guards/package.json", manifest);
+    store.write("src/node_modules/guards/index.js", "exports.guard = require('./built').guard");
+    assert!(!regions_may_answer(&store, "423"));
     for status in [402, 410] {
         let code = format!("exports.guard = {}", refusal(status));
-        store.write("src/node_modules/guards/index.js", code);
+        store.write("src/node_modules/guards/built.js", code);
         assert!(regions_may_answer(&store, &status.to_string()));
     }
 }

@@ -97,11 +97,11 @@ fn name_of(operation: &Operation) -> Name {
     (operation.method, operation.path.clone())
 }
 
-fn read(root: &Path, core: bool, only: Option<Vec<Name>>) -> Api {
+fn read(root: &Path, core: bool, sequence: Option<Vec<Name>>) -> Api {
     let project = Project::open(root.canonicalize().unwrap()).unwrap();
     let cache = Cache::new(Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")), true);
     let packages = Packages::new(&project, "2.23.1".parse().ok(), cache.unwrap());
-    extract(&project, &packages, &Options { core, only, ..Options::default() }).unwrap().api
+    extract(&project, &packages, &Options { core, sequence, ..Options::default() }).unwrap().api
 }
 
 fn assert_same(usual: &BTreeSet<String>, found: &BTreeSet<String>) {

@@ -25,7 +25,7 @@ impl<'a> Config<'a> {
             };
         };
         let module = ev.module(&file.to_string_lossy());
-        let at = Loc { source: module.source, pos: 0 };
+        let at = module.source.start();
         let config = ev.export(module, "default").unwrap_or(Value::Undefined);
         let part = |name| match config {
             Value::Undefined => config,

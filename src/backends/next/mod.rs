@@ -110,7 +110,7 @@ impl<'a> Next<'a> {
     fn routes(&self, ev: &Evaluator<'a>, file: &File, findings: &Findings) -> Vec<Route<'a>> {
         ev.start_task();
         let module = ev.module(&file.path);
-        let top = Loc { source: module.source, pos: 0 };
+        let top = module.source.start();
         if let Some(gap) = ev.lost_star(module) {
             findings.unknown(Code::UnknownRoute, "what this file exports", gap, top);
         }

@@ -23,8 +23,7 @@ impl<'a> Proxy<'a> {
         let module = ev.module(&names.iter().find_map(|it| with_any_ending(root, it))?);
         let exported = |name| Some((name, ev.export(module, name)?));
         let (name, function) = ["proxy", "middleware", "default"].into_iter().find_map(exported)?;
-        let at =
-            ev.export_site(module, name).map_or(Loc { source: module.source, pos: 0 }, Site::at);
+        let at = ev.export_site(module, name).map_or(module.source.start(), Site::at);
         let given = ev.export(module, "config").and_then(|it| ev.field(it, "matcher"));
         let matcher = |entry: Value<'a>| {
             let matcher = ev.text(entry).or(ev.text_field(entry, "source")).and_then(compiled);

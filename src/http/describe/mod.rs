@@ -27,7 +27,7 @@ pub struct Reader<'e, 'a> {
     backend: &'a dyn Backend<'a>,
     findings: &'e Findings,
     describer: Describer<'e, 'a>,
-    /// The first route of a method and path answers.
+    /// The first route of a method and path answers, so a later one is not described.
     served: FxHashSet<(Method, String)>,
     /// Those of the route being read.
     demands: Demands<'a>,
@@ -51,8 +51,9 @@ impl<'e, 'a> Reader<'e, 'a> {
 
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
+        let path = with_braces(route.pattern);
         if !self.backend.serves(route, exchange)
-            || !self.served.insert((route.method, pattern::sample(route.pattern)))
+            || !self.served.insert((route.method, pattern::without_names(&path)))
         {
             return;
         }
@@ -64,7 +65,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         let security = security::with_demands(enforced.clone(), &self.demands, self.backend);
         let mut operation = Operation {
             method: route.method,
-            path: with_braces(route.pattern),
+            path,
             origin: route.origin.clone(),
             source: route.source.clone(),
             place: route.handler.at.place(),

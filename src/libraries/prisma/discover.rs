@@ -1,9 +1,10 @@
 //! Finds the schemas that a file's Prisma client may be generated from.
 
 use std::cell::RefCell;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use oxc_resolver::PathUtil;
 use rustc_hash::FxHashMap;
 
 use super::schema::Schema;
@@ -97,20 +98,19 @@ impl<'a> File<'a> {
             matches!(it.setting("provider"), Some("prisma-client" | "prisma-client-js"))
         };
         let output = self.blocks().filter(is_client).find_map(|it| it.setting("output"))?;
-        (!output.contains("node_modules")).then(|| normalised(&self.source.folder().join(output)))
+        (!output.contains("node_modules")).then(|| self.source.folder().normalize_with(output))
     }
 }
 
 fn within<'a>(ev: &Evaluator<'a>, package: &'a Path) -> &'a [Found<'a>] {
     let is_schema = |path: &&String| {
-        let inside = || Path::new(path).strip_prefix(package).unwrap_or(package).iter();
-        path.ends_with(".prisma") && inside().all(|it| it != "build")
+        Path::new(path).strip_prefix(package).unwrap_or(package).iter().all(|it| it != "build")
     };
     let read = |path: &String| {
         let source = ev.source(path);
         File { source, blocks: syntax::parse(source.text()) }
     };
-    let all = ev.listing(package.to_str().unwrap_or_default());
+    let all = ev.listing(package.to_str().unwrap_or_default(), ".prisma");
     let mut files = all.iter().filter(is_schema).map(read).collect_vec();
     // A generated client holds a copy of its schema.
     let outputs = files.iter().filter_map(|it| Some((it.source.path, it.output()?))).collect_vec();
@@ -141,15 +141,4 @@ fn within<'a>(ev: &Evaluator<'a>, package: &'a Path) -> &'a [Found<'a>] {
         }
     };
     ev.alloc_slice(&mains.iter().map(schema).collect_vec())
-}
-
-/// Without `..`, though the folder may not exist.
-pub fn normalised(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut path, part| {
-        match part {
-            Component::ParentDir => _ = path.pop(),
-            other => path.push(other),
-        }
-        path
-    })
 }

@@ -8,8 +8,10 @@ mod syntax;
 
 use std::path::Path;
 
+use oxc_resolver::PathUtil;
+
 use self::client::Client;
-use self::discover::{Schemas, default_of, normalised};
+use self::discover::{Schemas, default_of};
 use self::rows::Rows;
 use self::schema::{Decimal, Schema};
 use super::selection::anything;
@@ -73,7 +75,7 @@ impl<'a> Library<'a> for Prisma<'a> {
                         .sources
                         .meanings(folder, specifier)
                         .iter()
-                        .any(|it| normalised(it).starts_with(output))
+                        .any(|it| it.normalize().starts_with(output))
             })?;
         Some(ev.alloc_str(&[GENERATED, found.path].concat()))
     }

@@ -43,7 +43,7 @@ impl<'a> Schema<'a> {
                         name,
                         fields: ev.alloc_slice(&fields),
                         is_composite: *keyword == "type",
-                        at: Loc { source, pos: 0 },
+                        at: source.start(),
                         row: OnceCell::new(),
                     }));
                 }

@@ -1,11 +1,12 @@
 //! The functions of `z`.
 
+use better_any::tid;
+
 use super::checks::Check;
 use super::node::into_value;
 use super::node::{Dialect, Kind, Node, Others};
 use super::output::data_of;
 use crate::typescript::{Call, Evaluator, Loc, Native, Value};
-use better_any::tid;
 
 /// `z`, or a dotted name within it such as `coerce.number`.
 #[derive(Clone, Copy)]

@@ -1,10 +1,11 @@
 //! Limits on strings, numbers and arrays.
 
+use better_any::tid;
+
 use super::node::Dialect;
 
 use crate::api::{Bound, Kind, Schema, portable_pattern};
 use crate::typescript::{Call, Evaluator, Native, Value};
-use better_any::tid;
 
 #[derive(Clone, Copy)]
 pub enum Check<'a> {

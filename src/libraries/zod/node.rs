@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
+use better_any::tid;
+
 use super::absence::Outcome;
 use super::checks::Check;
 use super::methods::{call_method, property_of};
 use crate::typescript::{Call, Evaluator, Loc, Native, Task, Value};
-use better_any::tid;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {

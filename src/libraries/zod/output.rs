@@ -1,11 +1,12 @@
 //! What a schema gives out: the data that a handler works with.
 
+use better_any::tid;
+
 use super::absence::takes_nothing;
 use super::input::node_input;
 use super::node::{Kind, Node, Others};
 use crate::api::Schema;
 use crate::typescript::{Data, Describer, Evaluator, Item, Native, Parsed, Prop, Props, Value};
-use better_any::tid;
 
 /// What a schema gives out, which is also `z.infer` of it.
 struct Output<'a>(&'a Node<'a>);

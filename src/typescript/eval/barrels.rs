@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a> {
         if module.body.stars.is_empty() {
             return None;
         }
-        let (barrel, at) = (self.barrel(module, space), Loc { source: module.source, pos: 0 });
+        let (barrel, at) = (self.barrel(module, space), module.source.start());
         // A package's files are named after what they hold, and it has hundreds.
         let words =
             module.source.package.map_or(Words::default(), |_| Words::of(&name.to_kebab_case()));
@@ -168,12 +168,7 @@ impl<'a> Evaluator<'a> {
             return Vec::new();
         }
         let barrel = self.barrel(module, Space::Value);
-        while self.advance(
-            &barrel,
-            Words::default(),
-            Space::Value,
-            Loc { source: module.source, pos: 0 },
-        ) {}
+        while self.advance(&barrel, Words::default(), Space::Value, module.source.start()) {}
         barrel.borrow().files_by_name.keys().copied().filter(|name| *name != "default").collect()
     }
 }

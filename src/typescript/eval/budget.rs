@@ -25,7 +25,7 @@ const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
 const STEPS_PER_TRIAL: usize = 20_000;
 const BYTES_PER_STEP: usize = 32;
-/// For the values of a whole run. Past it, the run is refused.
+/// For the values of one evaluator. Past it, the run is refused.
 pub const MAX_MEGABYTES: usize = 2048;
 
 const STACK_RESERVE: usize = 256 << 10;

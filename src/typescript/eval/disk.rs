@@ -1,4 +1,4 @@
-//! The evaluator's only way to the disk. It notes each question, so that a result can be kept.
+//! What the evaluator asks of the disk. It notes each question, so that a result can be kept.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -22,12 +22,15 @@ impl<'a> Evaluator<'a> {
         source
     }
 
-    pub(super) fn is_file(&self, path: &str) -> bool {
-        let is_file = self.modules.borrow().contains_key(path) || Path::new(path).is_file();
-        if !is_file {
-            self.probe(Probe::File(self.alloc_str(path)));
+    pub fn has_read(&self, path: &str) -> bool {
+        self.modules.borrow().contains_key(path)
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.has_read(path) || {
+            self.probe(Probe::Exists(self.alloc_str(path)));
+            Path::new(path).exists()
         }
-        is_file
     }
 
     pub(super) fn surface(&self, path: &'a str) -> Arc<Surface<'a>> {
@@ -43,8 +46,7 @@ impl<'a> Evaluator<'a> {
         flavour: Flavour,
     ) -> Option<&'a str> {
         let folder = import_folder(from, specifier)?;
-        // Within a package, a path leads elsewhere only once the file that it led to has changed.
-        if !(is_relative(specifier) && from.contains("node_modules")) {
+        if !(is_relative(specifier) && self.sources.is_tsc_output(from)) {
             self.probe(Probe::Import(folder, specifier, flavour));
         }
         self.sources.resolve(folder, specifier, flavour)
@@ -57,10 +59,10 @@ impl<'a> Evaluator<'a> {
         self.sources.resolve(folder, specifier, Flavour::Code)
     }
 
-    /// The source files below a folder.
-    pub fn listing(&self, folder: &'a str) -> Arc<[String]> {
-        self.probe(Probe::Listing(folder));
-        self.sources.listing(folder)
+    /// The source files below a folder that end so.
+    pub fn listing(&self, folder: &'a str, ending: &'a str) -> Vec<String> {
+        self.probe(Probe::Listing(folder, ending));
+        self.sources.listing(folder, ending)
     }
 
     pub(super) fn changed_names(&self) -> Arc<[(String, String)]> {

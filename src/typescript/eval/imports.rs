@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use super::{Evaluator, Found, Module, Site};
-use crate::typescript::files::{Flavour, Loc, Reading, is_relative};
+use crate::typescript::files::{Flavour, Loc, Reading, is_installed, is_relative};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{Export, Expr, Import, WHOLE_EXPORT};
 use crate::typescript::value::*;
@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         docs: &mut Vec<&'a str>,
     ) -> Option<(&'a Module<'a>, &'a str)> {
-        let (body, at) = (from.body, Loc { source: from.source, pos: 0 });
+        let (body, at) = (from.body, from.source.start());
         let open =
             |specifier| self.open(&ModuleRef::Imported { from, specifier, at }, Space::Value);
         docs.extend(body.export_docs.all(name).iter().map(|(_, doc)| doc));
@@ -74,7 +74,7 @@ impl<'a> Evaluator<'a> {
     /// The type that a module exports under a name.
     pub fn exported_type(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
         let found = self.found_value(self.find_export(module, name, Space::Type)?);
-        Some(self.instantiate(found, &[], Loc { source: module.source, pos: 0 }))
+        Some(self.instantiate(found, &[], module.source.start()))
     }
 
     pub(super) fn find_imported(
@@ -108,8 +108,7 @@ impl<'a> Evaluator<'a> {
 
     /// See [`Library::generated`](crate::typescript::Library::generated).
     pub(super) fn generated(&self, from: &'a str, specifier: &str) -> Option<&'a str> {
-        let folder =
-            std::path::Path::new(from).parent().filter(|_| !from.contains("node_modules"))?;
+        let folder = std::path::Path::new(from).parent().filter(|_| !is_installed(from))?;
         self.libraries.iter().find_map(|library| library.generated(self, folder, specifier))
     }
 
@@ -223,7 +222,7 @@ impl<'a> Evaluator<'a> {
         space: Space,
     ) -> Option<Found<'a>> {
         if let Some(error) = module.source.error() {
-            let at = Loc { source: module.source, pos: 0 };
+            let at = module.source.start();
             return Some(Found::Value(self.gap(
                 &error.message,
                 "Reinstall or rebuild the package.",

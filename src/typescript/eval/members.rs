@@ -264,7 +264,11 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let before = self.expr(target, scope);
         // One value stands for all the items of a list, and only one of them changes.
-        let is_item = matches!(target, Expr::Member(Member { key, .. }) if !matches!(key, Expr::Str(_)) && self.text(self.expr_if_plain(key, scope)).is_none());
+        let is_known = |key| self.text(self.expr_if_plain(key, scope)).is_some();
+        let is_item = match target {
+            Expr::Member(Member { key, .. }) => !matches!(key, Expr::Str(_)) && !is_known(key),
+            _ => false,
+        };
         let after = match is_item && self.in_handler() {
             true => self.fork(|| self.changed(before, change), || self.resolve(before)),
             false => self.changed(before, change),

@@ -130,7 +130,6 @@ impl<'a> Evaluator<'a> {
 
     /// Fails where a file that the evaluation needed does not parse, or memory has run out.
     pub fn check(&self) -> anyhow::Result<()> {
-        self.sources.check(std::path::Path::new(self.working_folder))?;
         if let Some(error) = self.broken.get().and_then(Source::error) {
             return Err(error.into());
         }

@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
             Some(stem) => format!("{stem}.js"),
             None => format!("{}.d.ts", path.strip_suffix(".js")?),
         };
-        self.is_file(&other).then(|| self.module(&other))
+        self.exists(&other).then(|| self.module(&other))
     }
 
     pub(in crate::typescript) fn top_scope(&self, module: &'a Module<'a>) -> &'a Scope<'a> {

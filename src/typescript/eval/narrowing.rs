@@ -116,15 +116,18 @@ impl<'a> Evaluator<'a> {
                     scope,
                 );
             }
-            Expr::Binary(op @ (BinaryOp::Gt | BinaryOp::LtEq), [left, Expr::Num(0.0)]) if holds == (op == BinaryOp::Gt) => {
- self.assume_non_zero(left, scope)
-}
-Expr::Binary(BinaryOp::InstanceOf, [left, right]) if is_reference(right) => {
-let class = self.force(self.expr(right, scope));
-self.narrow(left, scope, None, &|case| {
-self.is_case_of(case, class) != Some(!holds) && !(holds && self.may_lack_message(case))
-})
-}
+            Expr::Binary(op @ (BinaryOp::Gt | BinaryOp::LtEq), [left, Expr::Num(0.0)])
+                if holds == (op == BinaryOp::Gt) =>
+            {
+                self.assume_non_zero(left, scope)
+            }
+            Expr::Binary(BinaryOp::InstanceOf, [left, right]) if is_reference(right) => {
+                let class = self.force(self.expr(right, scope));
+                self.narrow(left, scope, None, &|case| {
+                    self.is_case_of(case, class) != Some(!holds)
+                        && !(holds && self.may_lack_message(case))
+                })
+            }
             Expr::Call(call) => match (&call.callee, call.args) {
                 (
                     Expr::Member(Member { key: Expr::Str("isArray"), .. }),
@@ -144,10 +147,12 @@ self.is_case_of(case, class) != Some(!holds) && !(holds && self.may_lack_message
                     self.note_type_test(value, scope);
                     self.narrow(value, scope, Some(Value::String), &|case| !case.is_nullish())
                 }
-                (callee, [Argument { value, .. }]) if proves_number(callee, holds) => self.narrow(value, scope, None, &|case| {
- !matches!(case, Value::Num(it) if it.is_nan() || (holds && it.is_infinite()))
-}),
-(Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
+                (callee, [Argument { value, .. }]) if proves_number(callee, holds) => {
+                    let is_ruled_out = |it: f64| it.is_nan() || (holds && it.is_infinite());
+                    let may_be = |case| !matches!(case, Value::Num(it) if is_ruled_out(it));
+                    self.narrow(value, scope, None, &may_be)
+                }
+                (Expr::Member(method), _) if holds => self.assume_present(&method.object, scope),
                 _ => {}
             },
             _ if holds => {
@@ -156,8 +161,8 @@ self.is_case_of(case, class) != Some(!holds) && !(holds && self.may_lack_message
                 });
                 if let Expr::Member(member) = test {
                     self.assume_present(&member.object, scope);
- }
- self.assume_non_zero(test, scope);
+                }
+                self.assume_non_zero(test, scope);
             }
             _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
         });

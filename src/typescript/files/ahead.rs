@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::FxHashSet;
 
-use super::Sources;
 use super::resolve::{Flavour, import_folder, is_relative};
-use super::shared::{Files, lock};
+use super::shared::Files;
+use super::{Sources, lock};
 use crate::typescript::syntax::{Export, Expr};
 
 /// A file, and the number of imports to follow from it in a row.

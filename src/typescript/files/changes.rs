@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::text::{content, decode, open};
 use crate::typescript::syntax::MUTATORS;
 
 /// What follows a name where something below it is changed.
@@ -23,7 +24,9 @@ pub fn in_files(files: &[String]) -> Vec<(String, String)> {
 
 /// The names below which a file changes something, and that it may have imported.
 fn changed_names(file: &str) -> Vec<(String, String)> {
-    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let bytes =
+        open(file).and_then(|(file, metadata)| content(file, &metadata)).unwrap_or_default();
+    let text = decode(&bytes).unwrap_or_default();
     let (imports, code) = text.split_at(
         [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
     );

@@ -8,19 +8,21 @@ mod resolve;
 mod shared;
 mod source;
 mod surface;
+mod text;
 mod workspace;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
 pub use self::remarks::Remark;
-pub use self::resolve::{Flavour, PackageFolder, Packages, Reading, import_folder, is_relative};
+pub use self::resolve::{
+    Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative,
+};
 pub use self::shared::{FailedImport, Files};
 pub use self::source::{Loc, Source};
 pub use self::surface::Surface;
-use crate::diagnostic::SourceError;
 
 /// The [`Files`] of a run, as an evaluator sees them whose arena ends sooner than theirs.
 pub trait Sources {
@@ -43,23 +45,25 @@ pub trait Sources {
     /// What a file exports. Where tsc wrote it, that shows without a parse.
     fn surface(&self, path: &str) -> Arc<Surface<'_>>;
 
-    /// The source files below a folder, in a fixed order.
-    fn listing(&self, folder: &str) -> Arc<[String]>;
+    /// Whether tsc wrote a file's package, whose imports of paths then always lead to the same files.
+    fn is_tsc_output(&self, path: &str) -> bool;
 
-    /// Each file of that listing with the imported names below which it may change something.
+    /// The project's source files below a folder that end so, in a fixed order.
+    fn listing(&self, folder: &str, ending: &str) -> Vec<String>;
+
+    /// Each file below a folder, with the imported names below which it may change something.
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]>;
-
-    /// Fails where the tsconfig of `root`, or one that an import needed, cannot be read.
-    fn check(&self, root: &Path) -> Result<(), SourceError>;
 }
 
 /// A question that evaluation has put to the disk. While the answers stay, so do its results.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Probe<Text = String> {
     File(Text),
+    Exists(Text),
     /// A folder and a specifier.
     Import(Text, Text, Flavour),
-    Listing(Text),
+    /// A folder and an ending.
+    Listing(Text, Text),
     Changes(Text),
 }
 
@@ -70,8 +74,13 @@ impl Probe<&str> {
             Probe::Import(folder, name, flavour) => {
                 Probe::Import(folder.into(), name.into(), flavour)
             }
-            Probe::Listing(folder) => Probe::Listing(folder.into()),
+            Probe::Exists(path) => Probe::Exists(path.into()),
+            Probe::Listing(folder, ending) => Probe::Listing(folder.into(), ending.into()),
             Probe::Changes(folder) => Probe::Changes(folder.into()),
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use memchr::memmem::FinderRev;
 use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::lock;
 use super::workspace::WorkspacePackage;
 use crate::diagnostic::{Place, SourceError};
 
@@ -58,7 +59,7 @@ pub struct Resolution<'h> {
     code: Resolver,
     types: Resolver,
     configs: Mutex<FxHashMap<PathBuf, Option<Arc<TsConfig>>>>,
-    broken_config: OnceLock<SourceError>,
+    broken_configs: Mutex<Vec<SourceError>>,
 }
 
 pub fn is_relative(specifier: &str) -> bool {
@@ -72,6 +73,10 @@ pub fn split_package(specifier: &str) -> (&str, &str) {
         Some((at, _)) => (&specifier[..at], &specifier[at + 1..]),
         None => (specifier, ""),
     }
+}
+
+pub fn is_installed(path: &str) -> bool {
+    package_of(path).is_some()
 }
 
 /// The name and folder of the installed package that holds a file.
@@ -135,7 +140,7 @@ impl<'h> Resolution<'h> {
             code,
             types,
             configs: Mutex::default(),
-            broken_config: OnceLock::new(),
+            broken_configs: Mutex::default(),
         }
     }
 
@@ -182,7 +187,8 @@ impl<'h> Resolution<'h> {
 
     pub fn check(&self, root: &Path) -> Result<(), SourceError> {
         self.config(root);
-        self.broken_config.get().cloned().map_or(Ok(()), Err)
+        // Threads find them in any order.
+        lock(&self.broken_configs).iter().min_by_key(|it| &it.place).cloned().map_or(Ok(()), Err)
     }
 
     fn in_workspace(&self, folder: &Path, subpath: &str, resolver: &Resolver) -> Vec<PathBuf> {
@@ -208,7 +214,7 @@ impl<'h> Resolution<'h> {
     }
 
     fn config(&self, folder: &Path) -> Option<Arc<TsConfig>> {
-        if let Some(known) = self.configs.lock().ok()?.get(folder) {
+        if let Some(known) = lock(&self.configs).get(folder) {
             return known.clone();
         }
         let file = folder.join("tsconfig.json");
@@ -217,7 +223,7 @@ impl<'h> Resolution<'h> {
             false if folder.join(".git").exists() => None,
             false => self.config(folder.parent()?),
         };
-        self.configs.lock().ok()?.insert(folder.to_owned(), config.clone());
+        lock(&self.configs).insert(folder.to_owned(), config.clone());
         config
     }
 
@@ -227,9 +233,7 @@ impl<'h> Resolution<'h> {
             Ok(config) => config.diagnostics().iter().find_map(|it| config_fault(&it.error)),
             Err(error) => config_fault(error),
         };
-        if let Some(fault) = fault {
-            self.broken_config.get_or_init(|| fault);
-        }
+        lock(&self.broken_configs).extend(fault);
         config.ok()
     }
 }

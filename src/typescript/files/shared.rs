@@ -1,24 +1,23 @@
 //! The files of one run, which all of its threads share.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use bumpalo_herd::Herd;
 use rustc_hash::FxHashMap;
 
 use super::resolve::{
-    Flavour, Packages, Reading, Resolution, in_tsc_output, is_relative, package_of, split_package,
+    Flavour, Packages, Reading, Resolution, in_tsc_output, is_installed, is_relative, package_of,
+    split_package,
 };
 use super::source::Source;
 use super::surface::Surface;
-use super::{Probe, Sources, changes, listing};
+use super::text::{content, decode, open};
+use super::{Probe, Sources, changes, listing, lock};
 use crate::diagnostic::SourceError;
 use crate::digest::Digest;
 use crate::typescript::syntax::{self, Body, ParseError, Pos};
-
-const MAX_FILE_MEGABYTES: u64 = 16;
 
 /// An import of a package that led to no file.
 pub struct FailedImport<'a> {
@@ -40,32 +39,10 @@ pub struct Files<'a> {
     resolved: Mutex<Resolved<'a, 'a>>,
     readings: Memo<'a, Reading>,
     surfaces: Memo<'a, Arc<Surface<'a>>>,
+    stamps: Memo<'a, Digest>,
     listings: Memo<'a, Arc<[String]>>,
     changes: Memo<'a, Arc<[(String, String)]>>,
     prelude: OnceLock<&'a Source<'a>>,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// The text of a file, without a byte order mark. The error is where it stops being UTF-8, as the
-/// text up to there.
-fn decode(bytes: &[u8]) -> Result<&str, &str> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    str::from_utf8(bytes).map_err(|_| bytes.utf8_chunks().next().map_or("", |it| it.valid()))
-}
-
-fn read(path: &str) -> io::Result<Vec<u8>> {
-    let mut file = File::open(path)?;
-    let metadata = file.metadata()?;
-    if !metadata.is_file() || metadata.len() > MAX_FILE_MEGABYTES << 20 {
-        return Err(io::Error::other(format!(
-            "the limit is a plain file of {MAX_FILE_MEGABYTES} MB"
-        )));
-    }
-    let mut bytes = vec![0; metadata.len() as usize];
-    file.read_exact(&mut bytes).map(|()| bytes)
 }
 
 impl<'a> Files<'a> {
@@ -78,6 +55,7 @@ impl<'a> Files<'a> {
             resolved: Mutex::default(),
             readings: Mutex::default(),
             surfaces: Mutex::default(),
+            stamps: Mutex::default(),
             listings: Mutex::default(),
             changes: Mutex::default(),
             prelude: OnceLock::new(),
@@ -96,8 +74,8 @@ impl<'a> Files<'a> {
         entry.get_or_init(|| work(path)).clone()
     }
 
-    pub fn file(&self, path: &str) -> &'a Source<'a> {
-        self.once(&self.files, path, |path| match read(path).as_deref().map(decode) {
+    fn file(&self, path: &str) -> &'a Source<'a> {
+        self.once(&self.files, path, |path| match self.read(path).as_deref().map(decode) {
             Ok(Ok(text)) => self.parse(path, self.alloc(text)),
             Ok(Err(start)) => {
                 let message = "this file is not valid UTF-8; save it in that encoding";
@@ -137,24 +115,39 @@ impl<'a> Files<'a> {
         })
     }
 
-    fn is_tsc_output(&self, path: &str) -> bool {
-        package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
+    /// As it was when it was first asked for, which is before the file is read.
+    fn stamp(&self, path: &str) -> Digest {
+        self.once(&self.stamps, path, |path| Digest::of_stamp(path.as_ref()))
+    }
+
+    fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let (file, metadata) = open(path).inspect_err(|_| _ = self.stamp(path))?;
+        self.once(&self.stamps, path, |_| Digest::of_metadata(Some(&metadata)));
+        content(file, &metadata)
+    }
+
+    fn own_below(&self, folder: &str) -> Arc<[String]> {
+        self.once(&self.listings, folder, |folder| listing::own_files(folder).into())
+    }
+
+    /// Fails where the tsconfig of `root`, or one that an import needed, cannot be read.
+    pub fn check(&self, root: &Path) -> Result<(), SourceError> {
+        self.resolution.check(root)
     }
 
     /// What a probe finds now. It is equal for as long as evaluation would see the same.
-    pub fn answer(&self, probe: &Probe<impl AsRef<str>>) -> Digest {
+    pub fn answer(&self, probe: &Probe) -> Digest {
         match probe {
             // Reading thousands of them would cost what the cache is to save.
-            Probe::File(path) if package_of(path.as_ref()).is_some() => {
-                Digest::of_stamp(path.as_ref().as_ref())
-            }
-            Probe::File(path) => Digest::of(self.file(path.as_ref()).text),
+            Probe::File(path) if is_installed(path) => self.stamp(path),
+            Probe::Exists(path) => Digest::of(Path::new(path).exists()),
+            Probe::File(path) => Digest::of(self.file(path).text),
             Probe::Import(folder, specifier, flavour) => {
-                let file = self.resolve(folder.as_ref(), specifier.as_ref(), *flavour);
+                let file = self.resolve(folder, specifier, *flavour);
                 Digest::of(file.map(|it| (it, self.reading(it) == Reading::Code)))
             }
-            Probe::Listing(folder) => Digest::of(self.listing(folder.as_ref())),
-            Probe::Changes(folder) => Digest::of(self.changed_names(folder.as_ref())),
+            Probe::Listing(folder, ending) => Digest::of(self.listing(folder, ending)),
+            Probe::Changes(folder) => Digest::of(self.changed_names(folder)),
         }
     }
 
@@ -173,7 +166,7 @@ impl<'a> Files<'a> {
 
     /// Every file that was asked for outside installed packages.
     pub fn own_files(&self) -> Vec<PathBuf> {
-        let own = |path: &&&str| package_of(path).is_none();
+        let own = |path: &&&str| !is_installed(path);
         lock(&self.files).keys().filter(own).map(PathBuf::from).collect()
     }
 }
@@ -219,7 +212,7 @@ impl Sources for Files<'_> {
     fn surface(&self, path: &str) -> Arc<Surface<'_>> {
         let read = |path| match self.is_tsc_output(path) {
             true => Surface::scan(
-                &String::from_utf8_lossy(&read(path).unwrap_or_default()),
+                &String::from_utf8_lossy(&self.read(path).unwrap_or_default()),
                 &self.herd.get(),
             ),
             false => self
@@ -230,15 +223,15 @@ impl Sources for Files<'_> {
         self.once(&self.surfaces, path, |path| Arc::new(read(path)))
     }
 
-    fn listing(&self, folder: &str) -> Arc<[String]> {
-        self.once(&self.listings, folder, |folder| listing::own_files(folder).into())
+    fn is_tsc_output(&self, path: &str) -> bool {
+        package_of(path).is_some_and(|(name, _)| self.packages.is_tsc_output(&name))
+    }
+
+    fn listing(&self, folder: &str, ending: &str) -> Vec<String> {
+        self.own_below(folder).iter().filter(|it| it.ends_with(ending)).cloned().collect()
     }
 
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {
-        self.once(&self.changes, folder, |folder| changes::in_files(&self.listing(folder)).into())
-    }
-
-    fn check(&self, root: &Path) -> Result<(), SourceError> {
-        self.resolution.check(root)
+        self.once(&self.changes, folder, |folder| changes::in_files(&self.own_below(folder)).into())
     }
 }

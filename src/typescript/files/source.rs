@@ -40,6 +40,10 @@ impl<'a> Source<'a> {
         Path::new(self.path).parent().unwrap_or(Path::new(""))
     }
 
+    pub fn start(&'a self) -> Loc<'a> {
+        Loc { source: self, pos: 0 }
+    }
+
     pub fn text(&self) -> &'a str {
         self.text
     }

@@ -18,24 +18,24 @@ impl<'a> Evaluator<'a> {
     /// The project is searched only once a name is missing.
     fn global_blocks(&self) -> &'a [&'a Module<'a>] {
         self.global_blocks.get_or_init(|| {
-            let all = self.listing(self.working_folder);
-            let files = declaration_files(&all, Path::new(self.working_folder));
+            let files = self.declaration_files().into_iter();
             // One that does not parse ends no run, as the missing name may not be in it.
             let readable = files.filter(|path| self.source(path).body.is_ok());
-            let blocks = readable.filter_map(|path| self.augmentation(self.module(path), GLOBAL));
+            let blocks = readable.filter_map(|path| self.augmentation(self.module(&path), GLOBAL));
             self.alloc_slice(&blocks.collect::<Vec<_>>())
         })
     }
-}
 
-/// Leaves out what was built, and the folders that are TypeScript projects of their own.
-fn declaration_files<'f>(all: &'f [String], root: &'f Path) -> impl Iterator<Item = &'f String> {
-    let is_apart = |folder: &Path| {
-        let config = folder.join("tsconfig.json").to_string_lossy().into_owned();
-        folder.ends_with("build") || all.binary_search(&config).is_ok()
-    };
-    all.iter().filter(move |path| {
-        let mut folders = Path::new(path).ancestors().skip(1).take_while(|it| *it != root);
-        path.ends_with(".d.ts") && !folders.any(is_apart)
-    })
+    /// Leaves out what was built, and the folders that are TypeScript projects of their own.
+    fn declaration_files(&self) -> Vec<String> {
+        let (root, configs) =
+            (self.working_folder, self.listing(self.working_folder, "tsconfig.json"));
+        let is_apart = |folder: &Path| {
+            folder.ends_with("build")
+                || configs.iter().any(|it| *it == folder.join("tsconfig.json"))
+        };
+        let mut files = self.listing(root, ".d.ts");
+        files.retain(|it| !Path::new(it).ancestors().take_while(|it| *it != root).any(is_apart));
+        files
+    }
 }

@@ -24,7 +24,7 @@ pub fn dependencies<'a>(
             let model = models.find(|model| model.key.to_lower_camel_case() == name)?;
             // A module's own repositories take the place of the generated ones.
             let mut folders = model.at.source.folder().ancestors().take(2);
-            (!folders.any(|it| it.join("repositories").is_dir()))
+            (!folders.any(|it| ev.exists(&it.join("repositories").to_string_lossy())))
                 .then(|| repository(ev, entities, Value::Native(model)))
         }
     })

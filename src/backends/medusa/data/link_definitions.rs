@@ -16,7 +16,7 @@ impl<'a> Entities<'a> {
         let index = ev.module(&folder.join("dist/definitions/index.js").to_string_lossy());
         for name in ev.exported_names(index) {
             let definition = ev.export(index, name).unwrap_or(Value::Undefined);
-            self.add_link(ev, definition, Loc { source: index.source, pos: 0 });
+            self.add_link(ev, definition, index.source.start());
         }
     }
 

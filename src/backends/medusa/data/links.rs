@@ -1,5 +1,6 @@
 //! The links that a store makes with `defineLink`, between the `linkable`s of modules.
 
+use better_any::tid;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Entities;
@@ -7,7 +8,6 @@ use super::entities::CORE_MODULES;
 use super::joins::{Join, Target};
 use super::models::models_in;
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Value};
-use better_any::tid;
 
 /// The key under which a linkable holds its model.
 const MODEL: &str = "~model";

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
+use better_any::tid;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use itertools::Itertools;
 
 use crate::backends::medusa::installed::SCOPE;
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Props, Value};
-use better_any::tid;
 
 #[derive(Clone, Copy)]
 pub struct Column<'a> {

@@ -17,14 +17,14 @@ use crate::typescript::{Evaluator, Presence, Value};
 
 pub struct Modules<'a> {
     installed: &'a Installed<'a>,
-    store: OnceCell<Store<'a>>,
+    store: OnceCell<Setup<'a>>,
     by_key: OnceCell<IndexMap<&'a str, &'a ModuleDefinition<'a>>>,
     are_all_known: OnceCell<bool>,
     /// The interface that gives the type of each of core's keys.
     core_services: OnceCell<Option<Value<'a>>>,
 }
 
-struct Store<'a> {
+struct Setup<'a> {
     root: PathBuf,
     folders: Vec<PathBuf>,
     /// The `modules` of `medusa-config`.
@@ -55,7 +55,7 @@ impl<'a> Modules<'a> {
     pub fn open(&self, root: &Path, layers: &[Arc<Layer>], configured: Value<'a>, is_whole: bool) {
         let own = layers.iter().filter(|layer| layer.origin != Origin::Core);
         let folders = own.map(|layer| layer.code.clone()).collect();
-        self.store.get_or_init(|| Store { root: root.to_owned(), folders, configured, is_whole });
+        self.store.get_or_init(|| Setup { root: root.to_owned(), folders, configured, is_whole });
     }
 
     /// The folders of the plugins and the project that hold `modules` and `links`.
@@ -96,7 +96,7 @@ impl<'a> Modules<'a> {
 
     /// Whether the store has no module but core's and those of [`all`](Self::all).
     pub fn are_all_known(&self, ev: &Evaluator<'a>) -> bool {
-        let read = |store: &Store<'a>| {
+        let read = |store: &Setup<'a>| {
             let folders =
                 store.folders.iter().rev().skip(1).flat_map(|it| listing(&it.join("modules")));
             store.is_whole
@@ -197,7 +197,7 @@ fn load<'a>(
     ev.downcast(ev.export(ev.module(ev.find_file(folder, specifier)?), "default")?)
 }
 
-impl<'a> Store<'a> {
+impl<'a> Setup<'a> {
     /// Each listed module that is not core's, with its key. `None` for one that cannot be read.
     fn load_configured(
         &self,

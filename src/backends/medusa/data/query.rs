@@ -1,12 +1,13 @@
 //! `query.graph`, `query.index`, remote query, and the helpers and steps around them.
 
+use better_any::tid;
+
 use super::Entities;
 use super::selection::Selection;
 use crate::api::ActionKind;
 use crate::backends::medusa::errors::may_not_find;
 use crate::http::{Exchange, Phase, Use};
 use crate::typescript::{Call, Evaluator, Item, Loc, Native, Prop, Value};
-use better_any::tid;
 
 /// A page's `skip` and `take` are those that were given, whatever they are.
 fn page<'a>(ev: &Evaluator<'a>, count: Prop<'a>, pagination: Value<'a>, at: Loc<'a>) -> Value<'a> {
@@ -95,8 +96,7 @@ impl<'a> Query<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let part = |name| ev.member(config, name, at);
-        let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
-            || is_just_written(ev, config);
+        let has_one = finds_one(ev, config, options, at);
         let data = self.rows(ev, part("entity"), part("fields"), has_one, at);
         let name = if method == "index" { "estimate_count" } else { "count" };
         let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
@@ -130,8 +130,7 @@ impl<'a> Query<'a> {
             .field(config, "entryPoint")
             .or_else(|| ev.field(config, "entity"))
             .unwrap_or(Value::UNKNOWN);
-        let has_one = throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
-            || is_just_written(ev, config);
+        let has_one = finds_one(ev, config, options, at);
         let rows = self.rows(ev, entity, ev.member(config, "fields", at), has_one, at);
         let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
         rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
@@ -205,4 +204,10 @@ fn is_just_written<'a>(ev: &Evaluator<'a>, config: Value<'a>) -> bool {
         }
         _ => false,
     })
+}
+
+/// Whether a query that goes on has found a record.
+fn finds_one<'a>(ev: &Evaluator<'a>, config: Value<'a>, options: Value<'a>, at: Loc<'a>) -> bool {
+    throws_if_missing(ev, ev.is_set(options, "throwIfKeyNotFound"), at)
+        || is_just_written(ev, config)
 }

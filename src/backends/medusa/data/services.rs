@@ -1,5 +1,7 @@
 //! The methods that `MedusaService` generates for each model.
 
+use better_any::tid;
+
 use super::Entities;
 use super::computed::order_preview;
 use super::injected::dependencies;
@@ -10,7 +12,6 @@ use crate::backends::medusa::errors::{may_not_find, may_refuse_write, may_throw}
 use crate::http::{Exchange, InputValue, is_writing_method};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Loc, Native, Presence, Prop, Props, Value};
-use better_any::tid;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verb {

@@ -59,7 +59,7 @@ impl<'a> Entries<'a> {
     ) {
         ev.start_task();
         let module = ev.module(file);
-        let at = Loc { source: module.source, pos: 0 };
+        let at = module.source.start();
         if matches!(Availability::of(ev, module), Availability::Never) {
             return;
         }

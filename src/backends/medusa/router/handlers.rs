@@ -21,7 +21,7 @@ pub struct Handler<'r, 'a> {
 
 impl<'a> Handler<'_, 'a> {
     pub fn at(&self) -> Loc<'a> {
-        self.site.map_or(Loc { source: self.module.source, pos: 0 }, Site::at)
+        self.site.map_or(self.module.source.start(), Site::at)
     }
 
     pub fn describe(&self, ev: &Evaluator<'a>) -> http::Handler<'a> {
@@ -61,7 +61,7 @@ pub fn of<'r, 'a>(
             Availability::Never => continue,
         };
         let names = ev.exported_names(module);
-        let at = Loc { source: module.source, pos: 0 };
+        let at = module.source.start();
         if let Some(error) = module.source.error().filter(|_| module.source.package.is_some()) {
             findings.warn(
                 Code::Unresolved,

@@ -52,7 +52,8 @@ impl<'a> Router<'_, 'a> {
                 );
             }
         }
-        for file in self.files.named_middleware.iter().filter(|file| !was_read(file)) {
+        let is_unread = |file: &&String| !was_read(file) && !ev.has_read(file);
+        for file in self.files.named_middleware.iter().filter(is_unread) {
             let source = ev.source(file);
             if let Some(at) = source.find("matcher:") {
                 let message = "Medusa never loads these middlewares, so they guard nothing";
