@@ -83,6 +83,8 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let mut document = openapi::assemble(&mut api, base, &about);
     if let Some(prose) = prose {
         prose.lend_to(&mut document);
+        // Its many small parts take milliseconds to free.
+        rayon::spawn(|| drop(prose));
     }
     let tailored = tailor(&mut document, settings, kept.as_ref().map(|it| &it.document));
     // First, as an overlay or `--only` that names a missing route would hide the cause.

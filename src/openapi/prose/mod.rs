@@ -6,6 +6,7 @@ mod settle;
 
 use std::collections::BTreeMap;
 
+use litemap::LiteMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -32,15 +33,16 @@ pub struct Prose {
     is_in_place: bool,
 }
 
-/// What is said of one place, and of the places within it.
+/// What is said of one place, and of the places within it. There are thousands, most with one
+/// entry, for which a `BTreeMap` would take a kilobyte.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Words {
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    own: BTreeMap<String, Json>,
+    #[serde(skip_serializing_if = "LiteMap::is_empty")]
+    own: LiteMap<String, Json>,
     /// An operation's parameters, body and replies, their media types, or a schema's fields.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    within: BTreeMap<String, Words>,
+    #[serde(skip_serializing_if = "LiteMap::is_empty")]
+    within: LiteMap<String, Words>,
     /// The named schemas whose fields this one has too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     named: Vec<String>,
