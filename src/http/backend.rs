@@ -144,6 +144,11 @@ pub trait Backend<'a> {
         false
     }
 
+    /// The media type of `res.send(text)`.
+    fn text_type(&self) -> &'static str {
+        "text/html"
+    }
+
     /// That of `res.redirect(url)`.
     fn redirect_status(&self) -> f64 {
         302.0

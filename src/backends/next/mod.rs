@@ -97,6 +97,11 @@ impl<'a> Backend<'a> for Next<'a> {
         !route.is_tentative || (exchange.may_succeed() && is_meant)
     }
 
+    /// It names none.
+    fn text_type(&self) -> &'static str {
+        "*/*"
+    }
+
     fn redirect_status(&self) -> f64 {
         307.0
     }

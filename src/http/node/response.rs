@@ -77,7 +77,10 @@ impl<'a> Response<'a> {
 
     /// What Express answers where no handler takes an error.
     pub fn send_error_page(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
-        let own = ["status", "statusCode"].iter().find_map(|name| ev.field(error, name));
+        let own = ["status", "statusCode"].into_iter().find_map(|name| match ev.force(error) {
+            Value::Instance(_) => Some(ev.member(error, name, at)).filter(|it| !it.is_open()),
+            _ => ev.field(error, name),
+        });
         ev.write(
             self.status,
             own.unwrap_or(Value::Num(if error.is_nullish() { 404.0 } else { 500.0 })),
@@ -197,7 +200,7 @@ impl<'a> Response<'a> {
         for case in ev.cases(ev.deep_copy(body)) {
             let content = match ev.plain(case).widened() {
                 Value::Undefined | Value::Null => Content::Empty,
-                Value::String => Content::Of("text/html", Value::String),
+                Value::String => Content::Of(self.exchange.backend.text_type(), Value::String),
                 Value::Bytes => Content::Of(BYTES, Value::Bytes),
                 unknown if unknown.is_open() => Content::Of("*/*", unknown),
                 _ => Content::Of(JSON, case),

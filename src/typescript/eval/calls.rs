@@ -105,14 +105,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn is_builtin(&self, closure: &Closure<'a>) -> bool {
-        self.prelude.get().is_some_and(|it| std::ptr::eq(*it, closure.scope.module))
+    pub(super) fn is_in_prelude(&self, scope: &Scope<'a>) -> bool {
+        self.prelude.get().is_some_and(|it| std::ptr::eq(*it, scope.module))
     }
 
     fn is_followed(&self, callee: Value<'a>) -> bool {
         match self.force(callee) {
             Value::Function(closure) => {
-                self.is_builtin(closure)
+                self.is_in_prelude(closure.scope)
                     || (closure.signatures[0].body.is_some() && !self.is_too_costly())
             }
             other => !other.is_open(),
@@ -254,7 +254,12 @@ impl<'a> Evaluator<'a> {
             let method = self.member(receiver, name, call.at);
             if !self.is_followed(method) {
                 // A service that is known only by its type.
-                let is_own = matches!(self.force(method), Value::Function(it) if it.at().source.package.is_none() && !self.is_builtin(it));
+                let is_own = match self.force(method) {
+                    Value::Function(it) => {
+                        it.at().source.package.is_none() && !self.is_in_prelude(it.scope)
+                    }
+                    _ => false,
+                };
                 self.request.has_passed_over.update(|it| it || is_own);
                 self.note_unread(name, call);
             }

@@ -13,6 +13,9 @@ impl<'a> Evaluator<'a> {
         let name = |value| if let Value::Native(it) = value { it.class_name() } else { None };
         let is_error = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
         match (self.resolve(case), class) {
+            (Value::Instance(it), _) if self.is_in_prelude(it.class.scope) => {
+                self.is_case_of(Value::Error, class)
+            }
             (Value::Instance(instance), Value::Class(class)) => {
                 let descends = |child, parent: &Class| {
                     self.lineage(child).any(|it| std::ptr::eq(it.syntax, parent.syntax))
@@ -48,6 +51,14 @@ impl<'a> Evaluator<'a> {
             ) => Some(false),
             _ => None,
         }
+    }
+
+    /// A bare error has no room for members. This one has, and is the same to `instanceof`.
+    pub(super) fn changeable_error(&self) -> Value<'a> {
+        let Some(class) = self.assigned_error_class() else { return Value::UNKNOWN };
+        let instance = self.instance(class);
+        instance.base.set(Some(Value::Error));
+        Value::Instance(instance)
     }
 
     /// What the code that was passed over in this request may have thrown.

@@ -298,6 +298,10 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let is_one = self.cases(self.non_nullish(target)).len() == 1;
         self.map_cases(target, &|case| {
+            let case = match case {
+                Value::Error => self.changeable_error(),
+                other => other,
+            };
             let slot = match case {
                 Value::Cell(slot) => slot,
                 Value::Instance(instance) => instance.state,

@@ -10,6 +10,11 @@ impl<'a> Evaluator<'a> {
         self.prelude.get_or_init(|| self.module_of(self.sources.prelude()))
     }
 
+    pub(in crate::typescript) fn assigned_error_class(&self) -> Option<&'a Class<'a>> {
+        let class = self.force(self.export(self.prelude(), "AssignedError")?);
+        if let Value::Class(class) = class { Some(class) } else { None }
+    }
+
     pub(in crate::typescript) fn prelude_type(&self, name: &'a str) -> Value<'a> {
         self.exported_type(self.prelude(), name).map_or(Value::UNKNOWN, |ty| self.force(ty))
     }

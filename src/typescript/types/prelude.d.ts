@@ -46,3 +46,6 @@ interface Hash {
 interface Cipher {
   update(data: unknown): any;
 }
+
+/** An `Error` that code has given members, such as a `status`. */
+export declare class AssignedError {}
