@@ -15,6 +15,7 @@ use crate::backends::next::Next;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::http::web::Web;
 use crate::http::{Backend, Findings, Listing, Reader, Route};
+use crate::libraries::assertions::Assertions;
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
@@ -98,6 +99,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             &zod,
             &sql,
             &prisma,
+            &Assertions,
             &Drizzle,
             &Multer,
             &FormParsers,

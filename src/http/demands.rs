@@ -87,9 +87,7 @@ pub fn find<'a>(
 
 fn is_credential(subject: &Subject) -> bool {
     match subject {
-        Subject::Input(it) => {
-            it.part == Part::Cookies || (it.part, it.name) == (Part::Headers, "authorization")
-        }
+        Subject::Input(it) => it.is_credential(),
         Subject::Validated(..) | Subject::Person => false,
         Subject::Login => true,
     }

@@ -71,8 +71,10 @@ pub struct Reply<'a> {
 }
 
 impl<'a> Reply<'a> {
+    /// In a `catch`, a status that is not known is the error's, as in `error.status || 500`.
     pub fn is_error(&self, ev: &Evaluator<'a>) -> bool {
-        ev.cases(self.status).into_iter().all(|it| ev.number(it).is_some_and(|code| code >= 400.0))
+        let is_error = |status| ev.number(status).map_or(ev.is_catching(), |code| code >= 400.0);
+        ev.cases(self.status).into_iter().all(is_error)
     }
 }
 
@@ -143,6 +145,10 @@ pub struct Exchange<'a> {
     pub reads_unset: Cell<Option<(&'a str, Loc<'a>)>>,
     /// Code that we cannot see has had the request, or has set a configuration on it.
     pub(super) may_be_extended: Cell<bool>,
+    /// A middleware is not known, so it may be a login.
+    pub(super) has_unknown_middleware: Cell<bool>,
+    /// A middleware looks at a credential, and sends some callers elsewhere.
+    pub(super) redirects_callers: Cell<bool>,
     /// The handler changes data.
     pub writes: Cell<bool>,
     pub(super) uses: Log<'a, &'a Cell<Use<'a>>>,
@@ -200,6 +206,8 @@ impl<'a> Exchange<'a> {
             reads_unvalidated_body: Cell::default(),
             reads_unset: Cell::default(),
             may_be_extended: Cell::default(),
+            has_unknown_middleware: Cell::default(),
+            redirects_callers: Cell::default(),
             writes: Cell::default(),
             uses: Log::new(ev),
             services: Log::new(ev),
@@ -416,6 +424,7 @@ impl<'a> Tracked<'a> for Exchange<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
             Observation::Escaped(_) => self.may_be_extended.set(true),
+            Observation::UsedAs(Value::Bytes) => self.reads_body.set(true),
             Observation::Verified => self.verifies.set(true),
             Observation::Passed(guard)
                 if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>

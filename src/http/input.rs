@@ -134,6 +134,10 @@ impl<'a> Input<'a> {
         self.parent.is_some() && self.name != ITEM
     }
 
+    pub fn is_credential(&self) -> bool {
+        self.part == Part::Cookies || (self.part, self.name) == (Part::Headers, "authorization")
+    }
+
     /// A trial has left it out.
     pub fn is_absent(&self) -> bool {
         matches!(self.change.get(), Some(Change::Absent))

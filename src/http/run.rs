@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::Use;
 use super::exchange::{Content, Reply, Validation};
+use super::input::Input;
 use super::trial::Trial;
 use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
 use crate::api::ActionKind;
@@ -165,6 +166,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let ev = self.ev;
         let content = ev.force(middleware);
         self.exchange.may_be_extended.update(|may| may || content.is_open());
+        self.exchange.has_unknown_middleware.update(|has| has || content.is_open());
         match content {
             Value::Function(function) if !self.exchange.backend.may_guard(function) => {}
             Value::Unknown(Some(gap))
@@ -256,6 +258,12 @@ impl<'r, 'a> Run<'r, 'a> {
         exchange.replies.retain(|reply: &Reply<'a>| {
             !matches!(reply.content, Content::Unseen) && self.turns_away(reply)
         });
+        let is_redirect = |it: Reply<'a>| matches!(ev.number(it.status), Some(300.0..400.0));
+        let mut read = exchange.parts().into_iter().flat_map(|part| part.members.iter());
+        let reads_credential = read.any(Input::is_credential);
+        exchange
+            .redirects_callers
+            .set(reads_credential && exchange.replies.iter().any(is_redirect));
         // Nor is what it stores, such as a count of requests.
         ev.take_unread_calls();
         exchange.writes.set(false);

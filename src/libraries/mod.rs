@@ -1,5 +1,6 @@
 //! What the exports of single packages do. No library knows of routes.
 
+pub mod assertions;
 pub mod drizzle;
 pub mod form_parsers;
 pub mod guard;

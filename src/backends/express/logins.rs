@@ -1,17 +1,49 @@
 //! `passport` and `express-jwt`.
 
+use std::cell::Cell;
+
 use crate::api::{SESSION_COOKIE, Scheme};
 use crate::http::Exchange;
 use crate::http::logins::{BASIC, BEARER, pass};
 use crate::libraries::harmless;
 use crate::typescript::{Call, Evaluator, Prop, Value};
 
-pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &str) -> Option<Value<'a>> {
-    match (specifier, name) {
-        ("express-jwt", "default" | "expressjwt") => Some(ev.function(jwt)),
-        ("passport", "default") => Some(ev.namespace(passport)),
-        ("passport", _) => passport(ev, name),
-        _ => None,
+/// What stands for `ExtractJwt.fromAuthHeaderAsBearerToken()`.
+const FROM_BEARER: &str = "~bearer";
+
+#[derive(Default)]
+pub struct Logins {
+    /// Some strategy of `passport-jwt` takes its token from elsewhere, such as a cookie.
+    has_other_token: Cell<bool>,
+}
+
+impl Logins {
+    pub fn export<'a>(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &str,
+    ) -> Option<Value<'a>> {
+        match (specifier, name) {
+            ("express-jwt", "default" | "expressjwt") => Some(ev.function(jwt)),
+            ("passport", "default") => Some(ev.namespace(|ev, name| passport(ev, self, name))),
+            ("passport", _) => passport(ev, self, name),
+            ("passport-jwt", _) => self.passport_jwt(ev, name),
+            _ => None,
+        }
+    }
+
+    fn passport_jwt<'a>(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        Some(match name {
+            "default" | "ExtractJwt" => ev.namespace(|ev, name| self.passport_jwt(ev, name)),
+            "fromAuthHeaderAsBearerToken" => ev.function(|_, _| Value::Str(FROM_BEARER)),
+            "Strategy" => ev.function(|ev, call| {
+                let source = ev.text_field(call.arg(0), "jwtFromRequest");
+                self.has_other_token.update(|has| has || source != Some(FROM_BEARER));
+                Value::PRESENT
+            }),
+            _ => Value::UNKNOWN,
+        })
     }
 }
 
@@ -39,11 +71,11 @@ fn jwt<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
     ev.function_with(check, move |ev, name| (name == "unless").then(|| ev.function(unless)))
 }
 
-fn passport<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+fn passport<'a>(ev: &Evaluator<'a>, logins: &'a Logins, name: &str) -> Option<Value<'a>> {
     match name {
         "initialize" => Some(harmless::factory(ev)),
         "session" => Some(ev.function(|ev, _| ev.function(restore_user))),
-        "authenticate" => Some(ev.function(authenticate)),
+        "authenticate" => Some(ev.function(|ev, call| authenticate(ev, logins, call))),
         _ => None,
     }
 }
@@ -62,7 +94,7 @@ fn restore_user<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     ev.apply(call.arg(2), &[], call.at)
 }
 
-fn authenticate<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
+fn authenticate<'a>(ev: &Evaluator<'a>, logins: &'a Logins, made: &Call<'a>) -> Value<'a> {
     let scheme: Option<&'static Scheme> = match ev.text(made.arg(0)) {
         Some(name) if name.contains("jwt") || name.contains("bearer") => Some(&BEARER),
         Some("basic") => Some(&BASIC),
@@ -80,6 +112,8 @@ fn authenticate<'a>(ev: &Evaluator<'a>, made: &Call<'a>) -> Value<'a> {
         (made.args.iter().copied().find(|it| matches!(it, Value::Function(_))), made.at);
     ev.function(move |ev, call| {
         let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        // Only now are all strategies set up. With no scheme, the 401 leaves the login unknown.
+        let scheme = scheme.filter(|it| **it != BEARER || !logins.has_other_token.get());
         if let Some(callback) = callback {
             // The project's own code decides, so a trial without the header shows the login.
             let header =

@@ -18,12 +18,18 @@ use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Valu
 pub struct Express<'a> {
     project: &'a Project,
     registry: Registry<'a>,
+    logins: logins::Logins,
     is_version_5: OnceCell<bool>,
 }
 
 impl<'a> Express<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Express { project, registry: Registry::default(), is_version_5: OnceCell::new() }
+        Express {
+            project,
+            registry: Registry::default(),
+            logins: Default::default(),
+            is_version_5: OnceCell::new(),
+        }
     }
 
     fn is_version_5(&self) -> bool {
@@ -59,7 +65,7 @@ impl<'a> Library<'a> for Express<'a> {
             ("express-async-handler", Space::Value) => Some(ev.function(|_, call| call.arg(0))),
             ("express", _) if name == "Request" => Some(ev.native(RequestType)),
             ("express", _) => Some(Value::Any),
-            (_, Space::Value) => logins::export(ev, specifier, name),
+            (_, Space::Value) => self.logins.export(ev, specifier, name),
             _ => None,
         }
     }

@@ -88,7 +88,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         prose::write(route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
         if !self.backend.owns_guards() {
-            security::check_known(&mut operation, route.handler.at, self.findings);
+            security::check_known(&mut operation, exchange, route.handler.at, self.findings);
         }
         self.describer.keep(operation);
     }

@@ -127,8 +127,14 @@ impl<'a> Reader<'_, 'a> {
                 self.findings.unknown(Code::Unresolved, "this reply's status", it.status, it.at)
             });
         }
+        let is_anything =
+            responses.get(&Status::Default).is_some_and(|it| it.evidence == Evidence::Unknown);
         self.mark_unknown(&mut responses, exchange);
         self.add_errors(&mut responses, route, exchange, security);
+        // What is sent out of sight need not look like the errors of unknown status beside it.
+        if let Some(other) = responses.get_mut(&Status::Default).filter(|_| is_anything) {
+            other.content.clear();
+        }
         for reply in exchange.replies.iter() {
             for status in statuses(ev, reply.status) {
                 let Some(response) = responses.get_mut(&status) else { continue };

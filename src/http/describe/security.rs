@@ -118,17 +118,20 @@ fn combined(first: Login, second: Login) -> Login {
 }
 
 /// A 401 with no login in sight means a wrong password in the body, or a check that was not followed.
-pub fn check_known(operation: &mut Operation, at: Loc, findings: &Findings) {
+pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, findings: &Findings) {
     let mut headers = operation.headers.iter().flat_map(|it| &it.fields);
     let is_explained = operation.security.needs_login()
         || !operation.security.places.is_empty()
         || headers.any(|it| it.required)
         || operation.body.is_some() && is_way_in(&operation.path);
-    if operation.responses.contains_key(&Status::Code(401)) && !is_explained {
-        operation.security.is_unknown = operation.security.login.is_none();
+    let answers_401 = operation.responses.contains_key(&Status::Code(401));
+    let refuses = (answers_401 || exchange.redirects_callers.get()) && !is_explained;
+    operation.security.is_unknown =
+        (refuses || exchange.has_unknown_middleware.get()) && operation.security.login.is_none();
+    if refuses {
+        let answer = if answers_401 { "answer 401" } else { "send a caller elsewhere" };
         let (method, path) = (operation.method.name(), &operation.path);
-        let message =
-            format!("`{method} {path}` may answer 401, but no login is seen to be needed");
+        let message = format!("`{method} {path}` may {answer}, but no login is seen to be needed");
         findings.warn(
             Code::Unresolved,
             at,

@@ -23,6 +23,8 @@ pub struct Paths<'a> {
     ended: Cell<bool>,
     /// The current code runs any number of times.
     is_repeated: Cell<bool>,
+    /// The current code runs because something was thrown.
+    is_catching: Cell<bool>,
     targets: RefCell<Vec<Target<'a>>>,
     /// The `finally` blocks around the current code, each with the number of targets outside it.
     finally_blocks: RefCell<Vec<(usize, Finally<'a>)>>,
@@ -261,6 +263,10 @@ impl<'a> Evaluator<'a> {
         result
     }
 
+    pub fn is_catching(&self) -> bool {
+        self.paths.is_catching.get()
+    }
+
     pub(super) fn is_repeated(&self) -> bool {
         self.paths.is_repeated.get()
     }
@@ -314,7 +320,10 @@ impl<'a> Evaluator<'a> {
         };
         self.fork(go_on, || {
             self.join_paths(self.mark(), &arrivals, None);
-            recover(self.union(values))
+            let was_catching = self.paths.is_catching.replace(true);
+            let recovered = recover(self.union(values));
+            self.paths.is_catching.set(was_catching);
+            recovered
         })
     }
 
@@ -388,7 +397,9 @@ impl<'a> Evaluator<'a> {
 
     /// Runs `work` on a path of its own, whose writes stay and whose jumps lead nowhere.
     pub(super) fn on_own_path<T>(&self, work: impl FnOnce() -> T) -> T {
-        let Paths { trail, ended, targets, finally_blocks, is_repeated, .. } = &self.paths;
+        let Paths { trail, ended, targets, finally_blocks, is_repeated, is_catching, .. } =
+            &self.paths;
+        let was_catching = is_catching.take();
         let length = trail.borrow().len();
         let saved = (ended.take(), targets.take(), finally_blocks.take(), is_repeated.take());
         self.tick();
@@ -398,6 +409,7 @@ impl<'a> Evaluator<'a> {
         targets.replace(saved.1);
         finally_blocks.replace(saved.2);
         is_repeated.set(saved.3);
+        is_catching.set(was_catching);
         result
     }
 }
