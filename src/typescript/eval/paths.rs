@@ -136,6 +136,7 @@ impl<'a> Evaluator<'a> {
         let trail = self.paths.trail.borrow();
         let written = trail.get(mark.length..).unwrap_or_default();
         self.spend(written.len() / 8);
+        self.spend_memory(size_of_val(written));
         Snapshot {
             epoch: self.tick(),
             changes: written.iter().map(|(slot, _)| (*slot, slot.get())).collect(),
