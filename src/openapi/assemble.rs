@@ -42,7 +42,7 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
     });
     let components = Components::gather(api, &reserved);
     let (api, references) = (&*api, &components.references());
-    let schemes = Schemes::define(api, &mut rest["components"]["securitySchemes"]);
+    let schemes = Schemes::define(api, &mut rest["components"]);
     let writer = Writer { api, references, schemes: &schemes };
     let spellings = spellings(&paths, api);
     let write = |it: &Operation| {
@@ -71,7 +71,7 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
         ("paths", paths),
     ]);
     for (key, value) in rest.as_object_mut().into_iter().flatten() {
-        if document.get(key).is_none() {
+        if document.get(key).is_none() && !value.is_null() {
             document[key] = value.take();
         }
     }
@@ -122,7 +122,7 @@ fn sort(document: &mut Json) {
     let sort_keys =
         |map: &mut Json| map.as_object_mut().into_iter().for_each(tree::Object::sort_keys);
     sort_keys(&mut document["paths"]);
-    sort_keys(&mut document["components"]);
+    document.get_mut("components").into_iter().for_each(sort_keys);
     tree::children_mut(document, "components").for_each(sort_keys);
     let rank = |key: &String| METHODS.iter().position(|method| method == key);
     for item in tree::children_mut(document, "paths").filter_map(Json::as_object_mut) {

@@ -15,13 +15,14 @@ pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
 pub struct Schemes(BTreeMap<Carrier, String>);
 
 impl Schemes {
-    /// Adds the model's to `defined`, but for those that a base has already defined alike.
-    pub fn define(api: &Api, defined: &mut Json) -> Schemes {
+    /// Adds the model's to `components`, but for those that a base has already defined alike.
+    pub fn define(api: &Api, components: &mut Json) -> Schemes {
         let logins = api.operations.iter().flat_map(|it| &it.security.login);
         let mut names = BTreeMap::new();
         let keys = api.operations.iter().flat_map(|it| &it.security.keys);
         for scheme in api.schemes.iter().chain(logins.flat_map(|login| &login.schemes)).chain(keys)
         {
+            let defined = &mut components["securitySchemes"];
             names.entry(scheme.carrier.clone()).or_insert_with(|| define(scheme, defined));
         }
         Schemes(names)

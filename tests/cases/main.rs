@@ -75,6 +75,10 @@ fn document_faults(document: &Document, expected: &Expectation) -> Vec<String> {
     let operations = document.operations();
     let extra = operations.keys().filter(|name| !expected.operations.contains_key(*name));
     let mut faults = extra.map(|name| format!("{name} is listed, but not served")).collect_vec();
+    let sections =
+        [&document.0, &document.0["components"]].into_iter().filter_map(Value::as_object);
+    let empty = sections.flatten().filter(|(_, it)| it.is_null());
+    faults.extend(empty.map(|(name, _)| format!("`{name}` is null, which OpenAPI does not allow")));
     for (name, wanted) in &expected.operations {
         match operations.get(name) {
             Some(found) => faults.extend(within(name, operation_faults(document, found, wanted))),
