@@ -1,10 +1,12 @@
 //! Sorting and paging. A column is sorted once, and every later query walks that order.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 
 use anyhow::Result;
 use feruca::{Collator, Locale, Tailoring};
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::column::{Column, Datum};
@@ -69,8 +71,9 @@ impl Table {
                     .min_by(compare)?;
                 Some((first, cells[0].row))
             });
-        let present =
-            by_row.sorted_by(|left, right| compare(&left.0, &right.0)).map(|(_, row)| row);
+        let mut by_row = by_row.collect_vec();
+        by_row.par_sort_by(|left, right| compare(&left.0, &right.0));
+        let present = by_row.into_iter().map(|(_, row)| row);
         let has_value = self.rows_with(column, |cell| kind(&cell.datum).is_some());
         present
             .chain((0..self.record_count() as u32).filter(|&row| !has_value[row as usize]))
@@ -95,13 +98,13 @@ fn text_ranks(column: &Column) -> Vec<i128> {
     {
         return times;
     }
-    let mut collator = Collator::new(Tailoring::Cldr(Locale::Root), false, true);
-    let texts = &column.texts;
+    thread_local! {
+        static COLLATOR: RefCell<Collator> = Collator::new(Tailoring::Cldr(Locale::Root), false, true).into();
+    }
+    let mut texts = column.texts.iter().map(|it| &**it).enumerate().collect_vec();
+    texts.par_sort_by(|left, right| COLLATOR.with_borrow_mut(|it| it.collate(left.1, right.1)));
     let mut ranks = vec![0; texts.len()];
-    for (place, rank) in (0..texts.len())
-        .sorted_by(|&left, &right| collator.collate(&*texts[left], &*texts[right]))
-        .zip(0..)
-    {
+    for ((place, _), rank) in texts.into_iter().zip(0..) {
         ranks[place] = rank;
     }
     ranks
