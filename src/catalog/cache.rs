@@ -1,10 +1,11 @@
 //! Keeps the last good catalog, and refreshes it on a thread of its own.
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use jiff::Timestamp;
+use parking_lot::{Condvar, Mutex};
 
 use super::feed::{Feed, Loaded};
 
@@ -74,7 +75,7 @@ impl Cache {
     }
 
     fn refresh_if(&self, is_due: impl Fn(&State) -> bool) -> Result<Snapshot> {
-        let mut state = self.shared.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.shared.state.lock();
         if is_due(&state) && state.refreshing_since.is_none() {
             let (shared, earlier) =
                 (self.shared.clone(), state.good.as_ref().map(|(loaded, ..)| loaded.clone()));
@@ -87,11 +88,8 @@ impl Cache {
             } else {
                 FIRST_PATIENCE
             };
-            let waited = self
-                .shared
-                .finished
-                .wait_timeout_while(state, patience, |it| it.refreshing_since == Some(since));
-            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+            let is_on = |it: &mut State| it.refreshing_since == Some(since);
+            self.shared.finished.wait_while_for(&mut state, is_on, patience);
         }
         let fault = state.fault.as_ref().map(|(fault, _)| fault.clone());
         let is_refreshing = state.refreshing_since.is_some();
@@ -108,7 +106,7 @@ impl Cache {
 impl Shared {
     fn refresh(&self, earlier: Option<Arc<Loaded>>) {
         let outcome = self.feed.load(earlier.as_deref());
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
         match outcome {
             Ok(loaded) => {
                 state.good = loaded

@@ -1,8 +1,8 @@
 //! Looks each host up once. Name servers drop a burst of lookups, and each loss costs five seconds.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use ureq::Error;
 use ureq::config::Config;
 use ureq::http::Uri;
@@ -21,7 +21,7 @@ impl Resolver for CachingResolver {
     ) -> Result<ResolvedSocketAddrs, Error> {
         let origin = format!("{:?} {:?}", uri.scheme(), uri.authority());
         // The lock is held through the lookup, so that other threads wait for its answer.
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.0.lock();
         let look_up = || DefaultResolver::default().resolve(uri, config, timeout).ok();
         known.entry(origin).or_insert_with(look_up).clone().ok_or(Error::HostNotFound)
     }

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use itertools::Itertools;
+use parking_lot::Mutex;
 use semver::Version;
 
 use super::manifest::{MEDUSA_PACKAGES, Manifest, version_in};
@@ -36,10 +37,6 @@ pub struct Packages<'p> {
     needed: Mutex<HashMap<String, Answer>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl<'p> Packages<'p> {
     pub fn new(project: &'p Project, medusa: Option<Version>, cache: Cache) -> Self {
         let store = Store::new(cache, project.root.clone());
@@ -50,8 +47,8 @@ impl<'p> Packages<'p> {
     pub fn verified<T>(&self, work: impl Fn() -> Result<T>) -> Result<T> {
         let mut result = work();
         if !self.store.was_whole() {
-            lock(&self.answers).clear();
-            lock(&self.needed).clear();
+            self.answers.lock().clear();
+            self.needed.lock().clear();
             result = work();
         }
         self.store.finish().and(result)
@@ -60,7 +57,7 @@ impl<'p> Packages<'p> {
     /// The canonical folder of a `@medusajs/*` package. Where it exists, or may, but cannot be had,
     /// [`Packages::lacks`] says why.
     pub fn of_medusa(&self, name: &str) -> Option<PathBuf> {
-        let known = lock(&self.needed).get(name).cloned();
+        let known = self.needed.lock().get(name).cloned();
         let answer = known.unwrap_or_else(|| {
             let answer = match self.medusas(name) {
                 Ok(None)
@@ -71,7 +68,7 @@ impl<'p> Packages<'p> {
                 }
                 other => other,
             };
-            lock(&self.needed).entry(name.into()).or_insert(answer).clone()
+            self.needed.lock().entry(name.into()).or_insert(answer).clone()
         });
         answer.ok()?
     }
@@ -141,12 +138,12 @@ impl<'p> Packages<'p> {
             let cause = answer.as_ref().err()?.clone();
             Some(Lack { input: Input::MedusaPackage(name.clone()), cause })
         };
-        lock(&self.needed).iter().filter_map(lack).sorted().collect()
+        self.needed.lock().iter().filter_map(lack).sorted().collect()
     }
 
     /// Why another package could not be fetched.
     pub fn failure(&self, name: &str) -> Option<String> {
-        let answers = lock(&self.answers);
+        let answers = self.answers.lock();
         let own = answers.iter().filter(|((release, _), _)| release.name == name);
         own.filter_map(|(_, answer)| answer.get()?.clone().err()).min()
     }
@@ -166,7 +163,7 @@ impl<'p> Packages<'p> {
     }
 
     fn answer(&self, release: &Release, part: Part) -> Answer {
-        let answer = lock(&self.answers).entry((release.clone(), part)).or_default().clone();
+        let answer = self.answers.lock().entry((release.clone(), part)).or_default().clone();
         let get = if part == Part::Whole { Store::get } else { Store::get_manifest };
         answer
             .get_or_init(|| get(&self.store, &self.place(release)).map_err(|it| format!("{it:#}")))

@@ -1,11 +1,11 @@
 //! Gets packages from the registry that the user's npm settings name.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use npmrc_config_rs::registry::DEFAULT_REGISTRY;
+use parking_lot::Mutex;
 use semver::Version;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
@@ -52,7 +52,7 @@ impl Registry {
     }
 
     fn get(&self, url: &Url, accept: &str) -> Result<Option<Vec<u8>>> {
-        let outages = || self.outages.lock().unwrap_or_else(PoisonError::into_inner);
+        let outages = || self.outages.lock();
         if let Some(cause) = outages().get(url.authority()) {
             bail!("{cause}");
         }

@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use parking_lot::Mutex;
 
 use super::inventory::{self, Condition};
 use super::locked::Locked;
@@ -56,7 +57,7 @@ impl Store {
 
     /// Whether each package that was taken on trust is whole. From now on, each is checked first.
     pub fn was_whole(&self) -> bool {
-        let checks = self.checks.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let checks = self.checks.lock().take();
         checks.into_iter().flatten().all(|it| it.join().is_ok_and(|it| it == Condition::Whole))
     }
 
@@ -77,7 +78,7 @@ impl Store {
         let folder = of_version(&self.path(place, "node_modules"), place.release)?;
         let folder = inventory::exists(&folder).then_some(folder)?;
         self.cache.note_use(&key(place, "node_modules"));
-        match &mut *self.checks.lock().unwrap_or_else(PoisonError::into_inner) {
+        match &mut *self.checks.lock() {
             Some(checks) => {
                 let copy = folder.clone();
                 checks.push(std::thread::spawn(move || inventory::check(&copy)));

@@ -1,8 +1,9 @@
 //! Tells the evaluator where packages lie, how much of each to read, and which zod it uses.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use semver::Version;
 
@@ -74,7 +75,7 @@ impl<'p> Installed<'p> {
                 .or_else(|| self.project.locked_version("zod"))
                 .unwrap_or_else(|| self.medusas_zod())
         };
-        let mut known = self.own_zods.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.own_zods.lock();
         known.entry(folder.to_owned()).or_insert_with(find).clone()
     }
 }

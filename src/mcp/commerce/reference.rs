@@ -1,9 +1,10 @@
 //! The document that is being served, kept up to date with its source.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use crate::api::Method;
@@ -54,7 +55,7 @@ impl LiveReference {
     }
 
     pub(super) fn current(&self) -> Arc<Reference> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut state = self.state.lock();
         let revision = state.source.revision();
         if std::mem::replace(&mut state.revision, revision) != revision {
             let loaded = Reference::load(&mut *state.source).and_then(|it| {

@@ -1,7 +1,8 @@
 //! The methods of strings and regular expressions.
 
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::typescript::eval::{Call, Evaluator, decided};
@@ -27,7 +28,7 @@ impl Regex<'_> {
                 .ok()
                 .map(Arc::new)
         };
-        COMPILED.lock().ok()?.entry(source).or_insert_with_key(compile).clone()
+        COMPILED.lock().entry(source).or_insert_with_key(compile).clone()
     }
 }
 

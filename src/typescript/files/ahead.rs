@@ -1,13 +1,13 @@
 //! Parses files on the idle cores, ahead of the evaluator's need.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
+use super::Sources;
 use super::resolve::{Flavour, import_folder, is_relative};
 use super::shared::Files;
-use super::{Sources, lock};
 use crate::typescript::syntax::{Export, Expr};
 
 /// A file, and the number of imports to follow from it in a row.
@@ -28,14 +28,14 @@ impl Files<'_> {
         let queue =
             Mutex::new(Queue { seen: waiting.iter().map(|(path, _)| *path).collect(), waiting });
         let is_done = AtomicBool::new(false);
-        let next = || lock(&queue).waiting.pop().filter(|_| !is_done.load(Ordering::Relaxed));
+        let next = || queue.lock().waiting.pop().filter(|_| !is_done.load(Ordering::Relaxed));
         rayon::in_place_scope(|scope| {
             // One core stays with `work`.
             for _ in 1..rayon::current_num_threads() {
                 scope.spawn(|_| {
                     while let Some(file) = next() {
                         let imported = self.load_with_imports(file);
-                        let Queue { waiting, seen } = &mut *lock(&queue);
+                        let Queue { waiting, seen } = &mut *queue.lock();
                         waiting.extend(imported.into_iter().filter(|(path, _)| seen.insert(path)));
                     }
                 });

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::FinderRev;
 use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::lock;
 use super::workspace::WorkspacePackage;
 use crate::diagnostic::{Place, SourceError};
 
@@ -188,7 +188,7 @@ impl<'h> Resolution<'h> {
     pub fn check(&self, root: &Path) -> Result<(), SourceError> {
         self.config(root);
         // Threads find them in any order.
-        lock(&self.broken_configs).iter().min_by_key(|it| &it.place).cloned().map_or(Ok(()), Err)
+        self.broken_configs.lock().iter().min_by_key(|it| &it.place).cloned().map_or(Ok(()), Err)
     }
 
     fn in_workspace(&self, folder: &Path, subpath: &str, resolver: &Resolver) -> Vec<PathBuf> {
@@ -214,7 +214,7 @@ impl<'h> Resolution<'h> {
     }
 
     fn config(&self, folder: &Path) -> Option<Arc<TsConfig>> {
-        if let Some(known) = lock(&self.configs).get(folder) {
+        if let Some(known) = self.configs.lock().get(folder) {
             return known.clone();
         }
         let file = folder.join("tsconfig.json");
@@ -223,7 +223,7 @@ impl<'h> Resolution<'h> {
             false if folder.join(".git").exists() => None,
             false => self.config(folder.parent()?),
         };
-        lock(&self.configs).insert(folder.to_owned(), config.clone());
+        self.configs.lock().insert(folder.to_owned(), config.clone());
         config
     }
 
@@ -233,7 +233,7 @@ impl<'h> Resolution<'h> {
             Ok(config) => config.diagnostics().iter().find_map(|it| config_fault(&it.error)),
             Err(error) => config_fault(error),
         };
-        lock(&self.broken_configs).extend(fault);
+        self.broken_configs.lock().extend(fault);
         config.ok()
     }
 }

@@ -2,9 +2,10 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use bumpalo_herd::Herd;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use super::resolve::{
@@ -14,7 +15,7 @@ use super::resolve::{
 use super::source::Source;
 use super::surface::Surface;
 use super::text::{content, decode, open};
-use super::{Probe, Sources, changes, listing, lock};
+use super::{Probe, Sources, changes, listing};
 use crate::diagnostic::SourceError;
 use crate::digest::Digest;
 use crate::typescript::syntax::{self, Body, ParseError, Pos};
@@ -67,7 +68,7 @@ impl<'a> Files<'a> {
     }
 
     fn once<T: Clone>(&self, memo: &Memo<'a, T>, path: &str, work: impl FnOnce(&'a str) -> T) -> T {
-        let mut known = lock(memo);
+        let mut known = memo.lock();
         let path = known.get_key_value(path).map_or_else(|| self.alloc(path), |(path, _)| path);
         let entry = Arc::clone(known.entry(path).or_default());
         drop(known);
@@ -152,7 +153,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn failed_imports(&self) -> Vec<FailedImport<'a>> {
-        let resolved = lock(&self.resolved);
+        let resolved = self.resolved.lock();
         let failed =
             resolved.iter().filter(|((_, it, _), file)| file.is_none() && !is_relative(it));
         failed
@@ -167,7 +168,7 @@ impl<'a> Files<'a> {
     /// Every file that was asked for outside installed packages.
     pub fn own_files(&self) -> Vec<PathBuf> {
         let own = |path: &&&str| !is_installed(path);
-        lock(&self.files).keys().filter(own).map(PathBuf::from).collect()
+        self.files.lock().keys().filter(own).map(PathBuf::from).collect()
     }
 }
 
@@ -182,14 +183,14 @@ impl Sources for Files<'_> {
     }
 
     fn resolve(&self, folder: &str, specifier: &str, flavour: Flavour) -> Option<&str> {
-        if let Some(known) = Resolved::get(&lock(&self.resolved), &(folder, specifier, flavour)) {
+        if let Some(known) = Resolved::get(&self.resolved.lock(), &(folder, specifier, flavour)) {
             return *known;
         }
         let is_plain = is_relative(specifier) && self.is_tsc_output(folder);
         let found = is_plain.then(|| in_tsc_output(folder.as_ref(), specifier, flavour)).flatten();
         let found = found.or_else(|| self.resolution.resolve(folder.as_ref(), specifier, flavour));
         let found = found.and_then(|path| Some(self.alloc(path.to_str()?)));
-        lock(&self.resolved).insert((self.alloc(folder), self.alloc(specifier), flavour), found);
+        self.resolved.lock().insert((self.alloc(folder), self.alloc(specifier), flavour), found);
         found
     }
 
