@@ -56,6 +56,7 @@ pub fn export(index: &Index) -> Json {
         "unmentionedCost": short(index::UNMENTIONED_COST),
         "conceptPower": short(index::CONCEPT_POWER),
         "wordsPower": short(index::WORDS_POWER),
+        "scoreSteps": index::SCORE_STEPS,
         "records": records.collect_vec(),
         "scores": scores.into_iter().collect_vec(),
         "language": language(&index.vocabulary, spellings(index, indexed)),

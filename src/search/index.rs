@@ -25,6 +25,8 @@ pub(super) const UNMENTIONED_COST: f32 = 0.55;
 pub(super) const CONCEPT_POWER: f32 = 0.7;
 /// How much the words count against the shape.
 pub(super) const WORDS_POWER: f32 = 1.35;
+/// Scores are rounded to so many steps in one, so that the order of a sum breaks no tie.
+pub(super) const SCORE_STEPS: f32 = 1_000.0;
 /// What a word gains in the store's own routes where core has no use for it: "wishlist", "Algolia".
 const OWN_WORD_BONUS: f32 = 1.3;
 
@@ -130,6 +132,7 @@ impl Index {
         let ranked = matches
             .k_smallest_by(CANDIDATES, best_first)
             .map(|(number, score)| (number, score.powf(WORDS_POWER) * self.fit(number, &question)))
+            .map(|(number, score)| (number, (score * SCORE_STEPS).round()))
             .sorted_by(best_first)
             .map(|(number, _)| number);
         Ok(self

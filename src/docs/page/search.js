@@ -21,6 +21,7 @@ import { Question } from "./question.js"
  * @property {number} unmentionedCost
  * @property {number} conceptPower
  * @property {number} wordsPower
+ * @property {number} scoreSteps
  * @property {SearchRecord[]} records
  * @property {[string, [number[], number[]][]][]} scores For a stem, its worth by role in some records.
  * @property {import("./question.js").Language} language
@@ -103,6 +104,7 @@ export function searcher(data) {
       .sort(bestFirst)
       .slice(0, data.candidates)
       .map(({ at, score }) => ({ at, score: score ** data.wordsPower * fit(records[at], question) }))
+      .map(({ at, score }) => ({ at, score: Math.round(score * data.scoreSteps) }))
       .sort(bestFirst)
     return [...new Set([...namedBy(records, query), ...ranked.map(({ at }) => records[at])])]
   }
