@@ -184,7 +184,9 @@ impl<'a> Native<'a> for Decimal {
 }
 
 impl<'a> Data<'a> for Decimal {
-    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
-        Value::String
+    fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        // Some projects give it a `toJSON` of their own.
+        let is_patched = ev.changed_names().iter().any(|(_, it)| it == "Decimal" || it == "Prisma");
+        if is_patched { Value::PRESENT } else { Value::String }
     }
 }

@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
         self.sources.listing(folder, ending)
     }
 
-    pub(super) fn changed_names(&self) -> Arc<[(String, String)]> {
+    pub fn changed_names(&self) -> Arc<[(String, String)]> {
         self.probe(Probe::Changes(self.working_folder));
         self.sources.changed_names(self.working_folder)
     }

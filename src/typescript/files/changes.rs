@@ -11,7 +11,10 @@ use crate::typescript::syntax::MUTATORS;
 /// What follows a name where something below it is changed.
 static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
     let (step, mutators) = (r"(?:!?\.[[:word:]$]+|\[[^\]\n]+\])", MUTATORS.join("|"));
-    let pattern = format!(r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:{mutators})\()");
+    // A prototype is cast only to be changed.
+    let pattern = format!(
+        r"^(?:{step}+ *(?:[-+*|&?]*=[^=>]|\+\+|--)|{step}*\.(?:(?:{mutators})\(|prototype as ))"
+    );
     Regex::new(&pattern).expect("the pattern is valid")
 });
 /// And what may stand before it instead.
