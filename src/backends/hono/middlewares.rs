@@ -1,4 +1,4 @@
-//! Hono's own logins and validators, and its helpers that read a request.
+//! Hono's own logins, limits and validators, and its helpers that read a request.
 
 use super::exception;
 use crate::http::Exchange;
@@ -6,7 +6,7 @@ use crate::http::logins::{BASIC, BEARER, pass};
 use crate::http::web::{self, Response};
 use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
 use crate::libraries::zod;
-use crate::typescript::{Call, Evaluator, Prop, Value};
+use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
 
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
     Some(match (specifier, name) {
@@ -28,7 +28,24 @@ pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<
         ("@hono/zod-validator", "zValidator") | ("@hono/standard-validator", "sValidator") => {
             ev.function(|ev, made| validator(ev, *made))
         }
+        ("hono/validator", "validator") => ev.function(|ev, made| own_validator(ev, *made)),
+        ("hono/body-limit", "bodyLimit") => ev.function(|ev, made| body_limit(ev, *made)),
         _ => return None,
+    })
+}
+
+fn body_limit<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
+    ev.function(move |ev, call| {
+        let refuse = || match ev.field(made.arg(0), "onError") {
+            Some(handler) => ev.apply(handler, &[call.arg(0)], made.at),
+            None => {
+                ev.throw(exception::with_status(ev, Value::Num(413.0)), made.at);
+                Value::Never
+            }
+        };
+        let go_on = || ev.apply(call.arg(1), &[], made.at);
+        let has_body = Exchange::current(ev).is_some_and(|it| it.method.takes_body());
+        if has_body { ev.fork(refuse, go_on) } else { go_on() }
     })
 }
 
@@ -66,6 +83,39 @@ impl<'a> Validator<'a> for Zod<'a> {
     }
 }
 
+fn take_part<'a>(exchange: &Exchange<'a>, target: &str, at: Loc<'a>) -> Part {
+    if target == "form" {
+        exchange.takes_form(at);
+    }
+    match target {
+        "json" | "form" => Part::Body,
+        "query" => Part::Query,
+        "header" => Part::Headers,
+        "cookie" => Part::Cookies,
+        _ => Part::Path,
+    }
+}
+
+/// `validator(target, check)`, where `check` gives a reply or the valid data.
+fn own_validator<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
+    let (check, at) = (made.arg(1), made.at);
+    let Some(target) = ev.text(made.arg(0)) else { return Value::UNKNOWN };
+    ev.function(move |ev, call| {
+        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
+        let part = take_part(exchange, target, at);
+        exchange.reads_body.update(|reads| reads || part == Part::Body);
+        let given = if part == Part::Path { exchange.params } else { exchange.read(ev, part, at) };
+        let result = ev.awaited(ev.apply(check, &[given, call.arg(0)], at));
+        if !web::send(ev, exchange, result, at) {
+            return Value::Undefined;
+        }
+        let is_data = |case: &Value<'a>| ev.downcast::<Response>(*case).is_none();
+        let data = ev.union(ev.cases(result).into_iter().filter(is_data));
+        exchange.set_local(ev, validated(ev, target), data);
+        ev.apply(call.arg(1), &[], at)
+    })
+}
+
 /// `zValidator(target, schema, hook)`.
 fn validator<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
     let (schema, hook, at) = (made.arg(1), made.arg(2), made.at);
@@ -94,16 +144,7 @@ fn validator<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
                 Value::Undefined
             }
         };
-        let part = match target {
-            "json" | "form" => Part::Body,
-            "query" => Part::Query,
-            "header" => Part::Headers,
-            "cookie" => Part::Cookies,
-            _ => Part::Path,
-        };
-        if target == "form" {
-            exchange.takes_form(at);
-        }
+        let part = take_part(exchange, target, at);
         let guard =
             Guard::value(ev, GuardKind::Validator(part, ev.alloc(Zod { schema, name })), at);
         ev.fork(refuse, || ev.apply(guard, &[Value::UNKNOWN, Value::UNKNOWN, call.arg(1)], at))

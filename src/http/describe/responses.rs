@@ -127,6 +127,9 @@ impl<'a> Reader<'_, 'a> {
                 self.findings.unknown(Code::Unresolved, "this reply's status", it.status, it.at)
             });
         }
+        if exchange.has_unknown_middleware.get() && !self.backend.owns_guards() {
+            add(&mut responses, Status::Default, None, Evidence::Unknown, None);
+        }
         let is_anything =
             responses.get(&Status::Default).is_some_and(|it| it.evidence == Evidence::Unknown);
         self.mark_unknown(&mut responses, exchange);
