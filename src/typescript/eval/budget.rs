@@ -140,8 +140,8 @@ impl<'a> Evaluator<'a> {
         self.has_spent(STEPS_IN_FULL)
     }
 
-    /// A callback is part of its function, and is given up later.
-    pub(super) fn is_too_costly_for_callback(&self) -> bool {
+    /// A callback or a helper of one expression is part of its caller, and is given up later.
+    pub(super) fn is_too_costly_for_part(&self) -> bool {
         self.has_spent(2 * STEPS_IN_FULL)
     }
 

@@ -298,8 +298,8 @@ impl<'a> Evaluator<'a> {
         // At the top level too, a walk over unknown data would double at each level.
         let is_summarised = (self.in_handler() || self.is_repeated())
             && !(counts && running.len() < RECURSION_BY_COUNT);
-        let is_too_costly = match is_callback {
-            true => self.is_too_costly_for_callback(),
+        let is_too_costly = match is_callback || matches!(body.statements, [Stmt::Return(_)]) {
+            true => self.is_too_costly_for_part(),
             false => self.is_too_costly(),
         };
         if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH

@@ -189,8 +189,12 @@ impl<'a> Evaluator<'a> {
         let is_missing = |value: Value| value.is_nullish() || value.is(Value::Str(""));
         let is_text =
             |value| matches!(self.filter(value, |it| case_truth(it) != Some(false)), Value::String);
+        // No setting is null, so that is stored data, where null is a value like any other.
+        let may_be_null =
+            |value| self.cases(value).iter().any(|it| self.force(*it).is(Value::Null));
         !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null | Expr::Str(_)))
             && [(left, right), (right, left)].iter().any(|(a, b)| is_missing(*a) && is_text(*b))
+            && !(may_be_null(left) && may_be_null(right))
     }
 
     pub(in crate::typescript) fn is_stranger(&self, value: Value<'a>, kind: Stranger) -> bool {
