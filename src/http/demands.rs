@@ -77,6 +77,7 @@ pub fn find<'a>(
         }
     }
     trials.mark_enums();
+    trials.mark_unparsed();
     trials.drop_idle_type_tests();
     demands.needs_person = is_own
         && exchange.has_login.get()
@@ -156,6 +157,15 @@ impl<'a> Trials<'_, 'a> {
         for subject in self.refusing(Stranger::Value, &compared) {
             if let Subject::Input(input) = subject {
                 input.is_enum.set(true);
+            }
+        }
+    }
+
+    fn mark_unparsed(&self) {
+        for part in [self.exchange.body, self.exchange.query] {
+            if part.types.iter().any(|it| it.as_parsed().is_some()) {
+                let is_bypassed = self.may_succeed(Change::Invalid, &[Subject::Input(part)]);
+                part.may_go_unparsed.set(is_bypassed);
             }
         }
     }

@@ -51,6 +51,8 @@ pub struct Input<'a> {
     pub is_needed: Cell<bool>,
     /// No request succeeds where it is none of those constants.
     pub is_enum: Cell<bool>,
+    /// For a whole part, some request succeeds that none of its schemas has parsed.
+    pub may_go_unparsed: Cell<bool>,
     is_read: Cell<bool>,
     /// For a whole part, whether this path has given it its first type.
     is_typed: Option<&'a Slot<'a>>,
@@ -105,6 +107,7 @@ impl<'a> Input<'a> {
             compared: Log::new(ev),
             is_needed: Cell::new(parent.is_none()),
             is_enum: Cell::default(),
+            may_go_unparsed: Cell::default(),
             is_typed: parent.is_none().then(|| ev.path_slot(Value::Bool(false))),
             trial,
             change: Cell::default(),
@@ -326,6 +329,12 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                     && !input.compared.iter().any(|it| it.is(constant)) =>
             {
                 input.compared.push(constant);
+            }
+            Observation::Typed(ty, at)
+                if ty.as_parsed().is_some()
+                    && matches!(input.change.get(), Some(Change::Invalid)) =>
+            {
+                ev.throw(Value::Error, at)
             }
             Observation::Typed(ty, _) => {
                 if let Some(slot) = input.is_typed.filter(|_| input.types.is_empty()) {

@@ -10,6 +10,8 @@ use crate::typescript::Stranger;
 pub enum Change {
     Absent,
     Strange(Stranger),
+    /// No schema takes it.
+    Invalid,
 }
 
 /// What a trial changes.

@@ -171,6 +171,13 @@ impl<'a> Reader<'_, 'a> {
             (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
         };
         let mut content = self.promised(Role::Request, at, |describer| describer.in_place(value));
+        if root.may_go_unparsed.get()
+            && let Some(mut flat) = shapes::flat(&content, &self.describer.components)
+        {
+            flat.loosen();
+            flat.add_missing(self.inferred(Role::Request, read_at, |it| reads.fields(it, root)));
+            content = Schema::object(flat.fields.into_values().collect());
+        }
         if root
             .members
             .iter()

@@ -67,17 +67,16 @@ impl<'a> Reader<'_, 'a> {
         };
         let schema = self.promised(Role::Request, at, |describer| describer.schema(value));
         let mut content = shapes::flat(&schema, &self.describer.components).unwrap_or_default();
+        if root.may_go_unparsed.get() {
+            content.loosen();
+        }
         self.inferred(Role::Request, read_at, |it| {
             reads.refine(it, content.fields.values_mut(), root)
         });
         if content.fields.is_empty() {
             evidence = Evidence::Inferred;
         }
-        for field in
-            self.inferred(Role::Request, read_at, |describer| reads.fields(describer, root))
-        {
-            content.fields.entry(field.name.clone()).or_insert(field);
-        }
+        content.add_missing(self.inferred(Role::Request, read_at, |it| reads.fields(it, root)));
         content.fields.retain(|name, _| {
             let may_be_of_path = evidence == Evidence::Declared || root.given.get().is_some();
             !may_be_of_path || self.ev.field(exchange.params, name).is_none()

@@ -61,6 +61,18 @@ pub fn needs_content(schema: &Schema, components: &[Component]) -> bool {
 }
 
 impl Flat {
+    /// What is left of a schema that only some requests must pass.
+    pub fn loosen(&mut self) {
+        self.is_strict = false;
+        self.fields.values_mut().for_each(|it| it.required = false);
+    }
+
+    pub fn add_missing(&mut self, fields: Vec<Property>) {
+        for field in fields {
+            self.fields.entry(field.name.clone()).or_insert(field);
+        }
+    }
+
     /// What both accept. A strict side refuses the fields that it lacks.
     pub fn and(mut self, other: Flat) -> Flat {
         self.fields.retain(|name, _| !other.is_strict || other.fields.contains_key(name));
