@@ -122,6 +122,11 @@ impl<'s, 'a> Server<'s, 'a> {
                 break;
             }
         }
+        for at in ev.unfinished_statements() {
+            let message = "this passes the limit on steps, so routes and mounts may be missing";
+            let remedy = "Name a file that only builds the app with --entry.";
+            self.findings.warn(Code::UnknownRoute, at, message.into(), remedy);
+        }
         let ranked = apps()
             .into_iter()
             .sorted_by_key(|it| (it.is_served.get(), size(it)))

@@ -100,7 +100,10 @@ impl<'a> Evaluator<'a> {
 
     /// Runs work whose result is kept for others, as a task of its own.
     pub fn shared<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.as_part_of(self.new_task(), work)
+        let task = self.new_task();
+        let result = self.as_part_of(task, work);
+        self.program.has_run_out.update(|has| has || task.steps_left.get() == 0);
+        result
     }
 
     /// Runs work that `task` has put off.

@@ -302,12 +302,15 @@ impl<'a> Evaluator<'a> {
             true => self.is_too_costly_for_part(),
             false => self.is_too_costly(),
         };
+        // Lazy singletons that call each other have no argument that would end it.
+        let is_cycle = !self.in_handler() && call.args.is_empty() && !running.is_empty();
         if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH
+            || is_cycle
             || running.len() >= RECURSION_AT_TOP_LEVEL
             || (is_too_costly && (is_for_data || running.len() > 1))
         {
-            if self.in_handler() {
-                self.request.has_passed_over.set(true);
+            if self.in_handler() || is_cycle {
+                self.request.has_passed_over.update(|has| has || !is_cycle);
                 call.args.iter().for_each(|arg| self.may_have_changed(*arg, Reach::Changes));
                 self.may_have_assigned(closure.scope);
             }

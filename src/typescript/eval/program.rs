@@ -19,6 +19,9 @@ pub struct Program<'a> {
     started: RefCell<FxHashSet<usize>>,
     /// Given to code that is not read, which may call them later.
     callbacks: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
+    /// Some task has run out of steps, since this was last asked.
+    pub(super) has_run_out: Cell<bool>,
+    unfinished: RefCell<Vec<Loc<'a>>>,
 }
 
 enum Step {
@@ -39,8 +42,18 @@ impl<'a> Evaluator<'a> {
         self.program.is_wanted.set(Some(is_wanted));
         for (callback, at) in self.program.callbacks.take() {
             self.shared(|| self.apply(callback, &[Value::UNKNOWN; 3], at));
+            self.note_if_unfinished(at);
         }
         self.program.is_wanted.set(None);
+    }
+
+    /// The statements that were not followed to their end.
+    pub fn unfinished_statements(&self) -> Vec<Loc<'a>> {
+        self.program.unfinished.take()
+    }
+
+    fn note_if_unfinished(&self, at: Loc<'a>) {
+        self.program.unfinished.borrow_mut().extend(self.program.has_run_out.take().then_some(at));
     }
 
     pub(super) fn leave_callbacks(&self, call: &Call<'a>) {
@@ -67,7 +80,7 @@ impl<'a> Evaluator<'a> {
         if !is_entry && !is_wanted(source) {
             return;
         }
-        for (_, step) in steps(module) {
+        for (pos, step) in steps(module) {
             match step {
                 Step::Binding(index) => _ = self.found_value(Found::Site(Site { module, index })),
                 Step::Statement(index) if !module.has_run[index].replace(true) => {
@@ -77,6 +90,7 @@ impl<'a> Evaluator<'a> {
                 }
                 Step::Statement(_) => {}
             }
+            self.note_if_unfinished(self.top_scope(module).at(pos));
         }
     }
 }
