@@ -149,6 +149,8 @@ pub struct Exchange<'a> {
     pub(super) has_unknown_middleware: Cell<bool>,
     /// A middleware looks at a credential, and sends some callers elsewhere.
     pub(super) redirects_callers: Cell<bool>,
+    /// Code sets this status, whether or not it then ends the reply.
+    pub(super) sets_401: Cell<bool>,
     /// The handler changes data.
     pub writes: Cell<bool>,
     pub(super) uses: Log<'a, &'a Cell<Use<'a>>>,
@@ -208,6 +210,7 @@ impl<'a> Exchange<'a> {
             may_be_extended: Cell::default(),
             has_unknown_middleware: Cell::default(),
             redirects_callers: Cell::default(),
+            sets_401: Cell::default(),
             writes: Cell::default(),
             uses: Log::new(ev),
             services: Log::new(ev),

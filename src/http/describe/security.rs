@@ -3,6 +3,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
+use crate::api::words::is_among;
 use crate::api::{Carrier, Login, Operation, Scheme, Security, Status};
 use crate::diagnostic::Code;
 use crate::http::demands::Demands;
@@ -124,10 +125,11 @@ pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, find
         || !operation.security.places.is_empty()
         || headers.any(|it| it.required)
         || operation.body.is_some() && is_way_in(&operation.path);
-    let answers_401 = operation.responses.contains_key(&Status::Code(401));
+    let answers_401 =
+        operation.responses.contains_key(&Status::Code(401)) || exchange.sets_401.get();
     let refuses = (answers_401 || exchange.redirects_callers.get()) && !is_explained;
     operation.security.is_unknown =
-        (refuses || exchange.has_unknown_middleware.get()) && operation.security.login.is_none();
+        refuses || (exchange.has_unknown_middleware.get() && operation.security.login.is_none());
     if refuses {
         let answer = if answers_401 { "answer 401" } else { "send a caller elsewhere" };
         let (method, path) = (operation.method.name(), &operation.path);
@@ -142,5 +144,9 @@ pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, find
 }
 
 fn is_way_in(path: &str) -> bool {
-    ["login", "signin", "sign-in", "auth", "token", "session"].iter().any(|it| path.contains(it))
+    let path = path.to_lowercase().replace(['-', '_'], "");
+    let last = path.rsplit('/').next().unwrap_or_default();
+    path.contains("login")
+        || path.contains("signin")
+        || is_among("auth authenticate refresh refreshtoken session sessions token", last)
 }

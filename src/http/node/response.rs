@@ -97,7 +97,10 @@ impl<'a> Response<'a> {
             _ => {}
         }
         match (method, call.args) {
-            ("status", _) => ev.write(self.status, first),
+            ("status", _) => {
+                self.exchange.sets_401.update(|sets| sets || ev.number(first) == Some(401.0));
+                ev.write(self.status, first)
+            }
             ("set" | "header" | "setHeader" | "append", _) => {
                 self.set_headers(ev, first, call.arg(1))
             }
