@@ -176,7 +176,9 @@ impl<'a> Trials<'_, 'a> {
         let demanded = self.refusing(Stranger::Type, &self.inputs_that(is_tested));
         for input in self.inputs.iter().filter(|it| is_tested(it)) {
             if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
-                input.used_as.retain(|_| false);
+                // Nor does a cast to that type behind it.
+                let tested = input.used_as.take();
+                input.types.retain(|ty| !tested.iter().any(|it| it.is(self.ev.plain(*ty))));
             }
         }
     }

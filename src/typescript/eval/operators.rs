@@ -60,7 +60,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(in crate::typescript) fn may_be_nullish(&self, value: Value<'a>) -> bool {
+    pub fn may_be_nullish(&self, value: Value<'a>) -> bool {
         self.cases(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
     }
 

@@ -86,6 +86,9 @@ impl<'a> Service<'a> {
         let model = Model::of(ev, singulars(noun).find_map(keyed)?.value);
         let writes = !matches!(verb, Verb::List | Verb::ListAndCount | Verb::Retrieve);
         Exchange::record_entity(ev, name, model.map(|it| it.key), writes);
+        if let (Verb::List | Verb::ListAndCount, Some(model)) = (verb, model) {
+            check_filter(ev, model, call);
+        }
         if let Some(found) = read(ev, self.entities, verb, model, call) {
             return Some(found);
         }
@@ -233,6 +236,27 @@ impl<'a> Native<'a> for CoreService<'a> {
             may_refuse_write(ev, call.at);
         }
         Some(found.map_or_else(|| ev.invoke(ev.force(declared), name, call), |it| ev.promise(it)))
+    }
+}
+
+/// MikroORM refuses a filter on a field that the model lacks, such as `take`.
+fn check_filter<'a>(ev: &Evaluator<'a>, model: &Model<'a>, call: &Call<'a>) {
+    let (Value::Object(filter), Value::Object(columns)) =
+        (ev.force(call.arg(0)), ev.force(model.schema))
+    else {
+        return;
+    };
+    let may_exist = |name: &str| {
+        name == "q"
+            || name.contains(['$', '.'])
+            || model.is_foreign_key(ev, name)
+            || [columns, model.row(ev)].iter().any(|it| ev.prop(it, name).is_some())
+    };
+    let is_refused =
+        |it: &Prop<'a>| !may_exist(it.name) && !it.optional && !ev.may_be_nullish(it.value);
+    let is_own = call.at.source.package.is_none() && ev.in_handler();
+    if is_own && columns.rest.is_none() && filter.props.iter().any(is_refused) {
+        ev.throw(Value::Error, call.at);
     }
 }
 
