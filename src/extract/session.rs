@@ -16,6 +16,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::http::web::Web;
 use crate::http::{Backend, Findings, Listing, Reader, Route};
 use crate::libraries::assertions::Assertions;
+use crate::libraries::async_context::AsyncContext;
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
@@ -88,7 +89,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             Framework::Hono => (&hono, vec![&hono, &Harmless, &Web]),
             Framework::Next => {
                 let next = self.next.get_or_init(|| Next::new(project));
-                (next, vec![next, &Web])
+                (next, vec![next, &Harmless, &Web])
             }
         };
         let is_medusa = project.framework.is_medusa();
@@ -100,6 +101,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             &sql,
             &prisma,
             &Assertions,
+            &AsyncContext,
             &Drizzle,
             &Multer,
             &FormParsers,

@@ -139,7 +139,7 @@ impl<'a> Trials<'_, 'a> {
     /// Where no one credential is needed, but some is.
     fn alternative_credentials(&self, optional: &[Subject<'a>]) -> Vec<Subject<'a>> {
         let is_header = |it: &Input| {
-            it.part == Part::Headers && !it.is_needed.get() && !headers::is_implicit(it.name)
+            it.part == Part::Headers && !it.is_needed.get() && headers::may_prove(it.name)
         };
         let is_way =
             |it: &Subject| is_credential(it) || matches!(it, Subject::Input(it) if is_header(it));
@@ -174,11 +174,14 @@ impl<'a> Trials<'_, 'a> {
     fn drop_idle_type_tests(&self) {
         let is_tested = |it: &Input<'a>| it.part == Part::Body && it.is_type_tested.get();
         let demanded = self.refusing(Stranger::Type, &self.inputs_that(is_tested));
+        // A trial that succeeds ends its task.
+        self.ev.start_task();
         for input in self.inputs.iter().filter(|it| is_tested(it)) {
             if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
                 // Nor does a cast to that type behind it.
                 let tested = input.used_as.take();
-                input.types.retain(|ty| !tested.iter().any(|it| it.is(self.ev.plain(*ty))));
+                let kind = |ty: &Value<'a>| self.ev.plain(self.ev.non_nullish(*ty));
+                input.types.retain(|ty| !tested.iter().any(|it| it.is(kind(ty))));
             }
         }
     }

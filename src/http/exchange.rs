@@ -416,9 +416,7 @@ impl<'a> Native<'a> for Exchange<'a> {
 impl<'a> Tracked<'a> for Exchange<'a> {
     fn lacks_proof(&self) -> bool {
         let read = self.parts().into_iter().flat_map(|part| part.members.iter());
-        let read = read
-            .filter(|it| it.name == "authorization" || !super::headers::is_implicit(it.name))
-            .collect_vec();
+        let read = read.filter(|it| super::headers::may_prove(it.name)).collect_vec();
         let is_missing =
             |it: &&Input| matches!(it.part, Part::Headers | Part::Cookies) && it.is_absent();
         !read.is_empty() && read.iter().all(is_missing)

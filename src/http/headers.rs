@@ -1,4 +1,4 @@
-//! The headers that are no parameters.
+//! The headers that are no parameters, and those that are no credentials.
 
 /// What browsers and proxies set, or the security schemes state.
 const IMPLICIT: &[&str] = &[
@@ -37,4 +37,11 @@ const IMPLICIT_PREFIXES: &[&str] = &[
 
 pub fn is_implicit(name: &str) -> bool {
     IMPLICIT.contains(&name) || IMPLICIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// Whether a caller could prove itself with it. Logs read the others.
+pub fn may_prove(name: &str) -> bool {
+    let is_for_tracing =
+        ["request-id", "correlation-id", "trace"].iter().any(|it| name.contains(it));
+    name == "authorization" || !(is_implicit(name) || is_for_tracing)
 }

@@ -1,6 +1,7 @@
 //! What the exports of single packages do. No library knows of routes.
 
 pub mod assertions;
+pub mod async_context;
 pub mod drizzle;
 pub mod form_parsers;
 pub mod guard;

@@ -128,8 +128,11 @@ pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, find
     let answers_401 =
         operation.responses.contains_key(&Status::Code(401)) || exchange.sets_401.get();
     let refuses = (answers_401 || exchange.redirects_callers.get()) && !is_explained;
-    operation.security.is_unknown =
-        refuses || (exchange.has_unknown_middleware.get() && operation.security.login.is_none());
+    // Code out of sight may ask for a login too.
+    let is_unseen = exchange.has_unknown_middleware.get()
+        || !operation.responses.keys().any(|it| matches!(it, Status::Code(..400)))
+            && operation.responses.contains_key(&Status::Default);
+    operation.security.is_unknown = refuses || (is_unseen && operation.security.login.is_none());
     if refuses {
         let answer = if answers_401 { "answer 401" } else { "send a caller elsewhere" };
         let (method, path) = (operation.method.name(), &operation.path);
