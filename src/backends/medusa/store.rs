@@ -38,7 +38,6 @@ impl<'r, 'a> Store<'r, 'a> {
         medusa: &'a Medusa<'a>,
         findings: &'r Findings,
     ) -> Result<Self> {
-        medusa.release.check_router()?;
         let config = ev.alloc(Config::read(ev, medusa.project));
         let layout = match medusa.layout.get() {
             Some(known) => known,
@@ -52,6 +51,9 @@ impl<'r, 'a> Store<'r, 'a> {
                 medusa.layout.get_or_init(|| layout)
             }
         };
+        if !layout.described.is_empty() {
+            medusa.release.check_router()?;
+        }
         let Layers { found, plugins, .. } = &layout.layers;
         let is_whole = config.at.is_some() && plugins.len() == config.plugins.len();
         medusa.entities.modules.open(&medusa.project.root, found, config.modules, is_whole);
