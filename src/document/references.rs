@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
-use rayon::prelude::*;
 use serde_json::Value as Json;
 
 use super::Document;
@@ -109,15 +108,13 @@ pub fn component<'a>(document: &'a Json, key: &str) -> Option<&'a Json> {
 /// The components that `pending` nodes refer to, however indirectly.
 pub fn reachable<'a>(document: &'a Json, mut pending: Vec<&'a Json>) -> BTreeSet<Key> {
     let mut seen = BTreeSet::new();
-    while !pending.is_empty() {
-        let new_in = |node: &'a Json| {
-            let mut keys = Vec::new();
-            each(node, &mut |it| keys.extend(key(it).filter(|key| !seen.contains(*key))));
-            keys
-        };
-        let new: BTreeSet<_> = pending.into_par_iter().flat_map_iter(new_in).collect();
-        pending = new.iter().filter_map(|key| component(document, key)).collect();
-        seen.extend(new.into_iter().map(String::from));
+    while let Some(node) = pending.pop() {
+        each(node, &mut |reference| {
+            if let Some(key) = key(reference).filter(|key| !seen.contains(*key)) {
+                seen.insert(key.to_owned());
+                pending.extend(component(document, key));
+            }
+        });
     }
     seen
 }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 
 use itertools::Itertools;
-use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
@@ -44,8 +43,8 @@ impl Prose {
                 lender.lend(tag, &Json::Null, words);
             }
         }
-        let granted = lender.granted();
-        apply(document, &granted, SHARED_LEVELS);
+        let mut granted = lender.granted();
+        apply(document, &mut granted);
         if let Some(licence) = &self.licence {
             document[LICENCE] = licence.clone();
         }
@@ -102,7 +101,7 @@ struct Loan<'a> {
 }
 
 /// The new entries of each object, by its address.
-type Granted = FxHashMap<usize, Mutex<Vec<(String, Json)>>>;
+type Granted = FxHashMap<usize, Vec<(String, Json)>>;
 
 struct Lender<'a> {
     prose: &'a Prose,
@@ -208,7 +207,7 @@ impl<'a> Lender<'a> {
             Some((node, (key.to_owned(), value)))
         };
         let granted: Vec<_> = self.loans.into_par_iter().filter_map(grant).collect();
-        granted.into_iter().into_group_map().into_iter().map(|(at, new)| (at, new.into())).collect()
+        granted.into_iter().into_group_map().into_iter().collect()
     }
 }
 
@@ -218,23 +217,13 @@ fn accepts(document: Document, schema: &Json, example: &Json) -> bool {
     whole.and_then(|it| options.build(&it).ok()).is_some_and(|it| it.is_valid(example))
 }
 
-/// The levels of a document whose parts go to all cores: down to each operation and each component.
-const SHARED_LEVELS: usize = 3;
-
 /// Children come first, since a new entry may move its siblings to other addresses.
-fn apply(node: &mut Json, granted: &Granted, shared_levels: usize) {
+fn apply(node: &mut Json, granted: &mut Granted) {
     let at = address::<Json>(node);
-    node.as_array_mut().into_iter().flatten().for_each(|item| apply(item, granted, 0));
+    node.as_array_mut().into_iter().flatten().for_each(|item| apply(item, granted));
     let Json::Object(object) = node else { return };
-    match shared_levels.checked_sub(1) {
-        Some(left) => object
-            .values_mut()
-            .collect_vec()
-            .into_par_iter()
-            .for_each(|it| apply(it, granted, left)),
-        None => object.values_mut().for_each(|it| apply(it, granted, 0)),
-    }
-    let new = granted.get(&at).into_iter().flat_map(|it| std::mem::take(&mut *it.lock()));
+    object.values_mut().for_each(|value| apply(value, granted));
+    let new = granted.remove(&at).into_iter().flatten();
     for (key, value) in new.sorted_by(|left, right| left.0.cmp(&right.0)) {
         let heading = object.keys().position(|it| it == "summary" || it == "in");
         match heading.filter(|_| key == "description" && !object.contains_key(&key)) {
