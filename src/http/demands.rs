@@ -163,7 +163,7 @@ impl<'a> Trials<'_, 'a> {
 
     fn mark_unparsed(&self) {
         for part in [self.exchange.body, self.exchange.query] {
-            if part.types.iter().any(|it| it.as_parsed().is_some()) {
+            if part.parsed_types().next().is_some() {
                 let is_bypassed = self.may_succeed(Change::Invalid, &[Subject::Input(part)]);
                 part.may_go_unparsed.set(is_bypassed);
             }
@@ -174,8 +174,6 @@ impl<'a> Trials<'_, 'a> {
     fn drop_idle_type_tests(&self) {
         let is_tested = |it: &Input<'a>| it.part == Part::Body && it.is_type_tested.get();
         let demanded = self.refusing(Stranger::Type, &self.inputs_that(is_tested));
-        // A trial that succeeds ends its task.
-        self.ev.start_task();
         for input in self.inputs.iter().filter(|it| is_tested(it)) {
             if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
                 // Nor does a cast to that type behind it.

@@ -141,6 +141,11 @@ impl<'a> Input<'a> {
         self.part == Part::Cookies || (self.part, self.name) == (Part::Headers, "authorization")
     }
 
+    /// What the schemas that code parses it with give out.
+    pub fn parsed_types(&self) -> impl Iterator<Item = Value<'a>> {
+        self.types.iter().filter(|ty| ty.as_parsed().is_some())
+    }
+
     /// A trial has left it out.
     pub fn is_absent(&self) -> bool {
         matches!(self.change.get(), Some(Change::Absent))

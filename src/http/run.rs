@@ -87,6 +87,8 @@ fn in_trial<'a>(
         ev.start_trial();
         work(&run);
     });
+    // A trial that succeeds ends its task.
+    ev.start_task();
     run.exchange
 }
 

@@ -16,9 +16,8 @@ impl<'e, 'a> Reads<'e, 'a> {
         Reads { ev }
     }
 
-    /// What the schemas that code parses an input with give out.
     pub fn parsed(&self, input: &'a Input<'a>) -> Option<Value<'a>> {
-        let parsed = input.types.iter().filter(|ty| ty.as_parsed().is_some()).collect_vec();
+        let parsed = input.parsed_types().collect_vec();
         (!parsed.is_empty()).then(|| self.ev.union(parsed))
     }
 

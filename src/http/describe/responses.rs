@@ -31,6 +31,11 @@ fn is_success(status: Status) -> bool {
     matches!(status, Status::Code(200..300))
 }
 
+/// Whether a status is listed that is no error.
+pub fn has_answer(responses: &Responses) -> bool {
+    responses.keys().any(|status| matches!(status, Status::Code(..400)))
+}
+
 pub fn add(
     responses: &mut Responses,
     status: Status,
@@ -88,9 +93,7 @@ impl<'a> Reader<'_, 'a> {
         };
         let unlisted = exchange.replies.iter().filter(is_unseen).find(|reply| !is_listed(reply));
         let has_no_sign = responses.is_empty() && exchange.errors.is_empty();
-        if !responses.keys().any(|status| matches!(status, Status::Code(..400)))
-            && (unseen.is_some() || has_no_sign)
-        {
+        if !has_answer(&responses) && (unseen.is_some() || has_no_sign) {
             let typed =
                 declared.map(|it| (self.typed_reply(route, &[(Value::UNKNOWN, it.1)], it).0, it.1));
             match typed.filter(|(schema, _)| !schema.is_open()) {
@@ -120,7 +123,7 @@ impl<'a> Reader<'_, 'a> {
         } else if let Some(reply) = unlisted {
             add(&mut responses, Status::Default, None, Evidence::Unknown, Some(reply.at));
         }
-        if !responses.keys().any(|status| matches!(status, Status::Code(..400))) {
+        if !has_answer(&responses) {
             let lost =
                 exchange.replies.iter().find(|it| matches!(it.status, Value::Unknown(Some(_))));
             lost.into_iter().for_each(|it| {

@@ -3,6 +3,7 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
+use super::responses::has_answer;
 use crate::api::words::is_among;
 use crate::api::{Carrier, Login, Operation, Scheme, Security, Status};
 use crate::diagnostic::Code;
@@ -130,8 +131,7 @@ pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, find
     let refuses = (answers_401 || exchange.redirects_callers.get()) && !is_explained;
     // Code out of sight may ask for a login too.
     let is_unseen = exchange.has_unknown_middleware.get()
-        || !operation.responses.keys().any(|it| matches!(it, Status::Code(..400)))
-            && operation.responses.contains_key(&Status::Default);
+        || !has_answer(&operation.responses) && operation.responses.contains_key(&Status::Default);
     operation.security.is_unknown = refuses || (is_unseen && operation.security.login.is_none());
     if refuses {
         let answer = if answers_401 { "answer 401" } else { "send a caller elsewhere" };
