@@ -3,8 +3,8 @@
 mod activity;
 pub mod english;
 mod entities;
+mod fragment;
 mod operation;
-mod part;
 mod pattern;
 mod records;
 mod samples;
@@ -18,8 +18,8 @@ use serde::{Deserialize, Serialize};
 
 pub use activity::*;
 pub use entities::KEY;
+pub use fragment::{Entity, Fragment};
 pub use operation::*;
-pub use part::{Entity, Part};
 pub use pattern::portable_pattern;
 pub use records::Records;
 pub use schema::*;

@@ -9,7 +9,7 @@ use crate::typescript::{Evaluator, Loc, Log, Observation, Slot, Tracked, Value, 
 const MAX_NESTING: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Coverage {
     /// The path itself, with this method or else with any.
     Route(Option<Method>),
     /// A middleware for the path and all below it.
@@ -26,7 +26,7 @@ pub enum Target<'a> {
 }
 
 pub struct Layer<'a> {
-    pub reach: Reach,
+    pub coverage: Coverage,
     /// None where it is known only at run time.
     pub path: Option<&'a str>,
     pub target: Target<'a>,
@@ -79,7 +79,7 @@ impl<'a> Registry<'a> {
         &self,
         ev: &Evaluator<'a>,
         router: &Router<'a>,
-        (reach, path): (Reach, Option<&'a str>),
+        (coverage, path): (Coverage, Option<&'a str>),
         target: Target<'a>,
         at: Loc<'a>,
     ) {
@@ -90,7 +90,7 @@ impl<'a> Registry<'a> {
         let middlewares = self.middlewares.borrow().clone();
         let doubted = middlewares.iter().filter(|it| !it.is_sure()).map(|it| it.number);
         let layer = ev.alloc(Layer {
-            reach,
+            coverage,
             path,
             target,
             at,
@@ -100,7 +100,7 @@ impl<'a> Registry<'a> {
         });
         ev.write(layer.is_there, Value::Bool(true));
         router.layers.push(layer);
-        if !matches!(reach, Reach::Route(Some(_))) {
+        if !matches!(coverage, Coverage::Route(Some(_))) {
             self.middlewares.borrow_mut().push(layer);
         }
     }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::paths::{Plain, plain_forms};
-use super::routers::{Entry, Reach, Registry, Router};
+use super::routers::{Coverage, Entry, Registry, Router};
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
@@ -15,7 +15,7 @@ use crate::project::Project;
 use crate::typescript::{Evaluator, Source, Value};
 
 /// What differs between frameworks once their routes are registered.
-pub trait Dialect<'a> {
+pub trait Conventions<'a> {
     /// A middleware or a handler as `http` calls it, with `(req, res, next)`.
     fn adapted(&self, ev: &Evaluator<'a>, function: Value<'a>) -> Value<'a>;
 
@@ -38,7 +38,7 @@ pub struct Server<'s, 'a> {
     pub ev: &'s Evaluator<'a>,
     pub project: &'s Project,
     pub registry: &'s Registry<'a>,
-    pub dialect: &'s dyn Dialect<'a>,
+    pub conventions: &'s dyn Conventions<'a>,
     pub findings: &'s Findings,
 }
 
@@ -51,7 +51,7 @@ struct Placed<'a> {
 
 impl Placed<'_> {
     fn is_wide(&self) -> bool {
-        self.entry.layer().reach == Reach::Route(None) || self.plain.catch_all.is_some()
+        self.entry.layer().coverage == Coverage::Route(None) || self.plain.catch_all.is_some()
     }
 }
 
@@ -86,10 +86,10 @@ impl<'s, 'a> Server<'s, 'a> {
         let entries = self.start()?.entries().into_iter().map(Rc::new);
         let placed = entries.flat_map(|it| self.place(&it)).collect_vec();
         let routes = placed.iter().enumerate().flat_map(|(position, it)| {
-            let methods = match it.entry.layer().reach {
-                Reach::Route(Some(method)) => vec![method],
-                Reach::Route(None) => Method::USUAL.into(),
-                Reach::Below | Reach::Exactly => Vec::new(),
+            let methods = match it.entry.layer().coverage {
+                Coverage::Route(Some(method)) => vec![method],
+                Coverage::Route(None) => Method::USUAL.into(),
+                Coverage::Below | Coverage::Exactly => Vec::new(),
             };
             methods
                 .into_iter()
@@ -103,7 +103,10 @@ impl<'s, 'a> Server<'s, 'a> {
     fn start(&self) -> Result<&'a Router<'a>> {
         let (ev, files) = (self.ev, self.project.entries());
         let size = |it: &&'a Router<'a>| {
-            it.entries().iter().filter(|it| matches!(it.layer().reach, Reach::Route(_))).count()
+            it.entries()
+                .iter()
+                .filter(|it| matches!(it.layer().coverage, Coverage::Route(_)))
+                .count()
         };
         let apps = || self.registry.tops().into_iter().filter(|it| size(it) > 0).collect_vec();
         let is_served = |it: &&Router| it.is_served.get();
@@ -155,7 +158,8 @@ impl<'s, 'a> Server<'s, 'a> {
     }
 
     fn place(&self, entry: &Rc<Entry<'a>>) -> Vec<Placed<'a>> {
-        let (layer, is_route) = (entry.layer(), matches!(entry.layer().reach, Reach::Route(_)));
+        let (layer, is_route) =
+            (entry.layer(), matches!(entry.layer().coverage, Coverage::Route(_)));
         if !is_route {
             for function in
                 entry.functions.iter().map(|it| self.ev.force(*it)).filter(|it| it.is_open())
@@ -188,7 +192,7 @@ impl<'s, 'a> Server<'s, 'a> {
     }
 
     fn takes_next(&self, entry: &Entry<'a>) -> bool {
-        entry.functions.last().is_some_and(|it| self.dialect.takes_next(self.ev, *it))
+        entry.functions.last().is_some_and(|it| self.conventions.takes_next(self.ev, *it))
     }
 
     /// Whether a route serves as a middleware for a later path. Most take `next` only for errors.
@@ -199,20 +203,21 @@ impl<'s, 'a> Server<'s, 'a> {
 
     /// `None` where an earlier route answers first.
     fn route(&self, all: &[Placed<'a>], position: usize, method: Method) -> Option<Route<'a>> {
-        let (ev, dialect, Placed { entry, plain, .. }) = (self.ev, self.dialect, &all[position]);
+        let (ev, conventions, Placed { entry, plain, .. }) =
+            (self.ev, self.conventions, &all[position]);
         let (sample, at) = (pattern::sample(&plain.pattern), entry.layer().at);
-        let taken = |it: &Placed| match it.entry.layer().reach {
-            Reach::Route(Some(own)) if own != method => None,
-            Reach::Route(_) if it.plain.is_narrowed => None,
-            reach => it
+        let taken = |it: &Placed| match it.entry.layer().coverage {
+            Coverage::Route(Some(own)) if own != method => None,
+            Coverage::Route(_) if it.plain.is_narrowed => None,
+            coverage => it
                 .matcher
-                .take(&sample, reach == Reach::Below)
-                .map(|taken| if reach == Reach::Below { taken } else { 0 }),
+                .take(&sample, coverage == Coverage::Below)
+                .map(|taken| if coverage == Coverage::Below { taken } else { 0 }),
         };
         let group = |functions: &[Value<'a>], mounted, is_sure, at| {
-            let known = functions.iter().filter(|it| !dialect.takes_errors(ev, **it));
+            let known = functions.iter().filter(|it| !conventions.takes_errors(ev, **it));
             Middlewares {
-                list: ev.list_of(known.map(|it| dialect.adapted(ev, *it)).collect_vec()),
+                list: ev.list_of(known.map(|it| conventions.adapted(ev, *it)).collect_vec()),
                 mounted,
                 is_sure,
                 at,
@@ -221,7 +226,7 @@ impl<'s, 'a> Server<'s, 'a> {
         let mut middlewares = Vec::new();
         for (earlier, mounted) in all[..position].iter().filter_map(|it| Some((it, taken(it)?))) {
             let (other, is_sure) = (&*earlier.entry, earlier.entry.comes_with(entry));
-            let is_route = matches!(other.layer().reach, Reach::Route(_));
+            let is_route = matches!(other.layer().coverage, Coverage::Route(_));
             if !is_route || self.may_pass_on(earlier, plain) {
                 middlewares.push(group(other.functions, mounted, is_sure, other.layer().at));
             } else if earlier.plain.pattern == plain.pattern || !self.takes_next(other) {
@@ -241,30 +246,32 @@ impl<'s, 'a> Server<'s, 'a> {
                 return None;
             }
         }
-        let last = entry.functions.iter().rposition(|it| !dialect.takes_errors(ev, *it))?;
+        let last = entry.functions.iter().rposition(|it| !conventions.takes_errors(ev, *it))?;
         let mounted = pattern::sample(entry.mount.trim_end_matches('/')).len();
         let mounted = if sample.is_char_boundary(mounted) { mounted } else { 0 };
         middlewares.push(group(&entry.functions[..last], mounted, true, at));
 
         let later = all[position + 1..]
             .iter()
-            .filter(|it| it.entry.layer().reach == Reach::Below && taken(it).is_some());
+            .filter(|it| it.entry.layer().coverage == Coverage::Below && taken(it).is_some());
         let later = entry.functions.iter().chain(later.flat_map(|it| it.entry.functions)).copied();
         let on_error =
-            later.filter(|it| dialect.takes_errors(ev, *it)).chain(entry.on_error.clone());
+            later.filter(|it| conventions.takes_errors(ev, *it)).chain(entry.on_error.clone());
 
         let is_twin = |it: &Placed| {
-            it.entry.layer().reach == entry.layer().reach && it.plain.pattern == plain.pattern
+            it.entry.layer().coverage == entry.layer().coverage && it.plain.pattern == plain.pattern
         };
         let mut handler = Handler::of(ev, entry.functions[last], at);
-        handler.value = dialect.adapted(ev, handler.value);
+        handler.value = conventions.adapted(ev, handler.value);
         Some(Route {
             middlewares,
-            error_handler: Some(dialect.error_handler(ev, ev.alloc_slice(&on_error.collect_vec()))),
+            error_handler: Some(
+                conventions.error_handler(ev, ev.alloc_slice(&on_error.collect_vec())),
+            ),
             list_parameter: plain
                 .catch_all
                 .as_deref()
-                .filter(|_| dialect.splits_catch_all())
+                .filter(|_| conventions.splits_catch_all())
                 .map(|it| ev.alloc_str(it)),
             is_tentative: all[position].is_wide() || all[position + 1..].iter().any(is_twin),
             ..Route::new(

@@ -32,7 +32,7 @@ pub struct Graph<'a> {
 }
 
 /// The pairs with findings that one root reaches, and the shortest way to each.
-pub struct Reach {
+pub struct Reachable {
     pub found: Vec<usize>,
     /// A pair's parent, and its place among that one's children.
     came_from: FxHashMap<usize, Option<(usize, usize)>>,
@@ -43,7 +43,7 @@ impl<'a> Graph<'a> {
         Graph { context, pairs: Vec::new(), ids: FxHashMap::default(), pending: Vec::new() }
     }
 
-    pub fn compare(&mut self, old: &'a Json, new: &'a Json) -> Reach {
+    pub fn compare(&mut self, old: &'a Json, new: &'a Json) -> Reachable {
         let root = self.id(vec![old], vec![new]);
         while let Some((id, old, new)) = self.pending.pop() {
             let Pair { findings, parts, .. } = Pair::of(&old, &new, self.context);
@@ -54,7 +54,7 @@ impl<'a> Graph<'a> {
             parts.into_iter().for_each(|(step, old, new)| self.descend(id, step, old, new));
         }
         let mut reach =
-            Reach { found: Vec::new(), came_from: FxHashMap::from_iter([(root, None)]) };
+            Reachable { found: Vec::new(), came_from: FxHashMap::from_iter([(root, None)]) };
         let mut queue = VecDeque::from([root]);
         while let Some(id) = queue.pop_front() {
             reach.found.extend((!self.pairs[id].findings.is_empty()).then_some(id));
@@ -70,7 +70,7 @@ impl<'a> Graph<'a> {
 
     /// The way to a pair from the root, as `.cart.items[].title`, and from the nearest component
     /// above it, as `StoreCartLineItem.title`.
-    pub fn ways(&self, reach: &Reach, mut id: usize) -> (String, Option<String>) {
+    pub fn ways(&self, reach: &Reachable, mut id: usize) -> (String, Option<String>) {
         let (mut way, mut from_component) = (String::new(), None);
         loop {
             from_component =

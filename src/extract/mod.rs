@@ -60,12 +60,13 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     // First, as it may be the cause of any other fault.
     files.check(&project.root)?;
     let (outcome, schemes, Inputs { plugins, mut lacks }) = read?;
-    let Outcome { mut part, diagnostics, .. } = outcome;
+    let Outcome { mut fragment, diagnostics, .. } = outcome;
     // The first route of a method and path answers.
-    let all = part.operations.into_iter();
-    part.operations = all.unique_by(|it| (it.method, pattern::without_names(&it.path))).collect();
+    let all = fragment.operations.into_iter();
+    fragment.operations =
+        all.unique_by(|it| (it.method, pattern::without_names(&it.path))).collect();
     lacks.extend(missing_dependencies(&files, packages, &diagnostics, &lacks));
-    let api = part.finish(schemes);
+    let api = fragment.finish(schemes);
     Ok(Extraction { api, diagnostics, files: files.own_files(), plugins, lacks })
 }
 

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use serde::{Deserialize, Serialize};
 
 use super::Options;
-use crate::api::{Part, Scheme};
+use crate::api::{Fragment, Scheme};
 use crate::backends::express::Express;
 use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Layout, Medusa};
@@ -52,7 +52,7 @@ pub struct Session<'r, 'a> {
 /// What some routes have given.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
-    pub part: Part,
+    pub fragment: Fragment,
     pub diagnostics: Vec<Diagnostic>,
     /// What it rests on.
     pub probes: Vec<Probe>,
@@ -134,8 +134,8 @@ impl<'a> Session<'_, 'a> {
         let mut reader = Reader::new(self.ev, self.backend, self.findings);
         routes.for_each(|route| reader.read(&route));
         self.ev.check()?;
-        let (part, nodes) = reader.finish();
-        Ok(Outcome { part, nodes, diagnostics: self.take_warnings(), probes: self.ev.probes() })
+        let (fragment, nodes) = reader.finish();
+        Ok(Outcome { fragment, nodes, diagnostics: self.take_warnings(), probes: self.ev.probes() })
     }
 
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
@@ -153,13 +153,13 @@ impl<'a> Session<'_, 'a> {
 
 impl Outcome {
     pub fn join(all: Vec<Outcome>) -> Outcome {
-        let (mut whole, mut parts) = (Outcome::default(), Vec::new());
-        for Outcome { part, diagnostics, probes, nodes } in all {
-            parts.push(part);
+        let (mut whole, mut fragments) = (Outcome::default(), Vec::new());
+        for Outcome { fragment, diagnostics, probes, nodes } in all {
+            fragments.push(fragment);
             whole.diagnostics.extend(diagnostics);
             whole.probes.extend(probes);
             whole.nodes += nodes;
         }
-        Outcome { part: Part::join(parts), ..whole }
+        Outcome { fragment: Fragment::join(fragments), ..whole }
     }
 }

@@ -29,7 +29,7 @@ pub use discover::find_backend;
 pub use framework::Framework;
 pub use manifest::{Manifest, version_in};
 use overrides::Overrides;
-pub use packages::{Packages, Part};
+pub use packages::{Extent, Packages};
 pub use progress::spinner;
 use version::Versions;
 use workspaces::Workspace;

@@ -22,7 +22,7 @@ type SharedAnswer = Arc<OnceLock<Answer>>;
 
 /// How much of a package is wanted.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum Extent {
     Manifest,
     Whole,
 }
@@ -32,7 +32,7 @@ pub struct Packages<'p> {
     /// That of all of Medusa's own packages.
     medusa: Option<Version>,
     store: Store,
-    answers: Mutex<HashMap<(Release, Part), SharedAnswer>>,
+    answers: Mutex<HashMap<(Release, Extent), SharedAnswer>>,
     /// Medusa's packages that were needed, and not only fetched ahead.
     needed: Mutex<HashMap<String, Answer>>,
 }
@@ -92,12 +92,12 @@ impl<'p> Packages<'p> {
             .filter(|it| super::installed(root, it).next().is_none())
             .cloned()
             .collect_vec();
-        in_parallel(&missing, |name| drop(self.fetch(root, name, Part::Whole)));
+        in_parallel(&missing, |name| drop(self.fetch(root, name, Extent::Whole)));
     }
 
     /// A package that is not installed, as the code in `importer` would get it. None where no
     /// version is locked or exact.
-    pub fn fetch(&self, importer: &Path, name: &str, part: Part) -> Answer {
+    pub fn fetch(&self, importer: &Path, name: &str, part: Extent) -> Answer {
         let Some(version) = self.locked_version(importer, name) else { return Ok(None) };
         let release = Release { name: name.into(), version };
         let folder = self.answer(&release, part)?;
@@ -159,12 +159,12 @@ impl<'p> Packages<'p> {
     fn medusas(&self, name: &str) -> Answer {
         let Some(release) = self.medusas_release(name) else { return Ok(None) };
         self.installed(&release)
-            .map_or_else(|| self.answer(&release, Part::Whole), |it| Ok(Some(it)))
+            .map_or_else(|| self.answer(&release, Extent::Whole), |it| Ok(Some(it)))
     }
 
-    fn answer(&self, release: &Release, part: Part) -> Answer {
+    fn answer(&self, release: &Release, part: Extent) -> Answer {
         let answer = self.answers.lock().entry((release.clone(), part)).or_default().clone();
-        let get = if part == Part::Whole { Store::get } else { Store::get_manifest };
+        let get = if part == Extent::Whole { Store::get } else { Store::get_manifest };
         answer
             .get_or_init(|| get(&self.store, &self.place(release)).map_err(|it| format!("{it:#}")))
             .clone()

@@ -32,7 +32,7 @@ const OWN_WORD_BONUS: f32 = 1.3;
 
 /// The parts of a record that are searched.
 #[derive(Clone, Copy)]
-enum Part {
+enum Facet {
     Subject,
     Parents,
     Summary,
@@ -41,42 +41,42 @@ enum Part {
     Description,
 }
 
-impl Part {
-    const ALL: [Part; 6] = [
-        Part::Subject,
-        Part::Parents,
-        Part::Summary,
-        Part::Keywords,
-        Part::Parameters,
-        Part::Description,
+impl Facet {
+    const ALL: [Facet; 6] = [
+        Facet::Subject,
+        Facet::Parents,
+        Facet::Summary,
+        Facet::Keywords,
+        Facet::Parameters,
+        Facet::Description,
     ];
 
     /// What a word of the query is worth when it is found here.
     fn weight(self, role: Role) -> f32 {
         match (self, role) {
-            (Part::Subject, Role::Head) => 1.0,
-            (Part::Parents, Role::Head) => 0.75,
-            (Part::Subject | Part::Parents, Role::Target) => 1.0,
-            (Part::Subject, Role::Context) => 0.7,
-            (Part::Parents, Role::Context) => 0.8,
-            (Part::Subject | Part::Parents, Role::Condition) => 0.45,
-            (Part::Summary, Role::Condition) => 0.35,
-            (Part::Summary, _) => 0.7,
-            (Part::Keywords, _) => 0.45,
-            (Part::Parameters, _) => 0.35,
-            (Part::Description, _) => 0.2,
+            (Facet::Subject, Role::Head) => 1.0,
+            (Facet::Parents, Role::Head) => 0.75,
+            (Facet::Subject | Facet::Parents, Role::Target) => 1.0,
+            (Facet::Subject, Role::Context) => 0.7,
+            (Facet::Parents, Role::Context) => 0.8,
+            (Facet::Subject | Facet::Parents, Role::Condition) => 0.45,
+            (Facet::Summary, Role::Condition) => 0.35,
+            (Facet::Summary, _) => 0.7,
+            (Facet::Keywords, _) => 0.45,
+            (Facet::Parameters, _) => 0.35,
+            (Facet::Description, _) => 0.2,
         }
     }
 
     fn stems(self, record: &Record, shape: &Shape) -> Vec<String> {
         match self {
-            Part::Subject => shape.subject.clone(),
-            Part::Parents => shape.parents.clone(),
-            Part::Summary => words::stems(&record.summary),
-            Part::Keywords => words::stems(
+            Facet::Subject => shape.subject.clone(),
+            Facet::Parents => shape.parents.clone(),
+            Facet::Summary => words::stems(&record.summary),
+            Facet::Keywords => words::stems(
                 &record.keywords.iter().filter(|word| **word != record.audience).join(" "),
             ),
-            Part::Parameters => {
+            Facet::Parameters => {
                 let all = record
                     .path_parameters
                     .iter()
@@ -84,7 +84,7 @@ impl Part {
                     .chain(&record.body_parameters);
                 words::stems(&all.map(|parameter| &parameter.name).join(" "))
             }
-            Part::Description => words::stems(&record.description),
+            Facet::Description => words::stems(&record.description),
         }
     }
 }
@@ -96,14 +96,14 @@ pub struct Index {
     pub(super) records: Vec<Record>,
     pub(super) shapes: Vec<Shape>,
     pub(super) vocabulary: Vocabulary,
-    /// In the order of [`Part::ALL`].
+    /// In the order of [`Facet::ALL`].
     pub(super) postings: Vec<Postings>,
 }
 
 impl Index {
     pub fn new(records: Vec<Record>) -> Index {
         let shapes: Vec<Shape> = records.par_iter().map(Shape::of).collect();
-        let postings_of = |part: &Part| {
+        let postings_of = |part: &Facet| {
             let mut postings = Postings::default();
             let stems = records.par_iter().zip(&shapes).map(|(it, shape)| part.stems(it, shape));
             for (number, stems) in stems.collect::<Vec<_>>().into_iter().enumerate() {
@@ -113,7 +113,7 @@ impl Index {
             }
             postings
         };
-        let postings = Part::ALL.par_iter().map(postings_of).collect();
+        let postings = Facet::ALL.par_iter().map(postings_of).collect();
         Index { vocabulary: vocabulary(&records, &shapes), records, shapes, postings }
     }
 
@@ -124,7 +124,7 @@ impl Index {
             "the query is longer than {MAX_QUERY_BYTES} bytes; use a few words"
         );
         let question =
-            Question::parse(query, &self.vocabulary, &|stem| self.frequency(&Part::ALL, stem) > 0);
+            Question::parse(query, &self.vocabulary, &|stem| self.frequency(&Facet::ALL, stem) > 0);
         let best_first = |left: &(usize, f32), right: &(usize, f32)| {
             right.1.total_cmp(&left.1).then(left.0.cmp(&right.0))
         };
@@ -148,7 +148,7 @@ impl Index {
     /// Whether a query seems to be in another language: few of its words are known here.
     pub fn is_foreign(&self, query: &str) -> bool {
         let is_known = |word: &String| {
-            let is_indexed = |stem: &str| self.frequency(&Part::ALL, stem) > 0;
+            let is_indexed = |stem: &str| self.frequency(&Facet::ALL, stem) > 0;
             question::is_known(word, &is_indexed)
         };
         let (known, unknown): (Vec<_>, Vec<_>) =
@@ -181,17 +181,17 @@ impl Index {
             .collect()
     }
 
-    fn holders(&self, part: Part, stem: &str) -> &[usize] {
+    fn holders(&self, part: Facet, stem: &str) -> &[usize] {
         self.postings[part as usize].get(stem).map_or(&[], Vec::as_slice)
     }
 
-    fn frequency(&self, parts: &[Part], stem: &str) -> usize {
+    fn frequency(&self, parts: &[Facet], stem: &str) -> usize {
         parts.iter().map(|&part| self.holders(part, stem).len()).sum()
     }
 
     /// Rare words count more, but only mildly: "order" is common because it matters.
-    fn rarity(&self, part: Part, stem: &str) -> f32 {
-        let in_paths = self.frequency(&[Part::Subject, Part::Parents], stem);
+    fn rarity(&self, part: Facet, stem: &str) -> f32 {
+        let in_paths = self.frequency(&[Facet::Subject, Facet::Parents], stem);
         let found = in_paths.max(self.frequency(&[part], stem)) as f32;
         (1.0 + self.records.len() as f32 / (1.0 + found)).ln().sqrt()
     }
@@ -218,14 +218,14 @@ impl Index {
 
     pub(super) fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
         let mut scores = vec![0.0; self.records.len()];
-        let worths = Part::ALL.map(|part| (part, part.weight(role) * self.rarity(part, stem)));
+        let worths = Facet::ALL.map(|part| (part, part.weight(role) * self.rarity(part, stem)));
         for (part, worth) in worths.into_iter().sorted_by(|left, right| right.1.total_cmp(&left.1))
         {
             for &number in self.holders(part, stem) {
                 scores[number] += if scores[number] == 0.0 { worth } else { worth * REPEAT_SHARE };
             }
         }
-        let holders = || Part::ALL.iter().flat_map(|&part| self.holders(part, stem));
+        let holders = || Facet::ALL.iter().flat_map(|&part| self.holders(part, stem));
         let own = holders().filter(|&&it| self.records[it].is_own()).collect_vec();
         let own_share = own.len() as f32 / holders().count().max(1) as f32;
         for &number in own.into_iter().unique() {

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 use anyhow::Result;
 
 use super::routers::Registry;
-use super::server::{Dialect, Server};
+use super::server::{Conventions, Server};
 use crate::api::SESSION_COOKIE;
 use crate::http::{Backend, Declared, Exchange, Findings, Listing};
 use crate::libraries::harmless;
@@ -86,7 +86,7 @@ fn arity<'a>(ev: &Evaluator<'a>, function: Value<'a>) -> Option<usize> {
     if let Value::Function(it) = ev.force(function) { Some(it.arity()) } else { None }
 }
 
-impl<'a> Dialect<'a> for Express<'a> {
+impl<'a> Conventions<'a> for Express<'a> {
     fn adapted(&self, _: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
         function
     }
@@ -129,7 +129,7 @@ impl<'a> Backend<'a> for Express<'a> {
         findings: &'r Findings,
     ) -> Result<Box<dyn Listing<'a> + 'r>> {
         let Express { project, registry, .. } = self;
-        Ok(Box::new(Server { ev, project, registry, dialect: self, findings }.started()?))
+        Ok(Box::new(Server { ev, project, registry, conventions: self, findings }.started()?))
     }
 
     fn parses_brackets(&self) -> bool {

@@ -4,7 +4,7 @@ use better_any::tid;
 use itertools::Itertools;
 
 use crate::api::Method;
-use crate::backends::routers::{Reach, Registry, Router, Target};
+use crate::backends::routers::{Coverage, Registry, Router, Target};
 use crate::backends::server::{flattened, paths_in};
 use crate::typescript::{Call, Evaluator, Loc, Native, Tracked, Value};
 
@@ -25,7 +25,7 @@ impl<'a> App<'a> {
     fn add(
         &self,
         ev: &Evaluator<'a>,
-        reach: Reach,
+        coverage: Coverage,
         paths: &[Option<&'a str>],
         given: &[Value<'a>],
         at: Loc<'a>,
@@ -33,7 +33,7 @@ impl<'a> App<'a> {
         let given = flattened(ev, given);
         let router = |it: &Value<'a>| Some(ev.downcast::<App>(*it)?.router);
         for path in paths {
-            let add = |target| self.registry.add(ev, self.router, (reach, *path), target, at);
+            let add = |target| self.registry.add(ev, self.router, (coverage, *path), target, at);
             for (is_router, run) in &given.iter().chunk_by(|it| router(it).is_some()) {
                 match is_router {
                     true => {
@@ -57,8 +57,8 @@ impl<'a> Native<'a> for App<'a> {
         let method = Method::parse(name);
         match (name, self.paths, call.args) {
             ("use", _, [_, rest @ ..]) => match paths() {
-                Some(paths) => self.add(ev, Reach::Below, &paths, rest, call.at),
-                None => self.add(ev, Reach::Below, &[Some("/")], call.args, call.at),
+                Some(paths) => self.add(ev, Coverage::Below, &paths, rest, call.at),
+                None => self.add(ev, Coverage::Below, &[Some("/")], call.args, call.at),
             },
             ("route", ..) => {
                 let paths = ev.alloc_slice(&paths().unwrap_or(vec![None]));
@@ -72,11 +72,11 @@ impl<'a> Native<'a> for App<'a> {
             ("get", None, [_]) => return Some(Value::UNKNOWN),
             _ if method.is_none() && name != "all" => {}
             (_, Some(paths), functions) => {
-                self.add(ev, Reach::Route(method), paths, functions, call.at)
+                self.add(ev, Coverage::Route(method), paths, functions, call.at)
             }
             (_, None, [_, functions @ ..]) => self.add(
                 ev,
-                Reach::Route(method),
+                Coverage::Route(method),
                 &paths().unwrap_or(vec![None]),
                 functions,
                 call.at,

@@ -6,7 +6,7 @@ use better_any::tid;
 use itertools::Itertools;
 
 use crate::api::Method;
-use crate::backends::routers::{Reach, Registry, Router, Target, joined};
+use crate::backends::routers::{Coverage, Registry, Router, Target, joined};
 use crate::backends::server::{flattened, paths_in};
 use crate::typescript::{Call, Evaluator, Loc, Native, Tracked, Value};
 
@@ -48,15 +48,17 @@ impl<'a> App<'a> {
         for path in given.unwrap_or(vec![usual]) {
             self.latest.set(path);
             let stem = path.and_then(|it| it.strip_suffix('*'));
-            let (reach, path) = match (method, stem) {
-                (Some(method), _) => (Reach::Route(method), path),
-                (None, Some(stem)) => (Reach::Below, Some(stem)),
-                (None, None) => (if path.is_some() { Reach::Exactly } else { Reach::Below }, path),
+            let (coverage, path) = match (method, stem) {
+                (Some(method), _) => (Coverage::Route(method), path),
+                (None, Some(stem)) => (Coverage::Below, Some(stem)),
+                (None, None) => {
+                    (if path.is_some() { Coverage::Exactly } else { Coverage::Below }, path)
+                }
             };
             self.registry.add(
                 ev,
                 self.router,
-                (reach, self.below(ev, path)),
+                (coverage, self.below(ev, path)),
                 Target::Functions(functions),
                 at,
             );
@@ -64,7 +66,7 @@ impl<'a> App<'a> {
     }
 
     fn mount(&self, ev: &Evaluator<'a>, call: &Call<'a>) {
-        let place = (Reach::Below, self.below(ev, ev.text(call.arg(0))));
+        let place = (Coverage::Below, self.below(ev, ev.text(call.arg(0))));
         for given in flattened(ev, &[call.arg(1)]).into_iter().flat_map(|it| ev.cases(it)) {
             let target = match ev.downcast::<App>(given) {
                 Some(inner) => Target::Router(inner.router, inner.router.layers.len()),

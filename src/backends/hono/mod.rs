@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use self::context::Context;
 use super::routers::Registry;
-use super::server::{Dialect, Server};
+use super::server::{Conventions, Server};
 use crate::http::{Backend, Exchange, Findings, Listing, web};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
@@ -64,7 +64,7 @@ impl<'a> Library<'a> for Hono<'a> {
     }
 }
 
-impl<'a> Dialect<'a> for Hono<'a> {
+impl<'a> Conventions<'a> for Hono<'a> {
     fn adapted(&self, ev: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
         if ev.force(function).is_open() {
             return function;
@@ -108,6 +108,6 @@ impl<'a> Backend<'a> for Hono<'a> {
         findings: &'r Findings,
     ) -> Result<Box<dyn Listing<'a> + 'r>> {
         let Hono { project, registry } = self;
-        Ok(Box::new(Server { ev, project, registry, dialect: self, findings }.started()?))
+        Ok(Box::new(Server { ev, project, registry, conventions: self, findings }.started()?))
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use semver::Version;
 
 use crate::libraries::zod;
-use crate::project::{self, Manifest, Part, Project};
+use crate::project::{self, Extent, Manifest, Project};
 use crate::typescript::{self, PackageFolder, Reading, Source};
 
 pub const SCOPE: &str = "@medusajs/";
@@ -107,8 +107,8 @@ impl typescript::Packages for Installed<'_> {
         project::installed(importer, package).next().is_none().then_some(())?;
         let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
         let unread =
-            || fetch(Part::Manifest).filter(|it| self.reading(package, it) == Reading::Types);
-        if is_for_types { None } else { unread() }.or_else(|| fetch(Part::Whole))
+            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) == Reading::Types);
+        if is_for_types { None } else { unread() }.or_else(|| fetch(Extent::Whole))
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {

@@ -11,7 +11,7 @@ use super::installed::{self, Installed, MEDUSA, SCOPE};
 use crate::api::Origin;
 use crate::diagnostic::{Code, Input, Lack};
 use crate::http::Findings;
-use crate::project::{self, Part, Project};
+use crate::project::{self, Extent, Project};
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 #[derive(Hash)]
@@ -132,7 +132,7 @@ fn plugin_layer(
         None if plugin.is_default => installed.folder(specifier),
         None if let Some(copy) = project::installed(&project.root, specifier).next() => Some(copy),
         None => {
-            let fetched = installed.packages.fetch(&project.root, specifier, Part::Whole);
+            let fetched = installed.packages.fetch(&project.root, specifier, Extent::Whole);
             let fetched = fetched.map_err(|cause| format!("to be had ({cause})"))?;
             fetched.or_else(|| specifier.starts_with(SCOPE).then(|| installed.folder(specifier))?)
         }

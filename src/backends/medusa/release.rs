@@ -15,12 +15,12 @@ pub struct Release<'a> {
     installed: &'a Installed<'a>,
     config: OnceCell<Option<String>>,
     router: OnceCell<Option<String>>,
-    dialect: OnceCell<Dialect>,
+    rules: OnceCell<RouterRules>,
 }
 
 /// How the router treats matchers.
 #[derive(Clone, Copy, Hash)]
-pub struct Dialect {
+pub struct RouterRules {
     /// Some releases turn a `RegExp` matcher into text, slashes and all.
     pub keeps_regex: bool,
     /// Some releases lose the matcher `/` while they sort.
@@ -34,7 +34,7 @@ impl<'a> Release<'a> {
             installed,
             config: OnceCell::new(),
             router: OnceCell::new(),
-            dialect: OnceCell::new(),
+            rules: OnceCell::new(),
         }
     }
 
@@ -56,7 +56,7 @@ impl<'a> Release<'a> {
 
     /// Of all that it reads.
     pub fn digest(&self) -> Digest {
-        Digest::of((self.config(), self.router(), self.dialect()))
+        Digest::of((self.config(), self.router(), self.rules()))
     }
 
     /// The first router runs every middleware before any route, and keeps core's middlewares from a
@@ -95,19 +95,19 @@ impl<'a> Release<'a> {
         Some(defaults.contains(&format!("Modules.{}]", key.to_uppercase())))
     }
 
-    pub fn dialect(&self) -> Dialect {
-        *self.dialect.get_or_init(|| match self.installed.folder(FRAMEWORK) {
-            Some(framework) => Dialect::of(&framework.join("dist/http")),
-            None => Dialect { keeps_regex: true, keeps_root: true, is_express_5: true },
+    pub fn rules(&self) -> RouterRules {
+        *self.rules.get_or_init(|| match self.installed.folder(FRAMEWORK) {
+            Some(framework) => RouterRules::of(&framework.join("dist/http")),
+            None => RouterRules { keeps_regex: true, keeps_root: true, is_express_5: true },
         })
     }
 }
 
-impl Dialect {
-    fn of(http: &Path) -> Dialect {
+impl RouterRules {
+    fn of(http: &Path) -> RouterRules {
         let shows =
             |file, text| read_text(&http.join(file)).ok().is_none_or(|it| it.contains(text));
-        Dialect {
+        RouterRules {
             keeps_regex: shows("middleware-file-loader.js", "instanceof RegExp"),
             keeps_root: shows("routes-sorter.js", "!segments.length"),
             is_express_5: http.join("utils/to-express-path.js").is_file(),

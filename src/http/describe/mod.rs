@@ -94,7 +94,7 @@ impl<'e, 'a> Reader<'e, 'a> {
     }
 
     /// With the number of nodes in its schemas.
-    pub fn finish(self) -> (crate::api::Part, usize) {
+    pub fn finish(self) -> (crate::api::Fragment, usize) {
         self.describer.finish()
     }
 

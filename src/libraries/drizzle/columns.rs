@@ -7,7 +7,7 @@ use crate::libraries::sql::{self, SqlType};
 use crate::typescript::{Call, Evaluator, Native, Prop, Value};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub enum Engine {
     Postgres,
     MySql,
     Sqlite,
@@ -199,7 +199,7 @@ impl<'a> Native<'a> for Column<'a> {
 pub const SQLITE_INTEGER: &str = "sqlite integer";
 
 /// A function such as `text` or `timestamp`.
-pub fn builder<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str) -> Option<Value<'a>> {
+pub fn builder<'a>(ev: &Evaluator<'a>, engine: Engine, name: &'a str) -> Option<Value<'a>> {
     Some(match name {
         "customType" => ev.function(|ev, call| {
             let decoder = ev.field(call.arg(0), "fromDriver");
@@ -213,8 +213,8 @@ pub fn builder<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str) -> Optio
         }),
         "pgEnum" => ev.function(pg_enum),
         _ => {
-            stored(ev, dialect, name, Some(""))?;
-            ev.function(move |ev, call| ev.native(build(ev, dialect, name, call)))
+            stored(ev, engine, name, Some(""))?;
+            ev.function(move |ev, call| ev.native(build(ev, engine, name, call)))
         }
     })
 }
@@ -245,7 +245,7 @@ fn one_of<'a>(ev: &Evaluator<'a>, members: Value<'a>, call: &Call<'a>) -> Value<
     }
 }
 
-fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a>) -> Column<'a> {
+fn build<'a>(ev: &Evaluator<'a>, engine: Engine, name: &'a str, call: &Call<'a>) -> Column<'a> {
     let options = match ev.force(call.arg(0)).widened() {
         Value::String => call.arg(1),
         _ => call.args.last().copied().unwrap_or(Value::Undefined),
@@ -254,12 +254,12 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
         Some(mode) => ev.text(mode),
         None => crate::libraries::selection::entries(ev, options).map(|_| ""),
     };
-    let value = match (stored(ev, dialect, name, mode), ev.field(options, "enum")) {
+    let value = match (stored(ev, engine, name, mode), ev.field(options, "enum")) {
         (Some(Value::String), Some(members)) => one_of(ev, members, call),
         (value, _) => value.unwrap_or(Value::PRESENT),
     };
     let is_serial = name.ends_with("serial");
-    let is_sqlites = dialect == Dialect::Sqlite && matches!(name, "integer" | "int");
+    let is_sqlites = engine == Engine::Sqlite && matches!(name, "integer" | "int");
     Column {
         kind: if is_sqlites { SQLITE_INTEGER } else { name },
         length: ev.field(options, "length").and_then(|it| ev.number(it)),
@@ -272,11 +272,11 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
 /// `None` for a name that is no column's, and for a mode that is not known.
 fn stored<'a>(
     ev: &Evaluator<'a>,
-    dialect: Dialect,
+    engine: Engine,
     name: &str,
     mode: Option<&str>,
 ) -> Option<Value<'a>> {
-    let is_sqlite = dialect == Dialect::Sqlite;
+    let is_sqlite = engine == Engine::Sqlite;
     Some(match (name, mode?) {
         ("json" | "jsonb", _) | ("text" | "blob", "json") => anything(ev),
         // JSON cannot write a BigInt.
@@ -284,7 +284,7 @@ fn stored<'a>(
         ("boolean", _) | ("integer" | "int", "boolean") => Value::Boolean,
         ("integer" | "int", "timestamp" | "timestamp_ms") if is_sqlite => Value::Date,
         ("timestamp" | "datetime" | "date", "string") => Value::String,
-        ("date", "") if dialect == Dialect::Postgres => Value::String,
+        ("date", "") if engine == Engine::Postgres => Value::String,
         ("timestamp" | "datetime" | "date", _) => Value::Date,
         ("bigint", "string") => Value::String,
         ("numeric" | "decimal", "number") => Value::Number,

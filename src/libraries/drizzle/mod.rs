@@ -7,7 +7,7 @@ mod relations;
 mod tables;
 mod validators;
 
-use self::columns::{Column, Dialect};
+use self::columns::{Column, Engine};
 use self::database::{Connect, Database};
 use self::tables::Table;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
@@ -24,19 +24,19 @@ impl<'a> Library<'a> for Drizzle {
         _: Loc<'a>,
     ) -> Option<Value<'a>> {
         let part = specifier.strip_prefix("drizzle-")?;
-        let dialect = match part {
+        let engine = match part {
             "zod" | "orm/zod" => {
                 return validators::export(ev, name).filter(|_| space == Space::Value);
             }
-            "orm/pg-core" => Some(Dialect::Postgres),
-            "orm/mysql-core" => Some(Dialect::MySql),
-            "orm/sqlite-core" => Some(Dialect::Sqlite),
+            "orm/pg-core" => Some(Engine::Postgres),
+            "orm/mysql-core" => Some(Engine::MySql),
+            "orm/sqlite-core" => Some(Engine::Sqlite),
             _ if part == "orm" || part.starts_with("orm/") => None,
             _ => return None,
         };
-        match (space, dialect) {
-            (Space::Value, Some(dialect)) => {
-                tables::export(ev, dialect, name).or_else(|| columns::builder(ev, dialect, name))
+        match (space, engine) {
+            (Space::Value, Some(engine)) => {
+                tables::export(ev, engine, name).or_else(|| columns::builder(ev, engine, name))
             }
             (Space::Value, None) => function(ev, name),
             _ => exported_type(ev, name),

@@ -3,7 +3,7 @@
 use better_any::tid;
 use heck::ToUpperCamelCase;
 
-use super::columns::{self, Column, Dialect};
+use super::columns::{self, Column, Engine};
 use super::database::Database;
 use crate::api::english::singular;
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Props, Value};
@@ -88,24 +88,24 @@ impl<'a> Native<'a> for Table<'a> {
     }
 }
 
-pub fn export<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str) -> Option<Value<'a>> {
+pub fn export<'a>(ev: &Evaluator<'a>, engine: Engine, name: &'a str) -> Option<Value<'a>> {
     let short = ["pg", "mysql", "sqlite"].iter().find_map(|it| name.strip_prefix(it));
     Some(match short.unwrap_or(name) {
-        "Table" | "table" => ev.function(move |ev, call| define(ev, dialect, call)),
+        "Table" | "table" => ev.function(move |ev, call| define(ev, engine, call)),
         // The prefix that it adds is no part of a joined row's keys.
         "TableCreator" => {
-            ev.function(move |ev, _| ev.function(move |ev, call| define(ev, dialect, call)))
+            ev.function(move |ev, _| ev.function(move |ev, call| define(ev, engine, call)))
         }
         "View" | "MaterializedView" | "view" | "materializedView" => {
             ev.function(move |ev, call| match call.args {
                 [name] => named_query(ev, *name),
-                _ => define(ev, dialect, call),
+                _ => define(ev, engine, call),
             })
         }
         "Schema" => ev.function(move |ev, _| {
             ev.namespace(move |ev, name| match name {
                 "enum" => Some(ev.function(columns::pg_enum)),
-                _ => export(ev, dialect, name),
+                _ => export(ev, engine, name),
             })
         }),
         "alias" => ev.function(alias),
@@ -113,8 +113,8 @@ pub fn export<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str) -> Option
     })
 }
 
-fn define<'a>(ev: &Evaluator<'a>, dialect: Dialect, call: &Call<'a>) -> Value<'a> {
-    let builders = ev.namespace(move |ev, name| columns::builder(ev, dialect, name));
+fn define<'a>(ev: &Evaluator<'a>, engine: Engine, call: &Call<'a>) -> Value<'a> {
+    let builders = ev.namespace(move |ev, name| columns::builder(ev, engine, name));
     let given = match ev.force(call.arg(1)) {
         Value::Function(_) => ev.apply(call.arg(1), &[builders], call.at),
         _ => call.arg(1),

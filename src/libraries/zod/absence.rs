@@ -1,6 +1,6 @@
 //! What a schema does with a key or an item that the caller left out.
 
-use super::node::{Dialect, Kind, Node};
+use super::node::{Edition, Kind, Node};
 use crate::typescript::{Evaluator, Presence, Value};
 
 /// What a schema makes of `undefined`.
@@ -14,7 +14,7 @@ pub enum Outcome {
 
 /// Whether an object may lack the key that has this schema.
 pub(super) fn takes_nothing<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
-    let needs_mark = Node::of(ev, schema).is_some_and(|node| node.dialect.needs_every_key());
+    let needs_mark = Node::of(ev, schema).is_some_and(|node| node.edition.needs_every_key());
     takes_undefined(ev, schema) && (!needs_mark || is_marked_optional(ev, schema))
 }
 
@@ -25,7 +25,7 @@ pub(super) fn takes_undefined<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool
 /// How many items a tuple needs.
 pub(super) fn least_items<'a>(
     ev: &Evaluator<'a>,
-    dialect: Dialect,
+    edition: Edition,
     items: &[Value<'a>],
     has_rest: bool,
 ) -> usize {
@@ -34,8 +34,8 @@ pub(super) fn least_items<'a>(
     };
     let unmarked = needed(items, &|item| is_marked_optional(ev, item));
     let takes_undefined = |item| takes_undefined(ev, item);
-    match (dialect, dialect.needs_every_key(), has_rest) {
-        (Dialect::V3, ..) => items.len(),
+    match (edition, edition.needs_every_key(), has_rest) {
+        (Edition::V3, ..) => items.len(),
         (_, true, true) => needed(items, &takes_undefined),
         (_, true, false) => needed(items, &takes_undefined).max(unmarked),
         (_, false, true) => needed(&items[..unmarked], &takes_undefined),
@@ -50,7 +50,7 @@ pub(super) fn least_items<'a>(
 fn is_marked_optional<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
     let inner = |schema| ev.deeper(|| is_marked_optional(ev, schema)).unwrap_or(true);
     let Some(node) = Node::of(ev, schema) else { return true };
-    let is_early = !node.dialect.needs_every_key();
+    let is_early = !node.edition.needs_every_key();
     match node.kind {
         Kind::Optional(_) | Kind::Default(..) | Kind::Plain(Value::Unknown(_)) => true,
         Kind::Plain(Value::Undefined) => is_early,
@@ -92,7 +92,7 @@ fn work_out<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>) -> Outcome {
     };
     let is_undefined = |value: &Value| matches!(value, Value::Undefined);
     match node.kind {
-        Kind::Optional(inner) if node.dialect != Dialect::V3 && of(inner) == Fills => Fills,
+        Kind::Optional(inner) if node.edition != Edition::V3 && of(inner) == Fills => Fills,
         Kind::Optional(_) | Kind::Plain(Value::Any | Value::Undefined) => LeavesOut,
         Kind::Catch(inner) if of(inner) == LeavesOut => LeavesOut,
         Kind::Default(..)

@@ -4,14 +4,14 @@ use better_any::tid;
 
 use super::checks::Check;
 use super::node::into_value;
-use super::node::{Dialect, Kind, Node, Others};
+use super::node::{Edition, Kind, Node, Others};
 use super::output::data_of;
 use crate::typescript::{Call, Evaluator, Loc, Native, Value};
 
 /// `z`, or a dotted name within it such as `coerce.number`.
 #[derive(Clone, Copy)]
 pub struct Builder<'a> {
-    pub dialect: Dialect,
+    pub edition: Edition,
     pub path: &'a str,
 }
 tid!(Builder<'a>);
@@ -34,11 +34,11 @@ impl<'a> Native<'a> for Builder<'a> {
     }
 
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        build(ev, self.dialect, self.path, call)
+        build(ev, self.edition, self.path, call)
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        self.path.is_empty().then(|| build(ev, self.dialect, name, call))
+        self.path.is_empty().then(|| build(ev, self.edition, name, call))
     }
 
     fn class_name(&self) -> Option<&'static str> {
@@ -53,9 +53,9 @@ impl<'a> Native<'a> for Builder<'a> {
     }
 }
 
-fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a>) -> Value<'a> {
+fn build<'a>(ev: &Evaluator<'a>, edition: Edition, name: &'a str, call: &Call<'a>) -> Value<'a> {
     let (first, second) = (call.arg(0), call.arg(1));
-    let make = |kind| into_value(ev, Node::new(kind, dialect, call.at));
+    let make = |kind| into_value(ev, Node::new(kind, edition, call.at));
     let object = |others| Kind::Object {
         shape: if first.is_nullish() { ev.object(&[]) } else { ev.deep_copy(first) },
         others,
@@ -103,7 +103,7 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
             Kind::Record {
                 key: first,
                 value: second,
-                partial: name == "partialRecord" || dialect == Dialect::V3,
+                partial: name == "partialRecord" || edition == Edition::V3,
                 loose: name == "looseRecord",
             }
         }
@@ -138,10 +138,10 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
         "treeifyError" | "flattenError" | "formatError" | "toJSONSchema" => {
             return ev.record(Value::UNKNOWN);
         }
-        _ if let Some(check) = Check::of_function(ev, dialect, name, call) => {
+        _ if let Some(check) = Check::of_function(ev, edition, name, call) => {
             return check.map_or(Value::Undefined, |check| ev.native(check));
         }
-        _ => match Check::of_method(ev, dialect, name.trim_start_matches("iso."), call) {
+        _ => match Check::of_method(ev, edition, name.trim_start_matches("iso."), call) {
             Some(format) => {
                 checks.extend(format);
                 Kind::Plain(Value::String)
@@ -156,7 +156,7 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
     let description = call
         .args
         .last()
-        .filter(|_| dialect == Dialect::V3 && !(name.ends_with("bject") && call.args.len() == 1));
+        .filter(|_| edition == Edition::V3 && !(name.ends_with("bject") && call.args.len() == 1));
     let description = description.and_then(|options| ev.text_field(*options, "description"));
     into_value(
         ev,
@@ -164,7 +164,7 @@ fn build<'a>(ev: &Evaluator<'a>, dialect: Dialect, name: &'a str, call: &Call<'a
             checks: ev.alloc_slice(&checks),
             members,
             description,
-            ..Node::new(kind, dialect, call.at)
+            ..Node::new(kind, edition, call.at)
         },
     )
 }

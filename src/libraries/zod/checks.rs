@@ -2,7 +2,7 @@
 
 use better_any::tid;
 
-use super::node::Dialect;
+use super::node::Edition;
 
 use crate::api::{Bound, Kind, Schema, portable_pattern};
 use crate::typescript::{Call, Evaluator, Native, Value};
@@ -59,7 +59,7 @@ impl<'a> Check<'a> {
     /// Zod 4 also has the checks as functions of `z`, some under other names.
     pub fn of_function(
         ev: &Evaluator<'a>,
-        dialect: Dialect,
+        edition: Edition,
         name: &str,
         call: &Call<'a>,
     ) -> Option<Option<Check<'a>>> {
@@ -69,14 +69,14 @@ impl<'a> Check<'a> {
             _ if string_format(name).is_some() => return None,
             _ => name,
         };
-        Self::of_method(ev, dialect, method, call)
+        Self::of_method(ev, edition, method, call)
     }
 
     /// What a method adds. It adds nothing where its argument is not known, and is `None` where
     /// the method is no check.
     pub fn of_method(
         ev: &Evaluator<'a>,
-        dialect: Dialect,
+        edition: Edition,
         name: &str,
         call: &Call<'a>,
     ) -> Option<Option<Check<'a>>> {
@@ -108,7 +108,7 @@ impl<'a> Check<'a> {
             "negative" => most(zero, true),
             "nonpositive" => most(zero, false),
             "nonempty" => least(Some(1.0), false),
-            "safe" if dialect != Dialect::V3 => Some(Check::Integer),
+            "safe" if edition != Edition::V3 => Some(Check::Integer),
             "int" => Some(Check::Integer),
             "multipleOf" | "step" => number.filter(|step| *step > 0.0).map(Check::MultipleOf),
             "startsWith" => around("^", ""),

@@ -81,7 +81,7 @@ fn kind_input<'a>(describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_plac
         ),
         Kind::Intersection(left, right) => {
             let mut sides = [left, right].map(|side| input_of(describer, side, true));
-            for side in sides.iter_mut().filter(|_| node.dialect.pools_keys()) {
+            for side in sides.iter_mut().filter(|_| node.edition.pools_keys()) {
                 if let api::Kind::Object(shape) = &mut side.kind
                     && shape.additional.kind == api::Kind::Never
                 {
@@ -140,7 +140,7 @@ fn tuple_input<'a>(
 ) -> Schema {
     let ev = describer.ev;
     let Some(items) = ev.exact_values(items) else { return Schema::array(Schema::default()) };
-    let least = least_items(ev, node.dialect, &items, rest.is_some());
+    let least = least_items(ev, node.edition, &items, rest.is_some());
     let shape = ArrayShape {
         prefix: items.iter().map(|item| input_of(describer, *item, false)).collect(),
         items: rest

@@ -7,7 +7,7 @@ use super::output::data_of;
 use std::mem::discriminant;
 
 use super::checks::Check;
-use super::node::{Dialect, Kind, Node};
+use super::node::{Edition, Kind, Node};
 use crate::typescript::{Call, Evaluator, Item, Prop, Value};
 
 pub(super) fn call_method<'a>(
@@ -35,7 +35,7 @@ pub(super) fn call_method<'a>(
         ("pipe", _) => Kind::Pipe(this, first),
         ("readonly", _) => Kind::Through(this),
         // A refinement only takes values away. In zod 3 it also hides `strict` and the like.
-        ("refine" | "superRefine" | "refinement" | "brand", _) if node.dialect == Dialect::V3 => {
+        ("refine" | "superRefine" | "refinement" | "brand", _) if node.edition == Edition::V3 => {
             Kind::Through(this)
         }
         ("refine" | "superRefine" | "brand" | "register" | "clone", _) => return this,
@@ -77,7 +77,7 @@ pub(super) fn call_method<'a>(
         }
         (_, Kind::Plain(unknown @ Value::Unknown(_))) => Kind::Plain(unknown),
         _ => {
-            let Some(added) = Check::of_method(ev, node.dialect, name, call) else {
+            let Some(added) = Check::of_method(ev, node.edition, name, call) else {
                 return unknown_method(ev, node, name, call);
             };
             return checked(ev, node, added.as_slice());
@@ -88,7 +88,7 @@ pub(super) fn call_method<'a>(
 
 fn checked<'a>(ev: &Evaluator<'a>, node: &Node<'a>, added: &[Check<'a>]) -> Value<'a> {
     // An array of zod 3 keeps only the last limit of each kind.
-    let replaces = node.dialect == Dialect::V3 && matches!(node.kind, Kind::Array(_));
+    let replaces = node.edition == Edition::V3 && matches!(node.kind, Kind::Array(_));
     let is_replaced =
         |old: &Check| replaces && added.iter().any(|new| discriminant(new) == discriminant(old));
     let kept = node.checks.iter().filter(|old| !is_replaced(old));

@@ -14,7 +14,7 @@ use semver::Version;
 
 use self::builders::Builder;
 pub use self::input::input_of;
-use self::node::Dialect;
+use self::node::Edition;
 pub use self::objects::{made_strict, nullish_object};
 pub use self::output::data_of;
 use crate::typescript::{Evaluator, Library, Loc, Source, Space, Value};
@@ -50,13 +50,13 @@ impl<'a> Library<'a> for Zod<'a> {
     ) -> Option<Value<'a>> {
         let version =
             specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
-        let dialect = match (specifier.rsplit('/').next(), version.major) {
-            (Some("v3"), _) => Dialect::V3,
-            (Some("v4"), ..=3) => Dialect::V4 { minor: 0 },
-            (_, ..=3) => Dialect::V3,
-            (_, 4) => Dialect::V4 { minor: version.minor },
-            _ => Dialect::V4 { minor: u64::MAX },
+        let edition = match (specifier.rsplit('/').next(), version.major) {
+            (Some("v3"), _) => Edition::V3,
+            (Some("v4"), ..=3) => Edition::V4 { minor: 0 },
+            (_, ..=3) => Edition::V3,
+            (_, 4) => Edition::V4 { minor: version.minor },
+            _ => Edition::V4 { minor: u64::MAX },
         };
-        Some(Builder { dialect, path: "" }.within(ev, name))
+        Some(Builder { edition, path: "" }.within(ev, name))
     }
 }

@@ -10,20 +10,20 @@ use super::methods::{call_method, property_of};
 use crate::typescript::{Call, Evaluator, Loc, Native, Task, Value};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
+pub enum Edition {
     V3,
     V4 { minor: u64 },
 }
 
-impl Dialect {
+impl Edition {
     /// From 4.3, an intersection refuses only a key that both sides refuse.
     pub fn pools_keys(self) -> bool {
-        matches!(self, Dialect::V4 { minor: 3.. })
+        matches!(self, Edition::V4 { minor: 3.. })
     }
 
     /// From 4.4, a key must be there even if its schema takes `undefined`, as `z.any()` does.
     pub fn needs_every_key(self) -> bool {
-        matches!(self, Dialect::V4 { minor: 4.. })
+        matches!(self, Edition::V4 { minor: 4.. })
     }
 }
 
@@ -37,7 +37,7 @@ pub struct Node<'a> {
     /// A list of values.
     pub examples: Option<Value<'a>>,
     pub deprecated: bool,
-    pub dialect: Dialect,
+    pub edition: Edition,
     pub at: Loc<'a>,
     /// The top-level constant that holds it.
     pub name: Option<(&'a str, Loc<'a>)>,
@@ -100,7 +100,7 @@ pub enum Others<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub fn new(kind: Kind<'a>, dialect: Dialect, at: Loc<'a>) -> Self {
+    pub fn new(kind: Kind<'a>, edition: Edition, at: Loc<'a>) -> Self {
         Node {
             kind,
             checks: &[],
@@ -108,7 +108,7 @@ impl<'a> Node<'a> {
             description: None,
             examples: None,
             deprecated: false,
-            dialect,
+            edition,
             at,
             name: None,
             task: Cell::new(None),
@@ -136,7 +136,7 @@ impl<'a> Node<'a> {
             description,
             examples,
             deprecated,
-            ..Node::new(self.kind, self.dialect, self.at)
+            ..Node::new(self.kind, self.edition, self.at)
         }
     }
 }
@@ -168,5 +168,5 @@ pub(super) fn into_value<'a>(ev: &Evaluator<'a>, node: Node<'a>) -> Value<'a> {
 
 /// A new schema of the same zod as `origin`.
 pub(super) fn derive<'a>(ev: &Evaluator<'a>, origin: &Node<'a>, kind: Kind<'a>) -> Value<'a> {
-    into_value(ev, Node::new(kind, origin.dialect, origin.at))
+    into_value(ev, Node::new(kind, origin.edition, origin.at))
 }

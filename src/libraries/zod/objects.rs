@@ -4,7 +4,7 @@ use super::methods::call_method;
 use super::methods::unknown_method;
 use super::node::derive;
 use super::node::into_value;
-use super::node::{Dialect, Kind, Node, Others};
+use super::node::{Edition, Kind, Node, Others};
 use crate::typescript::{Call, Evaluator, Item, Loc, Prop, Props, Space, Value};
 
 pub(super) fn object_method<'a>(
@@ -46,8 +46,8 @@ pub(super) fn object_method<'a>(
             let method = if name == "required" { "nonoptional" } else { "optional" };
             for prop in props.iter_mut().filter(|prop| is_masked(prop)) {
                 let schema = prop.value;
-                prop.value = match (name, node.dialect) {
-                    ("required", Dialect::V3) => without_optional(ev, schema),
+                prop.value = match (name, node.edition) {
+                    ("required", Edition::V3) => without_optional(ev, schema),
                     _ => ev.lazy(move |ev| ev.invoke(schema, method, &Call::new(&[], at))),
                 };
             }
@@ -59,7 +59,7 @@ pub(super) fn object_method<'a>(
             }
         }
         "strict" | "passthrough" | "strip"
-            if node.dialect == Dialect::V3 && matches!(others, Others::Check(_)) => {}
+            if node.edition == Edition::V3 && matches!(others, Others::Check(_)) => {}
         "strict" => others = Others::Refuse,
         "passthrough" | "loose" => others = Others::Keep,
         "strip" => others = Others::Strip,

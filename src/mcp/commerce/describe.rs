@@ -5,8 +5,8 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::facts;
-use super::part::{Part, look_up};
 use super::reference::Reference;
+use super::section::{Section, look_up};
 use crate::api::{Evidence, Method};
 use crate::document::signature::{Detail, Writer, shorten};
 use crate::document::tree::entries;
@@ -43,8 +43,8 @@ pub fn describe(reference: &Reference, arguments: &Arguments) -> Result<String> 
             let part = look_up(document, operation, &name)?;
             in_most_detail(document, page, |writer| {
                 let written = match &part {
-                    Part::Schema(schema) => writer.block(document.follow(schema)),
-                    Part::Parameters(fields) => writer.fields(fields),
+                    Section::Schema(schema) => writer.block(document.follow(schema)),
+                    Section::Parameters(fields) => writer.fields(fields),
                 };
                 Draft { text: format!("type {name} = {written}\n"), essential: 0 }
             })

@@ -7,8 +7,8 @@ mod definitions;
 mod describe;
 mod facts;
 mod find;
-mod part;
 mod reference;
+mod section;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;

@@ -14,14 +14,14 @@ use crate::document::tree::{self, children_mut, entries, items};
 use crate::openapi::components::Reserved;
 use crate::openapi::{naming, security};
 
-struct Part {
+struct Labelled {
     /// Its main audience, such as `Admin`.
     label: String,
     document: Json,
 }
 
 pub fn all(documents: Vec<Json>) -> Base {
-    let mut parts: Vec<_> = documents.into_par_iter().map(Part::new).collect();
+    let mut parts: Vec<_> = documents.into_par_iter().map(Labelled::new).collect();
     parts.sort_by(|a, b| a.label.cmp(&b.label));
     let mut contested = BTreeSet::new();
     let joined = parts.into_iter().reduce(|first, second| first.join(second, &mut contested));
@@ -33,16 +33,16 @@ pub fn all(documents: Vec<Json>) -> Base {
     Base { reserved: Reserved { taken: names().collect(), shared: shared.collect() }, document }
 }
 
-impl Part {
-    fn new(mut document: Json) -> Part {
+impl Labelled {
+    fn new(mut document: Json) -> Labelled {
         prepare::prepare(&mut document);
         let audiences = entries(&document["paths"]).counts_by(|(path, _)| paths::audience(path));
         let main = audiences.into_iter().max_by_key(|&(name, count)| (count, name));
         let label = main.map(|(name, _)| name.to_upper_camel_case()).unwrap_or_default();
-        Part { label: label.replace(|c: char| !c.is_ascii_alphanumeric(), ""), document }
+        Labelled { label: label.replace(|c: char| !c.is_ascii_alphanumeric(), ""), document }
     }
 
-    fn join(mut self, mut other: Part, contested: &mut BTreeSet<Key>) -> Part {
+    fn join(mut self, mut other: Labelled, contested: &mut BTreeSet<Key>) -> Labelled {
         let clashes = clashes(&self.document, &other.document);
         // `StoreCart` stays the store's, though the admin document came first.
         let (theirs, ours): (Vec<_>, Vec<_>) =
@@ -68,7 +68,7 @@ impl Part {
         self
     }
 
-    fn new_names(&self, keys: &[&Key], other: &Part) -> BTreeMap<Key, String> {
+    fn new_names(&self, keys: &[&Key], other: &Labelled) -> BTreeMap<Key, String> {
         let new_name = |key: &Key| {
             let is_free = |key: &Key| {
                 [self, other].iter().all(|it| references::component(&it.document, key).is_none())

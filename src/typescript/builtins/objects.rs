@@ -1,6 +1,6 @@
 //! The functions of `Object`.
 
-use crate::typescript::eval::{Call, Evaluator, Props, Reach};
+use crate::typescript::eval::{Call, Evaluator, Mutation, Props};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
                 self.cell(props.finish(self))
             }
             "defineProperty" | "defineProperties" if self.in_handler() => {
-                self.may_have_changed(first, Reach::Changes);
+                self.may_have_changed(first, Mutation::Changes);
                 first
             }
             _ => Value::UNKNOWN,

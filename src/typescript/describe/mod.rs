@@ -12,7 +12,7 @@ use super::jsdoc;
 use super::syntax::{CALL_SIGNATURE, Presence};
 use super::value::*;
 use crate::api::{
-    ArrayShape, Component, ComponentId, Kind, ObjectShape, Operation, Part, Property, Records,
+    ArrayShape, Component, ComponentId, Fragment, Kind, ObjectShape, Operation, Property, Records,
     Schema, StringRules,
 };
 
@@ -102,7 +102,7 @@ impl<'e, 'a> Describer<'e, 'a> {
     }
 
     /// With the number of nodes that were described.
-    pub fn finish(self) -> (Part, usize) {
+    pub fn finish(self) -> (Fragment, usize) {
         let Describer { operations, mut components, mut records, .. } = self;
         let mut entities = self.entities.found;
         for id in 0..components.len() {
@@ -114,7 +114,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         }
         let fields = entities.values_mut().flat_map(|it| it.fields.values_mut());
         fields.for_each(|it| records.move_out(&mut it.schema, &mut components));
-        (Part { operations, components, entities }, self.nodes_in_all)
+        (Fragment { operations, components, entities }, self.nodes_in_all)
     }
 
     pub fn report(&mut self, unknown: Value<'a>) -> Schema {

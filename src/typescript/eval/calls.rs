@@ -1,6 +1,6 @@
 //! Calls functions and methods.
 
-use super::giving_up::Reach;
+use super::giving_up::Mutation;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
 use crate::typescript::files::Loc;
@@ -173,15 +173,15 @@ impl<'a> Evaluator<'a> {
         if let Value::Unknown(Some(_)) = callee.unknown_part() {
             self.may_throw_anything();
         }
-        self.hand_over(call, Reach::Changes);
+        self.hand_over(call, Mutation::Changes);
         callee.unknown_part()
     }
 
-    fn hand_over(&self, call: &Call<'a>, reach: Reach) {
+    fn hand_over(&self, call: &Call<'a>, mutation: Mutation) {
         self.leave_callbacks(call);
         if self.in_handler() {
             self.may_call_back(call);
-            call.args.iter().for_each(|arg| self.may_have_changed(*arg, reach));
+            call.args.iter().for_each(|arg| self.may_have_changed(*arg, mutation));
         }
         for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
             tracked.observe(self, Observation::Escaped(call.at));
@@ -287,7 +287,7 @@ impl<'a> Evaluator<'a> {
             }
             // The declared type of a parameter comes first, while the argument still shows its parts.
             let result = self.call_declared(closure, call);
-            self.hand_over(call, if is_foreign { Reach::Changes } else { Reach::Fills });
+            self.hand_over(call, if is_foreign { Mutation::Changes } else { Mutation::Fills });
             return result;
         };
         let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
@@ -311,7 +311,7 @@ impl<'a> Evaluator<'a> {
         {
             if self.in_handler() || is_cycle {
                 self.request.has_passed_over.update(|has| has || !is_cycle);
-                call.args.iter().for_each(|arg| self.may_have_changed(*arg, Reach::Changes));
+                call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Changes));
                 self.may_have_assigned(closure.scope);
             }
             return self.call_declared(closure, call);
@@ -340,7 +340,7 @@ impl<'a> Evaluator<'a> {
         let general = |(position, arg): (usize, &Value<'a>)| match self.resolve(*arg).widened() {
             arg if arg.is_tracked() && arg.as_data().is_some() => Value::UNKNOWN,
             arg if is_new(position, arg) => {
-                self.may_have_changed(arg, Reach::Fills);
+                self.may_have_changed(arg, Mutation::Fills);
                 self.union([
                     summaries[summaries.len() - 1]
                         .get(position)

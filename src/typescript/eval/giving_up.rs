@@ -16,7 +16,7 @@ const OUTLINE_NODES: usize = 400;
 
 /// What the code that is not followed may do to a value.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum Mutation {
     /// It adds, and fills what is empty, but leaves a field its type. The framework's services do.
     Fills,
     /// Anything.
@@ -24,15 +24,15 @@ pub enum Reach {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(in crate::typescript) fn may_have_changed(&self, value: Value<'a>, reach: Reach) {
-        self.unsettle(value, reach, &RefCell::default());
+    pub(in crate::typescript) fn may_have_changed(&self, value: Value<'a>, mutation: Mutation) {
+        self.unsettle(value, mutation, &RefCell::default());
     }
 
     /// The same for the variables that a function closes over.
     pub(super) fn may_have_assigned(&self, scope: &'a Scope<'a>) {
         let seen = RefCell::default();
         for slot in scope.variables().filter(|slot| !slot.is_shared()) {
-            let after = self.unsettle(slot.get(), Reach::Fills, &seen);
+            let after = self.unsettle(slot.get(), Mutation::Fills, &seen);
             if !after.is(slot.get()) {
                 self.write(slot, after);
             }
@@ -41,9 +41,9 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn give_up_slot(&self, slot: &'a Slot<'a>) {
         match slot.is_heap {
-            true => self.may_have_changed(Value::Cell(slot), Reach::Changes),
+            true => self.may_have_changed(Value::Cell(slot), Mutation::Changes),
             false => {
-                self.may_have_changed(slot.get(), Reach::Changes);
+                self.may_have_changed(slot.get(), Mutation::Changes);
                 self.write(slot, Value::UNKNOWN);
             }
         }
@@ -53,10 +53,10 @@ impl<'a> Evaluator<'a> {
     fn unsettle(
         &self,
         value: Value<'a>,
-        reach: Reach,
+        mutation: Mutation,
         seen: &RefCell<FxHashSet<usize>>,
     ) -> Value<'a> {
-        let inner = |value| self.nested(|| self.unsettle(value, reach, seen));
+        let inner = |value| self.nested(|| self.unsettle(value, mutation, seen));
         let slot = match value {
             Value::Undefined | Value::Null => return Value::UNKNOWN,
             Value::Union(cases) => {
@@ -70,12 +70,12 @@ impl<'a> Evaluator<'a> {
         if !seen.borrow_mut().insert(address(slot)) {
             return value;
         }
-        let after = match (slot.get(), reach) {
-            (Value::Object(object), _) if object.exact || reach == Reach::Changes => {
+        let after = match (slot.get(), mutation) {
+            (Value::Object(object), _) if object.exact || mutation == Mutation::Changes => {
                 let mut props = Props::of(object);
                 for prop in props.iter_mut() {
                     prop.value = inner(prop.value);
-                    if reach == Reach::Changes {
+                    if mutation == Mutation::Changes {
                         prop.optional = true;
                         prop.value = if object.exact { Value::UNKNOWN } else { prop.value };
                     }
@@ -83,7 +83,9 @@ impl<'a> Evaluator<'a> {
                 props.rest = props.rest.or(object.exact.then_some(Value::UNKNOWN));
                 props.finish(self)
             }
-            (Value::List(list), _) if reach == Reach::Changes || self.items(list).is_empty() => {
+            (Value::List(list), _)
+                if mutation == Mutation::Changes || self.items(list).is_empty() =>
+            {
                 let items = self.items(list).iter().map(|item| inner(item.value));
                 self.array_of(self.union(items.chain([Value::UNKNOWN]).collect_vec()))
             }

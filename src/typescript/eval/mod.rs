@@ -53,7 +53,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
 pub use self::calls::{Access, Call, UnreadCall};
-pub(super) use self::giving_up::Reach;
+pub(super) use self::giving_up::Mutation;
 pub use self::isolation::Proxy;
 pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;

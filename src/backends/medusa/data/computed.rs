@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Entities;
 use super::models::{Column, ColumnKind, Model, Relation};
-use super::selection::{Field, Reach, Selection};
+use super::selection::{Field, Selection, Unlisted};
 use crate::http::Exchange;
 use crate::typescript::{Evaluator, Prop, Props, Value};
 
@@ -262,7 +262,7 @@ pub fn as_loaded<'s, 'a>(
 /// What `previewOrderChange` gives: an order with its lines and totals, and the change applied.
 pub fn order_preview<'a>(ev: &Evaluator<'a>, entities: &'a Entities<'a>) -> Option<Value<'a>> {
     let order = entities.core_model(ev, "order", "Order")?;
-    let mut selection = Selection { reach: Reach::Module, ..Selection::default() };
+    let mut selection = Selection { unlisted: Unlisted::Module, ..Selection::default() };
     let whole = [
         "items",
         "items.tax_lines",

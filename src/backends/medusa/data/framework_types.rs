@@ -6,7 +6,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use super::Entities;
 use super::models::Model;
-use super::selection::{Reach, Selection};
+use super::selection::{Selection, Unlisted};
 use crate::api::{Component, Schema};
 use crate::backends::medusa::installed::{TYPES, is_medusas};
 use crate::typescript::{
@@ -61,7 +61,8 @@ impl<'a> Entities<'a> {
         let value = ev.shared(|| {
             match self.model_of_type(ev, named).filter(|_| ev.prop(object, "id").is_some()) {
                 Some(model) => {
-                    let mut selection = Selection { reach: Reach::Module, ..Selection::default() };
+                    let mut selection =
+                        Selection { unlisted: Unlisted::Module, ..Selection::default() };
                     selection.add("id", "", true);
                     ev.force(self.record(ev, Some(model), &selection))
                 }

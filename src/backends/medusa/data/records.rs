@@ -6,14 +6,14 @@ use super::Entities;
 use super::choice::is_hidden;
 use super::computed::{self, Computed};
 use super::models::{Model, Relation};
-use super::selection::{Field, Reach, Selection};
+use super::selection::{Field, Selection, Unlisted};
 use crate::api::Component;
 use crate::typescript::{Evaluator, Loc, Prop, Props, Record, Value, address};
 
 /// Where a record stands: what holds for it, and for the records within it.
 #[derive(Clone, Copy, Default)]
 struct Load<'a> {
-    reach: Reach<'a>,
+    unlisted: Unlisted<'a>,
     is_shared: bool,
     is_chosen: bool,
 }
@@ -51,7 +51,7 @@ impl<'a> Record<'a> for Mark<'a> {
     }
 
     fn unlisted(&self, ev: &Evaluator<'a>) -> &'a [Prop<'a>] {
-        self.entities.reachable(ev, self.model, self.load.reach)
+        self.entities.reachable(ev, self.model, self.load.unlisted)
     }
 
     fn is_shared(&self) -> bool {
@@ -71,9 +71,9 @@ impl<'a> Entities<'a> {
         model: Option<&'a Model<'a>>,
         selection: &Selection<'a>,
     ) -> Value<'a> {
-        let Selection { reach, is_chosen, .. } = *selection;
-        let is_shared = is_chosen || !matches!(reach, Reach::Nothing);
-        self.load(ev, model, selection, Load { reach, is_shared, is_chosen })
+        let Selection { unlisted, is_chosen, .. } = *selection;
+        let is_shared = is_chosen || !matches!(unlisted, Unlisted::Nothing);
+        self.load(ev, model, selection, Load { unlisted, is_shared, is_chosen })
     }
 
     fn load(
@@ -147,17 +147,17 @@ impl<'a> Entities<'a> {
         Some(Prop { optional: !is_sure, ..Prop::new(name, value) })
     }
 
-    /// Every field within a reach. Each is worked out when it is read.
+    /// Every field that may be there unlisted. Each is worked out when it is read.
     fn reachable(
         &'a self,
         ev: &Evaluator<'a>,
         model: &'a Model<'a>,
-        reach: Reach<'a>,
+        unlisted: Unlisted<'a>,
     ) -> &'a [Prop<'a>] {
-        let hidden = match reach {
-            Reach::Nothing => return &[],
-            Reach::Module => None,
-            Reach::Everything(hidden) => Some(hidden),
+        let hidden = match unlisted {
+            Unlisted::Nothing => return &[],
+            Unlisted::Module => None,
+            Unlisted::Everything(hidden) => Some(hidden),
         };
         let key =
             (address(model), hidden.map(|rules| rules.iter().map(|it| it.identity()).collect()));
@@ -169,7 +169,7 @@ impl<'a> Entities<'a> {
             let links = hidden.map(|_| self.link_names(ev, model)).unwrap_or_default();
             let names =
                 columns.chain(model.names(ev)).chain(computed::names(ev, self, model)).chain(links);
-            let load = Load { reach, is_shared: true, is_chosen: false };
+            let load = Load { unlisted, is_shared: true, is_chosen: false };
             let prop = |name| {
                 let field =
                     move |ev: &Evaluator<'a>| self.field(ev, model, name, &Field::default(), load);

@@ -13,7 +13,7 @@ pub struct Selection<'a> {
     /// Whether every column is asked for: surely, or perhaps.
     pub every_column: Option<bool>,
     pub fields: IndexMap<&'a str, Field<'a>>,
-    pub reach: Reach<'a>,
+    pub unlisted: Unlisted<'a>,
     /// The caller adds to it, or replaces it.
     pub is_chosen: bool,
 }
@@ -28,7 +28,7 @@ pub struct Field<'a> {
 
 /// What a record may hold beside the fields that are named.
 #[derive(Clone, Copy, Default)]
-pub enum Reach<'a> {
+pub enum Unlisted<'a> {
     #[default]
     Nothing,
     /// Its columns, and the relations within its module.
@@ -66,8 +66,8 @@ impl<'a> Selection<'a> {
     fn add_choice(&mut self, choice: Option<&'a Choice<'a>>) {
         self.is_chosen = choice.is_some();
         match choice {
-            None => self.reach = Reach::Module,
-            Some(Choice { allowed: [], hidden }) => self.reach = Reach::Everything(hidden),
+            None => self.unlisted = Unlisted::Module,
+            Some(Choice { allowed: [], hidden }) => self.unlisted = Unlisted::Everything(hidden),
             Some(Choice { allowed, .. }) => {
                 allowed.iter().for_each(|path| self.add(path, "*", false))
             }

@@ -4,7 +4,7 @@ use crate::api::Method;
 use crate::backends::medusa::Medusa;
 use crate::backends::medusa::flags::Availability;
 use crate::backends::medusa::middlewares::IS_DEFINED;
-use crate::backends::medusa::release::Dialect;
+use crate::backends::medusa::release::RouterRules;
 use crate::diagnostic::Code;
 use crate::http::Findings;
 use crate::http::matcher::Matcher;
@@ -63,7 +63,7 @@ impl<'a> Entries<'a> {
         if matches!(Availability::of(ev, module), Availability::Never) {
             return;
         }
-        let dialect = medusa.release.dialect();
+        let rules = medusa.release.rules();
         // Unlike an import, Medusa does not take `module.exports` for the default.
         let has_default = ev.exported_names(module).contains(&"default");
         let config = ev
@@ -101,7 +101,7 @@ impl<'a> Entries<'a> {
             let cases = ev.cases(item.value);
             let is_sure = item.presence == Presence::One && cases.len() == 1;
             for case in cases.into_iter().filter(|case| ev.truth(*case) != Some(false)) {
-                match entry(ev, dialect, case, takes_singular, at) {
+                match entry(ev, rules, case, takes_singular, at) {
                     Ok(entry) => self.all.push(Entry { is_sure, ..entry }),
                     Err((what, unknown)) => {
                         let middlewares =
@@ -124,7 +124,7 @@ impl<'a> Entries<'a> {
 /// The error tells which part is not known. Only `defineMiddlewares` takes `method` for `methods`.
 fn entry<'a>(
     ev: &Evaluator<'a>,
-    dialect: Dialect,
+    rules: RouterRules,
     value: Value<'a>,
     takes_singular: bool,
     file: Loc<'a>,
@@ -132,15 +132,15 @@ fn entry<'a>(
     let written =
         ev.force(ev.field(value, "matcher").ok_or(("a middleware entry", ev.force(value)))?);
     let text = match written {
-        Value::Regex(regex) if !dialect.keeps_regex => {
+        Value::Regex(regex) if !rules.keeps_regex => {
             Some(ev.alloc_str(&format!("/{}/{}", regex.source, regex.flags)))
         }
         _ => ev.text(written),
     };
     let matcher = match (text, written) {
-        (Some("/"), _) if !dialect.keeps_root => Some(Matcher::Nothing),
+        (Some("/"), _) if !rules.keeps_root => Some(Matcher::Nothing),
         (Some(text), _) if text.starts_with(char::is_alphanumeric) => Some(Matcher::Nothing),
-        (Some(text), _) => Matcher::of_text(text, dialect.is_express_5),
+        (Some(text), _) => Matcher::of_text(text, rules.is_express_5),
         (None, Value::Regex(regex)) => Matcher::of_regex(regex),
         _ => None,
     };

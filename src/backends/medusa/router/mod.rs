@@ -65,7 +65,7 @@ impl<'r, 'a> Router<'r, 'a> {
     ) -> Self {
         let mut entries = Entries::default();
         files.middlewares.iter().for_each(|file| entries.read(ev, medusa, &file.path, findings));
-        let is_served = |text: &str| text != "/" || medusa.release.dialect().keeps_root;
+        let is_served = |text: &str| text != "/" || medusa.release.rules().keeps_root;
         let patterns =
             files.routes.iter().filter(|(text, _)| is_served(text)).map(|(text, files)| Pattern {
                 text,

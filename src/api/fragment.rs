@@ -12,7 +12,7 @@ use crate::digest::Digest;
 
 /// Its [records](super::Records) have been moved out.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Part {
+pub struct Fragment {
     pub operations: Vec<Operation>,
     pub components: Vec<Component>,
     pub entities: BTreeMap<ComponentId, Entity>,
@@ -27,16 +27,16 @@ pub struct Entity {
     pub fields: BTreeMap<(usize, String), Property>,
 }
 
-impl Part {
+impl Fragment {
     /// What several parts have described alike becomes one component.
-    pub fn join(mut parts: Vec<Part>) -> Part {
+    pub fn join(mut parts: Vec<Fragment>) -> Fragment {
         let mut classes = classes(&mut parts).into_iter();
         let ids: Vec<Vec<_>> =
             parts.iter().map(|it| classes.by_ref().take(it.components.len()).collect()).collect();
         parts.par_iter_mut().zip(&ids).for_each(|(part, ids)| {
             part.schemas_mut().for_each(|it| it.for_each_id(&mut |id| *id = ids[id.0]));
         });
-        let mut whole = Part::default();
+        let mut whole = Fragment::default();
         for (part, ids) in parts.into_iter().zip(ids) {
             whole.operations.extend(part.operations);
             for (id, Entity { key, fields }) in part.entities {
@@ -73,9 +73,9 @@ impl Part {
 
 /// For the components of all parts in a row, ids that are equal where the components are. They are
 /// split by what they refer to until nothing changes, so two copies of a recursive type stay together.
-fn classes(parts: &mut [Part]) -> Vec<ComponentId> {
+fn classes(parts: &mut [Fragment]) -> Vec<ComponentId> {
     let (mut labels, mut references) = (Vec::new(), Vec::<Vec<_>>::new());
-    for Part { components, entities, .. } in parts {
+    for Fragment { components, entities, .. } in parts {
         let start = labels.len();
         let outlines: Vec<_> = components.par_iter_mut().map(outline).collect();
         for (id, (label, ids)) in outlines.into_iter().enumerate() {
