@@ -11,8 +11,9 @@ use super::{Outcome, ProjectArgs, build, report};
 use crate::api::{self, Status};
 use crate::diagnostic::Place;
 use crate::document::signature::{self, Detail};
-use crate::document::tree::entries;
+use crate::document::tree::{entries, items, text};
 use crate::document::{Document, Field, Location, Operation, evidence, paths};
+use crate::openapi::security::{PUBLISHABLE_KEY_HEADER, needs_login};
 
 /// Fields get lines of their own, so a type shows none.
 const DETAIL: Detail = Detail { depth: 0, comment_bytes: 0, choices: usize::MAX };
@@ -94,9 +95,8 @@ impl Page<'_> {
             ),
             None => self.heading("Described by the base or an overlay".into(), &[]),
         }
-        if let Some(model) = model {
-            self.heading(format!("Login: {}", login(&model.security)), &model.security.places);
-        }
+        let places = model.map_or(&[][..], |it| &it.security.places);
+        self.heading(format!("Login: {}", login(operation)), places);
         let parameters = [
             ("Query", Location::Query, model.and_then(|it| it.query.as_ref())),
             ("Headers", Location::Header, model.and_then(|it| it.headers.as_ref())),
@@ -158,21 +158,30 @@ impl Page<'_> {
     }
 }
 
-fn login(security: &api::Security) -> String {
-    let who = security.login.as_ref().map_or("none".into(), |login| {
-        let ways = login.schemes.iter().map(|scheme| match &scheme.carrier {
-            api::Carrier::Bearer => "bearer token".to_owned(),
-            api::Carrier::Cookie(name) if name == api::SESSION_COOKIE => "session".to_owned(),
-            api::Carrier::Cookie(name) => format!("cookie {name}"),
-            api::Carrier::Basic => "secret key".to_owned(),
-            api::Carrier::Header(name) => format!("header {name}"),
-        });
-        let need = if login.required { "" } else { "optional, " };
-        let actors = login.actors.join(" or ");
-        let whose = if actors.is_empty() { "the route's own," } else { &actors };
-        format!("{need}{whose} by {}", ways.format(" or "))
-    });
-    let keys =
-        security.keys.iter().map(|key| format!("; needs the {}", key.name.replace('_', " ")));
-    who + &keys.collect::<String>()
+fn login(operation: Operation) -> String {
+    if let Some(reason) = operation.login_doubt() {
+        return format!("not known. {reason}");
+    }
+    let is_key = |scheme: &Json| scheme["name"] == PUBLISHABLE_KEY_HEADER;
+    let spell =
+        |way: Vec<&Json>| way.into_iter().filter(|it| !is_key(it)).map(credential).join(" and ");
+    let ways = operation.ways_in().map(spell).filter(|it| !it.is_empty()).join(" or ");
+    let need = if needs_login(operation) { "" } else { "optional, " };
+    let actors = items(&operation.node["x-actors"]).iter().map(text).join(" or ");
+    let whose = if actors.is_empty() { "the route's own," } else { &actors };
+    let who = if ways.is_empty() { "none".into() } else { format!("{need}{whose} by {ways}") };
+    let needs_key = operation.ways_in().flatten().any(is_key);
+    who + if needs_key { "; needs the publishable key" } else { "" }
+}
+
+fn credential(scheme: &Json) -> String {
+    let [kind, http, place, name] = ["type", "scheme", "in", "name"].map(|key| text(&scheme[key]));
+    match (kind.as_str(), http.to_lowercase().as_str()) {
+        ("http", "bearer") => "bearer token".into(),
+        ("http", "basic") => "secret key".into(),
+        ("http", other) => format!("{other} authorization"),
+        ("apiKey", _) if name == api::SESSION_COOKIE => "session".into(),
+        ("apiKey", _) => format!("{place} {name}"),
+        _ => kind,
+    }
 }

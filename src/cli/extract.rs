@@ -119,7 +119,7 @@ fn are_our_records(text: &str) -> bool {
         path: serde::de::IgnoredAny,
         audience: serde::de::IgnoredAny,
         origin: serde::de::IgnoredAny,
-        login: bool,
+        login: serde::de::IgnoredAny,
     }
     serde_json::from_str::<Vec<Record>>(text).is_ok()
 }

@@ -140,6 +140,13 @@ impl<'a> Operation<'a> {
         })
     }
 
+    /// Why its login is not known. None where the operation or the document's root states it.
+    pub fn login_doubt(self) -> Option<&'a str> {
+        let is_stated = [self.node, self.document.0].iter().any(|it| it.get("security").is_some());
+        let reason = self.node["x-login-unknown"].as_str();
+        (!is_stated).then(|| reason.unwrap_or("The document does not state it."))
+    }
+
     /// Whether a call may change data, as some GETs do.
     pub fn writes(self) -> bool {
         !matches!(self.method, Method::Get | Method::Head | Method::Options)

@@ -31,8 +31,11 @@ pub struct Record {
     /// The first segment of the path.
     pub audience: String,
     pub origin: String,
-    /// A caller needs more than the publishable key.
-    pub login: bool,
+    /// A caller needs more than the publishable key. None where that is not known.
+    pub login: Option<bool>,
+    /// Why it is not known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub login_unknown: Option<String>,
     pub deprecated: bool,
     /// None where the operation has no such part.
     pub query_evidence: Option<&'static str>,
@@ -67,10 +70,9 @@ impl Record {
 
     fn of(operation: Operation) -> Record {
         let Operation { document, node, .. } = operation;
-        let text = |key: &str, limit: usize| {
-            let text = node[key].as_str().unwrap_or_default().trim();
-            text[..text.floor_char_boundary(limit)].to_owned()
-        };
+        let cut = |text: &str, limit: usize| text[..text.floor_char_boundary(limit)].to_owned();
+        let text = |key: &str, limit| cut(node[key].as_str().unwrap_or_default().trim(), limit);
+        let doubt = operation.login_doubt();
         let parameters = |fields: Vec<Field>| {
             fields.iter().map(|field| Parameter::of(document, field)).collect()
         };
@@ -84,7 +86,8 @@ impl Record {
             keywords: keywords(operation),
             audience: operation.audience().to_owned(),
             origin: operation.origin().to_owned(),
-            login: needs_login(operation),
+            login: doubt.is_none().then(|| needs_login(operation)),
+            login_unknown: doubt.map(|it| cut(it, MAX_SUMMARY_BYTES)),
             deprecated: node["deprecated"] == true,
             query_evidence: operation.evidence_of(Location::Query).map(Evidence::name),
             body_evidence: operation.body_evidence().map(Evidence::name),

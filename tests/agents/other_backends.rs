@@ -211,3 +211,45 @@ fn nothing_is_said_of_medusa() {
         assert!(!said.contains(word), "{word} in {said}");
     }
 }
+
+#[test]
+fn a_login_that_is_not_known_is_never_shown_as_none() {
+    const WHY: &str = "`gate` is not read.";
+    let (folder, app) = (Scratch::new(), Mock::json(|_| (401, json!({}))));
+    let paths = json!({
+        "/kilns": { "get": { "x-login-unknown": WHY } },
+        "/pots": { "get": {} },
+        "/glazes": { "get": { "security": [] } },
+    });
+    for (backend, kind, read) in
+        [("hono", "", "read_api"), ("medusa", "_commerce", "read_store_api")]
+    {
+        let stamp = json!({ "format": 2, "backend": backend, "base": "none" });
+        let mut document = json!({ "openapi": "3.1.0", "x-extraction": stamp, "paths": paths });
+        folder.write("api.json", document.to_string());
+        let mut command = command();
+        command.args(["mcp", "--spec"]).arg(folder.path("api.json"));
+        command.envs([("API_BASE_URL", &app.url), ("MEDUSA_BACKEND_URL", &app.url)]);
+        let mut session = Session::start(&mut command);
+        for (path, login, access) in [
+            ("/kilns", Value::Null, format!("not known. {WHY}")),
+            ("/pots", Value::Null, "not known. The document does not state it.".into()),
+            ("/glazes", json!(false), "no login".into()),
+        ] {
+            let found = session.ok(&format!("find{kind}_api"), json!({ "query": path }));
+            let found = &found["operations"][0];
+            assert_eq!(
+                (&found["login"], found["login_unknown"].is_string()),
+                (&login, login.is_null())
+            );
+            let text = session.ok(&format!("describe{kind}_api"), json!({ "path": path }));
+            assert!(text.to_string().contains(&format!("access: {access}")), "{text}");
+        }
+        session.fails(read, json!({ "path": "/kilns" }), &["not known", WHY]);
+
+        document["security"] = json!([]);
+        folder.write("root.json", document.to_string());
+        let found = folder.run(["search", "/kilns", "--spec", "root.json", "--json"]).exits(0);
+        assert_eq!(found.stdout.parse::<Value>().unwrap()[0]["login"], false);
+    }
+}

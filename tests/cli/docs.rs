@@ -168,3 +168,19 @@ fn chromium_shows_any_document_and_folds_what_is_long() {
     }
     assert_eq!(view["links"], json!(["https://example.com/guide", "https://example.com/cat.png"]));
 }
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_tells_a_login_that_is_not_known_from_none() {
+    let app = Scratch::new();
+    let paths = json!({
+        "/kilns": { "get": { "operationId": "kilns", "x-login-unknown": "It is sealed." } },
+        "/glazes": { "get": { "operationId": "glazes", "security": [] } },
+    });
+    app.write("openapi/api.json", json!({ "openapi": "3.1.0", "paths": paths }).to_string());
+    app.run(["docs", "--spec", "openapi/api.json"]).exits(0);
+    let seen = browse(&app, json!([{ "unfold": "kilns" }, { "unfold": "glazes" }]));
+    let [unknown, public] = [0, 1].map(|at| tree::text(&seen["steps"][at]["text"]));
+    assert!(unknown.contains("Not known. It is sealed.") && !unknown.contains("None"), "{unknown}");
+    assert!(public.contains("None") && !public.contains("Not known"), "{public}");
+}

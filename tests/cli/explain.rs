@@ -1,6 +1,8 @@
 //! `oas-extract explain`.
 
-use crate::fixtures::shop;
+use serde_json::json;
+
+use crate::fixtures::{PING, RECORDS, extract, shop};
 use crate::support::Scratch;
 
 const MIDDLEWARES: &str = r#"import { defineMiddlewares, validateAndTransformBody } from "@medusajs/framework/http"
@@ -49,4 +51,28 @@ fn an_unknown_operation_gets_the_nearest_ones() {
         .run(["explain", "GET /store/brand", "--base", "none"])
         .exits(2)
         .says("are:\n  GET /store/brands");
+}
+
+#[test]
+fn a_login_that_is_not_known_says_why_here_and_in_the_records() {
+    let store = shop();
+    let target = "$.paths['/store/brands'].get";
+    let actions = format!(
+        "[{{target: \"{target}.security\", remove: true}}, {{target: \"{target}\", update: {{x-login-unknown: It is sealed.}}}}]"
+    );
+    let explain = || store.run(["explain", "/store/brands", "--base", "none"]).exits(0).stdout;
+    assert!(explain().contains("; needs the publishable key\n"));
+    store.write("doubt.yaml", format!("overlay: 1.1.0\nactions: {actions}"));
+    store.write("oas-extract.toml", "overlays = ['doubt.yaml']");
+    assert!(explain().contains("Login: not known. It is sealed.\n"));
+
+    // The second run has to know the first one's records for its own.
+    for title in ["First", "Second"] {
+        store.write("src/api/store/ping/route.ts", format!("/** {title} */\n{PING}"));
+        extract(&store, &[]);
+    }
+    let records = store.json(RECORDS);
+    let record =
+        records.as_array().unwrap().iter().find(|it| it["path"] == "/store/brands").unwrap();
+    assert_eq!(json!([record["login"], record["login_unknown"]]), json!([null, "It is sealed."]));
 }

@@ -64,6 +64,11 @@ function logins(ways, actors) {
   return section("Authentication", rows.some(Boolean) ? rows : el("p.fact", "None"))
 }
 
+/** @type {(operation: Part) => Child} */
+function unknownLogin({ "x-login-unknown": reason = "The document does not state it." }) {
+  return section("Authentication", el("p.fact", `Not known. ${reason}`))
+}
+
 /** @type {(part: Part) => Child} */
 function evidence({ "x-evidence": kind }) {
   return typeof kind === "string" && withAttributes(el("span.badge", kind), { title: EVIDENCE[kind] ?? "" })
@@ -95,7 +100,8 @@ export function operationView(entry) {
   const item = api[entry.section][entry.path]
   const operation = item[entry.method]
   const parameters = parametersOf(item, operation)
-  const ways = listOf(operation.security ?? api.security)
+  const security = operation.security ?? api.security
+  const ways = listOf(security)
   const body = follow(operation.requestBody)
   /** @type {[string, Part][]} */
   const replies = pairsOf(operation.responses)
@@ -130,7 +136,7 @@ export function operationView(entry) {
   )
   const reference = el(
     "div.reference",
-    logins(ways, listOf(operation["x-actors"])),
+    security ? logins(ways, listOf(operation["x-actors"])) : unknownLogin(operation),
     parameterSections(parameters, operation),
     section(
       ["Body", body.required && el("span.required", "required"), evidence(body)],

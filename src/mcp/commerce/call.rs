@@ -59,6 +59,9 @@ impl Commerce {
         if let Some(note) = store.missing_credential(&target, status) {
             reply["note"] = note.into();
         }
+        if let Some(reason) = operation.login_doubt().filter(|_| matches!(status, 401 | 403)) {
+            reply["login_unknown"] = format!("The login is not known. {reason}").into();
+        }
         let lengths = list_lengths(&reply);
         let reply = fit(reply, self.reply_bytes, |kept| {
             advice(operation, &target, &lengths, &list_lengths(kept))

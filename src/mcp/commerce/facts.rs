@@ -82,11 +82,11 @@ fn own_credentials(operation: Operation) -> Option<String> {
 }
 
 pub fn access(operation: Operation) -> String {
+    if let Some(reason) = operation.login_doubt() {
+        return shorten(&format!("not known. {}", reason.replace('\n', " ")), MAX_LINE_BYTES);
+    }
     if operation.document.backend().is_medusa() {
         return store_access(operation);
-    }
-    if operation.node.get("security").or(operation.document.0.get("security")).is_none() {
-        return "not known".into();
     }
     if !needs_login(operation) {
         return "no login".into();

@@ -36,6 +36,9 @@ fn brief(record: &Record, backend: Backend) -> Value {
         brief["origin"] = json!(record.origin);
     }
     brief["login"] = json!(record.login);
+    if let Some(reason) = &record.login_unknown {
+        brief["login_unknown"] = format!("The login is not known. {reason}").into();
+    }
     if !record.description.is_empty() {
         brief["description"] =
             signature::first_sentence(&record.description, MAX_BLURB_BYTES).into();
