@@ -21,7 +21,7 @@ inputs:
     description: A Git revision. The changes since then go into the job summary
     default: ""
   fail-on:
-    description: With diff, fail on a change that is at least this grave (breaking, lost-coverage or any)
+    description: With diff, fail on a change that is at least this grave (exposing, breaking, lost-coverage or any)
     default: ""
 
 outputs:

@@ -49,8 +49,8 @@ if [[ -n $INPUT_DIFF && $status -lt 2 ]]; then
     ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} "${shared[@]}") || status=$?
   if [[ $status -lt 2 ]]; then
     printf '## API changes\n\n%s\n' "$changes" >>"$GITHUB_STEP_SUMMARY"
-    breaking=$(sed -n 's/^### Breaking (\([0-9]*\))$/\1/p' <<<"$changes")
-    echo "breaking-changes=${breaking:-0}" >>"$GITHUB_OUTPUT"
+    breaking=$(awk -F '[()]' '/^### (Exposing|Breaking) \(/ { sum += $2 } END { print sum + 0 }' <<<"$changes")
+    echo "breaking-changes=$breaking" >>"$GITHUB_OUTPUT"
   fi
 fi
 

@@ -71,9 +71,11 @@ impl<'a> Earlier<'a> {
 
 /// Whether `old` tells something that `new` does not.
 fn knows_more(mut old: Json, mut new: Json) -> bool {
-    const LOSSES: [Kind; 8] = [
+    const LOSSES: [Kind; 10] = [
         Kind::BecameUnknown,
         Kind::RouteRemoved,
+        Kind::LoginLost,
+        Kind::LoginUnproven,
         Kind::LoginRelaxed,
         Kind::RequestFieldRemoved,
         Kind::RequestWidened,

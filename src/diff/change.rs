@@ -8,8 +8,12 @@ use serde_json::Value as Json;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
+    /// A caller that was refused may get in.
+    Exposing,
     /// A caller that worked may fail.
     Breaking,
+    /// A check may be gone. Only who knows its purpose can tell.
+    Suspect,
     /// The new document knows less, so it cannot tell.
     LostCoverage,
     Safe,
@@ -41,6 +45,8 @@ kinds! {
     RouteFlagged = "route-flagged" is Breaking,
     RouteUnflagged = "route-unflagged" is Safe,
     LoginTightened = "login-tightened" is Breaking,
+    LoginLost = "login-lost" is Exposing,
+    LoginUnproven = "login-unproven" is Exposing,
     LoginRelaxed = "login-relaxed" is Safe,
     RequestFieldRequired = "request-field-required" is Breaking,
     RequestFieldOptional = "request-field-optional" is Safe,
@@ -57,6 +63,7 @@ kinds! {
     ResponseNarrowed = "response-narrowed" is Safe,
     SuccessRemoved = "success-removed" is Breaking,
     SuccessAdded = "success-added" is Safe,
+    RefusalRemoved = "refusal-removed" is Suspect,
     ErrorRemoved = "error-removed" is Safe,
     ErrorAdded = "error-added" is Safe,
     NotCompared = "not-compared" is Breaking,

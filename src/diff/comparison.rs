@@ -126,11 +126,8 @@ impl<'a> Comparison<'a> {
                 self.note_at(Kind::NotCompared, new, at, UNCOMPARED);
             }
         }
-        if let Some(callers) = old.callers_refused_by(new) {
-            self.note(Kind::LoginTightened, new, format!("callers {callers} are now refused"));
-        }
-        if let Some(callers) = new.callers_refused_by(old) {
-            self.note(Kind::LoginRelaxed, new, format!("callers {callers} are now let in"));
+        for (kind, message) in old.access.changes(&new.access) {
+            self.note(kind, new, message);
         }
         for ((location, was), (_, is)) in old.parameters.iter().zip(&new.parameters) {
             self.schemas(new, location, Side::request(is), was, is);
@@ -191,6 +188,9 @@ impl<'a> Comparison<'a> {
                     self.contents(new, &at, Side::Response, was, is);
                     let [was, is] = [old, new].map(|it| &it.reply_headers[status.as_str()]);
                     self.schemas(new, &format!("{at} header"), Side::Response, was, is);
+                }
+                None if status == "403" => {
+                    self.note_at(Kind::RefusalRemoved, new, &at, "is no longer listed")
                 }
                 None if is_error(status) => {
                     self.note_at(Kind::ErrorRemoved, new, &at, "is no longer listed")

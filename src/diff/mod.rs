@@ -1,5 +1,6 @@
 //! Compares two documents by what they mean to a caller.
 
+mod access;
 mod change;
 mod comparison;
 mod graph;

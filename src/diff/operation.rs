@@ -1,18 +1,19 @@
 //! What a caller sees of one operation, however its document spells it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
+use super::access::Access;
 use crate::document::tree::{entries, items, text};
 use crate::document::{self, Document, Location, NESTED_QUERY, paths};
-use crate::openapi::security;
 
 pub struct Operation<'a> {
     pub name: Arc<str>,
     pub document: Document<'a>,
     pub node: &'a Json,
+    pub access: Access<'a>,
     /// The parameters of each location, as one object schema.
     pub parameters: Vec<(&'static str, Json)>,
     /// The headers of each status, likewise.
@@ -42,6 +43,7 @@ impl<'a> Operation<'a> {
             name: operation.name().into(),
             document,
             node,
+            access: Access::of(operation),
             parameters: parameters.into_iter().chain([("cookie", object_of(cookies))]).collect(),
             reply_headers: reply_headers.collect(),
             uncompared: uncompared(operation),
@@ -50,38 +52,6 @@ impl<'a> Operation<'a> {
 
     pub fn feature_flag(&self) -> Option<&'a Json> {
         self.node.get("x-feature-flag")
-    }
-
-    /// Each way in, as the set of what a caller must send.
-    fn ways(&self) -> Vec<BTreeSet<String>> {
-        let schemes = &self.document.0["components"]["securitySchemes"];
-        let listed = items(self.node.get("security").unwrap_or(&self.document.0["security"]));
-        let needs = |way| {
-            let each = entries(way).flat_map(|(name, scopes)| {
-                let scopes = items(scopes).iter().map(|scope| format!("scope {scope}"));
-                scopes.chain([security::meaning(self.document.follow(&schemes[name]))])
-            });
-            each.collect()
-        };
-        if listed.is_empty() { vec![BTreeSet::new()] } else { listed.iter().map(needs).collect() }
-    }
-
-    /// What `other` refuses of the callers that this one lets in.
-    pub fn callers_refused_by(&self, other: &Operation) -> Option<String> {
-        let (ours, theirs) = (self.ways(), other.ways());
-        if let Some(way) = ours.iter().find(|way| !theirs.iter().any(|it| it.is_subset(way))) {
-            let sent = way.iter().map(String::as_str).collect::<Vec<_>>().join(" and ");
-            return Some(if way.is_empty() {
-                "with no credentials".into()
-            } else {
-                format!("with only {sent}")
-            });
-        }
-        let is_key = |need: &String| need.ends_with(security::PUBLISHABLE_KEY_HEADER);
-        let allowed = other.node["x-actors"].as_array().filter(|it| !it.contains(&"*".into()));
-        let allowed = allowed.filter(|_| !theirs.iter().any(|way| way.iter().all(is_key)))?;
-        let refused = items(&self.node["x-actors"]).iter().find(|actor| !allowed.contains(actor));
-        refused.map(|actor| format!("of actor type {actor}"))
     }
 }
 

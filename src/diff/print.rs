@@ -11,7 +11,9 @@ use super::{Change, Severity};
 const MAX_MARKDOWN_ROWS: usize = 300;
 const MAX_CELL_CHARACTERS: usize = 200;
 
-const SECTIONS: [(Severity, &str); 3] = [
+const SECTIONS: [(Severity, &str); 5] = [
+    (Severity::Exposing, "Exposing"),
+    (Severity::Suspect, "Suspect"),
     (Severity::Breaking, "Breaking"),
     (Severity::LostCoverage, "Lost coverage"),
     (Severity::Safe, "Safe"),

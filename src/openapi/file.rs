@@ -65,6 +65,9 @@ pub fn parse(text: &str) -> Result<Json> {
     let mut document = parse_data(text)?;
     let version = document["openapi"].as_str().unwrap_or_default();
     ensure!(version.starts_with("3."), "it is no OpenAPI 3 document");
+    // A later version has operations in places that are not read, such as `query`.
+    let is_read = matches!(version.split('.').nth(1), Some("0" | "1"));
+    ensure!(is_read, "it is OpenAPI {version}, and only 3.0 and 3.1 are read");
     migrate::to_current_format(&mut document);
     Ok(document)
 }

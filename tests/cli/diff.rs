@@ -138,7 +138,20 @@ const OPERATIONS: &[(&str, &str, &str)] = &[
         "response-field-added response-field-removed",
     ),
     ("{}", "{deprecated: true}", "route-deprecated none"),
-    ("{}", "{security: [{token: []}]}", "login-tightened login-relaxed"),
+    ("{}", "{security: [{token: []}]}", "login-tightened login-lost"),
+    ("{security: [{}, {token: []}]}", "{security: [{token: []}]}", "login-tightened login-lost"),
+    (
+        "{security: [{token: []}]}",
+        "{security: [{token: [], cookie: []}]}",
+        "login-tightened login-lost",
+    ),
+    ("{security: [{token: []}]}", "{security: [{token: [admin]}]}", "login-tightened login-lost"),
+    ("{security: [{key: []}]}", "{security: [{key: [], token: []}]}", "login-tightened login-lost"),
+    ("{security: []}", "{security: [{key: []}]}", "login-tightened login-relaxed"),
+    ("{x-login-unknown: Sealed}", "{security: [{token: []}]}", "login-tightened login-unproven"),
+    ("{x-login-unknown: Sealed}", "{security: []}", "became-known became-unknown"),
+    ("{x-login-unknown: Sealed}", "{x-login-unknown: Locked}", "none none"),
+    ("{responses: {200: {}}}", "{responses: {200: {}, 403: {}}}", "error-added refusal-removed"),
     (
         "{security: [{token: []}, {cookie: []}]}",
         "{security: [{token: []}]}",
@@ -185,7 +198,7 @@ const OPERATIONS: &[(&str, &str, &str)] = &[
 ];
 
 fn document(operation: Value) -> Value {
-    let schemes = json!({ "token": { "type": "http", "scheme": "bearer" }, "cookie": { "type": "apiKey", "in": "cookie", "name": "id" } });
+    let schemes = json!({ "token": { "type": "http", "scheme": "bearer" }, "cookie": { "type": "apiKey", "in": "cookie", "name": "id" }, "key": { "type": "apiKey", "in": "header", "name": "x-publishable-api-key" } });
     let paths =
         if operation.is_null() { json!({}) } else { json!({ "/kits": { "post": operation } }) };
     json!({ "openapi": "3.1.0", "paths": paths, "components": { "securitySchemes": schemes } })
@@ -447,4 +460,72 @@ fn an_audience_narrows_both_documents() {
             store.run(flags.iter().chain(&sides)).exits(code);
         }
     }
+}
+
+const SERVER: &str = "import express from 'express'
+import { mount } from './routes'
+const app = express()
+mount(app)
+app.listen(3000)";
+
+#[test]
+fn a_lost_login_fails_as_breaking_and_a_lost_refusal_stands_beside_it() {
+    let routes = |guards: &str| {
+        format!(
+            "const login = (req, res, next) => req.headers.authorization ? next() : res.sendStatus(401)
+            const owner = (req, res, next) => Math.random() > 0.5 ? next() : res.sendStatus(403)
+            export const mount = (app) => app.get('/pots', {guards} (req, res) => res.json({{}}))"
+        )
+    };
+    let app = express(&[("src/server.ts", SERVER), ("src/routes.ts", &routes("login, owner,"))]);
+    commit_all(&app);
+    let since = |threshold| app.run(SINCE.iter().chain(&["--fail-on", threshold]));
+    app.write("src/routes.ts", routes("login,"));
+    assert!(since("breaking").exits(0).stdout.starts_with("Suspect (1)\n"));
+    since("lost-coverage").exits(1);
+    app.write("src/routes.ts", routes(""));
+    since("exposing").exits(1);
+    let expected = "Exposing (1)\n  GET /pots\n    callers with no credentials are now let in [login-lost]\n\n\
+        Suspect (1)\n  GET /pots\n    response 403: is no longer listed [refusal-removed]\n";
+    let text = since("breaking").exits(1).stdout;
+    assert!(text.starts_with(expected), "{text}");
+}
+
+#[test]
+fn since_reads_the_schema_and_the_entry_of_the_revision_and_todays_ignored_files() {
+    let schema =
+        "datasource db {\n provider = \"sqlite\"\n}\nmodel Pot {\n id Int @id\n glaze String\n}";
+    let routes = "import { PrismaClient } from '@prisma/client'
+        import { kinds } from '../.generated/kinds'
+        export const mount = (app) => {
+          app.get('/pots', async (req, res) => res.json(await new PrismaClient().pot.findMany()))
+          app.get('/kinds', (req, res) => res.json(kinds))
+        }";
+    let app = express(&[
+        ("src/server.ts", SERVER),
+        ("src/routes.ts", routes),
+        ("prisma/schema.prisma", schema),
+        (".generated/.gitignore", "*"),
+        (".generated/kinds.ts", "export { kinds } from '../src/kinds'"),
+        ("src/kinds.ts", "export const kinds = { cup: 1 }"),
+    ]);
+    commit_all(&app);
+    let entry = app.path("src/server.ts");
+    let since =
+        || app.run(SINCE.iter().chain(&["--entry", entry.to_str().unwrap()])).exits(0).stdout;
+    assert_eq!(since(), "No API changes.\n");
+    app.write("prisma/schema.prisma", schema.replace("glaze String", ""));
+    app.write("src/kinds.ts", "export const kinds = { jug: 1 }");
+    let text = since();
+    for gone in ["glaze: the field is gone", "cup: the field is gone"] {
+        assert!(text.contains(gone), "{text}");
+    }
+    app.write("src/routes.ts", routes.replace("'/kinds'", "'/sorts'"));
+    assert!(since().contains("GET /kinds\n    the route is gone"));
+}
+
+#[test]
+fn a_version_whose_operations_are_not_all_read_is_refused() {
+    let later = json!({ "openapi": "3.2.0", "paths": { "/kits": { "query": {} } } });
+    diff(&later, &document(Value::Null), &[]).exits(2).says("only 3.0 and 3.1");
 }

@@ -40,6 +40,18 @@ pub fn shop() -> Scratch {
     ])
 }
 
+/// An Express app that starts in `src/server.ts`. It needs no package.
+pub fn express(files: &[(&str, &str)]) -> Scratch {
+    let app = Scratch::new();
+    let dependencies = r#"{ "express": "^5", "@prisma/client": "^6" }"#;
+    app.write(
+        "package.json",
+        format!(r#"{{ "main": "src/server.ts", "dependencies": {dependencies} }}"#),
+    );
+    files.iter().for_each(|(name, text)| app.write(name, text));
+    app
+}
+
 /// Runs without core, and gives the document.
 #[track_caller]
 pub fn extract(store: &Scratch, flags: &[&str]) -> Value {

@@ -42,7 +42,8 @@ impl Checkout {
 
     /// The place here of a path in the working tree; none for one outside of it.
     pub fn then(&self, path: &Path) -> Option<PathBuf> {
-        Some(self.top.join(dunce::canonicalize(path).ok()?.strip_prefix(&self.working_top).ok()?))
+        let path = dunce::canonicalize(path).ok().filter(|it| !it.starts_with(&self.top))?;
+        Some(self.top.join(path.strip_prefix(&self.working_top).ok()?))
     }
 
     fn now(&self, path: &Path) -> PathBuf {

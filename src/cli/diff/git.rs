@@ -1,5 +1,6 @@
 //! Reads a revision from Git's objects, so that neither the working tree nor the index is touched.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
@@ -8,11 +9,25 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
+use walkdir::{DirEntry, WalkDir};
 
 /// What an extraction may read. Images and the like, which make a repository large, stay packed.
-const EXTENSIONS: [&str; 16] = [
+const EXTENSIONS: [&str; 17] = [
     "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "json", "jsonc", "yaml", "yml", "toml",
-    "lock", "lockb", "tgz",
+    "lock", "lockb", "tgz", "prisma",
+];
+/// Installs and the output of tools. They are large, and no source imports them by a path.
+const TOOLS_FOLDERS: [&str; 10] = [
+    "node_modules",
+    ".cache",
+    ".medusa",
+    ".next",
+    ".pnpm-store",
+    ".turbo",
+    ".venv",
+    ".yarn",
+    "coverage",
+    "target",
 ];
 const LINK: &str = "120000";
 const SUBMODULE: &str = "160000";
@@ -58,6 +73,8 @@ impl Revision {
             fs::create_dir_all(target.join(folder))?;
         }
         let links = self.write_files(&blobs, target)?;
+        let tracked = blobs.iter().chain(&submodules).map(|it| it.path).collect();
+        self.copy_ignored(&tracked, target)?;
         for Entry { object, path, .. } in submodules {
             let top = self.top.join(path);
             // One that is not checked out is empty in the working tree too.
@@ -69,6 +86,30 @@ impl Revision {
         }
         // Last, so that nothing is written through one.
         links.iter().for_each(|(place, destination)| link(destination, place));
+        Ok(())
+    }
+
+    /// No revision has the sources that Git ignores, such as generated ones. Both sides get today's.
+    fn copy_ignored(&self, tracked: &HashSet<&Path>, target: &Path) -> Result<()> {
+        let flags =
+            ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let is_own = |entry: &DirEntry| {
+            TOOLS_FOLDERS.iter().all(|it| entry.file_name() != *it)
+                && !(entry.file_type().is_dir() && entry.path().join(".git").exists())
+        };
+        for ignored in git(&self.top, &flags)?.split_terminator('\0') {
+            let entries = WalkDir::new(self.top.join(ignored)).into_iter().filter_entry(is_own);
+            for file in entries.flatten().map(DirEntry::into_path) {
+                let path = file.strip_prefix(&self.top)?;
+                let is_free = !path.ancestors().any(|it| tracked.contains(it));
+                if is_free && path.extension().is_some_and(is_source) && file.is_file() {
+                    let place = target.join(path);
+                    fs::create_dir_all(place.parent().unwrap_or(target))?;
+                    fs::copy(&file, place)
+                        .with_context(|| format!("cannot copy {}", file.display()))?;
+                }
+            }
+        }
         Ok(())
     }
 
@@ -112,11 +153,14 @@ impl<'a> Entry<'a> {
 
     fn is_wanted(&self) -> bool {
         let is_plain = |part: Component| matches!(part, Component::Normal(it) if it != ".git");
-        let is_source = |it: &OsStr| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known));
         self.path.components().all(is_plain)
             && ([LINK, SUBMODULE].contains(&self.mode)
                 || self.path.extension().is_none_or(is_source))
     }
+}
+
+fn is_source(extension: &OsStr) -> bool {
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 /// Makes a symbolic link where the system allows one. Without it, its destination is missing.

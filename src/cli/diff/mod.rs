@@ -41,6 +41,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum Threshold {
+    Exposing,
     Breaking,
     LostCoverage,
     Any,
@@ -56,6 +57,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let changes = diff::compare(old, new);
     report::data(&args.format.print(&changes))?;
     let mildest = args.fail_on.map(|threshold| match threshold {
+        Threshold::Exposing => Severity::Exposing,
         Threshold::Breaking => Severity::Breaking,
         Threshold::LostCoverage => Severity::LostCoverage,
         Threshold::Any => Severity::Safe,

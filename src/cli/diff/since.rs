@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value as Json, json};
 
 use super::checkout::Checkout;
@@ -117,6 +117,13 @@ fn settings_at(
     let mut settings = Settings { cache: now.cache.clone(), ..then.settings()? };
     let config = &mut settings.config;
     config.versions_url.clone_from(&now.config.versions_url);
+    // An absolute path still leads into the working tree.
+    for file in config.entry.iter_mut().chain(&mut config.overlays) {
+        if let Some(then) = checkout.then(file) {
+            ensure!(then.exists(), "it has no {}", report::nearby(file));
+            *file = then;
+        }
+    }
     if !args.only.is_empty() {
         // It may name what the revision lacks, and narrows both documents later.
         config.only.clear();
