@@ -14,7 +14,9 @@ use serde_json::Value as Json;
 use crate::document::NESTED_QUERY;
 use crate::document::references::SCHEMA_SECTIONS;
 use crate::document::tree::{self, Object};
-use crate::secrets::{MASK, Secrecy, could_be_password, is_placeholder, looks_generated, mask};
+use crate::secrets::{
+    MASK, Secrecy, could_be_password, is_placeholder, is_strong_password, looks_generated, mask,
+};
 
 /// A constant that opens with one of these and goes on is a key, however short.
 const KEY_PREFIXES: &[&str] = &["sk_", "rk_", "whsec_", "ghp_", "xoxb-", "xoxp-", "eyJ", "Bearer "];
@@ -173,7 +175,11 @@ fn is_secret_constant(field: &str, value: &Json) -> bool {
         Secrecy::Likely | Secrecy::Certain => !text.is_empty(),
     };
     let has_prefix = |prefix: &&str| text.strip_prefix(prefix).is_some_and(|rest| rest.len() > 3);
-    KEY_PREFIXES.iter().any(has_prefix) || looks_generated(text) || has_secret(text) || is_named()
+    KEY_PREFIXES.iter().any(has_prefix)
+        || is_strong_password(text)
+        || looks_generated(text)
+        || has_secret(text)
+        || is_named()
 }
 
 /// An example is mostly made up, and is full of ids.

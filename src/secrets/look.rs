@@ -14,6 +14,13 @@ pub fn could_be_password(text: &str) -> bool {
         && !TECHNICAL_TERMS.iter().any(|term| word.starts_with(term))
 }
 
+/// Whether it is one word with all that rules for passwords ask for, as `Tulip2024!` is.
+pub fn is_strong_password(text: &str) -> bool {
+    let kinds: [fn(char) -> bool; 4] =
+        [char::is_uppercase, char::is_lowercase, char::is_numeric, |c| "!@#$%&*".contains(c)];
+    text.len() >= 8 && !text.contains([' ', '/']) && kinds.iter().all(|kind| text.contains(kind))
+}
+
 /// Whether it holds a long run of random letters and digits. Ids do too.
 pub fn looks_generated(text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| run.len() >= 20).any(|run| {

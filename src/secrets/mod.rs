@@ -5,6 +5,6 @@ mod look;
 mod name;
 mod text;
 
-pub use look::{could_be_password, is_placeholder, looks_generated};
+pub use look::{could_be_password, is_placeholder, is_strong_password, looks_generated};
 pub use name::Secrecy;
 pub use text::{MASK, mask};

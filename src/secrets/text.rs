@@ -25,6 +25,9 @@ static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?x-u)
         (?<key>
             -----BEGIN[A-Z0-9\ ]*PRIVATE\ KEY[A-Z\ ]*-----(?s:.*?)(?:-----END[A-Z0-9\ ]*-----|\z)
+          # The hashes of passwords: bcrypt's, those of `crypt` and Argon2, Django's and Werkzeug's.
+          | \$2[abxy]?\$\d\d\$[\w./]{22,}
+          | (?:\$(?:argon2(?:id|i|d)|scrypt|pbkdf2[\w-]*|apr1|[1567yP])|\b(?:pbkdf2|scrypt)[\w:]*)\$[\w$./+=,-]{20,}
           | eyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*
           | \b(?:
                 (?:sk|pk|rk)_(?:live|test)_[[:alnum:]]{6,}
@@ -42,7 +45,7 @@ static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
         | \s(?:-u|--user)\ ["']?(?<user>[^\s"':]+:[^\s"']+)
         | \b(?:[Bb]earer|Basic)\ (?<scheme>[\w.~+/=-]{6,})
         | (?i:key|secret|token)\ [`"']?(?<mentioned>[\w.+/=-]{19,}[\w=])
-        | (?<name>(?i:key|secret|token|pass|pwd|sig|credential|jwt|authorization|cookie)[\w-]*)
+        | (?<name>(?i:key|secret|token|pass|pwd|sig|credential|jwt|authorization|cookie|sess|sid)[\w-]*)
           (?:\\?["'`])?(?<link>\ *[:=]\ *|%3[Dd]|\ is\ )
     "#;
     Regex::new(pattern).expect("the pattern is a constant")
@@ -120,7 +123,11 @@ fn named_value(text: &str, name: Range<usize>, link: Range<usize>) -> Option<Ran
     let mut start = word_start(name.start);
     let before = &text[..start];
     let is_in_url = before.ends_with(['?', '&', '#']) || before.ends_with("&amp;");
-    if before.ends_with(' ') && text[start..name.end].eq_ignore_ascii_case("key") {
+    // `API key` and `connect.sid` are one name each.
+    let word = &text[start..name.end];
+    if before.ends_with(' ') && word.eq_ignore_ascii_case("key")
+        || before.ends_with('.') && word == "sid"
+    {
         start = word_start(start - 1);
     }
     let secrecy = Secrecy::of(&text[start..name.end]);

@@ -11,7 +11,6 @@ pub mod jsdoc;
 mod library;
 mod log;
 mod native;
-mod secrets;
 pub mod sentences;
 mod syntax;
 mod types;
@@ -21,6 +20,7 @@ pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
 pub use files::{
     FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,
+    package_of,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

@@ -40,8 +40,12 @@ impl Mask {
                 let is_payment = holds_provider_data(owner, id.unwrap_or_default());
                 // The items of `api_keys` are records with a secret field, not secrets themselves.
                 let is_secret = is_secret && !(id.is_some() && owner.contains("key"));
-                let named: Vec<_> =
-                    entries.keys().map(|key| is_secret_field(key, entries)).collect();
+                let named: Vec<_> = entries
+                    .keys()
+                    .map(|key| {
+                        is_secret_field(key, entries) || is_credential_of(owner, key, entries)
+                    })
+                    .collect();
                 for ((key, mut value), is_named) in std::mem::take(entries).into_iter().zip(named) {
                     let name = key.to_snake_case();
                     let is_secret = is_secret || is_named || (is_payment && name == "data");
@@ -85,6 +89,21 @@ fn is_secret_field(key: &str, record: &Map<String, Value>) -> bool {
     let mut labels =
         record.iter().filter(|(name, _)| is_label(name)).filter_map(|it| it.1.as_str());
     is_secret(key) || key.eq_ignore_ascii_case("value") && labels.any(is_secret)
+}
+
+/// A field with an ordinary name, which its record shows to be a credential.
+fn is_credential_of(owner: &str, key: &str, record: &Map<String, Value>) -> bool {
+    let text = |key: &str| record.get(key).and_then(Value::as_str).unwrap_or_default();
+    match key {
+        "hash" => is_hash_salt(text("salt"), record),
+        "session_key" | "sessionKey" => could_be_password(text(key)),
+        "id" => {
+            ["session", "sessions"].contains(&owner)
+                && record.keys().any(|it| it.starts_with("expire"))
+                && looks_generated(&text(key).replace('-', ""))
+        }
+        _ => false,
+    }
 }
 
 /// Food has salt too. That of a hash is random, or stands beside what it protects.

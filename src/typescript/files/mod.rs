@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::remarks::Remark;
 pub use self::resolve::{
-    Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative,
+    Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative, package_of,
 };
 pub use self::shared::{FailedImport, Files};
 pub use self::source::{Loc, Source};

@@ -8,7 +8,6 @@ use swc_ecma_ast as ast;
 
 use super::comments::{self, Comment};
 use super::*;
-use crate::typescript::secrets::is_kept_secret;
 
 pub struct Lowering<'a> {
     arena: Rc<Arena<'a>>,
@@ -63,16 +62,6 @@ impl<'a> Lowering<'a> {
         self.name(&literal.value.to_string_lossy())
     }
 
-    /// A text under the name of a secret becomes just some string, so that nothing can pass it on.
-    pub fn without_secret(&self, name: &str, value: Expr<'a>) -> Expr<'a> {
-        match value {
-            Expr::Str(text) | Expr::AsConst(&Expr::Str(text)) if is_kept_secret(name, text) => {
-                Expr::Template(&[Expr::Opaque])
-            }
-            _ => value,
-        }
-    }
-
     /// The last `/** … */` among the comments before a node. `@internal` counts in any of them, as
     /// it does for tsc.
     pub fn doc(&self, span: Span) -> Option<&'a str> {
@@ -107,7 +96,7 @@ impl<'a> Lowering<'a> {
             ast::Pat::Rest(rest) => self.pattern(&rest.arg),
             ast::Pat::Assign(assign) => {
                 let parts = (self.pattern(&assign.left), self.expr(&assign.right));
-                Pattern::Default(self.alloc(parts))
+                Pattern::Default(self.given(parts))
             }
             ast::Pat::Array(array) => self.array_pattern(array),
             ast::Pat::Object(object) => self.object_pattern(object),
@@ -135,7 +124,7 @@ impl<'a> Lowering<'a> {
                 ast::ObjectPatProp::Assign(entry) => {
                     let name = self.name(&entry.key.id.sym);
                     let target = match entry.value.as_ref().map(|value| self.expr(value)) {
-                        Some(value) => Pattern::Default(self.alloc((Pattern::Name(name), value))),
+                        Some(value) => Pattern::Default(self.given((Pattern::Name(name), value))),
                         None => Pattern::Name(name),
                     };
                     entries.push((Expr::Str(name), target));
@@ -218,12 +207,14 @@ impl<'a> Lowering<'a> {
 
     fn field(
         &mut self,
+        name: &str,
         annotation: &Option<Box<ast::TsTypeAnn>>,
         value: &Option<Box<ast::Expr>>,
         optional: bool,
         readonly: bool,
     ) -> ClassMemberKind<'a> {
         let (ty, init) = (self.annotation(annotation), value.as_ref().map(|it| self.expr(it)));
+        let init = init.map(|it| self.without_secret(name, it));
         ClassMemberKind::Field { ty, init, optional, readonly }
     }
 
@@ -256,7 +247,7 @@ impl<'a> Lowering<'a> {
                     let ast::ClassProp {
                         type_ann, value, is_optional, readonly, is_static, ..
                     } = field;
-                    let kind = self.field(type_ann, value, *is_optional, *readonly);
+                    let kind = self.field(name, type_ann, value, *is_optional, *readonly);
                     let (is_public, doc) = (is_public(field.accessibility), self.doc(field.span));
                     members.push(ClassMember { name, kind, is_static: *is_static, is_public, doc });
                 }
@@ -265,7 +256,7 @@ impl<'a> Lowering<'a> {
                     let ast::PrivateProp {
                         type_ann, value, is_optional, readonly, is_static, ..
                     } = field;
-                    let kind = self.field(type_ann, value, *is_optional, *readonly);
+                    let kind = self.field(name, type_ann, value, *is_optional, *readonly);
                     let is_static = *is_static;
                     members.push(ClassMember {
                         name,

@@ -73,7 +73,7 @@ impl<'a> Lowering<'a> {
             }
             ast::Expr::Bin(binary) => {
                 let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
-                self.binary(binary.op, left, right)
+                self.binary(binary.op, left, self.fallback(binary.op, left, right))
             }
             ast::Expr::Cond(cond) => {
                 let parts = [&cond.test, &cond.cons, &cond.alt].map(|part| self.expr(part));
@@ -241,6 +241,6 @@ impl<'a> Lowering<'a> {
                 as_target(target)
             }
         };
-        Expr::Assign(self.alloc((target, value)))
+        Expr::Assign(self.given((target, value)))
     }
 }

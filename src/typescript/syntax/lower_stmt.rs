@@ -114,7 +114,7 @@ impl<'a> Lowering<'a> {
             let value = member.init.as_ref().map_or(next, |init| self.expr(init));
             next =
                 if let Expr::Num(number) = value { Expr::Num(number + 1.0) } else { Expr::Opaque };
-            entries.push(Entry::Value(Expr::Str(name), value));
+            entries.push(Entry::Value(Expr::Str(name), self.without_secret(&source.id.sym, value)));
         }
         Expr::AsConst(self.alloc(Expr::Object(self.slice(&entries))))
     }

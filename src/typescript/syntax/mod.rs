@@ -7,6 +7,7 @@ mod commonjs;
 mod lower;
 mod lower_expr;
 mod lower_module;
+mod lower_secrets;
 mod lower_stmt;
 mod lower_type;
 mod nesting;
