@@ -139,8 +139,7 @@ impl<'a> Session<'_, 'a> {
     }
 
     pub fn take_warnings(&self) -> Vec<Diagnostic> {
-        for at in self.prisma.faults() {
-            let message = "this block does not parse, so the models of its file are not known";
+        for (at, message) in self.prisma.faults() {
             self.findings.warn(Code::Unresolved, at, message.into(), "Run `prisma validate`.");
         }
         self.findings.take()

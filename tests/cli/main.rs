@@ -22,6 +22,7 @@ mod mangled;
 mod network;
 mod output;
 mod packages;
+mod prisma;
 mod project;
 mod prose;
 mod random;

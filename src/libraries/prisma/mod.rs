@@ -4,6 +4,7 @@ mod client;
 mod discover;
 mod rows;
 mod schema;
+mod settings;
 mod syntax;
 
 use std::path::Path;
@@ -11,7 +12,7 @@ use std::path::Path;
 use oxc_resolver::PathUtil;
 
 use self::client::Client;
-use self::discover::{Schemas, default_of};
+use self::discover::{Fault, Schemas, default_of};
 use self::rows::Rows;
 use self::schema::{Decimal, Schema};
 use super::selection::anything;
@@ -26,9 +27,9 @@ pub struct Prisma<'a> {
 }
 
 impl<'a> Prisma<'a> {
-    /// Where the schemas that were looked for stop parsing.
-    pub fn faults(&self) -> Vec<Loc<'a>> {
-        self.schemas.all().iter().filter_map(|it| it.fault).collect()
+    /// Those of the schemas that were looked for.
+    pub fn faults(&self) -> Vec<Fault<'a>> {
+        self.schemas.faults()
     }
 }
 
@@ -44,6 +45,9 @@ impl<'a> Library<'a> for Prisma<'a> {
         let schema = match specifier {
             "@prisma/client" | "@prisma/client/edge" | "@prisma/client/wasm" | ".prisma/client" => {
                 default_of(self.schemas.near(ev, at.source.folder()))?
+            }
+            "prisma/config" | "@prisma/config" if name == "defineConfig" => {
+                return Some(ev.function(|_, call| call.arg(0)));
             }
             // These change where a query runs, and not what it gives.
             "@prisma/extension-accelerate"

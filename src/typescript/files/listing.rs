@@ -10,7 +10,13 @@ pub fn own_files(folder: &str) -> Vec<String> {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with('.') && !matches!(&*name, "node_modules" | "dist")
     };
-    let entries = WalkDir::new(folder).min_depth(1).into_iter().filter_entry(is_own).flatten();
+    let below = |walk: WalkDir| walk.min_depth(1).into_iter().filter_entry(is_own).flatten();
+    let entries = below(WalkDir::new(folder)).flat_map(|entry| {
+        // A schema is often linked in from another package, and no import leads to it.
+        let linked = entry.path_is_symlink().then(|| WalkDir::new(entry.path()).max_depth(3));
+        let is_schema = |it: &DirEntry| it.path().extension().is_some_and(|it| it == "prisma");
+        linked.into_iter().flat_map(below).filter(is_schema).chain([entry])
+    });
     let paths = entries.filter_map(|it| it.into_path().into_os_string().into_string().ok());
     let mut files: Vec<_> =
         paths.filter(|it| ENDINGS.iter().any(|end| it.ends_with(end))).collect();

@@ -21,6 +21,10 @@ pub struct ParseError<'a> {
 
 pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, ParseError<'a>> {
     let arena = Rc::new(herd.get());
+    // Its library reads the text.
+    if path.ends_with(".prisma") {
+        return Ok(Lowering::new(arena, text, false).body(&[], false));
+    }
     let weight = nesting::weigh(text.as_bytes()).map_err(|offset| {
         let message = format!("nested deeper than the limit of {} levels", nesting::MAX_BRACKETS);
         ParseError { message: arena.alloc_str(&message), pos: offset as Pos }
