@@ -13,13 +13,14 @@ use super::chunks;
 use super::session::{Outcome, Shared};
 use crate::digest::Digest;
 use crate::project::{Cache, Packages};
-use crate::typescript::{Probe, Sources};
+use crate::typescript::{Probe, Sources, package_of};
 
 #[derive(Serialize, Deserialize)]
 struct Kept {
     /// One for each probe of the outcome.
     answers: Vec<Digest>,
     zods: Digest,
+    manifests: Digest,
     outcome: Outcome,
 }
 
@@ -42,13 +43,15 @@ pub fn read(
         let mut probes = kept.outcome.probes.iter().zip(&kept.answers);
         probes.all(|(probe, answer)| files.answer(probe) == *answer)
             && zods(shared, &kept.outcome) == kept.zods
+            && manifests(&kept.outcome) == kept.manifests
     };
     if let Some(kept) = cache.load_derived(&key, version).filter(holds) {
         return Ok(kept.outcome);
     }
     let outcome = derive(shared, groups)?;
     let answers = outcome.probes.iter().map(|it| files.answer(it)).collect();
-    let kept = Kept { answers, zods: zods(shared, &outcome), outcome };
+    let kept =
+        Kept { answers, zods: zods(shared, &outcome), manifests: manifests(&outcome), outcome };
     // A package that cannot be had now may be there next time.
     if packages.lacks().is_empty() {
         cache.store_derived(&key, version, &kept);
@@ -72,4 +75,15 @@ fn zods(shared: &Shared, outcome: &Outcome) -> Digest {
         _ => None,
     });
     Digest::of(folders.dedup().map(|it| shared.installed.zod_in(it)).collect_vec())
+}
+
+/// Those of the packages that were read. Their files are known only by sizes and times, which an
+/// image or an archive may keep from one version to the next.
+fn manifests(outcome: &Outcome) -> Digest {
+    let folders = outcome.probes.iter().filter_map(|probe| match probe {
+        Probe::File(path) => Some(package_of(path)?.1),
+        _ => None,
+    });
+    let read = |folder| std::fs::read(Path::new(folder).join("package.json")).ok();
+    Digest::of(folders.dedup().map(read).collect_vec())
 }

@@ -107,3 +107,22 @@ fn a_new_link_and_a_new_override_show() {
     store.write("src/api/store/regions/route.ts", "export const GET = (req, res) => res.json({})");
     assert_eq!(parsed(&store)["paths"]["/store/regions"]["get"]["x-origin"], "custom");
 }
+
+#[test]
+fn a_new_version_of_a_package_shows_though_its_files_keep_their_sizes_and_times() {
+    let store = store();
+    store.write("src/api/guard/index.ts", "export { guard } from 'guards'");
+    for (version, status) in [("1.0.0", 402), ("1.0.1", 410)] {
+        let manifest = format!(
+            r#"{{ "version": "{version}", "peerDependencies": {{ "@medusajs/medusa": "*" }} }}"#
+        );
+        let code = format!("exports.guard = {}", refusal(status));
+        for (name, text) in [("package.json", manifest), ("index.js", code)] {
+            let name = format!("src/node_modules/guards/{name}");
+            store.write(&name, text);
+            let file = fs::File::options().append(true).open(store.path(&name)).unwrap();
+            file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        }
+        assert!(regions_may_answer(&store, &status.to_string()));
+    }
+}
