@@ -63,6 +63,7 @@ impl Fragment {
             let fields = entity.fields.into_values().collect();
             self.components[id.0].schema.kind = Schema::object(fields).kind;
         }
+        self.operations.iter_mut().enumerate().for_each(|(at, it)| it.position = at);
         self.operations.sort_by(|a, b| (&a.path, a.method).cmp(&(&b.path, b.method)));
         let mut api = Api { operations: self.operations, components: self.components, schemes };
         api.share_entities();

@@ -13,6 +13,10 @@ pub struct Operation {
     pub method: Method,
     /// With parameters in braces: `/store/brands/{id}`. Every parameter is a string.
     pub path: String,
+    /// The parameter that takes several segments.
+    pub catch_all: Option<String>,
+    /// Its place in the order in which the routes were listed.
+    pub position: usize,
     pub origin: Origin,
     /// The route file, relative to its project or plugin, with `/` between folders.
     pub source: String,

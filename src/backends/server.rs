@@ -268,6 +268,7 @@ impl<'s, 'a> Server<'s, 'a> {
             error_handler: Some(
                 conventions.error_handler(ev, ev.alloc_slice(&on_error.collect_vec())),
             ),
+            catch_all: plain.catch_all.as_deref().map(|it| ev.alloc_str(it)),
             list_parameter: plain
                 .catch_all
                 .as_deref()

@@ -4,18 +4,21 @@ use std::mem::ManuallyDrop;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+use itertools::Itertools;
 use serde_json::Value as Json;
+use walkdir::{DirEntry, WalkDir};
 
 use super::base::{Choice, Loaded};
 use super::config::{ProjectArgs, Settings};
 use super::earlier::Earlier;
 use super::report;
 use crate::api::Api;
-use crate::diagnostic::{Diagnostic, Lack, SourceError};
+use crate::diagnostic::{Code, Diagnostic, Input, Lack, SourceError};
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
-use crate::project::{Packages, Project};
+use crate::project::{self, Packages, Project};
+use crate::secrets;
 
 pub struct Built {
     /// OpenAPI 3.1.
@@ -27,6 +30,8 @@ pub struct Built {
     /// The project's files that were read.
     pub files: Vec<PathBuf>,
     pub lacks: Vec<Lack>,
+    /// The entries of `exclude` that can mean no route of the server.
+    idle_exclusions: Vec<String>,
 }
 
 impl ProjectArgs {
@@ -39,6 +44,17 @@ impl ProjectArgs {
 
 /// Fails where the run lacks an input that `earlier` had.
 pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
+    let built = build_past(settings, earlier)?;
+    ensure!(
+        built.idle_exclusions.is_empty(),
+        "`{}` under `exclude` matches no route; correct it, or take it out",
+        built.idle_exclusions.join("`, `")
+    );
+    Ok(built)
+}
+
+/// For a revision, in whose configuration a slip can no longer be mended.
+pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let config = &settings.config;
     let mut project = Project::open(settings.root.clone())?;
     project.entry.clone_from(&config.entry);
@@ -86,42 +102,67 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
         // Its many small parts take milliseconds to free.
         rayon::spawn(|| drop(prose));
     }
-    let tailored = tailor(&mut document, settings, kept.as_ref().map(|it| &it.document));
+    let tailored = tailor(&mut document, &api, settings, kept.as_ref().map(|it| &it.document));
     // First, as an overlay or `--only` that names a missing route would hide the cause.
     earlier.guard(&lacks, tailored.is_ok().then_some(&document))?;
-    tailored?;
+    let routes = tailored?;
+    let mut idle_exclusions = config.selection().idle_exclusions(&routes.all().collect_vec());
+    if !idle_exclusions.is_empty() {
+        let is_whole = lacks.iter().all(|it| matches!(it.input, Input::Package(_)))
+            && warnings.iter().all(|it| it.code != Code::UnknownRoute);
+        let core = (is_medusa && !choice.reads_core()).then(|| core_paths(&packages));
+        let core = core.iter().flatten().map(|path| ("*", path.as_str())).collect_vec();
+        let beside_core = config.selection().idle_exclusions(&core);
+        let may_be_served = |rule: &mut String| !is_whole || !beside_core.contains(rule);
+        for rule in idle_exclusions.extract_if(.., may_be_served) {
+            report::note(format_args!("`{rule}` under `exclude` matches no route that was read"));
+        }
+    }
     if let Some(note) = note {
         report::note(note);
     }
 
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
+    // They quote the source.
+    warnings.iter_mut().for_each(|it| it.message = secrets::mask(&it.message).into_owned());
     warnings.sort();
     warnings.dedup();
-    Ok(Built { document, stamp, api, warnings, files, lacks })
+    Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
 }
 
 /// Applies the overlays, and leaves out what is not wanted and what is secret. `kept` is the
-/// earlier document, where the prose is from there.
-fn tailor(document: &mut Json, settings: &Settings, kept: Option<&Json>) -> Result<()> {
+/// earlier document, where the prose is from there. Gives all routes, with those left out.
+fn tailor(
+    document: &mut Json,
+    api: &Api,
+    settings: &Settings,
+    kept: Option<&Json>,
+) -> Result<hidden::Routes> {
     let may_be_gone: fn(&str) -> bool =
         if kept.is_some() { prose::is_in_target } else { |_| false };
-    let mut routes = hidden::Routes::default();
-    routes.note(document);
+    let mut routes = hidden::Routes::of(api, document);
     for file in &settings.config.overlays {
         overlay::apply(file, document, may_be_gone)?;
         routes.note(document);
     }
-    let selection = settings.config.selection();
-    for rule in selection.idle_exclusions(document) {
-        report::note(format_args!("`{rule}` under `exclude` matches no route"));
-    }
-    selection.apply(std::slice::from_mut(document))?;
-    routes.reserve_hidden(document);
+    settings.config.selection().apply(std::slice::from_mut(document))?;
+    routes.reserve(document);
     openapi::redact(document);
     if let Some(earlier) = kept.filter(|_| !settings.config.overlays.is_empty()) {
         prose::settle(document, earlier);
     }
-    Ok(())
+    Ok(routes)
+}
+
+/// The paths that Medusa itself serves, by the folders of its routes.
+fn core_paths(packages: &Packages) -> Vec<String> {
+    let Some(api) = packages.of_medusa("@medusajs/medusa").map(|it| it.join("dist/api")) else {
+        return Vec::new();
+    };
+    let files = WalkDir::new(&api).into_iter().flatten().filter(|it| it.file_name() == "route.js");
+    let path =
+        |file: DirEntry| Some(project::slashed(file.path().parent()?.strip_prefix(&api).ok()?));
+    files.filter_map(path).map(|it| format!("/{it}")).collect()
 }
 
 fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {

@@ -22,6 +22,8 @@ pub struct Route<'a> {
     pub source: String,
     /// It is served only while this flag is on. The key is empty where it is not known.
     pub feature_flag: Option<&'a str>,
+    /// The parameter that takes several segments.
+    pub catch_all: Option<&'a str>,
     /// The parameter that holds a list of segments.
     pub list_parameter: Option<&'a str>,
     /// `req.query` holds the parameters of the path too.
@@ -45,6 +47,7 @@ impl<'a> Route<'a> {
             origin: Origin::Custom,
             audience: "",
             feature_flag: None,
+            catch_all: None,
             list_parameter: None,
             query_has_parameters: false,
             is_tentative: false,

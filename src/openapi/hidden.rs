@@ -3,48 +3,109 @@
 //! `/orders/{id}` also fits `/orders/export`. Where that route is left out, the listed one gets
 //! `x-reserved-paths: ["/*/5f0c1a9e"]`: for each segment `*`, or a digest of what the hidden route
 //! has there. So a call can be tested against the route, which is not named.
+//!
+//! A document has no order, so the same mark shows where an earlier listed route answers first.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
+use smallvec::SmallVec;
 
 use super::naming::sha256;
-use crate::document::is_served;
-use crate::document::paths::{self, leading_parameter, segments};
+use crate::api::{Api, Operation};
+use crate::document::paths::{self, leading_parameter, parameter_name, segments};
 use crate::document::tree::{self};
+use crate::document::{Backend, Document, is_served};
 
 const KEY: &str = "x-reserved-paths";
 const ANY: &str = "*";
 
-/// The method and pattern of every route that a document has listed at some time.
+/// Every route that a document has listed at some time, by its method and pattern.
 #[derive(Default)]
-pub struct Routes(BTreeSet<(String, String)>);
+pub struct Routes(BTreeMap<(String, String), Route>);
+
+#[derive(Clone, Copy, Default)]
+struct Route {
+    /// Where the server tries its routes in the order of their registration.
+    position: Option<usize>,
+    /// The segment that stands for one or more.
+    catch_all: Option<usize>,
+}
 
 impl Routes {
-    pub fn note(&mut self, document: &Json) {
-        let served = tree::operations(document).filter(|(.., it)| is_served(it));
-        self.0.extend(served.map(|(path, method, _)| (method.to_owned(), paths::pattern(path))));
+    pub fn of(api: &Api, document: &Json) -> Routes {
+        let goes_by_order =
+            matches!(Document(document).backend(), Backend::Express | Backend::Hono);
+        let entry = |it: &Operation| {
+            let is_catch_all =
+                |part| it.catch_all.is_some() && parameter_name(part) == it.catch_all.as_deref();
+            let route = Route {
+                position: goes_by_order.then_some(it.position),
+                catch_all: segments(&it.path).position(is_catch_all),
+            };
+            (key(&it.method.name().to_lowercase(), &it.path), route)
+        };
+        let mut routes = Routes(api.operations.iter().map(entry).collect());
+        routes.note(document);
+        routes
     }
 
-    /// Marks each operation that fits a path of a route which is no longer listed.
-    pub fn reserve_hidden(mut self, document: &mut Json) {
-        for (path, method, _) in tree::operations(document) {
-            self.0.remove(&(method.to_owned(), paths::pattern(path)));
+    pub fn note(&mut self, document: &Json) {
+        for (path, method, _) in tree::operations(document).filter(|(.., it)| is_served(it)) {
+            self.0.entry(key(method, path)).or_default();
         }
-        let hidden = self.0.iter().map(|(method, path)| (method.as_str(), parse(path)));
-        let hidden = hidden.into_group_map_by(|(method, route)| (*method, route.len()));
+    }
+
+    /// Each as its method and its pattern.
+    pub fn all(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.keys().map(|(method, path)| (method.as_str(), path.as_str()))
+    }
+
+    /// Marks each operation that fits a path which another route may answer, where the document does
+    /// not show that.
+    pub fn reserve(&self, document: &mut Json) {
+        let listed: BTreeSet<_> =
+            tree::operations(document).map(|(path, method, _)| key(method, path)).collect();
+        let rivals =
+            self.0.iter().map(|(key, route)| (&key.0, parse(&key.1), route, listed.contains(key)));
+        // A listed route that comes first by its fixed names does so in the document too.
+        let rivals = rivals.filter(|(_, path, route, is_listed)| {
+            !is_listed || route.position.is_some() && rank(path).any(|it| it)
+        });
+        let rivals = rivals.into_group_map_by(|(method, ..)| method.as_str());
         for (path, method, operation) in tree::operations_mut(document) {
-            let listed = parse(path);
-            let rivals = hidden.get(&(method, listed.len())).into_iter().flatten();
-            let reserved: BTreeSet<_> =
-                rivals.filter_map(|(_, route)| reservation(path, &listed, route)).collect();
+            let ours = parse(path);
+            let position = self.0.get(&key(method, path)).and_then(|it| it.position);
+            let reserved = rivals.get(method).into_iter().flatten().filter_map(
+                |(_, theirs, route, is_listed)| {
+                    let theirs = stretched(theirs, route.catch_all, ours.len())?;
+                    let narrowed = narrowed(&ours, theirs.clone())?;
+                    let is_earlier =
+                        route.position.zip(position).is_some_and(|(theirs, ours)| theirs < ours);
+                    let order = rank(theirs.clone()).cmp(rank(&ours));
+                    let is_reserved = match (is_listed, narrowed.contains(&true)) {
+                        (true, narrows) => narrows && is_earlier && order.is_ge(),
+                        (false, narrows) => is_earlier || narrows && order.is_le(),
+                    };
+                    let spell = |(segment, is_narrowed): (&Segment, bool)| match is_narrowed {
+                        true => segment.digest(path),
+                        false => ANY.to_owned(),
+                    };
+                    is_reserved.then(|| format!("/{}", theirs.zip(narrowed).map(spell).format("/")))
+                },
+            );
+            let reserved: BTreeSet<_> = reserved.collect();
             if !reserved.is_empty() {
                 operation[KEY] = reserved.into_iter().collect();
             }
         }
     }
+}
+
+fn key(method: &str, path: &str) -> (String, String) {
+    (method.to_owned(), paths::pattern(path))
 }
 
 /// Whether `path`, which fits the operation at `template`, leads to a hidden route instead.
@@ -93,8 +154,27 @@ fn parse(template: &str) -> Vec<Segment> {
     segments(template).map(segment).collect()
 }
 
-/// The paths of `listed` that `hidden` answers, if there are any.
-fn reservation(template: &str, listed: &[Segment], hidden: &[Segment]) -> Option<String> {
+/// Orders routes with a fixed name before a parameter.
+fn rank<'s>(route: impl IntoIterator<Item = &'s Segment>) -> impl Iterator<Item = bool> {
+    route.into_iter().map(|it| matches!(it, Segment::Parameter(_)))
+}
+
+/// A route as it takes paths of this many segments, if it does.
+fn stretched(
+    route: &[Segment],
+    catch_all: Option<usize>,
+    length: usize,
+) -> Option<impl Iterator<Item = &Segment> + Clone> {
+    let more = length.checked_sub(route.len()).filter(|more| *more == 0 || catch_all.is_some())?;
+    let times = move |at| if catch_all == Some(at) { more + 1 } else { 1 };
+    Some(route.iter().enumerate().flat_map(move |(at, it)| std::iter::repeat_n(it, times(at))))
+}
+
+/// For each segment, whether theirs takes less than ours. None where no path fits both.
+fn narrowed<'s>(
+    ours: &[Segment],
+    theirs: impl Iterator<Item = &'s Segment>,
+) -> Option<SmallVec<[bool; 16]>> {
     use Segment::{Fixed, Parameter};
     let narrows = |pair: (&Segment, &Segment)| match pair {
         (Fixed(ours), Fixed(theirs)) => (ours == theirs).then_some(false),
@@ -103,16 +183,5 @@ fn reservation(template: &str, listed: &[Segment], hidden: &[Segment]) -> Option
         (Parameter(ours), Parameter(theirs)) if ours.ends_with(theirs) => Some(false),
         (Parameter(ours), Parameter(theirs)) => theirs.ends_with(ours).then_some(true),
     };
-    let pairs = listed.iter().zip(hidden);
-    let narrowed: Vec<bool> = pairs.map(narrows).collect::<Option<_>>()?;
-    // The server tries a fixed name before a parameter.
-    let rank = |route: &[Segment]| route.iter().map(|it| matches!(it, Parameter(_))).collect_vec();
-    if rank(listed) < rank(hidden) || !narrowed.contains(&true) {
-        return None;
-    }
-    let spell = |(segment, is_narrowed): (&Segment, bool)| match is_narrowed {
-        true => segment.digest(template),
-        false => ANY.to_owned(),
-    };
-    Some(format!("/{}", hidden.iter().zip(narrowed).map(spell).format("/")))
+    ours.iter().zip(theirs).map(narrows).collect()
 }

@@ -24,12 +24,11 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    /// The entries of `exclude` that match no operation.
-    pub fn idle_exclusions(&self, document: &Json) -> Vec<&String> {
-        let is_idle = |rule: &&String| {
-            !tree::operations(document).any(|(path, method, _)| excludes(rule, method, path))
-        };
-        self.exclude.iter().filter(is_idle).collect()
+    /// The entries of `exclude` that match none of these methods and paths. `*` is any method.
+    pub fn idle_exclusions(&self, routes: &[(&str, &str)]) -> Vec<String> {
+        let is_idle =
+            |rule: &&String| !routes.iter().any(|(method, path)| excludes(rule, method, path));
+        self.exclude.iter().filter(is_idle).cloned().collect()
     }
 
     /// Narrows each of `documents`. A word of `only` must mean something in one of them.
@@ -122,7 +121,7 @@ fn excludes(rule: &str, method: &str, path: &str) -> bool {
             wanted == it || wanted == "*" || is_parameter(wanted) && is_parameter(it)
         })
     };
-    its_method.eq_ignore_ascii_case(method)
+    (method == "*" || its_method.eq_ignore_ascii_case(method))
         && prefix.trim().split('/').filter(|it| !it.is_empty() && *it != "**").all(fits)
 }
 

@@ -201,3 +201,45 @@ fn an_edit_to_an_overlay_or_a_source_file_in_any_folder_is_picked_up() {
     project.write("lib/kits.ts", GET.replace("{}", "{ tents: 1 }"));
     eventually(|| shows("tents"));
 }
+
+#[test]
+fn a_server_that_goes_by_order_is_called_by_order() {
+    let routes = "
+        app.get('/:area/purge', reply)
+        app.get('/:area/wipe/*', reply)
+        app.get('/:area/reset', async (it, res) => { await db.deleteMany(); return reply(it, res) })
+        app.get('/orders/:id', reply)
+        app.get('/orders/:id/:part/:page', reply)
+        app.get('/:area/late', reply)";
+    let starts = [
+        (
+            "express",
+            "import express from 'express'\nconst app = express(), reply = (req, res) => res.json({})",
+            "app.listen(3000)",
+        ),
+        (
+            "hono",
+            "import { Hono } from 'hono'\nconst app = new Hono(), reply = (c) => c.json({})",
+            "export default app",
+        ),
+    ];
+    for (backend, start, end) in starts {
+        let (project, app) = (Scratch::new(), agreeable());
+        let manifest = json!({ "main": "server.ts", "dependencies": { backend: "*" } });
+        project.write("package.json", manifest.to_string());
+        project.write("server.ts", format!("import db from 'db'\n{start}{routes}\n{end}"));
+        project.write("oas-extract.toml", "exclude = ['/*/purge', '/*/wipe', '/*/late']");
+        project.run(["--offline"]).exits(0);
+        let mut command = command();
+        command.args(["mcp", "--spec"]).arg(project.path("openapi/openapi.json"));
+        let mut session = Session::start(command.env("API_BASE_URL", &app.url));
+        for path in ["/orders/purge", "/orders/wipe/a/b"] {
+            session.fails("read_api", json!({ "path": path }), &["no operation"]);
+        }
+        session.fails("read_api", json!({ "path": "/orders/reset" }), &["changes data"]);
+        assert!(app.seen().is_empty());
+        for path in ["/orders/1", "/orders/late", "/orders/1/wipe/b"] {
+            session.ok("read_api", json!({ "path": path }));
+        }
+    }
+}

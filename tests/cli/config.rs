@@ -55,8 +55,8 @@ fn excluded_and_internal_routes_go_with_their_schemas() {
         "src/api/admin/margins/route.ts",
         route_that_sends("Margin").replace("export", "/** @internal */\nexport"),
     );
-    store.write("oas-extract.toml", "exclude = ['GET /*/brands', '/typo']");
-    store.run(WITHOUT_CORE).exits(0).says("`/typo` under `exclude` matches no route");
+    store.write("oas-extract.toml", "exclude = ['GET /*/brands', 'POST /admin/products']");
+    store.run(WITHOUT_CORE).exits(0).says("products` under `exclude` matches no route");
     let document = store.json(DOCUMENT);
     assert_eq!(operations(&document), ["GET /store/brands-old"]);
     assert_eq!(document["paths"]["/store/brands-old"]["get"]["deprecated"], true);
@@ -135,4 +135,32 @@ fn a_faulty_overlay_is_named() {
             .says("extra.yaml")
             .says(cause);
     }
+}
+
+#[test]
+fn an_exclusion_that_can_mean_no_route_is_an_error() {
+    let server = "import express from 'express'
+        express().get('/debug', (req, res) => res.json({})).listen(3000)";
+    for project in [shop(), express(&[("src/server.ts", server)])] {
+        for rule in ["/admin/margin", "/debgu", "POST /debug"] {
+            project.write("oas-extract.toml", format!("exclude = ['{rule}']"));
+            project
+                .run(WITHOUT_CORE)
+                .exits(2)
+                .says(&format!("`{rule}` under `exclude` matches no route"));
+            assert!(!project.path(DOCUMENT).exists());
+        }
+        // A revision's slip does not block the change that mends it.
+        commit_all(&project);
+        project.write("oas-extract.toml", "");
+        project.run(["diff", "--since", "main", "--base", "none"]).exits(0);
+    }
+}
+
+#[test]
+fn a_warning_shows_no_secret() {
+    let server = "import express from 'express'
+        express().get('/in/(a|b)/sk_live_hunter2abcdefg', (req, res) => res.json({})).listen(3000)";
+    let run = express(&[("src/server.ts", server)]).run(WITHOUT_CORE).exits(0).says("[masked]");
+    assert!(!run.stderr.contains("hunter2"));
 }

@@ -14,6 +14,8 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
     let response =
         Response { content: [("application/json".into(), reply)].into(), ..Response::default() };
     Operation {
+        catch_all: None,
+        position: 0,
         method: Method::Get,
         path: path.into(),
         origin: Origin::Custom,

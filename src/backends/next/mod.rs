@@ -130,6 +130,7 @@ impl<'a> Next<'a> {
             }
             Some(Route {
                 error_handler: Some(ev.function(runtime::answer_error)),
+                catch_all: file.catch_all.as_deref().map(|it| ev.alloc_str(it)),
                 list_parameter: file.catch_all.as_deref().map(|it| ev.alloc_str(it)),
                 query_has_parameters: file.is_page,
                 is_tentative: file.is_page,

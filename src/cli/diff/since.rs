@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::checkout::Checkout;
 use super::git::Revision;
-use crate::cli::build::{Built, build};
+use crate::cli::build::{Built, build, build_past};
 use crate::cli::config::{FILE_NAME, Settings, is_base_file};
 use crate::cli::earlier::Earlier;
 use crate::cli::{ProjectArgs, report};
@@ -93,7 +93,7 @@ fn build_at(
     if is_auto(&settings.config.base) && !has_overlays && matches!(stored, Earlier::None) {
         settings.config.base = vec!["package".into()];
     }
-    build(&settings, stored).map(Some)
+    build_past(&settings, stored).map(Some)
 }
 
 /// The revision's own configuration, on this run's kind of base and with its ways to the network.

@@ -72,6 +72,8 @@ impl<'e, 'a> Reader<'e, 'a> {
             summary: None,
             description: None,
             activity: Activity::default(),
+            catch_all: route.catch_all.map(String::from),
+            position: 0,
             deprecated: false,
             internal: false,
             writes: exchange.writes.get(),
