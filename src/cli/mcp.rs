@@ -1,21 +1,19 @@
 //! `oas-extract mcp`: serves a backend's API to agents.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use serde_json::Value as Json;
-use walkdir::{DirEntry, WalkDir};
 
-use super::build::{self, Built};
 use super::earlier::Earlier;
-use super::{Outcome, ProjectArgs, report};
+use super::watched::Watched;
+use super::{Outcome, ProjectArgs, build, report};
 use crate::digest::Digest;
 use crate::mcp::commerce::{Commerce, DocumentSource, LiveReference};
 use crate::mcp::store::{Store, url_variable};
 use crate::openapi::dialect::Dialect;
-use crate::project::ROUTE_FOLDERS;
 use crate::{mcp, openapi};
 
 /// How long a project is taken to be unchanged, so that a burst of calls walks it once.
@@ -88,10 +86,9 @@ pub fn run(args: &Args) -> Result<Outcome> {
     let source: Box<dyn DocumentSource> = match &args.spec {
         Some(file) => Box::new(Written(file.clone())),
         None => Box::new(Extracted {
-            root: args.project.settings()?.root,
             project: args.project.clone(),
-            seen: None,
-            read: (Vec::new(), 0),
+            watched: Watched::default(),
+            looked: None,
             edits: 0,
         }),
     };
@@ -112,7 +109,7 @@ struct Written(PathBuf);
 
 impl DocumentSource for Written {
     fn revision(&mut self) -> u64 {
-        fingerprint([&self.0])
+        Digest::of_stamp(&self.0).0[0]
     }
 
     fn load(&mut self) -> Result<Json> {
@@ -128,49 +125,30 @@ impl DocumentSource for Written {
 
 struct Extracted {
     project: ProjectArgs,
-    root: PathBuf,
-    seen: Option<(Instant, u64)>,
-    /// The source files of the last extraction, which may lie anywhere, with their fingerprint.
-    read: (Vec<PathBuf>, u64),
-    /// How often one of those has changed.
+    watched: Watched,
+    looked: Option<Instant>,
+    /// How often it was found changed.
     edits: u64,
-}
-
-impl Extracted {
-    fn look(&mut self) -> u64 {
-        let now = fingerprint(&self.read.0);
-        self.edits += u64::from(std::mem::replace(&mut self.read.1, now) != now);
-        let beside = WalkDir::new(&self.root).max_depth(1).into_iter();
-        let below = ROUTE_FOLDERS.iter().flat_map(|it| WalkDir::new(self.root.join(it)));
-        let entries = beside.chain(below).flatten();
-        let files = entries.filter(|it| !it.file_type().is_dir()).map(DirEntry::into_path);
-        let named = self.project.settings().map(|it| it.named_files()).unwrap_or_default();
-        fingerprint(files.chain(named)).wrapping_add(self.edits)
-    }
 }
 
 impl DocumentSource for Extracted {
     fn revision(&mut self) -> u64 {
-        let recent = self.seen.filter(|(when, _)| when.elapsed() < PROJECT_CHECK_INTERVAL);
-        let seen = recent.unwrap_or_else(|| (Instant::now(), self.look()));
-        self.seen.insert(seen).1
+        if self.looked.is_none_or(|it| it.elapsed() >= PROJECT_CHECK_INTERVAL) {
+            self.edits += u64::from(self.watched.has_changed());
+            self.looked = Some(Instant::now());
+        }
+        self.edits
     }
 
     fn load(&mut self) -> Result<Json> {
-        let Built { document, files, .. } = build::build(&self.project.settings()?, Earlier::None)?;
-        let state = fingerprint(&files);
-        self.read = (files, state);
-        Ok(document)
+        let settings = self.project.settings()?;
+        self.watched.follow_project(&settings);
+        let built = build::build(&settings, Earlier::None);
+        self.watched.follow_run(built.as_ref().map(|it| &it.files[..]));
+        Ok(built?.document)
     }
 
     fn report(&self, error: &anyhow::Error) {
         report::note(format!("still serving the project as it was: {error:#}"));
     }
-}
-
-/// Changes when any of the files comes, goes or is written.
-fn fingerprint(files: impl IntoIterator<Item = impl AsRef<Path>>) -> u64 {
-    let stamps =
-        files.into_iter().map(|it| Digest::of((it.as_ref(), Digest::of_stamp(it.as_ref()))));
-    Digest::of(stamps.collect::<Vec<_>>()).0[0]
 }

@@ -17,6 +17,7 @@ mod report;
 mod search;
 mod summary;
 mod watch;
+mod watched;
 
 use std::process::ExitCode;
 
