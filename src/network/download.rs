@@ -4,16 +4,17 @@ use std::io::Read;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use ureq::Proxy;
-use ureq::config::RedirectAuthHeaders;
+use ureq::http::Response;
 use ureq::tls::TlsConfig;
 use ureq::unversioned::transport::DefaultConnector;
+use ureq::{Body, Proxy};
 use url::Url;
 
 use super::USER_AGENT;
 use super::resolver::CachingResolver;
 
 const MAX_MEGABYTES: u64 = 128;
+const MAX_REDIRECTS: usize = 10;
 const ATTEMPTS: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -41,7 +42,7 @@ impl Client {
             .user_agent(USER_AGENT)
             .tls_config(tls)
             .proxy(proxy)
-            .redirect_auth_headers(RedirectAuthHeaders::Never)
+            .max_redirects(0)
             .http_status_as_error(false)
             .timeout_resolve(Some(PATIENCE))
             .timeout_connect(Some(PATIENCE))
@@ -73,11 +74,28 @@ impl Client {
         }
     }
 
+    /// Follows redirects, with the login only within its origin. ureq would send it to any port of the host.
+    fn call(&self, first: &Url, headers: &[(&str, String)]) -> Result<Response<Body>, Failure> {
+        let mut url = first.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let sent = headers
+                .iter()
+                .filter(|(name, _)| *name != "authorization" || url.origin() == first.origin());
+            let request =
+                sent.fold(self.0.get(url.as_str()), |it, (name, value)| it.header(*name, value));
+            let response = request.call().map_err(judge)?;
+            let location =
+                response.headers().get("location").filter(|_| response.status().is_redirection());
+            match location.and_then(|it| url.join(it.to_str().ok()?).ok()) {
+                Some(next) => url = next,
+                None => return Ok(response),
+            }
+        }
+        Err(Failure::Final("too many redirects".into()))
+    }
+
     fn try_once(&self, url: &Url, headers: &[(&str, String)]) -> Result<Option<Vec<u8>>, Failure> {
-        let request = headers
-            .iter()
-            .fold(self.0.get(url.as_str()), |it, (name, value)| it.header(*name, value));
-        let mut response = request.call().map_err(judge)?;
+        let mut response = self.call(url, headers)?;
         let status = response.status();
         match status.as_u16() {
             200 => {}

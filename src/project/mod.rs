@@ -9,11 +9,13 @@ mod locked;
 mod lockfile;
 mod manifest;
 mod npmrc;
+mod origin;
 mod overrides;
 mod packages;
 mod progress;
 mod range;
 mod registry;
+mod scopes;
 mod store;
 mod version;
 mod workspaces;
@@ -33,9 +35,6 @@ pub use packages::{Extent, Packages};
 pub use progress::spinner;
 use version::Versions;
 use workspaces::Workspace;
-
-/// Where a new file can be a route without any other importing it.
-pub const ROUTE_FOLDERS: [&str; 3] = ["src", "app", "pages"];
 
 /// A backend's folder, with the workspace around it.
 #[derive(Debug)]

@@ -1,24 +1,38 @@
 //! The user's npm settings: those of the environment, the user's `.npmrc` and the global one.
 //!
-//! The project's own `.npmrc` is never read, since a pull request could name any host in it.
+//! No address of the project's own settings is ever used, since a pull request could name any host.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use npmrc_config_rs::registry::{extract_scope, parse_registry_url, scope_registry_key};
-use npmrc_config_rs::{LoadOptions, NpmrcConfig, expand_tilde, nerf_dart};
+use anyhow::{Context, Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use npmrc_config_rs::registry::{
+    DEFAULT_REGISTRY, extract_scope, parse_registry_url, scope_registry_key,
+};
+use npmrc_config_rs::{
+    ConfigData, expand_tilde, find_global_prefix, global_config_path, nerf_dart, user_config_path,
+};
 use ureq::Proxy;
 use url::Url;
 
+use super::scopes;
+
 pub struct Settings {
-    /// `npm_config_https_proxy` as `https-proxy`.
-    environment: HashMap<String, String>,
-    files: NpmrcConfig,
+    /// `npm_config_https_proxy` of the environment is `https-proxy` here.
+    values: HashMap<String, String>,
+    /// Where the project gets each scope that it names a registry for.
+    projects_scopes: HashMap<String, String>,
+}
+
+/// The settings in a file; none where it is not there.
+pub fn read(file: &Path) -> Result<HashMap<String, String>> {
+    let settings = ConfigData::load(file)?.into_iter().flat_map(|it| it.data);
+    Ok(settings.map(|(key, value)| (key.trim_start_matches('\u{feff}').into(), value)).collect())
 }
 
 impl Settings {
-    pub fn load() -> Result<Settings> {
+    pub fn load(project: &Path) -> Result<Settings> {
         let setting = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             let (prefix, key) = name.to_str()?.split_at_checked("npm_config_".len())?;
             let key = if key.starts_with("//") {
@@ -31,28 +45,41 @@ impl Settings {
         };
         let environment: HashMap<_, _> = std::env::vars_os().filter_map(setting).collect();
         let path = |key| environment.get(key).map(|it: &String| expand_tilde(it));
-        let options = LoadOptions {
-            user_config: path("userconfig"),
-            global_prefix: path("prefix"),
-            skip_project: true,
-            ..LoadOptions::default()
-        };
-        let files =
-            NpmrcConfig::load_with_options(options).context("cannot read your npm settings")?;
-        Ok(Settings { environment, files })
+        let global = path("prefix").or_else(find_global_prefix).map(|it| global_config_path(&it));
+        let mut values = HashMap::new();
+        for file in global.into_iter().chain(path("userconfig").or_else(user_config_path)) {
+            values.extend(read(&file).context("cannot read your npm settings")?);
+        }
+        values.extend(environment);
+        Ok(Settings { values, projects_scopes: scopes::of(project)? })
     }
 
     fn get(&self, key: &str) -> Option<&str> {
-        let value = self.environment.get(key).map(String::as_str).or_else(|| self.files.get(key));
-        value.filter(|it| !matches!(*it, "" | "null" | "false"))
+        self.values.get(key).map(String::as_str).filter(|it| !matches!(*it, "" | "null" | "false"))
     }
 
+    /// The address of the registry that the package's scope has to itself, by anyone's settings.
+    pub fn home_of_scope(&self, package: &str) -> Option<&str> {
+        let scope = extract_scope(package)?;
+        let home = self
+            .get(&scope_registry_key(scope))
+            .or(self.projects_scopes.get(scope).map(String::as_str));
+        home.map(|it| it.trim_end_matches('/'))
+    }
+
+    /// Fails for a private name, which another registry must neither learn nor answer with a namesake.
     pub fn registry(&self, package: &str) -> Result<Url> {
-        let scoped = extract_scope(package).and_then(|scope| self.get(&scope_registry_key(scope)));
-        match scoped.or_else(|| self.get("registry")) {
-            Some(address) => parse_registry_url(address).context("npm's `registry` is no URL"),
-            None => Ok(self.files.default_registry()),
-        }
+        let scope = extract_scope(package).unwrap_or_default();
+        let address = self
+            .get(&scope_registry_key(scope))
+            .or(self.get("registry"))
+            .unwrap_or(DEFAULT_REGISTRY);
+        ensure!(
+            self.home_of_scope(package).is_none_or(|home| home == address.trim_end_matches('/')),
+            "only the project's settings name the registry of {scope}, and their addresses are not used; \
+             set `{scope}:registry` in your own .npmrc"
+        );
+        parse_registry_url(address).context("npm's `registry` is no URL")
     }
 
     /// The login that the settings give for this address, or for a folder above it.
@@ -60,14 +87,19 @@ impl Settings {
         let parent = |it: &Url| it.join("..").ok().filter(|parent| parent != it);
         std::iter::successors(url.join(".").ok(), parent).find_map(|folder| {
             let place = nerf_dart(&folder);
-            let mut places = [&place, place.trim_end_matches('/')].into_iter();
-            match places.find_map(|it| self.get(&format!("{it}:_authToken"))) {
-                Some(token) => Some(format!("Bearer {token}")),
-                None => Some(format!(
-                    "Basic {}",
-                    self.files.credentials_for(&folder)?.basic_auth_header()?
-                )),
-            }
+            let get = |key: &str| {
+                [&place, place.trim_end_matches('/')]
+                    .iter()
+                    .find_map(|it| self.get(&format!("{it}:{key}")))
+            };
+            let login = || {
+                let password = BASE64_STANDARD.decode(get("_password")?).ok()?;
+                Some(
+                    BASE64_STANDARD.encode([get("username")?.as_bytes(), b":", &password].concat()),
+                )
+            };
+            let basic = || Some(format!("Basic {}", login().or(get("_auth").map(String::from))?));
+            get("_authToken").map(|token| format!("Bearer {token}")).or_else(basic)
         })
     }
 

@@ -1,18 +1,18 @@
 //! Gets packages from the registry that the user's npm settings name.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use base64::prelude::{BASE64_STANDARD, Engine};
 use npmrc_config_rs::registry::DEFAULT_REGISTRY;
 use parking_lot::Mutex;
 use semver::Version;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
-use sha2::Digest;
 use url::Url;
 
 use super::npmrc::Settings;
+use super::origin;
 use crate::network::{self, Client, Unreachable};
 
 /// The form of a package's listing that has only what installers need.
@@ -38,15 +38,14 @@ pub struct WrongHash {
 }
 
 pub struct Registry {
-    settings: Settings,
+    settings: Arc<Settings>,
     client: Client,
     /// By host, so that one run waits for a dead network once.
     outages: Mutex<HashMap<String, String>>,
 }
 
 impl Registry {
-    pub fn new() -> Result<Registry> {
-        let settings = Settings::load()?;
+    pub fn new(settings: Arc<Settings>) -> Result<Registry> {
         let client = Client::new(network::tls(settings.certificates())?, settings.proxy()?);
         Ok(Registry { settings, client, outages: Mutex::default() })
     }
@@ -91,8 +90,12 @@ impl Registry {
             .transpose()?)
     }
 
-    /// The release's archive. A lockfile gives only its hash, and never its address.
-    pub fn archive(&self, release: &Release, locked_hash: Option<&str>) -> Result<Option<Vec<u8>>> {
+    /// The release's archive, with its hashes. A lockfile gives only a hash, and never an address.
+    pub fn archive(
+        &self,
+        release: &Release,
+        locked_hash: Option<&str>,
+    ) -> Result<Option<(Vec<u8>, String)>> {
         let Some(manifest) = self.manifest(release)? else { return Ok(None) };
         let address =
             manifest["dist"]["tarball"].as_str().context("the registry names no archive")?;
@@ -104,34 +107,24 @@ impl Registry {
         let archive = self
             .get(&url, "*/*")?
             .context("the registry lists the archive, and does not have it")?;
-        let listed = manifest["dist"]["integrity"].as_str().or(manifest["dist"]["shasum"].as_str());
-        let hashes = [(locked_hash, "the lockfile"), (listed, "the registry")];
-        match hashes
+        let hashes = origin::hashes_of(&archive);
+        let witnesses = [
+            (locked_hash.unwrap_or_default(), "the lockfile"),
+            (&listed_hashes(&manifest), "the registry"),
+        ];
+        match witnesses
             .into_iter()
-            .find_map(|(hash, witness)| Some((has_hash(&archive, hash?)?, witness)))
+            .find_map(|(stated, witness)| Some((origin::agree(&hashes, stated)?, witness)))
         {
             Some((false, witness)) => {
                 Err(WrongHash { release: release.to_string(), witness }.into())
             }
-            _ => Ok(Some(archive)),
+            _ => Ok(Some((archive, hashes))),
         }
     }
 }
 
-/// By the strongest hash of a Subresource Integrity text, or by a bare SHA-1. None where it has none.
-fn has_hash(content: &[u8], integrity: &str) -> Option<bool> {
-    type Hash = fn(&[u8]) -> Vec<u8>;
-    let hashes: [(&str, Hash); 4] = [
-        ("sha512-", |it| sha2::Sha512::digest(it).to_vec()),
-        ("sha384-", |it| sha2::Sha384::digest(it).to_vec()),
-        ("sha256-", |it| sha2::Sha256::digest(it).to_vec()),
-        ("sha1-", |it| sha1::Sha1::digest(it).to_vec()),
-    ];
-    let stated = hashes.iter().find_map(|(prefix, hash)| {
-        let wanted = integrity.split_whitespace().find_map(|it| it.strip_prefix(prefix))?;
-        Some(BASE64_STANDARD.encode(hash(content)) == wanted)
-    });
-    let in_hex =
-        || sha1::Sha1::digest(content).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    stated.or_else(|| (integrity.len() == 40).then(|| in_hex() == integrity))
+/// The hashes that a registry gives in a manifest.
+pub fn listed_hashes(manifest: &Json) -> String {
+    ["integrity", "shasum"].map(|key| manifest["dist"][key].as_str().unwrap_or_default()).join(" ")
 }

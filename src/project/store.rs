@@ -2,8 +2,8 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -13,8 +13,11 @@ use parking_lot::Mutex;
 use super::inventory::{self, Condition};
 use super::locked::Locked;
 use super::manifest::version_in;
-use super::registry::{Registry, Release, WrongHash};
+use super::npmrc::Settings;
+use super::origin::{self, Origin};
+use super::registry::{Registry, Release, WrongHash, listed_hashes};
 use super::{Cache, archive};
+use crate::digest::Digest;
 
 /// How long the registry's word that it lacks a package is believed.
 const ABSENCE_LIFETIME: Duration = Duration::from_secs(15 * 60);
@@ -24,6 +27,7 @@ const SOURCE_ENDINGS: [&str; 7] = [".js", ".cjs", ".mjs", ".ts", ".cts", ".mts",
 pub struct Store {
     cache: Cache,
     project: PathBuf,
+    settings: OnceLock<Result<Arc<Settings>, String>>,
     registry: OnceLock<Result<Registry, String>>,
     locked: OnceLock<Locked>,
     wrong_hash: OnceLock<WrongHash>,
@@ -43,6 +47,7 @@ impl Store {
         Store {
             cache,
             project,
+            settings: OnceLock::new(),
             registry: OnceLock::new(),
             locked: OnceLock::new(),
             wrong_hash: OnceLock::new(),
@@ -73,10 +78,24 @@ impl Store {
         self.cache.path(&key(place, kind))
     }
 
+    fn home(&self, release: &Release) -> Result<Option<Digest>> {
+        Ok(self.settings()?.home_of_scope(&release.name).map(Digest::of))
+    }
+
+    /// By the lockfile's hash or, where it has none, by the registry of the package's scope.
+    fn is_wanted_copy(&self, folder: &Path, release: &Release) -> bool {
+        let Origin { hashes, home } = Origin::read(folder);
+        match self.locked().hash(release) {
+            Some(locked) => origin::agree(&hashes, locked) == Some(true),
+            None => self.home(release).is_ok_and(|it| it == home),
+        }
+    }
+
     /// Damage is rare, and looking for it takes thousands of system calls. So that goes on beside the work.
     pub fn cached(&self, place: &Place) -> Option<PathBuf> {
         let folder = of_version(&self.path(place, "node_modules"), place.release)?;
-        let folder = inventory::exists(&folder).then_some(folder)?;
+        let folder = (inventory::exists(&folder) && self.is_wanted_copy(&folder, place.release))
+            .then_some(folder)?;
         self.cache.note_use(&key(place, "node_modules"));
         match &mut *self.checks.lock() {
             Some(checks) => {
@@ -96,7 +115,9 @@ impl Store {
         self.unless_absent(place, || self.download(place)).or_else(|cause| {
             // A copy that nothing vouches for is better than none, unless it is known to be damaged.
             let folder = self.path(place, "node_modules");
-            let state = match (inventory::check(&folder), of_version(&folder, place.release)) {
+            let copy = of_version(&folder, place.release)
+                .filter(|it| self.is_wanted_copy(it, place.release));
+            let state = match (inventory::check(&folder), copy) {
                 (Condition::Damaged(file), _) => format!("is damaged in the cache ({file})"),
                 (_, Some(folder)) => return Ok(Some(folder)),
                 (_, None) => "is not installed".into(),
@@ -108,13 +129,24 @@ impl Store {
     /// A folder with only the package's `package.json`, for which no archive is needed.
     pub fn get_manifest(&self, place: &Place) -> Result<Option<PathBuf>> {
         let folder = self.path(place, "manifest/node_modules");
-        if of_version(&folder, place.release).is_some() {
+        if of_version(&folder, place.release)
+            .is_some_and(|it| self.is_wanted_copy(&it, place.release))
+        {
             self.cache.note_use(&key(place, "manifest"));
             return Ok(Some(folder));
         }
         let download = || {
             let Some(manifest) = self.registry()?.manifest(place.release)? else { return Ok(None) };
+            let locked = self.locked().hash(place.release).unwrap_or_default();
+            let hashes = listed_hashes(&manifest);
+            ensure!(
+                origin::agree(&hashes, locked) != Some(false),
+                "the registry lists another hash than the lockfile"
+            );
             self.cache.write(&folder.join("package.json"), &serde_json::to_vec(&manifest)?)?;
+            // Nothing can be checked where the two give hashes of different kinds.
+            Origin { hashes: format!("{hashes} {locked}"), home: self.home(place.release)? }
+                .write(&folder)?;
             Ok(Some(folder))
         };
         self.unless_absent(place, download)
@@ -126,22 +158,24 @@ impl Store {
         place: &Place,
         download: impl FnOnce() -> Result<Option<PathBuf>>,
     ) -> Result<Option<PathBuf>> {
-        let key = key(place, "absent") + ".json";
-        if self.cache.load_recent(&key, ABSENCE_LIFETIME) == Some(true) {
+        let (key, home) = (key(place, "absent") + ".json", self.home(place.release)?);
+        if self.cache.load_recent(&key, ABSENCE_LIFETIME) == Some((true, home)) {
             return Ok(None);
         }
         ensure!(!self.cache.offline, "the cache has no whole copy, and --offline is set");
         let found = download()?;
         if found.is_none() {
-            self.cache.store(&key, &true);
+            self.cache.store(&key, &(true, home));
         }
         Ok(found)
     }
 
+    fn settings(&self) -> Result<&Arc<Settings>> {
+        once(&self.settings, || Settings::load(&self.project).map(Arc::new))
+    }
+
     fn registry(&self) -> Result<&Registry> {
-        let registry =
-            self.registry.get_or_init(|| Registry::new().map_err(|it| format!("{it:#}")));
-        registry.as_ref().map_err(|cause| anyhow!("{cause}"))
+        once(&self.registry, || Registry::new(self.settings()?.clone()))
     }
 
     fn download(&self, place: &Place) -> Result<Option<PathBuf>> {
@@ -162,7 +196,7 @@ impl Store {
                     .map(|it| self.wrong_hash.get_or_init(|| it.clone()));
             },
         )?;
-        let Some(archive) = archive else { return Ok(None) };
+        let Some((archive, hashes)) = archive else { return Ok(None) };
         self.has_grown.store(true, Ordering::Relaxed);
 
         let (draft, target) = (self.path(place, "drafts"), self.path(place, "node_modules"));
@@ -170,12 +204,18 @@ impl Store {
         let files = archive::unpack(&archive, &draft, &SOURCE_ENDINGS)?;
         ensure!(of_version(&draft, release).is_some(), "the archive holds another version");
         inventory::write(&draft, &files)?;
+        Origin { hashes, home: self.home(release)? }.write(&draft)?;
         fs::remove_dir_all(&target).ok();
         fs::create_dir_all(target.parent().unwrap_or(&target))?;
         fs::rename(draft, &target)?;
         self.cache.note_use(&key(place, "node_modules"));
         Ok(of_version(&target, release))
     }
+}
+
+fn once<T>(cell: &OnceLock<Result<T, String>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let made = cell.get_or_init(|| make().map_err(|it| format!("{it:#}")));
+    made.as_ref().map_err(|cause| anyhow!("{cause}"))
 }
 
 fn key(place: &Place, kind: &str) -> String {

@@ -135,7 +135,7 @@ fn installed_document() -> String {
 fn a_fresh_checkout_gives_the_bytes_of_an_install_and_asks_no_host_of_its_own() {
     let (registry, other) = (Server::start(|it| honest(&it)), Server::start(|it| honest(&it)));
     let store = checkout(&other.url);
-    store.write(".npmrc", format!("registry={0}\n@shop:registry={0}\nproxy={0}\n", other.url));
+    store.write(".npmrc", format!("registry={0}\n@other:registry={0}\nproxy={0}\n", other.url));
     Run::of(command(&store, &registry.url).arg("--strict")).exits(0);
     let document = store.read(DOCUMENT);
     assert!(document.contains("/store/stamps") && document.contains("grams"));
@@ -264,4 +264,73 @@ fn a_private_authority_is_trusted_where_the_environment_names_it() {
         Run::of(command(&store, &url).arg("--strict").env(variable, store.path("ca.pem"))).exits(0);
     }
     proxy.wait().unwrap();
+}
+
+#[test]
+fn a_scope_that_only_the_project_maps_is_asked_of_no_registry() {
+    let (public, private) = (Server::start(|it| honest(&it)), Server::start(|it| honest(&it)));
+    // With no hash, as under Yarn Berry, nothing else would tell a namesake.
+    let store = checkout("");
+    store.write("package-lock.json", store.read("package-lock.json").replace("integrity", "was"));
+    let run = || Run::of(command(&store, &public.url).arg("--force")).exits(0);
+    let settings = [
+        (".npmrc", "\u{feff}@shop:registry=URL"),
+        (".yarnrc", "\"@shop:registry\" \"URL\""),
+        (".yarnrc.yml", "npmScopes:\n  shop:\n    npmRegistryServer: URL"),
+        ("bunfig.toml", "[install.scopes]\nshop = { url = 'URL' }"),
+    ];
+    for has_namesake in [false, true] {
+        let asked = || public.asked().iter().filter(|it| it.contains("shop")).count();
+        let before = asked();
+        for (file, text) in settings {
+            store.write(file, text.replace("URL", &private.url));
+            run().says("set `@shop:registry` in your own .npmrc");
+            assert!(!store.read(DOCUMENT).contains("/store/stamps"), "{file} {has_namesake}");
+            std::fs::remove_file(store.path(file)).unwrap();
+        }
+        assert_eq!((asked(), private.asked().len()), (before, 0));
+        run();
+        assert!(store.read(DOCUMENT).contains("/store/stamps"));
+    }
+    store.write("user.npmrc", format!("@shop:registry={}", private.url));
+    run();
+    assert!(private.asked().contains(&"/@shop/stamps.tgz".into()));
+}
+
+#[test]
+fn a_cached_copy_is_not_served_to_a_lockfile_with_another_hash() {
+    let (store, registry) = (checkout(""), Server::start(|it| honest(&it)));
+    Run::of(command(&store, &registry.url).arg("--strict")).exits(0);
+    let other = store.read("package-lock.json").replace(&hash(PACKAGES[0].1), &hash(PACKAGES[1].1));
+    store.write("package-lock.json", other);
+    Run::of(&mut command(&store, &registry.url)).exits(2).says("the hash that the lockfile gives");
+    Run::of(command(&store, &registry.url).args(["--offline", "--force"]))
+        .exits(0)
+        .says("missing-plugin");
+    assert!(!store.read(DOCUMENT).contains("/store/stamps"));
+}
+
+#[test]
+fn a_login_outlives_a_byte_order_mark_and_a_redirect_within_its_registry() {
+    let logins = [
+        ("PLACE:_authToken=sesame", "Bearer sesame"),
+        ("PLACE:_auth=YTpi", "Basic YTpi"),
+        ("PLACE:username=a\nPLACE:_password=Yg==", "Basic YTpi"),
+    ];
+    for (settings, login) in logins {
+        let storage = Server::start(|it| {
+            if it.authorization.is_none() { honest(&it) } else { Reply::status(400) }
+        });
+        let elsewhere = storage.url.clone();
+        let registry = Server::start(move |it| match it.path.strip_prefix("/moved") {
+            _ if it.authorization != Some(login) => Reply::status(401),
+            Some(path) => Reply::Redirect(format!("{elsewhere}{path}")),
+            None => Reply::Redirect(format!("/moved{}", it.path)),
+        });
+        let store = checkout("");
+        let place = format!("{}/", registry.url.trim_start_matches("http:"));
+        store.write("user.npmrc", format!("\u{feff}{}", settings.replace("PLACE", &place)));
+        Run::of(command(&store, &registry.url).arg("--strict")).exits(0);
+        assert!(store.read(DOCUMENT).contains("/store/stamps"));
+    }
 }

@@ -8,6 +8,7 @@ pub enum Reply {
     Whole(u16, Vec<u8>),
     /// Promises the whole body, and hangs up in the middle.
     Cut(Vec<u8>),
+    Redirect(String),
     /// Says nothing until the client gives up.
     Silent,
 }
@@ -71,12 +72,18 @@ fn serve(
         asked.iter().filter(|it| *it == path).count() - 1
     };
     let authorization = head.iter().find_map(|line| line.strip_prefix("authorization: "));
+    let mut location = String::new();
     let (status, length, body) = match answer(Request { path, origin, repeats, authorization }) {
         Reply::Whole(status, body) => (status, body.len(), body),
         Reply::Cut(body) => (200, body.len(), body[..body.len() / 2].to_vec()),
+        Reply::Redirect(to) => {
+            location = format!("Location: {to}\r\n");
+            (302, 0, Vec::new())
+        }
         Reply::Silent => return lines.for_each(drop),
     };
-    let head =
-        format!("HTTP/1.1 {status} X\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n");
+    let head = format!(
+        "HTTP/1.1 {status} X\r\n{location}Content-Length: {length}\r\nConnection: close\r\n\r\n"
+    );
     stream.write_all(&[head.as_bytes(), &body].concat()).ok();
 }

@@ -1,0 +1,57 @@
+//! Which archive a cached package came from. A name and a version do not tell: a private package may
+//! have a namesake in another registry.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use sha2::Digest as _;
+
+use crate::digest::Digest;
+
+const FILE: &str = ".origin.json";
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Origin {
+    /// The archive's, as Subresource Integrity has them, and a bare SHA-1.
+    pub hashes: String,
+    /// Of the address of its scope's own registry, which may hold a login.
+    pub home: Option<Digest>,
+}
+
+impl Origin {
+    /// That of a copy without a record has no hash and no home.
+    pub fn read(folder: &Path) -> Origin {
+        let bytes = fs::read(folder.join(FILE)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<()> {
+        fs::create_dir_all(folder)?;
+        Ok(fs::write(folder.join(FILE), serde_json::to_vec(self)?)?)
+    }
+}
+
+pub fn hashes_of(archive: &[u8]) -> String {
+    let sha1 = sha1::Sha1::digest(archive);
+    let all: [(&str, &[u8]); 4] = [
+        ("sha512", &sha2::Sha512::digest(archive)),
+        ("sha384", &sha2::Sha384::digest(archive)),
+        ("sha256", &sha2::Sha256::digest(archive)),
+        ("sha1", &sha1),
+    ];
+    let named = all.map(|(name, hash)| format!("{name}-{} ", BASE64_STANDARD.encode(hash)));
+    named.into_iter().chain(sha1.iter().map(|byte| format!("{byte:02x}"))).collect()
+}
+
+/// By the strongest kind of hash that both have. None where they share none.
+pub fn agree(ours: &str, theirs: &str) -> Option<bool> {
+    fn of_kind<'h>(hashes: &'h str, kind: Option<&str>) -> Option<&'h str> {
+        let is_it = |hash: &&str| hash.split_once('-').map(|it| it.0) == kind;
+        hashes.split_whitespace().find(is_it)
+    }
+    let kinds = [Some("sha512"), Some("sha384"), Some("sha256"), Some("sha1"), None];
+    kinds.into_iter().find_map(|kind| Some(of_kind(ours, kind)? == of_kind(theirs, kind)?))
+}
