@@ -5,6 +5,7 @@ use heck::ToSnakeCase;
 
 use super::lower::Lowering;
 use super::tree::{Argument, BinaryOp, Call, Entry, Expr, Member, Pattern, UnaryOp};
+use crate::api::words::is_among;
 use crate::secrets::{Secrecy, could_be_password};
 
 const SOME_TEXT: Expr = Expr::Template(&[Expr::Opaque]);
@@ -13,6 +14,8 @@ const LEAST_PIN: f64 = 100.0;
 /// Functions whose result holds their arguments, and methods whose result holds their object.
 const WRAPPERS: [&str; 5] = ["Set", "Map", "freeze", "from", "enum"];
 const CONVERSIONS: [&str; 5] = ["split", "map", "filter", "concat", "trim"];
+/// What the name of a cookie, a header or a field may add to that of its constant.
+const KINDS: &str = "access api auth bearer client csrf id jwt refresh reset session user";
 
 /// What a name says of a constant at some depth of its value.
 #[derive(Clone, Copy)]
@@ -99,16 +102,25 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// A table may be keyed by its secrets. The options of a query, as in `tokens: { select }`, are none.
+    /// A table may be keyed by its secrets. Options, as in `tokens: { select }`, are no table.
     fn table_without_secrets(&self, naming: Naming, entries: &[Entry<'a>]) -> Expr<'a> {
         let is_flat = entries.iter().all(|it| matches!(it, Entry::Value(_, Expr::Str(_))));
-        let is_table = naming.is_top && (is_flat || !naming.name.contains(char::is_lowercase));
-        let inner = naming.inner();
-        let keys = Naming { here: if is_table { inner.here } else { Secrecy::Possible }, ..inner };
+        let is_table = is_flat || !naming.name.contains(char::is_lowercase);
+        let part = |is_secret: bool| Naming {
+            here: if is_secret { naming.members } else { Secrecy::Possible },
+            ..naming.inner()
+        };
         let hide = |entry: &Entry<'a>| match *entry {
-            Entry::Value(Expr::Str(key), Expr::Str(text)) if is_spelled_like(key, text) => *entry,
+            // Containers of services call their names tokens.
+            Entry::Value(Expr::Str(key), Expr::Str(text))
+                if naming.name == "TOKENS" && is_spelled_like(key, text) =>
+            {
+                *entry
+            }
             Entry::Value(key, value) => {
-                Entry::Value(self.hidden(keys, key), self.hidden(inner, value))
+                let is_named = matches!(key, Expr::Str(it) if Secrecy::of(it) > Secrecy::None);
+                let key = self.hidden(part(is_table && naming.is_top), key);
+                Entry::Value(key, self.hidden(part(is_table || is_named), value))
             }
             other => other,
         };
@@ -141,7 +153,10 @@ fn is_choice(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::LogicalOr | BinaryOp::NullishCoalescing)
 }
 
-/// Whether a text ends in the last word of a name.
+/// Whether a text is that name again, as it is on the wire. `dev-secret` is not that of `JWT_SECRET`.
 fn is_spelled_like(name: &str, text: &str) -> bool {
-    name.to_snake_case().rsplit('_').next() == text.to_snake_case().rsplit('_').next()
+    let (name, text) = (name.to_snake_case(), text.to_snake_case());
+    let is_known = |word| name.split('_').any(|it| it == word) || is_among(KINDS, word);
+    name.rsplit('_').next() == text.rsplit('_').next()
+        && (text.starts_with("x_") || text.split('_').all(is_known))
 }
