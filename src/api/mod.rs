@@ -10,6 +10,7 @@ mod records;
 mod samples;
 mod schema;
 mod security;
+pub mod template;
 mod union;
 pub mod words;
 

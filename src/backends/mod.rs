@@ -7,3 +7,5 @@ pub mod next;
 mod paths;
 mod routers;
 mod server;
+mod serving;
+mod start;

@@ -1,18 +1,17 @@
-//! Starts a server that registers its routes in code, and lists them with their middlewares.
+//! Lists the routes of an app that registers them in code, each with its middlewares.
 
-use std::rc::Rc;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::paths::{Plain, plain_forms};
-use super::routers::{Coverage, Entry, Registry, Router};
+use super::routers::{Coverage, Entry, Registry, Router, Target};
 use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
-use crate::http::{Findings, Handler, Listing, Middlewares, Route, pattern};
+use crate::http::pattern::{self, ANY_VALUE, Span, Token};
+use crate::http::{Findings, Handler, Listing, Middlewares, Route};
 use crate::project::Project;
-use crate::typescript::{Evaluator, Source, Value};
+use crate::typescript::{Call, Evaluator, Value};
 
 /// What differs between frameworks once their routes are registered.
 pub trait Conventions<'a> {
@@ -27,46 +26,77 @@ pub trait Conventions<'a> {
     /// Whether it may pass a request on.
     fn takes_next(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool;
 
+    /// Whether it may send a request past the rest of its route.
+    fn skips_route(&self, _: &Evaluator<'a>, _: Value<'a>) -> bool {
+        false
+    }
+
     /// One handler of errors out of the project's, in their order, and the framework's own.
     fn error_handler(&self, ev: &Evaluator<'a>, own: &'a [Value<'a>]) -> Value<'a>;
 
     /// Whether a parameter of several segments is a list.
     fn splits_catch_all(&self) -> bool;
+
+    /// Whether `/a/*` matches `/a`.
+    fn star_covers_stem(&self) -> bool {
+        false
+    }
 }
 
+#[derive(Clone, Copy)]
 pub struct Server<'s, 'a> {
     pub ev: &'s Evaluator<'a>,
     pub project: &'s Project,
-    pub registry: &'s Registry<'a>,
+    pub registry: &'a Registry<'a>,
     pub conventions: &'s dyn Conventions<'a>,
     pub findings: &'s Findings,
 }
 
-/// An entry with one form of its path.
 struct Placed<'a> {
-    entry: Rc<Entry<'a>>,
-    plain: Plain,
-    matcher: Matcher,
+    entry: Entry<'a>,
+    matcher: Matcher<'a>,
+    /// Each with its sample, which is the same whatever the parameters are called. A middleware
+    /// has none.
+    forms: Vec<(Vec<Token<'a>>, String)>,
 }
 
 impl Placed<'_> {
-    fn is_wide(&self) -> bool {
-        self.entry.layer().coverage == Coverage::Route(None) || self.plain.catch_all.is_some()
+    fn has(&self, is_it: fn(Span, Option<&str>) -> bool) -> bool {
+        self.entry
+            .path
+            .iter()
+            .any(|it| matches!(*it, Token::Parameter(_, span, rule) if is_it(span, rule)))
     }
-}
 
-fn may_register(source: &Source) -> bool {
-    const SIGNS: [&str; 9] =
-        [".use(", ".route(", ".listen(", "Router", "Hono", "express", "app.", "router.", "(app"];
-    SIGNS.iter().any(|it| source.mentions(it))
+    fn is_wide(&self) -> bool {
+        !matches!(self.entry.layer().coverage, Coverage::Route(Some(_)))
+            || self.has(|span, _| span != Span::Segment)
+    }
+
+    fn is_narrowed(&self) -> bool {
+        self.has(|_, rule| rule.is_some())
+    }
+
+    fn has_form(&self, sample: &str) -> bool {
+        self.forms.iter().any(|(_, own)| own == sample)
+    }
+
+    /// How many bytes of the path its mount takes, if a request meets it.
+    fn take(&self, method: Method, path: &str) -> Option<usize> {
+        match self.entry.layer().coverage {
+            Coverage::Route(Some(own)) if own != method => None,
+            Coverage::Below => self.matcher.take(path, true),
+            _ => self.matcher.take(path, false).map(|_| 0),
+        }
+    }
 }
 
 /// A server with all that it has registered.
 pub struct Started<'s, 'a> {
     server: Server<'s, 'a>,
     placed: Vec<Placed<'a>>,
-    /// Positions among those, each with a method that it takes.
-    routes: Vec<(usize, Method)>,
+    /// Positions among those and their forms, each with a method that it takes.
+    routes: Vec<(usize, usize, Method)>,
 }
 
 impl<'a> Listing<'a> for Started<'_, 'a> {
@@ -75,94 +105,52 @@ impl<'a> Listing<'a> for Started<'_, 'a> {
     }
 
     fn routes(&self, group: usize) -> Vec<Route<'a>> {
-        let (position, method) = self.routes[group];
+        let (position, form, method) = self.routes[group];
         self.server.ev.start_task();
-        self.server.route(&self.placed, position, method).into_iter().collect()
+        self.server.route(&self.placed, position, form, method).into_iter().collect()
     }
+}
+
+fn sample_of(form: &[Token]) -> String {
+    pattern::written(form, str::to_owned, |_| ANY_VALUE.into())
 }
 
 impl<'s, 'a> Server<'s, 'a> {
     pub fn started(self) -> Result<Started<'s, 'a>> {
-        let entries = self.start()?.entries().into_iter().map(Rc::new);
-        let placed = entries.flat_map(|it| self.place(&it)).collect_vec();
+        Ok(self.listing(self.start()?))
+    }
+
+    pub fn listing(self, app: &'a Router<'a>) -> Started<'s, 'a> {
+        let placed = app.entries().into_iter().filter_map(|it| self.place(it)).collect_vec();
+        for (at, message) in self.registry.doubts.take() {
+            self.findings.warn(
+                Code::UnknownRoute,
+                at,
+                message,
+                "Correct the document in an overlay.",
+            );
+        }
         let routes = placed.iter().enumerate().flat_map(|(position, it)| {
             let methods = match it.entry.layer().coverage {
                 Coverage::Route(Some(method)) => vec![method],
-                Coverage::Route(None) => Method::USUAL.into(),
-                Coverage::Below | Coverage::Exactly => Vec::new(),
+                _ => Method::USUAL.into(),
             };
-            methods
-                .into_iter()
-                .filter(|_| it.entry.path.is_some())
-                .map(move |method| (position, method))
+            (0..it.forms.len())
+                .cartesian_product(methods)
+                .map(move |(form, method)| (position, form, method))
         });
-        Ok(Started { server: self, routes: routes.collect(), placed })
+        Started { server: self, routes: routes.collect(), placed }
     }
 
-    /// The app with the most routes among those that the first fitting entry serves.
-    fn start(&self) -> Result<&'a Router<'a>> {
-        let (ev, files) = (self.ev, self.project.entries());
-        let size = |it: &&'a Router<'a>| {
-            it.entries()
-                .iter()
-                .filter(|it| matches!(it.layer().coverage, Coverage::Route(_)))
-                .count()
+    fn place(&self, entry: Entry<'a>) -> Option<Placed<'a>> {
+        let (ev, layer) = (self.ev, entry.layer());
+        let warn = |message: &str, remedy| {
+            self.findings.warn(Code::UnknownRoute, layer.at, message.into(), remedy)
         };
-        let apps = || self.registry.tops().into_iter().filter(|it| size(it) > 0).collect_vec();
-        let is_served = |it: &&Router| it.is_served.get();
-        for file in &files {
-            let module = ev.module(&file.to_string_lossy());
-            ev.run_program(module, may_register);
-            // A platform serves what the entry exports.
-            if let Some(exported) = ev.export(module, "default") {
-                ev.member(exported, "fetch", module.source.start());
-            }
-            if !apps().iter().any(is_served) {
-                ev.run_left_callbacks(may_register);
-            }
-            ev.check()?;
-            if !apps().is_empty() {
-                break;
-            }
-        }
-        for at in ev.unfinished_statements() {
-            let message = "this passes the limit on steps, so routes and mounts may be missing";
-            let remedy = "Name a file that only builds the app with --entry.";
-            self.findings.warn(Code::UnknownRoute, at, message.into(), remedy);
-        }
-        let ranked = apps()
-            .into_iter()
-            .sorted_by_key(|it| (it.is_served.get(), size(it)))
-            .rev()
-            .collect_vec();
-        let tried = files.iter().map(|it| self.project.relative(it)).join(", ");
-        let tried = if files.is_empty() {
-            "package.json shows no entry file".into()
-        } else {
-            format!("no route is registered from {tried}")
-        };
-        let (app, others) = ranked.split_first().with_context(|| {
-            format!("{tried}; name the file that starts the server with --entry")
-        })?;
-        for other in others.iter().filter(|it| is_served(it)) {
-            let message =
-                format!("this may be another server, and its {} routes are left out", size(other));
-            self.findings.warn(
-                Code::UnknownRoute,
-                other.at,
-                message,
-                "Name a file that starts only this one with --entry.",
-            );
-        }
-        Ok(app)
-    }
-
-    fn place(&self, entry: &Rc<Entry<'a>>) -> Vec<Placed<'a>> {
-        let (layer, is_route) =
-            (entry.layer(), matches!(entry.layer().coverage, Coverage::Route(_)));
-        if !is_route {
-            for function in
-                entry.functions.iter().map(|it| self.ev.force(*it)).filter(|it| it.is_open())
+        if let Target::Unread(Value::Unknown(Some(gap))) = layer.target {
+            warn(&format!("{}, and may add routes and a login", gap.cause), gap.remedy);
+        } else if !entry.is_route() {
+            for function in entry.functions.iter().map(|it| ev.force(*it)).filter(|it| it.is_open())
             {
                 self.findings.unknown(
                     Code::UnknownMiddleware,
@@ -172,70 +160,95 @@ impl<'s, 'a> Server<'s, 'a> {
                 );
             }
         }
-        let forms = entry.path.as_deref().and_then(plain_forms).unwrap_or_else(|| {
-            let message = match &entry.path {
-                Some(path) => format!("the path `{path}` has no form in OpenAPI"),
-                None => "this path, or that of its mount, is known only at run time".into(),
-            };
-            let remedy = "Write the path out, or describe its routes in an overlay.";
-            self.findings.warn(Code::UnknownRoute, layer.at, message, remedy);
-            // Such a middleware may guard any route of its router.
-            plain_forms(&entry.mount)
-                .filter(|_| !is_route && entry.path.is_none())
-                .unwrap_or_default()
-        });
-        let placed = |plain: Plain| {
-            let matcher = Matcher::of_text(&plain.with_star(), false)?;
-            Some(Placed { entry: Rc::clone(entry), matcher, plain })
+        // A middleware with a path of its own that passes nothing on is a route in all but name.
+        let answers =
+            entry.is_route() || (entry.path.len() > entry.mounted && !self.takes_next(&entry));
+        let forms = if answers { pattern::forms(&entry.path) } else { Some(Vec::new()) };
+        let matcher = Matcher::new(self.as_matched(&entry.path), entry.strictness);
+        let remedy = "Write the path out, or describe its routes in an overlay.";
+        if entry.path.contains(&Token::Unknown) {
+            warn("this path, or that of its mount, is known only at run time", remedy);
+        } else if forms.is_none() || matcher.is_none() {
+            warn("this path has no form in OpenAPI", remedy);
+        }
+        let forms = forms.into_iter().flatten().map(|it| (it.clone(), sample_of(&it))).collect();
+        Some(Placed { entry, matcher: matcher?, forms })
+    }
+
+    /// A sample's parameter stands for any value, so every rule lets it pass.
+    fn as_matched(&self, path: &[Token<'a>]) -> Vec<Token<'a>> {
+        let lenient = |token: &Token<'a>| match *token {
+            Token::Parameter(name, span, Some(rule)) => Token::Parameter(
+                name,
+                span,
+                Some(self.ev.alloc_str(&format!("{rule}|{ANY_VALUE}"))),
+            ),
+            other => other,
         };
-        forms.into_iter().filter_map(placed).collect()
+        let mut tokens = path.iter().map(lenient).collect_vec();
+        if let [_, .., Token::Text("/"), Token::Parameter("", Span::Anything, _)] = path
+            && self.conventions.star_covers_stem()
+        {
+            tokens.insert(path.len() - 2, Token::Open);
+            tokens.push(Token::Close);
+        }
+        tokens
     }
 
     fn takes_next(&self, entry: &Entry<'a>) -> bool {
-        entry.functions.last().is_some_and(|it| self.conventions.takes_next(self.ev, *it))
+        entry.functions.last().is_none_or(|it| self.conventions.takes_next(self.ev, *it))
     }
 
-    /// Whether a route serves as a middleware for a later path. Most take `next` only for errors.
-    fn may_pass_on(&self, earlier: &Placed<'a>, later: &Plain) -> bool {
-        (earlier.is_wide() || earlier.plain.pattern == later.pattern)
-            && self.takes_next(&earlier.entry)
+    /// Whether some requests for its path go on to later routes without meeting its handler.
+    fn lets_some_by(&self, route: &Placed<'a>) -> bool {
+        route.is_narrowed()
+            || route.entry.functions.iter().any(|it| self.conventions.skips_route(self.ev, *it))
     }
 
-    /// `None` where an earlier route answers first.
-    fn route(&self, all: &[Placed<'a>], position: usize, method: Method) -> Option<Route<'a>> {
-        let (ev, conventions, Placed { entry, plain, .. }) =
-            (self.ev, self.conventions, &all[position]);
-        let (sample, at) = (pattern::sample(&plain.pattern), entry.layer().at);
-        let taken = |it: &Placed| match it.entry.layer().coverage {
-            Coverage::Route(Some(own)) if own != method => None,
-            Coverage::Route(_) if it.plain.is_narrowed => None,
-            coverage => it
-                .matcher
-                .take(&sample, coverage == Coverage::Below)
-                .map(|taken| if coverage == Coverage::Below { taken } else { 0 }),
-        };
-        let group = |functions: &[Value<'a>], mounted, is_sure, at| {
-            let known = functions.iter().filter(|it| !conventions.takes_errors(ev, **it));
-            Middlewares {
-                list: ev.list_of(known.map(|it| conventions.adapted(ev, *it)).collect_vec()),
-                mounted,
-                is_sure,
-                at,
-            }
-        };
-        let mut middlewares = Vec::new();
-        for (earlier, mounted) in all[..position].iter().filter_map(|it| Some((it, taken(it)?))) {
-            let (other, is_sure) = (&*earlier.entry, earlier.entry.comes_with(entry));
-            let is_route = matches!(other.layer().coverage, Coverage::Route(_));
-            if !is_route || self.may_pass_on(earlier, plain) {
-                middlewares.push(group(other.functions, mounted, is_sure, other.layer().at));
-            } else if earlier.plain.pattern == plain.pattern || !self.takes_next(other) {
-                if other.layer().at.place() != at.place() && is_sure {
-                    let (name, first) = (method.name(), &earlier.plain.pattern);
-                    let message = format!(
-                        "`{name} {}` never runs, as `{first}` answers first",
-                        plain.pattern
-                    );
+    fn for_requests(&self, functions: &[Value<'a>]) -> Vec<Value<'a>> {
+        let known = functions.iter().filter(|it| !self.conventions.takes_errors(self.ev, **it));
+        known.map(|it| self.conventions.adapted(self.ev, *it)).collect()
+    }
+
+    /// What a request meets before a route. `None` where an earlier route answers first.
+    fn before(
+        &self,
+        earlier: &[Placed<'a>],
+        entry: &Entry<'a>,
+        method: Method,
+        form: &[Token],
+    ) -> Option<Vec<Middlewares<'a>>> {
+        let (ev, sample, at) = (self.ev, sample_of(form), entry.layer().at);
+        let (mut middlewares, mut passed) = (Vec::new(), FxHashSet::default());
+        for (other, mounted) in
+            earlier.iter().filter_map(|it| Some((it, it.take(method, &sample)?)))
+        {
+            let (own, is_same) = (&other.entry, other.has_form(&sample));
+            // Most routes take `next` only for errors.
+            if !own.is_route() || ((other.is_wide() || is_same) && self.takes_next(own)) {
+                // One that stands before each of many routers shows nothing new the second time.
+                let key = |it: &Value<'a>| (ev.resolve(*it).identity(), mounted);
+                let new = own
+                    .functions
+                    .iter()
+                    .copied()
+                    .filter(|it| !passed.contains(&key(it)))
+                    .collect_vec();
+                if !new.is_empty() {
+                    let is_sure = own.comes_with(entry);
+                    passed.extend(new.iter().filter(|_| is_sure).map(key));
+                    let list = ev.list_of(self.for_requests(&new));
+                    middlewares.push(Middlewares { list, mounted, is_sure, at: own.layer().at });
+                }
+            } else if (is_same || !self.takes_next(own))
+                && !own.path.contains(&Token::Unknown)
+                && !self.lets_some_by(other)
+            {
+                if entry.is_route() && own.layer().at.place() != at.place() && own.comes_with(entry)
+                {
+                    let first = pattern::spelled(other.forms.last().map_or(&own.path, |it| &it.0));
+                    let (name, path) = (method.name(), pattern::spelled(form));
+                    let message = format!("`{name} {path}` never runs, as `{first}` answers first");
                     self.findings.warn(
                         Code::ShadowedRoute,
                         at,
@@ -246,62 +259,101 @@ impl<'s, 'a> Server<'s, 'a> {
                 return None;
             }
         }
-        let last = entry.functions.iter().rposition(|it| !conventions.takes_errors(ev, *it))?;
-        let mounted = pattern::sample(entry.mount.trim_end_matches('/')).len();
-        let mounted = if sample.is_char_boundary(mounted) { mounted } else { 0 };
-        middlewares.push(group(&entry.functions[..last], mounted, true, at));
+        Some(middlewares)
+    }
 
-        let later = all[position + 1..]
-            .iter()
-            .filter(|it| it.entry.layer().coverage == Coverage::Below && taken(it).is_some());
-        let later = entry.functions.iter().chain(later.flat_map(|it| it.entry.functions)).copied();
+    fn route(
+        &self,
+        all: &[Placed<'a>],
+        position: usize,
+        form: usize,
+        method: Method,
+    ) -> Option<Route<'a>> {
+        let (ev, conventions, placed) = (self.ev, self.conventions, &all[position]);
+        let (entry, (form, sample), later) =
+            (&placed.entry, &placed.forms[form], &all[position + 1..]);
+        let at = entry.layer().at;
+        let mut middlewares = self.before(&all[..position], entry, method, form)?;
+        let last = entry.functions.iter().rposition(|it| !conventions.takes_errors(ev, *it))?;
+        let mut handler = Handler::of(ev, entry.functions[last], at);
+        handler.value = conventions.adapted(ev, handler.value);
+        handler.around.extend(
+            entry
+                .chain
+                .iter()
+                .flat_map(|it| [it.at.remarks_above(), it.at.remarks_of_chain()].concat()),
+        );
+
+        // OpenAPI has one operation for the routes that share a path.
+        let is_twin = |it: &&Placed| {
+            it.entry.layer().coverage == entry.layer().coverage && it.has_form(sample)
+        };
+        let twins = later.iter().filter(is_twin).collect_vec();
+        let reached = [placed].into_iter().chain(twins.iter().copied()).tuple_windows();
+        let reached = reached
+            .take_while(|(before, _)| self.lets_some_by(before))
+            .map(|it| it.1)
+            .collect_vec();
+        for twin in &reached {
+            let (own, chain) =
+                (handler.value, ev.alloc_slice(&self.for_requests(&twin.entry.functions)));
+            handler.value = ev.function(move |ev, call| {
+                ev.fork(|| ev.call(own, call), || in_turn(ev, chain, *call))
+            });
+        }
+        let mounted = sample_of(&entry.path[..entry.mounted]).trim_end_matches('/').len();
+        middlewares.push(Middlewares {
+            list: ev.list_of(self.for_requests(&entry.functions[..last])),
+            mounted: if sample.is_char_boundary(mounted) { mounted } else { 0 },
+            is_sure: reached.is_empty(),
+            at,
+        });
+
+        // An error passes routers by, with the handlers in them.
+        let later = later.iter().filter(|it| {
+            it.entry.layer().coverage == Coverage::Below
+                && it.entry.is_around(entry)
+                && it.take(method, sample).is_some()
+        });
+        let later = entry.functions.iter().chain(later.flat_map(|it| &it.entry.functions)).copied();
         let on_error =
             later.filter(|it| conventions.takes_errors(ev, *it)).chain(entry.on_error.clone());
 
-        let is_twin = |it: &Placed| {
-            it.entry.layer().coverage == entry.layer().coverage && it.plain.pattern == plain.pattern
-        };
-        let mut handler = Handler::of(ev, entry.functions[last], at);
-        handler.value = conventions.adapted(ev, handler.value);
-        Some(Route {
+        let pattern = ev.alloc_str(&pattern::spelled(form));
+        let parameters = form
+            .iter()
+            .filter(|it| matches!(it, Token::Parameter(..)))
+            .zip(pattern::parameter_names(pattern));
+        let mut route = Route {
             middlewares,
             error_handler: Some(
                 conventions.error_handler(ev, ev.alloc_slice(&on_error.collect_vec())),
             ),
-            catch_all: plain.catch_all.as_deref().map(|it| ev.alloc_str(it)),
-            list_parameter: plain
-                .catch_all
-                .as_deref()
-                .filter(|_| conventions.splits_catch_all())
-                .map(|it| ev.alloc_str(it)),
-            is_tentative: all[position].is_wide() || all[position + 1..].iter().any(is_twin),
-            ..Route::new(
-                method,
-                ev.alloc_str(&plain.pattern),
-                self.project.relative(at.source.path.as_ref()),
-                handler,
-            )
-        })
+            is_tentative: placed.is_wide() || !twins.is_empty(),
+            takes_any_method: !entry.is_route(),
+            ..Route::new(method, pattern, self.project.relative(at.source.path.as_ref()), handler)
+        };
+        for (token, name) in parameters {
+            let Token::Parameter(_, span, rule) = *token else { continue };
+            route
+                .hidden_parameters
+                .extend(entry.path[..entry.hidden].contains(token).then_some(name));
+            route.parameter_rules.extend(
+                rule.filter(|_| span == Span::Segment && reached.is_empty()).map(|it| (name, it)),
+            );
+            route.catch_all = route.catch_all.or((span != Span::Segment).then_some(name));
+        }
+        route.list_parameter = route.catch_all.filter(|_| conventions.splits_catch_all());
+        Some(route)
     }
 }
 
-/// The functions among some arguments, which may be in lists.
-pub fn flattened<'a>(ev: &Evaluator<'a>, arguments: &[Value<'a>]) -> Vec<Value<'a>> {
-    let each = |it: &Value<'a>| match ev.force(*it) {
-        Value::List(_) => flattened(ev, &ev.iterate(*it).iter().map(|it| it.value).collect_vec()),
-        // `require` gives what the file exports.
-        module @ Value::Module(_) => vec![ev.default_of(module)],
-        _ => vec![ev.resolve(*it)],
-    };
-    arguments.iter().flat_map(each).collect()
-}
-
-/// The paths that a first argument gives, each `None` where it is not known. None where it is no path.
-pub fn paths_in<'a>(ev: &Evaluator<'a>, argument: Value<'a>) -> Option<Vec<Option<&'a str>>> {
-    let all = flattened(ev, &[argument]).into_iter().flat_map(|it| ev.cases(it)).collect_vec();
-    let is_path =
-        |it: &Value<'a>| matches!(ev.plain(*it).widened(), Value::String | Value::Regex(_));
-    // `process.env.PREFIX || "/api"` is taken at its default.
-    let known = all.iter().filter_map(|it| ev.text(*it)).map(Some).collect_vec();
-    all.iter().any(is_path).then(|| if known.is_empty() { vec![None] } else { known })
+/// Calls each function from the `next` of the one before.
+fn in_turn<'a>(ev: &Evaluator<'a>, functions: &'a [Value<'a>], first: Call<'a>) -> Value<'a> {
+    let Some((function, rest)) = functions.split_first() else { return Value::Undefined };
+    let next = ev.function(move |ev, call| match call.args {
+        [] => in_turn(ev, rest, first),
+        _ => ev.call(first.arg(2), call),
+    });
+    ev.apply(*function, &[first.arg(0), first.arg(1), next], first.at)
 }

@@ -1,11 +1,7 @@
 //! Path templates, and which of them answers a real path.
 
-/// A path without its parameters' names. Paths of one pattern are one route to the server.
-pub fn pattern(path: &str) -> String {
-    let segments =
-        path.split('/').map(|part| if parameter_name(part).is_some() { "{}" } else { part });
-    segments.collect::<Vec<_>>().join("/")
-}
+use crate::api::template::fixed_parts;
+pub use crate::api::template::without_names as pattern;
 
 pub fn segments(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter(|segment| !segment.is_empty())
@@ -13,7 +9,7 @@ pub fn segments(path: &str) -> impl Iterator<Item = &str> {
 
 /// The name in a path segment such as `{id}`.
 pub fn parameter_name(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
+    leading_parameter(segment).filter(|(_, rest)| rest.is_empty()).map(|(name, _)| name)
 }
 
 /// The parameter that a segment starts with, and what follows it, as in `{id}.pdf`.
@@ -29,22 +25,25 @@ pub fn audience(path: &str) -> &str {
 /// Whether a path such as `/store/carts/cart_1` fits a template such as `/store/carts/{id}`.
 /// Case and a trailing slash do not count, as in Express.
 pub fn fits(template: &str, path: &str) -> bool {
-    let fits = |(expected, actual): (&str, &str)| match leading_parameter(expected) {
-        Some((_, ending)) => {
-            let start = actual.len().saturating_sub(ending.len());
-            start > 0 && actual.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes())
-        }
-        None => expected.eq_ignore_ascii_case(actual),
+    has_case_of(&template.to_ascii_lowercase(), &path.to_ascii_lowercase())
+}
+
+/// Whether a path `fits` a template, and has the case of its fixed parts.
+pub fn has_case_of(template: &str, path: &str) -> bool {
+    let fits = |(expected, actual): (&str, &str)| {
+        let parts: Vec<_> = fixed_parts(expected).collect();
+        let [first, between @ .., last] = &parts[..] else { return expected == actual };
+        let values = actual.strip_prefix(first).and_then(|it| it.strip_suffix(last));
+        let after = |rest: &'_ str, part: &&str| {
+            rest.match_indices(part).find(|(at, _)| *at > 0).map(|(at, _)| at + part.len())
+        };
+        let rest = values.and_then(|it| {
+            between.iter().try_fold(it, |rest, part| Some(&rest[after(rest, part)?..]))
+        });
+        rest.is_some_and(|it| !it.is_empty())
     };
     segments(template).count() == segments(path).count()
         && segments(template).zip(segments(path)).all(fits)
-}
-
-/// Whether a path that `fits` a template also has the case of its fixed parts.
-pub fn has_case_of(template: &str, path: &str) -> bool {
-    segments(template).zip(segments(path)).all(|(expected, actual)| {
-        leading_parameter(expected).map_or(expected == actual, |(_, end)| actual.ends_with(end))
-    })
 }
 
 /// Orders templates as a server tries them: at each segment, a fixed name before a parameter.

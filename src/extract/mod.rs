@@ -13,7 +13,7 @@ use bumpalo_herd::Herd;
 use itertools::Itertools;
 
 use self::session::{Outcome, Session, Shared};
-use crate::api::{Api, Method};
+use crate::api::{Api, Method, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Inputs, Route, pattern};
@@ -46,7 +46,7 @@ pub struct Extraction {
 pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
     let (installed, herd) = (Installed::new(project, packages), Herd::new());
     let files = Files::new(&herd, &installed);
-    let shared = Shared::new(project, options, &installed, &files);
+    let shared = Shared::new(project, options, &installed, &files)?;
     let read = shared.in_session(|session| {
         let mut outcome = Outcome::join(match &options.sequence {
             Some(names) => vec![read_sequence(session, names)?],
@@ -64,7 +64,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     // The first route of a method and path answers.
     let all = fragment.operations.into_iter();
     fragment.operations =
-        all.unique_by(|it| (it.method, pattern::without_names(&it.path))).collect();
+        all.unique_by(|it| (it.method, template::without_names(&it.path))).collect();
     lacks.extend(missing_dependencies(&files, packages, &diagnostics, &lacks));
     let api = fragment.finish(schemes);
     Ok(Extraction { api, diagnostics, files: files.own_files(), plugins, lacks })

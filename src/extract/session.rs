@@ -11,7 +11,7 @@ use crate::api::{Fragment, Scheme};
 use crate::backends::express::Express;
 use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Layout, Medusa};
-use crate::backends::next::Next;
+use crate::backends::next::{self, Inner, Next};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::http::web::Web;
 use crate::http::{Backend, Findings, Listing, Reader, Route};
@@ -38,7 +38,7 @@ pub struct Shared<'s, 'p> {
     pub installed: &'s Installed<'p>,
     pub files: &'s Files<'s>,
     layout: OnceLock<Layout>,
-    next: OnceLock<Next<'p>>,
+    next_files: Vec<next::File>,
 }
 
 pub struct Session<'r, 'a> {
@@ -66,15 +66,16 @@ impl<'s, 'p> Shared<'s, 'p> {
         options: &'p Options,
         installed: &'s Installed<'p>,
         files: &'s Files<'s>,
-    ) -> Self {
-        Shared {
+    ) -> Result<Self> {
+        let is_next = project.framework == Framework::Next;
+        Ok(Shared {
             project,
             options,
             installed,
             files,
             layout: OnceLock::new(),
-            next: OnceLock::new(),
-        }
+            next_files: if is_next { next::find_files(&project.root)? } else { Vec::new() },
+        })
     }
 
     pub fn in_session<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
@@ -83,14 +84,24 @@ impl<'s, 'p> Shared<'s, 'p> {
         let zod = Zod::new(installed);
         let medusa = Medusa::new(project, installed, layout, options.core, options.default_fields);
         let (express, hono) = (Express::new(project), Hono::new(project));
+        let (inner, inner_library): (_, Option<&dyn Library>) = match () {
+            _ if project.depends_on("hono") => (Inner::Hono(&hono), Some(&hono)),
+            _ if project.depends_on("express") => (Inner::Express(&express), Some(&express)),
+            _ => (Inner::None, None),
+        };
+        let next = Next::new(project, &self.next_files, inner);
         let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
             Framework::Medusa => (&medusa, vec![&medusa]),
             Framework::Express => (&express, vec![&express, &Harmless]),
             Framework::Hono => (&hono, vec![&hono, &Harmless, &Web]),
-            Framework::Next => {
-                let next = self.next.get_or_init(|| Next::new(project));
-                (next, vec![next, &Harmless, &Web])
-            }
+            Framework::Next => (
+                &next,
+                [&next as &dyn Library]
+                    .into_iter()
+                    .chain(inner_library)
+                    .chain([&Harmless as _, &Web as _])
+                    .collect(),
+            ),
         };
         let is_medusa = project.framework.is_medusa();
         let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });

@@ -134,11 +134,6 @@ pub trait Backend<'a> {
         false
     }
 
-    /// Whether a route that has run is an operation.
-    fn serves(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
-        !route.is_tentative || exchange.may_succeed()
-    }
-
     /// Whether `a[b]` and `a[]` in a query make an object and a list.
     fn parses_brackets(&self) -> bool {
         false

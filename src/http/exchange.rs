@@ -168,6 +168,7 @@ impl<'a> Exchange<'a> {
     ) -> &'a Self {
         let parameter = |name| match route.list_parameter == Some(name) {
             true => Prop::new(name, ev.array_of(Value::String)),
+            false if route.hidden_parameters.contains(&name) => Prop::optional(name, Value::String),
             false => Prop::new(name, Value::String),
         };
         let params = ev.object(&parameter_names(route.pattern).map(parameter).collect_vec());

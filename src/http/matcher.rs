@@ -1,105 +1,111 @@
-//! Matches paths as Express does, in both versions 4 and 5.
+//! Matches paths against the tokens of a pattern.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::pattern::{is_word, parameter};
+use super::pattern::{Grammar, Span, Token, parse};
 use crate::typescript::Regex;
 
-pub enum Matcher {
-    /// The usual kind, which needs no regular expression. `None` is a parameter. With a `tail`,
-    /// one more segment must start so, and anything may follow.
-    Segments {
-        segments: Vec<Option<String>>,
-        tail: Option<String>,
-    },
-    /// Any other text, as an expression for the whole path.
+pub enum Matcher<'t> {
+    /// The usual kind, which never has to go back, and needs no regular expression.
+    Plain(Vec<Token<'t>>, Strictness),
+    /// Any other, as an expression for the whole path.
     Pattern(Arc<fancy_regex::Regex>),
     Regex(Arc<fancy_regex::Regex>),
     Nothing,
 }
 
-fn segments(path: &str) -> impl Iterator<Item = &str> {
-    path.split('/').filter(|segment| !segment.is_empty())
+#[derive(Clone, Copy, Default)]
+pub struct Strictness {
+    pub minds_case: bool,
+    /// That at the end of a path.
+    pub minds_slash: bool,
 }
 
-impl Matcher {
-    pub fn of_regex(regex: &Regex) -> Option<Matcher> {
+/// The source of a regular expression in which each parameter is a group, `p` and its position.
+pub fn expression(tokens: &[Token]) -> String {
+    let each = tokens.iter().enumerate().map(|(position, token)| match *token {
+        Token::Text(text) => regex::escape(text),
+        Token::Parameter(_, span, rule) => {
+            let value = match (span, rule) {
+                (Span::Segments, Some(rule)) => &format!("(?:{rule})(?:/.+)?"),
+                (_, Some(rule)) => rule,
+                (Span::Segment, _) => "[^/]+",
+                (Span::Segments, _) => ".+",
+                (Span::Anything, _) => ".*",
+            };
+            format!("(?<p{position}>{value})")
+        }
+        Token::Open => "(?:".into(),
+        Token::Close => ")?".into(),
+        Token::Expression(text) => text.into(),
+        Token::Unknown => ".*".into(),
+    });
+    each.collect()
+}
+
+impl<'t> Matcher<'t> {
+    pub fn of_regex(regex: &Regex) -> Option<Self> {
         regex.compile().map(Matcher::Regex)
     }
 
-    /// A route's folders are taken as they are named.
-    pub fn of_route(pattern: &str) -> Matcher {
-        if segments(pattern).filter_map(parameter).any(|(_, rest)| !rest.is_empty()) {
-            return Matcher::of_text(pattern, true).unwrap_or(Matcher::Nothing);
-        }
-        let segment = |text: &str| (!text.starts_with(':')).then(|| text.to_lowercase());
-        Matcher::Segments { segments: segments(pattern).map(segment).collect(), tail: None }
+    /// `None` where it makes no regular expression.
+    pub fn of_text(text: &'t str, grammar: Grammar) -> Option<Self> {
+        Self::new(parse(text.trim_end_matches('/'), grammar), Strictness::default())
     }
 
-    /// `None` where it makes no regular expression.
-    pub fn of_text(text: &str, is_express_5: bool) -> Option<Matcher> {
-        let stem = text
-            .rsplit_once("{*")
-            .filter(|_| is_express_5)
-            .filter(|(_, name)| name.strip_suffix('}').is_some_and(|it| it.chars().all(is_word)));
-        let stem = stem.map_or_else(|| text.trim_end_matches('*'), |(stem, _)| stem);
-        let (whole, tail) = match stem.rsplit_once('/') {
-            _ if stem.len() == text.len() => (text, None),
-            Some((whole, tail)) => (whole, Some(tail)),
-            None => ("", Some(stem)),
-        };
-        let segment = |text: &str| match text.strip_prefix(':') {
-            Some(name) => name.chars().all(is_word).then_some(None),
-            None => (!text.contains([':', '*', '?', '+', '(', '[', '{', '|', '\\']))
-                .then(|| Some(text.to_lowercase())),
-        };
-        let plain = || {
-            let tail = match tail {
-                Some(tail) => Some(segment(tail)?.unwrap_or_default()),
-                None => None,
-            };
-            Some(Matcher::Segments {
-                segments: segments(whole).map(segment).collect::<Option<_>>()?,
-                tail,
-            })
-        };
-        plain().or_else(|| {
-            let source = if is_express_5 { of_express_5(text) } else { of_express_4(text) };
-            let source = &format!("^{}/?$", source.trim_end_matches('/'));
-            Some(Matcher::Pattern(Regex { source, flags: "i" }.compile()?))
-        })
+    pub fn new(mut tokens: Vec<Token<'t>>, strictness: Strictness) -> Option<Self> {
+        if let [.., Token::Open, Token::Parameter(name, Span::Segments, None), Token::Close] =
+            tokens[..]
+        {
+            tokens.splice(tokens.len() - 3.., [Token::Parameter(name, Span::Anything, None)]);
+        }
+        let is_plain =
+            tokens.iter().enumerate().all(|(at, token)| match (token, tokens.get(at + 1)) {
+                (Token::Text(_), _) | (Token::Parameter(_, _, None), None) => true,
+                (Token::Parameter(_, Span::Segment, None), next) => next == Some(&Token::Text("/")),
+                _ => false,
+            });
+        if is_plain {
+            return Some(Matcher::Plain(tokens, strictness));
+        }
+        let slash = if strictness.minds_slash { "" } else { "/?" };
+        let source = &format!("^(?:{}){slash}$", expression(&tokens));
+        let flags = if strictness.minds_case { "" } else { "i" };
+        Regex { source, flags }.compile().map(Matcher::Pattern)
     }
 
     /// The leading segments that every matched path has, in lower case.
     pub fn fixed_start(&self) -> String {
-        let Matcher::Segments { segments, .. } = self else { return String::new() };
-        segments.iter().map_while(Option::as_deref).flat_map(|segment| ["/", segment]).collect()
+        let Matcher::Plain(tokens, _) = self else { return String::new() };
+        let texts =
+            tokens.iter().map_while(|it| if let Token::Text(it) = it { Some(*it) } else { None });
+        let start = texts.collect::<String>().to_lowercase();
+        let is_whole = tokens.iter().all(|it| matches!(it, Token::Text(_)));
+        if is_whole { start } else { start[..start.rfind('/').unwrap_or(0)].into() }
     }
 
     /// How many bytes of `path` it takes. A mount may leave the segments below it.
     pub fn take(&self, path: &str, is_mount: bool) -> Option<usize> {
         match self {
-            Matcher::Segments { segments: wanted, tail } => {
-                let (mut given, mut taken) = (segments(path), 0);
-                for wanted in wanted {
-                    let segment = given.next().filter(|it| {
-                        wanted
-                            .as_ref()
-                            .is_none_or(|name| name.eq_ignore_ascii_case(it) || name == it)
-                    })?;
-                    taken += 1 + segment.len();
-                }
-                match (tail, given.next()) {
-                    (None, None) => Some(path.len()),
-                    (None, Some(_)) => is_mount.then_some(taken),
-                    (Some(tail), Some(next)) => {
-                        next.to_lowercase().starts_with(tail).then_some(path.len())
+            Matcher::Plain(tokens, Strictness { minds_case, minds_slash }) => {
+                let rest = tokens.iter().try_fold(path, |rest, token| match *token {
+                    Token::Text(text) => {
+                        let (own, rest) = rest.split_at_checked(text.len())?;
+                        (own == text || (!minds_case && own.eq_ignore_ascii_case(text)))
+                            .then_some(rest)
                     }
-                    (Some(tail), None) => {
-                        (tail.is_empty() && wanted.is_empty()).then_some(path.len())
+                    Token::Parameter(_, Span::Segment, _) => {
+                        Some(rest.find('/').unwrap_or(rest.len()))
+                            .filter(|it| *it > 0)
+                            .map(|it| &rest[it..])
                     }
+                    Token::Parameter(_, Span::Segments, _) if rest.is_empty() => None,
+                    _ => Some(""),
+                })?;
+                match rest {
+                    "" => Some(path.len()),
+                    "/" if !minds_slash || tokens.is_empty() => Some(path.len()),
+                    _ => (is_mount && rest.starts_with('/')).then_some(path.len() - rest.len()),
                 }
             }
             Matcher::Nothing => None,
@@ -118,45 +124,4 @@ impl Matcher {
             }
         }
     }
-}
-
-/// In Express 4, a path is a regular expression but for `.`, `*` and parameters.
-fn of_express_4(text: &str) -> String {
-    static TOKEN: LazyLock<regex::Regex> = LazyLock::new(|| {
-        regex::Regex::new(r"\\.|(/)?:[0-9A-Za-z_]+(\(.*?\))?(\*)?(\?)?|[.*]").expect("it is valid")
-    });
-    let translated = TOKEN.replace_all(text, |found: &regex::Captures| {
-        let part = |index| found.get(index).map_or("", |part| part.as_str());
-        match part(0) {
-            "*" => "(.*)".into(),
-            "." => r"\.".into(),
-            other if !other.contains(':') || other.starts_with('\\') => other.into(),
-            _ => {
-                let value =
-                    if part(2).is_empty() { "[^/]+" } else { &part(2).replacen('*', "(.*)", 1) };
-                let more = if part(3).is_empty() { "" } else { "(?:/.+)?" };
-                format!("(?:{}{value}{more}){}", part(1), part(4))
-            }
-        }
-    });
-    translated.into_owned()
-}
-
-/// Express 5 has named wildcards and optional groups, and a bare `*` is taken as in Express 4.
-fn of_express_5(text: &str) -> String {
-    let mut pattern = String::new();
-    let mut rest = text.chars().peekable();
-    while let Some(c) = rest.next() {
-        let is_named = matches!(c, ':' | '*')
-            && rest.peeking_take_while(|next| is_word(*next) || *next == '$').count() > 0;
-        match c {
-            ':' => pattern.push_str("[^/]+"),
-            '*' => pattern.push_str(if is_named { ".+" } else { ".*" }),
-            '{' => pattern.push_str("(?:"),
-            '}' => pattern.push_str(")?"),
-            '\\' => pattern.extend(rest.next().map(|it| regex::escape(&it.to_string()))),
-            _ => pattern.push_str(&regex::escape(&c.to_string())),
-        }
-    }
-    pattern
 }

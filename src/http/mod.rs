@@ -13,6 +13,7 @@ mod input;
 mod locals;
 pub mod logins;
 pub mod matcher;
+mod methods;
 mod node;
 pub mod pattern;
 mod raw_body;

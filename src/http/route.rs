@@ -1,11 +1,14 @@
 //! A route as a backend gives it: a method, a pattern, a chain of middlewares and a handler.
 
 use crate::api::{Method, Origin, Security};
-use crate::typescript::{Closure, Evaluator, Loc, Prop, Value};
+use crate::typescript::{Closure, Evaluator, Loc, Prop, Remark, Value};
 
+const MAX_WRAPPERS: usize = 8;
+
+#[derive(Clone)]
 pub struct Route<'a> {
     pub method: Method,
-    /// With parameters as Express has them: `/store/brands/:id`.
+    /// With parameters as Express 5 has them: `/store/brands/:id`.
     pub pattern: &'a str,
     pub middlewares: Vec<Middlewares<'a>>,
     pub handler: Handler<'a>,
@@ -26,10 +29,16 @@ pub struct Route<'a> {
     pub catch_all: Option<&'a str>,
     /// The parameter that holds a list of segments.
     pub list_parameter: Option<&'a str>,
+    /// The parameters of its mount that the handler does not get.
+    pub hidden_parameters: Vec<&'a str>,
+    /// The parameters whose whole value must match an expression.
+    pub parameter_rules: Vec<(&'a str, &'a str)>,
     /// `req.query` holds the parameters of the path too.
     pub query_has_parameters: bool,
     /// The handler gets any method or path, so only a run shows whether it serves this one.
     pub is_tentative: bool,
+    /// It is registered for no method, so it has those that its code tells apart.
+    pub takes_any_method: bool,
 }
 
 impl<'a> Route<'a> {
@@ -51,11 +60,15 @@ impl<'a> Route<'a> {
             list_parameter: None,
             query_has_parameters: false,
             is_tentative: false,
+            takes_any_method: false,
+            hidden_parameters: Vec::new(),
+            parameter_rules: Vec::new(),
         }
     }
 }
 
 /// Middlewares that were registered together.
+#[derive(Clone)]
 pub struct Middlewares<'a> {
     pub list: Value<'a>,
     /// How many bytes of the path their mount takes, which `req.path` then lacks.
@@ -65,12 +78,17 @@ pub struct Middlewares<'a> {
     pub at: Loc<'a>,
 }
 
+#[derive(Clone)]
 pub struct Handler<'a> {
     pub value: Value<'a>,
     /// What may give its parameters their types, the most telling first.
     pub signatures: Vec<&'a Closure<'a>>,
     /// The comments on it, the nearest first.
     pub docs: Vec<&'a str>,
+    /// Those on its registration, and on the functions within its wrappers.
+    pub remarks: Vec<Remark<'a>>,
+    /// Those on its mounts and its chain, of which only the tags count.
+    pub around: Vec<Remark<'a>>,
     pub at: Loc<'a>,
 }
 
@@ -80,8 +98,16 @@ impl<'a> Handler<'a> {
         let function = if let Value::Function(it) = ev.force(value) { Some(it) } else { None };
         let own = function.filter(|it| it.doc().is_some() || !it.is_nested());
         let docs = own.and_then(Closure::doc).into_iter().collect();
+        // One that is written within its registration is no wrapper, whatever it closes over.
+        let is_apart =
+            |it: &&Closure| it.at().source.path != at.source.path || it.at().pos < at.pos;
+        let inner = std::iter::successors(function, |it| Some(*it).filter(is_apart)?.wrapped());
+        let places = inner.take(MAX_WRAPPERS).last().map(Closure::at);
+        let mut remarks: Vec<_> = places.iter().flat_map(|it| it.remarks_above()).collect();
+        remarks.extend(at.remarks_above());
+        let around = places.iter().flat_map(|it| it.remarks_of_chain()).collect();
         // The comment above a registration belongs to a function that is written within it.
         let at = own.map(Closure::at).filter(|it| it.source.path != at.source.path).unwrap_or(at);
-        Handler { value, signatures: function.into_iter().collect(), docs, at }
+        Handler { value, signatures: function.into_iter().collect(), docs, remarks, around, at }
     }
 }

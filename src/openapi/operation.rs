@@ -4,8 +4,8 @@ use serde_json::{Value as Json, json};
 
 use super::security::Schemes;
 use super::{activity, naming, schema, summary};
+use crate::api::template::parameter_names;
 use crate::api::{Api, Body, Kind, Operation, Origin, Parameters, Response, Schema, Status};
-use crate::document::paths::leading_parameter;
 use crate::document::tree::{self, Object, object};
 use crate::document::{Location, NESTED_QUERY};
 
@@ -64,7 +64,7 @@ impl Writer<'_> {
     }
 
     fn path_parameters(&self, operation: &Operation, path: &str) -> impl Iterator<Item = Json> {
-        path.split('/').filter_map(leading_parameter).map(|(name, _)| {
+        parameter_names(path).map(|name| {
             let narrowed = operation.path_parameters.iter().find(|it| it.name == name);
             let schema = narrowed.map_or(Schema::string(), |it| it.schema.clone());
             let schema = schema::write(&schema, self.references);

@@ -6,12 +6,17 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
+use super::entries;
 use super::framework::{self, Framework};
 use super::manifest::Manifest;
 
 const SEARCH_DEPTH: usize = 4;
+/// A Next.js app with so few routes is the front end of a server beside it.
+const ROUTES_OF_FRONT_END: usize = 3;
 const CONFIG_FILES: [&str; 4] =
     ["medusa-config.ts", "medusa-config.js", "medusa-config.mjs", "medusa-config.cjs"];
+
+type Package = (PathBuf, Manifest);
 
 /// The canonical folder of the one backend at or below `start`. A Medusa store comes before any other.
 pub fn find_backend(start: &Path) -> Result<PathBuf> {
@@ -34,10 +39,11 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
     let mut found = if stores.is_empty() { plugins } else { stores };
     let kind = if found.is_empty() { "backends" } else { "Medusa projects" };
     if found.is_empty() {
-        if uses_medusa || manifest.as_ref().is_some_and(|it| is_other(&folder, it)) {
+        let own = manifest.as_ref().filter(|it| Framework::of(&folder, it).is_some());
+        found = servers(&all);
+        if uses_medusa || own.is_some_and(|it| found.is_empty() || !is_holder(&folder, it)) {
             return Ok(folder);
         }
-        found.extend(all.iter().filter(|(it, manifest)| is_other(it, manifest)));
     }
     let unread = manifest.iter().chain(all.iter().map(|(_, it)| it)).find_map(framework::unread);
     match (found.as_slice(), unread) {
@@ -50,8 +56,16 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
              or Hono, or on Next.js with API routes"
         ),
         (several, _) => {
-            let below = several.iter().filter_map(|(found, _)| found.strip_prefix(&folder).ok());
-            let list = below.map(|path| format!("\n  {}", start.join(path).display())).join("");
+            let line = |(found, manifest): &&Package| {
+                let path = start.join(found.strip_prefix(&folder).unwrap_or(found));
+                let framework = Framework::of(found, manifest).filter(|_| !manifest.uses_medusa());
+                format!(
+                    "\n  {}{}",
+                    path.display(),
+                    framework.map_or(String::new(), |it| format!(" ({})", it.name()))
+                )
+            };
+            let list = several.iter().map(line).join("");
             bail!("{shown} holds several {kind}; pass one of them as PROJECT:{list}")
         }
     }
@@ -62,16 +76,49 @@ pub fn is_medusa(folder: &Path, manifest: &Manifest) -> bool {
 }
 
 /// The root of a monorepo may list a framework for its members, and start nothing.
-fn is_other(folder: &Path, manifest: &Manifest) -> bool {
-    let is_holder = || {
-        let has_members =
-            !manifest.workspaces.is_null() || folder.join("pnpm-workspace.yaml").is_file();
-        has_members && framework::entries(folder, manifest).is_empty()
+fn is_holder(folder: &Path, manifest: &Manifest) -> bool {
+    let has_members =
+        !manifest.workspaces.is_null() || folder.join("pnpm-workspace.yaml").is_file();
+    let is_own = |file: &PathBuf| {
+        file.ancestors().find(|it| it.join("package.json").is_file()) == Some(folder)
     };
-    Framework::of(folder, manifest).is_some_and(|it| it == Framework::Next || !is_holder())
+    match Framework::of(folder, manifest) {
+        Some(Framework::Next) => false,
+        _ if has_members => !entries::named(folder, manifest).iter().any(is_own),
+        _ => entries::all(folder, manifest).is_empty(),
+    }
 }
 
-fn candidates(folder: &Path) -> impl Iterator<Item = (PathBuf, Manifest)> {
+/// The packages that serve routes. Those that nothing starts count only where there is no other.
+fn servers(all: &[Package]) -> Vec<&Package> {
+    let (next, own): (Vec<_>, Vec<_>) = all
+        .iter()
+        .filter(|(it, manifest)| Framework::of(it, manifest).is_some() && !is_holder(it, manifest))
+        .partition(|(it, manifest)| Framework::of(it, manifest) == Some(Framework::Next));
+    let names_file = |(it, manifest): &Package| !entries::named(it, manifest).is_empty();
+    let (mut started, libraries): (Vec<_>, Vec<_>) =
+        own.into_iter().partition(|it| names_file(it) || it.1.script("start").is_some());
+    let starts_library = |it: &&Package| {
+        let mut names = libraries.iter().filter_map(|(_, it)| it.name.as_deref());
+        Framework::of(&it.0, &it.1).is_none()
+            && names.any(|name| it.1.range(name).is_some())
+            && names_file(it)
+    };
+    if started.is_empty() {
+        started.extend(all.iter().filter(starts_library));
+    }
+    // A folder such as `sitemap.xml` stands for a file of the site.
+    let is_api =
+        |file: &walkdir::DirEntry| file.path().parent().is_some_and(|it| it.extension().is_none());
+    let is_real =
+        |it: &&Package| framework::next_routes(&it.0).filter(is_api).count() > ROUTES_OF_FRONT_END;
+    let (real, front_ends): (Vec<_>, Vec<_>) = next.into_iter().partition(is_real);
+    started.extend(real);
+    started.sort_by_key(|(it, _)| it);
+    if started.is_empty() { [libraries, front_ends].concat() } else { started }
+}
+
+fn candidates(folder: &Path) -> impl Iterator<Item = Package> {
     WalkDir::new(folder)
         .min_depth(1)
         .max_depth(SEARCH_DEPTH)

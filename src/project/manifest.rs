@@ -23,6 +23,8 @@ pub struct Manifest {
     pub overrides: Json,
     pub resolutions: Json,
     pub pnpm: Json,
+    pub catalog: Json,
+    pub catalogs: Json,
     dependencies: Json,
     dev_dependencies: Json,
     peer_dependencies: Json,
@@ -56,6 +58,12 @@ impl Manifest {
 
     pub fn script(&self, name: &str) -> Option<&str> {
         self.scripts[name].as_str()
+    }
+
+    /// Each name with its command.
+    pub fn scripts(&self) -> impl Iterator<Item = (&str, &str)> {
+        let all = self.scripts.as_object().into_iter().flatten();
+        all.filter_map(|(name, command)| Some((name.as_str(), command.as_str()?)))
     }
 
     pub fn uses_medusa(&self) -> bool {

@@ -3,6 +3,7 @@
 mod archive;
 mod cache;
 mod discover;
+mod entries;
 mod framework;
 mod inventory;
 mod locked;
@@ -49,6 +50,8 @@ pub struct Project {
     /// Package name to folder, for the monorepo around it.
     pub workspaces: BTreeMap<String, PathBuf>,
     manifest: Manifest,
+    /// The package of the workspace that makes the app, where this one only starts it.
+    library: Option<(PathBuf, Manifest)>,
     overrides: Overrides,
 }
 
@@ -58,8 +61,14 @@ impl Project {
         let manifest = Manifest::read(&root)?.unwrap_or_default();
         let Workspace { members, overrides } = workspaces::around(&root, &manifest)?;
 
-        let other =
-            Framework::of(&root, &manifest).filter(|_| !discover::is_medusa(&root, &manifest));
+        let is_other = !discover::is_medusa(&root, &manifest);
+        let own = is_other.then(|| Framework::of(&root, &manifest)).flatten();
+        let used = members
+            .iter()
+            .filter(|(name, _)| is_other && own.is_none() && manifest.range(name).is_some());
+        let mut used = used.filter_map(|(_, it)| Some((it.clone(), Manifest::read(it).ok()??)));
+        let library = used.find(|(_, it)| Framework::of_server(it).is_some());
+        let other = own.or_else(|| Framework::of_server(&library.as_ref()?.1));
         let unnamed = if other.is_some() { "api" } else { "medusa-store" };
         Ok(Project {
             name: manifest.name.clone().unwrap_or_else(|| unnamed.into()),
@@ -67,6 +76,7 @@ impl Project {
             entry: None,
             workspaces: members,
             manifest,
+            library,
             overrides,
             root,
         })
@@ -79,13 +89,11 @@ impl Project {
 
     /// The files that may start its server, the likeliest first.
     pub fn entries(&self) -> Vec<PathBuf> {
-        self.entry
-            .clone()
-            .map_or_else(|| framework::entries(&self.root, &self.manifest), |it| vec![it])
+        self.entry.clone().map_or_else(|| entries::all(&self.root, &self.manifest), |it| vec![it])
     }
 
     pub fn depends_on(&self, package: &str) -> bool {
-        self.manifest.range(package).is_some()
+        self.manifest.range(package).or_else(|| self.library.as_ref()?.1.range(package)).is_some()
     }
 
     /// A file as a document names it. One of another package of the workspace starts with `..`.
@@ -117,7 +125,12 @@ impl Project {
     /// The version of a package: installed, else locked, else the lowest that the project allows.
     /// Each call may read a lockfile.
     pub fn locked_version(&self, package: &str) -> Option<Version> {
-        self.versions().of_package(package)
+        let library = self.library.iter().map(|(root, manifest)| Versions {
+            root,
+            manifest,
+            ..self.versions()
+        });
+        [self.versions()].into_iter().chain(library).find_map(|it| it.of_package(package))
     }
 }
 

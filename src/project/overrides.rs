@@ -1,7 +1,7 @@
 //! What the top of an install says of versions: the ranges that it forces on packages, whatever a
 //! `package.json` asks for, and those that it lends through `catalog:`.
 
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::manifest::Manifest;
 use super::range::bare;
@@ -10,18 +10,19 @@ use super::range::bare;
 pub struct Overrides {
     /// Those of pnpm, npm and Bun (`overrides`), and Yarn (`resolutions`).
     tables: [Json; 4],
-    /// Where pnpm and Bun keep `catalog` and `catalogs`.
-    catalog_holders: [Json; 2],
+    /// Where pnpm, Yarn and Bun keep `catalog` and `catalogs`.
+    catalog_holders: [Json; 4],
 }
 
 impl Overrides {
-    /// `pnpm_settings` is the `pnpm-workspace.yaml` beside the manifest.
-    pub fn new(top: &Manifest, pnpm_settings: &Json) -> Overrides {
+    /// The settings are the `pnpm-workspace.yaml` and `.yarnrc.yml` beside the manifest.
+    pub fn new(top: &Manifest, pnpm_settings: &Json, yarn_settings: &Json) -> Overrides {
         let tables =
             [&pnpm_settings["overrides"], &top.pnpm["overrides"], &top.overrides, &top.resolutions];
+        let own = json!({ "catalog": top.catalog, "catalogs": top.catalogs });
         Overrides {
             tables: tables.map(Json::clone),
-            catalog_holders: [pnpm_settings, &top.workspaces].map(Json::clone),
+            catalog_holders: [pnpm_settings, yarn_settings, &top.workspaces, &own].map(Json::clone),
         }
     }
 
@@ -44,7 +45,7 @@ impl Overrides {
         let Some(name) = range.strip_prefix("catalog:").map(str::trim) else { return range };
         let name = if name.is_empty() { "default" } else { name };
         let listed = self.catalog_holders.iter().find_map(|holder| {
-            let unnamed = holder.get("catalog").filter(|_| name == "default");
+            let unnamed = holder.get("catalog").filter(|it| name == "default" && !it.is_null());
             unnamed.unwrap_or(&holder["catalogs"][name])[package].as_str()
         });
         listed.unwrap_or(range)

@@ -112,6 +112,7 @@ impl<'p> Packages<'p> {
         let is_projects = holder == self.project.root || manifest.is_peer(name);
         let range =
             if is_projects { self.project.range(name) } else { None }.or(manifest.range(name));
+        let range = range.map(|it| self.project.overrides.through_catalog(name, it));
         if range.is_some_and(|it| !range::is_from_registry(it)) {
             return None;
         }

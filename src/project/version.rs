@@ -33,6 +33,7 @@ impl<'a> Versions<'a> {
 
     pub fn of_package(&self, package: &str) -> Option<Version> {
         self.installed(package)
+            .filter(|it| self.is_allowed(package, it))
             .or_else(|| self.fixed(package))
             .or_else(|| self.ranges(package).find_map(lowest))
     }

@@ -25,12 +25,15 @@ pub struct Workspace {
 
 /// The nearest workspace at or above `backend`. Without one, the backend stands alone.
 pub fn around(backend: &Path, own: &Manifest) -> Result<Workspace> {
-    let mut workspace =
-        Workspace { members: BTreeMap::new(), overrides: Overrides::new(own, &Json::Null) };
+    let mut workspace = Workspace {
+        members: BTreeMap::new(),
+        overrides: Overrides::new(own, &Json::Null, &Json::Null),
+    };
     for root in super::within_repository(backend) {
         let manifest = Manifest::read(root).ok().flatten().unwrap_or_default();
-        let pnpm = pnpm_settings(root)?;
-        let overrides = Overrides::new(&manifest, &pnpm);
+        let pnpm = settings(&root.join("pnpm-workspace.yaml"))?;
+        let yarn = settings(&root.join(".yarnrc.yml")).unwrap_or_default();
+        let overrides = Overrides::new(&manifest, &pnpm, &yarn);
         let declared = pnpm.get("packages").or(manifest.workspaces.get("packages"));
         let patterns = declared.unwrap_or(&manifest.workspaces).as_array().into_iter().flatten();
         let patterns: Vec<_> = patterns.filter_map(Json::as_str).collect();
@@ -48,9 +51,8 @@ pub fn around(backend: &Path, own: &Manifest) -> Result<Workspace> {
     Ok(workspace)
 }
 
-fn pnpm_settings(root: &Path) -> Result<Json> {
-    let file = root.join("pnpm-workspace.yaml");
-    let Ok(text) = super::read_text(&file) else { return Ok(Json::Null) };
+fn settings(file: &Path) -> Result<Json> {
+    let Ok(text) = super::read_text(file) else { return Ok(Json::Null) };
     yaml::parse(&text).with_context(|| format!("cannot read {}", file.display()))
 }
 

@@ -17,7 +17,9 @@ mod types;
 mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
-pub use eval::{Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UnreadCall};
+pub use eval::{
+    Access, Call, Evaluator, Module, Props, Proxy, Site, Task, UNKNOWN_PART, UnreadCall,
+};
 pub use files::{
     FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,
     package_of,

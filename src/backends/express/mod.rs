@@ -3,13 +3,15 @@
 mod logins;
 mod router;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use anyhow::Result;
 
 use super::routers::Registry;
 use super::server::{Conventions, Server};
+use super::serving;
 use crate::api::SESSION_COOKIE;
+use crate::http::pattern::Grammar;
 use crate::http::{Backend, Declared, Exchange, Findings, Listing};
 use crate::libraries::harmless;
 use crate::project::Project;
@@ -20,6 +22,8 @@ pub struct Express<'a> {
     registry: Registry<'a>,
     logins: logins::Logins,
     is_version_5: OnceCell<bool>,
+    /// What the setting `query parser` says.
+    parses_brackets: Cell<Option<bool>>,
 }
 
 impl<'a> Express<'a> {
@@ -29,6 +33,7 @@ impl<'a> Express<'a> {
             registry: Registry::default(),
             logins: Default::default(),
             is_version_5: OnceCell::new(),
+            parses_brackets: Cell::default(),
         }
     }
 
@@ -38,9 +43,20 @@ impl<'a> Express<'a> {
             .get_or_init(|| self.project.locked_version("express").is_none_or(|it| it.major >= 5))
     }
 
+    pub(super) fn server<'s>(
+        &'a self,
+        ev: &'s Evaluator<'a>,
+        findings: &'s Findings,
+    ) -> Server<'s, 'a> {
+        Server { ev, project: self.project, registry: &self.registry, conventions: self, findings }
+    }
+
     fn member(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-        let make =
-            move |ev: &Evaluator<'a>, call: &Call<'a>| router::new(ev, &self.registry, call.at);
+        let is_app = name == "default";
+        let make = move |ev: &Evaluator<'a>, call: &Call<'a>| {
+            let grammar = if self.is_version_5() { Grammar::Express5 } else { Grammar::Express4 };
+            router::new(ev, (&self.registry, grammar, &self.parses_brackets), is_app, call)
+        };
         match name {
             "default" => Some(ev.function_with(make, |ev, name| self.member(ev, name))),
             "Router" => Some(ev.function(make)),
@@ -57,9 +73,14 @@ impl<'a> Library<'a> for Express<'a> {
         specifier: &str,
         name: &'a str,
         space: Space,
-        _: Loc<'a>,
+        at: Loc<'a>,
     ) -> Option<Value<'a>> {
         match (specifier, space) {
+            (_, Space::Value)
+                if let Some(it) = serving::export(ev, &self.registry, specifier, name, at) =>
+            {
+                Some(it)
+            }
             ("express", Space::Value) => self.member(ev, name),
             ("express-promise-router", Space::Value) => self.member(ev, "Router"),
             ("express-async-handler", Space::Value) => Some(ev.function(|_, call| call.arg(0))),
@@ -99,6 +120,21 @@ impl<'a> Conventions<'a> for Express<'a> {
         arity(ev, function).is_none_or(|it| it > 2)
     }
 
+    fn skips_route(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        let Value::Function(own) = ev.force(function) else { return false };
+        let skips = ev.alloc(Cell::new(false));
+        let next = ev.function(move |ev, call| {
+            skips.update(|it| it || matches!(ev.text(call.arg(0)), Some("route" | "router")));
+            Value::Undefined
+        });
+        if own.arity() == 3 {
+            ev.shared(|| {
+                ev.on_data(|| ev.apply(function, &[Value::UNKNOWN, Value::UNKNOWN, next], own.at()))
+            });
+        }
+        skips.get()
+    }
+
     fn error_handler(&self, ev: &Evaluator<'a>, own: &'a [Value<'a>]) -> Value<'a> {
         ev.function(move |ev, call| hand_on(ev, own, call.arg(0), *call))
     }
@@ -128,12 +164,11 @@ impl<'a> Backend<'a> for Express<'a> {
         ev: &'r Evaluator<'a>,
         findings: &'r Findings,
     ) -> Result<Box<dyn Listing<'a> + 'r>> {
-        let Express { project, registry, .. } = self;
-        Ok(Box::new(Server { ev, project, registry, conventions: self, findings }.started()?))
+        Ok(Box::new(self.server(ev, findings).started()?))
     }
 
     fn parses_brackets(&self) -> bool {
-        !self.is_version_5()
+        self.parses_brackets.get().unwrap_or(!self.is_version_5())
     }
 
     fn declared(

@@ -6,32 +6,47 @@ use better_any::tid;
 use itertools::Itertools;
 
 use crate::api::Method;
-use crate::backends::routers::{Coverage, Registry, Router, Target, joined};
-use crate::backends::server::{flattened, paths_in};
+use crate::backends::paths::{Path, UNKNOWN, flattened, joined, paths_in};
+use crate::backends::routers::{Coverage, Options, Registry, Router, Service, Target};
+use crate::http::matcher::Strictness;
+use crate::http::pattern::{Grammar, Span, Token};
 use crate::typescript::{Call, Evaluator, Loc, Native, Tracked, Value};
 
-/// `basePath` gives another of these for the same router.
+const STAR: Token = Token::Parameter("", Span::Anything, None);
+
 struct App<'a> {
-    registry: &'a Registry<'a>,
     router: &'a Router<'a>,
-    base: Option<&'a str>,
+    base: Path<'a>,
     /// A call without a path has that of the call before.
-    latest: Cell<Option<&'a str>>,
+    latest: Cell<Path<'a>>,
 }
 tid!(App<'a>);
 
-pub fn new<'a>(ev: &Evaluator<'a>, registry: &'a Registry<'a>, at: Loc<'a>) -> Value<'a> {
-    ev.native(App {
-        registry,
-        router: registry.router(ev, at),
-        base: Some("/"),
-        latest: Some("/").into(),
-    })
+pub fn new<'a>(
+    ev: &Evaluator<'a>,
+    registry: &'a Registry<'a>,
+    given: Value<'a>,
+    at: Loc<'a>,
+) -> Value<'a> {
+    let minds_slash = ev.field(given, "strict").is_none_or(|it| ev.truth(it) != Some(false));
+    if ev.field(given, "getPath").is_some() {
+        registry.doubt(at, "`getPath` is not read, so the paths of this app may differ");
+    }
+    let options = Options {
+        is_app: true,
+        strictness: Strictness { minds_case: true, minds_slash },
+        ..Options::default()
+    };
+    ev.native(App { router: registry.router(ev, options, at), base: &[], latest: Cell::default() })
+}
+
+fn paths_of<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> Vec<Path<'a>> {
+    paths_in(ev, given, Grammar::Hono).unwrap_or(vec![UNKNOWN])
 }
 
 impl<'a> App<'a> {
-    fn below(&self, ev: &Evaluator<'a>, path: Option<&str>) -> Option<&'a str> {
-        Some(ev.alloc_str(&joined(self.base?, path?)))
+    fn below(&self, ev: &Evaluator<'a>, path: Path<'a>) -> Path<'a> {
+        ev.alloc_slice(&joined(self.base, path, true))
     }
 
     /// `method` is None for `use`.
@@ -42,78 +57,113 @@ impl<'a> App<'a> {
         args: &[Value<'a>],
         at: Loc<'a>,
     ) {
-        let given = args.first().and_then(|it| paths_in(ev, *it));
+        // What is not known may be a path, where a route has more arguments.
+        let is_unknown =
+            || method.is_some() && args.len() > 1 && ev.force(args[0]).is(Value::UNKNOWN);
+        let given = args
+            .first()
+            .and_then(|it| paths_in(ev, *it, Grammar::Hono))
+            .or_else(|| is_unknown().then(|| vec![UNKNOWN]));
         let functions = ev.alloc_slice(&flattened(ev, &args[usize::from(given.is_some())..]));
-        let usual = if method.is_some() { self.latest.get() } else { Some("*") };
+        let usual = if method.is_some() { self.latest.get() } else { &[STAR] };
         for path in given.unwrap_or(vec![usual]) {
             self.latest.set(path);
-            let stem = path.and_then(|it| it.strip_suffix('*'));
-            let (coverage, path) = match (method, stem) {
+            let (coverage, path) = match (method, path) {
                 (Some(method), _) => (Coverage::Route(method), path),
-                (None, Some(stem)) => (Coverage::Below, Some(stem)),
-                (None, None) => {
-                    (if path.is_some() { Coverage::Exactly } else { Coverage::Below }, path)
+                (None, [stem @ .., STAR]) if matches!(stem, [] | [.., Token::Text("/")]) => {
+                    (Coverage::Below, stem)
                 }
+                (None, _) => (Coverage::Exactly, path),
             };
-            self.registry.add(
-                ev,
-                self.router,
-                (coverage, self.below(ev, path)),
-                Target::Functions(functions),
-                at,
-            );
+            self.router.add(ev, (coverage, self.below(ev, path)), Target::Functions(functions), at);
         }
     }
 
+    fn on(&self, ev: &Evaluator<'a>, names: Value<'a>, args: &[Value<'a>], at: Loc<'a>) {
+        for name in flattened(ev, &[names]).into_iter().flat_map(|it| ev.cases(it)) {
+            match ev.text(name) {
+                Some(name) if name.eq_ignore_ascii_case("all") => {
+                    self.add(ev, Some(None), args, at)
+                }
+                Some(name) if let Some(method) = Method::parse(name) => {
+                    self.add(ev, Some(Some(method)), args, at)
+                }
+                Some(name) => self.router.leave_out(name, at),
+                None => self
+                    .router
+                    .registry
+                    .doubt(at, "the method of this route is known only at run time"),
+            }
+        }
+    }
+
+    /// A route of `@hono/zod-openapi`, whose parameters stand in braces.
+    fn described(&self, ev: &Evaluator<'a>, route: Value<'a>, handler: Value<'a>, at: Loc<'a>) {
+        let part = |name| ev.member(route, name, at);
+        let paths = ev
+            .likely_texts(part("path"))
+            .into_iter()
+            .map(|it| it.replace("/{", "/:").replace('}', ""));
+        let paths = ev.list_of(paths.map(|it| Value::Str(ev.alloc_str(&it))).collect_vec());
+        let args = [paths].into_iter().chain(ev.field(route, "middleware")).chain([handler]);
+        self.on(ev, part("method"), &args.collect_vec(), at);
+    }
+
     fn mount(&self, ev: &Evaluator<'a>, call: &Call<'a>) {
-        let place = (Coverage::Below, self.below(ev, ev.text(call.arg(0))));
-        for given in flattened(ev, &[call.arg(1)]).into_iter().flat_map(|it| ev.cases(it)) {
+        let given = flattened(ev, &[call.arg(1)]).into_iter().flat_map(|it| ev.cases(it));
+        for (given, path) in given.cartesian_product(paths_of(ev, call.arg(0))) {
             let target = match ev.downcast::<App>(given) {
-                Some(inner) => Target::Router(inner.router, inner.router.layers.len()),
+                Some(App { router, .. }) => {
+                    Target::Router(router, router.layers.len(), router.on_error.get())
+                }
                 None => Target::Functions(ev.alloc_slice(&[ev.force(given).unknown_part()])),
             };
-            self.registry.add(ev, self.router, place, target, call.at);
+            self.router.add(ev, (Coverage::Below, self.below(ev, path)), target, call.at);
         }
     }
 }
 
 impl<'a> Native<'a> for App<'a> {
     fn member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
-        self.router.is_served.update(|it| it || name == "fetch");
+        if name == "fetch" {
+            self.router.service.set(Service::Seen);
+        }
         None
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         match name {
             "use" => self.add(ev, None, call.args, call.at),
-            "all" => self.add(ev, Some(None), call.args, call.at),
-            "on" => {
-                let names = flattened(ev, &[call.arg(0)]).into_iter().filter_map(|it| ev.text(it));
-                for method in names.filter_map(Method::parse).collect_vec() {
-                    self.add(ev, Some(Some(method)), &call.args[1..], call.at);
+            "on" => self.on(ev, call.arg(0), call.args.get(1..)?, call.at),
+            "route" | "mount" => self.mount(ev, call),
+            "openapi" => self.described(ev, call.arg(0), call.arg(1), call.at),
+            "openapiRoutes" => {
+                for it in ev.iterate(call.arg(0)) {
+                    let part = |name| ev.member(it.value, name, call.at);
+                    self.described(ev, part("route"), part("handler"), call.at);
                 }
             }
-            "route" | "mount" => self.mount(ev, call),
-            "openapi" => {
-                let gap = ev.gap(
-                    "the routes of `@hono/zod-openapi` are not read",
-                    "Use the document that it writes.",
-                    call.at,
-                );
-                self.add(ev, None, &[gap], call.at);
+            "doc" | "doc31" => {
+                let handler = ev.function(|ev, call| {
+                    ev.invoke(call.arg(0), "json", &Call::new(&[Value::UNKNOWN], call.at))
+                });
+                self.add(ev, Some(Some(Method::Get)), &[call.arg(0), handler], call.at);
             }
             "basePath" => {
-                let base = self.below(ev, ev.text(call.arg(0)));
-                return Some(ev.native(App { base, latest: Some("/").into(), ..*self }));
+                let router = Router { service: Cell::default(), ..self.router.clone() };
+                let (router, base) = (
+                    self.router.registry.keep(ev, router),
+                    self.below(ev, paths_of(ev, call.arg(0))[0]),
+                );
+                return Some(ev.native(App { router, base, latest: Cell::default() }));
             }
             "onError" => self.router.on_error.set(Some(call.arg(0))),
-            "fetch" | "request" => {
-                self.router.is_served.set(true);
-                return Some(Value::UNKNOWN);
+            "fire" => self.router.service.set(Service::Seen),
+            "fetch" | "request" => return Some(self.router.receive(ev, call)),
+            _ if name == "all" || name == "query" || Method::parse(name).is_some() => {
+                self.on(ev, Value::Str(name), call.args, call.at)
             }
-            _ => Method::parse(name)
-                .into_iter()
-                .for_each(|it| self.add(ev, Some(Some(it)), call.args, call.at)),
+            _ => {}
         }
         Some(Value::Native(self))
     }

@@ -10,6 +10,7 @@ use anyhow::Result;
 use self::context::Context;
 use super::routers::Registry;
 use super::server::{Conventions, Server};
+use super::serving;
 use crate::http::{Backend, Exchange, Findings, Listing, web};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
@@ -24,19 +25,35 @@ impl<'a> Hono<'a> {
         Hono { project, registry: Registry::default() }
     }
 
-    fn class(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
-        ev.function(move |ev, call| app::new(ev, &self.registry, call.at))
+    pub(super) fn server<'s>(
+        &'a self,
+        ev: &'s Evaluator<'a>,
+        findings: &'s Findings,
+    ) -> Server<'s, 'a> {
+        Server { ev, project: self.project, registry: &self.registry, conventions: self, findings }
     }
 
-    /// `createFactory()`, whose functions only give types.
-    fn factory(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    fn class(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        ev.function(move |ev, call| app::new(ev, &self.registry, call.arg(0), call.at))
+    }
+
+    /// `createFactory()`, with its options.
+    fn factory(&'a self, ev: &Evaluator<'a>, name: &str, options: Value<'a>) -> Option<Value<'a>> {
         Some(match name {
-            "createFactory" => {
-                ev.function(move |ev, _| ev.namespace(move |ev, it| self.factory(ev, it)))
-            }
+            "createFactory" | "Factory" => ev.function(move |ev, call| {
+                let options = call.arg(0);
+                ev.namespace(move |ev, it| self.factory(ev, it, options))
+            }),
             "createMiddleware" => ev.function(|_, call| call.arg(0)),
             "createHandlers" => ev.function(|ev, call| ev.list_of(call.args.iter().copied())),
-            "createApp" => self.class(ev),
+            "createApp" => ev.function(move |ev, call| {
+                let given = call.args.first().copied().or(ev.field(options, "defaultAppOptions"));
+                let app = app::new(ev, &self.registry, given.unwrap_or(Value::Undefined), call.at);
+                ev.field(options, "initApp")
+                    .into_iter()
+                    .for_each(|it| _ = ev.apply(it, &[app], call.at));
+                app
+            }),
             _ => return None,
         })
     }
@@ -49,7 +66,7 @@ impl<'a> Library<'a> for Hono<'a> {
         specifier: &str,
         name: &'a str,
         space: Space,
-        _: Loc<'a>,
+        at: Loc<'a>,
     ) -> Option<Value<'a>> {
         match (specifier, name) {
             _ if space != Space::Value => {
@@ -57,10 +74,20 @@ impl<'a> Library<'a> for Hono<'a> {
             }
             ("hono" | "hono/tiny" | "hono/quick", "Hono")
             | ("@hono/zod-openapi", "OpenAPIHono") => Some(self.class(ev)),
-            ("hono/factory", _) => self.factory(ev, name),
+            ("hono/factory", _) => self.factory(ev, name, Value::Undefined),
+            ("@hono/zod-openapi", "createRoute" | "defineOpenAPIRoute" | "$") => {
+                Some(ev.function(|_, call| call.arg(0)))
+            }
+            _ if let Some(it) = serving::export(ev, &self.registry, specifier, name, at) => {
+                Some(it)
+            }
             ("hono/http-exception", "HTTPException") => Some(exception::class(ev)),
             _ => middlewares::export(ev, specifier, name),
         }
+    }
+
+    fn global(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        serving::global(ev, &self.registry, name)
     }
 }
 
@@ -99,6 +126,10 @@ impl<'a> Conventions<'a> for Hono<'a> {
     fn splits_catch_all(&self) -> bool {
         false
     }
+
+    fn star_covers_stem(&self) -> bool {
+        true
+    }
 }
 
 impl<'a> Backend<'a> for Hono<'a> {
@@ -107,7 +138,6 @@ impl<'a> Backend<'a> for Hono<'a> {
         ev: &'r Evaluator<'a>,
         findings: &'r Findings,
     ) -> Result<Box<dyn Listing<'a> + 'r>> {
-        let Hono { project, registry } = self;
-        Ok(Box::new(Server { ev, project, registry, conventions: self, findings }.started()?))
+        Ok(Box::new(self.server(ev, findings).started()?))
     }
 }

@@ -1,49 +1,87 @@
 //! Next.js: the App Router's route handlers, and the Pages Router's API routes.
 
 mod auth;
+mod config;
 mod files;
 mod proxy;
 mod runtime;
 
 use anyhow::Result;
 
-use self::files::File;
+use rustc_hash::FxHashMap;
+
+use self::config::Config;
+pub use self::files::{File, find as find_files};
 use self::proxy::Proxy;
+use super::express::Express;
+use super::hono::Hono;
+use super::server::Started;
 use crate::api::Method;
 use crate::diagnostic::Code;
-use crate::http::{Backend, Exchange, Findings, Handler, Listing, Route, pattern, web};
+use crate::http::matcher::Matcher;
+use crate::http::pattern::{Grammar, sample};
+use crate::http::{Backend, Exchange, Findings, Handler, Listing, Route, web};
 use crate::project::Project;
 use crate::typescript::{Evaluator, Library, Loc, Prop, Site, Space, Value};
 
 pub struct Next<'a> {
     project: &'a Project,
-    files: Vec<File>,
+    files: &'a [File],
+    /// The framework of an app that a catch-all may hand its requests to.
+    inner: Inner<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Inner<'a> {
+    None,
+    Express(&'a Express<'a>),
+    Hono(&'a Hono<'a>),
 }
 
 struct App<'r, 'a> {
     ev: &'r Evaluator<'a>,
     next: &'a Next<'a>,
     findings: &'r Findings,
-    base: &'a str,
+    config: Config<'a>,
     proxy: Option<Proxy<'a>>,
+    /// The apps behind catch-alls, by their files.
+    inner: FxHashMap<&'a str, Started<'r, 'a>>,
+    /// Each file, with a group of the app behind it.
+    groups: Vec<(&'a File, usize)>,
 }
 
 impl<'a> Listing<'a> for App<'_, 'a> {
     fn count(&self) -> usize {
-        self.next.files.len()
+        self.groups.len()
     }
 
     fn routes(&self, group: usize) -> Vec<Route<'a>> {
-        let App { ev, next, findings, base, proxy } = self;
-        let placed = |route: Route<'a>| Route {
-            middlewares: proxy
-                .iter()
-                .flat_map(|it| it.before(ev, &pattern::sample(route.pattern)))
-                .collect(),
-            pattern: ev.alloc_str(&super::routers::joined(base, route.pattern)),
-            ..route
-        };
-        next.routes(ev, &next.files[group], findings).into_iter().map(placed).collect()
+        let (App { ev, next, findings, config, proxy, .. }, (file, group)) =
+            (self, self.groups[group]);
+        let mut routes = next.routes(ev, file, findings);
+        if let Some(inner) = self.inner.get(&*file.path) {
+            let stem = file.pattern.rsplit_once('/').unwrap_or_default().0;
+            let stem = Matcher::of_text(stem, Grammar::Express5).unwrap_or(Matcher::Nothing);
+            let is_reached = |it: &Route| {
+                routes.iter().any(|own| own.method == it.method)
+                    && stem.take(&sample(it.pattern), true).is_some()
+            };
+            let own = inner.routes(group).into_iter().map(|it| Route {
+                pattern: it.pattern.strip_prefix(config.base).unwrap_or(it.pattern),
+                ..it
+            });
+            routes = own.filter(is_reached).collect();
+        }
+        let is_file =
+            |pattern: &str| next.files.iter().any(|it| sample(&it.pattern) == sample(pattern));
+        let placed = routes.into_iter().flat_map(|it| config.placed(ev, it, &is_file, findings));
+        let guarded = placed.map(|mut route| {
+            route
+                .middlewares
+                .splice(..0, proxy.iter().flat_map(|it| it.before(ev, &sample(route.pattern))));
+            Route { pattern: ev.alloc_str(&config.outward(route.pattern)), ..route }
+        });
+        guarded.collect()
     }
 
     fn likely_files(&self) -> Vec<(String, usize)> {
@@ -58,9 +96,12 @@ impl<'a> Library<'a> for Next<'a> {
         specifier: &str,
         name: &'a str,
         space: Space,
-        _: Loc<'a>,
+        at: Loc<'a>,
     ) -> Option<Value<'a>> {
         match (specifier.split('/').next()?, space) {
+            (_, Space::Value) if let Some(plugin) = config::plugin(ev, specifier, at) => {
+                Some(plugin)
+            }
             ("next", Space::Value) => runtime::export(ev, specifier, name),
             ("next-auth", Space::Value) => auth::export(ev, specifier, name),
             ("next" | "next-auth", _) => Some(Value::Any),
@@ -75,26 +116,35 @@ impl<'a> Backend<'a> for Next<'a> {
         ev: &'r Evaluator<'a>,
         findings: &'r Findings,
     ) -> Result<Box<dyn Listing<'a> + 'r>> {
-        let root = &self.project.root;
-        let (base, proxy) = (files::base_path(ev, root), Proxy::find(ev, root, findings));
-        Ok(Box::new(App { ev, next: self, findings, base, proxy }))
-    }
-
-    /// A handler of the Pages Router gets every method. It has those that it names, or else the
-    /// one that its use of the body suggests.
-    fn serves(&self, route: &Route<'a>, exchange: &Exchange<'a>) -> bool {
-        let (source, method) = (route.handler.at.source, route.method);
-        let is_named = ['"', '\'']
-            .iter()
-            .any(|quote| source.mentions(&format!("{quote}{}{quote}", method.name())));
-        let is_chosen_elsewhere = exchange.reads_method.get() && !source.mentions("method");
-        let is_usual = method == if exchange.reads_body.get() { Method::Post } else { Method::Get };
-        let is_meant = if exchange.reads_method.get() && is_named {
-            true
-        } else {
-            is_chosen_elsewhere || is_usual
+        let (config, proxy) = (
+            Config::read(ev, &self.project.root, findings),
+            Proxy::find(ev, self.project, findings),
+        );
+        let server = match self.inner {
+            Inner::None => None,
+            Inner::Express(it) => Some(it.server(ev, findings)),
+            Inner::Hono(it) => Some(it.server(ev, findings)),
         };
-        !route.is_tentative || (exchange.may_succeed() && is_meant)
+        let catch_alls = self.files.iter().filter(|it| it.catch_all.is_some());
+        let started = |file: &'a File| {
+            Some((&*file.path, server?.listing(server?.start_behind(ev.module(&file.path))?)))
+        };
+        let inner: FxHashMap<_, _> = catch_alls.filter_map(started).collect();
+        let groups = self.files.iter().flat_map(|file| {
+            let count = inner
+                .get(&*file.path)
+                .map_or(1, |it| if file.catch_all.is_some() { it.count() } else { 0 });
+            (0..count).map(move |it| (file, it))
+        });
+        Ok(Box::new(App {
+            ev,
+            next: self,
+            findings,
+            config,
+            proxy,
+            groups: groups.collect(),
+            inner,
+        }))
     }
 
     /// It names none.
@@ -108,8 +158,8 @@ impl<'a> Backend<'a> for Next<'a> {
 }
 
 impl<'a> Next<'a> {
-    pub fn new(project: &'a Project) -> Self {
-        Next { project, files: files::find(&project.root) }
+    pub fn new(project: &'a Project, files: &'a [File], inner: Inner<'a>) -> Self {
+        Next { project, files, inner }
     }
 
     fn routes(&self, ev: &Evaluator<'a>, file: &File, findings: &Findings) -> Vec<Route<'a>> {
@@ -134,6 +184,7 @@ impl<'a> Next<'a> {
                 list_parameter: file.catch_all.as_deref().map(|it| ev.alloc_str(it)),
                 query_has_parameters: file.is_page,
                 is_tentative: file.is_page,
+                takes_any_method: file.is_page,
                 ..Route::new(
                     method,
                     ev.alloc_str(&file.pattern),

@@ -1,36 +1,41 @@
 //! `proxy.ts` or `middleware.ts`, which runs before the paths of its matcher.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
-use super::files::with_any_ending;
-use crate::backends::server::flattened;
+use super::files::{base, with_any_ending};
+use crate::backends::paths::flattened;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
+use crate::http::pattern::Grammar;
 use crate::http::{Exchange, Findings, Middlewares, web};
-use crate::typescript::{Evaluator, Loc, Regex, Site, Value};
+use crate::project::Project;
+use crate::typescript::{Evaluator, Loc, Site, Value};
 
 pub struct Proxy<'a> {
     function: Value<'a>,
     /// Each with whether every request that fits it counts. With none, all paths do.
-    matchers: Vec<(Option<Matcher>, bool)>,
+    matchers: Vec<(Option<Matcher<'a>>, bool)>,
     at: Loc<'a>,
 }
 
 impl<'a> Proxy<'a> {
-    pub fn find(ev: &Evaluator<'a>, root: &Path, findings: &Findings) -> Option<Self> {
-        let names = ["proxy", "middleware", "src/proxy", "src/middleware"];
-        let module = ev.module(&names.iter().find_map(|it| with_any_ending(root, it))?);
+    pub fn find(ev: &Evaluator<'a>, project: &Project, findings: &Findings) -> Option<Self> {
+        let file = |name| with_any_ending(&base(&project.root), name);
+        let proxy = file("proxy")
+            .filter(|_| project.locked_version("next").is_none_or(|it| it.major >= 16));
+        let module = ev.module(&proxy.or_else(|| file("middleware"))?);
         let exported = |name| Some((name, ev.export(module, name)?));
         let (name, function) = ["proxy", "middleware", "default"].into_iter().find_map(exported)?;
         let at = ev.export_site(module, name).map_or(module.source.start(), Site::at);
         let given = ev.export(module, "config").and_then(|it| ev.field(it, "matcher"));
         let matcher = |entry: Value<'a>| {
-            let matcher = ev.text(entry).or(ev.text_field(entry, "source")).and_then(compiled);
+            let matcher = ev
+                .text(entry)
+                .or(ev.text_field(entry, "source"))
+                .and_then(|it| Matcher::of_text(it, Grammar::Next));
             if matcher.is_none() {
                 findings.unknown(Code::UnknownMiddleware, "a matcher", entry, at);
             }
-            let is_sure = matcher.is_some() && ev.field(entry, "has").is_none();
+            let is_sure = matcher.is_some()
+                && ["has", "missing"].iter().all(|it| ev.field(entry, it).is_none());
             (matcher, is_sure)
         };
         Some(Proxy {
@@ -60,14 +65,4 @@ impl<'a> Proxy<'a> {
         let middleware = if ev.force(function).is_open() { function } else { adapted };
         Some(Middlewares { list: ev.list_of([middleware]), mounted: 0, is_sure, at: self.at })
     }
-}
-
-/// A matcher has parameters with `?`, `*` or `+`, and expressions in brackets.
-fn compiled(text: &str) -> Option<Matcher> {
-    static PARAMETER: LazyLock<regex::Regex> =
-        LazyLock::new(|| regex::Regex::new(r"/:\w+(\([^/]*\))?([?*+]?)").expect("it is valid"));
-    let source = PARAMETER.replace_all(text, |it: &regex::Captures| {
-        format!("(?:/{}){}", it.get(1).map_or("[^/]+", |it| it.as_str()), &it[2])
-    });
-    Matcher::of_regex(&Regex { source: &format!("^(?:{source})/?$"), flags: "i" })
 }

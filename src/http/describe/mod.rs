@@ -15,11 +15,10 @@ use rustc_hash::FxHashSet;
 
 pub use self::errors::message_body;
 use super::demands::{self, Demands};
-use super::pattern::{self, with_braces};
-use super::{Backend, Findings, Route, run};
-use crate::api::{Activity, Method, Operation, Origin};
+use super::pattern::with_braces;
+use super::{Backend, Findings, Route, methods, run};
+use crate::api::{Activity, Method, Operation, Origin, template};
 use crate::diagnostic::Code;
-use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
 pub struct Reader<'e, 'a> {
@@ -52,8 +51,8 @@ impl<'e, 'a> Reader<'e, 'a> {
     pub fn read(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
         let path = with_braces(route.pattern);
-        if !self.backend.serves(route, exchange)
-            || !self.served.insert((route.method, pattern::without_names(&path)))
+        if !methods::is_served(self.ev, self.backend, route, exchange)
+            || !self.served.insert((route.method, template::without_names(&path)))
         {
             return;
         }
@@ -79,7 +78,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             writes: exchange.writes.get(),
             feature_flag: route.feature_flag.map(String::from),
             body: self.body(route, exchange),
-            path_parameters: self.validated_fields(exchange, Part::Path),
+            path_parameters: self.path_parameters(route, exchange),
             query: self.query(exchange),
             headers: self.headers(exchange, &security),
             responses: self.responses(route, exchange, &enforced),

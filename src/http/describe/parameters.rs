@@ -6,8 +6,10 @@ use super::Reader;
 use super::body::Known;
 use super::reads::Reads;
 use super::shapes::{self, Flat};
-use crate::api::{Carrier, Evidence, Parameters, Property, Security};
-use crate::http::{Exchange, headers};
+use crate::api::{
+    Carrier, Evidence, Kind, Parameters, Property, Schema, Security, StringRules, portable_pattern,
+};
+use crate::http::{Exchange, Route, headers};
 use crate::libraries::guard::Part;
 use crate::typescript::{Loc, Role, Value};
 
@@ -82,6 +84,24 @@ impl<'a> Reader<'_, 'a> {
             !may_be_of_path || self.ev.field(exchange.params, name).is_none()
         });
         (!content.fields.is_empty()).then_some(Known { content, evidence, places: vec![at] })
+    }
+
+    /// Those that a validator or the route's own rule narrows.
+    pub(super) fn path_parameters(
+        &mut self,
+        route: &Route<'a>,
+        exchange: &Exchange<'a>,
+    ) -> Vec<Property> {
+        let ruled = route.parameter_rules.iter().map(|(name, rule)| {
+            let patterns = vec![portable_pattern(&format!("^(?:{rule})$"))];
+            let kind = Kind::String(Box::new(StringRules { patterns, ..StringRules::default() }));
+            Property {
+                name: name.to_string(),
+                required: true,
+                schema: Schema { kind, ..Schema::default() },
+            }
+        });
+        self.validated_fields(exchange, Part::Path).into_iter().chain(ruled).collect()
     }
 
     /// The fields that validators name in the headers or the path.

@@ -18,10 +18,12 @@ pub fn write(route: &Route, operation: &mut Operation) {
     let (mut near, mut far) = (docs.collect_vec(), Vec::new());
     if route.origin != Origin::Core {
         near.extend(handler.at.remark().filter(|it| !it.is_doc));
+        near.extend(&handler.remarks);
         far.extend(handler.at.source.remarks().filter(|it| names(&it.inside(), route)));
     }
     // A tag counts wherever it stands, and the words come from the first comment that has any.
-    let tags = near.iter().map(|it| JsDoc::parse(&it.inside())).collect_vec();
+    let tags =
+        near.iter().chain(&handler.around).map(|it| JsDoc::parse(&it.inside())).collect_vec();
     let all = near.iter().chain(&far).map(|it| words(it, route.method)).collect_vec();
     let chosen = all.iter().find(|it| it.0.is_some()).or(all.iter().find(|it| it.1.is_some()));
     (operation.summary, operation.description) =

@@ -1,11 +1,9 @@
 //! Global names, and Node's own modules.
 
-use std::path::PathBuf;
-
 use crate::typescript::eval::{Call, Evaluator, agreed, decided};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Stranger};
-use crate::typescript::syntax::Regex;
+use crate::typescript::syntax::{Loading, Regex};
 use crate::typescript::value::*;
 
 const GLOBALS: &[&str] = &[
@@ -36,6 +34,7 @@ const GLOBALS: &[&str] = &[
     "encodeURI",
     "encodeURIComponent",
     "fetch",
+    "import",
     "isFinite",
     "isNaN",
     "parseFloat",
@@ -52,6 +51,7 @@ impl<'a> Evaluator<'a> {
             _ if let Some(own) = self.libraries.iter().find_map(|it| it.global(self, name)) => own,
             "__dirname" => at.source.folder().to_str().map_or(Value::String, Value::Str),
             "__filename" => Value::Str(at.source.path),
+            "import.meta" => self.import_meta(at),
             "NaN" | "Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
             _ => self.gap(
@@ -67,6 +67,13 @@ impl<'a> Evaluator<'a> {
         specifier: &str,
         name: &'a str,
     ) -> Option<Value<'a>> {
+        match (specifier.trim_start_matches("node:"), name) {
+            ("url", "fileURLToPath" | "pathToFileURL") => {
+                return Some(self.global_member("url", name));
+            }
+            ("fs/promises", "readdir") => return Some(self.global_member("fs", name)),
+            _ => {}
+        }
         let module =
             NODE_MODULES.iter().find(|module| **module == specifier.trim_start_matches("node:"))?;
         Some(if name == "default" {
@@ -96,11 +103,18 @@ impl<'a> Evaluator<'a> {
             ("Object", function) => self.object_function(function, call),
             ("Promise", "") => self.new_promise(call),
             ("Promise", function) => self.promise(self.promise_function(function, call)),
-            ("path", "join" | "resolve" | "dirname") => {
-                self.path_function(name, call).unwrap_or(Value::String)
+            ("path", function)
+                if let Some(known) =
+                    self.path_function(function.trim_start_matches("posix."), call) =>
+            {
+                known
             }
+            ("fs", function) if let Some(known) = self.fs_function(function, call) => known,
+            ("require", "") => self.computed_module(call, Loading::Whole),
+            ("import", "") => self.computed_module(call, Loading::Later),
             ("process", "cwd") => Value::Str(self.working_folder),
-            ("require", "resolve") => first,
+            ("require", "resolve") | ("url", "pathToFileURL") => first,
+            ("url", "fileURLToPath") => self.concatenate(&[first]),
             ("Number", "") if matches!(first, Value::Num(_)) => first,
             ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => {
                 self.observe(first, Observation::UsedAs(Value::Number));
@@ -232,19 +246,5 @@ impl<'a> Evaluator<'a> {
             }),
             _ => self.call_unknown(Value::UNKNOWN, call),
         }
-    }
-
-    fn path_function(&self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
-        let mut path = PathBuf::from(if name == "path.resolve" { self.working_folder } else { "" });
-        for (position, part) in call.args.iter().enumerate() {
-            let part = self.text(*part)?;
-            path.push(if name == "path.join" && position > 0 {
-                part.trim_start_matches('/')
-            } else {
-                part
-            });
-        }
-        let path = if name == "path.dirname" { path.parent()? } else { &path };
-        Some(Value::Str(self.alloc_str(path.to_str()?)))
     }
 }

@@ -1,6 +1,7 @@
 //! What JavaScript and Node bring along.
 
 mod arrays;
+mod files;
 mod globals;
 mod numbers;
 mod objects;
@@ -15,6 +16,8 @@ impl<'a> Evaluator<'a> {
         match (receiver, name) {
             (Value::Global(object), _) => self.global_member(object, name),
             (Value::Str(text), "length") => Value::Num(text.encode_utf16().count() as f64),
+            // A file's URL is taken for its path.
+            (Value::Str(_), "href") => receiver,
             (Value::Collection(_), "size") | (_, "length") => Value::Number,
             (Value::Error, "message" | "name") => Value::String,
             (Value::Error, "stack") => self.or_undefined(Value::String),

@@ -7,7 +7,8 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
-use super::Evaluator;
+use super::{Call, Evaluator};
+use crate::typescript::files::Loc;
 use crate::typescript::value::{Gap, Value};
 
 pub const MAX_DEPTH: u32 = 40_000;
@@ -24,6 +25,13 @@ const COSTLY_CALLS: usize = 12;
 const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
 const STEPS_PER_TRIAL: usize = 20_000;
+/// For all the calls of a start that have steps of their own. Each gets a part of what is left.
+const STEPS_PER_START: usize = 6_000_000;
+const PARTS_OF_START: usize = 48;
+/// A function that may register routes gets so many parts.
+const SHARE_OF_ROUTES: usize = 8;
+/// So often may a start get new steps for having registered something.
+const MAX_PROGRESS: usize = 50_000;
 const BYTES_PER_STEP: usize = 32;
 /// For the values of one evaluator. Past it, the run is refused.
 pub const MAX_MEGABYTES: usize = 2048;
@@ -36,17 +44,26 @@ pub struct Task {
     steps_left: Cell<usize>,
     /// It makes one of the project's top-level values, which outlive a request.
     pub(super) makes_state: Cell<bool>,
+    /// It is within a call that is not expected to register a route.
+    is_aside: Cell<bool>,
 }
 
 impl Task {
     fn new(steps: usize) -> Self {
-        Task { steps_left: Cell::new(steps), makes_state: Cell::new(false) }
+        Task {
+            steps_left: Cell::new(steps),
+            makes_state: Cell::new(false),
+            is_aside: Cell::new(false),
+        }
     }
 }
 
 pub struct Budget<'a> {
     task: Cell<&'a Task>,
     depth: Cell<u32>,
+    left_for_start: Cell<usize>,
+    /// How much the start has registered.
+    progress: Cell<usize>,
     /// Steps that the running handler took by itself.
     pub(super) own_steps: Cell<usize>,
     /// How many of them were taken when the outermost call for data began.
@@ -58,6 +75,8 @@ impl<'a> Budget<'a> {
         Budget {
             task: Cell::new(arena.alloc(Task::new(STEPS_PER_TASK))),
             depth: Cell::new(0),
+            left_for_start: Cell::new(STEPS_PER_START),
+            progress: Cell::new(0),
             own_steps: Cell::new(0),
             data_call_start: Cell::new(None),
         }
@@ -112,6 +131,58 @@ impl<'a> Evaluator<'a> {
         let result = self.isolated(work);
         self.budget.task.set(outer);
         result
+    }
+
+    /// The start has registered something, so its work is worth going on with.
+    pub fn note_progress(&self) {
+        if self.budget.progress.replace(self.budget.progress.get() + 1) < MAX_PROGRESS
+            && !self.is_exhausted()
+        {
+            self.task()
+                .steps_left
+                .update(|left| left.max(STEPS_PER_START / PARTS_OF_START * SHARE_OF_ROUTES));
+        }
+    }
+
+    /// Runs a call of the start, or one into a package at the top level, so that its cost does not
+    /// end its caller. Work aside from the routes shares its steps, and each call leaves some over.
+    #[inline]
+    pub(super) fn on_allowance(
+        &self,
+        callee: Loc<'a>,
+        call: &Call<'a>,
+        work: impl FnOnce() -> Value<'a>,
+    ) -> Value<'a> {
+        let enters_package = callee.source.package.is_some() && call.at.source.package.is_none();
+        if self.in_handler()
+            || self.framework_types.is_some()
+            || !(self.is_starting() || enters_package)
+        {
+            return work();
+        }
+        let (task, Budget { left_for_start, progress, .. }) = (self.task(), &self.budget);
+        let (before, registered) = (task.steps_left.get(), progress.get());
+        let is_aside = !self.is_starting() || !self.may_register(callee.source);
+        let was_aside = task.is_aside.replace(is_aside);
+        let own = if self.is_starting() { left_for_start.get() } else { STEPS_PER_START }
+            / PARTS_OF_START;
+        let is_charged = (was_aside && is_aside) || own < STEPS_PER_TRIAL / TRIAL_THRIFT;
+        let own = if is_aside { own } else { own * SHARE_OF_ROUTES };
+        let allowed = if is_charged { before - before / 4 } else { own };
+        task.steps_left.set(allowed);
+        let result = work();
+        let (spent, has_run_out) =
+            (allowed.saturating_sub(task.steps_left.get()), self.is_exhausted());
+        let has_registered = progress.get() != registered;
+        task.is_aside.set(was_aside);
+        task.steps_left.set(if is_charged && !has_registered { before - spent } else { before });
+        if !is_charged && self.is_starting() {
+            left_for_start.update(|left| left.saturating_sub(spent));
+        }
+        self.program
+            .has_run_out
+            .update(|has| has || (has_run_out && (has_registered || !is_aside)));
+        if has_run_out { self.too_complex() } else { result }
     }
 
     /// False once the task's steps are used up.

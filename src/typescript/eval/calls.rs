@@ -146,8 +146,12 @@ impl<'a> Evaluator<'a> {
 
     pub fn call(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
         self.nested(|| match self.force(callee) {
-            Value::Function(closure) => self.call_closure(closure, call),
-            Value::Class(class) => self.construct(class, call),
+            Value::Function(closure) => {
+                self.on_allowance(closure.at(), call, || self.call_closure(closure, call))
+            }
+            Value::Class(class) => {
+                self.on_allowance(class.scope.at(0), call, || self.construct(class, call))
+            }
             Value::Native(native) => native.call(self, call),
             Value::Global(name) => self.call_global(name, call),
             Value::Union(_) => {

@@ -23,11 +23,9 @@ impl<'a> Evaluator<'a> {
             Expr::Function(signatures) => {
                 Value::Function(self.alloc(Closure { signatures, scope, this: None }))
             }
-            Expr::Module(specifier, pos) => Value::Module(self.alloc(ModuleRef::Imported {
-                from: scope.module,
-                specifier,
-                at: scope.at(pos),
-            })),
+            Expr::Module(specifier, pos, loading) => {
+                self.loaded_module(scope.module, specifier, loading, scope.at(pos))
+            }
             _ if self.has_ended() => Value::Never,
             _ => self.nested(|| self.compound(expr, scope)),
         }
@@ -255,7 +253,7 @@ impl<'a> Evaluator<'a> {
 /// Where an expression stands, as near as the tree tells.
 pub(super) fn position(expr: &Expr) -> Pos {
     match expr {
-        Expr::Name(_, pos) | Expr::Module(_, pos) => *pos,
+        Expr::Name(_, pos) | Expr::Module(_, pos, _) => *pos,
         Expr::Member(member) => member.pos,
         Expr::Call(call) => call.pos,
         Expr::Binary(_, [inner, _]) | Expr::Conditional([inner, ..]) | Expr::Cast((inner, _)) => {

@@ -255,6 +255,11 @@ impl<'a> Evaluator<'a> {
         };
         let member = match self.force(whole) {
             Value::Module(inner) => self.find_in(inner, name, space),
+            Value::Instance(_) | Value::Class(_)
+                if name != "default" && module.source.package.is_none() =>
+            {
+                Some(Found::Value(self.member(whole, name, site.at())))
+            }
             _ => self.field(whole, name).map(Found::Value),
         };
         member.or_else(|| (name == "default").then_some(Found::Value(whole)))

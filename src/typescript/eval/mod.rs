@@ -43,6 +43,7 @@ mod scope;
 mod shared_state;
 mod statements;
 mod tables;
+mod texts;
 mod unions;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -59,6 +60,7 @@ pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;
 pub(super) use self::operators::{agreed, decided};
 pub use self::scope::Scope;
+pub use self::texts::UNKNOWN_PART;
 use super::files::{Loc, Probe, Source, Sources};
 use super::library::{FrameworkTypes, Library, Space};
 use super::value::*;

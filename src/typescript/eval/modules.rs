@@ -5,7 +5,9 @@ use std::cell::{Cell, OnceCell};
 use super::{Evaluator, Scope};
 use crate::typescript::files::{Loc, Reading, Source};
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{Binding, Body, EXPORT_PREFIX, Expr, Stmt, Table, TypeDeclKind};
+use crate::typescript::syntax::{
+    Binding, Body, EXPORT_PREFIX, Expr, Function, Stmt, Table, TypeDeclKind,
+};
 use crate::typescript::value::*;
 
 const EMPTY: &Body = &Body {
@@ -19,6 +21,7 @@ const EMPTY: &Body = &Body {
     statements: &[],
     statement_starts: &[],
     loads: &[],
+    requires: &[],
     augmentations: Table(&[]),
 };
 
@@ -181,12 +184,20 @@ impl<'a> Evaluator<'a> {
             Value::Native(native) => native.named(self, site.name(), site.at()).unwrap_or(value),
             _ => value,
         };
+        let value = match (value, binding.doc, binding.init) {
+            // The comment is on what a wrapper has made.
+            (Value::Function(made), doc @ Some(_), Some(Expr::Call(_))) if self.is_starting() => {
+                let signatures = self.alloc_slice(&[Function { doc, ..made.signatures[0] }]);
+                Value::Function(self.alloc(Closure { signatures, ..*made }))
+            }
+            _ => value,
+        };
         slot.value.set(value);
         progress.set(Progress::Ready);
         if matches!(value, Value::Native(it) if it.is_built_in_order()) {
-            return self.load(site.module, true);
+            return self.run_file(site.module);
         }
-        for &writer in binding.writers {
+        for &writer in binding.writers.iter().filter(|_| !self.is_running(site.module)) {
             if !site.module.has_run[writer as usize].replace(true) {
                 self.isolated(|| self.stmt(&site.module.body.statements[writer as usize], scope));
             }

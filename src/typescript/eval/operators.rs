@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
             Some(texts) if texts.iter().map(|text| text.len()).sum::<usize>() <= MAX_TEXT => {
                 Value::Str(self.alloc_str(&texts.concat()))
             }
-            _ => Value::String,
+            _ => self.sketch(parts),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The names that a piece of code can see.
 
+use itertools::Itertools;
+
 use super::{Evaluator, Module};
 use crate::typescript::files::Loc;
 use crate::typescript::syntax::{Pos, Table, TypeDecl};
@@ -65,6 +67,22 @@ impl<'a> Scope<'a> {
             }
             _ => None,
         })
+    }
+}
+
+impl<'a> Closure<'a> {
+    /// The one function that was handed to the wrapper that made this one.
+    pub fn wrapped(&self) -> Option<&'a Closure<'a>> {
+        let is_local = |it: &Closure<'a>| {
+            it.is_nested() && self.scope.chain().any(|own| std::ptr::eq(own, it.scope))
+        };
+        let functions = || {
+            self.scope
+                .variables()
+                .filter_map(|it| if let Value::Function(it) = it.get() { Some(it) } else { None })
+        };
+        let is_named = functions().any(|it| std::ptr::eq(it, self));
+        functions().filter(|it| !is_named && it.arity() > 0 && !is_local(it)).exactly_one().ok()
     }
 }
 

@@ -10,6 +10,7 @@ use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
 const FEW: usize = 12;
+const INSTANCES_AT_START: usize = 3;
 
 impl<'a> Evaluator<'a> {
     pub fn union(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
@@ -38,6 +39,11 @@ impl<'a> Evaluator<'a> {
                     members.remove(index);
                 }
             }
+        }
+        // What a start makes anew again and again would be a burden to every request.
+        let instances = members.iter().filter(|it| matches!(it, Value::Instance(_)));
+        if self.is_starting() && instances.count() > INSTANCES_AT_START {
+            return Value::UNKNOWN;
         }
         match (first, &members[..]) {
             (Value::Union(same), _) if same.len() == members.len() => first,

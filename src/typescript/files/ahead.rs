@@ -53,7 +53,7 @@ impl Files<'_> {
         };
         let imports = body.imports.0.iter().map(|(_, import)| import.specifier);
         let required = body.bindings.0.iter().filter_map(|(_, binding)| match binding.init? {
-            Expr::Module(specifier, _) => Some(specifier),
+            Expr::Module(specifier, ..) => Some(specifier),
             _ => None,
         });
         let passed_on = body.exports.0.iter().filter_map(|(_, export)| match export {

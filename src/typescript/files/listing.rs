@@ -2,7 +2,8 @@
 
 use walkdir::{DirEntry, WalkDir};
 
-const ENDINGS: [&str; 4] = [".ts", ".js", ".prisma", "tsconfig.json"];
+const ENDINGS: [&str; 7] =
+    [".ts", ".js", ".mjs", ".cjs", ".prisma", "tsconfig.json", "jsconfig.json"];
 
 /// Leaves out packages, hidden folders and `dist`.
 pub fn own_files(folder: &str) -> Vec<String> {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::{Loc, Source};
 use crate::typescript::sentences::is_code;
+use crate::typescript::syntax::{Comment, trailing};
 
 /// A block comment, or a run of line comments.
 #[derive(Clone, Copy)]
@@ -58,7 +59,54 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The comments right above the line that `before` ends in, or at its start.
+fn above(before: &str) -> Vec<Remark<'_>> {
+    let start = before.rfind('\n').map_or(0, |it| it + 1);
+    let lines = before[..start].split_inclusive('\n').rev();
+    let run: usize = lines.take_while(|it| it.trim_start().starts_with("//")).map(str::len).sum();
+    let plain =
+        (run > 0).then(|| Remark { text: before[start - run..start].trim(), is_doc: false });
+    let end = before[start..].find("*/").map_or(start - run, |it| start + it + 2);
+    let block = trailing(&before[..end]).next().and_then(|it| match it {
+        Comment::Doc(text) => Some(Remark { text, is_doc: true }),
+        Comment::Plain(text) => before[..end]
+            .trim_end_matches([' ', '\r', '\n'])
+            .ends_with("*/")
+            .then_some(Remark { text, is_doc: false }),
+    });
+    block.into_iter().chain(plain).collect()
+}
+
 impl<'a> Loc<'a> {
+    fn before(self) -> &'a str {
+        self.source.text.get(..self.pos as usize).unwrap_or_default()
+    }
+
+    /// The comments on what starts in this line, at any depth. A function that another returns has none.
+    pub fn remarks_above(self) -> Vec<Remark<'a>> {
+        let line = self.before().rsplit('\n').next().unwrap_or_default();
+        if line.contains("=>") { Vec::new() } else { above(self.before()) }
+    }
+
+    /// The comments on the statement, where this line goes on with a chain of calls or their arguments.
+    pub fn remarks_of_chain(self) -> Vec<Remark<'a>> {
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let goes_on = |line: &str| {
+            line.trim_start().starts_with(['.', ')', '}', '/', '*']) || line.trim().is_empty()
+        };
+        let (mut rest, own) = self.before().rsplit_once('\n').unwrap_or_default();
+        if !own.trim_start().starts_with(['.', ')', '}']) && !rest.trim_end().ends_with('(') {
+            return Vec::new();
+        }
+        while let Some((before, line)) = rest.rsplit_once('\n') {
+            if depth(line) <= depth(own) && !goes_on(line) {
+                return above(&rest[..=before.len()]);
+            }
+            rest = before;
+        }
+        Vec::new()
+    }
+
     /// The comment on the top-level statement that starts on this line. After an empty line, only
     /// JSDoc still belongs to it.
     pub fn remark(self) -> Option<Remark<'a>> {

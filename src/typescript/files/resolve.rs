@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use memchr::memmem::FinderRev;
-use oxc_resolver::{PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
+use oxc_resolver::{ExtendsField, PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -54,11 +54,14 @@ pub enum Flavour {
     Types,
 }
 
+type ModuleAliases = Arc<[(String, PathBuf)]>;
+
 pub struct Resolution<'h> {
     packages: &'h dyn Packages,
     code: Resolver,
     types: Resolver,
     configs: Mutex<FxHashMap<PathBuf, Option<Arc<TsConfig>>>>,
+    module_aliases: Mutex<FxHashMap<PathBuf, ModuleAliases>>,
     broken_configs: Mutex<Vec<SourceError>>,
 }
 
@@ -107,6 +110,11 @@ pub fn in_tsc_output(folder: &Path, specifier: &str, flavour: Flavour) -> Option
     candidates.into_iter().find(|file| file.is_file())
 }
 
+fn manifest_in(folder: &Path) -> Option<serde_json::Value> {
+    let text = std::fs::read_to_string(folder.join("package.json")).ok()?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+}
+
 fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(ToString::to_string).collect()
 }
@@ -140,6 +148,7 @@ impl<'h> Resolution<'h> {
             code,
             types,
             configs: Mutex::default(),
+            module_aliases: Mutex::default(),
             broken_configs: Mutex::default(),
         }
     }
@@ -192,9 +201,7 @@ impl<'h> Resolution<'h> {
     }
 
     fn in_workspace(&self, folder: &Path, subpath: &str, resolver: &Resolver) -> Vec<PathBuf> {
-        let text = std::fs::read_to_string(folder.join("package.json")).unwrap_or_default();
-        let manifest =
-            &serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let manifest = &manifest_in(folder).unwrap_or_default();
         let tsconfig = self.config(folder).filter(|it| it.directory() == folder);
         let package = WorkspacePackage {
             folder,
@@ -206,22 +213,79 @@ impl<'h> Resolution<'h> {
         package.candidates(subpath, condition_names, main_fields)
     }
 
-    /// Where the nearest tsconfig's `paths` and `baseUrl` point.
+    /// Where the nearest tsconfig's `paths` and `baseUrl` point, and then `module-alias`.
     pub fn aliases(&self, folder: &Path, specifier: &str) -> Vec<PathBuf> {
-        let installed = folder.components().any(|part| part.as_os_str() == "node_modules");
-        let config = if installed { None } else { self.config(folder) };
-        config.map(|config| config.resolve_path_alias_or_base_url(specifier)).unwrap_or_default()
+        if folder.components().any(|part| part.as_os_str() == "node_modules") {
+            return Vec::new();
+        }
+        let mut all = Vec::new();
+        if let Some(config) = self.config(folder) {
+            all = config.resolve_path_alias_or_base_url(specifier);
+            // `${configDir}` in a base means the folder of the file that extends it.
+            for base in self.workspace_bases(&config) {
+                let moved = |it: &PathBuf| {
+                    Some(config.directory().join(it.strip_prefix(base.directory()).ok()?))
+                };
+                let paths = base.resolve_path_alias_or_base_url(specifier);
+                all.extend(paths.iter().filter_map(moved).chain(paths.iter().cloned()));
+            }
+        }
+        let by_name = |(name, target): &(String, PathBuf)| {
+            Some(target.join(Path::new(specifier).strip_prefix(name).ok()?))
+        };
+        all.extend(self.module_aliases(folder).iter().filter_map(by_name));
+        all
+    }
+
+    /// What a tsconfig extends in its workspace, where no install has linked that.
+    fn workspace_bases(&self, config: &TsConfig) -> Vec<Arc<TsConfig>> {
+        let names = match &config.extends {
+            _ if config.diagnostics().is_empty() || config.compiler_options.paths.is_some() => {
+                &[][..]
+            }
+            Some(ExtendsField::Single(name)) => std::slice::from_ref(name),
+            Some(ExtendsField::Multiple(names)) => names,
+            None => &[],
+        };
+        let base = |name: &String| {
+            let (package, file) = split_package(name);
+            let path = self.packages.locate(package).filter(|it| it.is_workspace)?.path.join(file);
+            self.code
+                .resolve_tsconfig(if path.exists() {
+                    path
+                } else {
+                    path.with_added_extension("json")
+                })
+                .ok()
+        };
+        names.iter().rev().filter_map(base).collect()
+    }
+
+    /// `_moduleAliases` of the nearest `package.json`.
+    fn module_aliases(&self, folder: &Path) -> ModuleAliases {
+        if let Some(known) = self.module_aliases.lock().get(folder) {
+            return known.clone();
+        }
+        let aliases = match manifest_in(folder) {
+            Some(manifest) => {
+                let all = manifest["_moduleAliases"].as_object().into_iter().flatten();
+                all.filter_map(|(name, it)| Some((name.clone(), folder.join(it.as_str()?))))
+                    .collect()
+            }
+            None => folder.parent().map(|it| self.module_aliases(it)).unwrap_or_default(),
+        };
+        self.module_aliases.lock().entry(folder.to_owned()).or_insert(aliases).clone()
     }
 
     fn config(&self, folder: &Path) -> Option<Arc<TsConfig>> {
         if let Some(known) = self.configs.lock().get(folder) {
             return known.clone();
         }
-        let file = folder.join("tsconfig.json");
-        let config = match file.is_file() {
-            true => self.read_config(&file),
-            false if folder.join(".git").exists() => None,
-            false => self.config(folder.parent()?),
+        let files = ["tsconfig.json", "jsconfig.json"].map(|it| folder.join(it));
+        let config = match files.iter().find(|it| it.is_file()) {
+            Some(file) => self.read_config(file),
+            None if folder.join(".git").exists() => None,
+            None => self.config(folder.parent()?),
         };
         self.configs.lock().insert(folder.to_owned(), config.clone());
         config

@@ -40,9 +40,15 @@ pub fn without_helper<'a>(call: &Call<'a>) -> Option<Expr<'a>> {
     let (name, first) = (callee_name(call)?, call.args.first()?.value);
     match (call.callee, first, call.args) {
         (Expr::Name("require", _), Expr::Str(specifier), _) => {
-            Some(Expr::Module(specifier, call.pos))
+            Some(Expr::Module(specifier, call.pos, Loading::Whole))
+        }
+        (Expr::Name("import", _), Expr::Str(specifier), _) => {
+            Some(Expr::Module(specifier, call.pos, Loading::Later))
         }
         _ if !name.starts_with('_') => None,
+        (_, Expr::Module(specifier, pos, _), _) if INTEROP.contains(&name) => {
+            Some(Expr::Module(specifier, pos, Loading::Namespace))
+        }
         _ if INTEROP.contains(&name) => Some(first),
         (_, _, [_, class]) if DECORATE.contains(&name) => Some(class.value),
         _ => None,
@@ -61,7 +67,9 @@ pub fn declare_export<'a>(variable: &'a str, top: &mut TopLevel<'a>) {
 /// Unwraps `const name = exports.name = value`.
 pub fn exported_as<'a>(name: &'a str, init: Expr<'a>, top: &mut TopLevel<'a>) -> Expr<'a> {
     match init {
-        Expr::Assign(&(Pattern::Name(variable), value)) if variable.starts_with(EXPORT_PREFIX) => {
+        Expr::Assign(&(Pattern::Name(variable), value))
+            if variable.starts_with(EXPORT_PREFIX) || variable == WHOLE_EXPORT =>
+        {
             declare_export(variable, top);
             top.bind(variable, Expr::Name(name, 0), None, 0);
             value
@@ -154,7 +162,9 @@ impl<'a> Lowering<'a> {
                     }
                 }
             }
-            [Expr::Module(specifier, _), ..] if STAR.contains(&callee) => top.stars.push(specifier),
+            [Expr::Module(specifier, ..), ..] if STAR.contains(&callee) => {
+                top.stars.push(specifier)
+            }
             _ => return DECORATE.contains(&callee),
         }
         true

@@ -19,6 +19,8 @@ pub struct Lowering<'a> {
     pub labels: Vec<&'a str>,
     /// How many of them stand right before the loop that comes next.
     pub loop_labels: usize,
+    /// The specifiers of `require` and `import()` so far.
+    pub requires: Vec<&'a str>,
 }
 
 pub fn pos(span: Span) -> Pos {
@@ -34,6 +36,7 @@ impl<'a> Lowering<'a> {
             infers: Vec::new(),
             labels: Vec::new(),
             loop_labels: 0,
+            requires: Vec::new(),
         }
     }
 

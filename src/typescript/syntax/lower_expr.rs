@@ -12,6 +12,9 @@ impl<'a> Lowering<'a> {
             ast::Expr::Ident(name) if name.sym == "undefined" => Expr::Undefined,
             ast::Expr::Ident(name) => Expr::Name(self.name(&name.sym), pos(name.span)),
             ast::Expr::This(this) => Expr::Name("this", pos(this.span)),
+            ast::Expr::MetaProp(meta) if meta.kind == ast::MetaPropKind::ImportMeta => {
+                Expr::Name("import.meta", pos(meta.span))
+            }
             ast::Expr::Lit(literal) => self.literal(literal),
             ast::Expr::Tpl(template) => self.template(template),
             ast::Expr::TaggedTpl(tagged) => self.tagged_template(tagged),
@@ -203,7 +206,7 @@ impl<'a> Lowering<'a> {
         let callee = match &call.callee {
             ast::Callee::Expr(callee) => self.expr(callee),
             ast::Callee::Super(_) => Expr::Name("super", pos(call.span)),
-            ast::Callee::Import(_) => Expr::Name("require", pos(call.span)),
+            ast::Callee::Import(_) => Expr::Name("import", pos(call.span)),
         };
         self.call(callee, &call.args, &call.type_args, false, call.span)
     }
@@ -219,7 +222,11 @@ impl<'a> Lowering<'a> {
         let (args, type_args) = (self.each(args, Self::argument), self.type_args(type_args));
         let pos = if let Expr::Member(member) = callee { member.pos } else { pos(span) };
         let call = Call { callee, args, type_args, is_new, pos };
-        commonjs::without_helper(&call).unwrap_or_else(|| Expr::Call(self.alloc(call)))
+        let plain = commonjs::without_helper(&call);
+        if let Some(Expr::Module(specifier, ..)) = plain {
+            self.requires.push(specifier);
+        }
+        plain.unwrap_or_else(|| Expr::Call(self.alloc(call)))
     }
 
     fn assignment(&mut self, assign: &ast::AssignExpr) -> Expr<'a> {

@@ -84,6 +84,7 @@ impl<'a> Lowering<'a> {
             statements: self.slice(&top.statements),
             statement_starts: self.slice(&top.statement_starts),
             loads: self.slice(&top.loads),
+            requires: self.slice(&self.requires),
             augmentations: self.table(top.augmentations),
         }
     }
@@ -180,6 +181,15 @@ impl<'a> Lowering<'a> {
             _ => self.name(&format!("#{pos}")),
         };
         match variable.init.as_ref().map(|init| self.expr(init)) {
+            // A second `var` of a name only assigns to it.
+            Some(init)
+                if let Some(Binding { init: Some(Expr::Call(_)), .. }) = top.bindings.get(name) =>
+            {
+                let assignment = Expr::Assign(self.alloc((pattern, init)));
+                top.writers.entry(name).or_default().push(top.statements.len() as u32);
+                top.statements.push(Stmt::Expr(self.alloc(assignment)));
+                top.statement_starts.push(pos);
+            }
             Some(init) => {
                 let init = self.without_secret(name, commonjs::exported_as(name, init, top));
                 self.bind_declared(name, init, binding, top)
@@ -295,6 +305,7 @@ impl<'a> Lowering<'a> {
             ast::ModuleDecl::TsImportEquals(import) => {
                 if let ast::TsModuleRef::TsExternalModuleRef(module) = &import.module_ref {
                     let whole = Import { specifier: self.string(&module.expr), name: None, pos };
+                    top.loads.extend((!import.is_type_only).then_some(whole.specifier));
                     top.imports.push((self.name(&import.id.sym), whole));
                 }
             }

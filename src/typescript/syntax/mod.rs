@@ -15,6 +15,7 @@ mod parse;
 mod tree;
 mod writes;
 
+pub use comments::{Comment, trailing};
 pub use commonjs::EXPORT_PREFIX;
 pub use parse::{ParseError, parse};
 pub use tree::*;

@@ -55,6 +55,8 @@ pub struct Body<'a> {
     pub statement_starts: &'a [Pos],
     /// The specifiers that run before it does, in order.
     pub loads: &'a [&'a str],
+    /// Those of each `require` and `import()` in it.
+    pub requires: &'a [&'a str],
     /// The bodies of `declare module "…"`, by specifier, and what is [`GLOBAL`].
     pub augmentations: Table<'a, Body<'a>>,
 }
@@ -136,8 +138,17 @@ pub enum Expr<'a> {
     Cast(&'a (Expr<'a>, Type<'a>)),
     AsConst(&'a Expr<'a>),
     NonNull(&'a Expr<'a>),
+    Module(&'a str, Pos, Loading),
+}
+
+#[derive(Clone, Copy)]
+pub enum Loading {
     /// `require("…")`.
-    Module(&'a str, Pos),
+    Whole,
+    /// The same in a compiler's wrapper, which makes it look as an import does.
+    Namespace,
+    /// `import("…")`.
+    Later,
 }
 
 #[derive(Clone, Copy)]

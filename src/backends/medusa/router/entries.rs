@@ -8,13 +8,14 @@ use crate::backends::medusa::release::RouterRules;
 use crate::diagnostic::Code;
 use crate::http::Findings;
 use crate::http::matcher::Matcher;
+use crate::http::pattern::Grammar;
 use crate::libraries::guard::Guard;
 use crate::typescript::{Evaluator, Loc, Presence, Value};
 
 pub struct Entry<'a> {
     /// `None` for a `RegExp`.
     pub text: Option<&'a str>,
-    pub matcher: Matcher,
+    pub matcher: Matcher<'a>,
     /// In upper case. `None` where it names none.
     pub methods: Option<Vec<String>>,
     pub middlewares: Value<'a>,
@@ -140,7 +141,10 @@ fn entry<'a>(
     let matcher = match (text, written) {
         (Some("/"), _) if !rules.keeps_root => Some(Matcher::Nothing),
         (Some(text), _) if text.starts_with(char::is_alphanumeric) => Some(Matcher::Nothing),
-        (Some(text), _) => Matcher::of_text(text, rules.is_express_5),
+        (Some(text), _) => Matcher::of_text(
+            text,
+            if rules.is_express_5 { Grammar::Express5 } else { Grammar::Express4 },
+        ),
         (None, Value::Regex(regex)) => Matcher::of_regex(regex),
         _ => None,
     };

@@ -37,6 +37,8 @@ impl<'a> Handler<'_, 'a> {
         let on_exports = ev.export_docs(self.module, self.method.name());
         let docs = self.site.and_then(Site::doc).into_iter().chain(own).chain(on_exports);
         http::Handler {
+            remarks: Vec::new(),
+            around: Vec::new(),
             value: self.value,
             signatures: signatures.collect(),
             docs: docs.collect(),

@@ -28,14 +28,14 @@ use crate::api::{Method, Origin};
 use crate::diagnostic::Code;
 use crate::http::Findings;
 use crate::http::matcher::Matcher;
-use crate::http::pattern::sample;
+use crate::http::pattern::{Grammar, sample};
 use crate::http::{Middlewares, Route};
 use crate::project::slashed;
 use crate::typescript::{Evaluator, Prop, Value};
 
 struct Pattern<'r, 'a> {
     text: &'r str,
-    matcher: Matcher,
+    matcher: Matcher<'r>,
     files: &'r [File],
     handlers: OnceCell<Vec<Handler<'r, 'a>>>,
 }
@@ -69,7 +69,7 @@ impl<'r, 'a> Router<'r, 'a> {
         let patterns =
             files.routes.iter().filter(|(text, _)| is_served(text)).map(|(text, files)| Pattern {
                 text,
-                matcher: Matcher::of_route(text),
+                matcher: Matcher::of_text(text, Grammar::Express5).unwrap_or(Matcher::Nothing),
                 files,
                 handlers: OnceCell::new(),
             });

@@ -1,0 +1,33 @@
+//! Tells whether a handler that gets any method or path serves this one.
+
+use itertools::Itertools;
+
+use super::{Backend, Exchange, Findings, Route, run};
+use crate::api::Method;
+use crate::typescript::{Evaluator, address};
+
+/// Whether a route that has run is an operation. One that takes any method has those that it treats
+/// unlike the rest, and the one that the rest's use of the body suggests.
+pub fn is_served<'a>(
+    ev: &Evaluator<'a>,
+    backend: &'a dyn Backend<'a>,
+    route: &Route<'a>,
+    exchange: &Exchange<'a>,
+) -> bool {
+    let is_usual = |it: &Exchange| {
+        route.method == if it.reads_body.get() { Method::Post } else { Method::Get }
+    };
+    if !route.is_tentative || !route.takes_any_method || !exchange.may_succeed() {
+        return !route.is_tentative || exchange.may_succeed();
+    }
+    if !exchange.reads_method.get() {
+        return is_usual(exchange);
+    }
+    let unnamed = Route { method: Method::Head, ..route.clone() };
+    let rest = run::run(ev, backend, &unnamed, &Findings::new(|_| true));
+    let trace = |it: &Exchange<'a>| {
+        let places = it.replies.iter().map(|it| (address(it.at.source), it.at.pos));
+        (places.sorted().dedup().collect_vec(), it.reads_body.get())
+    };
+    !rest.may_succeed() || trace(rest) != trace(exchange) || is_usual(rest)
+}

@@ -1,0 +1,104 @@
+//! Paths of files, and the folders that a start lists.
+
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use oxc_resolver::PathUtil;
+
+use crate::typescript::eval::{Call, Evaluator};
+use crate::typescript::files::Loc;
+use crate::typescript::value::*;
+
+impl<'a> Evaluator<'a> {
+    /// A file's URL is taken for its path.
+    pub(super) fn import_meta(&self, at: Loc<'a>) -> Value<'a> {
+        let members = [("url", "__filename"), ("filename", "__filename"), ("dirname", "__dirname")];
+        self.object(&members.map(|(name, global)| Prop::new(name, self.global(global, at))))
+    }
+
+    pub(super) fn path_function(&self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let parts: Vec<_> = call.args.iter().map(|it| self.text(*it)).collect::<Option<_>>()?;
+        let text = |path: &Path| Some(Value::Str(self.alloc_str(path.to_str()?)));
+        let first = Path::new(*parts.first()?);
+        match name {
+            "dirname" => text(first.parent()?),
+            "basename" => {
+                let own = first.file_name()?.to_str()?;
+                Some(Value::Str(parts.get(1).and_then(|it| own.strip_suffix(it)).unwrap_or(own)))
+            }
+            "extname" => text(
+                &Path::new("_").with_extension(first.extension().unwrap_or_default()).to_str()?
+                    [1..]
+                    .as_ref(),
+            ),
+            "parse" => {
+                let name = Value::Str(first.file_stem()?.to_str()?);
+                Some(self.object(&[
+                    Prop::new("name", name),
+                    Prop::new("ext", self.path_function("extname", call)?),
+                ]))
+            }
+            "resolve" => text(
+                &parts.iter().fold(PathBuf::from(self.working_folder), |path, it| path.join(it)),
+            ),
+            "join" => text(
+                &parts[1..]
+                    .iter()
+                    .fold(first.to_owned(), |path, it| path.join(it.trim_start_matches('/'))),
+            ),
+            _ => None,
+        }
+    }
+
+    /// The source files and folders in a folder of the project. Only a start asks, to load them.
+    fn sources_in(&self, folder: Value<'a>) -> Option<Vec<PathBuf>> {
+        let folder = Path::new(self.working_folder).join(self.text(folder)?).normalize();
+        (self.is_starting() && folder.starts_with(self.working_folder)).then_some(())?;
+        let files = self.listing(self.alloc_str(folder.to_str()?), "");
+        Some(
+            files
+                .iter()
+                .filter_map(|it| Some(Path::new(it).strip_prefix(&folder).ok()?.to_owned()))
+                .collect(),
+        )
+    }
+
+    pub(super) fn fs_function(&self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
+        let is_on = |option| self.field(call.arg(1), option).is_some();
+        let kind = |is_folder: bool, name: Value<'a>| {
+            let answer = |is_so| self.function(move |_, _| Value::Bool(is_so));
+            let members = [
+                ("name", name),
+                ("isDirectory", answer(is_folder)),
+                ("isFile", answer(!is_folder)),
+            ];
+            self.object(&members.map(|(name, it)| Prop::new(name, it)))
+        };
+        match name.rsplit('.').next()? {
+            "readdirSync" | "readdir" if !matches!(call.args.last(), Some(Value::Function(_))) => {
+                let files = self.sources_in(call.arg(0)).filter(|it| !it.is_empty())?;
+                let entry = |it: &PathBuf| match is_on("recursive") {
+                    true => Some((self.alloc_str(it.to_str()?), false)),
+                    false => {
+                        Some((self.alloc_str(it.iter().next()?.to_str()?), it.iter().count() > 1))
+                    }
+                };
+                let entries = files.iter().filter_map(entry).unique().map(|(name, is_folder)| {
+                    match is_on("withFileTypes") {
+                        true => kind(is_folder, Value::Str(name)),
+                        false => Value::Str(name),
+                    }
+                });
+                self.note_listed_folder();
+                Some(self.cell(self.list_of(entries.collect_vec())))
+            }
+            "statSync" | "lstatSync" | "stat" if self.is_starting() => {
+                let is_folder = !self.sources_in(call.arg(0))?.is_empty();
+                let is_source =
+                    self.text(call.arg(0))?.ends_with("s") && self.exists(self.text(call.arg(0))?);
+                (is_folder || is_source).then(|| kind(is_folder, Value::UNKNOWN))
+            }
+            _ => None,
+        }
+    }
+}
