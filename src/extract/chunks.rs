@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::session::{Outcome, Session, Shared};
 use crate::typescript::MAX_NODES_IN_ALL;
@@ -19,6 +20,14 @@ pub const STACK: usize = 16 << 20;
 fn split(groups: &[usize]) -> Vec<&[usize]> {
     let count = (groups.len().isqrt() + 2).div_ceil(5).next_power_of_two();
     groups.chunks(groups.len().div_ceil(count).max(1)).collect()
+}
+
+fn read_chunk(shared: &Shared, mut rest: &[usize], idle: Option<&Session>) -> Result<Outcome> {
+    let mut outcomes = Vec::from_iter(idle.map(|it| it.read(&mut rest)).transpose()?);
+    while !rest.is_empty() {
+        outcomes.push(shared.in_session(|session| session.read(&mut rest))?);
+    }
+    Ok(outcomes.into_iter().exactly_one().unwrap_or_else(|all| Outcome::join(all.collect())))
 }
 
 /// `idle` is a session of the calling thread. It gets the first chunk, which spares a small project
@@ -40,7 +49,7 @@ pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result
         let read_next = || {
             let position = next.fetch_add(1, Ordering::Relaxed);
             let chunk = chunks.get(position)?;
-            Some((position, counted(shared.in_session(|session| session.read(chunk)))))
+            Some((position, counted(read_chunk(shared, chunk, None))))
         };
         std::iter::from_fn(read_next).collect::<Vec<_>>()
     };
@@ -50,7 +59,9 @@ pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result
         // Where the system has no thread to spare, the others do more.
         let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok();
         let others: Vec<_> = others.filter_map(start).collect();
-        let first = idle.zip(chunks.first()).map(|(it, chunk)| (0, counted(it.read(chunk))));
+        let first = idle
+            .zip(chunks.first())
+            .map(|(it, chunk)| (0, counted(read_chunk(shared, chunk, Some(it)))));
         let own = first.into_iter().chain(work());
         let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
         own.chain(others.flatten()).collect::<Vec<_>>()

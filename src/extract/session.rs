@@ -31,6 +31,8 @@ use crate::libraries::zod::Zod;
 use crate::project::{Framework, Project};
 use crate::typescript::{Evaluator, Files, Library, Probe};
 
+const MEGABYTES_PER_SESSION: usize = 200;
+
 /// What the sessions of a run share.
 pub struct Shared<'s, 'p> {
     pub project: &'p Project,
@@ -137,8 +139,11 @@ impl<'s, 'p> Shared<'s, 'p> {
 }
 
 impl<'a> Session<'_, 'a> {
-    pub fn read(&self, groups: &[usize]) -> Result<Outcome> {
-        self.describe(groups.iter().flat_map(|group| self.listing.routes(*group)))
+    /// Takes groups until their values fill much memory, which only a new session frees.
+    pub fn read(&self, groups: &mut &[usize]) -> Result<Outcome> {
+        let limit = 2 * self.ev.megabytes() + MEGABYTES_PER_SESSION;
+        let next = || (self.ev.megabytes() < limit).then(|| groups.split_off_first())?;
+        self.describe(std::iter::from_fn(next).flat_map(|group| self.listing.routes(*group)))
     }
 
     pub fn describe(&self, routes: impl Iterator<Item = Route<'a>>) -> Result<Outcome> {

@@ -101,8 +101,12 @@ impl<'a> Evaluator<'a> {
         self.arena.alloc(Task::new(steps))
     }
 
+    pub fn megabytes(&self) -> usize {
+        self.arena.allocated_bytes() >> 20
+    }
+
     pub(super) fn is_out_of_memory(&self) -> bool {
-        self.arena.allocated_bytes() > MAX_MEGABYTES << 20
+        self.megabytes() >= MAX_MEGABYTES
     }
 
     /// What follows has a full budget.
