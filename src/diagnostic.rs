@@ -100,7 +100,7 @@ pub struct SourceError {
 pub enum Input {
     Plugin(String),
     MedusaPackage(String),
-    /// Any other dependency.
+    /// Any other dependency, or a file that the project imports.
     Package(String),
 }
 

@@ -21,6 +21,8 @@ pub mod project;
 
 pub mod http;
 
+mod stand_ins;
+
 pub mod backends;
 
 pub mod extract;

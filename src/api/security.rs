@@ -16,8 +16,8 @@ pub struct Security {
     pub login: Option<Login>,
     /// The middlewares that ask for the login. Empty where only the framework's default does.
     pub places: Vec<Place>,
-    /// It may refuse a caller by a check that was not followed.
-    pub is_unknown: bool,
+    /// Why it is not known whether a login is needed.
+    pub doubt: Option<String>,
 }
 
 impl Security {

@@ -9,7 +9,7 @@ use super::paths::{Path, joined};
 use crate::api::Method;
 use crate::http::matcher::Strictness;
 use crate::http::pattern::Token;
-use crate::typescript::{Evaluator, Loc, Log, Observation, Slot, Tracked, Value, address};
+use crate::typescript::{Escape, Evaluator, Loc, Log, Observation, Slot, Tracked, Value, address};
 
 /// Routers that each hold the next one twice would have no end of paths.
 const MAX_ENTRIES: usize = 50_000;
@@ -305,7 +305,7 @@ impl<'a> Router<'a> {
 
 impl<'a> Tracked<'a> for Router<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
-        let Observation::Escaped(at) = observation else { return };
+        let Observation::Escaped(&Escape { at, .. }) = observation else { return };
         if self.options.get().is_app {
             self.service.update(|it| it.max(Service::Possible));
         }

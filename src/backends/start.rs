@@ -10,7 +10,8 @@ use crate::diagnostic::Code;
 use crate::typescript::{Module, Value};
 
 /// The packages whose exports make routers.
-const MAKERS: [&str; 7] = [
+const MAKERS: [&str; 8] = [
+    "passport",
     "express",
     "express-promise-router",
     "hono",

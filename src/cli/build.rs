@@ -58,6 +58,7 @@ pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let config = &settings.config;
     let mut project = Project::open(settings.root.clone())?;
     project.entry.clone_from(&config.entry);
+    project.stand_ins = settings.stand_ins()?;
     let is_medusa = project.framework.is_medusa();
     let version =
         is_medusa.then(|| project.medusa_version(config.medusa_version.clone())).transpose()?;

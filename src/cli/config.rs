@@ -1,11 +1,13 @@
 //! The settings of a run: flags first, then `oas-extract.toml`, then the defaults.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use semver::Version;
 use serde::Deserialize;
 
+use super::report;
 use crate::diagnostic::Code;
 use crate::openapi::dialect::Dialect;
 use crate::openapi::{Format, Selection};
@@ -69,6 +71,7 @@ pub struct Config {
     pub servers: Option<Vec<String>>,
     pub exclude: Vec<String>,
     pub overlays: Vec<PathBuf>,
+    pub stand_ins: BTreeMap<String, StandIn>,
     #[serde(deserialize_with = "one_or_many")]
     pub base: Vec<String>,
     #[serde(deserialize_with = "one_or_many")]
@@ -80,6 +83,21 @@ pub struct Config {
     pub versions_url: Option<String>,
     offline: bool,
     cache_dir: Option<PathBuf>,
+}
+
+/// A file that is read in place of a package.
+#[derive(Debug, Deserialize)]
+#[serde(from = "toml::Spanned<PathBuf>")]
+pub struct StandIn {
+    pub file: PathBuf,
+    /// Where the configuration names it, in bytes.
+    offset: usize,
+}
+
+impl From<toml::Spanned<PathBuf>> for StandIn {
+    fn from(named: toml::Spanned<PathBuf>) -> Self {
+        StandIn { offset: named.span().start, file: named.into_inner() }
+    }
 }
 
 impl Config {
@@ -135,7 +153,24 @@ impl Settings {
     /// The configuration and the files that it names. Some may not exist.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let bases = self.config.base.iter().filter(|base| is_base_file(base)).map(PathBuf::from);
-        bases.chain(self.config.overlays.iter().chain([&self.config_file]).cloned()).collect()
+        let stand_ins = self.config.stand_ins.values().map(|it| &it.file);
+        bases
+            .chain(self.config.overlays.iter().chain(stand_ins).chain([&self.config_file]).cloned())
+            .collect()
+    }
+
+    /// The canonical file of each of the project's stand-ins.
+    pub fn stand_ins(&self) -> Result<BTreeMap<String, PathBuf>> {
+        let open = |(package, StandIn { file, offset }): (&String, &StandIn)| {
+            let fault = || {
+                let text = project::read_text(&self.config_file).unwrap_or_default();
+                let line = text.bytes().take(*offset).filter(|it| *it == b'\n').count() + 1;
+                let (config, file) = (report::nearby(&self.config_file), report::nearby(file));
+                format!("{config}:{line}: cannot open {file}, the stand-in for `{package}`")
+            };
+            Ok((package.clone(), dunce::canonicalize(file).with_context(fault)?))
+        };
+        self.config.stand_ins.iter().map(open).collect()
     }
 
     /// The folder of the output files, where no flag names one.
@@ -157,6 +192,7 @@ fn read(file: &Path) -> Result<(Config, Vec<Code>)> {
         .chain(&mut config.entry)
         .chain(&mut config.cache_dir)
         .chain(&mut config.overlays)
+        .chain(config.stand_ins.values_mut().map(|it| &mut it.file))
     {
         *path = folder.join(&path);
     }

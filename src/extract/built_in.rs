@@ -37,7 +37,8 @@ pub fn read(
     };
     let key = Cache::key_of_derived(Digest::of((&project.root, options.default_fields)));
     let manifest = std::fs::read(project.root.join("package.json")).ok();
-    let version = Digest::of((&program, Digest::of_stamp(&program), manifest, setting));
+    let version =
+        Digest::of((&program, Digest::of_stamp(&program), manifest, &project.stand_ins, setting));
     let holds = |kept: &Kept| {
         // Files come first, and an import is looked up only if they still have it.
         let mut probes = kept.outcome.probes.iter().zip(&kept.answers);

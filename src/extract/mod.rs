@@ -16,7 +16,7 @@ use self::session::{Outcome, Session, Shared};
 use crate::api::{Api, Method, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
-use crate::http::{Inputs, Route, pattern};
+use crate::http::{Inputs, Report, Route, pattern};
 use crate::project::{Cache, Manifest, Packages, Project};
 use crate::typescript::{FailedImport, Files, Probe};
 
@@ -54,20 +54,20 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
         });
         let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
         let inputs = session.listing.finish(&was_read)?;
-        outcome.diagnostics.extend(session.take_warnings());
+        outcome.report.extend(session.take_report());
         Ok((outcome, session.schemes(), inputs))
     });
     // First, as it may be the cause of any other fault.
     files.check(&project.root)?;
     let (outcome, schemes, Inputs { plugins, mut lacks }) = read?;
-    let Outcome { mut fragment, diagnostics, .. } = outcome;
+    let Outcome { mut fragment, report, .. } = outcome;
     // The first route of a method and path answers.
     let all = fragment.operations.into_iter();
     fragment.operations =
         all.unique_by(|it| (it.method, template::without_names(&it.path))).collect();
-    lacks.extend(missing_dependencies(&files, packages, &diagnostics, &lacks));
+    lacks.extend(missing_imports(&files, packages, &report, &lacks));
     let api = fragment.finish(schemes);
-    Ok(Extraction { api, diagnostics, files: files.own_files(), plugins, lacks })
+    Ok(Extraction { api, diagnostics: report.warnings(), files: files.own_files(), plugins, lacks })
 }
 
 fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Vec<Outcome>> {
@@ -96,28 +96,38 @@ fn read_sequence(session: &Session, names: &[(Method, String)]) -> Result<Outcom
     }))
 }
 
-/// The declared dependencies that an import did not find. One that no warning names has cost the
-/// document nothing, so a fresh checkout still gives the bytes of an installed one.
-fn missing_dependencies(
+/// The imports that led to no file. One that has cost the document nothing is no lack, so a fresh
+/// checkout still gives the bytes of an installed one.
+fn missing_imports(
     files: &Files,
     packages: &Packages,
-    warnings: &[Diagnostic],
+    report: &Report,
     unfetched: &[Lack],
 ) -> Vec<Lack> {
-    let lack = |import: FailedImport| {
-        let FailedImport { folder, specifier, package } = import;
-        let quoted = format!("`{specifier}`");
-        let is_lacking = warnings.iter().any(|it| it.message.contains(&quoted))
-            && unfetched.iter().all(|it| it.input != Input::MedusaPackage(package.into()))
-            && folder.ancestors().any(|it| {
-                Manifest::read(it).ok().flatten().is_some_and(|it| it.range(package).is_some())
-            });
-        is_lacking.then(|| Lack {
-            input: Input::Package(package.into()),
-            cause: packages.failure(package).unwrap_or_else(|| {
-                format!("the package `{package}` is not installed, or not built")
-            }),
+    let lack = |FailedImport { folder, specifier, package }| {
+        let is_declared =
+            |it| Manifest::read(it).ok().flatten().is_some_and(|it| it.range(package).is_some());
+        if unfetched.iter().any(|it| it.input == Input::MedusaPackage(package.into())) {
+            return None;
+        }
+        Some(match folder.ancestors().any(is_declared) {
+            true => Lack {
+                input: Input::Package(package.into()),
+                cause: packages.failure(package).unwrap_or_else(|| {
+                    format!("the package `{package}` is not installed, or not built")
+                }),
+            },
+            false => Lack {
+                input: Input::Package(specifier.into()),
+                cause: format!("the import of `{specifier}` leads to no file"),
+            },
         })
     };
-    files.failed_imports().into_iter().filter_map(lack).sorted().dedup().collect()
+    let failed = files.failed_imports().into_iter();
+    failed
+        .filter(|it| report.missing.contains(it.specifier))
+        .filter_map(lack)
+        .sorted()
+        .dedup()
+        .collect()
 }

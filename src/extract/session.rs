@@ -12,23 +12,22 @@ use crate::backends::express::Express;
 use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Layout, Medusa};
 use crate::backends::next::{self, Inner, Next};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Code;
 use crate::http::web::Web;
-use crate::http::{Backend, Findings, Listing, Reader, Route};
-use crate::libraries::assertions::Assertions;
-use crate::libraries::async_context::AsyncContext;
+use crate::http::{Backend, Findings, Listing, Reader, Report, Route};
+
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
-use crate::libraries::http_errors::HttpErrors;
+
 use crate::libraries::multer::Multer;
 use crate::libraries::prisma::Prisma;
-use crate::libraries::rate_limit::RateLimit;
-use crate::libraries::signatures::Signatures;
+
 use crate::libraries::sql::{NoTables, Sql};
 use crate::libraries::status_codes::StatusCodes;
 use crate::libraries::zod::Zod;
 use crate::project::{Framework, Project};
+use crate::stand_ins::StandIns;
 use crate::typescript::{Evaluator, Files, Library, Probe};
 
 const MEGABYTES_PER_SESSION: usize = 200;
@@ -55,7 +54,7 @@ pub struct Session<'r, 'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub fragment: Fragment,
-    pub diagnostics: Vec<Diagnostic>,
+    pub report: Report,
     /// What it rests on.
     pub probes: Vec<Probe>,
     /// How many its schemas had as they were described.
@@ -94,8 +93,8 @@ impl<'s, 'p> Shared<'s, 'p> {
         let next = Next::new(project, &self.next_files, inner);
         let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
             Framework::Medusa => (&medusa, vec![&medusa]),
-            Framework::Express => (&express, vec![&express, &Harmless]),
-            Framework::Hono => (&hono, vec![&hono, &Harmless, &Web]),
+            Framework::Express => (&express, vec![&express]),
+            Framework::Hono => (&hono, vec![&hono, &Web]),
             Framework::Next => (
                 &next,
                 [&next as &dyn Library]
@@ -107,26 +106,24 @@ impl<'s, 'p> Shared<'s, 'p> {
         };
         let is_medusa = project.framework.is_medusa();
         let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
-        let prisma = Prisma::default();
+        let (prisma, stand_ins) = (Prisma::default(), StandIns(project));
         let root = project.root.to_string_lossy();
         let mut libraries: Vec<&dyn Library> = vec![
+            &stand_ins,
+            &Harmless,
             &zod,
             &sql,
             &prisma,
-            &Assertions,
-            &AsyncContext,
             &Drizzle,
             &Multer,
             &FormParsers,
-            &HttpErrors,
-            &RateLimit,
-            &Signatures,
             &StatusCodes,
         ];
         libraries.extend(own);
         let ev = Evaluator::new(&arena, files, libraries, &root)
             .with_framework_types(is_medusa.then(|| medusa.types()));
         let findings = Findings::new(medusa::is_medusas);
+        stand_ins.check(&ev)?;
         let listing = backend.list(&ev, &findings)?;
         work(&Session {
             ev: &ev,
@@ -151,10 +148,10 @@ impl<'a> Session<'_, 'a> {
         routes.for_each(|route| reader.read(&route));
         self.ev.check()?;
         let (fragment, nodes) = reader.finish();
-        Ok(Outcome { fragment, nodes, diagnostics: self.take_warnings(), probes: self.ev.probes() })
+        Ok(Outcome { fragment, nodes, report: self.take_report(), probes: self.ev.probes() })
     }
 
-    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+    pub fn take_report(&self) -> Report {
         for (at, message) in self.prisma.faults() {
             self.findings.warn(Code::Unresolved, at, message.into(), "Run `prisma validate`.");
         }
@@ -169,9 +166,9 @@ impl<'a> Session<'_, 'a> {
 impl Outcome {
     pub fn join(all: Vec<Outcome>) -> Outcome {
         let (mut whole, mut fragments) = (Outcome::default(), Vec::new());
-        for Outcome { fragment, diagnostics, probes, nodes } in all {
+        for Outcome { fragment, report, probes, nodes } in all {
             fragments.push(fragment);
-            whole.diagnostics.extend(diagnostics);
+            whole.report.extend(report);
             whole.probes.extend(probes);
             whole.nodes += nodes;
         }

@@ -86,9 +86,9 @@ pub trait Backend<'a> {
         None
     }
 
-    /// Whether it answers an error with 401 or 403.
-    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool {
-        false
+    /// The statuses with which it answers an error.
+    fn statuses(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
+        Vec::new()
     }
 
     /// Whether an error is one that the framework's own services are taken to throw.
@@ -128,9 +128,8 @@ pub trait Backend<'a> {
         true
     }
 
-    /// Whether the framework has all logins and validators in hand, so that another package's
-    /// middleware is taken for neither.
-    fn owns_guards(&self) -> bool {
+    /// Whether any code can ask it for the running request, without being given that.
+    fn hands_out_request(&self) -> bool {
         false
     }
 

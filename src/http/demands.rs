@@ -9,8 +9,9 @@ use itertools::Itertools;
 
 use super::input::{Input, MAX_CONSTANTS};
 use super::trial::{Change, Subject, Trial};
-use super::{Backend, Exchange, Route, headers, run};
+use super::{Backend, Exchange, Route, run};
 use crate::api::Origin;
+use crate::http::Seen;
 use crate::libraries::guard::Part;
 use crate::typescript::{Evaluator, Stranger, Value};
 
@@ -23,8 +24,8 @@ pub struct Demands<'a> {
     pub validated: Vec<(Part, &'a str)>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
-    /// Those that the code looks at before it refuses some callers, though none is shown to be needed.
-    pub welcome: Vec<Subject<'a>>,
+    /// Where code looks at credentials and none is shown to be needed, the run of a caller with none.
+    pub anonymous: Option<&'a Exchange<'a>>,
     /// The code refuses a caller who logs in with a key.
     pub needs_person: bool,
 }
@@ -37,7 +38,7 @@ struct Trials<'r, 'a> {
     exchange: &'a Exchange<'a>,
     inputs: Vec<&'a Input<'a>>,
     count: std::cell::Cell<usize>,
-    /// A trial is stricter than a run, so one that fails with nothing changed proves nothing.
+    /// A route that fails with nothing changed proves nothing by failing.
     is_fair: OnceCell<bool>,
 }
 
@@ -62,50 +63,26 @@ pub fn find<'a>(
     if is_own {
         optional.extend(optional_validated(ev, exchange));
     }
-    optional.extend(exchange.reads_optional_login.get().then_some(Subject::Login));
+    optional.extend(exchange.has(Seen::OPTIONAL_LOGIN).then_some(Subject::Login));
 
     let mut demands = trials.mark_needed(&optional);
-    if demands.credentials.is_empty() {
-        demands.credentials = trials.alternative_credentials(&optional);
-    }
-    if demands.credentials.is_empty() && !backend.owns_guards() && exchange.refuses_callers(ev) {
-        let read = optional.iter().copied().filter(is_credential).collect_vec();
-        match optional.iter().find(|it| is_needed_key(it)) {
-            Some(key) => demands.credentials.push(*key),
-            None if trials.asks_for_login(&read) => demands.credentials = read,
-            None => demands.welcome = read,
-        }
+    if demands.credentials.is_empty() && !exchange.has(Seen::LOGIN) {
+        trials.find_login(&optional, &mut demands);
     }
     trials.mark_enums();
     trials.mark_unparsed();
     trials.drop_idle_type_tests();
     demands.needs_person = is_own
-        && exchange.has_login.get()
+        && exchange.has(Seen::LOGIN)
         && exchange.refuses_callers(ev)
         && !trials.may_succeed(Change::Absent, &[Subject::Person]);
     demands
 }
 
-fn is_credential(subject: &Subject) -> bool {
-    match subject {
-        Subject::Input(it) => it.is_credential(),
-        Subject::Validated(..) | Subject::Person => false,
-        Subject::Login => true,
-    }
-}
-
-fn is_needed_key(subject: &Subject) -> bool {
-    let is_key = |name: &str| {
-        ["key", "token", "secret", "auth"].iter().any(|it| name.contains(it))
-            && !["idempotency", "csrf", "xsrf"].iter().any(|it| name.contains(it))
-    };
-    matches!(subject, Subject::Input(it) if it.part == Part::Headers && it.is_needed.get() && is_key(it.name))
-}
-
 fn optional_validated<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Vec<Subject<'a>> {
     let mut subjects = Vec::new();
     for validation in
-        exchange.validations.iter().filter(|it| it.is_sure && exchange.may_refuse.get())
+        exchange.validations.iter().filter(|it| it.is_sure && exchange.has(Seen::REFUSAL))
     {
         if let Value::Object(data) = ev.plain(validation.data) {
             let may_lack = |value| ev.cases(value).iter().any(|it| it.is(Value::Undefined));
@@ -129,25 +106,41 @@ impl<'a> Trials<'_, 'a> {
                 Subject::Validated(part, name) => demands.validated.push((part, name)),
                 Subject::Login | Subject::Person => {}
             }
-            if demands.credentials.is_empty() && is_credential(&subject) {
+            if demands.credentials.is_empty() && subject.is_credential() {
                 demands.credentials.push(subject);
             }
         }
         demands
     }
 
-    /// Where no one credential is needed, but some is.
-    fn alternative_credentials(&self, optional: &[Subject<'a>]) -> Vec<Subject<'a>> {
-        let is_header = |it: &Input| {
-            it.part == Part::Headers && !it.is_needed.get() && headers::may_prove(it.name)
-        };
-        let is_way =
-            |it: &Subject| is_credential(it) || matches!(it, Subject::Input(it) if is_header(it));
-        let ways = optional.iter().copied().filter(is_way).collect_vec();
-        let needs_one = ways.len() > 1
-            && self.exchange.refuses_callers(self.ev)
-            && !self.may_succeed(Change::Absent, &ways);
-        if needs_one { self.without_idle(ways) } else { Vec::new() }
+    /// Where no cookie and no `Authorization` is needed by itself.
+    fn find_login(&self, optional: &[Subject<'a>], demands: &mut Demands<'a>) {
+        let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
+        let (needed, ways): (Vec<_>, Vec<_>) =
+            optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
+        // A header without which a caller is refused is a login, whatever its name.
+        let is_key = |it: &&Subject<'a>| self.whole(&[**it]).refuses_callers(self.ev);
+        if let Some(key) = needed.iter().find(is_key) {
+            return demands.credentials.push(*key);
+        }
+        if ways.iter().all(|it| matches!(it, Subject::Login)) {
+            return;
+        }
+        let credentials = ways.iter().copied().filter(Subject::is_credential).collect_vec();
+        let is_login = !credentials.is_empty() || self.exchange.refuses_callers(self.ev);
+        if is_login && !self.may_succeed(Change::Absent, &ways) {
+            demands.credentials = self.without_idle(ways);
+        } else if self.asks_for_login(&credentials) {
+            demands.credentials = credentials;
+        } else {
+            demands.anonymous = Some(self.whole(&ways));
+        }
+    }
+
+    /// Every path of a request without these.
+    fn whole(&self, absent: &[Subject<'a>]) -> &'a Exchange<'a> {
+        let trial = Trial { is_whole: true, ..*self.trial(Change::Absent, absent) };
+        run::tried(self.ev, self.backend, self.route, self.ev.alloc(trial))
     }
 
     fn mark_enums(&self) {
@@ -178,15 +171,23 @@ impl<'a> Trials<'_, 'a> {
             if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
                 // Nor does a cast to that type behind it.
                 let tested = input.used_as.take();
-                let kind = |ty: &Value<'a>| self.ev.plain(self.ev.non_nullish(*ty));
-                input.types.retain(|ty| !tested.iter().any(|it| it.is(kind(ty))));
+                let is_tested =
+                    |case: Value<'a>| tested.iter().any(|it| it.is(self.ev.plain(case).widened()));
+                input.types.retain(|ty| {
+                    !self.ev.cases(self.ev.non_nullish(*ty)).into_iter().all(is_tested)
+                });
             }
         }
     }
 
     fn trial(&self, change: Change, subjects: &[Subject<'a>]) -> &'a Trial<'a> {
         let locals = self.ev.alloc_slice(&self.exchange.locals.names().collect_vec());
-        self.ev.alloc(Trial { change, subjects: self.ev.alloc_slice(subjects), locals })
+        self.ev.alloc(Trial {
+            change,
+            subjects: self.ev.alloc_slice(subjects),
+            locals,
+            is_whole: false,
+        })
     }
 
     /// A middleware that refuses a request without them is a login, though a setting may turn it off.
@@ -194,13 +195,16 @@ impl<'a> Trials<'_, 'a> {
         let trial = self.trial(Change::Absent, credentials);
         !credentials.is_empty()
             && self.exchange.logins.is_empty()
+            && self.exchange.refuses_callers(self.ev)
             && run::may_ask_for_login(self.ev, self.backend, self.route, trial)
     }
 
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
         let run = |subjects: &[Subject<'a>]| {
             self.count.update(|count| count + 1);
-            run::may_succeed(self.ev, self.backend, self.route, self.trial(change, subjects))
+            let tried = run::tried(self.ev, self.backend, self.route, self.trial(change, subjects));
+            // With no sign of any answer, something out of sight gives one.
+            tried.may_succeed() || (tried.replies.is_empty() && tried.errors.is_empty())
         };
         subjects.is_empty()
             || self.is_fair.get() == Some(&false)

@@ -14,7 +14,8 @@ use super::{Backend, Route, Use};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
 use crate::typescript::{
-    Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Slot, Tracked, Value, address,
+    Escape, Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Reach, Slot, Tracked,
+    Value, address,
 };
 
 pub const JSON: &str = "application/json";
@@ -29,6 +30,31 @@ pub enum Phase {
     Handler,
     /// The project's own handler of errors.
     Error,
+}
+
+bitflags::bitflags! {
+    /// What a request has been seen to do on some path. What is not seen is in its escapes.
+    #[derive(Clone, Copy, Default)]
+    pub struct Seen: u16 {
+        /// It has passed a login that every request must.
+        const LOGIN = 1;
+        /// Code asks for a login that the framework does not demand.
+        const OPTIONAL_LOGIN = 1 << 1;
+        /// Code has a token or a signature checked.
+        const VERIFICATION = 1 << 2;
+        /// Code sets this status, whether or not it then ends the reply.
+        const STATUS_401 = 1 << 3;
+        /// The handler's own code throws or answers with an error.
+        const REFUSAL = 1 << 4;
+        const SUCCESS = 1 << 5;
+        const BODY_READ = 1 << 6;
+        /// A middleware has put something else in place of the body.
+        const BODY_REPLACED = 1 << 7;
+        const METHOD_READ = 1 << 8;
+
+        /// It changes data.
+        const WRITE = 1 << 9;
+    }
 }
 
 /// What the type arguments of a handler say.
@@ -86,6 +112,8 @@ pub struct Validation<'a> {
     pub schema: Value<'a>,
     /// What the schema gives out.
     pub data: Value<'a>,
+    /// Code that is not followed has had the part before it, and may have added any field.
+    pub may_be_filled: bool,
     /// False where a condition that we cannot decide lets requests pass it by.
     pub is_sure: bool,
     /// The fields that earlier middlewares set, so that a caller need not.
@@ -115,16 +143,9 @@ pub struct Exchange<'a> {
     /// What the framework and its validators have put on the request.
     pub(super) assigned: Log<'a, Prop<'a>>,
     pub(super) locals: Locals<'a>,
-    /// A middleware has put something that we cannot follow in place of the body.
-    pub(super) is_body_replaced: Cell<bool>,
-    pub has_login: Cell<bool>,
-    /// Code asks for a login that the framework does not demand.
-    pub reads_optional_login: Cell<bool>,
-    /// Code has a token or a signature checked.
-    pub verifies: Cell<bool>,
-    /// The handler's own code throws or answers with an error.
-    pub(super) may_refuse: Cell<bool>,
-    pub(super) may_succeed: Cell<bool>,
+    pub(super) seen: Cell<Seen>,
+    /// The code that was not followed, once the request has run.
+    pub(super) escapes: Log<'a, (&'a Escape<'a>, Phase)>,
 
     pub(super) validations: Log<'a, Validation<'a>>,
     /// Each with whether every request passes it.
@@ -137,22 +158,14 @@ pub struct Exchange<'a> {
 
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
-    pub reads_body: Cell<bool>,
-    pub reads_method: Cell<bool>,
+
     /// Where the handler asks for a validated body that no validator has made.
     pub reads_unvalidated_body: Cell<Option<Loc<'a>>>,
-    /// A member of `req` that the handler reads, and that nothing has set.
+    /// The first member of the request that code reads, and that nothing in sight has set.
+    pub(super) reads_unknown: Cell<Option<(&'a str, Loc<'a>)>>,
+    /// A member of `req` that the handler reads, and that only a validator would have set.
     pub reads_unset: Cell<Option<(&'a str, Loc<'a>)>>,
-    /// Code that we cannot see has had the request, or has set a configuration on it.
-    pub(super) may_be_extended: Cell<bool>,
-    /// A middleware is not known, so it may be a login.
-    pub(super) has_unknown_middleware: Cell<bool>,
-    /// A middleware looks at a credential, and sends some callers elsewhere.
-    pub(super) redirects_callers: Cell<bool>,
-    /// Code sets this status, whether or not it then ends the reply.
-    pub(super) sets_401: Cell<bool>,
-    /// The handler changes data.
-    pub writes: Cell<bool>,
+
     pub(super) uses: Log<'a, &'a Cell<Use<'a>>>,
     /// The services that the handler has asked for, each with its module's key.
     pub services: Log<'a, (&'a str, Value<'a>)>,
@@ -191,12 +204,8 @@ impl<'a> Exchange<'a> {
             takes_types_from: Cell::default(),
             assigned: Log::new(ev),
             locals: Locals::new(ev),
-            is_body_replaced: Cell::default(),
-            has_login: Cell::default(),
-            reads_optional_login: Cell::default(),
-            verifies: Cell::default(),
-            may_refuse: Cell::default(),
-            may_succeed: Cell::default(),
+            seen: Cell::default(),
+            escapes: Log::new(ev),
             validations: Log::new(ev),
             logins: Log::new(ev),
             upload: Cell::default(),
@@ -204,15 +213,11 @@ impl<'a> Exchange<'a> {
             passed_at_next: Log::new(ev),
             replies: Log::new(ev),
             errors: Log::new(ev),
-            reads_body: Cell::default(),
-            reads_method: Cell::default(),
+
             reads_unvalidated_body: Cell::default(),
+            reads_unknown: Cell::default(),
             reads_unset: Cell::default(),
-            may_be_extended: Cell::default(),
-            has_unknown_middleware: Cell::default(),
-            redirects_callers: Cell::default(),
-            sets_401: Cell::default(),
-            writes: Cell::default(),
+
             uses: Log::new(ev),
             services: Log::new(ev),
         });
@@ -229,6 +234,19 @@ impl<'a> Exchange<'a> {
     /// `None` in shared work, which belongs to no request.
     pub fn current(ev: &Evaluator<'a>) -> Option<&'a Self> {
         ev.context()?.downcast()
+    }
+
+    pub fn note(&self, seen: Seen) {
+        self.seen.update(|all| all | seen);
+    }
+
+    pub(super) fn forget(&self, seen: Seen) {
+        self.seen.update(|all| all - seen);
+    }
+
+    /// Whether it has been seen to do any of these.
+    pub fn has(&self, seen: Seen) -> bool {
+        self.seen.get().intersects(seen)
     }
 
     pub fn assigned(&self, name: &str) -> Option<Value<'a>> {
@@ -255,27 +273,37 @@ impl<'a> Exchange<'a> {
     }
 
     pub fn read_method(&self) -> Value<'a> {
-        self.reads_method.update(|reads| reads || self.phase.get() == Phase::Handler);
+        if self.phase.get() == Phase::Handler {
+            self.note(Seen::METHOD_READ);
+        }
         Value::Str(self.method.name())
     }
 
     /// The body is read as a form, which may hold files.
     pub fn takes_form(&self, at: Loc<'a>) {
-        self.reads_body.set(true);
+        self.note(Seen::BODY_READ);
         self.upload.set(Some((&[], at)));
     }
 
     /// What earlier code has left on the request. Code out of sight may have set it too.
     pub fn local(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         let local = self.locals.get(name)?;
-        // A trial asks what the project's own code lets in, and no package logs a stranger in.
-        let is_open = self.may_be_extended.get()
-            && self.trial.is_none()
+        // No package logs in a caller who has sent no credential.
+        let is_open = ev.has_escaped(Reach::LOCALS)
+            && !self.lacks_credentials()
             && ev.cases(local).iter().any(|it| it.is_nullish());
         Some(if is_open && !name.starts_with('~') {
             ev.union([local, Value::UNKNOWN])
         } else {
             local
+        })
+    }
+
+    /// A local that code counts on. Where nothing in sight has set it, it may be anything.
+    pub fn variable(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        self.local(ev, name).unwrap_or_else(|| {
+            self.reads_unknown.update(|first| first.or(Some((name, at))));
+            Value::UNKNOWN
         })
     }
 
@@ -288,12 +316,28 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether all that has been put on the request is known.
-    pub fn is_fully_seen(&self) -> bool {
-        self.phase.get() == Phase::Handler && !self.may_be_extended.get()
+    pub fn is_fully_seen(&self, ev: &Evaluator<'a>) -> bool {
+        self.phase.get() == Phase::Handler && !ev.has_escaped(Reach::LOCALS)
+    }
+
+    /// The headers and cookies that code has read, and by which a caller could prove itself.
+    pub(super) fn proofs(&self) -> impl Iterator<Item = &'a Input<'a>> {
+        let read = self.headers.members.iter().chain(self.cookies.members.iter());
+        read.filter(|it| it.may_prove())
+    }
+
+    /// Whether all that it could have proved itself with is missing.
+    pub fn lacks_proof(&self) -> bool {
+        let others = self.body.members.iter().chain(self.query.members.iter());
+        others.count() == 0 && self.proofs().next().is_some() && self.proofs().all(Input::is_absent)
+    }
+
+    fn lacks_credentials(&self) -> bool {
+        self.trial.is_some_and(|it| it.subjects.iter().any(Subject::may_prove))
     }
 
     pub fn may_succeed(&self) -> bool {
-        self.may_succeed.get()
+        self.has(Seen::SUCCESS)
     }
 
     /// A trial may take the login away.
@@ -310,13 +354,9 @@ impl<'a> Exchange<'a> {
         self.cookies.member(ev, name, at)
     }
 
-    pub fn header(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
-        self.headers.member(ev, name, at)
-    }
-
     /// The body as it came.
     pub fn raw_body(&self, ev: &Evaluator<'a>) -> Value<'a> {
-        self.reads_body.set(true);
+        self.note(Seen::BODY_READ);
         ev.native(RawBody(self.body))
     }
 
@@ -330,24 +370,31 @@ impl<'a> Exchange<'a> {
     /// For a reply whose success has been noted, if it is one.
     pub(super) fn note_reply(&self, ev: &Evaluator<'a>, reply: Reply<'a>) {
         self.replies.push(reply);
-        self.may_refuse.update(|may| may || reply.is_error(ev));
+        if reply.is_error(ev) {
+            self.note(Seen::REFUSAL);
+        }
     }
 
     pub(super) fn note_success(&self, ev: &Evaluator<'a>) {
         if self.phase.get() == Phase::Handler {
-            self.may_succeed.set(true);
+            self.note(Seen::SUCCESS);
             self.parts().iter().for_each(|part| part.note_success());
-            if self.trial.is_some() {
+            if self.trial.is_some_and(|it| !it.is_whole) {
                 ev.end_task();
             }
         }
     }
 
-    /// Whether it answers some callers with 401 or 403.
+    /// Whether it may answer with such a status, by a reply or by an error.
+    pub(super) fn answers(&self, ev: &Evaluator<'a>, is_it: impl Fn(u16) -> bool) -> bool {
+        let sent = self.replies.iter().flat_map(|it| ev.cases(it.status));
+        let thrown = self.errors.iter().flat_map(|(it, at)| self.backend.statuses(ev, it, at));
+        sent.filter_map(|it| Some(ev.number(it)? as u16)).chain(thrown).any(&is_it)
+            || (self.has(Seen::STATUS_401) && is_it(401))
+    }
+
     pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {
-        let is_refusal = |reply: Reply<'a>| matches!(ev.number(reply.status), Some(401.0 | 403.0));
-        self.replies.iter().any(is_refusal)
-            || self.errors.iter().any(|(error, at)| self.backend.is_refusal(ev, error, at))
+        self.answers(ev, |status| matches!(status, 401 | 403))
     }
 
     pub(super) fn has_gone_on(&self) -> bool {
@@ -415,19 +462,13 @@ impl<'a> Native<'a> for Exchange<'a> {
 
 /// `req` and `res` hand it what they observe, and guards tell it that they ran.
 impl<'a> Tracked<'a> for Exchange<'a> {
-    fn lacks_proof(&self) -> bool {
-        let read = self.parts().into_iter().flat_map(|part| part.members.iter());
-        let read = read.filter(|it| super::headers::may_prove(it.name)).collect_vec();
-        let is_missing =
-            |it: &&Input| matches!(it.part, Part::Headers | Part::Cookies) && it.is_absent();
-        !read.is_empty() && read.iter().all(is_missing)
-    }
-
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
-            Observation::Escaped(_) => self.may_be_extended.set(true),
-            Observation::UsedAs(Value::Bytes) => self.reads_body.set(true),
-            Observation::Verified => self.verifies.set(true),
+            Observation::Escaped(escape) if escape.reach.contains(Reach::FIELDS) => {
+                [self.body, self.query].iter().for_each(|it| it.escape.set(Some(escape)));
+            }
+            Observation::UsedAs(Value::Bytes) => self.note(Seen::BODY_READ),
+            Observation::Verified => self.note(Seen::VERIFICATION),
             Observation::Passed(guard)
                 if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>
             {

@@ -35,13 +35,31 @@ const IMPLICIT_PREFIXES: &[&str] = &[
     "x-vercel-forwarded-",
 ];
 
+/// Those whose standard or common meaning is about the content, or for tracing.
+const ABOUT_CONTENT: &[&str] = &[
+    "accept-language",
+    "baggage",
+    "cache-control",
+    "content-encoding",
+    "idempotency-key",
+    "last-event-id",
+    "range",
+    "sentry-trace",
+    "traceparent",
+    "tracestate",
+    "x-amzn-trace-id",
+    "x-correlation-id",
+    "x-request-id",
+    "x-requested-with",
+    "x-trace-id",
+];
+
 pub fn is_implicit(name: &str) -> bool {
     IMPLICIT.contains(&name) || IMPLICIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Whether a caller could prove itself with it. Logs read the others.
 pub fn may_prove(name: &str) -> bool {
-    let is_for_tracing =
-        ["request-id", "correlation-id", "trace"].iter().any(|it| name.contains(it));
-    name == "authorization" || !(is_implicit(name) || is_for_tracing)
+    name == "authorization"
+        || !(is_implicit(name) || ABOUT_CONTENT.contains(&name) || name.starts_with("if-"))
 }

@@ -8,7 +8,8 @@ use super::raw_body::RawBody;
 use super::trial::{Change, Trial};
 use crate::libraries::guard::Part;
 use crate::typescript::{
-    Call, Data, Evaluator, Loc, Log, Native, Observation, Slot, Stranger, Tracked, Value,
+    Call, Data, Escape, Evaluator, Item, Loc, Log, Native, Observation, Reach, Slot, Stranger,
+    Tracked, Value,
 };
 
 /// Code can walk down a request without end, as a recursive sanitiser does.
@@ -37,6 +38,10 @@ pub struct Input<'a> {
     pub defaults: Log<'a, Value<'a>>,
     /// The members that code has set itself.
     pub filled: Log<'a, &'a str>,
+    /// Code that is not followed has had it, and may have set any member.
+    pub escape: Cell<Option<&'a Escape<'a>>>,
+    /// For a header, the texts that code expects it to start with. A blank stands for any word.
+    pub prefixes: Log<'a, &'a str>,
     /// Where it is first read.
     pub at: Cell<Loc<'a>>,
     /// Some test asks whether it is there.
@@ -99,6 +104,8 @@ impl<'a> Input<'a> {
             used_as: Log::new(ev),
             defaults: Log::new(ev),
             filled: Log::new(ev),
+            escape: Cell::default(),
+            prefixes: Log::new(ev),
             at: Cell::new(at),
             is_tested: Cell::default(),
             is_read: Cell::default(),
@@ -141,6 +148,18 @@ impl<'a> Input<'a> {
         self.part == Part::Cookies || (self.part, self.name) == (Part::Headers, "authorization")
     }
 
+    /// Whether a caller could prove itself by it.
+    pub fn may_prove(&self) -> bool {
+        self.part == Part::Cookies
+            || (self.part == Part::Headers && super::headers::may_prove(self.name))
+    }
+
+    /// Whether code that is not followed may have set its members.
+    pub fn may_be_filled(&self) -> bool {
+        let mut holders = std::iter::successors(Some(self), |it| it.parent);
+        matches!(self.part, Part::Body | Part::Query) && holders.any(|it| it.escape.get().is_some())
+    }
+
     /// What the schemas that code parses it with give out.
     pub fn parsed_types(&self) -> impl Iterator<Item = Value<'a>> {
         self.types.iter().filter(|ty| ty.as_parsed().is_some())
@@ -174,10 +193,11 @@ impl<'a> Input<'a> {
         if !self.is_read.replace(true) {
             self.at.set(at);
         }
-        let is_filled =
-            self.parent.is_some_and(|it| it.filled.iter().any(|name| name == self.name));
+        let is_filled = self
+            .parent
+            .is_some_and(|it| it.may_be_filled() || it.filled.iter().any(|name| name == self.name));
         match self.change.get() {
-            Some(Change::Absent) if !is_filled => Value::Undefined,
+            Some(Change::Absent) if !is_filled => ev.surely_undefined(),
             _ => self.values(ev)[0],
         }
     }
@@ -259,7 +279,21 @@ impl<'a> Native<'a> for InputValue<'a> {
             "trim" | "toLowerCase" | "toUpperCase" | "split" | "startsWith" | "endsWith"
             | "replace" | "match" => {
                 self.observe(ev, Observation::UsedAs(Value::String));
-                Some(ev.invoke(Value::String, name, call))
+                let is_authorization =
+                    self.input.is_credential() && self.input.part == Part::Headers;
+                let start = match ev.force(call.arg(0)) {
+                    Value::Regex(regex) => Some(regex.source),
+                    text => ev.text(text),
+                };
+                self.input.prefixes.extend(start.filter(|_| is_authorization));
+                Some(match (name, start) {
+                    ("trim" | "toLowerCase", _) if is_authorization => Value::Native(self),
+                    // Code may go on to compare the first word.
+                    ("split", Some(" ")) if is_authorization => {
+                        ev.list(&[Item::one(Value::Native(self)), Item::many(Value::String)])
+                    }
+                    _ => ev.invoke(Value::String, name, call),
+                })
             }
             "arrayBuffer" | "stream" | "text" => {
                 self.observe(ev, Observation::UsedAs(Value::Bytes));
@@ -267,6 +301,14 @@ impl<'a> Native<'a> for InputValue<'a> {
             }
             "toString" if self.is_whole_body() => Some(ev.native(RawBody(self.input))),
             _ => None,
+        }
+    }
+
+    fn reach(&self) -> Reach {
+        match self.input.part {
+            _ if self.input.may_prove() => Reach::CREDENTIALS,
+            Part::Body | Part::Query if self.input.parent.is_none() => Reach::INPUT,
+            _ => Reach::empty(),
         }
     }
 
@@ -328,6 +370,10 @@ impl<'a> Tracked<'a> for InputValue<'a> {
         };
         match observation {
             Observation::Present => input.is_tested.set(true),
+            Observation::Escaped(escape) => input.escape.set(Some(escape)),
+            Observation::Prefixed(start) if input.prefixes.len() < MAX_OBSERVATIONS => {
+                input.prefixes.push(start)
+            }
             Observation::TypeTested => input.is_type_tested.set(true),
             Observation::Compared(constant)
                 if input.compared.len() <= MAX_CONSTANTS

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Backend, Exchange, Findings, Route, run};
+use super::{Backend, Exchange, Findings, Route, Seen, run};
 use crate::api::Method;
 use crate::typescript::{Evaluator, address};
 
@@ -15,19 +15,19 @@ pub fn is_served<'a>(
     exchange: &Exchange<'a>,
 ) -> bool {
     let is_usual = |it: &Exchange| {
-        route.method == if it.reads_body.get() { Method::Post } else { Method::Get }
+        route.method == if it.has(Seen::BODY_READ) { Method::Post } else { Method::Get }
     };
     if !route.is_tentative || !route.takes_any_method || !exchange.may_succeed() {
         return !route.is_tentative || exchange.may_succeed();
     }
-    if !exchange.reads_method.get() {
+    if !exchange.has(Seen::METHOD_READ) {
         return is_usual(exchange);
     }
     let unnamed = Route { method: Method::Head, ..route.clone() };
     let rest = run::run(ev, backend, &unnamed, &Findings::new(|_| true));
     let trace = |it: &Exchange<'a>| {
         let places = it.replies.iter().map(|it| (address(it.at.source), it.at.pos));
-        (places.sorted().dedup().collect_vec(), it.reads_body.get())
+        (places.sorted().dedup().collect_vec(), it.has(Seen::BODY_READ))
     };
     !rest.may_succeed() || trace(rest) != trace(exchange) || is_usual(rest)
 }

@@ -4,6 +4,7 @@
 
 mod activity;
 mod backend;
+mod claims;
 mod demands;
 mod describe;
 mod exchange;
@@ -11,7 +12,7 @@ mod findings;
 mod headers;
 mod input;
 mod locals;
-pub mod logins;
+mod logins;
 pub mod matcher;
 mod methods;
 mod node;
@@ -26,8 +27,8 @@ mod writes;
 pub use activity::Use;
 pub use backend::{Backend, Failure, Inputs, Listing};
 pub use describe::{Reader, message_body};
-pub use exchange::{Declared, Exchange, Phase};
-pub use findings::Findings;
+pub use exchange::{Declared, Exchange, Phase, Seen};
+pub use findings::{Findings, Report};
 pub use input::InputValue;
 pub use route::{Handler, Middlewares, Route};
 pub use writes::is_writing_method;

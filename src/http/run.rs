@@ -4,16 +4,15 @@ use itertools::Itertools;
 
 use super::Use;
 use super::exchange::{Content, Reply, Validation};
-use super::input::Input;
+
 use super::trial::Trial;
 use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
 use crate::api::ActionKind;
 use crate::diagnostic::Code;
+use crate::http::Seen;
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
-use crate::typescript::{
-    Evaluator, GapKind, Loc, Observation, Presence, Prop, Props, Value, address,
-};
+use crate::typescript::{Evaluator, Loc, Presence, Prop, Props, Reach, Value, address};
 
 struct Run<'r, 'a> {
     ev: &'r Evaluator<'a>,
@@ -30,34 +29,23 @@ pub fn run<'a>(
     findings: &Findings,
 ) -> &'a Exchange<'a> {
     ev.with_settled_state(|| {
-        let run = Run::new(ev, Exchange::new(ev, backend, route, None), route, findings);
-        run.as_request(|| {
-            run.middlewares();
-            run.enter_handler();
-            run.handler();
-            let unseen = ev.unseen_error().filter(|_| !backend.owns_guards());
-            unseen.into_iter().for_each(|it| run.exchange.errors.push((it, route.handler.at)));
-        });
-        route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
-        run.exchange
+        Run::new(ev, Exchange::new(ev, backend, route, None), route, findings).whole()
     })
 }
 
-/// False where the code shows that no request with this change succeeds.
-pub fn may_succeed<'a>(
+/// Runs a request with this change, as far as its trial goes.
+pub fn tried<'a>(
     ev: &Evaluator<'a>,
     backend: &'a dyn Backend<'a>,
     route: &Route<'a>,
     trial: &'a Trial<'a>,
-) -> bool {
-    let exchange = in_trial(ev, backend, route, trial, |run| {
-        if run.middlewares() {
-            run.enter_handler();
-            run.handler();
-        }
-    });
-    // With no sign of any answer, something out of sight gives one.
-    exchange.may_succeed.get() || (exchange.replies.is_empty() && exchange.errors.is_empty())
+) -> &'a Exchange<'a> {
+    let unheard = Findings::new(|_| true);
+    let exchange =
+        Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route, &unheard).whole();
+    // A trial that succeeds ends its task.
+    ev.start_task();
+    exchange
 }
 
 /// Whether a middleware may answer a request with this change by 401.
@@ -67,29 +55,11 @@ pub fn may_ask_for_login<'a>(
     route: &Route<'a>,
     trial: &'a Trial<'a>,
 ) -> bool {
-    let exchange = in_trial(ev, backend, route, trial, |run| _ = run.middlewares());
-    let unheard = Findings::new(|_| true);
-    let run = Run::new(ev, exchange, route, &unheard);
-    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
-    exchange.replies.iter().any(|reply| ev.number(reply.status) == Some(401.0))
-}
-
-fn in_trial<'a>(
-    ev: &Evaluator<'a>,
-    backend: &'a dyn Backend<'a>,
-    route: &Route<'a>,
-    trial: &'a Trial<'a>,
-    work: impl FnOnce(&Run<'_, 'a>),
-) -> &'a Exchange<'a> {
     let unheard = Findings::new(|_| true);
     let run = Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route, &unheard);
-    run.as_request(|| {
-        ev.start_trial();
-        work(&run);
-    });
-    // A trial that succeeds ends its task.
-    ev.start_task();
-    run.exchange
+    run.as_request(|| _ = run.middlewares());
+    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
+    run.exchange.answers(ev, |status| status == 401)
 }
 
 impl<'r, 'a> Run<'r, 'a> {
@@ -102,8 +72,51 @@ impl<'r, 'a> Run<'r, 'a> {
         Run { ev, route, findings, exchange, arguments: node::arguments(ev, exchange) }
     }
 
+    fn whole(&self) -> &'a Exchange<'a> {
+        let (ev, exchange, route) = (self.ev, self.exchange, self.route);
+        let is_brief = exchange.trial.is_some_and(|it| !it.is_whole);
+        self.as_request(|| {
+            if is_brief {
+                ev.start_trial();
+            }
+            // With nothing changed, a trial shows whether the route fails by a missing value of its own.
+            if exchange.trial.is_some_and(|it| it.subjects.is_empty()) {
+                ev.surely_undefined();
+            }
+            if self.middlewares() {
+                self.enter_handler();
+                self.handler();
+            }
+            if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
+                exchange.errors.push((Value::UNKNOWN, route.handler.at));
+            }
+        });
+        route.error_handler.filter(|_| !is_brief).into_iter().for_each(|it| self.handle_errors(it));
+        exchange
+    }
+
+    /// Moves the escapes so far to the exchange, which outlives the request.
+    fn keep_escapes(&self, from: usize) {
+        let (escapes, phase) = (self.ev.escapes(), self.exchange.phase.get());
+        self.exchange
+            .escapes
+            .extend(escapes[from.min(escapes.len())..].iter().map(|it| (*it, phase)));
+    }
+
+    /// A spent budget is an escape that can reach everything.
+    fn check_budget(&self, at: Loc<'a>) {
+        if self.ev.is_exhausted() {
+            self.ev.start_task();
+            self.ev.escape(self.ev.too_complex(), &self.arguments, Reach::all(), at);
+        }
+    }
+
     fn as_request(&self, work: impl FnOnce()) {
-        let thrown = self.ev.as_handler(Value::Native(self.exchange), work);
+        let earlier = self.exchange.escapes.len();
+        let thrown = self.ev.as_handler(Value::Native(self.exchange), || {
+            work();
+            self.keep_escapes(self.exchange.escapes.len() - earlier);
+        });
         thrown.into_iter().for_each(|error| self.exchange.errors.push(error));
     }
 
@@ -145,11 +158,9 @@ impl<'r, 'a> Run<'r, 'a> {
                     || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
                 let before = signs();
                 self.middleware(item.value, is_sure, group.at);
-                let is_own =
-                    matches!(self.ev.force(item.value), Value::Function(_) | Value::Native(_));
+                self.check_budget(group.at);
                 if exchange.trial.is_some()
                     && is_sure
-                    && is_own
                     && signs() > before
                     && !exchange.has_gone_on()
                 {
@@ -167,15 +178,8 @@ impl<'r, 'a> Run<'r, 'a> {
     fn middleware(&self, middleware: Value<'a>, is_sure: bool, at: Loc<'a>) {
         let ev = self.ev;
         let content = ev.force(middleware);
-        self.exchange.may_be_extended.update(|may| may || content.is_open());
-        self.exchange.has_unknown_middleware.update(|has| has || content.is_open());
         match content {
             Value::Function(function) if !self.exchange.backend.may_guard(function) => {}
-            Value::Unknown(Some(gap))
-                if gap.kind == GapKind::UnreadPackage && self.exchange.backend.owns_guards() => {}
-            unknown @ Value::Unknown(Some(_)) => {
-                self.findings.unknown(Code::UnknownMiddleware, "a middleware", unknown, at)
-            }
             guard if guard.downcast::<Guard>().is_some() => {
                 _ = ev.apply(guard, &self.arguments, at)
             }
@@ -196,7 +200,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 let root = exchange.part(part);
                 let filled = ev.alloc_slice(&root.filled.iter().collect_vec());
                 let data = zod::data_of(ev, schema);
-                if !(part == Part::Body && exchange.is_body_replaced.get()) {
+                if !(part == Part::Body && exchange.has(Seen::BODY_REPLACED)) {
                     exchange.validations.push(Validation {
                         part,
                         validator,
@@ -204,6 +208,7 @@ impl<'r, 'a> Run<'r, 'a> {
                         data,
                         is_sure,
                         filled,
+                        may_be_filled: root.may_be_filled(),
                         at,
                     });
                 }
@@ -219,7 +224,9 @@ impl<'r, 'a> Run<'r, 'a> {
                     let remedy = "Choose its routes by matcher or by a fixed list, or correct `security` in an overlay.";
                     self.findings.warn(Code::UnknownMiddleware, at, message.into(), remedy);
                 }
-                exchange.has_login.update(|has| has || (is_required && is_sure));
+                if is_required && is_sure {
+                    exchange.note(Seen::LOGIN);
+                }
                 exchange.logins.push((guard, is_sure));
             }
             GuardKind::Upload(_) => {}
@@ -232,16 +239,9 @@ impl<'r, 'a> Run<'r, 'a> {
         let Value::Object(object) = self.ev.plain(data) else { return data };
         let mut props = Props::of(object);
         for prop in props.iter_mut().filter(|it| trial.lacks_validated(part, it.name)) {
-            *prop = Prop::new(prop.name, Value::Undefined);
+            *prop = Prop::new(prop.name, self.ev.surely_undefined());
         }
         props.finish(self.ev)
-    }
-
-    fn turns_away(&self, reply: &Reply<'a>) -> bool {
-        self.ev
-            .cases(reply.status)
-            .into_iter()
-            .all(|it| self.ev.number(it).is_some_and(|it| it >= 300.0))
     }
 
     fn enter_handler(&self) {
@@ -253,51 +253,41 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         let is_wrapped = matches!(handler.value, Value::Function(function) if function.is_nested());
         exchange.takes_types_from.set(is_wrapped.then_some(handler.at.source.path));
+        self.keep_escapes(0);
         exchange.phase.set(Phase::Handler);
         let has_default_login = self.route.security.login.as_ref().is_some_and(|it| it.required);
-        exchange.has_login.update(|has| has || has_default_login);
-        // What a middleware sends is the route's only where it refuses the request.
-        exchange.replies.retain(|reply: &Reply<'a>| {
-            !matches!(reply.content, Content::Unseen) && self.turns_away(reply)
-        });
-        let is_redirect = |it: Reply<'a>| matches!(ev.number(it.status), Some(300.0..400.0));
-        let mut read = exchange.parts().into_iter().flat_map(|part| part.members.iter());
-        let reads_credential = read.any(Input::is_credential);
-        exchange
-            .redirects_callers
-            .set(reads_credential && exchange.replies.iter().any(is_redirect));
-        // Nor is what it stores, such as a count of requests.
+        if has_default_login {
+            exchange.note(Seen::LOGIN);
+        }
+        // What may have been sent out of sight is among the escapes, and is not the handler's answer.
+        exchange.replies.retain(|reply: &Reply<'a>| !matches!(reply.content, Content::Unseen));
+        // What a middleware stores, such as a count of requests, is not the route's.
         ev.take_unread_calls();
-        exchange.writes.set(false);
+        exchange.forget(Seen::WRITE);
     }
 
     fn handler(&self) {
         let (ev, handler) = (self.ev, &self.route.handler);
         ev.start_task();
         let earlier = ev.uncaught().len();
-        self.exchange.may_refuse.set(false);
+        self.exchange.forget(Seen::REFUSAL);
         ev.apply(handler.value, &self.arguments, handler.at);
         let is_own = |&(error, _): &(Value<'a>, Loc)| !self.exchange.backend.is_assumed(ev, error);
         let thrown = ev.uncaught()[earlier..].to_vec();
-        self.exchange.may_refuse.update(|may| may || thrown.iter().any(is_own));
-        if self.exchange.trial.is_some() && self.exchange.may_succeed.get() {
+        if thrown.iter().any(is_own) {
+            self.exchange.note(Seen::REFUSAL);
+        }
+        if self.exchange.trial.is_some_and(|it| !it.is_whole) && self.exchange.may_succeed() {
             return;
         }
-        if ev.is_exhausted() {
-            ev.start_task();
-            self.findings.unknown(
-                Code::Unresolved,
-                "part of this handler",
-                ev.too_complex(),
-                handler.at,
-            );
-            ev.observe(self.arguments[1], Observation::Escaped(handler.at));
-        }
+        self.check_budget(handler.at);
         ev.start_task();
         for unread in ev.take_unread_calls() {
             let (writes, entity) =
                 (writes::is_write(ev, &unread), unread.access.and_then(|it| it.entity));
-            self.exchange.writes.update(|earlier| earlier || writes);
+            if writes {
+                self.exchange.note(Seen::WRITE);
+            }
             let kind = if writes { ActionKind::Unread } else { ActionKind::Query };
             let used = Use { writes, entity, ..Use::new(kind, unread.method, unread.call.at) };
             if (writes || entity.is_some())

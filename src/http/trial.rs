@@ -27,7 +27,22 @@ pub enum Subject<'a> {
     Person,
 }
 
+impl Subject<'_> {
+    /// `Authorization`, a cookie or the framework's login.
+    pub fn is_credential(&self) -> bool {
+        matches!(self, Subject::Login) || matches!(self, Subject::Input(it) if it.is_credential())
+    }
+
+    /// A credential, or any other header that could hold one.
+    pub fn may_prove(&self) -> bool {
+        matches!(self, Subject::Login) || matches!(self, Subject::Input(it) if it.may_prove())
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Trial<'a> {
+    /// It runs every path, and does not stop at the first success.
+    pub is_whole: bool,
     pub change: Change,
     pub subjects: &'a [Subject<'a>],
     /// The names that the first run has put on the request.

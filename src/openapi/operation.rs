@@ -51,9 +51,13 @@ impl Writer<'_> {
             ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),
             ("x-actors", login.map(|login| login.actors.clone().into())),
             ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),
+            ("x-login-unknown", operation.security.doubt.as_deref().map(Json::from)),
             (
                 "security",
-                (!operation.security.is_unknown)
+                operation
+                    .security
+                    .doubt
+                    .is_none()
                     .then(|| self.schemes.requirements(&operation.security)),
             ),
             ("parameters", (!parameters.is_empty()).then(|| parameters.into())),

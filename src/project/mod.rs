@@ -47,6 +47,8 @@ pub struct Project {
     pub framework: Framework,
     /// The file that starts the server, where the user has named it.
     pub entry: Option<PathBuf>,
+    /// By specifier, the files that are read in place of packages.
+    pub stand_ins: BTreeMap<String, PathBuf>,
     /// Package name to folder, for the monorepo around it.
     pub workspaces: BTreeMap<String, PathBuf>,
     manifest: Manifest,
@@ -74,6 +76,7 @@ impl Project {
             name: manifest.name.clone().unwrap_or_else(|| unnamed.into()),
             framework: other.unwrap_or_default(),
             entry: None,
+            stand_ins: BTreeMap::new(),
             workspaces: members,
             manifest,
             library,

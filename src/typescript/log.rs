@@ -17,6 +17,10 @@ impl<'a, T: Copy> Log<'a, T> {
         self.0.borrow_mut().push(entry);
     }
 
+    pub fn extend(&self, entries: impl IntoIterator<Item = T>) {
+        entries.into_iter().for_each(|it| self.push(it));
+    }
+
     pub fn len(&self) -> usize {
         self.0.borrow().len()
     }

@@ -6,7 +6,7 @@
 use better_any::{Tid, TidExt, tid};
 
 use super::describe::Describer;
-use super::eval::{Call, Evaluator};
+use super::eval::{Call, Escape, Evaluator, Reach};
 use super::files::Loc;
 use super::value::Value;
 use crate::api::Schema;
@@ -54,6 +54,11 @@ pub trait Native<'a>: Tid<'a> {
     /// Whether the statements of its file make it what it is, as they do a router.
     fn is_built_in_order(&self) -> bool {
         false
+    }
+
+    /// What code can get at once it holds this value.
+    fn reach(&self) -> Reach {
+        Reach::empty()
     }
 
     fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
@@ -108,11 +113,6 @@ pub trait Tracked<'a> {
         None
     }
 
-    /// For a request in a trial, whether all that it could have proved itself with is missing.
-    fn lacks_proof(&self) -> bool {
-        false
-    }
-
     /// What `Object.fromEntries` makes of it.
     fn as_object(&'a self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
         None
@@ -154,8 +154,10 @@ pub enum Observation<'a> {
     Compared(Value<'a>),
     /// The request has a token or a signature checked.
     Verified,
-    /// A function that we cannot see was given it.
-    Escaped(Loc<'a>),
+    /// A test asks whether it starts with this text.
+    Prefixed(&'a str),
+    /// Code that is not followed was given it.
+    Escaped(&'a Escape<'a>),
     /// On this path it has passed this native middleware.
     Passed(Value<'a>),
 }

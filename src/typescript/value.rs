@@ -58,24 +58,53 @@ pub enum Value<'a> {
 /// Why a value is unknown, and where.
 #[derive(Clone, Copy)]
 pub struct Gap<'a> {
-    pub kind: GapKind,
+    pub kind: GapKind<'a>,
     pub cause: &'a str,
     pub remedy: &'static str,
     pub at: Option<Loc<'a>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum GapKind {
-    /// It comes from a package that is installed, and whose code is not read.
-    UnreadPackage,
+#[derive(Clone, Copy)]
+pub enum GapKind<'a> {
+    /// It comes from a package whose code is not read.
+    Package {
+        name: &'a str,
+        gets_request: bool,
+    },
+    /// It comes from an import that leads to no file.
+    Missing(&'a str),
+    /// It comes from one of JavaScript's own classes or functions.
+    Runtime,
+    /// It is a row of SQL, which has every column, and `null` for one that is empty.
+    Row,
+    /// Working it out would pass a limit.
+    Limit,
+    /// Code that is not followed has made it out of a function.
+    Wrapper(&'a Wrapper<'a>),
     /// Nothing is missed in the source, and a test has shown that the value is there.
     Present,
     Other,
 }
 
+pub struct Wrapper<'a> {
+    pub inner: Value<'a>,
+    /// The unknown function that has made it.
+    pub maker: Value<'a>,
+    /// A decorator leaves a method its declared type.
+    pub keeps_type: bool,
+}
+
 impl<'a> Gap<'a> {
     pub fn new(cause: &'a str, remedy: &'static str, at: Option<Loc<'a>>) -> Self {
         Gap { kind: GapKind::Other, cause, remedy, at }
+    }
+
+    /// The specifier of the import whose code is not followed, if that is its cause.
+    pub fn import(&self) -> Option<&'a str> {
+        match self.kind {
+            GapKind::Package { name, .. } | GapKind::Missing(name) => Some(name),
+            _ => None,
+        }
     }
 }
 
@@ -156,6 +185,8 @@ pub struct Closure<'a> {
     pub(super) signatures: &'a [syntax::Function<'a>],
     pub(super) scope: &'a Scope<'a>,
     pub(super) this: Option<Value<'a>>,
+    /// What `Object.assign` has put on it.
+    pub(super) members: Option<&'a Object<'a>>,
 }
 
 impl<'a> Closure<'a> {
@@ -182,6 +213,8 @@ pub struct Class<'a> {
     pub(super) syntax: &'a syntax::Class<'a>,
     pub(super) scope: &'a Scope<'a>,
     pub(super) parent: Option<Value<'a>>,
+    /// The members as its decorators have left them.
+    pub(super) decorated: Cell<&'a [(&'a syntax::ClassMember<'a>, Value<'a>)]>,
 }
 
 pub struct Instance<'a> {
@@ -282,11 +315,20 @@ impl<'a> Value<'a> {
 
     /// A member, item or result of a value that is not known. It keeps the cause.
     pub fn unknown_part(self) -> Self {
-        if matches!(self, Value::Unknown(_)) && !self.is_present_unknown() {
-            self
-        } else {
-            Value::UNKNOWN
+        match self {
+            Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) => wrapper.maker,
+            Value::Unknown(Some(Gap { kind: GapKind::Present | GapKind::Row, .. })) => {
+                Value::UNKNOWN
+            }
+            Value::Unknown(_) => self,
+            _ => Value::UNKNOWN,
         }
+    }
+
+    /// Why it is unknown, where the source says more than we could work out.
+    pub fn gap(self) -> Option<&'a Gap<'a>> {
+        let Value::Unknown(gap) = self.unknown_part() else { return None };
+        gap
     }
 
     #[inline]

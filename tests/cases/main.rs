@@ -81,7 +81,10 @@ fn document_faults(document: &Document, expected: &Expectation) -> Vec<String> {
     faults.extend(empty.map(|(name, _)| format!("`{name}` is null, which OpenAPI does not allow")));
     for (name, wanted) in &expected.operations {
         match operations.get(name) {
-            Some(found) => faults.extend(within(name, operation_faults(document, found, wanted))),
+            Some(found) => faults.extend(within(
+                name,
+                operation_faults(document, found, wanted.as_ref().unwrap_or(&Operation::default())),
+            )),
             None => faults.push(format!("{name} is missing")),
         }
     }
@@ -105,8 +108,10 @@ fn operation_faults(document: &Document, operation: &Value, wanted: &Operation) 
         let found = content_faults(document, &operation["responses"][status], response);
         faults.extend(within(&format!("response {status}"), found));
     }
-    if let Some(login) = wanted.login.filter(|login| *login != document.needs_login(operation)) {
-        faults.push(format!("login should be {login}"));
+    if let Some(login) =
+        wanted.login.as_ref().filter(|it| !it.allows(document.stated_login(operation)))
+    {
+        faults.push(format!("login should be {login:?}"));
     }
     if let Some(writes) = wanted.writes.filter(|writes| *writes != (operation["x-writes"] == true))
     {

@@ -24,7 +24,7 @@ pub struct Case {
 #[serde(deny_unknown_fields)]
 pub struct Expectation {
     #[serde(default)]
-    pub operations: IndexMap<String, Operation>,
+    pub operations: IndexMap<String, Option<Operation>>,
     #[serde(default)]
     pub exit: i32,
     #[serde(default)]
@@ -40,7 +40,7 @@ pub struct Expectation {
     pub run_in: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Operation {
     pub body: Option<Content>,
@@ -49,11 +49,31 @@ pub struct Operation {
     pub header: Option<Checks>,
     #[serde(default)]
     pub responses: IndexMap<String, Content>,
-    pub login: Option<bool>,
+    pub login: Option<Login>,
     pub writes: Option<bool>,
     pub summary: Option<String>,
     /// An empty text stands for none.
     pub description: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub enum Login {
+    #[serde(rename = "not public")]
+    NotPublic,
+    #[serde(rename = "not known")]
+    NotKnown,
+    #[serde(untagged)]
+    Stated(bool),
+}
+
+impl Login {
+    pub fn allows(&self, stated: Option<bool>) -> bool {
+        match self {
+            Login::NotPublic => stated != Some(false),
+            Login::NotKnown => stated.is_none(),
+            Login::Stated(is_needed) => stated == Some(*is_needed),
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -99,7 +119,9 @@ impl Case {
     }
 
     pub fn expectation(&self) -> Result<Expectation, serde_yaml::Error> {
-        serde_yaml::from_str(&self.expectation)
+        let mut yaml: serde_yaml::Value = serde_yaml::from_str(&self.expectation)?;
+        yaml.apply_merge()?;
+        serde_yaml::from_str(&serde_yaml::to_string(&yaml)?)
     }
 
     pub fn write(&self, as_on_windows: bool) -> Scratch {

@@ -55,6 +55,11 @@ impl Document {
     }
 
     /// Whether every way in needs more than the publishable key.
+    /// `None` where the document does not say.
+    pub fn stated_login(&self, operation: &Value) -> Option<bool> {
+        operation.get("security").or(self.0.get("security")).map(|_| self.needs_login(operation))
+    }
+
     pub fn needs_login(&self, operation: &Value) -> bool {
         let schemes = &self.0["components"]["securitySchemes"];
         let ways = list(operation.get("security").unwrap_or(&self.0["security"]));
@@ -76,6 +81,18 @@ impl Document {
             all.iter().map(|it| (name(it), it["schema"].clone())).collect();
         let mut required: Vec<Value> =
             all.iter().filter(|it| it["required"] == true).map(|it| name(it).into()).collect();
+        // A key that every way in needs is a required header too.
+        for (key, scheme) in entries(&self.0["components"]["securitySchemes"]) {
+            let ways = list(&operation["security"]);
+            if scheme["in"] == place
+                && !ways.is_empty()
+                && ways.iter().all(|way| way.get(key).is_some())
+            {
+                properties
+                    .insert(scheme["name"].as_str().unwrap().into(), json!({ "type": "string" }));
+                required.push(scheme["name"].clone());
+            }
+        }
         if place == "query" {
             let nested = &operation["x-nested-query"];
             properties.extend(

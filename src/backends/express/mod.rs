@@ -1,6 +1,5 @@
 //! Express 4 and 5.
 
-mod logins;
 mod router;
 
 use std::cell::{Cell, OnceCell};
@@ -20,7 +19,7 @@ use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Valu
 pub struct Express<'a> {
     project: &'a Project,
     registry: Registry<'a>,
-    logins: logins::Logins,
+
     is_version_5: OnceCell<bool>,
     /// What the setting `query parser` says.
     parses_brackets: Cell<Option<bool>>,
@@ -31,7 +30,7 @@ impl<'a> Express<'a> {
         Express {
             project,
             registry: Registry::default(),
-            logins: Default::default(),
+
             is_version_5: OnceCell::new(),
             parses_brackets: Cell::default(),
         }
@@ -83,10 +82,10 @@ impl<'a> Library<'a> for Express<'a> {
             }
             ("express", Space::Value) => self.member(ev, name),
             ("express-promise-router", Space::Value) => self.member(ev, "Router"),
-            ("express-async-handler", Space::Value) => Some(ev.function(|_, call| call.arg(0))),
+
             ("express", _) if name == "Request" => Some(ev.native(RequestType)),
             ("express", _) => Some(Value::Any),
-            (_, Space::Value) => self.logins.export(ev, specifier, name),
+
             _ => None,
         }
     }
@@ -191,16 +190,17 @@ impl<'a> Backend<'a> for Express<'a> {
         name: &'a str,
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
-        // What `express-session` keeps for the caller. A new session has only its methods.
-        let stored = move |ev: &Evaluator<'a>, name: &'a str| {
+        // What the session's package keeps for the caller. A new session has only its methods.
+        let cookies = [("express-session", SESSION_COOKIE), ("cookie-session", "session")];
+        let (_, cookie) =
+            cookies.into_iter().find(|it| name == "session" && self.project.depends_on(it.0))?;
+        Some(ev.namespace(move |ev, name| {
             let is_own = matches!(
                 name,
                 "id" | "cookie" | "destroy" | "regenerate" | "reload" | "save" | "touch"
             );
-            let is_new = !is_own && exchange.cookie(ev, SESSION_COOKIE, at).is(Value::Undefined);
+            let is_new = !is_own && exchange.cookie(ev, cookie, at).is(Value::Undefined);
             Some(if is_new { Value::Undefined } else { Value::UNKNOWN })
-        };
-        (name == "session" && self.project.depends_on("express-session"))
-            .then(|| ev.namespace(stored))
+        }))
     }
 }

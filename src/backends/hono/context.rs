@@ -5,7 +5,7 @@ use better_any::tid;
 use crate::http::Exchange;
 use crate::http::web::{self, Fields, Response};
 use crate::libraries::guard::Part;
-use crate::typescript::{Call, Evaluator, Loc, Native, Tracked, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Tracked, Value};
 
 /// Kept among the variables, under names that no code uses.
 const STATUS: &str = "~status";
@@ -15,10 +15,6 @@ pub struct Context<'a>(pub &'a Exchange<'a>);
 tid!(Context<'a>);
 
 impl<'a> Context<'a> {
-    fn variable(&self, ev: &Evaluator<'a>, name: &str) -> Value<'a> {
-        self.0.local(ev, name).unwrap_or(Value::UNKNOWN)
-    }
-
     /// The arguments after the content are a status and headers, or an object of both.
     fn reply(
         &self,
@@ -40,10 +36,10 @@ impl<'a> Context<'a> {
 }
 
 impl<'a> Native<'a> for Context<'a> {
-    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         match name {
             "req" => Some(ev.native(Request(self.0))),
-            "var" => Some(ev.namespace(|ev, name| Some(self.variable(ev, name)))),
+            "var" => Some(ev.namespace(move |ev, name| Some(self.0.variable(ev, name, at)))),
             "json" | "text" | "get" | "set" => {
                 Some(ev.function(move |ev, call| ev.invoke(Value::Native(self), name, call)))
             }
@@ -83,9 +79,13 @@ impl<'a> Native<'a> for Context<'a> {
             }
             "header" => Value::Undefined,
             "set" => keep(ev.text(first)?, call.arg(1)),
-            "get" => ev.text(first).map_or(Value::UNKNOWN, |it| self.variable(ev, it)),
+            "get" => ev.text(first).map_or(Value::UNKNOWN, |it| self.0.variable(ev, it, at)),
             _ => return None,
         })
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::CREDENTIALS | Reach::LOCALS | Reach::INPUT | Reach::REPLY
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
@@ -124,7 +124,7 @@ impl<'a> Native<'a> for Request<'a> {
                 ev.or_undefined(ev.invoke(Fields::of(ev, exchange, Part::Query), "getAll", call))
             }
             "valid" => {
-                let name = super::middlewares::validated(ev, ev.text(call.arg(0))?);
+                let name = super::validators::validated(ev, ev.text(call.arg(0))?);
                 exchange.assigned(name).or(exchange.local(ev, name))?
             }
             "parseBody" => {
@@ -136,6 +136,10 @@ impl<'a> Native<'a> for Request<'a> {
             }
             _ => return None,
         })
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::CREDENTIALS | Reach::INPUT
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {

@@ -13,17 +13,16 @@ struct Exception<'a> {
 tid!(Exception<'a>);
 
 pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
-    with_status(ev, Value::Undefined)
-}
-
-pub fn with_status<'a>(ev: &Evaluator<'a>, status: Value<'a>) -> Value<'a> {
-    ev.native(Exception { status, options: Value::Undefined })
+    ev.native(Exception { status: Value::Undefined, options: Value::Undefined })
 }
 
 impl<'a> Exception<'a> {
     fn response(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
         let text = || Value::Native(Response::text(ev, "text/plain", self.status, at));
-        ev.field(self.options, "res").unwrap_or_else(text)
+        let given = ev.field(self.options, "res");
+        let with_status =
+            |case| ev.downcast::<Response>(case).map_or(case, |it| it.with_status(ev, self.status));
+        given.map_or_else(text, |it| ev.map_cases(it, &with_status))
     }
 }
 

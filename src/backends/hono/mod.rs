@@ -3,7 +3,7 @@
 mod app;
 mod context;
 mod exception;
-mod middlewares;
+mod validators;
 
 use anyhow::Result;
 
@@ -82,7 +82,7 @@ impl<'a> Library<'a> for Hono<'a> {
                 Some(it)
             }
             ("hono/http-exception", "HTTPException") => Some(exception::class(ev)),
-            _ => middlewares::export(ev, specifier, name),
+            _ => validators::export(ev, specifier, name),
         }
     }
 
@@ -93,9 +93,6 @@ impl<'a> Library<'a> for Hono<'a> {
 
 impl<'a> Conventions<'a> for Hono<'a> {
     fn adapted(&self, ev: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
-        if ev.force(function).is_open() {
-            return function;
-        }
         ev.function(move |ev, call| {
             let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
             let returned =

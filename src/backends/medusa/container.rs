@@ -7,7 +7,7 @@ use super::{Medusa, is_medusas, workflows};
 use crate::api::ActionKind;
 use crate::http::{Exchange, Phase, Use, is_writing_method};
 use crate::libraries::sql::{Connection, Driver};
-use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Value};
 
 /// The request, unless one of core's middlewares runs: what those load reaches no reply.
 pub fn request_with_data<'a>(ev: &Evaluator<'a>, at: Loc<'a>) -> Option<&'a Exchange<'a>> {
@@ -47,7 +47,7 @@ impl<'a> Native<'a> for Container<'a> {
             "resolve" => Some(self.resolve(ev, call).unwrap_or(Value::UNKNOWN)),
             "createScope" => Some(Value::Native(self)),
             _ => {
-                ev.observe(ev.context()?, Observation::Escaped(call.at));
+                ev.escape(Value::UNKNOWN, &[], Reach::LOCALS, call.at);
                 None
             }
         }
@@ -77,7 +77,7 @@ impl<'a> Container<'a> {
         if service.is_none()
             && key.is_some_and(|it| it.ends_with("Service"))
             && call.args.len() == 1
-            && exchange.is_fully_seen()
+            && exchange.is_fully_seen(ev)
             && entities.modules.are_all_known(ev)
         {
             ev.throw(Value::Error, call.at);

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::api::{Property, Schema};
 use crate::http::{Failure, message_body};
-use crate::libraries::http_errors;
+
 use crate::typescript::{Call, Describer, Evaluator, Loc, Prop, Value};
 
 pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
@@ -86,7 +86,14 @@ pub fn statuses<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u1
         Some("duplicate_error" | "payment_authorization_error") => 422,
         _ => 500,
     };
-    let of_case = |case| match http_errors::status_of(ev, case) {
+    // As `isHttpError` tells one of `http-errors`.
+    let own_status = |case| {
+        ev.member(case, "expose", at)
+            .widened()
+            .is(Value::Boolean)
+            .then(|| ev.member(case, "statusCode", at))
+    };
+    let of_case = |case| match own_status(case) {
         Some(own) => {
             ev.cases(own).into_iter().filter_map(|it| Some(ev.number(it)? as u16)).collect()
         }

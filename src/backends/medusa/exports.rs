@@ -107,6 +107,12 @@ impl<'a> Medusa<'a> {
             "useQueryGraphStep" => ev.function(move |ev, call| query.graph_step(ev, call)),
             "useRemoteQueryStep" => ev.function(move |ev, call| query.remote_query_step(ev, call)),
 
+            // They only hand a service's method its transaction and its context.
+            "InjectManager"
+            | "InjectTransactionManager"
+            | "InjectSharedContext"
+            | "MedusaContext"
+            | "EmitEvents" => gives(gives(Value::Undefined)),
             "defineConfig" | "remoteQueryObjectFromString" => ev.function(|_, call| call.arg(0)),
             "isDefined" | "isPresent" => ev.function(|_, call| match call.arg(0) {
                 Value::Undefined => Value::Bool(false),

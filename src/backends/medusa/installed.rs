@@ -107,17 +107,21 @@ impl typescript::Packages for Installed<'_> {
         project::installed(importer, package).next().is_none().then_some(())?;
         let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
         let unread =
-            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) == Reading::Types);
+            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) != Reading::Code);
         if is_for_types { None } else { unread() }.or_else(|| fetch(Extent::Whole))
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {
-        let builds_schemas =
-            |manifest: Manifest| manifest.uses_medusa() || manifest.range("zod").is_some();
-        match package.starts_with(SCOPE) || builds_schemas(manifest(folder)) {
+        let is_medusas = package.starts_with(SCOPE);
+        let manifest = if is_medusas { Manifest::default() } else { manifest(folder) };
+        match is_medusas || manifest.uses_medusa() || manifest.range("zod").is_some() {
             true => Reading::Code,
-            false => Reading::Types,
+            false => Reading::Types { gets_request: manifest.range("next").is_some() },
         }
+    }
+
+    fn built_in(&self, path: &str) -> Option<&'static str> {
+        crate::stand_ins::built_in(path)
     }
 
     fn output_folders(&self) -> &[&str] {

@@ -103,8 +103,8 @@ impl<'a> Backend<'a> for Medusa<'a> {
         Some(errors::error(ev, Value::Str("invalid_data"), Value::String))
     }
 
-    fn is_refusal(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> bool {
-        errors::statuses(ev, error, at).iter().any(|status| matches!(status, 401 | 403))
+    fn statuses(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Vec<u16> {
+        errors::statuses(ev, error, at)
     }
 
     fn is_assumed(&self, ev: &Evaluator<'a>, error: Value<'a>) -> bool {
@@ -141,10 +141,6 @@ impl<'a> Backend<'a> for Medusa<'a> {
     }
 
     fn parses_brackets(&self) -> bool {
-        true
-    }
-
-    fn owns_guards(&self) -> bool {
         true
     }
 

@@ -6,6 +6,7 @@ use super::release::Release;
 use super::security::prefix;
 use crate::api::{Evidence, Operation, Parameters, Property, SESSION_COOKIE, Schema};
 use crate::diagnostic::Code;
+use crate::http::Seen;
 use crate::http::{Declared, Exchange, Findings, Phase, Route};
 use crate::libraries::guard::Part;
 use crate::typescript::{Evaluator, Loc, Prop, Value};
@@ -58,12 +59,12 @@ pub fn member<'a>(
         "validatedQuery" => exchange.query.read(ev, at),
         "scope" => ev.native(Container(medusa)),
         "requestId" | "locale" => ev.or_undefined(Value::String),
-        "auth_context" if exchange.has_login.get() || exchange.logs_in_by_key() => {
+        "auth_context" if exchange.has(Seen::LOGIN) || exchange.logs_in_by_key() => {
             auth_context(ev, exchange)
         }
-        "auth_context" if exchange.lacks_login() => Value::Undefined,
+        "auth_context" if exchange.lacks_login() => ev.surely_undefined(),
         "auth_context" => {
-            exchange.reads_optional_login.set(true);
+            exchange.note(Seen::OPTIONAL_LOGIN);
             ev.or_undefined(auth_context(ev, exchange))
         }
         "session" => ev.namespace(move |ev, name| {
@@ -75,13 +76,13 @@ pub fn member<'a>(
         "rawBody" => exchange.raw_body(ev),
         // Only a validator sets these, so their first member that is read throws.
         "queryConfig" | "remoteQueryConfig" | "listConfig" | "retrieveConfig"
-            if exchange.is_fully_seen() && exchange.validations(Part::Query).is_empty() =>
+            if exchange.is_fully_seen(ev) && exchange.validations(Part::Query).is_empty() =>
         {
             exchange.reads_unset.update(|first| first.or(Some((ev.alloc_str(name), at))));
             ev.surely_undefined()
         }
         // Other frameworks put the caller there.
-        "auth" | "user" if exchange.is_fully_seen() => Value::Undefined,
+        "auth" | "user" if exchange.is_fully_seen(ev) => Value::Undefined,
         "publishable_key_context" => ev.object(&[
             Prop::new("key", Value::String),
             Prop::new("sales_channel_ids", ev.array_of(Value::String)),
@@ -114,7 +115,7 @@ pub fn add_locale(release: &Release, operation: &mut Operation) {
 pub fn check_validator<'a>(route: &Route<'a>, exchange: &Exchange<'a>, findings: &Findings) {
     if let Some(at) = exchange.reads_unvalidated_body.get()
         && exchange.validations(Part::Body).is_empty()
-        && !exchange.reads_body.get()
+        && !exchange.has(Seen::BODY_READ)
     {
         let (method, pattern) = (route.method.name(), route.pattern);
         let message =

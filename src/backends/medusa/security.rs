@@ -5,6 +5,7 @@ use std::borrow::Cow::Borrowed;
 use super::release::Release;
 use crate::api::{Carrier, Login, Operation, Origin, SESSION_COOKIE, Scheme, Security, Status};
 use crate::diagnostic::Code;
+use crate::http::Seen;
 use crate::http::{Exchange, Findings};
 use crate::typescript::{Evaluator, Loc, Module};
 
@@ -58,7 +59,7 @@ pub fn by_prefix<'a>(
 
 pub fn check_login(operation: &Operation, exchange: &Exchange, at: Loc, findings: &Findings) {
     let headers = operation.headers.iter().flat_map(|it| &it.fields);
-    let checks_by_itself = exchange.verifies.get()
+    let checks_by_itself = exchange.has(Seen::VERIFICATION)
         || headers.into_iter().any(|it| it.required)
         || [401, 403].iter().any(|code| operation.responses.contains_key(&Status::Code(*code)));
     if prefix(&operation.path) == "admin"

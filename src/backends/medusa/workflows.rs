@@ -12,6 +12,7 @@ use super::container::request_with_data;
 use super::errors::may_refuse_write;
 use super::installed::{CORE_FLOWS, is_medusas};
 use crate::api::ActionKind;
+use crate::http::Seen;
 use crate::http::{Exchange, Use};
 use crate::typescript::{Call, Evaluator, Loc, Native, Prop, Proxy, Value};
 
@@ -300,7 +301,9 @@ impl<'a> CoreFlow<'a> {
         let Some(exchange) = request_with_data(ev, call.at) else {
             return Value::UNKNOWN;
         };
-        exchange.writes.update(|writes| writes || !is_reading(self.name));
+        if !is_reading(self.name) {
+            exchange.note(Seen::WRITE);
+        }
         if !SILENT_VERBS.iter().any(|verb| self.name.starts_with(verb)) {
             may_refuse_write(ev, call.at);
         }
@@ -318,7 +321,7 @@ impl<'a> CoreFlow<'a> {
     /// Core's input types are large, so they are read only where they may tell something.
     fn observe_input(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Option<()> {
         Exchange::current(ev)
-            .filter(|it| it.reads_body.get() && it.declared.get().body.is_none())?;
+            .filter(|it| it.has(Seen::BODY_READ) && it.declared.get().body.is_none())?;
         if let Workflow::Declared { input, .. } =
             ev.downcast(self.export(ev, "dist/index.d.ts")?)?
         {

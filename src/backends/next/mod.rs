@@ -1,6 +1,5 @@
 //! Next.js: the App Router's route handlers, and the Pages Router's API routes.
 
-mod auth;
 mod config;
 mod files;
 mod proxy;
@@ -103,7 +102,7 @@ impl<'a> Library<'a> for Next<'a> {
                 Some(plugin)
             }
             ("next", Space::Value) => runtime::export(ev, specifier, name),
-            ("next-auth", Space::Value) => auth::export(ev, specifier, name),
+            ("next-auth", Space::Value) => None,
             ("next" | "next-auth", _) => Some(Value::Any),
             _ => None,
         }
@@ -145,6 +144,10 @@ impl<'a> Backend<'a> for Next<'a> {
             groups: groups.collect(),
             inner,
         }))
+    }
+
+    fn hands_out_request(&self) -> bool {
+        true
     }
 
     /// It names none.

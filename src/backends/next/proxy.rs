@@ -62,7 +62,7 @@ impl<'a> Proxy<'a> {
                 Value::Undefined
             }
         });
-        let middleware = if ev.force(function).is_open() { function } else { adapted };
-        Some(Middlewares { list: ev.list_of([middleware]), mounted: 0, is_sure, at: self.at })
+
+        Some(Middlewares { list: ev.list_of([adapted]), mounted: 0, is_sure, at: self.at })
     }
 }

@@ -3,7 +3,10 @@
 use crate::http::Exchange;
 use crate::http::web::{self, Fields, Response};
 use crate::libraries::guard::Part;
-use crate::typescript::{Call, Evaluator, Value};
+use crate::typescript::{Call, Evaluator, Prop, Value};
+
+/// Where the errors of `next/navigation` hold their answer.
+const REPLY: &str = "~reply";
 
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
     let fields = |part| {
@@ -15,16 +18,22 @@ pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<
     let leave = |status| {
         ev.function(move |ev, call| {
             let make = if status < 400.0 { Response::redirect } else { empty };
-            ev.throw(Value::Native(make(ev, Value::Num(status), call.at)), call.at);
+            let reply = Value::Native(make(ev, Value::Num(status), call.at));
+            ev.throw(
+                ev.object(&[Prop::new("digest", Value::String), Prop::new(REPLY, reply)]),
+                call.at,
+            );
             Value::Never
         })
     };
     Some(match (specifier.trim_end_matches(".js"), name) {
-        ("next/server", "NextResponse") => web::response_class(ev),
+        ("next/server", "NextResponse") => web::response_class(ev, 307.0),
         ("next/headers", "headers") => fields(Part::Headers),
         ("next/headers", "cookies") => fields(Part::Cookies),
         ("next/navigation", "redirect") => leave(307.0),
         ("next/navigation", "permanentRedirect") => leave(308.0),
+        ("next/navigation", "unauthorized") => leave(401.0),
+        ("next/navigation", "forbidden") => leave(403.0),
         ("next/navigation", "notFound") => leave(404.0),
         _ => return None,
     })
@@ -40,7 +49,10 @@ fn empty<'a>(
 
 /// Whatever status an error claims, the reply is a 500.
 pub fn answer_error<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let reply = call.arg(0).downcast().unwrap_or_else(|| empty(ev, Value::Num(500.0), call.at));
+    let reply = ev
+        .field(call.arg(0), REPLY)
+        .and_then(Value::downcast)
+        .unwrap_or_else(|| empty(ev, Value::Num(500.0), call.at));
     Exchange::current(ev)
         .into_iter()
         .for_each(|it| _ = web::send(ev, it, Value::Native(reply), call.at));

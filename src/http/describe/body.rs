@@ -3,6 +3,7 @@
 use super::reads::Reads;
 use super::{Reader, shapes};
 use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
+use crate::http::Seen;
 use crate::http::exchange::Validation;
 use crate::http::input::Input;
 use crate::http::{Exchange, Route};
@@ -34,11 +35,8 @@ impl<'a> Reader<'_, 'a> {
             }
             None => {
                 // A helper may read the body for all methods alike.
-                let is_idle = |it: &Known<Schema>| {
-                    route.method == Method::Delete
-                        && it.content.is_open()
-                        && !self.backend.owns_guards()
-                };
+                let is_idle =
+                    |it: &Known<Schema>| route.method == Method::Delete && it.content.is_open();
                 let known = known.filter(|it| !is_idle(it))?;
                 // Express parses no JSON text that is a bare string.
                 let is_text = matches!(known.content.kind, Kind::String(_));
@@ -101,10 +99,10 @@ impl<'a> Reader<'_, 'a> {
                 zod::input_of(describer, validator.schema, true)
             });
             if let Kind::Object(shape) = &mut schema.kind {
-                shape
-                    .properties
-                    .iter_mut()
-                    .for_each(|it| it.required &= !validator.filled.contains(&&*it.name));
+                shape.properties.iter_mut().for_each(|it| {
+                    it.required &=
+                        !validator.may_be_filled && !validator.filled.contains(&&*it.name)
+                });
                 for field in &mut shape.properties {
                     field.required |=
                         self.demands.validated.contains(&(validator.part, &field.name));
@@ -155,8 +153,8 @@ impl<'a> Reader<'_, 'a> {
         exchange: &Exchange<'a>,
     ) -> Option<Known<'a, Schema>> {
         let (reads, root) = (Reads::new(self.ev), exchange.body);
-        let is_read = exchange.reads_body.get()
-            || exchange.is_body_replaced.get()
+        let is_read = exchange.has(Seen::BODY_READ)
+            || exchange.has(Seen::BODY_REPLACED)
             || exchange.reads_unvalidated_body.get().is_some();
         // Core puts a query's type first on routes that take no body.
         let declared =

@@ -16,8 +16,8 @@ use rustc_hash::FxHashSet;
 pub use self::errors::message_body;
 use super::demands::{self, Demands};
 use super::pattern::with_braces;
-use super::{Backend, Findings, Route, methods, run};
-use crate::api::{Activity, Method, Operation, Origin, template};
+use super::{Backend, Exchange, Findings, Route, Seen, methods, run};
+use crate::api::{Activity, Method, Operation, Origin, Security, template};
 use crate::diagnostic::Code;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
@@ -49,6 +49,25 @@ impl<'e, 'a> Reader<'e, 'a> {
     }
 
     pub fn read(&mut self, route: &Route<'a>) {
+        self.findings.set_operation(Some(format!("{} {}", route.method.name(), route.pattern)));
+        self.describe(route);
+        self.findings.set_operation(None);
+    }
+
+    /// The framework's logins with the route's own, or the doubt of whether it needs one.
+    fn security(&self, enforced: Security, route: &Route<'a>, exchange: &Exchange<'a>) -> Security {
+        let security = security::with_demands(enforced, &self.demands);
+        if security.needs_login() {
+            return security;
+        }
+        let claim = exchange.admits_strangers(self.ev, &self.demands, security.login.is_some());
+        if let Err(doubt) = claim {
+            doubt.warn("whether a login is needed", route.handler.at, self.findings);
+        }
+        security::with_claim(self.ev, security, exchange, &claim)
+    }
+
+    fn describe(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
         let path = with_braces(route.pattern);
         if !methods::is_served(self.ev, self.backend, route, exchange)
@@ -61,7 +80,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.describer.audience = route.audience;
         self.describer.is_frameworks = route.origin == Origin::Core;
         let enforced = security::enforced(route, exchange);
-        let security = security::with_demands(enforced.clone(), &self.demands, self.backend);
+        let security = self.security(enforced.clone(), route, exchange);
         let mut operation = Operation {
             method: route.method,
             path,
@@ -75,7 +94,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             position: 0,
             deprecated: false,
             internal: false,
-            writes: exchange.writes.get(),
+            writes: exchange.has(Seen::WRITE),
             feature_flag: route.feature_flag.map(String::from),
             body: self.body(route, exchange),
             path_parameters: self.path_parameters(route, exchange),
@@ -88,9 +107,13 @@ impl<'e, 'a> Reader<'e, 'a> {
         operation.activity = exchange.activity(self.ev, route.handler.at, self.findings);
         prose::write(route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
-        if !self.backend.owns_guards() {
-            security::check_known(&mut operation, exchange, route.handler.at, self.findings);
+        if let Err(doubt) = exchange.has_no_other_validator() {
+            doubt.warn("what the request must hold", route.handler.at, self.findings);
         }
+        // The project's own code may have done anything with its data.
+        let lost = exchange.escapes.iter().filter_map(|(it, _)| it.cause.gap());
+        lost.filter(|it| it.import().is_some_and(|it| it.starts_with('.')))
+            .for_each(|it| self.findings.note_missing(it));
         self.describer.keep(operation);
     }
 
@@ -108,8 +131,7 @@ impl<'e, 'a> Reader<'e, 'a> {
     ) -> T {
         let result = self.describer.root(role, at, work);
         for gap in self.describer.gaps.drain(..) {
-            let message = format!("part of a schema stays open: {}", gap.cause);
-            self.findings.warn(Code::Unresolved, gap.at.unwrap_or(at), message, gap.remedy);
+            self.findings.gap(Code::Unresolved, "part of a schema stays open", &gap, at);
         }
         result
     }
@@ -122,7 +144,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         work: impl FnOnce(&mut Describer<'e, 'a>) -> T,
     ) -> T {
         let result = self.describer.root(role, at, work);
-        self.describer.gaps.clear();
+        self.describer.gaps.drain(..).for_each(|gap| self.findings.note_missing(&gap));
         result
     }
 }

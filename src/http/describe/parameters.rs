@@ -129,6 +129,17 @@ impl<'a> Reader<'_, 'a> {
         };
         let logins = security.login.iter().flat_map(|login| &login.schemes);
         let schemes = security.keys.iter().chain(logins).collect_vec();
+        // With no `security` to hold them, the keys that every caller needs are parameters.
+        let keys = security.keys.iter().filter(|_| security.doubt.is_some()).filter_map(|it| {
+            match &it.carrier {
+                Carrier::Header(name) => Some(Property {
+                    name: name.to_string(),
+                    required: true,
+                    schema: Schema::string(),
+                }),
+                _ => None,
+            }
+        });
         let is_stated = |name: &str| {
             schemes.iter().any(|it| matches!(&it.carrier, Carrier::Header(key) if key == name))
         };
@@ -137,7 +148,8 @@ impl<'a> Reader<'_, 'a> {
         };
         let read = self.inferred(Role::Request, at, |describer| reads.fields(describer, root));
         let fields = self.validated_fields(exchange, Part::Headers).into_iter().chain(read);
-        let fields = fields.unique_by(|it| it.name.clone()).filter(is_shown).collect_vec();
+        let fields =
+            fields.unique_by(|it| it.name.clone()).filter(is_shown).chain(keys).collect_vec();
         (!fields.is_empty()).then(|| Parameters {
             fields,
             evidence: Evidence::Inferred,

@@ -13,6 +13,7 @@ use crate::api::{
     reopen_empty_lists,
 };
 use crate::diagnostic::Code;
+use crate::http::claims::Doubt;
 use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Route};
 use crate::typescript::{Evaluator, Loc, Named, Role, Value, jsdoc};
@@ -32,7 +33,7 @@ fn is_success(status: Status) -> bool {
 }
 
 /// Whether a status is listed that is no error.
-pub fn has_answer(responses: &Responses) -> bool {
+fn has_answer(responses: &Responses) -> bool {
     responses.keys().any(|status| matches!(status, Status::Code(..400)))
 }
 
@@ -88,10 +89,8 @@ impl<'a> Reader<'_, 'a> {
             });
         }
         let unseen = exchange.replies.iter().find(is_unseen);
-        let is_listed = |reply: &Reply<'a>| {
-            statuses(ev, reply.status).all(|status| responses.contains_key(&status))
-        };
-        let unlisted = exchange.replies.iter().filter(is_unseen).find(|reply| !is_listed(reply));
+
+        let claim = exchange.has_no_other_status();
         let has_no_sign = responses.is_empty() && exchange.errors.is_empty();
         if !has_answer(&responses) && (unseen.is_some() || has_no_sign) {
             let typed =
@@ -112,16 +111,21 @@ impl<'a> Reader<'_, 'a> {
                         Evidence::Unknown,
                         unseen.map(|reply| reply.at),
                     );
-                    self.findings.unknown(
-                        Code::Unresolved,
-                        "what this handler answers",
-                        handler.value,
-                        unseen.map_or(handler.at, |it| it.at),
-                    );
+                    if claim.is_ok() {
+                        self.findings.unknown(
+                            Code::Unresolved,
+                            "what this handler answers",
+                            handler.value,
+                            handler.at,
+                        );
+                    }
                 }
             }
-        } else if let Some(reply) = unlisted {
-            add(&mut responses, Status::Default, None, Evidence::Unknown, Some(reply.at));
+        }
+        if let Err(doubt) = claim {
+            let at = if let Doubt::Escape(it, _) = doubt { Some(it.at) } else { None };
+            add(&mut responses, Status::Default, None, Evidence::Unknown, at);
+            doubt.warn("what this handler answers", handler.at, self.findings);
         }
         if !has_answer(&responses) {
             let lost =
@@ -130,9 +134,7 @@ impl<'a> Reader<'_, 'a> {
                 self.findings.unknown(Code::Unresolved, "this reply's status", it.status, it.at)
             });
         }
-        if exchange.has_unknown_middleware.get() && !self.backend.owns_guards() {
-            add(&mut responses, Status::Default, None, Evidence::Unknown, None);
-        }
+
         let is_anything =
             responses.get(&Status::Default).is_some_and(|it| it.evidence == Evidence::Unknown);
         self.mark_unknown(&mut responses, exchange);

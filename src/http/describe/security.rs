@@ -3,17 +3,15 @@
 use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use super::responses::has_answer;
-use crate::api::words::is_among;
-use crate::api::{Carrier, Login, Operation, Scheme, Security, Status};
-use crate::diagnostic::Code;
+use crate::api::{Carrier, Login, Scheme, Security};
+use crate::http::claims::Claim;
 use crate::http::demands::Demands;
 use crate::http::input::Input;
-use crate::http::logins::BEARER;
+use crate::http::logins::{BASIC, BEARER};
 use crate::http::trial::Subject;
-use crate::http::{Backend, Exchange, Findings, Route};
+use crate::http::{Exchange, Route};
 use crate::libraries::guard::{GuardKind, Part};
-use crate::typescript::Loc;
+use crate::typescript::{Evaluator, Value};
 
 /// What the framework and its middlewares demand.
 pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
@@ -29,17 +27,12 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
         keys: route.security.keys.clone(),
         login: route.security.login.clone().into_iter().chain(explicit).reduce(combined),
         places: exchange.logins.iter().map(|(guard, _)| guard.at.place()).collect(),
-        is_unknown: false,
+        doubt: None,
     }
 }
 
 /// Adds the credentials of which the route's own code demands one.
-pub fn with_demands(mut security: Security, demands: &Demands, backend: &dyn Backend) -> Security {
-    let own_scheme = |input: &Input| {
-        // A framework's own bearer token is another than the one that a route checks.
-        let is_bearer = input.name == "authorization" && input.at.get().source.mentions("Bearer");
-        if is_bearer && !backend.owns_guards() { BEARER.clone() } else { own_scheme(input) }
-    };
+pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
     let credentials = &demands.credentials[..];
     if let Some(login) =
         security.login.as_mut().filter(|it| demands.needs_person && it.schemes.len() > 1)
@@ -71,19 +64,52 @@ pub fn with_demands(mut security: Security, demands: &Demands, backend: &dyn Bac
             false => security.keys.extend(schemes),
         }
     }
-    let inputs = demands
-        .welcome
-        .iter()
-        .filter_map(|it| if let Subject::Input(it) = it { Some(own_scheme(it)) } else { None });
-    let schemes = inputs.sorted().collect_vec();
-    if security.login.is_none() && !schemes.is_empty() {
-        security.login = Some(Login { required: false, actors: Vec::new(), schemes });
+    security.places.extend(credentials.iter().filter_map(|it| match it {
+        Subject::Input(input) => Some(input.at.get().place()),
+        _ => None,
+    }));
+    security
+}
+
+/// Where no login is needed: the proof of that, or else why nothing is stated.
+pub fn with_claim<'a>(
+    ev: &Evaluator<'a>,
+    mut security: Security,
+    exchange: &Exchange<'a>,
+    claim: &Claim,
+) -> Security {
+    // A credential that gets a caller refused is looked at, though none is needed.
+    let welcome =
+        exchange.proofs().filter(|it| it.is_credential()).map(own_scheme).sorted().collect_vec();
+    match claim {
+        Err(doubt) => security.doubt = Some(doubt.reason()),
+        Ok(_)
+            if security.login.is_none() && !welcome.is_empty() && exchange.refuses_callers(ev) =>
+        {
+            security.login = Some(Login { required: false, actors: Vec::new(), schemes: welcome })
+        }
+        Ok(_) => {}
     }
     security
 }
 
-/// `Authorization` too is a plain header, since the code may take any form of it.
+/// `Authorization` is a plain header too, unless the code takes just one form of it.
 fn own_scheme(input: &Input) -> Scheme {
+    let compared = input
+        .compared
+        .iter()
+        .filter_map(|it| if let Value::Str(it) = it { Some(it) } else { None });
+    let starts = input.prefixes.iter().chain(compared).map(str::to_lowercase).collect_vec();
+    let names = |word| starts.iter().any(|it| it.contains(word));
+    // Code that cuts off the first word without a look at it takes `Bearer` as well as any.
+    let takes_any =
+        starts.iter().any(|it| it == " ") && starts.iter().all(|it| it.trim().is_empty());
+    match (names("bearer") || takes_any, names("basic")) {
+        _ if (input.part, input.name) != (Part::Headers, "authorization") => {}
+        (true, false) => return BEARER.clone(),
+        (false, true) => return BASIC.clone(),
+        _ => {}
+    }
     let key = input.name.to_owned().into();
     let (carrier, kind) = match input.part {
         Part::Cookies => (Carrier::Cookie(key), "cookie"),
@@ -117,39 +143,4 @@ fn combined(first: Login, second: Login) -> Login {
             schemes: first.schemes.into_iter().chain(second.schemes).sorted().dedup().collect(),
         },
     }
-}
-
-/// A 401 with no login in sight means a wrong password in the body, or a check that was not followed.
-pub fn check_known(operation: &mut Operation, exchange: &Exchange, at: Loc, findings: &Findings) {
-    let mut headers = operation.headers.iter().flat_map(|it| &it.fields);
-    let is_explained = operation.security.needs_login()
-        || !operation.security.places.is_empty()
-        || headers.any(|it| it.required)
-        || operation.body.is_some() && is_way_in(&operation.path);
-    let answers_401 =
-        operation.responses.contains_key(&Status::Code(401)) || exchange.sets_401.get();
-    let refuses = (answers_401 || exchange.redirects_callers.get()) && !is_explained;
-    // Code out of sight may ask for a login too.
-    let is_unseen = exchange.has_unknown_middleware.get()
-        || !has_answer(&operation.responses) && operation.responses.contains_key(&Status::Default);
-    operation.security.is_unknown = refuses || (is_unseen && operation.security.login.is_none());
-    if refuses {
-        let answer = if answers_401 { "answer 401" } else { "send a caller elsewhere" };
-        let (method, path) = (operation.method.name(), &operation.path);
-        let message = format!("`{method} {path}` may {answer}, but no login is seen to be needed");
-        findings.warn(
-            Code::Unresolved,
-            at,
-            message,
-            "If it needs one, set `security` in an overlay.",
-        );
-    }
-}
-
-fn is_way_in(path: &str) -> bool {
-    let path = path.to_lowercase().replace(['-', '_'], "");
-    let last = path.rsplit('/').next().unwrap_or_default();
-    path.contains("login")
-        || path.contains("signin")
-        || is_among("auth authenticate refresh refreshtoken session sessions token", last)
 }

@@ -7,7 +7,7 @@ use better_any::tid;
 
 use self::response::Response;
 use super::{Exchange, Phase};
-use crate::typescript::{Call, Evaluator, Native, Observation, Tracked, Value};
+use crate::typescript::{Call, Evaluator, Native, Observation, Reach, Tracked, Value};
 
 pub fn arguments<'a>(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> [Value<'a>; 3] {
     let response = ev.alloc(Response::new(ev, exchange));
@@ -25,7 +25,8 @@ impl<'a> Native<'a> for Next<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let (Next(exchange, response), error) = (self, call.arg(0));
         // `next(error)` goes to the error handler, and only a bare call goes on.
-        let is_error = ev.truth(error) != Some(false) && ev.text(error).is_none();
+        let is_error =
+            ev.truth(error) != Some(false) && !matches!(ev.text(error), Some("route" | "router"));
         match exchange.phase.get() {
             Phase::Error => response.send_error_page(ev, error, call.at),
             _ if is_error => exchange.errors.push((error, call.at)),
@@ -35,6 +36,10 @@ impl<'a> Native<'a> for Next<'a> {
             exchange.go_on();
         }
         Value::Undefined
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::REPLY
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {

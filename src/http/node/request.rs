@@ -2,9 +2,26 @@
 
 use better_any::tid;
 
+use crate::http::Seen;
 use crate::http::{Exchange, Phase};
 use crate::libraries::multer;
-use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Tracked, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Reach, Tracked, Value};
+
+/// The other members that Node and Express give every request.
+const NODES_OWN: [&str; 12] = [
+    "app",
+    "connection",
+    "fresh",
+    "host",
+    "httpVersion",
+    "ips",
+    "res",
+    "route",
+    "secure",
+    "socket",
+    "subdomains",
+    "xhr",
+];
 
 pub struct Request<'a>(pub &'a Exchange<'a>);
 tid!(Request<'a>);
@@ -21,7 +38,9 @@ impl<'a> Native<'a> for Request<'a> {
         let (mount, below) = exchange.path.split_at(exchange.mounted.get());
         Some(match name {
             "body" => {
-                exchange.reads_body.update(|reads| reads || !in_middleware);
+                if !in_middleware {
+                    exchange.note(Seen::BODY_READ);
+                }
                 exchange.body.read(ev, at)
             }
             "query" => exchange.query.read(ev, at),
@@ -37,9 +56,11 @@ impl<'a> Native<'a> for Request<'a> {
             "file" => ev.or_undefined(multer::file(ev)),
             "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
             _ => {
-                return exchange
-                    .local(ev, name)
-                    .or_else(|| exchange.backend.request_member(ev, exchange, name, at));
+                let own = || exchange.backend.request_member(ev, exchange, name, at);
+                let known = exchange.local(ev, name).or_else(own);
+                return known.or_else(|| {
+                    (!NODES_OWN.contains(&name)).then(|| exchange.variable(ev, name, at))
+                });
             }
         })
     }
@@ -53,7 +74,7 @@ impl<'a> Native<'a> for Request<'a> {
             }
             // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
             ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {
-                exchange.is_body_replaced.set(true);
+                exchange.note(Seen::BODY_REPLACED);
             }
             _ if exchange.backend.keeps_request_member(name) => {
                 exchange.assigned.push(Prop::new(name, value));
@@ -76,10 +97,24 @@ impl<'a> Native<'a> for Request<'a> {
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        matches!(name, "get" | "header").then(|| match ev.text(call.arg(0)) {
-            Some(header) => self.0.headers.member(ev, header, call.at),
-            None => ev.or_undefined(Value::String),
+        Some(match name {
+            "get" | "header" => match ev.text(call.arg(0)) {
+                Some(header) => self.0.headers.member(ev, header, call.at),
+                None => ev.or_undefined(Value::String),
+            },
+            "on" | "once" | "addListener" | "setTimeout" => {
+                ev.may_call_back(call);
+                Value::Native(self)
+            }
+            "is" | "accepts" | "acceptsEncodings" | "acceptsLanguages" | "destroy" | "off"
+            | "pause" | "pipe" | "range" | "removeListener" | "resume" | "setEncoding"
+            | "unpipe" => Value::UNKNOWN,
+            _ => return None,
         })
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::CREDENTIALS | Reach::LOCALS | Reach::FIELDS | Reach::INPUT
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {

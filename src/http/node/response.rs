@@ -3,10 +3,33 @@
 use better_any::tid;
 
 use crate::http::Exchange;
+use crate::http::Seen;
 use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
-use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Prop, Slot, Tracked, Value};
+use crate::typescript::{
+    Call, Evaluator, Loc, Native, Observation, Prop, Reach, Slot, Tracked, Value,
+};
 
 const SENDERS: [&str; 3] = ["json", "send", "end"];
+
+/// The methods that change nothing of what is described, or nothing more.
+const SILENT: [&str; 16] = [
+    "appendHeader",
+    "attachment",
+    "clearCookie",
+    "cookie",
+    "destroy",
+    "emit",
+    "flush",
+    "flushHeaders",
+    "links",
+    "location",
+    "off",
+    "removeHeader",
+    "removeListener",
+    "revalidate",
+    "setPreviewData",
+    "vary",
+];
 
 pub struct Response<'a> {
     exchange: &'a Exchange<'a>,
@@ -25,6 +48,8 @@ impl<'a> Native<'a> for Response<'a> {
         match name {
             "headersSent" | "writableEnded" => Some(self.is_sent.get()),
             "statusCode" => Some(Value::Number),
+            "locals" => Some(ev.native(Locals(self.exchange))),
+            _ if let Some(own) = self.exchange.local(ev, &added(name)) => Some(own),
             _ => {
                 let own = ev.native(Method(self, name));
                 let current = |case: Value<'a>| if case.is_nullish() { own } else { case };
@@ -35,16 +60,42 @@ impl<'a> Native<'a> for Response<'a> {
 
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let slot = if name == "statusCode" { Some(self.status) } else { self.replacement(name) };
-        slot.into_iter().for_each(|slot| ev.write(slot, value));
+        match slot {
+            Some(slot) => ev.write(slot, value),
+            None => self.exchange.set_local(ev, ev.alloc_str(&added(name)), value),
+        }
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let is_replaced = self.replacement(method).is_some_and(|slot| !slot.get().is_nullish());
-        (!is_replaced).then(|| self.run(ev, method, call))
+        (!is_replaced).then(|| self.run(ev, method, call))?
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::REPLY
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
         Some(self)
+    }
+}
+
+/// The name among the request's locals of a member that code has put on `res`.
+fn added(name: &str) -> String {
+    format!("~res.{name}")
+}
+
+/// `res.locals`.
+struct Locals<'a>(&'a Exchange<'a>);
+tid!(Locals<'a>);
+
+impl<'a> Native<'a> for Locals<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        Some(self.0.variable(ev, ev.alloc_str(&format!("locals.{name}")), at))
+    }
+
+    fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        self.0.set_local(ev, ev.alloc_str(&format!("locals.{name}")), value);
     }
 }
 
@@ -54,7 +105,7 @@ tid!(Method<'a>);
 
 impl<'a> Native<'a> for Method<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        self.0.run(ev, self.1, call)
+        self.0.run(ev, self.1, call).unwrap_or(Value::UNKNOWN)
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
@@ -88,7 +139,8 @@ impl<'a> Response<'a> {
         self.end(ev, Content::Of("text/html", Value::String), at);
     }
 
-    fn run(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Value<'a> {
+    /// `None` for a method that is not Express's own.
+    fn run(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let (first, at) = (call.arg(0), call.at);
         let bytes = Content::Of(BYTES, Value::Bytes);
         match method {
@@ -98,7 +150,9 @@ impl<'a> Response<'a> {
         }
         match (method, call.args) {
             ("status", _) => {
-                self.exchange.sets_401.update(|sets| sets || ev.number(first) == Some(401.0));
+                if ev.number(first) == Some(401.0) {
+                    self.exchange.note(Seen::STATUS_401);
+                }
                 ev.write(self.status, first)
             }
             ("set" | "header" | "setHeader" | "append", _) => {
@@ -136,16 +190,26 @@ impl<'a> Response<'a> {
                 );
                 self.end(ev, Content::Empty, at);
             }
-            _ => {}
+            ("on" | "once" | "setTimeout", _) => _ = ev.may_call_back(call),
+            ("format", _) => {
+                ev.may_call_back(call);
+                ev.write(self.status, Value::Num(406.0));
+                self.end(ev, Content::Of("*/*", Value::UNKNOWN), at);
+            }
+            ("get" | "getHeader" | "getHeaders" | "hasHeader", _) => return Some(Value::UNKNOWN),
+            _ if SILENT.contains(&method) => {}
+            _ => return None,
         }
-        Value::Native(self)
+        Some(Value::Native(self))
     }
 }
 
 impl<'a> Tracked<'a> for Response<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
-            Observation::Escaped(at) => self.write(ev, Content::Unseen, at),
+            Observation::Escaped(escape) if !escape.is_wrapper => {
+                self.write(ev, Content::Unseen, escape.at)
+            }
             other => self.exchange.observe(ev, other),
         }
     }

@@ -3,7 +3,7 @@
 mod request;
 mod response;
 
-pub use self::request::{Fields, Request, header};
+pub use self::request::{Fields, Request};
 pub use self::response::{Response, class as response_class, send};
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
@@ -24,7 +24,9 @@ impl<'a> Library<'a> for Web {
 
     fn global(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         match name {
-            "Response" => Some(response_class(ev)),
+            "Response" => Some(response_class(ev, 302.0)),
+            "Headers" => Some(ev.function(request::headers)),
+            "Request" => Some(ev.native(request::Class)),
             "URL" => Some(ev.function(request::url)),
             _ => None,
         }

@@ -2,10 +2,13 @@
 
 use better_any::tid;
 
+use crate::http::Seen;
 use crate::http::input::Input;
 use crate::http::{Exchange, Phase};
 use crate::libraries::guard::Part;
-use crate::typescript::{Call, Data, Evaluator, Loc, Native, Observation, Prop, Tracked, Value};
+use crate::typescript::{
+    Call, Data, Evaluator, Loc, Native, Observation, Prop, Reach, Tracked, Value,
+};
 
 pub struct Request<'a>(pub &'a Exchange<'a>);
 tid!(Request<'a>);
@@ -33,7 +36,7 @@ impl<'a> Native<'a> for Request<'a> {
         let content = match name {
             "clone" => return Some(Value::Native(self)),
             "json" => {
-                exchange.reads_body.set(true);
+                exchange.note(Seen::BODY_READ);
                 let body = exchange.body.read(ev, call.at);
                 // Text that is no JSON.
                 ev.may_throw(Value::Error, call.at);
@@ -49,8 +52,26 @@ impl<'a> Native<'a> for Request<'a> {
         Some(ev.promise(content))
     }
 
+    fn reach(&self) -> Reach {
+        Reach::CREDENTIALS | Reach::LOCALS | Reach::INPUT
+    }
+
+    fn class_name(&self) -> Option<&'static str> {
+        Some("Request")
+    }
+
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
         Some(self.0)
+    }
+}
+
+/// The class, for `instanceof`. What a new request holds is not followed.
+pub struct Class;
+tid!(Class);
+
+impl Native<'_> for Class {
+    fn class_name(&self) -> Option<&'static str> {
+        Some("Request")
     }
 }
 
@@ -60,6 +81,14 @@ pub fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     match (given.downcast::<Href>(), given.downcast::<Url>()) {
         (Some(&Href(exchange)), _) | (_, Some(&Url(exchange))) => ev.native(Url(exchange)),
         _ => ev.call(Value::Global("URL"), call),
+    }
+}
+
+/// `new Headers(…)`. A copy of the request's own stands for those.
+pub fn headers<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    match ev.downcast::<Fields>(call.arg(0)) {
+        Some(_) => call.arg(0),
+        None => Value::UNKNOWN,
     }
 }
 
@@ -98,16 +127,6 @@ impl<'a> Native<'a> for Url<'a> {
     }
 }
 
-/// One header, or `undefined`.
-pub fn header<'a>(
-    ev: &Evaluator<'a>,
-    exchange: &'a Exchange<'a>,
-    name: &'a str,
-    at: Loc<'a>,
-) -> Value<'a> {
-    exchange.headers.member(ev, name, at)
-}
-
 /// `URLSearchParams`, `Headers`, `FormData` or a jar of cookies.
 pub struct Fields<'a>(&'a Input<'a>);
 tid!(Fields<'a>);
@@ -141,12 +160,18 @@ impl<'a> Native<'a> for Fields<'a> {
             ("has", _) if field().is(Value::Undefined) => Value::Bool(false),
             ("has", _) => Value::Boolean,
             ("entries", _) => Value::Native(self),
+            ("delete" | "sort", _) => Value::Undefined,
+            ("toString", Part::Query) => Value::String,
             ("set" | "append", _) => {
                 self.0.filled.push(ev.text(call.arg(0))?);
                 Value::Undefined
             }
             _ => return None,
         })
+    }
+
+    fn reach(&self) -> Reach {
+        if self.0.may_prove() { Reach::CREDENTIALS } else { Reach::INPUT }
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {

@@ -6,7 +6,7 @@ use better_any::tid;
 
 use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Phase};
-use crate::typescript::{Call, Evaluator, Loc, Native, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Value};
 
 const CLASS: &str = "Response";
 
@@ -64,6 +64,11 @@ impl<'a> Response<'a> {
             exchange.note_success(ev);
         }
         ev.alloc(Response { reply: Some(reply).into() })
+    }
+
+    /// A copy with another status.
+    pub fn with_status(&self, ev: &Evaluator<'a>, status: Value<'a>) -> Value<'a> {
+        ev.native(Response { reply: self.reply.get().map(|it| Reply { status, ..it }).into() })
     }
 
     /// Takes an object of headers.
@@ -129,14 +134,20 @@ impl<'a> Native<'a> for Response<'a> {
     fn class_name(&self) -> Option<&'static str> {
         Some(CLASS)
     }
+
+    fn reach(&self) -> Reach {
+        Reach::REPLY
+    }
 }
 
-/// `Response`, and `NextResponse`, which adds to it.
-pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {
-    ev.native(Class)
+/// `Response`, or a class that adds to it and differs in the status of `redirect`.
+pub fn class<'a>(ev: &Evaluator<'a>, redirect_status: f64) -> Value<'a> {
+    ev.native(Class { redirect_status })
 }
 
-struct Class;
+struct Class {
+    redirect_status: f64,
+}
 tid!(Class);
 
 /// The `status` and `headers` of a second argument.
@@ -168,10 +179,9 @@ impl<'a> Native<'a> for Class {
                 } else {
                     options(ev, call)[0]
                 };
-                // The standard's class and that of Next.js differ.
-                let usual =
-                    if call.at.source.mentions("NextResponse.redirect") { 307.0 } else { 302.0 };
-                let status = if given.is_nullish() { Value::Num(usual) } else { given };
+
+                let status =
+                    if given.is_nullish() { Value::Num(self.redirect_status) } else { given };
                 Value::Native(Response::redirect(ev, status, call.at))
             }
             "next" | "rewrite" => ev.native(Response { reply: None.into() }),
@@ -200,10 +210,16 @@ pub fn send<'a>(
         match ev.downcast::<Response>(base.unwrap_or(case)).and_then(Response::finished) {
             Some(reply) => exchange.note_reply(ev, reply),
             None if matches!(case, Value::Never) => {}
-            None if ev.force(case).is_nullish() || exchange.phase.get() == Phase::Middleware => {
+            None if ev.force(case).is_nullish() => may_go_on = true,
+            // What a middleware returns is not known, so it may be a reply or none.
+            None if exchange.phase.get() == Phase::Middleware => {
+                if case.gap().is_some() {
+                    ev.escape(case, &[], Reach::REPLY, at);
+                }
                 may_go_on = true
             }
             None => {
+                ev.escape(case, &[], Reach::REPLY, at);
                 let reply = Reply {
                     status: Value::UNKNOWN,
                     content: Content::Unseen,

@@ -8,7 +8,13 @@ use better_any::tid;
 
 pub use self::expressions::{Column, SqlType};
 use self::relations::Relation;
-use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Props, Space, Value};
+use crate::typescript::{
+    Call, Evaluator, Gap, GapKind, Library, Loc, Native, Prop, Props, Space, Value,
+};
+
+pub fn unknown_row<'a>() -> Value<'a> {
+    Value::Unknown(Some(&Gap { kind: GapKind::Row, cause: "", remedy: "", at: None }))
+}
 
 /// The tables of a database, as far as models tell them.
 pub trait Tables<'a> {
@@ -70,12 +76,14 @@ impl<'a> Library<'a> for Sql<'a> {
 
 impl<'a> Sql<'a> {
     fn pg(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-        let connect = move |ev: &Evaluator<'a>, call: &Call<'a>| match call.at.source {
-            source if source.mentions("setTypeParser") => Value::UNKNOWN,
-            source => {
-                let is_projects = source.mentions(&["env.", self.0.variable()].concat());
-                Connection::value(ev, Driver::Pg, is_projects.then_some(self.0))
+        let connect = move |ev: &Evaluator<'a>, call: &Call<'a>| {
+            // A parser of its own changes what the columns give.
+            if !ev.run_calls_of(ev.module(call.at.source.path), "setTypeParser").is_empty() {
+                return Value::UNKNOWN;
             }
+            let address = ev.field(call.arg(0), "connectionString").unwrap_or(call.arg(0));
+            let is_projects = ev.setting_name(address) == Some(self.0.variable());
+            Connection::value(ev, Driver::Pg, is_projects.then_some(self.0))
         };
         matches!(name, "Pool" | "Client").then(|| ev.function(connect))
     }
@@ -161,7 +169,7 @@ impl<'a> Connection<'a> {
         let relation = whole.or(start).filter(|text| ev.spend(text.len() / 16)).and_then(|text| {
             parse::rows_of(text, whole.is_some(), self.driver != Driver::Pg, &tables)
         });
-        let Some(Relation { columns, is_complete }) = relation else { return Value::UNKNOWN };
+        let Some(Relation { columns, is_complete }) = relation else { return unknown_row() };
         let mut props = Props::literal();
         for (name, column) in columns {
             props.set(Prop::new(ev.alloc_str(&name), self.sent(ev, column)));

@@ -52,8 +52,16 @@ impl<'a> Evaluator<'a> {
                 self.picked(self.item_at(&self.unsure(&self.filtered(items, call)), 0))
             }
             "findIndex" | "findLastIndex" => {
-                mapped();
-                Value::Number
+                let tests = mapped();
+                let passes =
+                    |it: &Item<'a>| self.truth(it.value).filter(|_| it.presence == Presence::One);
+                match tests.iter().position(|it| passes(it) != Some(false)) {
+                    None if !tests.is_empty() => Value::Num(-1.0),
+                    Some(at) if name == "findIndex" && passes(&tests[at]) == Some(true) => {
+                        Value::Num(at as f64)
+                    }
+                    _ => Value::Number,
+                }
             }
             "reduce" => self.reduced(items, call),
             "reduceRight" => self.reduced(&items.iter().rev().copied().collect::<Vec<_>>(), call),

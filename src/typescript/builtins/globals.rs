@@ -1,6 +1,7 @@
 //! Global names, and Node's own modules.
 
-use crate::typescript::eval::{Call, Evaluator, agreed, decided};
+use crate::api::words::is_among;
+use crate::typescript::eval::{Call, Evaluator, Reach, agreed, decided};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Stranger};
 use crate::typescript::syntax::{Loading, Regex};
@@ -43,6 +44,29 @@ const GLOBALS: &[&str] = &[
     "require",
     "structuredClone",
 ];
+/// They give what we do not work out, but check no request.
+const OTHER_GLOBALS: &str = "AbortController AbortSignal ArrayBuffer Blob DataView File FormData Intl \
+    ReadableStream Reflect Symbol TextDecoder TextEncoder TransformStream Uint8Array WeakMap WeakRef WeakSet \
+    clearInterval clearTimeout decodeURI performance queueMicrotask setImmediate setInterval setTimeout";
+/// Those of the classes that schemas use as types, where code asks for a `type` or the like.
+const STATICS: &[&str] = &[
+    "UTC",
+    "from",
+    "fromCharCode",
+    "fromCodePoint",
+    "isArray",
+    "isFinite",
+    "isInteger",
+    "isNaN",
+    "isSafeInteger",
+    "now",
+    "of",
+    "parse",
+    "parseFloat",
+    "parseInt",
+    "prototype",
+    "raw",
+];
 const NODE_MODULES: &[&str] = &["crypto", "fs", "path"];
 
 impl<'a> Evaluator<'a> {
@@ -54,6 +78,11 @@ impl<'a> Evaluator<'a> {
             "import.meta" => self.import_meta(at),
             "NaN" | "Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
+            _ if is_among(OTHER_GLOBALS, name) => {
+                let cause = self.alloc_str(&format!("what `{name}` gives is not worked out"));
+                let gap = Gap::new(cause, "Give the value a type.", Some(at));
+                Value::Unknown(Some(self.alloc(Gap { kind: GapKind::Runtime, ..gap })))
+            }
             _ => self.gap(
                 &format!("`{name}` is not declared here"),
                 "Import it, or give the value a type.",
@@ -85,12 +114,14 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn global_member(&self, object: &'a str, name: &str) -> Value<'a> {
         match (object, name) {
-            // What the environment holds is never read, so it can reach no output.
-            ("process", "env") => self.record(Value::String),
+            ("process", "env") => self.environment(),
             ("Number", "MAX_SAFE_INTEGER") => Value::Num(9_007_199_254_740_991.0),
             ("Math" | "Number", _) if name.starts_with(char::is_uppercase) => Value::Number,
             ("process", "version" | "platform" | "arch") => Value::String,
             ("console", _) => Value::Global(object),
+            ("String" | "Number" | "Boolean" | "Date" | "Array", _) if !STATICS.contains(&name) => {
+                Value::UNKNOWN
+            }
             _ => Value::Global(self.alloc_str(&[object, name].join("."))),
         }
     }
@@ -119,7 +150,7 @@ impl<'a> Evaluator<'a> {
             ("Number", "" | "parseInt" | "parseFloat") | ("parseInt" | "parseFloat", _) => {
                 self.observe(first, Observation::UsedAs(Value::Number));
                 match first {
-                    Value::Undefined if self.in_trial() => Value::Num(f64::NAN),
+                    Value::Undefined if self.is_missing(first) => Value::Num(f64::NAN),
                     _ => self.number_from(&[first]),
                 }
             }
@@ -132,7 +163,7 @@ impl<'a> Evaluator<'a> {
             ("Number", "isFinite" | "isInteger" | "isSafeInteger") if first.is_nullish() => {
                 Value::Bool(false)
             }
-            ("String", "") if first.is(Value::Undefined) && self.in_trial() => {
+            ("String", "") if first.is(Value::Undefined) && self.is_missing(first) => {
                 Value::Str("undefined")
             }
             ("String", "") => self.concatenate(&[first]),
@@ -190,6 +221,7 @@ impl<'a> Evaluator<'a> {
             ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
             ("fetch", "") => {
                 self.note_unread(name, call);
+                self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
                 self.promise(self.prelude_type("FetchResponse"))
             }
             ("URL", "") => self.prelude_type("ParsedUrl"),

@@ -9,12 +9,18 @@ mod promises;
 mod strings;
 
 use super::eval::{Call, Evaluator};
+use super::native::Observation;
 use super::value::*;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn builtin_member(&self, receiver: Value<'a>, name: &'a str) -> Value<'a> {
         match (receiver, name) {
             (Value::Global(object), _) => self.global_member(object, name),
+            (Value::Function(Closure { members: Some(members), .. }), _)
+                if let Some(prop) = self.prop(members, name) =>
+            {
+                self.resolve(prop.value)
+            }
             (Value::Str(text), "length") => Value::Num(text.encode_utf16().count() as f64),
             // A file's URL is taken for its path.
             (Value::Str(_), "href") => receiver,
@@ -38,7 +44,13 @@ impl<'a> Evaluator<'a> {
             Value::List(list) => self.array_method(receiver, list, name, call),
             Value::Collection(collection) => self.collection_method(collection, name, call),
             Value::String => self.string_method(content, name, call),
-            Value::Regex(regex) if name == "test" => Some(self.regex_test(regex, call.arg(0))),
+            Value::Regex(regex) if matches!(name, "test" | "exec") => {
+                self.observe(call.arg(0), Observation::Prefixed(regex.source));
+                Some(match name {
+                    "test" => self.regex_test(regex, call.arg(0)),
+                    _ => self.or_null(self.array_of(self.or_undefined(Value::String))),
+                })
+            }
             Value::Global(object) => Some(self.call(self.global_member(object, name), call)),
             Value::Function(closure) => self.function_method(closure, name, call),
             Value::Promise(result) => self.promise_method(*result, name, call),

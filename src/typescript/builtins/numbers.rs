@@ -2,7 +2,7 @@
 
 use better_any::tid;
 
-use crate::typescript::eval::{Call, Evaluator};
+use crate::typescript::eval::{Call, Evaluator, Filled};
 use crate::typescript::native::{Data, Native};
 use crate::typescript::value::*;
 
@@ -69,7 +69,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_non_zero(&self, value: Value<'a>) -> bool {
-        value.downcast::<NonZero>().is_some() || self.number(value).is_some_and(|it| it != 0.0)
+        value.downcast::<NonZero>().is_some()
+            || value.downcast::<Filled>().is_some()
+            || self.number(value).is_some_and(|it| it != 0.0)
     }
 
     /// A value that a test has found not to be zero.

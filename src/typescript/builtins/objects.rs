@@ -36,6 +36,13 @@ impl<'a> Evaluator<'a> {
             "entries" => self.listed(first, |key, value| self.list_of([key, value])),
             "freeze" | "seal" => first,
             "hasOwn" | "is" => Value::Boolean,
+            "assign" if let Value::Function(function) = self.force(first) => {
+                let mut props = function.members.map_or_else(Props::literal, Props::of);
+                call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));
+                Value::Function(
+                    self.alloc(Closure { members: Some(props.into_object(self)), ..*function }),
+                )
+            }
             "assign" => self.changed(first, &|object| {
                 let mut props = Props::of(object);
                 call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));

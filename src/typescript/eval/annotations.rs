@@ -111,11 +111,34 @@ impl<'a> Evaluator<'a> {
                 return self.lazy(move |ev| match ev.force(declared).is_open() {
                     true => value,
                     false if value.is_present_unknown() => ev.non_nullish(declared),
+                    false
+                        if matches!(
+                            value,
+                            Value::Unknown(Some(Gap { kind: GapKind::Row, .. }))
+                        ) =>
+                    {
+                        ev.as_row(declared)
+                    }
                     false => declared,
                 });
             }
         }
         value
+    }
+
+    /// What a type calls optional comes from SQL as `null`.
+    fn as_row(&self, declared: Value<'a>) -> Value<'a> {
+        self.map_cases(declared, &|case| match self.plain(case) {
+            Value::Object(shape) if shape.props.iter().any(|it| it.optional) => {
+                let mut props = Props::of(shape);
+                props
+                    .iter_mut()
+                    .filter(|it| it.optional)
+                    .for_each(|it| it.value = self.or_null(it.value));
+                props.finish(self)
+            }
+            _ => case,
+        })
     }
 
     /// A value that code out of sight may have changed: its shape, with nothing sure in it.

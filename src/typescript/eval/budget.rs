@@ -9,7 +9,7 @@ use bumpalo::Bump;
 
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
-use crate::typescript::value::{Gap, Value};
+use crate::typescript::value::{Gap, GapKind, Value};
 
 pub const MAX_DEPTH: u32 = 40_000;
 /// For one handler, one top-level name or one entry of middlewares.
@@ -254,6 +254,8 @@ impl<'a> Evaluator<'a> {
     pub fn too_complex(&self) -> Value<'a> {
         let cause = "it passes the limits on size, depth or steps";
         let remedy = "Simplify it, or give it a plain type.";
-        Value::Unknown(Some(self.alloc(Gap::new(cause, remedy, None))))
+        Value::Unknown(Some(
+            self.alloc(Gap { kind: GapKind::Limit, ..Gap::new(cause, remedy, None) }),
+        ))
     }
 }

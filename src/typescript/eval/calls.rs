@@ -2,10 +2,10 @@
 
 use super::giving_up::Mutation;
 use super::paths::Jump;
-use super::{Evaluator, Scope};
+use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
-use crate::typescript::native::Observation;
+
 use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
 
@@ -97,6 +97,7 @@ impl<'a> Evaluator<'a> {
     /// A library's call goes to the database, where it may fail.
     pub fn note_access(&self, access: Access<'a>, call: &Call<'a>) {
         self.may_throw_anything();
+        self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
         if self.in_handler() {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
@@ -168,48 +169,6 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A function that we cannot see may change what it is given, call it, or throw.
-    pub fn call_unknown(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
-        // A framework's container gives services that may be the project's own.
-        let may_be_own = self.framework_types.is_some()
-            && !matches!(callee.unknown_part(), Value::Unknown(Some(it)) if it.kind == GapKind::UnreadPackage);
-        self.request.has_passed_over.update(|it| it || may_be_own);
-        if let Value::Unknown(Some(_)) = callee.unknown_part() {
-            self.may_throw_anything();
-        }
-        self.hand_over(call, Mutation::Changes);
-        callee.unknown_part()
-    }
-
-    fn hand_over(&self, call: &Call<'a>, mutation: Mutation) {
-        self.leave_callbacks(call);
-        if self.in_handler() {
-            self.may_call_back(call);
-            call.args.iter().for_each(|arg| self.may_have_changed(*arg, mutation));
-        }
-        for tracked in call.args.iter().filter_map(|arg| arg.as_tracked()) {
-            tracked.observe(self, Observation::Escaped(call.at));
-        }
-    }
-
-    /// Runs the functions among the arguments, and those in an argument of options.
-    pub(in crate::typescript) fn may_call_back(&self, call: &Call<'a>) {
-        let within = |arg: &Value<'a>| match *arg {
-            Value::Cell(slot)
-                if let Value::Object(options) = slot.get()
-                    && !slot.is_shared() =>
-            {
-                options.props.iter().map(|prop| prop.value).collect()
-            }
-            other => vec![other],
-        };
-        for callback in
-            call.args.iter().flat_map(within).filter(|it| matches!(it, Value::Function(_)))
-        {
-            self.repeatedly(|| self.apply(callback, &[Value::UNKNOWN; 3], call.at));
-        }
-    }
-
     pub fn invoke(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         if let Some(result) =
             self.proxy().and_then(|proxy| proxy.invoke(self, receiver, name, call))
@@ -257,14 +216,6 @@ impl<'a> Evaluator<'a> {
         known.unwrap_or_else(|| {
             let method = self.member(receiver, name, call.at);
             if !self.is_followed(method) {
-                // A service that is known only by its type.
-                let is_own = match self.force(method) {
-                    Value::Function(it) => {
-                        it.at().source.package.is_none() && !self.is_in_prelude(it.scope)
-                    }
-                    _ => false,
-                };
-                self.request.has_passed_over.update(|it| it || is_own);
                 self.note_unread(name, call);
             }
             self.call(method, &Call { this: Some(receiver), ..*call })
@@ -282,18 +233,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let function = &closure.signatures[0];
-        let Some(body) = &function.body else {
-            let at = closure.at();
-            let is_foreign = at.source.package.is_some()
-                && !self.framework_types.is_some_and(|it| it.is_published(at));
-            if is_foreign {
-                self.may_throw_anything();
-            }
-            // The declared type of a parameter comes first, while the argument still shows its parts.
-            let result = self.call_declared(closure, call);
-            self.hand_over(call, if is_foreign { Mutation::Changes } else { Mutation::Fills });
-            return result;
-        };
+        let Some(body) = &function.body else { return self.call_signature(closure, call) };
         let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;
         let running = self.running_calls(closure, body, is_for_data);
@@ -314,7 +254,7 @@ impl<'a> Evaluator<'a> {
             || (is_too_costly && (is_for_data || running.len() > 1))
         {
             if self.in_handler() || is_cycle {
-                self.request.has_passed_over.update(|has| has || !is_cycle);
+                self.pass_over(closure, call);
                 call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Changes));
                 self.may_have_assigned(closure.scope);
             }
@@ -324,6 +264,33 @@ impl<'a> Evaluator<'a> {
             true => self.recurse(closure, body, call, &running),
             false => self.run_body(closure, body, call, None),
         }
+    }
+
+    /// A function that is known only by its type escapes, and gives what that declares.
+    fn call_signature(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+        // The declared type of a parameter comes first, while the argument still shows its parts.
+        let (at, result) = (closure.at(), self.call_declared(closure, call));
+        // The framework's own services are known to check no request.
+        if self.framework_types.is_some_and(|it| it.is_published(at)) && self.in_handler() {
+            self.may_call_back(call);
+            call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Fills));
+            return result;
+        }
+        let (cause, reach, mutation) = match at.source.package {
+            Some(package) => {
+                self.may_throw_anything();
+                (
+                    self.unread_package(package, at.source.path, call.at),
+                    Reach::empty(),
+                    Mutation::Changes,
+                )
+            }
+            None if !self.is_in_prelude(closure.scope) => {
+                (Value::UNKNOWN, Reach::AMBIENT | Reach::OWN_ERRORS, Mutation::Fills)
+            }
+            _ => (Value::UNKNOWN, Reach::empty(), Mutation::Fills),
+        };
+        self.hand_over(cause, reach, call, mutation).map_or(result, |replies| self.promise(replies))
     }
 
     /// Runs the function as often as may be, on arguments that stand for those of deeper levels too.
@@ -386,7 +353,9 @@ impl<'a> Evaluator<'a> {
             stands_for,
         });
         let outer_start = budget.data_call_start.get();
-        budget.data_call_start.set(outer_start.or(is_for_data.then(|| budget.own_steps.get())));
+        // A function that gets the request is followed in full, wherever it is called from.
+        let start = is_for_data.then(|| outer_start.unwrap_or(budget.own_steps.get()));
+        budget.data_call_start.set(start);
         let scope = self.bind_arguments(closure, function, body, call);
         let mut result = self.until(Jump::Return, || match body.statements.split_last() {
             // The last `return` is no jump, which spares most calls a join.
@@ -437,7 +406,7 @@ impl<'a> Evaluator<'a> {
                 }
                 _ if call.items.is_some() && position >= call.args.len() => Value::UNKNOWN,
                 // A decorator may supply what the caller leaves out.
-                _ if param.is_decorated && position >= call.args.len() => Value::UNKNOWN,
+                _ if !param.decorators.is_empty() && position >= call.args.len() => Value::UNKNOWN,
                 _ => call.arg(position),
             };
             let value = param

@@ -12,7 +12,7 @@ const MAX_ANCESTORS: usize = 100;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn class(&self, syntax: &'a syntax::Class<'a>, scope: &'a Scope<'a>) -> Value<'a> {
-        Value::Class(self.class_with_arguments(syntax, scope, &[]))
+        self.decorate(self.class_with_arguments(syntax, scope, &[]))
     }
 
     pub(in crate::typescript) fn class_with_arguments(
@@ -30,13 +30,15 @@ impl<'a> Evaluator<'a> {
                 Value::Class(class) if !syntax.parent_args.is_empty() => {
                     let args: Vec<_> =
                         syntax.parent_args.iter().map(|ty| ev.lazy_type(ty, scope)).collect();
-                    Value::Class(ev.class_with_arguments(class.syntax, class.scope, &args))
+                    let parent = ev.class_with_arguments(class.syntax, class.scope, &args);
+                    parent.decorated.set(class.decorated.get());
+                    Value::Class(parent)
                 }
                 other => other,
             })
         });
         self.declare(&Pattern::Name("super"), parent.unwrap_or(Value::UNKNOWN), scope);
-        self.alloc(Class { syntax, scope, parent })
+        self.alloc(Class { syntax, scope, parent, decorated: Cell::new(&[]) })
     }
 
     /// The class and its ancestors, nearest first.
@@ -94,7 +96,10 @@ impl<'a> Evaluator<'a> {
         match (constructor, self.class_root(class)) {
             (Some((signatures, scope)), _) => {
                 let this = Some(Value::Instance(instance));
-                self.call_closure(self.alloc(Closure { signatures, scope, this }), call);
+                self.call_closure(
+                    self.alloc(Closure { signatures, scope, this, members: None }),
+                    call,
+                );
             }
             (None, Some(root)) => {
                 instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call })))
@@ -118,22 +123,31 @@ impl<'a> Evaluator<'a> {
         class: &'a Class<'a>,
         name: &str,
         is_static: bool,
-    ) -> Option<(&'a ClassMember<'a>, &'a Scope<'a>)> {
+    ) -> Option<(&'a ClassMember<'a>, &'a Class<'a>)> {
         self.lineage(class).find_map(|class| {
             let mut members = class.syntax.members.iter();
-            Some((members.find(|it| it.name == name && it.is_static == is_static)?, class.scope))
+            Some((members.find(|it| it.name == name && it.is_static == is_static)?, class))
         })
     }
 
     fn member_value(
         &self,
         member: &'a ClassMember<'a>,
-        scope: &'a Scope<'a>,
+        owner: &'a Class<'a>,
         this: Value<'a>,
         at: Loc<'a>,
     ) -> Value<'a> {
+        if let Some(decorated) = self.decorated_member(member, owner, this, at) {
+            return decorated;
+        }
+        let scope = owner.scope;
         let bound = |signatures| {
-            Value::Function(self.alloc(Closure { signatures, scope, this: Some(this) }))
+            Value::Function(self.alloc(Closure {
+                signatures,
+                scope,
+                this: Some(this),
+                members: None,
+            }))
         };
         match &member.kind {
             ClassMemberKind::Method(signatures) => bound(signatures),
@@ -166,8 +180,8 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         match (self.find_member(class, name, true), self.class_root(class)) {
-            (Some((member, scope)), _) => {
-                self.nested(|| self.member_value(member, scope, Value::Class(class), at))
+            (Some((member, owner)), _) => {
+                self.nested(|| self.member_value(member, owner, Value::Class(class), at))
             }
             (None, Some(root)) => self.member(root, name, at),
             (None, None) => Value::UNKNOWN,
@@ -190,9 +204,10 @@ impl<'a> Evaluator<'a> {
             self.force(value).is_opaque().then_some(value)
         };
         assigned.or_else(injected).unwrap_or_else(|| match member {
-            Some((member, scope)) => {
-                self.nested(|| self.member_value(member, scope, Value::Instance(instance), at))
+            Some((member, owner)) => {
+                self.nested(|| self.member_value(member, owner, Value::Instance(instance), at))
             }
+            None if name == "constructor" => Value::Class(instance.class),
             None => self
                 .instance_base(instance)
                 .map_or(Value::UNKNOWN, |base| self.member(base, name, at)),
@@ -236,8 +251,8 @@ impl<'a> Evaluator<'a> {
     /// What JSON makes of an instance: the result of `toJSON`, or its public fields.
     pub(in crate::typescript) fn instance_data(&self, instance: &'a Instance<'a>) -> Value<'a> {
         let at = instance.class.scope.at(0);
-        if let Some((member, scope)) = self.find_member(instance.class, "toJSON", false) {
-            let method = self.member_value(member, scope, Value::Instance(instance), at);
+        if let Some((member, owner)) = self.find_member(instance.class, "toJSON", false) {
+            let method = self.member_value(member, owner, Value::Instance(instance), at);
             return self.on_data(|| self.apply(method, &[], at));
         }
         let mut props = Props::default();
@@ -248,6 +263,22 @@ impl<'a> Evaluator<'a> {
             {
                 let value = self.instance_member(instance, instance.class, member.name, at);
                 props.set(Prop { name: member.name, value, optional, doc: member.doc });
+            }
+        }
+        // Plain JavaScript declares no fields. A library's class may have a `toJSON` of its own.
+        if let (Value::Object(state), None | Some(Value::Error)) =
+            (instance.state.get(), instance.base.get())
+        {
+            let is_new = |it: &&Prop| {
+                !it.name.starts_with('#')
+                    && self.find_member(instance.class, it.name, false).is_none()
+            };
+            // An error's own members are not listed in JSON, even once they are assigned.
+            let is_hidden = |name| {
+                instance.base.get().is_some() && matches!(name, "message" | "stack" | "cause")
+            };
+            for prop in state.props.iter().filter(is_new) {
+                props.set(Prop { optional: prop.optional || is_hidden(prop.name), ..*prop });
             }
         }
         props.finish(self)

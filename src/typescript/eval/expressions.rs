@@ -20,9 +20,12 @@ impl<'a> Evaluator<'a> {
             Expr::Str(text) => Value::Str(text),
             Expr::Regex(regex) => Value::Regex(regex),
             Expr::Name(name, pos) => self.summarised(self.name(name, pos, scope)),
-            Expr::Function(signatures) => {
-                Value::Function(self.alloc(Closure { signatures, scope, this: None }))
-            }
+            Expr::Function(signatures) => Value::Function(self.alloc(Closure {
+                signatures,
+                scope,
+                this: None,
+                members: None,
+            })),
             Expr::Module(specifier, pos, loading) => {
                 self.loaded_module(scope.module, specifier, loading, scope.at(pos))
             }
@@ -138,8 +141,12 @@ impl<'a> Evaluator<'a> {
                 ) if scope.parent.is_none() => (key, self.lazy(move |ev| ev.expr(value, scope))),
                 Entry::Value(key, value) => (key, self.expr(value, scope)),
                 Entry::Getter(key, signatures) => {
-                    let getter =
-                        Value::Function(self.alloc(Closure { signatures, scope, this: None }));
+                    let getter = Value::Function(self.alloc(Closure {
+                        signatures,
+                        scope,
+                        this: None,
+                        members: None,
+                    }));
                     let get = move |ev: &Self| ev.apply(getter, &[], scope.at(signatures[0].pos));
                     // One that a request makes works on data, within a handler's limits.
                     let is_data = self.in_handler();

@@ -71,10 +71,13 @@ impl<'a> Evaluator<'a> {
         Some((open(import.specifier).ok()?, import.name?))
     }
 
-    /// The type that a module exports under a name.
+    /// The type that a module exports under a name, before it gets its arguments.
+    pub fn type_declaration_of(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
+        Some(self.found_value(self.find_export(module, name, Space::Type)?))
+    }
+
     pub fn exported_type(&self, module: &'a Module<'a>, name: &'a str) -> Option<Value<'a>> {
-        let found = self.found_value(self.find_export(module, name, Space::Type)?);
-        Some(self.instantiate(found, &[], module.source.start()))
+        Some(self.instantiate(self.type_declaration_of(module, name)?, &[], module.source.start()))
     }
 
     pub(super) fn find_imported(
@@ -172,13 +175,18 @@ impl<'a> Evaluator<'a> {
         space: Space,
         at: Loc<'a>,
     ) -> Result<&'a str, Value<'a>> {
+        if nodejs_built_in_modules::is_nodejs_builtin_module(specifier) {
+            return Err(self.unread_package(specifier, "", at));
+        }
         let find = |flavour| {
             self.imported_file(from, specifier, flavour).ok_or_else(|| {
                 let remedy = match is_relative(specifier) {
                     true => "Correct the path, or generate the file first.",
-                    false => "Install the package, or correct the import or tsconfig's `paths`.",
+                    false => "Install the package, correct the import or tsconfig's `paths`, or write a stand-in for it.",
                 };
-                self.gap(&format!("cannot find the module `{specifier}`"), remedy, at)
+                let cause = self.alloc_str(&format!("cannot find the module `{specifier}`"));
+                let gap = Gap { kind: GapKind::Missing(specifier), ..Gap::new(cause, remedy, Some(at)) };
+                Value::Unknown(Some(self.alloc(gap)))
             })
         };
         if space != Space::Value || from.ends_with(".d.ts") {
@@ -188,13 +196,20 @@ impl<'a> Evaluator<'a> {
         match self.sources.reading(code) {
             Reading::Code => Ok(code),
 
-            Reading::Types => {
-                let cause =
-                    format!("it comes from the package `{specifier}`, whose code is not read");
-                let gap = Gap::new(self.alloc_str(&cause), "Give the value a type.", Some(at));
-                Err(Value::Unknown(Some(self.alloc(Gap { kind: GapKind::UnreadPackage, ..gap }))))
-            }
+            Reading::Types { .. } => Err(self.unread_package(specifier, code, at)),
         }
+    }
+
+    /// What stands for all of a package, of which `file` is one.
+    pub fn unread_package(&self, name: &'a str, file: &str, at: Loc<'a>) -> Value<'a> {
+        let cause = format!("it comes from the package `{name}`, whose code is not read");
+        let remedy =
+            "Write a stand-in for it, and name that under [stand-ins] in oas-extract.toml.";
+        let gets_request = self.sources.reading(file) == Reading::Types { gets_request: true };
+        let gap = Gap::new(self.alloc_str(&cause), remedy, Some(at));
+        Value::Unknown(Some(
+            self.alloc(Gap { kind: GapKind::Package { name, gets_request }, ..gap }),
+        ))
     }
 
     pub(in crate::typescript) fn find_export(

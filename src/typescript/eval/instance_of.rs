@@ -1,7 +1,7 @@
 //! `instanceof`, by which code tells errors apart.
 
-use super::Evaluator;
 use super::operators::agreed;
+use super::{Evaluator, Reach};
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
@@ -30,7 +30,8 @@ impl<'a> Evaluator<'a> {
                 (Value::Error, _) => Some(false),
                 (base, _) => self.is_case_of(base, class),
             },
-            (case, Value::Global("Error")) => name(case).map(is_error),
+            (Value::Native(it), Value::Global("Error")) => it.class_name().map(is_error),
+            (Value::Error, Value::Global("Error")) => None,
             (case, _) if let Some(own) = name(case) => match class {
                 Value::Native(_) | Value::Class(_) | Value::Global(_) => {
                     Some(name(class) == Some(own))
@@ -42,9 +43,13 @@ impl<'a> Evaluator<'a> {
                 let is_own =
                     matches!(class, Value::Class(it) if it.scope.module.source.package.is_none());
                 let is_made_by_hand = is_own || name(class).is_some_and(|it| it != "ZodError");
-                (is_made_by_hand && !self.request.has_passed_over.get()).then_some(false)
+                (is_made_by_hand && !self.has_escaped(Reach::OWN_ERRORS)).then_some(false)
             }
-            (Value::Cell(_), _) => name(class).map(|_| false),
+            (Value::Cell(_) | Value::Function(_), Value::Class(_) | Value::Global("Error")) => {
+                Some(false)
+            }
+            (Value::Cell(_) | Value::Function(_) | Value::Boolean, _) => name(class).map(|_| false),
+            (Value::Native(it), _) if it.as_data().is_none() => name(class).map(|_| false),
             (
                 Value::Undefined | Value::Null | Value::Bool(_) | Value::Num(_) | Value::Str(_),
                 _,
@@ -59,10 +64,5 @@ impl<'a> Evaluator<'a> {
         let instance = self.instance(class);
         instance.base.set(Some(Value::Error));
         Value::Instance(instance)
-    }
-
-    /// What the code that was passed over in this request may have thrown.
-    pub fn unseen_error(&self) -> Option<Value<'a>> {
-        self.request.has_passed_over.get().then_some(Value::UNKNOWN)
     }
 }

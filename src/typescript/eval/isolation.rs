@@ -38,12 +38,12 @@ pub struct RequestState<'a> {
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     is_trial: Cell<bool>,
-    /// Some call may have run code of the project that was not followed.
-    pub(super) has_passed_over: Cell<bool>,
+    pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,
     /// What `JSON.stringify` was given last, and where.
     stringified: Cell<Option<(Value<'a>, Loc<'a>)>>,
-    /// A library has just given `undefined`, and nothing has been read since.
-    pub(super) has_sure_undefined: Cell<bool>,
+
+    /// Something that it should have is known to be missing.
+    pub(super) lacks_value: Cell<bool>,
     /// What tests have shown of the members of unknown values.
     pub(super) facts: RefCell<Vec<super::narrowing::Fact<'a>>>,
 }
@@ -58,9 +58,10 @@ impl<'a> RequestState<'a> {
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
         self.is_trial.swap(&other.is_trial);
-        self.has_passed_over.swap(&other.has_passed_over);
+        self.escapes.swap(&other.escapes);
         self.stringified.swap(&other.stringified);
-        self.has_sure_undefined.swap(&other.has_sure_undefined);
+
+        self.lacks_value.swap(&other.lacks_value);
         self.facts.swap(&other.facts);
     }
 
@@ -95,12 +96,12 @@ impl<'a> Evaluator<'a> {
         is_within.then(|| self.deep_copy(value))
     }
 
-    /// From here on the request only asks whether it can succeed, and nothing of it is described.
+    /// From here on the request only asks whether it can succeed, so it gets a smaller budget.
     pub fn start_trial(&self) {
         self.request.is_trial.set(true);
     }
 
-    pub fn in_trial(&self) -> bool {
+    pub(super) fn in_trial(&self) -> bool {
         self.request.is_trial.get()
     }
 

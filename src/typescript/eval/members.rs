@@ -54,17 +54,21 @@ impl<'a> Evaluator<'a> {
         if matches!(value, Value::Never) { Value::UNKNOWN } else { self.summarised(value) }
     }
 
-    /// `undefined`, where a library knows it so well that using it as an object throws.
+    /// `undefined`, for what the request surely lacks.
     pub fn surely_undefined(&self) -> Value<'a> {
-        self.request.has_sure_undefined.set(true);
+        self.request.lacks_value.set(true);
         Value::Undefined
+    }
+
+    /// Whether a value is missing for sure. Until the request lacks something, an `undefined` more
+    /// likely means that we have not seen what sets it.
+    pub fn is_missing(&self, value: Value<'a>) -> bool {
+        value.is_nullish() && self.request.lacks_value.get()
     }
 
     /// Throws, where using a missing value as an object surely does.
     pub(in crate::typescript) fn fails_on(&self, object: Value<'a>, at: Loc<'a>) -> bool {
-        // Elsewhere we may have missed what set the value.
-        let is_sure = self.request.has_sure_undefined.take() || self.in_trial();
-        let fails = is_sure && object.is_nullish() && self.proxy().is_none();
+        let fails = self.is_missing(object) && self.proxy().is_none();
         if fails {
             self.throw(Value::Error, at);
         }
@@ -116,12 +120,7 @@ impl<'a> Evaluator<'a> {
             Value::List(list) => match name.parse() {
                 Ok(position) => self.item_at(self.items(list), position),
                 Err(_) if name != "length" => Value::UNKNOWN,
-                Err(_)
-                    if self.in_trial()
-                        && self.items(list).iter().any(|it| it.presence == Presence::One) =>
-                {
-                    self.native(super::operators::Filled)
-                }
+
                 // In a handler, a function that we did not follow may have filled it. Only a list
                 // that was full before the request came is counted there.
                 Err(_) => match self.exact_values(content).as_deref() {
@@ -129,6 +128,9 @@ impl<'a> Evaluator<'a> {
                         Value::Num(all.len() as f64)
                     }
                     Some(all) if !self.in_handler() => Value::Num(all.len() as f64),
+                    _ if self.items(list).iter().any(|it| it.presence == Presence::One) => {
+                        Value::Native(&super::operators::Filled)
+                    }
                     _ => Value::Number,
                 },
             },

@@ -22,8 +22,10 @@ mod barrels;
 mod budget;
 mod calls;
 mod classes;
+mod decorators;
 mod deferred;
 mod disk;
+mod escapes;
 mod expressions;
 mod giving_up;
 mod imports;
@@ -40,6 +42,7 @@ mod paths;
 mod patterns;
 mod program;
 mod scope;
+mod settings;
 mod shared_state;
 mod statements;
 mod tables;
@@ -54,11 +57,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
 pub use self::calls::{Access, Call, UnreadCall};
+pub use self::escapes::{Escape, Reach};
 pub(super) use self::giving_up::Mutation;
 pub use self::isolation::Proxy;
 pub use self::modules::{Found, Module, Site};
 pub use self::objects::Props;
-pub(super) use self::operators::{agreed, decided};
+pub(super) use self::operators::{Filled, agreed, decided};
 pub use self::scope::Scope;
 pub use self::texts::UNKNOWN_PART;
 use super::files::{Loc, Probe, Source, Sources};
@@ -87,6 +91,7 @@ pub struct Evaluator<'a> {
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
+    settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
     program: program::Program<'a>,
     paths: paths::Paths<'a>,
@@ -117,6 +122,7 @@ impl<'a> Evaluator<'a> {
             merged_parts: RefCell::default(),
             global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
+            settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),

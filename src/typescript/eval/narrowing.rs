@@ -272,7 +272,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(_)) => self.surely_there(after),
             _ => after,
         };
-        self.refine(reference, scope, before, after);
+        self.refine(reference, scope, before, self.keep_setting(before, after));
     }
 
     /// From here on, a variable or its member holds `after`.

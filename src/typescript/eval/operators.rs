@@ -2,7 +2,7 @@
 
 use better_any::tid;
 
-use super::{Evaluator, Props, Scope};
+use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::native::{Data, Native, Observation, Stranger};
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::typescript::value::*;
@@ -31,6 +31,9 @@ pub(super) fn case_type(case: Value) -> Option<&'static str> {
         Value::Number | Value::Num(_) => Some("number"),
         Value::String => Some("string"),
         Value::Function(_) | Value::Class(_) => Some("function"),
+        Value::Native(it) if it.as_data().is_none() && it.reach().contains(Reach::CREDENTIALS) => {
+            Some("object")
+        }
         Value::Null
         | Value::Object(_)
         | Value::List(_)
@@ -147,11 +150,15 @@ impl<'a> Evaluator<'a> {
         }
         let (left, right) = (self.expr(&operands[0], scope), self.expr(&operands[1], scope));
         let (left, right) = (self.resolve(left), self.resolve(right));
-        let is_equality = matches!(op, EqEq | EqEqEq | NotEq | NotEqEq);
-        if is_equality && self.in_trial() && self.misses_secret(operands, left, right) {
+        if matches!(op, EqEq | EqEqEq | NotEq | NotEqEq) {
+            self.note_prefix(operands, left, right);
+        }
+        if matches!(op, EqEq | EqEqEq | NotEq | NotEqEq)
+            && self.misses_secret(operands, left, right)
+        {
             return Value::Bool(matches!(op, NotEq | NotEqEq));
         }
-        // A list that has an item is taken to have one, against nothing but zero and one.
+        // Such a length decides `> 0`, `=== 0` and `>= 1`, and no other comparison.
         let counted = |value: Value<'a>, other: Value<'a>| match (value.downcast::<Filled>(), other)
         {
             (Some(_), Value::Num(0.0)) => Value::Num(1.0),
@@ -184,17 +191,34 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// In a trial, a missing value matches no text, though a secret from the environment may be unset.
+    /// A missing value equals no text. A setting that code compares with is taken to be set.
     fn misses_secret(&self, operands: &[Expr<'a>; 2], left: Value<'a>, right: Value<'a>) -> bool {
-        let is_missing = |value: Value| value.is_nullish() || value.is(Value::Str(""));
-        let is_text =
-            |value| matches!(self.filter(value, |it| case_truth(it) != Some(false)), Value::String);
-        // No setting is null, so that is stored data, where null is a value like any other.
-        let may_be_null =
-            |value| self.cases(value).iter().any(|it| self.force(*it).is(Value::Null));
+        let never_equal = |missing: Value<'a>, other: Value<'a>| {
+            let is_text = |it: &Value<'a>| self.force(*it).widened().is(Value::String);
+            let is_other_nothing = |it: &Value<'a>| it.is_nullish() && !it.is(missing);
+            match missing {
+                Value::Undefined | Value::Str("") if self.setting_name(other).is_some() => true,
+                Value::Undefined | Value::Null => {
+                    let cases = self.cases(other);
+                    cases.iter().any(is_text)
+                        && cases.iter().all(|it| is_text(it) || is_other_nothing(it))
+                }
+                _ => false,
+            }
+        };
         !operands.iter().any(|it| matches!(it, Expr::Undefined | Expr::Null | Expr::Str(_)))
-            && [(left, right), (right, left)].iter().any(|(a, b)| is_missing(*a) && is_text(*b))
-            && !(may_be_null(left) && may_be_null(right))
+            && (never_equal(left, right) || never_equal(right, left))
+    }
+
+    /// ``header === `Bearer ${key}` `` shows how the header starts.
+    fn note_prefix(&self, operands: &[Expr<'a>; 2], left: Value<'a>, right: Value<'a>) {
+        for (text, other) in operands.iter().zip([right, left]) {
+            if let Expr::Template([Expr::Str(start), ..])
+            | Expr::Binary(BinaryOp::Add, [Expr::Str(start), _]) = text
+            {
+                self.observe(other, Observation::Prefixed(start));
+            }
+        }
     }
 
     pub(in crate::typescript) fn is_stranger(&self, value: Value<'a>, kind: Stranger) -> bool {
@@ -293,7 +317,7 @@ impl<'a> Evaluator<'a> {
         if matches!(kept, Value::Never) {
             return self.expr(second, scope);
         }
-        self.fork(
+        let either = self.fork(
             || match op {
                 BinaryOp::LogicalAnd => kept,
                 BinaryOp::LogicalOr => self.without_zero(self.surely_there(kept)),
@@ -309,12 +333,13 @@ impl<'a> Evaluator<'a> {
                 }
                 right
             },
-        )
+        );
+        if goes_on { either } else { self.keep_setting(left, either) }
     }
 }
 
-/// In a trial, the length of a list that has an item, such as one of problems.
-pub(super) struct Filled;
+/// The length of a list that has an item, such as one of problems.
+pub(in crate::typescript) struct Filled;
 tid!(Filled);
 
 impl<'a> Native<'a> for Filled {

@@ -40,6 +40,9 @@ pub trait Sources {
     /// The paths that a relative or aliased specifier stands for, whether or not they exist.
     fn meanings(&self, folder: &Path, specifier: &str) -> Vec<PathBuf>;
 
+    /// Whether tsconfig has `experimentalDecorators` for a folder.
+    fn has_legacy_decorators(&self, folder: &Path) -> bool;
+
     fn reading(&self, path: &str) -> Reading;
 
     /// What a file exports. Where tsc wrote it, that shows without a parse.

@@ -21,6 +21,11 @@ pub trait Packages: Sync {
     /// one whose code is not read has only its `package.json`.
     fn fetch(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf>;
 
+    /// The text of a file that is on no disk.
+    fn built_in(&self, _path: &str) -> Option<&'static str> {
+        None
+    }
+
     /// How much of an installed package to read.
     fn reading(&self, package: &str, folder: &Path) -> Reading;
 
@@ -39,12 +44,12 @@ pub struct PackageFolder {
     pub is_workspace: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// Values come from its code.
     Code,
-    /// Only its types are read.
-    Types,
+    /// Only its types are read. It may get the running request by itself, as through Next.js.
+    Types { gets_request: bool },
 }
 
 /// Which of a `.js` and `.d.ts` pair is wanted.
@@ -192,6 +197,12 @@ impl<'h> Resolution<'h> {
         is_relative(specifier)
             || self.aliases(folder, specifier).iter().any(exists)
             || self.packages.locate(split_package(specifier).0).is_some_and(|it| it.is_workspace)
+    }
+
+    /// Whether the tsconfig of a folder asks for the decorators from before the standard.
+    pub fn has_legacy_decorators(&self, folder: &Path) -> bool {
+        self.config(folder)
+            .is_some_and(|it| it.compiler_options.experimental_decorators == Some(true))
     }
 
     pub fn check(&self, root: &Path) -> Result<(), SourceError> {

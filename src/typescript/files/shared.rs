@@ -20,7 +20,7 @@ use crate::diagnostic::SourceError;
 use crate::digest::Digest;
 use crate::typescript::syntax::{self, Body, ParseError, Pos};
 
-/// An import of a package that led to no file.
+/// An import that led to no file.
 pub struct FailedImport<'a> {
     /// Where it was looked for from.
     pub folder: &'a Path,
@@ -122,6 +122,9 @@ impl<'a> Files<'a> {
     }
 
     fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        if let Some(text) = self.packages.built_in(path) {
+            return Ok(text.into());
+        }
         let (file, metadata) = open(path).inspect_err(|_| _ = self.stamp(path))?;
         self.once(&self.stamps, path, |_| Digest::of_metadata(Some(&metadata)));
         content(file, &metadata)
@@ -145,7 +148,7 @@ impl<'a> Files<'a> {
             Probe::File(path) => Digest::of(self.file(path).text),
             Probe::Import(folder, specifier, flavour) => {
                 let file = self.resolve(folder, specifier, *flavour);
-                Digest::of(file.map(|it| (it, self.reading(it) == Reading::Code)))
+                Digest::of(file.map(|it| (it, self.reading(it))))
             }
             Probe::Listing(folder, ending) => Digest::of(self.listing(folder, ending)),
             Probe::Changes(folder) => Digest::of(self.changed_names(folder)),
@@ -154,8 +157,7 @@ impl<'a> Files<'a> {
 
     pub fn failed_imports(&self) -> Vec<FailedImport<'a>> {
         let resolved = self.resolved.lock();
-        let failed =
-            resolved.iter().filter(|((_, it, _), file)| file.is_none() && !is_relative(it));
+        let failed = resolved.iter().filter(|(_, file)| file.is_none());
         failed
             .map(|(&(scope, specifier, _), _)| FailedImport {
                 folder: Path::new(scope),
@@ -203,6 +205,10 @@ impl Sources for Files<'_> {
             true => vec![folder.join(specifier)],
             false => self.resolution.aliases(folder, specifier),
         }
+    }
+
+    fn has_legacy_decorators(&self, folder: &Path) -> bool {
+        self.resolution.has_legacy_decorators(folder)
     }
 
     fn reading(&self, path: &str) -> Reading {

@@ -158,14 +158,19 @@ impl<'a> Lowering<'a> {
             _ => Presence::One,
         };
         let ty = self.pattern_type(pattern);
-        Param { pattern: self.pattern(pattern), ty, presence, is_field: false, is_decorated: false }
+        Param { pattern: self.pattern(pattern), ty, presence, is_field: false, decorators: &[] }
+    }
+
+    fn decorators(&mut self, all: &[ast::Decorator]) -> &'a [Expr<'a>] {
+        self.each(all, |this, it| this.expr(&it.expr))
+    }
+
+    fn decorated_param(&mut self, param: &ast::Param) -> Param<'a> {
+        Param { decorators: self.decorators(&param.decorators), ..self.param(&param.pat) }
     }
 
     pub fn function(&mut self, function: &ast::Function) -> Function<'a> {
-        let params = self.each(&function.params, |this, param| Param {
-            is_decorated: !param.decorators.is_empty(),
-            ..this.param(&param.pat)
-        });
+        let params = self.each(&function.params, Self::decorated_param);
         let body = function.body.as_ref().filter(|_| !function.is_generator);
         Function {
             type_params: self.type_params(&function.type_params),
@@ -252,7 +257,8 @@ impl<'a> Lowering<'a> {
                     } = field;
                     let kind = self.field(name, type_ann, value, *is_optional, *readonly);
                     let (is_public, doc) = (is_public(field.accessibility), self.doc(field.span));
-                    members.push(ClassMember { name, kind, is_static: *is_static, is_public, doc });
+                    let (is_static, decorators) = (*is_static, self.decorators(&field.decorators));
+                    members.push(ClassMember { name, kind, is_static, is_public, decorators, doc });
                 }
                 ast::ClassMember::PrivateProp(field) => {
                     let name = self.name(&format!("#{}", field.key.name));
@@ -266,6 +272,7 @@ impl<'a> Lowering<'a> {
                         kind,
                         is_static,
                         is_public: false,
+                        decorators: self.decorators(&field.decorators),
                         doc: None,
                     });
                 }
@@ -278,6 +285,8 @@ impl<'a> Lowering<'a> {
             parent_args: self.type_args(&class.super_type_params),
             constructor,
             members: self.slice(&members),
+            decorators: self.decorators(&class.decorators),
+            pos: pos(class.span),
         };
         Expr::Class(self.alloc(lowered))
     }
@@ -290,7 +299,8 @@ impl<'a> Lowering<'a> {
         is_static: bool,
         members: &mut Vec<ClassMember<'a>>,
     ) {
-        let function = self.function(function);
+        let (decorators, function) =
+            (self.decorators(&function.decorators), self.function(function));
         let kind = match (kind, members.last()) {
             (ast::MethodKind::Setter, _) => return,
             (ast::MethodKind::Getter, _) => ClassMemberKind::Getter(self.slice(&[function])),
@@ -302,7 +312,7 @@ impl<'a> Lowering<'a> {
             }
             _ => ClassMemberKind::Method(self.slice(&[function])),
         };
-        members.push(ClassMember { name, kind, is_static, is_public: true, doc: None });
+        members.push(ClassMember { name, kind, is_static, is_public: true, decorators, doc: None });
     }
 
     fn constructor(
@@ -315,7 +325,7 @@ impl<'a> Lowering<'a> {
             let field = match param {
                 ast::ParamOrTsParamProp::TsParamProp(field) => field,
                 ast::ParamOrTsParamProp::Param(param) => {
-                    params.push(self.param(&param.pat));
+                    params.push(self.decorated_param(param));
                     continue;
                 }
             };
@@ -331,9 +341,20 @@ impl<'a> Lowering<'a> {
             let kind = ClassMemberKind::Field { ty: param.ty, init, optional, readonly: false };
             let is_public = is_public(field.accessibility);
             for name in param_names(&[param], false) {
-                members.push(ClassMember { name, kind, is_static: false, is_public, doc: None });
+                members.push(ClassMember {
+                    name,
+                    kind,
+                    is_static: false,
+                    is_public,
+                    decorators: &[],
+                    doc: None,
+                });
             }
-            params.push(Param { is_field: true, ..param });
+            params.push(Param {
+                is_field: true,
+                decorators: self.decorators(&field.decorators),
+                ..param
+            });
         }
         let names = param_names(&params, true);
         Function {

@@ -254,7 +254,7 @@ impl<'a> Lowering<'a> {
                 ty: this.annotation(annotation),
                 presence,
                 is_field: false,
-                is_decorated: false,
+                decorators: &[],
             }
         });
         signature(self.type_params(type_params), params, returns, span)

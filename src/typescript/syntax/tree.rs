@@ -207,7 +207,7 @@ pub struct Param<'a> {
     pub presence: Presence,
     /// `constructor(private name)` also declares a field.
     pub is_field: bool,
-    pub is_decorated: bool,
+    pub decorators: &'a [Expr<'a>],
 }
 
 /// How often an item stands in a list.
@@ -225,6 +225,8 @@ pub struct Class<'a> {
     pub parent_args: &'a [Type<'a>],
     pub constructor: Option<&'a [Function<'a>]>,
     pub members: &'a [ClassMember<'a>],
+    pub decorators: &'a [Expr<'a>],
+    pub pos: Pos,
 }
 
 #[derive(Clone, Copy)]
@@ -233,6 +235,7 @@ pub struct ClassMember<'a> {
     pub kind: ClassMemberKind<'a>,
     pub is_static: bool,
     pub is_public: bool,
+    pub decorators: &'a [Expr<'a>],
     pub doc: Option<&'a str>,
 }
 

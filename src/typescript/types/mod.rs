@@ -55,9 +55,12 @@ impl<'a> Evaluator<'a> {
             Type::Intersection(parts) => {
                 self.intersection(parts.iter().map(|part| self.ty(part, scope)).collect())
             }
-            Type::Function(signatures) => {
-                Value::Function(self.alloc(Closure { signatures, scope, this: None }))
-            }
+            Type::Function(signatures) => Value::Function(self.alloc(Closure {
+                signatures,
+                scope,
+                this: None,
+                members: None,
+            })),
             Type::Conditional(conditional) => self.conditional_type(conditional, scope),
             Type::KeyOf(object) => self.key_of(self.ty(object, scope)),
             Type::Index([object, key], pos) => {

@@ -9,6 +9,7 @@ use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
 use crate::backends::medusa::errors::{may_not_find, may_refuse_write, may_throw};
+use crate::http::Seen;
 use crate::http::{Exchange, InputValue, is_writing_method};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Loc, Native, Presence, Prop, Props, Value};
@@ -93,7 +94,7 @@ impl<'a> Service<'a> {
             return Some(found);
         }
         let list = |record| ev.cell(ev.array_of(record));
-        Exchange::current(ev).into_iter().for_each(|exchange| exchange.writes.set(true));
+        Exchange::current(ev).into_iter().for_each(|exchange| exchange.note(Seen::WRITE));
         Some(match verb {
             Verb::Create | Verb::Update => {
                 let (given, record) = (
@@ -268,11 +269,10 @@ fn check_created<'a>(
     at: Loc<'a>,
 ) {
     may_throw(ev, "invalid_data", at);
-    let (Some(model), Value::Object(data)) = (model.filter(|_| ev.in_trial()), ev.force(given))
-    else {
+    let (Some(model), Value::Object(data)) = (model, ev.force(given)) else {
         return;
     };
-    if data.props.iter().any(|it| it.value.is(Value::Undefined) && model.needs(ev, it.name)) {
+    if data.props.iter().any(|it| ev.is_missing(it.value) && model.needs(ev, it.name)) {
         ev.throw(Value::Error, at);
     }
 }

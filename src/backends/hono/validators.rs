@@ -1,8 +1,8 @@
-//! Hono's own logins, limits and validators, and its helpers that read a request.
+//! Hono's validators.
 
-use super::exception;
 use crate::http::Exchange;
-use crate::http::logins::{BASIC, BEARER, pass};
+use crate::http::Seen;
+
 use crate::http::web::{self, Response};
 use crate::libraries::guard::{Guard, GuardKind, Part, Validator};
 use crate::libraries::zod;
@@ -10,56 +10,12 @@ use crate::typescript::{Call, Evaluator, Loc, Prop, Value};
 
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
     Some(match (specifier, name) {
-        ("hono/bearer-auth", "bearerAuth")
-        | ("hono/basic-auth", "basicAuth")
-        | ("hono/jwt", "jwt")
-        | ("hono/jwk", "jwk") => ev.function(move |ev, made| login(ev, name, *made)),
-        ("hono/jwt", "verify") => {
-            ev.function(|ev, call| ev.promise(crate::libraries::signatures::verify(ev, call)))
-        }
-        ("hono/jwt", "sign") => ev.function(|ev, _| ev.promise(Value::String)),
-        ("hono/cookie", "getCookie" | "getSignedCookie") => ev.function(move |ev, call| {
-            let key = ev.text(call.arg(if name == "getCookie" { 1 } else { 2 }));
-            Exchange::current(ev)
-                .zip(key)
-                .map_or(Value::UNKNOWN, |(it, key)| it.cookie(ev, key, call.at))
-        }),
-        ("hono/cookie", _) => ev.function(|_, _| Value::UNKNOWN),
         ("@hono/zod-validator", "zValidator") | ("@hono/standard-validator", "sValidator") => {
             ev.function(|ev, made| validator(ev, *made))
         }
         ("hono/validator", "validator") => ev.function(|ev, made| own_validator(ev, *made)),
-        ("hono/body-limit", "bodyLimit") => ev.function(|ev, made| body_limit(ev, *made)),
+
         _ => return None,
-    })
-}
-
-fn body_limit<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
-    ev.function(move |ev, call| {
-        let refuse = || match ev.field(made.arg(0), "onError") {
-            Some(handler) => ev.apply(handler, &[call.arg(0)], made.at),
-            None => {
-                ev.throw(exception::with_status(ev, Value::Num(413.0)), made.at);
-                Value::Never
-            }
-        };
-        let go_on = || ev.apply(call.arg(1), &[], made.at);
-        let has_body = Exchange::current(ev).is_some_and(|it| it.method.takes_body());
-        if has_body { ev.fork(refuse, go_on) } else { go_on() }
-    })
-}
-
-fn login<'a>(ev: &Evaluator<'a>, name: &'a str, made: Call<'a>) -> Value<'a> {
-    ev.function(move |ev, call| {
-        let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
-        let refuse = |status| ev.may_throw(exception::with_status(ev, Value::Num(status)), made.at);
-        // A header of another form.
-        if name == "bearerAuth" {
-            refuse(400.0);
-        }
-        refuse(401.0);
-        exchange.set_local(ev, "jwtPayload", Value::PRESENT);
-        pass(ev, if name == "basicAuth" { &BASIC } else { &BEARER }, true, call.arg(1), made.at)
     })
 }
 
@@ -103,7 +59,9 @@ fn own_validator<'a>(ev: &Evaluator<'a>, made: Call<'a>) -> Value<'a> {
     ev.function(move |ev, call| {
         let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
         let part = take_part(exchange, target, at);
-        exchange.reads_body.update(|reads| reads || part == Part::Body);
+        if part == Part::Body {
+            exchange.note(Seen::BODY_READ);
+        }
         let given = if part == Part::Path { exchange.params } else { exchange.read(ev, part, at) };
         let result = ev.awaited(ev.apply(check, &[given, call.arg(0)], at));
         if !web::send(ev, exchange, result, at) {

@@ -1,0 +1,10 @@
+// What our stand-ins import of the packages that are answered in Rust.
+declare module "hono/http-exception" {
+  export class HTTPException extends Error {
+    constructor(status: number, options?: object)
+  }
+}
+
+declare module "next/server" {
+  export const NextResponse: typeof Response & { next(): Response }
+}

@@ -1,0 +1,3 @@
+import type { Callback } from "oas-extract"
+
+export default (handler: Callback) => handler

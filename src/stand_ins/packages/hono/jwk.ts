@@ -1,0 +1,1 @@
+export { jwt as jwk } from "hono/jwt"

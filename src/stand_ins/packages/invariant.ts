@@ -1,0 +1,1 @@
+export { ok as default } from "assert"

@@ -1,0 +1,1 @@
+export { default, getServerSession, unstable_getServerSession } from "next-auth"

@@ -1,0 +1,1 @@
+export { getServerSession as getSession } from "next-auth"

@@ -1,0 +1,19 @@
+import { isGenuine, type Request } from "oas-extract"
+
+/** One of passport's strategies. */
+export abstract class Strategy {
+  abstract readonly name: string
+
+  /** The credential that it finds in a request. */
+  abstract proofIn(req: Request): unknown
+
+  /** 200 where it lets a request in, or else the status of its refusal. */
+  statusFor(req: Request) {
+    return isGenuine(this.proofIn(req)) ? 200 : 401
+  }
+}
+
+export function authorization(req: Request, scheme: string) {
+  const given = req.headers.authorization
+  return given?.startsWith(scheme) ? given : undefined
+}

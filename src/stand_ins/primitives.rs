@@ -1,0 +1,62 @@
+//! What a stand-in imports from `oas-extract`. `oas-extract.d.ts` says what each means.
+
+use crate::http::{Exchange, Seen};
+use crate::libraries::guard::Part;
+use crate::libraries::sql::unknown_row;
+use crate::project::Project;
+use crate::typescript::{Call, Evaluator, Loc, Observation, Value};
+
+pub fn export<'a>(
+    ev: &Evaluator<'a>,
+    project: &'a Project,
+    package: &'a str,
+    name: &str,
+    at: Loc<'a>,
+) -> Option<Value<'a>> {
+    Some(match name {
+        "some" => ev.function(|ev, call| {
+            call.type_args.first().map_or(Value::UNKNOWN, |it| ev.resolve(*it))
+        }),
+        "something" => ev.function(|_, _| Value::PRESENT),
+        "maybe" => ev.function(|_, _| Value::Boolean),
+        "unread" => ev.unread_package(package, "", at),
+        "majorOf" => ev.function(move |ev, call| {
+            let version = ev.text(call.arg(0)).and_then(|it| project.locked_version(it));
+            version.map_or(Value::Number, |it| Value::Num(it.major as f64))
+        }),
+        "header" => ev.function(|ev, call| read(ev, Part::Headers, call)),
+        "cookie" => ev.function(|ev, call| read(ev, Part::Cookies, call)),
+        "isGenuine" => ev.function(is_genuine),
+        "writes" => ev.function(|ev, _| {
+            Exchange::current(ev).into_iter().for_each(|it| it.note(Seen::WRITE));
+            Value::Undefined
+        }),
+        "sqlRow" => ev.function(|ev, call| {
+            ev.note_unread("query", call);
+            unknown_row()
+        }),
+        _ => return None,
+    })
+}
+
+fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
+    match Exchange::current(ev).zip(ev.text(call.arg(0))) {
+        Some((exchange, name)) => ev.member(exchange.read(ev, part, call.at), name, call.at),
+        // Which one it is, is not known, so any may be a credential.
+        None => {
+            ev.escape(Value::UNKNOWN, &[], crate::typescript::Reach::CREDENTIALS, call.at);
+            Value::UNKNOWN
+        }
+    }
+}
+
+fn is_genuine<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let (proof, exchange) = (call.arg(0), Exchange::current(ev));
+    exchange.into_iter().for_each(|it| it.note(Seen::VERIFICATION));
+    ev.observe(proof, Observation::UsedAs(Value::String));
+    // No constant of the source is a proof that a caller has sent.
+    let is_missing = proof.is_nullish()
+        || proof.constant().is_some()
+        || exchange.is_some_and(Exchange::lacks_proof);
+    if is_missing { Value::Bool(false) } else { Value::Boolean }
+}
