@@ -169,7 +169,8 @@ impl<'s, 'a> Server<'s, 'a> {
         if entry.path.contains(&Token::Unknown) {
             warn("this path, or that of its mount, is known only at run time", remedy);
         } else if forms.is_none() || matcher.is_none() {
-            warn("this path has no form in OpenAPI", remedy);
+            let path = pattern::written(&entry.path, str::to_owned, |name| format!(":{name}"));
+            warn(&format!("the path `{path}` has no form in OpenAPI"), remedy);
         }
         let forms = forms.into_iter().flatten().map(|it| (it.clone(), sample_of(&it))).collect();
         Some(Placed { entry, matcher: matcher?, forms })

@@ -12,6 +12,7 @@ const MAX_OPTIONAL_PARTS: usize = 4;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Grammar {
     Express4,
+    /// With what Express 4 has besides, as Express 5 itself would not start on that.
     Express5,
     Hono,
     /// The matchers, rewrites and redirects of Next.js.
@@ -96,7 +97,7 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
             {
                 let (name, brackets) =
                     (name(rest), if grammar == Hono { ['{', '}'] } else { ['(', ')'] });
-                let rule = if grammar == Express5 { None } else { enclosed(rest, brackets) };
+                let rule = enclosed(rest, brackets);
                 let is_starred = matches!(grammar, Express4 | Next) && skip(rest, "*");
                 let is_repeated = is_starred || (grammar == Next && skip(rest, "+"));
                 let parameter = match rule {
@@ -105,7 +106,7 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
                     _ if is_repeated => Parameter(name, Span::Segments, rule),
                     _ => Parameter(name, Span::Segment, rule),
                 };
-                if (grammar != Express5 && skip(rest, "?")) || (is_starred && grammar == Next) {
+                if skip(rest, "?") || (is_starred && grammar == Next) {
                     let before = tokens.pop_if(|it| matches!(it, Text("/" | ".")));
                     tokens.extend([Open].into_iter().chain(before).chain([parameter]));
                     Close
@@ -138,7 +139,7 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
             ('.', Regex) if skip(rest, "*") => Parameter("", Span::Anything, None),
             ('.' | '*', Next | Regex) if (c, grammar) != ('.', Next) => Expression(own),
             ('?' | '+', Next) => Expression(own),
-            (_, Express4 | Regex) if "?+()[]{}|^".contains(c) => Expression(own),
+            (_, Express4 | Express5 | Regex) if "?+()[]{}|^".contains(c) => Expression(own),
             ('/', _) => Text(own),
             _ => {
                 *rest = start;
@@ -175,6 +176,7 @@ pub fn written(
     let each = form.iter().map(|token| match *token {
         Token::Text(own) => text(own),
         Token::Parameter(name, ..) => spell(name),
+        Token::Expression(own) => own.into(),
         _ => String::new(),
     });
     Some(each.collect::<String>()).filter(|it| !it.is_empty()).unwrap_or("/".into())
@@ -184,7 +186,7 @@ pub fn written(
 pub fn spelled(form: &[Token]) -> String {
     let escaped = |text: &str| {
         text.chars()
-            .map(|c| if ":*{}\\".contains(c) { format!("\\{c}") } else { c.into() })
+            .map(|c| if ":*?+()[]{}|^\\".contains(c) { format!("\\{c}") } else { c.into() })
             .join("")
     };
     let unnamed = std::cell::Cell::new(0);

@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::api::Origin;
 use crate::backends::medusa::layers::Layer;
 use crate::diagnostic::{Place, SourceError};
-use crate::http::pattern::{is_word, parameter_names};
+use crate::http::pattern::{Token, is_word, parameter_names, spelled};
 
 #[derive(Hash)]
 pub struct File {
@@ -67,7 +67,8 @@ fn pattern(api: &Path, file: &Path) -> Result<String> {
         Some((name, rest)) if !name.is_empty() && name.chars().all(is_word) => {
             format!(":{name}{rest}")
         }
-        _ => folder.to_owned(),
+        _ if folder.starts_with(':') => folder.to_owned(),
+        _ => spelled(&[Token::Text(folder)]),
     };
     let pattern = format!("/{}", folders(api, file).map(segment).join("/"));
     if let Some(repeated) = parameter_names(&pattern).duplicates().next() {
