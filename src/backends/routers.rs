@@ -76,7 +76,7 @@ pub struct Router<'a> {
     pub options: Cell<Options>,
     pub service: Cell<Service>,
     /// What is cut off a request's path before it gets here.
-    pub prefix: Cell<Path<'a>>,
+    pub prefix: Cell<&'a str>,
     pub at: Loc<'a>,
 }
 
@@ -236,8 +236,7 @@ impl<'a> Router<'a> {
     /// All that it holds, in the order in which a request meets them.
     pub fn entries(&'a self) -> Vec<Entry<'a>> {
         let on_error = self.on_error.get().into_iter().collect();
-        let (top, mut all) =
-            (Entry { path: self.prefix.get().into(), on_error, ..Entry::default() }, Vec::new());
+        let (top, mut all) = (Entry { on_error, ..Entry::default() }, Vec::new());
         self.collect(
             &top,
             usize::MAX,

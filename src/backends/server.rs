@@ -94,6 +94,7 @@ impl Placed<'_> {
 /// A server with all that it has registered.
 pub struct Started<'s, 'a> {
     server: Server<'s, 'a>,
+    prefix: &'a str,
     placed: Vec<Placed<'a>>,
     /// Positions among those and their forms, each with a method that it takes.
     routes: Vec<(usize, usize, Method)>,
@@ -107,7 +108,11 @@ impl<'a> Listing<'a> for Started<'_, 'a> {
     fn routes(&self, group: usize) -> Vec<Route<'a>> {
         let (position, form, method) = self.routes[group];
         self.server.ev.start_task();
-        self.server.route(&self.placed, position, form, method).into_iter().collect()
+        self.server
+            .route(&self.placed, position, form, method)
+            .map(|it| Route { prefix: self.prefix, ..it })
+            .into_iter()
+            .collect()
     }
 }
 
@@ -139,7 +144,7 @@ impl<'s, 'a> Server<'s, 'a> {
                 .cartesian_product(methods)
                 .map(move |(form, method)| (position, form, method))
         });
-        Started { server: self, routes: routes.collect(), placed }
+        Started { server: self, prefix: app.prefix.get(), routes: routes.collect(), placed }
     }
 
     fn place(&self, entry: Entry<'a>) -> Option<Placed<'a>> {

@@ -7,7 +7,6 @@ use better_any::tid;
 use super::paths::flattened;
 use super::routers::{Registry, Router, Service};
 use crate::api::words::is_among;
-use crate::http::pattern::{Grammar, parse};
 use crate::typescript::{Call, Evaluator, Loc, Native, Value};
 
 /// Each function of these takes requests to the app that it is given.
@@ -113,9 +112,7 @@ impl<'a> Router<'a> {
         }
         self.service.set(Service::Seen);
         match ev.downcast::<Probe>(call.arg(0)).and_then(|it| it.cut.get()) {
-            Some(cut) => {
-                self.prefix.set(ev.alloc_slice(&parse(cut.trim_end_matches('/'), Grammar::Hono)))
-            }
+            Some(cut) => self.prefix.set(cut.trim_end_matches('/')),
             None if self.registry.is_probing.get() => self.registry.doubt(
                 call.at,
                 "the app gets another request than the one that came, so its paths may differ",

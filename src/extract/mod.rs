@@ -16,7 +16,7 @@ use self::session::{Outcome, Session, Shared};
 use crate::api::{Api, Method, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
-use crate::http::{Inputs, Report, Route, pattern};
+use crate::http::{Inputs, Report, Route};
 use crate::project::{Cache, Manifest, Packages, Project};
 use crate::typescript::{FailedImport, Files, Probe};
 
@@ -91,7 +91,7 @@ fn read_sequence(session: &Session, names: &[(Method, String)]) -> Result<Outcom
     let listing = session.listing;
     let mut all = (0..listing.count()).flat_map(|it| listing.routes(it)).collect_vec();
     session.describe(names.iter().filter_map(|(method, path)| {
-        let is_it = |it: &Route| it.method == *method && pattern::with_braces(it.pattern) == *path;
+        let is_it = |it: &Route| it.method == *method && it.path() == *path;
         all.iter().position(is_it).map(|position| all.swap_remove(position))
     }))
 }

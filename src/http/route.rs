@@ -1,5 +1,6 @@
 //! A route as a backend gives it: a method, a pattern, a chain of middlewares and a handler.
 
+use super::pattern::with_braces;
 use crate::api::{Method, Origin, Security};
 use crate::typescript::{Closure, Evaluator, Loc, Prop, Remark, Value};
 
@@ -10,6 +11,8 @@ pub struct Route<'a> {
     pub method: Method,
     /// With parameters as Express 5 has them: `/store/brands/:id`.
     pub pattern: &'a str,
+    /// What a caller puts before it, and the route's code does not see.
+    pub prefix: &'a str,
     pub middlewares: Vec<Middlewares<'a>>,
     pub handler: Handler<'a>,
     /// The project's own, which gets every error in place of the framework's.
@@ -42,6 +45,12 @@ pub struct Route<'a> {
 }
 
 impl<'a> Route<'a> {
+    /// As the document has it.
+    pub fn path(&self) -> String {
+        let own = if self.pattern == "/" && !self.prefix.is_empty() { "" } else { self.pattern };
+        self.prefix.to_owned() + &with_braces(own)
+    }
+
     /// One of the project's own, with nothing around its handler.
     pub fn new(method: Method, pattern: &'a str, source: String, handler: Handler<'a>) -> Self {
         Route {
@@ -49,6 +58,7 @@ impl<'a> Route<'a> {
             pattern,
             handler,
             source,
+            prefix: "",
             middlewares: Vec::new(),
             error_handler: None,
             request_members: Vec::new(),

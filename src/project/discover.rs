@@ -98,20 +98,23 @@ fn servers(all: &[Package]) -> Vec<&Package> {
     let names_file = |(it, manifest): &Package| !entries::named(it, manifest).is_empty();
     let (mut started, libraries): (Vec<_>, Vec<_>) =
         own.into_iter().partition(|it| names_file(it) || it.1.script("start").is_some());
-    let starts_library = |it: &&Package| {
+    let uses_library = |manifest: &Manifest| {
         let mut names = libraries.iter().filter_map(|(_, it)| it.name.as_deref());
-        Framework::of(&it.0, &it.1).is_none()
-            && names.any(|name| it.1.range(name).is_some())
-            && names_file(it)
+        names.any(|name| manifest.range(name).is_some())
     };
     if started.is_empty() {
-        started.extend(all.iter().filter(starts_library));
+        let others = all.iter().filter(|(it, manifest)| Framework::of(it, manifest).is_none());
+        started.extend(others.filter(|it| uses_library(&it.1) && names_file(it)));
     }
-    // A folder such as `sitemap.xml` stands for a file of the site.
-    let is_api =
-        |file: &walkdir::DirEntry| file.path().parent().is_some_and(|it| it.extension().is_none());
-    let is_real =
-        |it: &&Package| framework::next_routes(&it.0).filter(is_api).count() > ROUTES_OF_FRONT_END;
+    let is_real = |(folder, manifest): &&Package| {
+        // A folder such as `sitemap.xml` stands for a file of the site.
+        let is_api = |file: &walkdir::DirEntry| {
+            let name = file.path().parent().and_then(Path::extension).unwrap_or_default();
+            name.is_empty() || name.to_string_lossy().ends_with(']')
+        };
+        uses_library(manifest)
+            || framework::next_routes(folder).filter(is_api).count() > ROUTES_OF_FRONT_END
+    };
     let (real, front_ends): (Vec<_>, Vec<_>) = next.into_iter().partition(is_real);
     started.extend(real);
     started.sort_by_key(|(it, _)| it);

@@ -65,9 +65,9 @@ impl Project {
 
         let is_other = !discover::is_medusa(&root, &manifest);
         let own = is_other.then(|| Framework::of(&root, &manifest)).flatten();
-        let used = members
-            .iter()
-            .filter(|(name, _)| is_other && own.is_none() && manifest.range(name).is_some());
+        let used = members.iter().filter(|(name, _)| {
+            is_other && own.is_none_or(|it| it == Framework::Next) && manifest.range(name).is_some()
+        });
         let mut used = used.filter_map(|(_, it)| Some((it.clone(), Manifest::read(it).ok()??)));
         let library = used.find(|(_, it)| Framework::of_server(it).is_some());
         let other = own.or_else(|| Framework::of_server(&library.as_ref()?.1));

@@ -26,5 +26,6 @@ mod prisma;
 mod project;
 mod prose;
 mod random;
+mod routes;
 mod server;
 mod watch;

@@ -1,6 +1,6 @@
 //! Finding the backend and its versions.
 
-use oas_extract::project::{Project, find_backend};
+use oas_extract::project::{Cache, Packages, Project, find_backend};
 
 use crate::support::{PACKAGE_JSON, Scratch};
 
@@ -255,4 +255,28 @@ fn a_store_is_preferred_to_plugins_and_several_stores_are_listed() {
     repository.write("apps/us/package.json", PACKAGE_JSON);
     repository.write("apps/us/medusa-config.js", "");
     repository.run(["--base", "none"]).exits(2).says("apps/eu").says("apps/us").says("PROJECT");
+}
+
+#[test]
+fn each_kind_of_catalog_gives_a_version_to_every_member() {
+    let catalogs = [
+        (".yarnrc.yml", "catalog:\n  zod: 3.24.1", ""),
+        ("pnpm-workspace.yaml", "packages: [apps/*]\ncatalog:\n  zod: 3.24.1", ""),
+        ("bunfig.toml", "", r#", "catalog": { "zod": "3.24.1" }"#),
+    ];
+    let member = r#"{ "dependencies": { "hono": "4.9.0", "zod": "catalog:" } }"#;
+    for (name, settings, own) in catalogs {
+        let repository = folder(&[
+            (name, settings),
+            ("package.json", &format!(r#"{{ "workspaces": ["apps/*"]{own} }}"#)),
+            ("apps/api/package.json", member),
+            ("apps/sibling/package.json", member),
+        ]);
+        let project = Project::open(find_backend(&repository.path("apps/api")).unwrap()).unwrap();
+        let cache = Cache::new(Some(repository.path("cache")), true).unwrap();
+        let sibling = Packages::new(&project, None, cache)
+            .locked_version(&project.root.with_file_name("sibling"), "zod");
+        let wanted = Some(semver::Version::new(3, 24, 1));
+        assert_eq!((project.locked_version("zod"), sibling), (wanted.clone(), wanted), "{name}");
+    }
 }

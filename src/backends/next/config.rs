@@ -202,16 +202,11 @@ impl<'a> Config<'a> {
         each.collect()
     }
 
-    /// The pattern as a caller has to spell it.
-    pub fn outward(&self, pattern: &str) -> String {
-        let path = spelled(&joined(
-            &parse(self.base, Grammar::Express5),
-            &parse(pattern, Grammar::Express5),
-            true,
-        ));
+    /// The pattern with the ending that a caller has to give it.
+    pub fn with_ending(&self, pattern: &str) -> String {
         let is_bare =
-            path.ends_with('/') || path.rsplit('/').next().is_some_and(|it| it.contains('.'));
-        if self.has_trailing_slash && !is_bare { path + "/" } else { path }
+            pattern.ends_with('/') || pattern.rsplit('/').next().is_some_and(|it| it.contains('.'));
+        [pattern, if self.has_trailing_slash && !is_bare { "/" } else { "" }].concat()
     }
 }
 

@@ -57,19 +57,16 @@ impl<'a> Listing<'a> for App<'_, 'a> {
     fn routes(&self, group: usize) -> Vec<Route<'a>> {
         let (App { ev, next, findings, config, proxy, .. }, (file, group)) =
             (self, self.groups[group]);
-        let mut routes = next.routes(ev, file, findings);
+        let own = next.routes(ev, file, findings).into_iter();
+        let mut routes: Vec<_> = own.map(|it| Route { prefix: config.base, ..it }).collect();
         if let Some(inner) = self.inner.get(&*file.path) {
-            let stem = file.pattern.rsplit_once('/').unwrap_or_default().0;
-            let stem = Matcher::of_text(stem, Grammar::Express5).unwrap_or(Matcher::Nothing);
+            let stem = [config.base, file.pattern.rsplit_once('/').unwrap_or_default().0].concat();
+            let stem = Matcher::of_text(&stem, Grammar::Express5).unwrap_or(Matcher::Nothing);
             let is_reached = |it: &Route| {
                 routes.iter().any(|own| own.method == it.method)
-                    && stem.take(&sample(it.pattern), true).is_some()
+                    && stem.take(&it.path(), true).is_some()
             };
-            let own = inner.routes(group).into_iter().map(|it| Route {
-                pattern: it.pattern.strip_prefix(config.base).unwrap_or(it.pattern),
-                ..it
-            });
-            routes = own.filter(is_reached).collect();
+            routes = inner.routes(group).into_iter().filter(is_reached).collect();
         }
         let is_file =
             |pattern: &str| next.files.iter().any(|it| sample(&it.pattern) == sample(pattern));
@@ -78,7 +75,7 @@ impl<'a> Listing<'a> for App<'_, 'a> {
             route
                 .middlewares
                 .splice(..0, proxy.iter().flat_map(|it| it.before(ev, &sample(route.pattern))));
-            Route { pattern: ev.alloc_str(&config.outward(route.pattern)), ..route }
+            Route { pattern: ev.alloc_str(&config.with_ending(route.pattern)), ..route }
         });
         guarded.collect()
     }

@@ -15,7 +15,6 @@ use rustc_hash::FxHashSet;
 
 pub use self::errors::message_body;
 use super::demands::{self, Demands};
-use super::pattern::with_braces;
 use super::{Backend, Exchange, Findings, Route, Seen, methods, run};
 use crate::api::{Activity, Method, Operation, Origin, Security, template};
 use crate::diagnostic::Code;
@@ -69,7 +68,7 @@ impl<'e, 'a> Reader<'e, 'a> {
 
     fn describe(&mut self, route: &Route<'a>) {
         let exchange = run::run(self.ev, self.backend, route, self.findings);
-        let path = with_braces(route.pattern);
+        let path = route.path();
         if !methods::is_served(self.ev, self.backend, route, exchange)
             || !self.served.insert((route.method, template::without_names(&path)))
         {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use globset::GlobBuilder;
 use itertools::Itertools;
 use oxc_resolver::PathUtil;
 
@@ -63,6 +64,35 @@ impl<'a> Evaluator<'a> {
         )
     }
 
+    /// The source files that fit a pattern of `glob` and its like.
+    fn globbed(&self, call: &Call<'a>) -> Option<Value<'a>> {
+        let pattern = self.text(call.arg(0)).filter(|it| !it.ends_with('/'))?;
+        let from = self.field(call.arg(1), "cwd").map_or(Some(""), |it| self.text(it))?;
+        let from = Path::new(self.working_folder).join(from).normalize();
+        let whole = from.join(pattern).normalize();
+        let glob = GlobBuilder::new(whole.to_str()?)
+            .literal_separator(true)
+            .build()
+            .ok()?
+            .compile_matcher();
+        let is_absolute = Path::new(pattern).is_absolute() || self.is_set(call.arg(1), "absolute");
+        let files = self
+            .sources_in(Value::Str(self.working_folder))
+            .filter(|_| self.field(call.arg(1), "ignore").is_none())?;
+        let files = files
+            .iter()
+            .map(|it| Path::new(self.working_folder).join(it))
+            .filter(|it| glob.is_match(it));
+        let name =
+            |it: PathBuf| {
+                Some(Value::Str(self.alloc_str(
+                    if is_absolute { &it } else { it.strip_prefix(&from).ok()? }.to_str()?,
+                )))
+            };
+        let names = files.map(name).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty())?;
+        Some(self.cell(self.list_of(names)))
+    }
+
     pub(super) fn fs_function(&self, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
         let is_on = |option| self.field(call.arg(1), option).is_some();
         let kind = |is_folder: bool, name: Value<'a>| {
@@ -92,6 +122,7 @@ impl<'a> Evaluator<'a> {
                 self.note_listed_folder();
                 Some(self.cell(self.list_of(entries.collect_vec())))
             }
+            "glob" | "globSync" | "sync" => self.globbed(call),
             "statSync" | "lstatSync" | "stat" if self.is_starting() => {
                 let is_folder = !self.sources_in(call.arg(0))?.is_empty();
                 let is_source =

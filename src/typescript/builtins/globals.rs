@@ -100,6 +100,9 @@ impl<'a> Evaluator<'a> {
             ("url", "fileURLToPath" | "pathToFileURL") => {
                 return Some(self.global_member("url", name));
             }
+            ("glob" | "fast-glob" | "globby" | "tinyglobby", _) if self.is_starting() => {
+                return Some(self.global_member("fs", "glob"));
+            }
             ("fs/promises", "readdir") => return Some(self.global_member("fs", name)),
             _ => {}
         }

@@ -76,6 +76,7 @@ impl<'a> Evaluator<'a> {
             ("slice" | "substring", _) => {
                 Value::Str(text.get(position(0, 0)?..position(1, text.len())?)?)
             }
+            ("charAt", Value::Num(at)) => Value::Str(text.get(at as usize..=at as usize)?),
             ("indexOf", Value::Str(part)) if call.args.len() == 1 => found(text.find(part)),
             ("lastIndexOf", Value::Str(part)) if call.args.len() == 1 => found(text.rfind(part)),
             ("replace" | "replaceAll", Value::Regex(regex)) => {

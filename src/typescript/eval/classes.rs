@@ -26,7 +26,8 @@ impl<'a> Evaluator<'a> {
             syntax.type_params.iter().map(|param| param.name).zip(given).collect();
         let scope = self.with_variables(self.with_type_arguments(outer, &arguments), &["super"]);
         let parent = syntax.parent.as_ref().map(|parent| {
-            self.lazy(move |ev| match ev.force(ev.expr(parent, outer)) {
+            let now = self.changing_value(parent, outer);
+            self.lazy(move |ev| match ev.force(now.unwrap_or_else(|| ev.expr(parent, outer))) {
                 Value::Class(class) if !syntax.parent_args.is_empty() => {
                     let args: Vec<_> =
                         syntax.parent_args.iter().map(|ty| ev.lazy_type(ty, scope)).collect();
@@ -52,7 +53,8 @@ impl<'a> Evaluator<'a> {
 
     /// What the topmost class extends, where that is no class that we can read.
     pub fn class_root(&self, class: &'a Class<'a>) -> Option<Value<'a>> {
-        self.lineage(class).last()?.parent.map(|parent| self.force(parent))
+        let root = self.force(self.lineage(class).last()?.parent?);
+        Some(if let Value::Class(_) = root { self.circular() } else { root })
     }
 
     /// What an instance is to the library whose class it extends.
@@ -152,6 +154,7 @@ impl<'a> Evaluator<'a> {
         match &member.kind {
             ClassMemberKind::Method(signatures) => bound(signatures),
             ClassMemberKind::Getter(signatures) => self.apply(bound(signatures), &[], at),
+            _ if let Some(value) = self.field_at_start(member, scope, this) => value,
             ClassMemberKind::Field { init: Some(init), ty, readonly, .. }
                 if *readonly || ty.is_none() || matches!(init, syntax::Expr::Function(_)) =>
             {

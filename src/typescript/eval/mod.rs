@@ -27,6 +27,7 @@ mod deferred;
 mod disk;
 mod escapes;
 mod expressions;
+mod fields;
 mod giving_up;
 mod imports;
 mod instance_of;

@@ -25,6 +25,8 @@ pub struct Program<'a> {
     running: RefCell<Vec<usize>>,
     /// Given to code that is not read, which may call them later.
     callbacks: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
+    /// The fields of instances and classes as the start sees them, by owner and name.
+    pub(super) fields: RefCell<FxHashMap<(usize, &'a str), Value<'a>>>,
     has_listed_folder: Cell<bool>,
     /// Some task has run out of steps, since this was last asked.
     pub(super) has_run_out: Cell<bool>,
