@@ -26,8 +26,8 @@ const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
 const STEPS_PER_TRIAL: usize = 20_000;
 /// For all the calls of a start that have steps of their own. Each gets a part of what is left.
-const STEPS_PER_START: usize = 6_000_000;
-const PARTS_OF_START: usize = 48;
+const STEPS_PER_START: usize = 3_000_000;
+const PARTS_OF_START: usize = 24;
 /// A function that may register routes gets so many parts.
 const SHARE_OF_ROUTES: usize = 8;
 /// So often may a start get new steps for having registered something.
