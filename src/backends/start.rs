@@ -2,12 +2,13 @@
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::routers::{Router, Service};
+use super::routers::{Router, Service, Target};
 use super::server::Server;
 use super::serving::serve;
 use crate::diagnostic::Code;
-use crate::typescript::{Module, Value};
+use crate::typescript::{Loc, Module, Value};
 
 /// The packages whose exports make routers.
 const MAKERS: [&str; 8] = [
@@ -38,7 +39,7 @@ impl<'a> Server<'_, 'a> {
             }
         }
         let tried = files.iter().map(|it| self.project.relative(it)).join(", ");
-        let place = |at: crate::typescript::Loc| {
+        let place = |at: Loc| {
             format!("{}:{}", self.project.relative(at.source.path.as_ref()), at.place().line)
         };
         let cause = match (
@@ -114,8 +115,10 @@ impl<'a> Server<'_, 'a> {
 
     fn served(&self) -> Option<&'a Router<'a>> {
         let mut tops = self.registry.tops();
-        tops.retain(|(it, _)| it.service.get() != Service::Unseen);
-        let (app, _) = tops.pop()?;
+        let (app, _) = tops.pop_if(|(it, _)| it.service.get() != Service::Unseen)?;
+        let has_escaped =
+            |it: &Router| it.layers.iter().any(|it| matches!(it.target, Target::Unread(_)));
+        tops.retain(|(it, _)| it.service.get() != Service::Unseen || has_escaped(it));
         for at in self.ev.unfinished_statements() {
             let message = "this passes the limit on steps, so routes and mounts may be missing";
             let remedy = "Name a file that only builds the app with --entry.";
@@ -126,12 +129,21 @@ impl<'a> Server<'_, 'a> {
             .into_iter()
             .flat_map(|it| it.chain)
             .map(std::ptr::from_ref)
-            .collect::<rustc_hash::FxHashSet<_>>();
+            .collect::<FxHashSet<_>>();
         let is_apart =
             |it: &Router<'a>| !it.layers.iter().any(|it| held.contains(&std::ptr::from_ref(it)));
         for (other, size) in tops.into_iter().filter(|(it, _)| is_apart(it)) {
-            let message = format!("this may be another server, and its {size} routes are left out");
-            let remedy = "Name a file that starts only this one with --entry.";
+            let (cause, remedy) = match other.service.get() {
+                Service::Unseen => (
+                    "only code that is not followed gets this router",
+                    "Mount it on the app itself, or write a stand-in for that code's package.",
+                ),
+                _ => (
+                    "this may be another server",
+                    "Name a file that starts only this one with --entry.",
+                ),
+            };
+            let message = format!("{cause}, and its {size} routes are left out");
             self.findings.warn(Code::UnknownRoute, other.at, message, remedy);
         }
         Some(app)

@@ -44,6 +44,10 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
         if uses_medusa || own.is_some_and(|it| found.is_empty() || !is_holder(&folder, it)) {
             return Ok(folder);
         }
+        // The user can still name the entry of one of these.
+        if found.is_empty() {
+            found.extend(all.iter().filter(|(it, manifest)| Framework::of(it, manifest).is_some()));
+        }
     }
     let unread = manifest.iter().chain(all.iter().map(|(_, it)| it)).find_map(framework::unread);
     match (found.as_slice(), unread) {

@@ -15,6 +15,9 @@ const STARTING: &str = "dev start serve server backend api prod";
 const OTHER_WORK: &str = "test lint build seed migrate db generate format";
 const RUNNERS: &str =
     "node nodemon tsx ts-node ts-node-dev tsnd babel-node bun deno vite-node pm2 pm2-runtime";
+const USUAL_FOLDERS: &str =
+    "src . server api backend app src/server src/backend server/src backend/src app/server";
+const USUAL_NAMES: &str = "server index main app worker";
 const BUILD_FOLDERS: &str = "dist build out lib .build";
 const ENDINGS: [&str; 6] = ["ts", "mts", "tsx", "js", "mjs", "cjs"];
 /// Tools' own files, of which the lines with these words name an entry.
@@ -28,10 +31,9 @@ static NAMING: LazyLock<Regex> = LazyLock::new(|| {
 /// The likeliest first.
 pub fn all(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     let main = manifest.main.as_str().and_then(|it| source_of(folder, it));
-    let folders =
-        ["src", "", "server", "api", "backend", "app", "src/server", "server/src", "backend/src"];
-    let usual = folders.iter().cartesian_product(["server", "index", "main", "app"]);
-    let usual = usual.filter_map(|(within, name)| with_any_ending(&folder.join(within).join(name)));
+    let usual = USUAL_FOLDERS.split(' ').cartesian_product(USUAL_NAMES.split(' '));
+    let usual =
+        usual.filter_map(|(within, name)| source_of(folder, &format!("{within}/{name}.js")));
     let others = manifest.scripts().filter(|(name, _)| !has_word(name, OTHER_WORK));
     let others = others
         .sorted_by_key(|(name, _)| !has_word(name, STARTING))

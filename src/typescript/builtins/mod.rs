@@ -1,6 +1,7 @@
 //! What JavaScript and Node bring along.
 
 mod arrays;
+mod cuts;
 mod files;
 mod globals;
 mod numbers;
@@ -41,6 +42,7 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
         let own = match content.widened() {
+            Value::List(_) if let Some(part) = self.cut_list(receiver, name, call) => Some(part),
             Value::List(list) => self.array_method(receiver, list, name, call),
             Value::Collection(collection) => self.collection_method(collection, name, call),
             Value::String => self.string_method(content, name, call),
@@ -112,6 +114,9 @@ impl<'a> Evaluator<'a> {
                     }
                     _ => succeed(),
                 }
+            }
+            "finally" if self.is_starting() && !self.in_handler() => {
+                (self.apply(call.arg(0), &[], call.at), result).1
             }
             "finally" => result,
             _ => return None,

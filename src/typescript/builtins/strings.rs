@@ -45,9 +45,7 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
         let folded = self.text(receiver).and_then(|text| self.fold_string(text, name, call));
-        let cut =
-            || self.cut_string(self.text(receiver).filter(|_| self.is_starting())?, name, call);
-        folded.or_else(cut).or_else(|| match name {
+        folded.or_else(|| self.cut_string(receiver, name, call)).or_else(|| match name {
             "replace" | "slice" | "concat" | "repeat" | "normalize" | "at" | "valueOf" => {
                 Some(Value::String)
             }
@@ -57,34 +55,6 @@ impl<'a> Evaluator<'a> {
             "match" => Some(self.or_null(self.array_of(Value::String))),
             "search" => Some(Value::Number),
             _ => None,
-        })
-    }
-
-    /// What a start does to make a path out of a file's name.
-    fn cut_string(&self, text: &'a str, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
-        let position = |at: usize, usual: usize| match call.args.get(at).map(|it| self.number(*it))
-        {
-            Some(Some(it)) if it < 0.0 && name != "substring" => {
-                Some(text.len().saturating_sub(-it as usize))
-            }
-            Some(given) => Some(text.len().min(given? as usize)),
-            None => Some(usual),
-        };
-        let found = |at: Option<usize>| Value::Num(at.map_or(-1.0, |it| it as f64));
-        Some(match (name, self.force(call.arg(0))) {
-            _ if !text.is_ascii() => return None,
-            ("slice" | "substring", _) => {
-                Value::Str(text.get(position(0, 0)?..position(1, text.len())?)?)
-            }
-            ("charAt", Value::Num(at)) => Value::Str(text.get(at as usize..=at as usize)?),
-            ("indexOf", Value::Str(part)) if call.args.len() == 1 => found(text.find(part)),
-            ("lastIndexOf", Value::Str(part)) if call.args.len() == 1 => found(text.rfind(part)),
-            ("replace" | "replaceAll", Value::Regex(regex)) => {
-                let new = self.text(call.arg(1)).filter(|it| !it.contains('$'))?;
-                let limit = usize::from(!regex.flags.contains('g'));
-                Value::Str(self.alloc_str(&regex.compile()?.try_replacen(text, limit, new).ok()?))
-            }
-            _ => return None,
         })
     }
 

@@ -183,6 +183,7 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         match (self.find_member(class, name, true), self.class_root(class)) {
+            _ if let Some(value) = self.assigned_static(class, name) => value,
             (Some((member, owner)), _) => {
                 self.nested(|| self.member_value(member, owner, Value::Class(class), at))
             }

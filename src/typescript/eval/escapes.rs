@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Value<'a>> {
         let mut given = given(call.args);
         given.extend(call.this.filter(|it| !reach_of(*it).is_empty()));
-        self.leave_callbacks(call);
+        self.leave_callbacks(cause, call);
         let mut replies = Value::Never;
         if self.in_handler() {
             let results = self.may_call_back(call);

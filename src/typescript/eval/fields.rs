@@ -19,6 +19,22 @@ impl<'a> Evaluator<'a> {
         matches!(now, Value::Class(_)).then_some(now)
     }
 
+    /// The start keeps a singleton so. Any other value may have been assigned on only some paths.
+    pub(super) fn set_static(&self, class: &'a Class<'a>, name: &'a str, value: Value<'a>) {
+        let is_made = matches!(value, Value::Instance(_) | Value::Native(_));
+        if self.is_starting() && !self.in_handler() {
+            self.program
+                .fields
+                .borrow_mut()
+                .insert((address(class), name), if is_made { value } else { Value::UNKNOWN });
+        }
+    }
+
+    pub(super) fn assigned_static(&self, class: &'a Class<'a>, name: &'a str) -> Option<Value<'a>> {
+        self.is_starting()
+            .then(|| self.program.fields.borrow().get(&(address(class), name)).copied())?
+    }
+
     /// No request has changed a field yet, and a router in it is the same one at each read.
     pub(super) fn field_at_start(
         &self,

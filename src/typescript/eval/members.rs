@@ -247,6 +247,7 @@ impl<'a> Evaluator<'a> {
         for case in self.cases(target) {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
+                (Value::Class(class), Some(name)) => self.set_static(class, name, value),
                 (Value::Cell(slot), _)
                     if matches!(slot.get(), Value::List(_)) && key != Some("length") =>
                 {

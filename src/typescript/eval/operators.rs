@@ -53,6 +53,7 @@ impl<'a> Evaluator<'a> {
                 self.deeper(|| agreed(cases.iter().map(|case| self.truth(*case))))?
             }
             Value::Native(native) => native.as_data().map_or(Some(true), |data| data.truth()),
+            Value::Instance(_) if self.is_starting() && !self.in_handler() => Some(true),
             Value::Named(_)
             | Value::Object(_)
             | Value::List(_)

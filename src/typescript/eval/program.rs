@@ -8,7 +8,7 @@ use std::cell::{Cell, RefCell};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Call, Evaluator, Found, Module, Site};
+use super::{Call, Evaluator, Found, Module, Reach, Site};
 use crate::typescript::files::{Flavour, Loc, Source, is_relative};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{Body, Expr, Loading, Pos, WHOLE_EXPORT};
@@ -80,12 +80,27 @@ impl<'a> Evaluator<'a> {
         self.program.unfinished.borrow_mut().extend(self.program.has_run_out.take().then_some(at));
     }
 
-    pub(super) fn leave_callbacks(&self, call: &Call<'a>) {
-        let is_wanted = |it: &&Value<'a>| matches!(it, Value::Function(it) if self.may_register(it.at().source));
-        if self.is_starting() {
-            let functions =
-                call.args.iter().filter(is_wanted).map(|it| (*it, call.at)).collect_vec();
-            self.program.callbacks.borrow_mut().extend(functions);
+    /// Keeps the functions that code out of sight is given, and lets the routers in its options escape.
+    pub(super) fn leave_callbacks(&self, cause: Value<'a>, call: &Call<'a>) {
+        if !self.is_starting() {
+            return;
+        }
+        let is_router = |it: &Value<'a>| matches!(it, Value::Native(it) if it.is_built_in_order());
+        for given in call.args {
+            match *given {
+                Value::Function(it) if self.may_register(it.at().source) => {
+                    self.program.callbacks.borrow_mut().push((*given, call.at))
+                }
+                Value::Cell(slot)
+                    if let Value::Object(options) = slot.get()
+                        && self.may_register(call.at.source) =>
+                {
+                    let routers =
+                        options.props.iter().map(|it| self.resolve(it.value)).filter(is_router);
+                    self.escape(cause, &routers.collect_vec(), Reach::empty(), call.at);
+                }
+                _ => {}
+            }
         }
     }
 
@@ -156,7 +171,9 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
         loading: Loading,
     ) -> Value<'a> {
-        let is_followed = |it: &&str| !(is_relative(it) && self.program.has_listed_folder.get());
+        // A listed file is followed by its whole path, or by its name without the ending.
+        let is_listed = |it: &str| self.program.has_listed_folder.get() && it.ends_with(".js");
+        let is_followed = |it: &&str| !(is_relative(it) && is_listed(it));
         match self.text(call.arg(0)).filter(is_followed) {
             Some(specifier) if self.is_starting() => {
                 let specifier = specifier.trim_start_matches("file://");
