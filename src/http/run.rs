@@ -2,12 +2,10 @@
 
 use itertools::Itertools;
 
-use super::Use;
 use super::exchange::{Content, Reply, Validation};
 
 use super::trial::Trial;
-use super::{Backend, Exchange, Findings, Phase, Route, node, writes};
-use crate::api::ActionKind;
+use super::{Backend, Exchange, Findings, Phase, Route, node};
 use crate::diagnostic::Code;
 use crate::http::Seen;
 use crate::libraries::guard::{Guard, GuardKind, Part};
@@ -157,7 +155,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 let signs =
                     || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
                 let before = signs();
-                self.middleware(item.value, is_sure, group.at);
+                exchange.noting_writes(self.ev, || self.middleware(item.value, is_sure, group.at));
                 self.check_budget(group.at);
                 if exchange.trial.is_some()
                     && is_sure
@@ -261,9 +259,6 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         // What may have been sent out of sight is among the escapes, and is not the handler's answer.
         exchange.replies.retain(|reply: &Reply<'a>| !matches!(reply.content, Content::Unseen));
-        // What a middleware stores, such as a count of requests, is not the route's.
-        ev.take_unread_calls();
-        exchange.forget(Seen::WRITE);
     }
 
     fn handler(&self) {
@@ -282,19 +277,6 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         self.check_budget(handler.at);
         ev.start_task();
-        for unread in ev.take_unread_calls() {
-            let (writes, entity) =
-                (writes::is_write(ev, &unread), unread.access.and_then(|it| it.entity));
-            if writes {
-                self.exchange.note(Seen::WRITE);
-            }
-            let kind = if writes { ActionKind::Unread } else { ActionKind::Query };
-            let used = Use { writes, entity, ..Use::new(kind, unread.method, unread.call.at) };
-            if (writes || entity.is_some())
-                && self.exchange.uses.iter().all(|it| it.get().name != used.name)
-            {
-                Exchange::record(ev, used, || ());
-            }
-        }
+        self.exchange.note_unread_calls(ev, &[]);
     }
 }

@@ -48,8 +48,11 @@ impl<'a> Native<'a> for Database<'a> {
             "selectDistinctOn" => ev.native(Query::select(call.arg(1))),
             "insert" | "update" | "delete" => {
                 let table = Table::of(ev, call.arg(0));
-                let verb = if name == "insert" { "create" } else { name };
-                ev.note_access(Access { verb: Some(verb), entity: table.entity }, call);
+                // An update is noted with its values.
+                if name != "update" {
+                    let verb = if name == "insert" { "create" } else { name };
+                    ev.note_access(Access { verb: Some(verb), entity: table.entity }, call);
+                }
                 ev.native(Query::change(ev, table))
             }
             "$count" => {

@@ -22,7 +22,6 @@ const CLAUSES: &[&str] = &[
     "orderBy",
     "overridingSystemValue",
     "prepare",
-    "set",
     "where",
 ];
 
@@ -180,6 +179,11 @@ impl<'a> Native<'a> for Query<'a> {
         let first = call.arg(0);
         Some(match name {
             _ if CLAUSES.contains(&name) => Value::Native(self),
+            "set" => {
+                let entity = self.sources.first().and_then(|it| it.table.entity);
+                ev.note_access(Access { verb: Some("update"), entity }, call);
+                Value::Native(self)
+            }
             "from" => ev.native(self.joined(ev, "inner", call)),
             _ if let Some((kind, _)) = name.split_once("Join") => {
                 ev.native(self.joined(ev, kind, call))

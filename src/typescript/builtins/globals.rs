@@ -103,7 +103,7 @@ impl<'a> Evaluator<'a> {
             ("glob" | "fast-glob" | "globby" | "tinyglobby", _) if self.is_starting() => {
                 return Some(self.global_member("fs", "glob"));
             }
-            ("fs/promises", "readdir") => return Some(self.global_member("fs", name)),
+            ("fs/promises", _) => return self.node_export("fs", name),
             _ => {}
         }
         let module =
@@ -239,6 +239,10 @@ impl<'a> Evaluator<'a> {
             ("crypto", "randomUUID") | ("path" | "String", _) => Value::String,
             ("atob" | "btoa" | "decodeURIComponent" | "encodeURI" | "encodeURIComponent", _) => {
                 Value::String
+            }
+            ("fs", function) => {
+                self.note_unread_of(Some("fs"), function.trim_start_matches("promises."), call);
+                self.call_unknown(Value::UNKNOWN, call)
             }
             _ => self.call_unknown(Value::UNKNOWN, call),
         }

@@ -61,10 +61,12 @@ pub struct Frame<'a> {
     stands_for: Option<&'a [Value<'a>]>,
 }
 
-/// A call of a method whose code is not followed.
+/// A call whose code is not followed. That of a package's function has no `method`.
 #[derive(Clone, Copy)]
 pub struct UnreadCall<'a> {
     pub method: &'a str,
+    /// The package that it is of, where that shows.
+    pub package: Option<&'a str>,
     pub call: Call<'a>,
     /// What it does to stored data, where a library knows.
     pub access: Option<Access<'a>>,
@@ -84,14 +86,47 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
+        self.note_unread_of(None, method, call);
+    }
+
+    pub(in crate::typescript) fn note_unread_of(
+        &self,
+        package: Option<&'a str>,
+        method: &'a str,
+        call: &Call<'a>,
+    ) {
         if self.in_handler() {
-            self.request.unread_calls.borrow_mut().push(UnreadCall {
-                method,
-                call: *call,
-                access: None,
-            });
+            // The call will open the objects that it is given.
+            let content =
+                |it: &Value<'a>| if let Value::Cell(slot) = it { slot.get() } else { *it };
+            let args = self.arena.alloc_slice_fill_iter(call.args.iter().map(content));
+            let unread = UnreadCall { method, package, call: Call { args, ..*call }, access: None };
+            self.request.unread_calls.borrow_mut().push(unread);
             self.libraries.iter().for_each(|library| library.on_unread_call(self, method, call));
         }
+    }
+
+    pub(super) fn package_of(&self, callee: Value<'a>) -> Option<&'a str> {
+        match self.force(callee) {
+            Value::Function(it) => it.at().source.package,
+            other => match other.unknown_part().gap()?.kind {
+                GapKind::Package { name, .. } | GapKind::Missing(name) => Some(name),
+                _ => None,
+            },
+        }
+    }
+
+    /// A function that takes nothing and fills an empty variable of its file, as `getDb` does, sets the
+    /// server up. What it migrates or generates is not the work of the request that happens to be first.
+    fn apart_from_setup(&self, call: &Call<'a>, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        let (calls, has_filled) = (&self.request.unread_calls, &self.request.has_filled_variable);
+        let (start, outer) = (calls.borrow().len(), has_filled.replace(false));
+        let result = work();
+        if has_filled.replace(outer) && call.args.is_empty() {
+            let mut position = 0..;
+            calls.borrow_mut().retain(|it| position.next() < Some(start) || it.access.is_some());
+        }
+        result
     }
 
     /// A library's call goes to the database, where it may fail.
@@ -101,7 +136,7 @@ impl<'a> Evaluator<'a> {
         if self.in_handler() {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
-            let unread = UnreadCall { method, call: *call, access: Some(access) };
+            let unread = UnreadCall { method, package: None, call: *call, access: Some(access) };
             self.request.unread_calls.borrow_mut().push(unread);
         }
     }
@@ -216,7 +251,7 @@ impl<'a> Evaluator<'a> {
         known.unwrap_or_else(|| {
             let method = self.member(receiver, name, call.at);
             if !self.is_followed(method) {
-                self.note_unread(name, call);
+                self.note_unread_of(self.package_of(method), name, call);
             }
             self.call(method, &Call { this: Some(receiver), ..*call })
         })
@@ -357,13 +392,15 @@ impl<'a> Evaluator<'a> {
         let start = is_for_data.then(|| outer_start.unwrap_or(budget.own_steps.get()));
         budget.data_call_start.set(start);
         let scope = self.bind_arguments(closure, function, body, call);
-        let mut result = self.until(Jump::Return, || match body.statements.split_last() {
-            // The last `return` is no jump, which spares most calls a join.
-            Some((Stmt::Return(value), before)) => {
-                self.run(before, scope);
-                if self.has_ended() { Value::Never } else { self.expr(value, scope) }
-            }
-            _ => self.run(body.statements, scope),
+        let mut result = self.apart_from_setup(call, || {
+            self.until(Jump::Return, || match body.statements.split_last() {
+                // The last `return` is no jump, which spares most calls a join.
+                Some((Stmt::Return(value), before)) => {
+                    self.run(before, scope);
+                    if self.has_ended() { Value::Never } else { self.expr(value, scope) }
+                }
+                _ => self.run(body.statements, scope),
+            })
         });
         stack.borrow_mut().pop();
         budget.data_call_start.set(outer_start);

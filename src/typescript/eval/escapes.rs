@@ -158,6 +158,9 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
         mutation: Mutation,
     ) -> Option<Value<'a>> {
+        if let Some(package) = self.package_of(cause).filter(|_| call.this.is_none()) {
+            self.note_unread_of(Some(package), "", call);
+        }
         let mut given = given(call.args);
         given.extend(call.this.filter(|it| !reach_of(*it).is_empty()));
         self.leave_callbacks(cause, call);

@@ -36,6 +36,8 @@ pub struct RequestState<'a> {
     touched: RefCell<Vec<(&'a Slot<'a>, Value<'a>)>>,
     pub(super) uncaught: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
+    /// The running function has given a top-level variable its first object.
+    pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     is_trial: Cell<bool>,
     pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,

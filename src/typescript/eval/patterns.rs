@@ -4,7 +4,7 @@ use super::modules::Found;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::library::Space;
 use crate::typescript::native::Observation;
-use crate::typescript::syntax::{ArrayPattern, ObjectPattern, Pattern, Presence};
+use crate::typescript::syntax::{ArrayPattern, Expr, ObjectPattern, Pattern, Presence};
 use crate::typescript::value::*;
 
 impl<'a> Evaluator<'a> {
@@ -19,7 +19,16 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn assign_name(&self, name: &'a str, value: Value<'a>, scope: &'a Scope<'a>) {
         let top_level = || match self.find_top_level(scope.module, name, Space::Value)? {
-            Found::Site(site) => self.site_slot(site),
+            Found::Site(site) => {
+                let was_empty =
+                    matches!(site.binding().init, None | Some(Expr::Undefined | Expr::Null));
+                let is_plain =
+                    matches!(value.widened(), Value::Number | Value::Boolean | Value::String);
+                self.request
+                    .has_filled_variable
+                    .update(|has| has || was_empty && !is_plain && !value.is_nullish());
+                self.site_slot(site)
+            }
             Found::Value(_) => None,
         };
         if let Some(slot) = scope.variable(name).or_else(top_level) {

@@ -94,7 +94,8 @@ impl<'a> Service<'a> {
             return Some(found);
         }
         let list = |record| ev.cell(ev.array_of(record));
-        Exchange::current(ev).into_iter().for_each(|exchange| exchange.note(Seen::WRITE));
+        let changing = Exchange::current(ev).filter(|it| it.is_change(ev, name, call));
+        changing.into_iter().for_each(|exchange| exchange.note(Seen::WRITE));
         Some(match verb {
             Verb::Create | Verb::Update => {
                 let (given, record) = (
