@@ -24,7 +24,7 @@ pub fn of(project: &Path) -> Result<HashMap<String, String>> {
     for folder in super::within_repository(project) {
         for (file, read) in FILES.map(|(name, read)| (folder.join(name), read)) {
             // A parser's message may quote a token.
-            let found = file.is_file().then(|| read(&file).ok()).unwrap_or(Some(Vec::new()));
+            let found = if file.is_file() { read(&file).ok() } else { Some(Vec::new()) };
             for (scope, address) in
                 found.with_context(|| format!("cannot read {}", file.display()))?
             {
