@@ -159,7 +159,8 @@ pub struct Selection {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Body {
-    pub media_type: String,
+    /// Never empty.
+    pub media_types: Vec<String>,
     pub schema: Schema,
     /// A request with no body is refused.
     pub required: bool,

@@ -119,7 +119,10 @@ impl<'a> Trials<'_, 'a> {
         let (needed, ways): (Vec<_>, Vec<_>) =
             optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
         // A header without which a caller is refused is a login, whatever its name.
-        let is_key = |it: &&Subject<'a>| self.whole(&[**it]).refuses_callers(self.ev);
+        let is_key = |it: &&Subject<'a>| {
+            let without = self.whole(&[**it]);
+            without.refuses_callers(self.ev) || without.is_diverted(self.ev)
+        };
         if let Some(key) = needed.iter().find(is_key) {
             return demands.credentials.push(*key);
         }

@@ -52,7 +52,14 @@ bitflags::bitflags! {
         const BODY_REPLACED = 1 << 7;
         const METHOD_READ = 1 << 8;
 
-        /// It changes data.
+        const JSON_READ = 1 << 10;
+/// Code parses the body as JSON by itself, where a parser has already had it.
+const BODY_REPARSED = 1 << 11;
+/// A middleware puts other content in place of the handler's.
+const REPLY_REPLACED = 1 << 12;
+/// It has come as far as the handler.
+const HANDLER = 1 << 13;
+/// It changes data.
         const WRITE = 1 << 9;
     }
 }
@@ -151,6 +158,8 @@ pub struct Exchange<'a> {
     /// Each with whether every request passes it.
     pub(super) logins: Log<'a, (&'a Guard<'a>, bool)>,
     pub(super) upload: Cell<Option<(&'a [FileField<'a>], Loc<'a>)>>,
+    /// The media types that the parsers in front of it take.
+    pub parsers: Log<'a, &'a str>,
     /// The guards on the current path, as a list.
     passed: &'a Slot<'a>,
     /// That list as it was at each call of `next`.
@@ -209,6 +218,7 @@ impl<'a> Exchange<'a> {
             validations: Log::new(ev),
             logins: Log::new(ev),
             upload: Cell::default(),
+            parsers: Log::new(ev),
             passed: ev.path_slot(ev.list(&[])),
             passed_at_next: Log::new(ev),
             replies: Log::new(ev),
@@ -369,7 +379,15 @@ impl<'a> Exchange<'a> {
 
     /// For a reply whose success has been noted, if it is one.
     pub(super) fn note_reply(&self, ev: &Evaluator<'a>, reply: Reply<'a>) {
-        self.replies.push(reply);
+        let content = match reply.content {
+            Content::Of(media_type, _)
+                if self.has(Seen::REPLY_REPLACED) && self.has(Seen::HANDLER) =>
+            {
+                Content::Of(media_type, Value::UNKNOWN)
+            }
+            content => content,
+        };
+        self.replies.push(Reply { content, ..reply });
         if reply.is_error(ev) {
             self.note(Seen::REFUSAL);
         }
@@ -391,6 +409,15 @@ impl<'a> Exchange<'a> {
         let thrown = self.errors.iter().flat_map(|(it, at)| self.backend.statuses(ev, it, at));
         sent.filter_map(|it| Some(ev.number(it)? as u16)).chain(thrown).any(&is_it)
             || (self.has(Seen::STATUS_401) && is_it(401))
+    }
+
+    /// Whether a middleware keeps it from the handler, and does not say that it is faulty.
+    pub(super) fn is_diverted(&self, ev: &Evaluator<'a>) -> bool {
+        let is_elsewhere = |it: Reply<'a>| {
+            matches!(it.content, Content::Unseen)
+                || matches!(ev.number(it.status), Some(300.0..400.0))
+        };
+        !self.has(Seen::HANDLER) && self.replies.iter().any(is_elsewhere)
     }
 
     pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {
@@ -467,7 +494,7 @@ impl<'a> Tracked<'a> for Exchange<'a> {
             Observation::Escaped(escape) if escape.reach.contains(Reach::FIELDS) => {
                 [self.body, self.query].iter().for_each(|it| it.escape.set(Some(escape)));
             }
-            Observation::UsedAs(Value::Bytes) => self.note(Seen::BODY_READ),
+
             Observation::Verified => self.note(Seen::VERIFICATION),
             Observation::Passed(guard)
                 if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>

@@ -118,7 +118,7 @@ impl Report {
             let gravity =
                 |it: &Diagnostic| (it.code != Code::UnknownRoute, it.code == Code::Unresolved);
             let all = group.iter().map(|it| &it.diagnostic);
-            let mut first = all.min_by_key(|it| (gravity(it), *it))?.clone();
+            let mut first = all.min_by_key(|it| (gravity(it), &it.place))?.clone();
             match group.iter().flat_map(|it| &it.operation).unique().count() {
                 1 if group[0].cause.is_some() => first.message += " (1 operation)",
                 count @ 2.. => first.message += &format!(" ({count} operations)"),

@@ -6,6 +6,7 @@ use better_any::tid;
 
 use super::raw_body::RawBody;
 use super::trial::{Change, Trial};
+use super::{Exchange, Seen};
 use crate::libraries::guard::Part;
 use crate::typescript::{
     Call, Data, Escape, Evaluator, Item, Loc, Log, Native, Observation, Reach, Slot, Stranger,
@@ -247,6 +248,7 @@ impl<'a> Input<'a> {
         let inherited = |holder: Value<'a>| match ev.plain(ev.non_nullish(holder)) {
             list @ Value::List(_) if self.name == ITEM => Some(ev.element(list)),
             Value::Object(object) => ev.prop(object, self.name).map(|prop| ev.read(prop)),
+            Value::Bytes => Some(ev.member(Value::Bytes, self.name, self.at.get())),
             _ => None,
         };
         let from_above = self.parent.map_or(self.declared.get(), |parent| {
@@ -411,6 +413,8 @@ impl<'a> Tracked<'a> for InputValue<'a> {
     }
 
     fn as_json(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
-        self.is_whole_body().then(|| self.input.parsed(ev, at))
+        let exchange = Exchange::current(ev).filter(|_| self.is_whole_body())?;
+        exchange.note(Seen::BODY_REPARSED);
+        Some(self.input.parsed(ev, at))
     }
 }

@@ -135,6 +135,7 @@ impl<'r, 'a> Run<'r, 'a> {
             Value::Instance(instance) => vec![address(instance) as u64],
             Value::Native(native) => vec![
                 ev.outline(ev.member(error, "status", at)),
+                ev.outline(ev.member(error, "code", at)),
                 native.class_name().map_or(0, str::len) as u64,
             ],
             other => vec![ev.outline(other)],
@@ -245,7 +246,9 @@ impl<'r, 'a> Run<'r, 'a> {
     fn enter_handler(&self) {
         let (ev, exchange, handler) = (self.ev, self.exchange, &self.route.handler);
         for signature in &handler.signatures {
-            for ty in ev.parameter_types(signature).into_iter().take(2) {
+            for ty in
+                ev.parameter_types(signature).into_iter().take(2).chain(signature.declared.copied())
+            {
                 exchange.declare(ev, ty, handler.at);
             }
         }
@@ -253,6 +256,7 @@ impl<'r, 'a> Run<'r, 'a> {
         exchange.takes_types_from.set(is_wrapped.then_some(handler.at.source.path));
         self.keep_escapes(0);
         exchange.phase.set(Phase::Handler);
+        exchange.note(Seen::HANDLER);
         let has_default_login = self.route.security.login.as_ref().is_some_and(|it| it.required);
         if has_default_login {
             exchange.note(Seen::LOGIN);

@@ -3,7 +3,7 @@
 use crate::api::words::is_among;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
-const PACKAGES: &str = "body-parser compression connect-timeout cookie-parser cookie-session cors \
+const PACKAGES: &str = "compression connect-timeout cookie-parser cookie-session cors \
     express-mongo-sanitize express-session express-winston helmet hpp method-override morgan nocache \
     pino-http response-time serve-favicon serve-static xss-clean hono/compress hono/context-storage \
     hono/cors hono/etag hono/logger hono/powered-by hono/pretty-json hono/request-id \
@@ -20,7 +20,8 @@ impl<'a> Library<'a> for Harmless {
         space: Space,
         _: Loc<'a>,
     ) -> Option<Value<'a>> {
-        let is_listed = is_among(PACKAGES, specifier) || name == "serveStatic";
+        let is_listed =
+            is_among(PACKAGES, specifier) || (name == "serveStatic" && specifier.contains("hono"));
         (is_listed && space == Space::Value && !name.contains("Context")).then(|| factory(ev))
     }
 }

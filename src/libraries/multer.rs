@@ -35,7 +35,10 @@ fn upload<'a>(ev: &Evaluator<'a>, method: &str, call: &Call<'a>) -> Value<'a> {
 
 /// What `req.file` holds.
 pub fn file<'a>(ev: &Evaluator<'a>) -> Value<'a> {
-    let texts = ["fieldname", "originalname", "mimetype"].map(|it| Prop::new(it, Value::String));
-    let content = [Prop::new("size", Value::Number), Prop::new("buffer", Value::Bytes)];
-    ev.object(&[&texts[..], &content].concat())
+    let texts = ["fieldname", "originalname", "encoding", "mimetype"]
+        .map(|it| Prop::new(it, Value::String));
+    // Its storage gives it either a buffer or a place on disk.
+    let stored = ["destination", "filename", "path"].map(|it| Prop::optional(it, Value::String));
+    let content = [Prop::new("size", Value::Number), Prop::optional("buffer", Value::Bytes)];
+    ev.object(&[&texts[..], &stored, &content].concat())
 }

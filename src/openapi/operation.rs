@@ -128,7 +128,7 @@ impl Writer<'_> {
         present([
             ("required", body.required.then_some(true.into())),
             ("x-evidence", Some(body.evidence.name().into())),
-            ("content", Some(self.content([(&body.media_type, &body.schema)]))),
+            ("content", Some(self.content(body.media_types.iter().map(|it| (it, &body.schema))))),
         ])
     }
 

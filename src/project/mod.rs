@@ -55,6 +55,7 @@ pub struct Project {
     /// The package of the workspace that makes the app, where this one only starts it.
     library: Option<(PathBuf, Manifest)>,
     overrides: Overrides,
+    majors: parking_lot::Mutex<BTreeMap<String, Option<u64>>>,
 }
 
 impl Project {
@@ -77,6 +78,7 @@ impl Project {
             framework: other.unwrap_or_default(),
             entry: None,
             stand_ins: BTreeMap::new(),
+            majors: Default::default(),
             workspaces: members,
             manifest,
             library,
@@ -123,6 +125,12 @@ impl Project {
 
     fn fixed_version(&self, package: &str) -> Option<Version> {
         self.versions().fixed(package)
+    }
+
+    /// The major version of [a package](Self::locked_version), looked up once.
+    pub fn major_of(&self, package: &str) -> Option<u64> {
+        let mut known = self.majors.lock();
+        *known.entry(package.into()).or_insert_with(|| Some(self.locked_version(package)?.major))
     }
 
     /// The version of a package: installed, else locked, else the lowest that the project allows.

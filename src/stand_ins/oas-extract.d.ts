@@ -18,6 +18,8 @@ declare module "oas-extract" {
   export function isGenuine(proof: unknown): boolean
   /** Notes that stored data is changed. */
   export function writes(): void
+  /** Notes that bodies of this media type are parsed for the handler. */
+  export function parses(mediaType: string): void
   /** Runs a statement of SQL, and gives one of its rows. */
   export function sqlRow(statement: string): any
 

@@ -21,14 +21,19 @@ pub fn export<'a>(
         "maybe" => ev.function(|_, _| Value::Boolean),
         "unread" => ev.unread_package(package, "", at),
         "majorOf" => ev.function(move |ev, call| {
-            let version = ev.text(call.arg(0)).and_then(|it| project.locked_version(it));
-            version.map_or(Value::Number, |it| Value::Num(it.major as f64))
+            let major = ev.text(call.arg(0)).and_then(|it| project.major_of(it));
+            major.map_or(Value::Number, |it| Value::Num(it as f64))
         }),
         "header" => ev.function(|ev, call| read(ev, Part::Headers, call)),
         "cookie" => ev.function(|ev, call| read(ev, Part::Cookies, call)),
         "isGenuine" => ev.function(is_genuine),
         "writes" => ev.function(|ev, _| {
             Exchange::current(ev).into_iter().for_each(|it| it.note(Seen::WRITE));
+            Value::Undefined
+        }),
+        "parses" => ev.function(|ev, call| {
+            let media_type = ev.text(call.arg(0)).filter(|it| it.contains('/')).unwrap_or("*/*");
+            Exchange::current(ev).into_iter().for_each(|it| it.parsers.push(media_type));
             Value::Undefined
         }),
         "sqlRow" => ev.function(|ev, call| {

@@ -30,6 +30,11 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// What iterating over it gives, where it is no data.
+    fn item(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        Value::UNKNOWN
+    }
+
     /// What `await` makes of it, where it has a `then`.
     fn awaited(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
         None
@@ -53,6 +58,10 @@ pub trait Native<'a>: Tid<'a> {
 
     /// Whether the statements of its file make it what it is, as they do a router.
     fn is_built_in_order(&self) -> bool {
+        false
+    }
+
+    fn never_throws(&self) -> bool {
         false
     }
 
@@ -111,6 +120,11 @@ pub trait Tracked<'a> {
 
     fn stranger(&self) -> Option<Stranger> {
         None
+    }
+
+    /// Whether it is a body as it came, or a chunk of that.
+    fn is_stream(&self) -> bool {
+        false
     }
 
     /// What `Object.fromEntries` makes of it.

@@ -185,6 +185,8 @@ pub struct Closure<'a> {
     pub(super) signatures: &'a [syntax::Function<'a>],
     pub(super) scope: &'a Scope<'a>,
     pub(super) this: Option<Value<'a>>,
+    /// The type of the constant that holds it.
+    pub declared: Option<&'a Value<'a>>,
     /// What `Object.assign` has put on it.
     pub(super) members: Option<&'a Object<'a>>,
 }
@@ -223,6 +225,8 @@ pub struct Instance<'a> {
     pub(super) state: &'a Slot<'a>,
     /// What `super(…)` gave, where the parent is a library's.
     pub(super) base: Cell<Option<Value<'a>>>,
+    /// Code has made it with `new`. One that only a type promises may be missing.
+    pub(super) is_constructed: Cell<bool>,
     /// The fields as its constructor leaves them, where a container built it.
     pub(super) injected: Option<Value<'a>>,
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::fixtures::*;
 use crate::support::Scratch;
 
-struct Watching(Child);
+pub struct Watching(Child);
 
 impl Drop for Watching {
     fn drop(&mut self) {
@@ -18,7 +18,7 @@ impl Drop for Watching {
 }
 
 /// Starts the watch, and gives a function that waits for a run which says a text.
-fn watch(project: &Scratch, flags: &[&str]) -> (Watching, impl Fn(&str) + use<>) {
+pub fn watch(project: &Scratch, flags: &[&str]) -> (Watching, impl Fn(&str) + use<>) {
     let mut command = project.command();
     command.args(WITHOUT_CORE).args(flags).arg("--watch").stderr(Stdio::piped());
     let mut run = Watching(command.spawn().unwrap());

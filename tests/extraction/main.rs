@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod boundary;
 mod cached_core;
 mod fuzz;
 mod handlers;

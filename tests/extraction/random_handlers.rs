@@ -1,4 +1,6 @@
 //! Writes random handlers in plain JavaScript. They throw only where they say so.
+//!
+//! `unread` is a package that the extractor cannot see, and that `judges/express.cjs` supplies.
 
 use fastrand::Rng;
 use itertools::Itertools;
@@ -86,6 +88,7 @@ impl Writer {
             "rows.find((row) => row.$k)?.$k",
             "depthOf(tags.length, $e)",
             "either($e, $e)",
+            "unread.second($e, $e)",
             "typeof $v",
         ];
         let is_plain = place.depth > 3 || self.0.u8(..3) > 0;
@@ -152,6 +155,8 @@ impl Writer {
             "({ $k: $v = $e } = $o)",
             "seen.add($e)",
             "$o[$c ? 'x' : 'y'] = $e",
+            "unread.scramble($o)",
+            "unread.fill(body)",
             "visits += 1",
             "last = $e",
             "$v = await new Promise((done) => done($e))",
@@ -165,6 +170,8 @@ impl Writer {
             "{ let n = 0; loop@: do $L while (n++ < 2 && $c) }",
             "try $B catch (error) $B",
             "try $B finally $B",
+            "try { unread.risky($c); $B } catch (error) $B",
+            "await unread.each(tags, async (tag) => $F)",
             "try { risky($c); $B } catch (error) $B finally $B",
             "switch (body.kind) { case 'red': $B case 'blue': $B break; default: $B }",
             "for (const tag of tags) await (async () => $F)()",
@@ -179,6 +186,7 @@ impl Writer {
                 "if ($c) return res.status(201).json({ early: $v, list })",
             ],
         });
+        jumps.extend((!place.in_function).then_some("if (unread.refuses($c, res)) return"));
         if place.loops > 0 {
             jumps.extend(["if ($c) break loop0", "if ($c) continue loop0", "if ($c) continue"]);
         }
@@ -203,8 +211,10 @@ impl Writer {
             let alias = other;
             $B $B";
         let body = self.form(&[start], Place::default());
+        let wrapper = self.pick(&["", "", "", "unread.wrap"]);
         format!(
-            "let visits = 0, last = null
+            "const unread = require('not-read')
+let visits = 0, last = null
 const state = {{ x: null }}
 const isSet = (value) => value !== undefined && value !== null
 const either = (first, second) => {{ if (first) return first; return second }}
@@ -212,10 +222,10 @@ const depthOf = (n, last) => (n ? depthOf(n - 1, n) : last)
 function set(object, key, value) {{ object[key] = value }}
 function risky(fails) {{ if (fails) throw new Error('risky') }}
 function collect(into, n, parent) {{ into.push({{ x: parent }}); if (n) collect(into, n - 1, 'level') }}
-export const POST = async (req, res) => {{
+export const POST = {wrapper}(async (req, res) => {{
 {body}
 res.json({{ a, b, c, out, other, list, rows }})
-}}
+}})
 "
         )
     }

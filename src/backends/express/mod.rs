@@ -2,7 +2,7 @@
 
 mod router;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 use anyhow::Result;
 
@@ -20,26 +20,17 @@ pub struct Express<'a> {
     project: &'a Project,
     registry: Registry<'a>,
 
-    is_version_5: OnceCell<bool>,
     /// What the setting `query parser` says.
     parses_brackets: Cell<Option<bool>>,
 }
 
 impl<'a> Express<'a> {
     pub fn new(project: &'a Project) -> Self {
-        Express {
-            project,
-            registry: Registry::default(),
-
-            is_version_5: OnceCell::new(),
-            parses_brackets: Cell::default(),
-        }
+        Express { project, registry: Registry::default(), parses_brackets: Cell::default() }
     }
 
     fn is_version_5(&self) -> bool {
-        *self
-            .is_version_5
-            .get_or_init(|| self.project.locked_version("express").is_none_or(|it| it.major >= 5))
+        self.project.major_of("express").is_none_or(|it| it >= 5)
     }
 
     pub(super) fn server<'s>(
@@ -50,16 +41,19 @@ impl<'a> Express<'a> {
         Server { ev, project: self.project, registry: &self.registry, conventions: self, findings }
     }
 
-    fn member(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         let is_app = name == "default";
         let make = move |ev: &Evaluator<'a>, call: &Call<'a>| {
             let grammar = if self.is_version_5() { Grammar::Express5 } else { Grammar::Express4 };
             router::new(ev, (&self.registry, grammar, &self.parses_brackets), is_app, call)
         };
         match name {
-            "default" => Some(ev.function_with(make, |ev, name| self.member(ev, name))),
+            "default" => Some(ev.function_with(make, move |ev, name| self.member(ev, name, at))),
             "Router" => Some(ev.function(make)),
-            "json" | "urlencoded" | "static" | "raw" | "text" => Some(harmless::factory(ev)),
+            "json" | "urlencoded" | "raw" | "text" => {
+                ev.provided("body-parser", name, Space::Value, at)
+            }
+            "static" => Some(harmless::factory(ev)),
             _ => None,
         }
     }
@@ -80,10 +74,15 @@ impl<'a> Library<'a> for Express<'a> {
             {
                 Some(it)
             }
-            ("express", Space::Value) => self.member(ev, name),
-            ("express-promise-router", Space::Value) => self.member(ev, "Router"),
+            ("express", Space::Value) => self.member(ev, name, at),
+            ("express-promise-router", Space::Value) => self.member(ev, "Router", at),
 
-            ("express", _) if name == "Request" => Some(ev.native(RequestType)),
+            ("express", _) if matches!(name, "Request" | "RequestHandler") => {
+                Some(ev.native(RequestType))
+            }
+            ("express", _) if name == "Response" => {
+                Some(ev.generic_type(|ev, [reply, _]| ev.object(&[Prop::new("reply", reply)])))
+            }
             ("express", _) => Some(Value::Any),
 
             _ => None,
@@ -91,14 +90,14 @@ impl<'a> Library<'a> for Express<'a> {
     }
 }
 
-/// `Request<Params, Reply, Body, Query>`.
+/// `Request<Params, Reply, Body, Query>`, and `RequestHandler` with the same arguments.
 struct RequestType;
 better_any::tid!(RequestType);
 
 impl<'a> Native<'a> for RequestType {
     fn instantiate(&'a self, ev: &Evaluator<'a>, args: &[Value<'a>], _: Loc<'a>) -> Value<'a> {
         let part = |name, at: usize| Prop::new(name, args.get(at).copied().unwrap_or(Value::Any));
-        ev.object(&[part("body", 2), part("query", 3)])
+        ev.object(&[part("reply", 1), part("body", 2), part("query", 3)])
     }
 }
 
@@ -180,7 +179,8 @@ impl<'a> Backend<'a> for Express<'a> {
         let part = |name| {
             Some((ev.field(ty, name).filter(|it| exchange.says_something_of_request(ev, *it))?, at))
         };
-        Declared { body: part("body"), query: part("query"), reply: None }
+        let reply = ev.field(ty, "reply").filter(|it| exchange.says_something_of_reply(ev, *it));
+        Declared { body: part("body"), query: part("query"), reply: reply.map(|it| (it, at)) }
     }
 
     fn request_member(

@@ -2,8 +2,8 @@
 
 use better_any::tid;
 
-use crate::http::Exchange;
 use crate::http::web::{self, Fields, Response};
+use crate::http::{Exchange, Seen};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Tracked, Value};
 
@@ -44,6 +44,14 @@ impl<'a> Native<'a> for Context<'a> {
                 Some(ev.function(move |ev, call| ev.invoke(Value::Native(self), name, call)))
             }
             _ => None,
+        }
+    }
+
+    fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        let is_new = |it| ev.downcast::<Response>(it).is_none_or(Response::has_own_content);
+        if name == "res" && ev.cases(value).into_iter().any(is_new) {
+            self.0.note(Seen::REPLY_REPLACED);
+            web::send(ev, self.0, value, self.0.body.at.get());
         }
     }
 

@@ -176,7 +176,8 @@ impl<'a> Next<'a> {
             let mut handler = Handler::of(ev, value, at);
             handler.docs.extend(ev.export_docs(module, name));
             if !file.is_page {
-                handler.value = adapted(ev, value);
+                handler.value =
+                    adapted(ev, value, self.project.major_of("next").is_some_and(|it| it >= 16));
             }
             Some(Route {
                 error_handler: Some(ev.function(runtime::answer_error)),
@@ -198,11 +199,12 @@ impl<'a> Next<'a> {
     }
 }
 
-fn adapted<'a>(ev: &Evaluator<'a>, handler: Value<'a>) -> Value<'a> {
+/// `is_late` where the parameters are only a promise, as they are from Next.js 16 on.
+fn adapted<'a>(ev: &Evaluator<'a>, handler: Value<'a>, is_late: bool) -> Value<'a> {
     ev.function(move |ev, call| {
         let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
-        // They are a promise from Next.js 15 on, and `await` takes them either way.
-        let context = ev.object(&[Prop::new("params", exchange.params)]);
+        let params = if is_late { ev.promise(exchange.params) } else { exchange.params };
+        let context = ev.object(&[Prop::new("params", params)]);
         let returned = ev.apply(handler, &[ev.native(web::Request(exchange)), context], call.at);
         if web::send(ev, exchange, returned, call.at) {
             ev.may_throw(Value::Error, call.at);

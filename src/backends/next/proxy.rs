@@ -19,8 +19,7 @@ pub struct Proxy<'a> {
 impl<'a> Proxy<'a> {
     pub fn find(ev: &Evaluator<'a>, project: &Project, findings: &Findings) -> Option<Self> {
         let file = |name| with_any_ending(&base(&project.root), name);
-        let proxy = file("proxy")
-            .filter(|_| project.locked_version("next").is_none_or(|it| it.major >= 16));
+        let proxy = file("proxy").filter(|_| project.major_of("next").is_none_or(|it| it >= 16));
         let module = ev.module(&proxy.or_else(|| file("middleware"))?);
         let exported = |name| Some((name, ev.export(module, name)?));
         let (name, function) = ["proxy", "middleware", "default"].into_iter().find_map(exported)?;

@@ -4,7 +4,7 @@ use super::reads::Reads;
 use super::{Reader, shapes};
 use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
 use crate::http::Seen;
-use crate::http::exchange::Validation;
+use crate::http::exchange::{JSON, Validation};
 use crate::http::input::Input;
 use crate::http::{Exchange, Route};
 use crate::libraries::guard::{FileField, Part};
@@ -38,18 +38,50 @@ impl<'a> Reader<'_, 'a> {
                 let is_idle =
                     |it: &Known<Schema>| route.method == Method::Delete && it.content.is_open();
                 let known = known.filter(|it| !is_idle(it))?;
-                // Express parses no JSON text that is a bare string.
-                let is_text = matches!(known.content.kind, Kind::String(_));
-                (if is_text { "text/plain" } else { "application/json" }, known)
+                self.as_parsed(route, exchange, known)
             }
         };
         Some(Body {
-            media_type: media_type.into(),
+            // A handler may choose between JSON and a form.
+            media_types: (exchange.upload.get().is_some() && exchange.has(Seen::JSON_READ))
+                .then_some(JSON)
+                .into_iter()
+                .chain([media_type])
+                .map(String::from)
+                .collect(),
             required: shapes::needs_content(&known.content, &self.describer.components),
             schema: known.content,
             evidence: known.evidence,
             places: known.places.into_iter().map(Loc::place).collect(),
         })
+    }
+
+    /// The media type that the parsers in front of a route take.
+    fn as_parsed(
+        &self,
+        route: &Route<'a>,
+        exchange: &Exchange<'a>,
+        mut known: Known<'a, Schema>,
+    ) -> (&'a str, Known<'a, Schema>) {
+        // No JSON text that is a bare string is parsed. The Pages Router parses any other by itself.
+        let is_reparsed = route.query_has_parameters
+            && exchange.has(Seen::BODY_REPARSED)
+            && !exchange.body.is_type_tested.get();
+        let is_text = matches!(known.content.kind, Kind::String(_));
+        let media_type = match exchange.parsers.iter().next_back() {
+            _ if is_reparsed || (is_text && exchange.parsers.iter().all(|it| it == JSON)) => {
+                "text/plain"
+            }
+            _ if !is_text && exchange.parsers.iter().any(|it| it == JSON) => JSON,
+            last => last.unwrap_or(JSON),
+        };
+        if !(media_type.ends_with("json")
+            || media_type.ends_with("urlencoded")
+            || media_type.starts_with("text/"))
+        {
+            known.content = Kind::Binary.into();
+        }
+        (media_type, known)
     }
 
     fn with_files(
@@ -96,7 +128,10 @@ impl<'a> Reader<'_, 'a> {
         };
         for validator in validators.iter().filter(|validator| validator.is_sure == is_sure) {
             let mut schema = self.promised(Role::Request, validator.at, |describer| {
-                zod::input_of(describer, validator.schema, true)
+                let is_as_sent = !describer.is_frameworks
+                    && !validator.may_be_filled
+                    && validator.filled.is_empty();
+                describer.as_sent(is_as_sent, |it| zod::input_of(it, validator.schema, true))
             });
             if let Kind::Object(shape) = &mut schema.kind {
                 shape.properties.iter_mut().for_each(|it| {
@@ -155,7 +190,8 @@ impl<'a> Reader<'_, 'a> {
         let (reads, root) = (Reads::new(self.ev), exchange.body);
         let is_read = exchange.has(Seen::BODY_READ)
             || exchange.has(Seen::BODY_REPLACED)
-            || exchange.reads_unvalidated_body.get().is_some();
+            || exchange.reads_unvalidated_body.get().is_some()
+            || root.members.iter().any(|it| it.is_needed.get());
         // Core puts a query's type first on routes that take no body.
         let declared =
             exchange.declared.get().body.filter(|_| is_read || route.origin != Origin::Core);
@@ -168,7 +204,9 @@ impl<'a> Reader<'_, 'a> {
             (Some(parsed), None) => (parsed, Evidence::Inferred, read_at),
             (None, None) => (Value::UNKNOWN, Evidence::Unknown, read_at),
         };
-        let mut content = self.promised(Role::Request, at, |describer| describer.in_place(value));
+        let is_as_sent = reads.parsed(root).is_some() && root.filled.is_empty();
+        let mut content =
+            self.promised(Role::Request, at, |it| it.as_sent(is_as_sent, |it| it.in_place(value)));
         if root.may_go_unparsed.get()
             && let Some(mut flat) = shapes::flat(&content, &self.describer.components)
         {

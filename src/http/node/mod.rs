@@ -38,6 +38,11 @@ impl<'a> Native<'a> for Next<'a> {
         Value::Undefined
     }
 
+    /// What the later handlers throw goes to the handler of errors.
+    fn never_throws(&self) -> bool {
+        true
+    }
+
     fn reach(&self) -> Reach {
         Reach::REPLY
     }

@@ -102,6 +102,10 @@ impl<'a> Native<'a> for Request<'a> {
                 Some(header) => self.0.headers.member(ev, header, call.at),
                 None => ev.or_undefined(Value::String),
             },
+            "on" if ev.text(call.arg(0)) == Some("data") => {
+                ev.repeatedly(|| ev.apply(call.arg(1), &[self.item(ev)], call.at));
+                Value::Native(self)
+            }
             "on" | "once" | "addListener" | "setTimeout" => {
                 ev.may_call_back(call);
                 Value::Native(self)
@@ -111,6 +115,10 @@ impl<'a> Native<'a> for Request<'a> {
             | "unpipe" => Value::UNKNOWN,
             _ => return None,
         })
+    }
+
+    fn item(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        self.0.raw_body(ev)
     }
 
     fn reach(&self) -> Reach {

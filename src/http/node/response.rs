@@ -141,6 +141,9 @@ impl<'a> Response<'a> {
 
     /// `None` for a method that is not Express's own.
     fn run(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        // A wrapper passes on all the parameters that it names.
+        let given =
+            call.args.iter().rposition(|it| !it.is(Value::Undefined)).map_or(0, |last| last + 1);
         let (first, at) = (call.arg(0), call.at);
         let bytes = Content::Of(BYTES, Value::Bytes);
         match method {
@@ -148,7 +151,8 @@ impl<'a> Response<'a> {
             "attachment" | "download" => self.note_header(ev, "Content-Disposition"),
             _ => {}
         }
-        match (method, call.args) {
+        match (method, &call.args[..given]) {
+            ("end", _) if self.is_sent.get().is(Value::Bool(true)) => {}
             ("status", _) => {
                 if ev.number(first) == Some(401.0) {
                     self.exchange.note(Seen::STATUS_401);
@@ -171,7 +175,18 @@ impl<'a> Response<'a> {
             {
                 self.end(ev, Content::Of("*/*", Value::String), at)
             }
-            ("end", [_, ..]) | ("sendFile" | "download", _) => self.end(ev, bytes, at),
+            ("sendFile" | "download", _) => {
+                if self.media_type.get().is_nullish() {
+                    self.set_media_type(
+                        ev,
+                        ev.text(first)
+                            .and_then(|it| it.rsplit(['/', '\\']).next())
+                            .map_or(Value::String, Value::Str),
+                    );
+                }
+                self.end(ev, bytes, at)
+            }
+            ("end", [_, ..]) => self.end(ev, bytes, at),
             ("render", _) => self.end(ev, Content::Of("text/html", Value::String), at),
             ("write", _) => self.write(ev, bytes, at),
             ("json" | "send" | "end", []) => self.end(ev, Content::Empty, at),

@@ -36,7 +36,7 @@ impl<'a> Native<'a> for Request<'a> {
         let content = match name {
             "clone" => return Some(Value::Native(self)),
             "json" => {
-                exchange.note(Seen::BODY_READ);
+                exchange.note(Seen::BODY_READ | Seen::JSON_READ);
                 let body = exchange.body.read(ev, call.at);
                 // Text that is no JSON.
                 ev.may_throw(Value::Error, call.at);
@@ -80,7 +80,30 @@ pub fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let given = ev.resolve(call.arg(0));
     match (given.downcast::<Href>(), given.downcast::<Url>()) {
         (Some(&Href(exchange)), _) | (_, Some(&Url(exchange))) => ev.native(Url(exchange)),
-        _ => ev.call(Value::Global("URL"), call),
+        _ => match (ev.text(given), ev.downcast::<Href>(call.arg(1))) {
+            (Some(path), Some(Href(exchange)))
+                if path.starts_with('/') && path != exchange.path =>
+            {
+                ev.native(Elsewhere)
+            }
+            _ => ev.call(Value::Global("URL"), call),
+        },
+    }
+}
+
+/// The URL of another path of the same server.
+pub struct Elsewhere;
+tid!(Elsewhere);
+
+impl<'a> Native<'a> for Elsewhere {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for Elsewhere {
+    fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        ev.prelude_type("ParsedUrl")
     }
 }
 
@@ -160,6 +183,9 @@ impl<'a> Native<'a> for Fields<'a> {
             ("has", _) if field().is(Value::Undefined) => Value::Bool(false),
             ("has", _) => Value::Boolean,
             ("entries", _) => Value::Native(self),
+            ("forEach", Part::Query) => ev.repeatedly(|| {
+                ev.apply(call.arg(0), &[Value::String, ev.native(AnyKey(self))], call.at)
+            }),
             ("delete" | "sort", _) => Value::Undefined,
             ("toString", Part::Query) => Value::String,
             ("set" | "append", _) => {
@@ -170,12 +196,39 @@ impl<'a> Native<'a> for Fields<'a> {
         })
     }
 
+    fn item(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        match self.0.part {
+            Part::Query => ev.list_of([ev.native(AnyKey(self)), Value::String]),
+            _ => Value::UNKNOWN,
+        }
+    }
+
     fn reach(&self) -> Reach {
         if self.0.may_prove() { Reach::CREDENTIALS } else { Reach::INPUT }
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
         Some(self)
+    }
+}
+
+/// Each key of a query in turn.
+struct AnyKey<'a>(&'a Fields<'a>);
+tid!(AnyKey<'a>);
+
+impl<'a> Native<'a> for AnyKey<'a> {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
+        Some(self.0)
+    }
+}
+
+impl<'a> Data<'a> for AnyKey<'a> {
+    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
+        Value::String
     }
 }
 

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use better_any::tid;
 
+use super::request::Elsewhere;
 use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Value};
@@ -64,6 +65,13 @@ impl<'a> Response<'a> {
             exchange.note_success(ev);
         }
         ev.alloc(Response { reply: Some(reply).into() })
+    }
+
+    /// Whether it has content that code has made, and is no copy of another reply.
+    pub fn has_own_content(&self) -> bool {
+        self.reply.get().is_some_and(|it| {
+            matches!(it.content, Content::Of(JSON | "text/plain" | "text/html", _))
+        })
     }
 
     /// A copy with another status.
@@ -183,6 +191,11 @@ impl<'a> Native<'a> for Class {
                 let status =
                     if given.is_nullish() { Value::Num(self.redirect_status) } else { given };
                 Value::Native(Response::redirect(ev, status, call.at))
+            }
+            // Another route answers, of which nothing is known here.
+            "rewrite" if let Some(Elsewhere) = ev.downcast(call.arg(0)) => {
+                ev.escape(Value::UNKNOWN, &[], Reach::REPLY, call.at);
+                Value::Native(Response::new(ev, Content::Unseen, Value::UNKNOWN, call.at))
             }
             "next" | "rewrite" => ev.native(Response { reply: None.into() }),
             _ => return None,

@@ -144,6 +144,7 @@ impl<'a> Native<'a> for Delegate<'a> {
         let verb =
             ["create", "update", "upsert", "delete"].into_iter().find(|it| name.starts_with(it));
         self.observe_stored(ev, options);
+        super::errors::may_fail(ev, name, call);
         ev.note_access(Access { verb, entity: Some(model.name) }, call);
         Some(ev.promise(result))
     }

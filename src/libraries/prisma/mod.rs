@@ -2,6 +2,7 @@
 
 mod client;
 mod discover;
+mod errors;
 mod rows;
 mod schema;
 mod settings;
@@ -45,6 +46,9 @@ impl<'a> Library<'a> for Prisma<'a> {
         let schema = match specifier {
             "@prisma/client" | "@prisma/client/edge" | "@prisma/client/wasm" | ".prisma/client" => {
                 default_of(self.schemas.near(ev, at.source.folder()))?
+            }
+            _ if name == errors::CLASS && specifier.starts_with("@prisma/client/runtime") => {
+                return helper(ev, name);
             }
             "prisma/config" | "@prisma/config" if name == "defineConfig" => {
                 return Some(ev.function(|_, call| call.arg(0)));
@@ -127,6 +131,7 @@ fn helper<'a>(ev: &Evaluator<'a>, name: &'a str) -> Option<Value<'a>> {
         }),
         "defineExtension" | "getExtensionContext" => ev.function(|_, call| call.arg(0)),
         "Decimal" => ev.function(|_, _| Value::Native(&Decimal)),
+        errors::CLASS => Value::Native(&errors::KnownError("")),
         "sql" | "raw" | "join" => ev.function(|_, _| Value::PRESENT),
         _ => return None,
     })

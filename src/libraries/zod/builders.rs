@@ -69,7 +69,8 @@ fn build<'a>(ev: &Evaluator<'a>, edition: Edition, name: &'a str, call: &Call<'a
         "null" => Kind::Plain(Value::Null),
         "undefined" | "void" => Kind::Plain(Value::Undefined),
         "never" | "nan" | "symbol" | "function" => Kind::Plain(Value::Never),
-        "any" | "unknown" | "json" | "custom" | "instanceof" | "map" | "set" => {
+        "instanceof" if matches!(ev.force(first), Value::Global("File" | "Blob")) => Kind::Plain(Value::Bytes),
+"any" | "unknown" | "json" | "custom" | "instanceof" | "map" | "set" => {
             Kind::Plain(Value::Any)
         }
         "file" => Kind::Plain(Value::Bytes),
@@ -126,15 +127,15 @@ fn build<'a>(ev: &Evaluator<'a>, edition: Edition, name: &'a str, call: &Call<'a
         "preprocess" => Kind::Preprocess { function: first, inner: second },
         "transform" => Kind::Transform { inner: make(Kind::Plain(Value::Any)), function: first },
         "pipe" | "codec" => Kind::Pipe(first, second),
-        "optional" | "nullable" | "nullish" | "nonoptional" | "readonly" | "keyof" | "parse"
-        | "safeParse" => {
+        "optional" | "nullable" | "nullish" | "nonoptional" | "readonly" | "keyof" | "parse" | "safeParse" | "parseAsync" | "safeParseAsync"
+// `zod/mini` has these only as functions.
+| "extend" | "safeExtend" | "pick" | "omit" | "partial" | "required" | "catchall" | "_default" | "prefault" | "catch" => {
             return ev.invoke(
-                first,
-                name,
-                &Call::new(call.args.get(1..).unwrap_or_default(), call.at),
+                first, name.trim_start_matches('_'), &Call::new(call.args.get(1..).unwrap_or_default(), call.at),
             );
         }
-        "prettifyError" => return Value::String,
+        "refine" | "superRefine" | "check" | "describe" | "meta" => return Value::Undefined,
+"prettifyError" => return Value::String,
         "treeifyError" | "flattenError" | "formatError" | "toJSONSchema" => {
             return ev.record(Value::UNKNOWN);
         }

@@ -64,6 +64,11 @@ pub(super) fn node_input<'a>(
 fn kind_input<'a>(describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_place: bool) -> Schema {
     let ev = describer.ev;
     match node.kind {
+        // JSON has no dates, so only a conversion before it can make one.
+        Kind::Plain(Value::Date) if describer.is_as_sent => api::Kind::Never.into(),
+        Kind::Preprocess { inner, .. } => {
+            describer.as_sent(false, |it| input_of(it, inner, in_place))
+        }
         Kind::Plain(Value::Bytes) => api::Kind::Binary.into(),
         Kind::Plain(ty) | Kind::Coerced(ty) => describer.schema(ty),
         Kind::Values(values) => {
@@ -104,9 +109,12 @@ fn kind_input<'a>(describer: &mut Describer<'_, 'a>, node: &'a Node<'a>, in_plac
         Kind::Catch(inner) => {
             Schema::any_of(vec![input_of(describer, inner, in_place), Schema::default()])
         }
-        Kind::Pipe(from, to) if passes_on(ev, from) => input_of(describer, to, in_place),
+        Kind::Pipe(from, to) if passes_on(ev, from) => {
+            describer.as_sent(false, |it| input_of(it, to, in_place))
+        }
         Kind::Pipe(from, to) if is_leaf(ev, from) && is_leaf(ev, to) => {
-            let sides = [from, to].map(|side| input_of(describer, side, true));
+            let sides =
+                describer.as_sent(false, |it| [from, to].map(|side| input_of(it, side, true)));
             let coerced = trims(ev, from) || sides.iter().any(|side| side.coerced);
             let [from, to] = sides;
             Schema { coerced, ..piped(from, to) }

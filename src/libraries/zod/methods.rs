@@ -20,6 +20,7 @@ pub(super) fn call_method<'a>(
     let kind = match (name, node.kind) {
         ("parse", _) => return parse(ev, this, call),
         ("parseAsync", _) => return ev.promise(parse(ev, this, call)),
+        ("validate", _) => return ev.member(safe_parse(ev, this, call), "success", call.at),
         ("safeParse", _) => return safe_parse(ev, this, call),
         ("safeParseAsync" | "spa", _) => return ev.promise(safe_parse(ev, this, call)),
         ("optional" | "exactOptional", _) => Kind::Optional(this),
@@ -145,7 +146,7 @@ fn safe_parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Val
     ev.object(&[
         Prop::new("success", Value::Boolean),
         Prop::new("data", parsed(ev, schema, call)),
-        Prop::new("error", super::error(ev)),
+        Prop::optional("error", super::error(ev)),
     ])
 }
 

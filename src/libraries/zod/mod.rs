@@ -52,7 +52,7 @@ impl<'a> Library<'a> for Zod<'a> {
             specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
         let edition = match (specifier.rsplit('/').next(), version.major) {
             (Some("v3"), _) => Edition::V3,
-            (Some("v4"), ..=3) => Edition::V4 { minor: 0 },
+            (Some("v4" | "mini" | "v4-mini"), ..=3) => Edition::V4 { minor: 0 },
             (_, ..=3) => Edition::V3,
             (_, 4) => Edition::V4 { minor: version.minor },
             _ => Edition::V4 { minor: u64::MAX },

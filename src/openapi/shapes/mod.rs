@@ -128,7 +128,7 @@ fn roots<'s>(
         }
         if section == Section::Schemas {
             let method = operation.method;
-            let body = operation.body.iter_mut().filter(|it| it.media_type.ends_with("json"));
+            let body = operation.body.iter_mut().filter(|it| it.media_types[0].ends_with("json"));
             all.extend(body.map(|it| (Owner::Body(method, path.clone()), &mut it.schema)));
             for (status, reply) in &mut operation.responses {
                 all.extend(

@@ -10,8 +10,13 @@ use crate::typescript::value::*;
 const GLOBALS: &[&str] = &[
     "Array",
     "BigInt",
+    "Blob",
     "Boolean",
     "Buffer",
+    "File",
+    "Proxy",
+    "Reflect",
+    "TextDecoder",
     "Date",
     "Error",
     "JSON",
@@ -45,8 +50,8 @@ const GLOBALS: &[&str] = &[
     "structuredClone",
 ];
 /// They give what we do not work out, but check no request.
-const OTHER_GLOBALS: &str = "AbortController AbortSignal ArrayBuffer Blob DataView File FormData Intl \
-    ReadableStream Reflect Symbol TextDecoder TextEncoder TransformStream Uint8Array WeakMap WeakRef WeakSet \
+const OTHER_GLOBALS: &str = "AbortController AbortSignal ArrayBuffer DataView FormData Intl \
+    ReadableStream Symbol TextEncoder TransformStream Uint8Array WeakMap WeakRef WeakSet \
     clearInterval clearTimeout decodeURI performance queueMicrotask setImmediate setInterval setTimeout";
 /// Those of the classes that schemas use as types, where code asks for a `type` or the like.
 const STATICS: &[&str] = &[
@@ -76,6 +81,7 @@ impl<'a> Evaluator<'a> {
             "__dirname" => at.source.folder().to_str().map_or(Value::String, Value::Str),
             "__filename" => Value::Str(at.source.path),
             "import.meta" => self.import_meta(at),
+            "global" | "globalThis" => self.global_object(),
             "NaN" | "Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
             _ if is_among(OTHER_GLOBALS, name) => {
@@ -208,7 +214,11 @@ impl<'a> Evaluator<'a> {
                 _ => first,
             },
             ("JSON", "parse")
-                if let Some(data) = first.as_tracked().and_then(|it| it.as_json(self, call.at)) =>
+                if let Some(data) = self
+                    .stream_in(first)
+                    .unwrap_or(first)
+                    .as_tracked()
+                    .and_then(|it| it.as_json(self, call.at)) =>
             {
                 data
             }
@@ -220,6 +230,16 @@ impl<'a> Evaluator<'a> {
                 self.context().into_iter().for_each(|it| self.observe(it, Observation::Verified));
                 Value::Boolean
             }
+            ("Buffer", "from" | "concat") | ("TextDecoder", "decode")
+                if let Some(stream) = self.stream_in(first) =>
+            {
+                stream
+            }
+            ("TextDecoder", "") => Value::Global("TextDecoder"),
+            ("TextDecoder", "decode") => Value::String,
+            ("File" | "Blob", "") => Value::Bytes,
+            ("Reflect", "get") => self.index(first, call.arg(1), false, call.at),
+            ("Proxy", "") => self.new_proxy(first, call.arg(1), call.at),
             ("Buffer", "from") if self.fails_on(first, call.at) => Value::Never,
             ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
             ("fetch", "") => {

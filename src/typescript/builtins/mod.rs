@@ -4,11 +4,13 @@ mod arrays;
 mod cuts;
 mod files;
 mod globals;
+mod indirection;
 mod numbers;
 mod objects;
 mod promises;
 mod strings;
 
+pub(super) use self::indirection::Itself;
 use super::eval::{Call, Evaluator};
 use super::native::Observation;
 use super::value::*;
@@ -26,7 +28,8 @@ impl<'a> Evaluator<'a> {
             // A file's URL is taken for its path.
             (Value::Str(_), "href") => receiver,
             (Value::Collection(_), "size") | (_, "length") => Value::Number,
-            (Value::Error, "message" | "name") => Value::String,
+            (Value::Error, "message" | "name") | (Value::Bytes, "name" | "type") => Value::String,
+            (Value::Bytes, "size" | "byteLength" | "lastModified") => Value::Number,
             (Value::Error, "stack") => self.or_undefined(Value::String),
             (Value::Regex(regex), "source") => Value::Str(regex.source),
             _ => Value::UNKNOWN,

@@ -39,6 +39,8 @@ pub struct Describer<'e, 'a> {
     pub audience: &'static str,
     /// The route is the framework's own.
     pub is_frameworks: bool,
+    /// What is described is checked against a request just as it was sent.
+    pub is_as_sent: bool,
     entities: records::Entities<'a>,
     operations: Vec<Operation>,
     pub components: Vec<Component>,
@@ -69,6 +71,7 @@ impl<'e, 'a> Describer<'e, 'a> {
             role: Role::Request,
             audience: "",
             is_frameworks: false,
+            is_as_sent: false,
             entities: records::Entities::default(),
             operations: Vec::new(),
             components: Vec::new(),
@@ -92,6 +95,13 @@ impl<'e, 'a> Describer<'e, 'a> {
         (self.role, self.at, self.nodes) = (role, Some(at), 0);
         let result = work(self);
         self.finish_components();
+        result
+    }
+
+    pub fn as_sent<T>(&mut self, is_as_sent: bool, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_as_sent, is_as_sent);
+        let result = work(self);
+        self.is_as_sent = outer;
         result
     }
 

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Call, Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::native::Observation;
-use crate::typescript::syntax::{Function, Presence, Type};
+use crate::typescript::syntax::{Function, Presence, Type, TypeRef};
 use crate::typescript::value::*;
 
 /// How deep into a value its unknown parts are looked for.
@@ -21,6 +21,15 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         match ty {
             Type::Any => value,
+            Type::Ref(TypeRef { args: [_, ..], .. })
+                if let Value::Function(it) = value
+                    && scope.parent.is_none() =>
+            {
+                Value::Function(self.alloc(Closure {
+                    declared: Some(self.alloc(self.lazy_type(ty, scope))),
+                    ..*it
+                }))
+            }
             _ if self.lacks_type(value, DEPTH) => {
                 self.typed_as(value, self.lazy_type(ty, scope), at)
             }
@@ -80,6 +89,9 @@ impl<'a> Evaluator<'a> {
                         props.set(Prop { value, ..*prop });
                     }
                     match object.rest {
+                        Some(rest) if rest.is_tracked() && object.props.is_empty() => {
+                            self.observe(rest, Observation::Typed(declared, at))
+                        }
                         Some(rest) if rest.is_tracked() => {
                             let mut others = Props::of(shape);
                             others.retain(|prop| self.prop(object, prop.name).is_none());

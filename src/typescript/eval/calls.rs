@@ -395,10 +395,9 @@ impl<'a> Evaluator<'a> {
         let mut result = self.apart_from_setup(call, || {
             self.until(Jump::Return, || match body.statements.split_last() {
                 // The last `return` is no jump, which spares most calls a join.
-                Some((Stmt::Return(value), before)) => {
-                    self.run(before, scope);
+                Some((Stmt::Return(value), before)) => self.run_then(before, scope, &|| {
                     if self.has_ended() { Value::Never } else { self.expr(value, scope) }
-                }
+                }),
                 _ => self.run(body.statements, scope),
             })
         });

@@ -68,6 +68,7 @@ impl<'a> Evaluator<'a> {
             class,
             state: self.heap_slot(self.object(&[])),
             base: Cell::new(None),
+            is_constructed: Cell::new(false),
             injected: None,
         })
     }
@@ -83,11 +84,18 @@ impl<'a> Evaluator<'a> {
         };
         let injected = Some(self.lazy(move |ev| ev.on_data(|| build(ev))));
         let (state, base) = (self.instance(class).state, Cell::new(None));
-        Value::Instance(self.alloc(Instance { class, state, base, injected }))
+        Value::Instance(self.alloc(Instance {
+            class,
+            state,
+            base,
+            is_constructed: Cell::new(true),
+            injected,
+        }))
     }
 
     pub(super) fn construct(&self, class: &'a Class<'a>, call: &Call<'a>) -> Value<'a> {
         let instance = self.instance(class);
+        instance.is_constructed.set(true);
         self.run_constructor(class, instance, call);
         Value::Instance(instance)
     }
@@ -99,7 +107,7 @@ impl<'a> Evaluator<'a> {
             (Some((signatures, scope)), _) => {
                 let this = Some(Value::Instance(instance));
                 self.call_closure(
-                    self.alloc(Closure { signatures, scope, this, members: None }),
+                    self.alloc(Closure { signatures, scope, this, declared: None, members: None }),
                     call,
                 );
             }
@@ -148,6 +156,7 @@ impl<'a> Evaluator<'a> {
                 signatures,
                 scope,
                 this: Some(this),
+                declared: None,
                 members: None,
             }))
         };
@@ -164,7 +173,12 @@ impl<'a> Evaluator<'a> {
                     value @ (Value::Cell(_) | Value::Collection(_)) if !member.is_static => {
                         self.widened_deeply(value)
                     }
-                    value if *readonly || member.is_static => value,
+                    // A static field that waits to be set is state, and any other a constant.
+                    value
+                        if *readonly || (member.is_static && self.truth(value) != Some(false)) =>
+                    {
+                        value
+                    }
                     value => self.widened_deeply(value),
                 }
             }

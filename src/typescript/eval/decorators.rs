@@ -134,8 +134,13 @@ impl<'a> Decorating<'_, 'a> {
             ClassMemberKind::Getter(all) => ("getter", "get", all),
             ClassMemberKind::Field { .. } => return self.field(member, target),
         };
-        let first =
-            Value::Function(ev.alloc(Closure { signatures, scope, this: None, members: None }));
+        let first = Value::Function(ev.alloc(Closure {
+            signatures,
+            scope,
+            this: None,
+            declared: None,
+            members: None,
+        }));
         let last = self.decorators(member.decorators).fold(first, |inner, decorator| {
             let descriptor = self.literal(&[(place, inner)]);
             let args = match self.is_legacy {

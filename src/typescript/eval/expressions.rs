@@ -24,6 +24,7 @@ impl<'a> Evaluator<'a> {
                 signatures,
                 scope,
                 this: None,
+                declared: None,
                 members: None,
             })),
             Expr::Module(specifier, pos, loading) => {
@@ -145,6 +146,7 @@ impl<'a> Evaluator<'a> {
                         signatures,
                         scope,
                         this: None,
+                        declared: None,
                         members: None,
                     }));
                     let get = move |ev: &Self| ev.apply(getter, &[], scope.at(signatures[0].pos));

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
-use crate::typescript::native::Observation;
+
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -73,10 +73,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Union(_) => self.iterate_cases(self.cases(self.non_nullish(value))),
             // `for await (const chunk of req)`.
-            Value::Native(stream) if stream.as_data().is_none() => {
-                self.observe(content, Observation::UsedAs(Value::Bytes));
-                only(Value::UNKNOWN)
-            }
+            Value::Native(stream) if stream.as_data().is_none() => only(stream.item(self)),
             Value::Native(native) => {
                 let list = native.as_data().map_or(Value::UNKNOWN, |data| data.iterate(self));
                 self.deeper(|| self.iterate(list)).unwrap_or_else(|| only(Value::UNKNOWN))

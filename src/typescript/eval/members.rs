@@ -1,6 +1,7 @@
 //! Reads and writes members.
 
 use super::{Evaluator, Props, Scope};
+use crate::typescript::builtins::Itself;
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{Expr, Member, Presence};
@@ -21,6 +22,9 @@ impl<'a> Evaluator<'a> {
         optional: bool,
         at: Loc<'a>,
     ) -> Value<'a> {
+        if key.downcast::<Itself>().is_some() {
+            return object;
+        }
         if object.is_pending() {
             return self.deferred(move |ev| ev.index(ev.resolve(object), key, optional, at));
         }
@@ -225,6 +229,12 @@ impl<'a> Evaluator<'a> {
             let mut props = Props::of(object);
             match key {
                 Some(name) => props.set(Prop::new(name, value)),
+                // Each entry of a query is copied, so the object stands for the query.
+                None if let Some(whole) =
+                    given.as_tracked().and_then(|it| it.as_object(self, scope.at(member.pos))) =>
+                {
+                    props.rest = Some(whole)
+                }
                 None if let Some(names) = choices().filter(|it| it.len() <= MAX_KEY_CHOICES) => {
                     for name in names {
                         let old = self.prop(object, name).copied();

@@ -92,6 +92,8 @@ pub struct Evaluator<'a> {
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
+    /// By the address of a task.
+    pub(super) global_objects: RefCell<FxHashMap<usize, Value<'a>>>,
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
     program: program::Program<'a>,
@@ -123,6 +125,7 @@ impl<'a> Evaluator<'a> {
             merged_parts: RefCell::default(),
             global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
+            global_objects: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
             paths: paths::Paths::default(),

@@ -3,7 +3,7 @@
 use super::operators::{case_truth, case_type, decided};
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::Observation;
-use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, UnaryOp};
+use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, Stmt, UnaryOp};
 use crate::typescript::value::*;
 
 /// What a member of an unknown value is, for as long as the branch of a test runs.
@@ -241,9 +241,18 @@ impl<'a> Evaluator<'a> {
             }
             (_, Expr::Num(0.0)) if !equal => self.assume_non_zero(left, scope),
             (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
-                let kind = self.expr(right, scope).widened();
+                let constant = self.expr(right, scope);
+                let differs =
+                    |case: Value<'a>| strict && case.constant().is_some_and(|it| !it.is(constant));
+                let kind = constant.widened();
                 self.note_type_test(left, scope);
-                self.narrow(left, scope, Some(kind), &|case| !case.is_nullish());
+                self.narrow(left, scope, Some(kind), &|case| !case.is_nullish() && !differs(case));
+            }
+            (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if strict => {
+                let constant = self.expr(right, scope);
+                self.narrow(left, scope, None, &|case| {
+                    !case.constant().is_some_and(|it| it.is(constant))
+                });
             }
             _ => {}
         }
@@ -261,6 +270,7 @@ impl<'a> Evaluator<'a> {
         if !is_reference(reference) {
             return;
         }
+        self.narrow_holder(reference, scope, keep);
         let before = self.expr(reference, scope);
         let after = self.filter(before, keep);
         if let (Some(kind), Value::Native(_)) = (used_as, self.non_nullish(after)) {
@@ -273,6 +283,46 @@ impl<'a> Evaluator<'a> {
             _ => after,
         };
         self.refine(reference, scope, before, self.keep_setting(before, after));
+    }
+
+    /// A test of `outcome.ok` also tells which of several literals `outcome` is.
+    fn narrow_holder(
+        &self,
+        reference: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        keep: &dyn Fn(Value<'a>) -> bool,
+    ) {
+        if let Expr::Member(Member {
+            object: Expr::Name(name, _), key: Expr::Str(key), pos, ..
+        }) = reference
+            && let Some(slot) = scope.variable(name)
+            && let Value::Union(cases) = slot.get()
+        {
+            let may_pass = |case: &Value<'a>| match *case {
+                Value::Cell(it)
+                    if matches!(it.get(), Value::Object(Object { exact: true, .. })) =>
+                {
+                    let member = self.member(*case, key, scope.at(*pos));
+                    !matches!(self.filter(member, keep), Value::Never)
+                }
+                _ => true,
+            };
+            let kept = self.union(cases.iter().copied().filter(may_pass));
+            if !matches!(kept, Value::Never) && cases.iter().any(|it| !may_pass(it)) {
+                self.write(slot, kept);
+            }
+        }
+    }
+
+    /// What follows `if (typeof row.id !== "string") return` knows the type, as an `else` would.
+    pub(super) fn assume_passed(&self, statement: &'a Stmt<'a>, scope: &'a Scope<'a>) {
+        if let Stmt::If((test, then, Stmt::Empty)) = statement
+            && leaves(then)
+            && asks_for_type(test)
+            && !self.has_ended()
+        {
+            self.assume(test, false, scope);
+        }
     }
 
     /// From here on, a variable or its member holds `after`.
@@ -322,5 +372,21 @@ fn is_reference(mut expr: &Expr) -> bool {
             Expr::NonNull(inner) => inner,
             _ => return false,
         };
+    }
+}
+
+fn leaves(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Block(block) => block.statements.last().is_some_and(leaves),
+        other => matches!(other, Stmt::Return(_) | Stmt::Throw(..) | Stmt::Break | Stmt::Continue),
+    }
+}
+
+fn asks_for_type(test: &Expr) -> bool {
+    match test {
+        Expr::Unary(UnaryOp::TypeOf, of) => matches!(of, Expr::Member(_)),
+        Expr::Unary(_, inner) => asks_for_type(inner),
+        Expr::Binary(_, [left, right]) => asks_for_type(right) || asks_for_type(left),
+        _ => false,
     }
 }

@@ -54,6 +54,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Native(native) => native.as_data().map_or(Some(true), |data| data.truth()),
             Value::Instance(_) if self.is_starting() && !self.in_handler() => Some(true),
+            Value::Instance(instance) if instance.is_constructed.get() => Some(true),
             Value::Named(_)
             | Value::Object(_)
             | Value::List(_)
@@ -126,10 +127,13 @@ impl<'a> Evaluator<'a> {
         match (op, value) {
             (UnaryOp::Void, _) => Value::Undefined,
             (UnaryOp::Delete, _) => Value::Boolean,
-            (UnaryOp::TypeOf, _) if self.is_stranger(value, Stranger::Type) => Value::Str("symbol"),
             (UnaryOp::TypeOf, _) => {
-                let types = self.cases(value).into_iter().map(|case| case_type(self.force(case)));
-                agreed(types).map_or(Value::String, Value::Str)
+                let of_case = |case| match self.is_stranger(case, Stranger::Type) {
+                    true => Some(Value::Str("symbol")),
+                    false => case_type(self.force(case)).map(Value::Str),
+                };
+                let types: Option<Vec<_>> = self.cases(value).into_iter().map(of_case).collect();
+                types.filter(|it| !it.is_empty()).map_or(Value::String, |it| self.union(it))
             }
             (UnaryOp::Minus, Value::Num(number)) => Value::Num(-number),
             _ => {
@@ -222,11 +226,27 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The request's body, where a value is made of its chunks.
+    pub(in crate::typescript) fn stream_in(&self, value: Value<'a>) -> Option<Value<'a>> {
+        match value {
+            Value::Union(cases) => cases.iter().find_map(|it| self.stream_in(*it)),
+            Value::Cell(slot) if let Value::List(list) = slot.get() => self
+                .items(list)
+                .iter()
+                .map(|it| it.value)
+                .find(|it| it.as_tracked().is_some_and(|it| it.is_stream())),
+            _ => value.as_tracked()?.is_stream().then_some(value),
+        }
+    }
+
     pub(in crate::typescript) fn is_stranger(&self, value: Value<'a>, kind: Stranger) -> bool {
         value.as_tracked().and_then(|it| it.stranger()).is_some_and(|it| it >= kind)
     }
 
     fn sum(&self, left: Value<'a>, right: Value<'a>) -> Value<'a> {
+        if let Some(stream) = self.stream_in(right) {
+            return stream;
+        }
         let kind = |value| {
             let cases = self.cases(self.non_nullish(self.plain(value)));
             agreed(cases.into_iter().map(|case| case_type(self.plain(case))))
@@ -247,6 +267,11 @@ impl<'a> Evaluator<'a> {
         let is_constant = |value| matches!(value, Value::Bool(_) | Value::Num(_) | Value::Str(_));
         match (left, right) {
             _ if left.is_nullish() && right.is_nullish() => Some(!strict || left.is(right)),
+            (Value::Union(cases), other) | (other, Value::Union(cases))
+                if is_constant(other) && cases.iter().all(|it| is_constant(*it)) =>
+            {
+                agreed(cases.iter().map(|case| self.equal(*case, other, strict)))
+            }
             (nothing, other) | (other, nothing) if nothing.is_nullish() => {
                 (is_constant(other) || self.truth(other) == Some(true)).then_some(false)
             }

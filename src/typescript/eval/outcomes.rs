@@ -28,6 +28,20 @@ impl<'a> Evaluator<'a> {
             _ => work(),
         }
     }
+
+    /// The cases of a value, where each is a literal with a status, as `{ code: 404, payload }` is.
+    pub(super) fn outcomes_in(&self, value: Value<'a>) -> Option<&'a [Value<'a>]> {
+        let has_status = |case: &Value<'a>| match *case {
+            Value::Cell(slot)
+                if let Value::Object(it @ Object { exact: true, .. }) = slot.get() =>
+            {
+                it.props.iter().any(|it| matches!(it.value, Value::Num(200.0..600.0)))
+            }
+            _ => false,
+        };
+        let Value::Union(cases) = value else { return None };
+        (cases.len() <= MAX_CASES && cases.iter().all(has_status)).then_some(cases)
+    }
 }
 
 /// Among the arguments, in an object of options, or in the call before it in a chain.

@@ -3,7 +3,9 @@
 use super::expressions::position;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
-use crate::typescript::syntax::{Block, ForEach, Let, Loop, Presence, Stmt, Switch, Try};
+use crate::typescript::syntax::{
+    Block, Expr, ForEach, Let, Loop, Pattern, Presence, Stmt, Switch, Try,
+};
 use crate::typescript::value::*;
 
 /// In a handler, a longer list of objects is followed as one item.
@@ -20,10 +22,42 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn run(&self, statements: &'a [Stmt<'a>], scope: &'a Scope<'a>) -> Value<'a> {
-        for statement in statements {
-            self.stmt(statement, scope);
-        }
-        Value::Undefined
+        self.run_then(statements, scope, &|| Value::Undefined)
+    }
+
+    /// Runs statements, and then `last` on the paths that come to their end.
+    pub(super) fn run_then(
+        &self,
+        statements: &'a [Stmt<'a>],
+        scope: &'a Scope<'a>,
+        last: &dyn Fn() -> Value<'a>,
+    ) -> Value<'a> {
+        let known = self.request.facts.borrow().len();
+        let mut rest = statements;
+        let result = loop {
+            let Some((statement, after)) = rest.split_first() else { break last() };
+            rest = after;
+            match statement {
+                Stmt::Let(Let { pattern: pattern @ Pattern::Object(_), init, ty: None })
+                    if self.in_handler()
+                        && !self.has_ended()
+                        && !self.is_deferrable(init, scope) =>
+                {
+                    let value = self.expr(init, scope);
+                    if let Some(outcomes) = self.outcomes_in(value) {
+                        break self.on_each_case(outcomes, &|outcome| {
+                            self.assign(pattern, outcome, scope);
+                            self.run_then(after, scope, last)
+                        });
+                    }
+                    self.declare(pattern, value, scope);
+                }
+                _ => _ = self.stmt(statement, scope),
+            }
+            self.assume_passed(statement, scope);
+        };
+        self.request.facts.borrow_mut().truncate(known);
+        result
     }
 
     pub(super) fn stmt(&self, statement: &'a Stmt<'a>, scope: &'a Scope<'a>) -> Value<'a> {
@@ -159,10 +193,25 @@ impl<'a> Evaluator<'a> {
         source.cases.iter().position(|(test, _)| test.is_none()).map_or(Value::Undefined, run_from)
     }
 
+    /// Whether a block does nothing but call a native that catches for itself, as `await next()`.
+    fn cannot_throw(&self, body: &'a Stmt<'a>, scope: &'a Scope<'a>) -> bool {
+        let Stmt::Block(Block { statements: [Stmt::Expr(only) | Stmt::Return(only)], .. }) = body
+        else {
+            return false;
+        };
+        let (Expr::Await(Expr::Call(call)) | Expr::Call(call)) = only else { return false };
+        let Expr::Name(name, _) = call.callee else { return false };
+        call.args.is_empty()
+            && scope
+                .variable(name)
+                .is_some_and(|it| matches!(it.get(), Value::Native(it) if it.never_throws()))
+    }
+
     fn try_statement(&self, source: &'a Try<'a>, scope: &'a Scope<'a>) {
         let body = || self.stmt(&source.body, scope);
         let guarded = || match &source.catch {
             None => body(),
+            Some(_) if self.cannot_throw(&source.body, scope) => body(),
             Some((pattern, block)) => self.attempt(body, |error| {
                 let scope = self.enter(block, scope);
                 self.declare(pattern, error, scope);

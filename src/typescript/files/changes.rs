@@ -1,12 +1,14 @@
-//! Finds the imported names that files change, by their text. Parsing them all would take far longer.
+//! Finds the imported names that files change. A file's syntax decides. Parsing all files would take
+//! far longer, so its text first has to show something that could be such a change.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use regex::Regex;
 
 use super::text::{content, decode, open};
-use crate::typescript::syntax::MUTATORS;
+use crate::typescript::syntax::{self, MUTATORS};
 
 /// What follows a name where something below it is changed.
 static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,5 +47,7 @@ fn changed_names(file: &str) -> Vec<(String, String)> {
     // Paths and `export … from` name nothing that the file can change.
     let clauses = imports.split("import ").skip(1).filter_map(|it| it.split(" from ").next());
     let names = clauses.flat_map(|it| it.split(|it| !is_in_name(it))).filter(|it| !it.is_empty());
-    names.filter(is_changed).map(|name| (file.to_owned(), name.to_owned())).collect()
+    let written = LazyCell::new(|| syntax::written_names(file, text));
+    let changed = names.filter(is_changed).filter(|name| written.contains(*name));
+    changed.map(|name| (file.to_owned(), name.to_owned())).collect()
 }

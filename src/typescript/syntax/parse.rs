@@ -3,11 +3,13 @@
 use std::rc::Rc;
 
 use bumpalo_herd::Herd;
+use rustc_hash::FxHashSet;
 use swc_common::{BytePos, Spanned};
 use swc_ecma_ast::{EsVersion, ModuleItem, Program};
 use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 
 use super::lower::Lowering;
+use super::writes::Writes;
 use super::{Body, Pos, nesting};
 
 /// Stack for each unit of nesting weight. Unoptimised frames are far larger.
@@ -29,16 +31,13 @@ pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, 
         let message = format!("nested deeper than the limit of {} levels", nesting::MAX_BRACKETS);
         ParseError { message: arena.alloc_str(&message), pos: offset as Pos }
     })?;
-    let stack = (weight + 500) * STACK_PER_WEIGHT;
-    stacker::maybe_grow(stack, stack, || {
+    with_stack(weight, || {
         let failure = |error: swc_ecma_parser::error::Error| ParseError {
             message: arena.alloc_str(&format!("syntax error: {}", error.kind().msg())),
             pos: error.span().lo.0.saturating_sub(1),
         };
         let is_declaration = [".d.ts", ".d.cts", ".d.mts"].iter().any(|end| path.ends_with(end));
-        let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
-        let lexer = Lexer::new(syntax(path, is_declaration), EsVersion::latest(), input, None);
-        let mut parser = Parser::new_from(lexer);
+        let mut parser = parser(path, text, is_declaration);
         let mut lowering = Lowering::new(Rc::clone(&arena), text, is_declaration);
         if path.ends_with(".json") {
             let value = parser.parse_expr().map_err(failure)?;
@@ -56,6 +55,25 @@ pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, 
             _ => Ok(lowering.body(&items, is_declaration)),
         }
     })
+}
+
+/// The variables below which any code of a file changes something.
+pub fn written_names(path: &str, text: &str) -> FxHashSet<String> {
+    let Ok(weight) = nesting::weigh(text.as_bytes()) else { return FxHashSet::default() };
+    with_stack(weight, || {
+        let program = parser(path, text, false).parse_program();
+        program.map(|it| Writes::in_program(&it)).unwrap_or_default()
+    })
+}
+
+fn with_stack<T>(weight: usize, work: impl FnOnce() -> T) -> T {
+    let stack = (weight + 500) * STACK_PER_WEIGHT;
+    stacker::maybe_grow(stack, stack, work)
+}
+
+fn parser<'t>(path: &str, text: &'t str, is_declaration: bool) -> Parser<Lexer<'t>> {
+    let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
+    Parser::new_from(Lexer::new(syntax(path, is_declaration), EsVersion::latest(), input, None))
 }
 
 fn syntax(name: &str, dts: bool) -> Syntax {

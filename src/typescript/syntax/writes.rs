@@ -20,6 +20,12 @@ impl Writes {
         writes.0
     }
 
+    pub fn in_program(program: &ast::Program) -> FxHashSet<String> {
+        let mut writes = Writes::default();
+        program.visit_with(&mut writes);
+        writes.0
+    }
+
     /// What the declared functions may change, whenever they are called.
     pub fn in_declarations(items: &[ast::ModuleItem]) -> FxHashSet<String> {
         let mut writes = Writes::default();

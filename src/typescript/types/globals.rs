@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
         if let Value::Class(class) = class { Some(class) } else { None }
     }
 
-    pub(in crate::typescript) fn prelude_type(&self, name: &'a str) -> Value<'a> {
+    pub fn prelude_type(&self, name: &'a str) -> Value<'a> {
         self.exported_type(self.prelude(), name).map_or(Value::UNKNOWN, |ty| self.force(ty))
     }
 

@@ -59,6 +59,7 @@ impl<'a> Evaluator<'a> {
                 signatures,
                 scope,
                 this: None,
+                declared: None,
                 members: None,
             })),
             Type::Conditional(conditional) => self.conditional_type(conditional, scope),

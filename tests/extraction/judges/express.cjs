@@ -68,9 +68,8 @@ async function judge(port, route, operation, verdict) {
     const schema = jsonOf(operation.responses[status])
     const needsQuery = operation.parameters?.some((it) => it.required) && q === undefined
     const asked = jsonOf(operation.requestBody)
-    const fault = !schema
-      ? "is not listed"
-      : (faultOf(schema, sent) ?? (status < 400 && ((needsQuery && "needs no q") || (asked && faultOf(asked, body)))))
+    const unlisted = operation.responses[status] || !operation.responses.default ? "is not listed" : null
+    const fault = (schema ? faultOf(schema, sent) : unlisted) ?? (status < 400 && ((needsQuery && "needs no q") || (asked && faultOf(asked, body))))
     if (fault) return verdict.faults.push([route, `${JSON.stringify({ q, body })} gets ${status} ${JSON.stringify(sent)}: ${fault}`])
     const typed = typings([schema], sent)
     verdict.values += typed.length
@@ -78,9 +77,26 @@ async function judge(port, route, operation, verdict) {
   }
 }
 
+const unread = {
+  second: (_first, second) => second,
+  scramble(object) {
+    object.x = [object.y]
+    delete object.y
+  },
+  fill: (body) => Object.assign(body, { text: body.text ?? "w", kind: body.kind ?? "red" }),
+  risky(fails) {
+    if (fails) throw { code: 7 }
+  },
+  async each(items, visit) {
+    for (const item of items) await visit(item)
+  },
+  refuses: (isRefused, res) => isRefused && res.status(418).json([]),
+  wrap: (handler) => (req, res) => (req.body.box?.size ? res.status(402).json([]) : handler(req, res)),
+}
+
 const app = express().use(express.json())
 for (const route of Object.keys(document.paths)) {
-  app.post(route, new Function(read(`src/api${route}/route.ts`).replace("export const POST =", "return"))())
+  app.post(route, new Function("require", read(`src/api${route}/route.ts`).replace("export const POST =", "return"))(() => unread))
 }
 // As Medusa answers an error that it does not know.
 app.use((_error, _req, res, _next) => res.headersSent || res.status(500).json({ type: "unknown_error", message: "" }))
