@@ -18,7 +18,7 @@ use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Inputs, Report, Route};
 use crate::project::{Cache, Manifest, Packages, Project};
-use crate::typescript::{FailedImport, Files, Probe};
+use crate::typescript::{FailedImport, Files, Probe, Sources};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -110,6 +110,7 @@ fn missing_imports(
         if unfetched.iter().any(|it| it.input == Input::MedusaPackage(package.into())) {
             return None;
         }
+        let is_own = specifier.starts_with('#') || !files.meanings(folder, specifier).is_empty();
         Some(match folder.ancestors().any(is_declared) {
             true => Lack {
                 input: Input::Package(package.into()),
@@ -117,6 +118,7 @@ fn missing_imports(
                     format!("the package `{package}` is not installed, or not built")
                 }),
             },
+            false if !is_own => return None,
             false => Lack {
                 input: Input::Package(specifier.into()),
                 cause: format!("the import of `{specifier}` leads to no file"),

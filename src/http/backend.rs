@@ -6,7 +6,7 @@ use super::{Declared, Exchange, Findings, Route};
 use crate::api::{Operation, Schema, Scheme};
 use crate::diagnostic::Lack;
 use crate::digest::Digest;
-use crate::typescript::{Closure, Describer, Evaluator, Loc, Value};
+use crate::typescript::{Closure, Describer, Evaluator, Loc, Source, Value};
 
 /// Why a request ends in a reply of the framework's own.
 #[derive(Clone, Copy)]
@@ -126,6 +126,11 @@ pub trait Backend<'a> {
     /// False for one of the framework's own middlewares that is known to guard nothing.
     fn may_guard(&self, middleware: &Closure<'a>) -> bool {
         true
+    }
+
+    /// Whether a file is its own, and so known to call nothing that checks a caller by itself.
+    fn owns(&self, source: &Source) -> bool {
+        false
     }
 
     /// Whether any code can ask it for the running request, without being given that.

@@ -25,7 +25,11 @@ pub type Claim<'a> = Result<Proof, Doubt<'a>>;
 
 impl<'a> Exchange<'a> {
     fn unreached(&self, reach: Reach) -> Claim<'a> {
-        let reaching = || self.escapes.iter().filter(|(it, _)| it.reach.intersects(reach));
+        let counts = |it: &Escape| {
+            it.reach.intersects(reach)
+                && (it.cause.gap().is_some() || !self.backend.owns(it.at.source))
+        };
+        let reaching = || self.escapes.iter().filter(|(it, _)| counts(it));
         // One that names its import comes first, as that has a remedy.
         let named =
             reaching().find(|(it, _)| it.cause.gap().is_some_and(|it| it.import().is_some()));
@@ -37,6 +41,14 @@ impl<'a> Exchange<'a> {
     /// The statuses that were seen are all. What gets a credential may throw a refusal.
     pub(super) fn has_no_other_status(&self) -> Claim<'a> {
         self.unreached(Reach::REPLY | Reach::CREDENTIALS)
+    }
+
+    /// A handler that gets every method has told none apart out of sight.
+    pub(super) fn has_no_other_method(&self) -> Claim<'a> {
+        let hidden = self.escapes.iter().find(|(it, phase)| {
+            *phase == Phase::Handler && it.reach.contains(Reach::LOCALS | Reach::REPLY)
+        });
+        hidden.map_or(Ok(Proof(())), |(it, phase)| Err(Doubt::Escape(it, phase)))
     }
 
     /// No code out of sight has checked the body or the query.

@@ -118,12 +118,14 @@ impl<'a> Trials<'_, 'a> {
         let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
         let (needed, ways): (Vec<_>, Vec<_>) =
             optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
-        // A header without which a caller is refused is a login, whatever its name.
+        // A header without which a caller is refused is a login, whatever its name. Beside a
+        // framework's own schemes it stays a parameter, which its clients and agents can send.
         let is_key = |it: &&Subject<'a>| {
             let without = self.whole(&[**it]);
             without.refuses_callers(self.ev) || without.is_diverted(self.ev)
         };
-        if let Some(key) = needed.iter().find(is_key) {
+        if let Some(key) = needed.iter().filter(|_| self.backend.schemes().is_empty()).find(is_key)
+        {
             return demands.credentials.push(*key);
         }
         if ways.iter().all(|it| matches!(it, Subject::Login)) {

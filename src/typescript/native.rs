@@ -61,6 +61,11 @@ pub trait Native<'a>: Tid<'a> {
         false
     }
 
+    /// What `typeof` gives.
+    fn type_name(&self) -> Option<&'static str> {
+        None
+    }
+
     fn never_throws(&self) -> bool {
         false
     }
@@ -188,6 +193,10 @@ tid!(Function<'a>);
 impl<'a> Native<'a> for Function<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         self.members?(ev, name)
+    }
+
+    fn type_name(&self) -> Option<&'static str> {
+        self.body.map(|_| "function")
     }
 
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -162,8 +162,9 @@ fn a_stale_project_fails_with_annotations_and_its_diff() {
 
 /// The job of a project with one warning in each of these folders of `src/api/store`.
 fn job_with_warnings(folders: impl Iterator<Item = String>) -> Job {
-    let (workspace, route) = (workspace(), UNRESOLVED.replace("not-installed", "./absent"));
-    for folder in folders {
+    let workspace = workspace();
+    for (number, folder) in folders.enumerate() {
+        let route = UNRESOLVED.replace("not-installed", &format!("absent-{number}"));
         workspace.write(&format!("{PROJECT}/src/api/store/{folder}/route.ts"), &route);
     }
     run_action(&workspace, &releases(sha256(&ARCHIVE)), &[("diff", "main")])

@@ -34,7 +34,7 @@ fn store() -> Scratch {
 }
 
 fn document(store: &Scratch) -> String {
-    store.run(["--base", "package", "--offline", "--cache-dir", "cache"]).exits(0);
+    store.run(["--base", "package", "--offline", "--force", "--cache-dir", "cache"]).exits(0);
     store.read("openapi/openapi.json")
 }
 

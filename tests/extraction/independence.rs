@@ -84,6 +84,8 @@ fn add_places(api: &Api, schema: &Schema, path: &str, is_gathered: bool, places:
 /// The meaning of an operation but for its replies' schemas, and the places of those.
 fn split(api: &Api, name: &Name) -> (BTreeSet<String>, Places) {
     let mut operation = api.operations.iter().find(|it| name_of(it) == *name).unwrap().clone();
+    // Its place among the others is the one thing that depends on them.
+    operation.position = 0;
     let mut places = Places::new();
     for (status, response) in &mut operation.responses {
         for schema in response.content.values_mut() {

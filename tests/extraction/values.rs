@@ -22,7 +22,7 @@ impl Packages for NoPackages {
     }
 
     fn reading(&self, _: &str, _: &Path) -> Reading {
-        Reading::Types
+        Reading::Types { gets_request: false }
     }
 
     fn is_tsc_output(&self, _: &str) -> bool {

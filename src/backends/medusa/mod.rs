@@ -31,7 +31,7 @@ use crate::api::{Operation, Schema, Scheme};
 use crate::http::{Backend, Declared, Exchange, Failure, Findings, Listing, Route};
 use crate::libraries::sql::Tables;
 use crate::project::Project;
-use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Value};
+use crate::typescript::{Closure, Describer, Evaluator, FrameworkTypes, Loc, Source, Value};
 
 pub struct Medusa<'a> {
     project: &'a Project,
@@ -138,6 +138,10 @@ impl<'a> Backend<'a> for Medusa<'a> {
     fn may_guard(&self, middleware: &Closure<'a>) -> bool {
         let source = middleware.at().source;
         !is_medusas(source) || release::may_guard(source)
+    }
+
+    fn owns(&self, source: &Source) -> bool {
+        is_medusas(source)
     }
 
     fn parses_brackets(&self) -> bool {

@@ -90,7 +90,11 @@ fn build_at(
     }
     // Prose is no change, so only an overlay that aims at it is worth the download.
     let has_overlays = [&settings, now].iter().any(|it| !it.config.overlays.is_empty());
-    if is_auto(&settings.config.base) && !has_overlays && matches!(stored, Earlier::None) {
+    if project.framework.is_medusa()
+        && is_auto(&settings.config.base)
+        && !has_overlays
+        && matches!(stored, Earlier::None)
+    {
         settings.config.base = vec!["package".into()];
     }
     build_past(&settings, stored).map(Some)

@@ -14,6 +14,7 @@ mod shapes;
 use rustc_hash::FxHashSet;
 
 pub use self::errors::message_body;
+use super::claims::Doubt;
 use super::demands::{self, Demands};
 use super::{Backend, Exchange, Findings, Route, Seen, methods, run};
 use crate::api::{Activity, Method, Operation, Origin, Security, template};
@@ -55,7 +56,7 @@ impl<'e, 'a> Reader<'e, 'a> {
 
     /// The framework's logins with the route's own, or the doubt of whether it needs one.
     fn security(&self, enforced: Security, route: &Route<'a>, exchange: &Exchange<'a>) -> Security {
-        let security = security::with_demands(enforced, &self.demands);
+        let security = security::with_demands(enforced, &self.demands, exchange);
         if security.needs_login() {
             return security;
         }
@@ -108,6 +109,16 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.backend.review(route, exchange, &mut operation, self.findings);
         if let Err(doubt) = exchange.has_no_other_validator() {
             doubt.warn("what the request must hold", route.handler.at, self.findings);
+        }
+        if let (true, Err(Doubt::Escape(escape, _))) =
+            (route.takes_any_method, exchange.has_no_other_method())
+        {
+            self.findings.unknown(
+                Code::UnknownRoute,
+                "which methods a route takes",
+                escape.cause,
+                escape.at,
+            );
         }
         // The project's own code may have done anything with its data.
         let lost = exchange.escapes.iter().filter_map(|(it, _)| it.cause.gap());

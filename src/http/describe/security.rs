@@ -32,7 +32,7 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
 }
 
 /// Adds the credentials of which the route's own code demands one.
-pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
+pub fn with_demands(mut security: Security, demands: &Demands, exchange: &Exchange) -> Security {
     let credentials = &demands.credentials[..];
     if let Some(login) =
         security.login.as_mut().filter(|it| demands.needs_person && it.schemes.len() > 1)
@@ -40,7 +40,7 @@ pub fn with_demands(mut security: Security, demands: &Demands) -> Security {
         login.schemes.retain(|it| it.carrier != Carrier::Basic);
     }
     let schemes = |subject: &Subject| match subject {
-        Subject::Input(input) => vec![own_scheme(input)],
+        Subject::Input(input) => vec![own_scheme(input, exchange)],
         _ => security.login.iter().flat_map(|it| it.schemes.clone()).collect(),
     };
     let schemes = credentials
@@ -79,8 +79,12 @@ pub fn with_claim<'a>(
     claim: &Claim,
 ) -> Security {
     // A credential that gets a caller refused is looked at, though none is needed.
-    let welcome =
-        exchange.proofs().filter(|it| it.is_credential()).map(own_scheme).sorted().collect_vec();
+    let welcome = exchange
+        .proofs()
+        .filter(|it| it.is_credential())
+        .map(|it| own_scheme(it, exchange))
+        .sorted()
+        .collect_vec();
     match claim {
         Err(doubt) => security.doubt = Some(doubt.reason()),
         Ok(_)
@@ -94,7 +98,7 @@ pub fn with_claim<'a>(
 }
 
 /// `Authorization` is a plain header too, unless the code takes just one form of it.
-fn own_scheme(input: &Input) -> Scheme {
+fn own_scheme(input: &Input, exchange: &Exchange) -> Scheme {
     let compared = input
         .compared
         .iter()
@@ -106,6 +110,8 @@ fn own_scheme(input: &Input) -> Scheme {
         starts.iter().any(|it| it == " ") && starts.iter().all(|it| it.trim().is_empty());
     match (names("bearer") || takes_any, names("basic")) {
         _ if (input.part, input.name) != (Part::Headers, "authorization") => {}
+        // The framework's token is another than the one that a route checks.
+        _ if !exchange.backend.schemes().is_empty() => {}
         (true, false) => return BEARER.clone(),
         (false, true) => return BASIC.clone(),
         _ => {}

@@ -121,6 +121,10 @@ impl<'a> Native<'a> for Request<'a> {
         self.0.raw_body(ev)
     }
 
+    fn type_name(&self) -> Option<&'static str> {
+        Some("object")
+    }
+
     fn reach(&self) -> Reach {
         Reach::CREDENTIALS | Reach::LOCALS | Reach::FIELDS | Reach::INPUT
     }

@@ -52,6 +52,10 @@ impl<'a> Native<'a> for Request<'a> {
         Some(ev.promise(content))
     }
 
+    fn type_name(&self) -> Option<&'static str> {
+        Some("object")
+    }
+
     fn reach(&self) -> Reach {
         Reach::CREDENTIALS | Reach::LOCALS | Reach::INPUT
     }

@@ -131,8 +131,9 @@ impl<'a> Schema<'a> {
             "Boolean" => Value::Boolean,
             "DateTime" => Value::Date,
             "Decimal" => Value::Native(&Decimal),
-            // JSON writes a BigInt only as the project tells it to, and bytes by Prisma's version.
-            "BigInt" | "Bytes" => Value::PRESENT,
+            "BigInt" => ev.big_int(),
+            // JSON writes them by Prisma's version.
+            "Bytes" => Value::PRESENT,
             "Json" => anything(ev),
             _ => return self.enum_type(ev, ty),
         })

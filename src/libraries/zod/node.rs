@@ -152,6 +152,10 @@ impl<'a> Native<'a> for Node<'a> {
         Some(call_method(ev, self, name, call))
     }
 
+    fn type_name(&self) -> Option<&'static str> {
+        Some("object")
+    }
+
     fn instantiate(&'a self, ev: &Evaluator<'a>, _: &[Value<'a>], at: Loc<'a>) -> Value<'a> {
         ev.gap("only zod's types are known of this schema", "Use the schema itself.", at)
     }

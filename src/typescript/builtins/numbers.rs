@@ -24,6 +24,25 @@ impl<'a> Data<'a> for NonZero {
     }
 }
 
+/// JSON writes one only as the project tells it to.
+struct BigInt;
+tid!(BigInt);
+
+impl<'a> Native<'a> for BigInt {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for BigInt {
+    fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        let Some(to_json @ Value::Function(it)) = ev.big_int_to_json.get() else {
+            return Value::PRESENT;
+        };
+        ev.on_data(|| ev.call_with_this(to_json, Value::Number, &Call::new(&[], it.at())))
+    }
+}
+
 /// A date made from a text that may be none.
 struct UncheckedDate;
 tid!(UncheckedDate);
@@ -49,6 +68,10 @@ impl<'a> Data<'a> for UncheckedDate {
 }
 
 impl<'a> Evaluator<'a> {
+    pub fn big_int(&self) -> Value<'a> {
+        Value::Native(&BigInt)
+    }
+
     /// What arithmetic or a conversion gives. A missing operand makes it `NaN`.
     pub(in crate::typescript) fn number_from(&self, operands: &[Value<'a>]) -> Value<'a> {
         let odd = |operand: &Value<'a>| {

@@ -258,6 +258,9 @@ impl<'a> Evaluator<'a> {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Class(class), Some(name)) => self.set_static(class, name, value),
+                (Value::Global("BigInt.prototype"), Some("toJSON")) if self.is_starting() => {
+                    self.big_int_to_json.set(Some(value))
+                }
                 (Value::Cell(slot), _)
                     if matches!(slot.get(), Value::List(_)) && key != Some("length") =>
                 {

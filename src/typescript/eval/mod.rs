@@ -92,6 +92,8 @@ pub struct Evaluator<'a> {
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
     pub(super) prelude: OnceCell<&'a Module<'a>>,
+    /// What the start has put at `BigInt.prototype.toJSON`.
+    pub(super) big_int_to_json: Cell<Option<Value<'a>>>,
     /// By the address of a task.
     pub(super) global_objects: RefCell<FxHashMap<usize, Value<'a>>>,
     settings: RefCell<settings::Settings<'a>>,
@@ -125,6 +127,7 @@ impl<'a> Evaluator<'a> {
             merged_parts: RefCell::default(),
             global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
+            big_int_to_json: Cell::default(),
             global_objects: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),

@@ -2,7 +2,7 @@
 
 use better_any::tid;
 
-use super::{Evaluator, Props, Reach, Scope};
+use super::{Evaluator, Props, Scope};
 use crate::typescript::native::{Data, Native, Observation, Stranger};
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::typescript::value::*;
@@ -31,9 +31,7 @@ pub(super) fn case_type(case: Value) -> Option<&'static str> {
         Value::Number | Value::Num(_) => Some("number"),
         Value::String => Some("string"),
         Value::Function(_) | Value::Class(_) => Some("function"),
-        Value::Native(it) if it.as_data().is_none() && it.reach().contains(Reach::CREDENTIALS) => {
-            Some("object")
-        }
+        Value::Native(it) => it.type_name(),
         Value::Null
         | Value::Object(_)
         | Value::List(_)
