@@ -177,7 +177,10 @@ impl<'s, 'a> Server<'s, 'a> {
             let path = pattern::written(&entry.path, str::to_owned, |name| format!(":{name}"));
             warn(&format!("the path `{path}` has no form in OpenAPI"), remedy);
         }
-        let forms = forms.into_iter().flatten().map(|it| (it.clone(), sample_of(&it))).collect();
+        // Of two forms that look alike, a request fills the earlier parameter.
+        let forms = forms.into_iter().flatten().rev().map(|it| (it.clone(), sample_of(&it)));
+        let mut forms = forms.unique_by(|(_, sample)| sample.clone()).collect_vec();
+        forms.reverse();
         Some(Placed { entry, matcher: matcher?, forms })
     }
 
@@ -326,10 +329,8 @@ impl<'s, 'a> Server<'s, 'a> {
             later.filter(|it| conventions.takes_errors(ev, *it)).chain(entry.on_error.clone());
 
         let pattern = ev.alloc_str(&pattern::spelled(form));
-        let parameters = form
-            .iter()
-            .filter(|it| matches!(it, Token::Parameter(..)))
-            .zip(pattern::parameter_names(pattern));
+        let is_parameter = |it: &&Token| matches!(it, Token::Parameter(..));
+        let parameters = form.iter().filter(is_parameter).zip(pattern::parameter_names(pattern));
         let mut route = Route {
             middlewares,
             error_handler: Some(
@@ -339,11 +340,10 @@ impl<'s, 'a> Server<'s, 'a> {
             takes_any_method: !entry.is_route(),
             ..Route::new(method, pattern, self.project.relative(at.source.path.as_ref()), handler)
         };
-        for (token, name) in parameters {
+        let hidden = entry.path[..entry.hidden].iter().filter(is_parameter).count();
+        for (position, (token, name)) in parameters.enumerate() {
             let Token::Parameter(_, span, rule) = *token else { continue };
-            route
-                .hidden_parameters
-                .extend(entry.path[..entry.hidden].contains(token).then_some(name));
+            route.hidden_parameters.extend((position < hidden).then_some(name));
             route.parameter_rules.extend(
                 rule.filter(|_| span == Span::Segment && reached.is_empty()).map(|it| (name, it)),
             );

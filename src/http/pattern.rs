@@ -171,7 +171,7 @@ pub fn forms<'t>(tokens: &[Token<'t>]) -> Option<Vec<Vec<Token<'t>>>> {
 pub fn written(
     form: &[Token],
     text: impl Fn(&str) -> String,
-    spell: impl Fn(&str) -> String,
+    mut spell: impl FnMut(&str) -> String,
 ) -> String {
     let each = form.iter().map(|token| match *token {
         Token::Text(own) => text(own),
@@ -182,19 +182,27 @@ pub fn written(
     Some(each.collect::<String>()).filter(|it| !it.is_empty()).unwrap_or("/".into())
 }
 
-/// A form as a route holds it. A parameter without a name is called `path`.
-pub fn spelled(form: &[Token]) -> String {
+/// A form as a route holds it. A parameter without a name is called `path`. Of several
+/// with one name, the last keeps it, as it does in `req.params`.
+pub fn spelled<'t>(form: &[Token<'t>]) -> String {
     let escaped = |text: &str| {
         text.chars()
             .map(|c| if ":*?+()[]{}|^\\".contains(c) { format!("\\{c}") } else { c.into() })
             .join("")
     };
-    let unnamed = std::cell::Cell::new(0);
-    written(form, escaped, |name| match name {
-        "" if unnamed.replace(unnamed.get() + 1) == 0 => ":path".into(),
-        "" => format!(":path{}", unnamed.get()),
-        _ if name.chars().all(is_word) => format!(":{name}"),
-        _ => format!(":\"{name}\""),
+    let name =
+        |it: &Token<'t>| if let Token::Parameter(name, ..) = *it { Some(name) } else { None };
+    let (mut later, mut unnamed) = (form.iter().filter_map(name).collect_vec(), 0);
+    written(form, escaped, |name| {
+        later.remove(0);
+        unnamed += usize::from(name.is_empty());
+        match (name, later.iter().filter(|it| **it == name).count()) {
+            ("", _) if unnamed == 1 => ":path".into(),
+            ("", _) => format!(":path{unnamed}"),
+            (_, 0) if name.chars().all(is_word) => format!(":{name}"),
+            (_, 0) => format!(":\"{name}\""),
+            (_, namesakes) => format!(":\"{name}{}\"", namesakes + 1),
+        }
     })
 }
 
