@@ -27,11 +27,9 @@ impl<'a> Evaluator<'a> {
                 let own = first.file_name()?.to_str()?;
                 Some(Value::Str(parts.get(1).and_then(|it| own.strip_suffix(it)).unwrap_or(own)))
             }
-            "extname" => text(
-                &Path::new("_").with_extension(first.extension().unwrap_or_default()).to_str()?
-                    [1..]
-                    .as_ref(),
-            ),
+            "extname" => {
+                Some(Value::Str(&first.file_name()?.to_str()?[first.file_stem()?.len()..]))
+            }
             "parse" => {
                 let name = Value::Str(first.file_stem()?.to_str()?);
                 Some(self.object(&[
