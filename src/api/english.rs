@@ -1,9 +1,8 @@
 //! The little grammar that summaries need.
 
-use heck::ToSnakeCase;
 use itertools::Itertools;
 
-use crate::api::words::is_among;
+use crate::api::words::{is_among, snake_case};
 
 const VERBS: &str = "accept activate add adjust apply approve archive assign attach authorize \
     award ban begin block broadcast calculate cancel capture check claim cleanup clear \
@@ -49,7 +48,7 @@ pub fn with_acronyms(text: &str) -> String {
 
 /// A name from code or a path, in lower case and with spaces.
 pub fn words(name: &str) -> String {
-    name.to_snake_case().replace('_', " ")
+    snake_case(name).replace('_', " ")
 }
 
 pub fn is_plural(name: &str) -> bool {

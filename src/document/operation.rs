@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::tree::{entries, items};
+use super::tree::{at, entries, items};
 use super::{Document, Field, paths};
 use crate::api::{Evidence, Method};
 
@@ -68,8 +68,9 @@ impl<'a> Operation<'a> {
     /// The parameter objects of the operation and of its path.
     pub fn parameter_nodes(self, location: Location) -> impl Iterator<Item = &'a Value> {
         let holders = [&self.document.0["paths"][self.path], self.node];
-        let all = holders.into_iter().flat_map(|it| items(&it["parameters"]));
-        all.map(move |it| self.document.follow(it)).filter(move |it| it["in"] == location.name())
+        let all = holders.into_iter().flat_map(|it| items(at(it, "parameters")));
+        all.map(move |it| self.document.follow(it))
+            .filter(move |it| *at(it, "in") == location.name())
     }
 
     /// The parameters as the server has them once parsed: `a[b]` is a field of `a`.
@@ -79,9 +80,9 @@ impl<'a> Operation<'a> {
         let roots = nested.iter().map(|it| it.name).collect_vec();
         let mut fields = Vec::new();
         for parameter in self.parameter_nodes(location) {
-            let name = parameter["name"].as_str().unwrap_or_default().trim_end_matches("[]");
+            let name = at(parameter, "name").as_str().unwrap_or_default().trim_end_matches("[]");
             let (root, description) =
-                (name.split('[').next().unwrap_or(name), parameter["description"].as_str());
+                (name.split('[').next().unwrap_or(name), at(parameter, "description").as_str());
             if let Some(position) = nested.iter().position(|it| it.name == root) {
                 let whole = nested.remove(position);
                 fields.push(Field {
@@ -91,8 +92,8 @@ impl<'a> Operation<'a> {
             } else if !roots.contains(&root) {
                 fields.push(Field {
                     name,
-                    required: parameter["required"] == true,
-                    schema: &parameter["schema"],
+                    required: *at(parameter, "required") == true,
+                    schema: at(parameter, "schema"),
                     description,
                 });
             }
@@ -108,7 +109,7 @@ impl<'a> Operation<'a> {
     }
 
     pub fn request_body(self) -> &'a Value {
-        self.document.follow(&self.node["requestBody"])
+        self.document.follow(at(self.node, "requestBody"))
     }
 
     /// The media type and schema of the request's body, JSON where there is a choice.
@@ -120,7 +121,7 @@ impl<'a> Operation<'a> {
 
     /// Each status with its response object.
     pub fn responses(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
-        entries(&self.node["responses"])
+        entries(at(self.node, "responses"))
             .map(move |(status, reply)| (status.as_str(), self.document.follow(reply)))
     }
 
@@ -172,7 +173,10 @@ impl<'a> Operation<'a> {
 /// A published document marks nothing: what it says is declared.
 pub fn evidence(holder: &Value) -> Evidence {
     let others = [Evidence::Unknown, Evidence::Inferred, Evidence::Enforced];
-    others.into_iter().find(|it| holder["x-evidence"] == it.name()).unwrap_or(Evidence::Declared)
+    others
+        .into_iter()
+        .find(|it| *at(holder, "x-evidence") == it.name())
+        .unwrap_or(Evidence::Declared)
 }
 
 /// The constant messages that the description of an error reply lists.

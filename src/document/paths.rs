@@ -25,7 +25,9 @@ pub fn audience(path: &str) -> &str {
 /// Whether a path such as `/store/carts/cart_1` fits a template such as `/store/carts/{id}`.
 /// Case and a trailing slash do not count, as in Express.
 pub fn fits(template: &str, path: &str) -> bool {
-    has_case_of(&template.to_ascii_lowercase(), &path.to_ascii_lowercase())
+    let slashes = |text| segments(text).count();
+    slashes(template) == slashes(path)
+        && has_case_of(&template.to_ascii_lowercase(), &path.to_ascii_lowercase())
 }
 
 /// Whether a path `fits` a template, and has the case of its fixed parts.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::Document;
@@ -23,7 +24,7 @@ impl<'a> Document<'a> {
     pub fn resolve(self, reference: &str) -> Option<&'a Json> {
         // Nearly every reference is to a named schema, and a general pointer allocates for each step.
         if let Some((section, name)) = plain_key(reference) {
-            return self.0["components"][section].get(name);
+            return tree::at(tree::at(self.0, "components"), section).get(name);
         }
         self.0.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8_lossy())
     }
@@ -34,7 +35,7 @@ impl<'a> Document<'a> {
 
     /// What a node's own `$ref` points to.
     pub fn target(self, node: &Json) -> Option<&'a Json> {
-        self.resolve(node.get("$ref")?.as_str()?)
+        self.resolve(tree::get(node, "$ref")?.as_str()?)
     }
 
     /// The node behind a chain of `$ref`s.
@@ -69,8 +70,10 @@ fn is_section(name: &str) -> bool {
 
 /// Calls `found` with every reference below `node`, those of a discriminator included.
 pub fn each<'a>(node: &'a Json, found: &mut impl FnMut(&'a str)) {
-    tree::items(node).iter().for_each(|item| each(item, found));
-    for (key, value) in entries(node) {
+    let Json::Object(object) = node else {
+        return tree::items(node).iter().for_each(|item| each(item, found));
+    };
+    for (key, value) in object {
         match (key.as_str(), value) {
             ("$ref", Json::String(reference)) => found(reference),
             ("example" | "default" | "const" | "enum", _) if is_data(node) => {}
@@ -107,16 +110,15 @@ pub fn component<'a>(document: &'a Json, key: &str) -> Option<&'a Json> {
 
 /// The components that `pending` nodes refer to, however indirectly.
 pub fn reachable<'a>(document: &'a Json, mut pending: Vec<&'a Json>) -> BTreeSet<Key> {
-    let mut seen = BTreeSet::new();
+    let mut seen = FxHashSet::default();
     while let Some(node) = pending.pop() {
         each(node, &mut |reference| {
-            if let Some(key) = key(reference).filter(|key| !seen.contains(*key)) {
-                seen.insert(key.to_owned());
+            if let Some(key) = key(reference).filter(|key| seen.insert(*key)) {
                 pending.extend(component(document, key));
             }
         });
     }
-    seen
+    seen.into_iter().map(String::from).collect()
 }
 
 /// A schema that stands alone, with the components that it needs. None where one is missing.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
 
 use super::Document;
-use super::tree::{entries, items, one_or_many};
+use super::tree::{at, entries, get, items, one_or_many};
 
 /// How many parts of one schema are read, which ends one that doubles at each level.
 const MAX_PARTS: usize = 256;
@@ -50,9 +50,9 @@ impl<'a> Flattener<'a> {
             return Composition { schema: &NEVER, all: Vec::new(), unions: Vec::new() };
         }
         self.open.push(schema);
-        let all = self.document.target(schema).into_iter().chain(items(&schema["allOf"]));
+        let all = self.document.target(schema).into_iter().chain(items(at(schema, "allOf")));
         let all = all.map(|part| self.flatten(part)).collect();
-        let unions = ["oneOf", "anyOf"].into_iter().filter_map(|key| schema.get(key));
+        let unions = ["oneOf", "anyOf"].into_iter().filter_map(|key| get(schema, key));
         let unions =
             unions.map(|it| items(it).iter().map(|it| self.flatten(it)).collect()).collect();
         self.open.pop();
@@ -87,21 +87,21 @@ impl<'a> Document<'a> {
             |it| it.iter().filter(|it| it.schema["type"] != "null").count() == 1,
             &mut binding,
         );
-        let required = binding.iter().flat_map(|part| items(&part["required"]));
+        let required = binding.iter().flat_map(|part| items(at(part, "required")));
         let required: FxHashSet<&str> = required.filter_map(Json::as_str).collect();
-        let properties = parts.iter().flat_map(|part| entries(&part["properties"]));
+        let properties = parts.iter().flat_map(|part| entries(at(part, "properties")));
         let field = |(name, schema): (&'a String, &'a Json)| Field {
             name,
             required: required.contains(name.as_str()),
             schema,
-            description: schema["description"].as_str(),
+            description: at(schema, "description").as_str(),
         };
         properties.unique_by(|(name, _)| *name).map(field).collect()
     }
 
     /// The schema of a list's items.
     pub fn item(self, schema: &'a Json) -> Option<&'a Json> {
-        self.parts(schema).into_iter().find_map(|part| part.get("items"))
+        self.parts(schema).into_iter().find_map(|part| get(part, "items"))
     }
 
     /// The fields of an object, then those of the objects in a list.
@@ -116,14 +116,14 @@ impl<'a> Document<'a> {
 
     /// The JSON types that a schema names, apart from `null`. Empty where it names none.
     pub fn types(self, schema: &'a Json) -> Vec<&'a str> {
-        let named = self.parts(schema).into_iter().flat_map(|part| one_or_many(&part["type"]));
+        let named = self.parts(schema).into_iter().flat_map(|part| one_or_many(at(part, "type")));
         named.filter_map(Json::as_str).filter(|name| *name != "null").unique().collect()
     }
 }
 
 /// Whether a schema's own keywords allow no value.
 pub(super) fn is_never(schema: &Json) -> bool {
-    *schema == false || schema["not"].as_object().is_some_and(|it| it.is_empty())
+    *schema == false || at(schema, "not").as_object().is_some_and(|it| it.is_empty())
 }
 
 /// The values that a schema's own `const` or `enum` lists.

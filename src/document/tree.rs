@@ -18,6 +18,28 @@ pub fn entries(value: &Json) -> impl Iterator<Item = (&String, &Json)> {
     value.as_object().into_iter().flatten()
 }
 
+/// What `value[key]` is. Most objects are small, and are searched faster than a key is hashed.
+#[inline]
+pub fn at<'a>(value: &'a Json, key: &str) -> &'a Json {
+    static NULL: Json = Json::Null;
+    get(value, key).unwrap_or(&NULL)
+}
+
+/// What `value.get(key)` is, in the same way.
+#[inline]
+pub fn get<'a>(value: &'a Json, key: &str) -> Option<&'a Json> {
+    find(value.as_object()?, key)
+}
+
+#[inline]
+pub fn find<'a>(object: &'a Object, key: &str) -> Option<&'a Json> {
+    const SMALL: usize = 16;
+    if object.len() > SMALL {
+        return object.get(key);
+    }
+    object.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+}
+
 /// The items of an array; none for any other value.
 pub fn items(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)

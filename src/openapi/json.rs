@@ -34,6 +34,7 @@ fn write(value: &Json, indent: Option<usize>, out: &mut Vec<u8>) -> serde_json::
     let (brackets, members): (_, &mut dyn Iterator<Item = _>) = match value {
         Json::Array(items) => (b"[]", &mut items.iter().map(|it| (None, it))),
         Json::Object(entries) => (b"{}", &mut entries.iter().map(|(key, it)| (Some(key), it))),
+        Json::String(text) => return write_text(text, out),
         scalar => return serde_json::to_writer(out, scalar),
     };
     let indent = indent.filter(|_| length(value, LEVELS_IN_A_LINE).is_none());
@@ -52,12 +53,24 @@ fn write(value: &Json, indent: Option<usize>, out: &mut Vec<u8>) -> serde_json::
             }
         }
         if let Some(key) = key {
-            serde_json::to_writer(&mut *out, key)?;
+            write_text(key, out)?;
             out.extend(b": ");
         }
         write(member, indent.map(|width| width + 2), out)?;
     }
     indent.into_iter().for_each(|width| new_line(out, width));
     out.push(brackets[1]);
+    Ok(())
+}
+
+fn write_text(text: &str, out: &mut Vec<u8>) -> serde_json::Result<()> {
+    // With no early exit, many bytes are tested at once.
+    if text.bytes().fold(false, |any, it| any | (it < b' ') | (it == b'"') | (it == b'\\')) {
+        return serde_json::to_writer(out, text);
+    }
+    out.reserve(text.len() + 2);
+    out.push(b'"');
+    out.extend_from_slice(text.as_bytes());
+    out.push(b'"');
     Ok(())
 }

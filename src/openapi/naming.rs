@@ -7,7 +7,8 @@ use crate::api::Status;
 use crate::document::paths::{parameter_name, pattern, segments};
 
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 pub fn short_hash(text: &str) -> String {
@@ -53,5 +54,10 @@ pub fn reason(status: Status) -> &'static str {
 
 /// A name as generators compare it, which drop its case and its underscores.
 pub fn folded(name: &str) -> String {
+    if name.is_ascii() {
+        let mut letters = name.to_ascii_lowercase();
+        letters.retain(|it| it.is_ascii_alphanumeric());
+        return letters;
+    }
     name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

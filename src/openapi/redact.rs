@@ -46,8 +46,10 @@ pub fn redact(document: &mut Json) {
             (_, value) => others.push(value),
         }
     }
-    schemas.into_par_iter().for_each(|it| _ = schema(it, ""));
-    others.into_par_iter().for_each(|it| part(it, ""));
+    rayon::join(
+        || schemas.into_par_iter().for_each(|it| _ = schema(it, "")),
+        || others.into_par_iter().for_each(|it| part(it, "")),
+    );
 }
 
 /// Any part of the document but a schema. `field` names the parameter that it belongs to.
@@ -60,9 +62,9 @@ fn part(node: &mut Json, field: &str) {
         }
         Json::Array(items) => items.iter_mut().for_each(|item| part(item, field)),
         Json::Object(entries) => {
-            let name = entries.get("name").and_then(Json::as_str).map(str::to_owned);
+            let name = tree::find(entries, "name").and_then(Json::as_str).map(str::to_owned);
             let field = name.as_deref().unwrap_or(field);
-            let is_core = entries.get("x-origin").is_some_and(|origin| origin == "core");
+            let is_core = tree::find(entries, "x-origin").is_some_and(|origin| origin == "core");
             entries.retain(|key, value| {
                 match (key.as_str(), value) {
                     ("$ref", _) => {}

@@ -17,11 +17,16 @@ pub fn share(operations: &mut [&mut Json], components: &mut Json) {
     let replies = operations.par_iter_mut().filter_map(|it| it["responses"].as_object_mut());
     let errors = replies
         .flatten_iter()
-        .filter(|(status, reply)| is_error(status) && error_names(reply).is_some());
+        .filter(|(status, reply)| is_error(status) && plain_error(reply).is_some());
     let mut errors: Vec<_> = errors.map(|(_, reply)| reply).collect();
     // The framework sends them all, and a handler's code shows no less than that.
     errors.iter_mut().for_each(|reply| reply["x-evidence"] = Evidence::Inferred.name().into());
-    move_to(components, "responses", errors, |reply| error_names(reply).unwrap_or_default());
+    move_to(components, "responses", errors, |reply| {
+        let (reason, schema) = plain_error(reply).unwrap_or_default();
+        // `NotFound`, or else `NotFoundErrorMessage`.
+        let reason = reason.to_upper_camel_case();
+        vec![reason.clone(), reason + schema]
+    });
 
     let parameters = operations.iter_mut().flat_map(|it| tree::children_mut(it, "parameters"));
     let operators = parameters.filter(|it| is_operator(it["name"].as_str().unwrap_or_default()));
@@ -30,16 +35,15 @@ pub fn share(operations: &mut [&mut Json], components: &mut Json) {
     });
 }
 
-/// `NotFound`, or else `NotFoundErrorMessage`. None for a reply that says more than its schema's name.
-fn error_names(reply: &Json) -> Option<Vec<String>> {
-    let reason =
-        reply["description"].as_str().filter(|it| !it.contains('.'))?.to_upper_camel_case();
+/// Its reason and its schema's name. None for a reply that says more than these.
+fn plain_error(reply: &Json) -> Option<(&str, &str)> {
+    let reason = reply["description"].as_str().filter(|it| !it.contains('.'))?;
     let schema =
         references::schema_name(reply["content"]["application/json"]["schema"]["$ref"].as_str()?)?;
     let is_plain = reply.get("headers").is_none()
         && tree::entries(&reply["content"]).count() == 1
         && evidence(reply) != Evidence::Unknown;
-    is_plain.then(|| vec![reason.clone(), reason + schema])
+    is_plain.then_some((reason, schema))
 }
 
 /// Of several with one wish, the most used gets the name.
@@ -65,6 +69,6 @@ fn move_to(
             .unwrap_or_else(|| hashed.replace(|it: char| !it.is_ascii(), ""));
         components[section][&name] = uses[0].take();
         let reference = json!({ "$ref": references::to(section, &name) });
-        uses.into_iter().for_each(|part| *part = reference.clone());
+        uses.into_par_iter().for_each(|part| *part = reference.clone());
     }
 }

@@ -34,7 +34,7 @@ pub fn keywords(operation: Operation) -> Vec<String> {
     }
     let is_telling =
         |word: &String| word.len() > 1 && !words::is_filler(word) && !is_among(COMMONPLACES, word);
-    let others = phrases.into_iter().flat_map(words::split).filter(is_telling);
+    let others = phrases.into_iter().unique().flat_map(words::split).filter(is_telling);
     named.chain(others).unique().take(MAX_KEYWORDS).collect()
 }
 

@@ -18,9 +18,14 @@ pub const CONDITION_OPENERS: &str = "by with whose where that using via without 
 
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {
+    let text = if text.contains(['\'', '’']) {
+        &text.replace("'s", "").replace("’s", "")
+    } else {
+        text
+    };
     let mut spaced = String::with_capacity(text.len());
     let mut after_lowercase = false;
-    for letter in text.replace("'s", "").replace("’s", "").chars() {
+    for letter in text.chars() {
         if after_lowercase && letter.is_uppercase() {
             spaced.push(' ');
         }

@@ -4,17 +4,20 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 
 use itertools::Itertools;
+use parking_lot::Mutex;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
 use super::{Inline, LICENCE, Prose, Words, parts};
-use crate::document::tree::{self, entries, items};
+use crate::document::tree::{self, entries, get, items};
 use crate::document::{Document, paths, references};
 
 impl Prose {
     pub fn lend_to(&self, document: &mut Json) {
-        let spoken_of = self.of_operations(document);
+        let core = tree::operations(document).map(|(.., it)| it).filter(|it| is_core(it)).collect();
+        let (spoken_of, cores) =
+            rayon::join(|| self.of_operations(document), || references::reachable(document, core));
         let mut lender = Lender {
             prose: self,
             document: Document(document),
@@ -23,8 +26,6 @@ impl Prose {
             seen: FxHashSet::default(),
         };
         // A namesake comes first, as it knows a component best.
-        let core = tree::operations(document).map(|(.., it)| it).filter(|it| is_core(it));
-        let cores = references::reachable(document, core.collect());
         for (name, schema) in entries(&document["components"]["schemas"]) {
             if let Some(words) = self.schemas.get(name)
                 && cores.contains(&format!("schemas/{name}"))
@@ -43,8 +44,8 @@ impl Prose {
                 lender.lend(tag, &Json::Null, words);
             }
         }
-        let mut granted = lender.granted();
-        apply(document, &mut granted);
+        let granted = lender.granted();
+        apply(document, &granted, PARALLEL_LEVELS);
         if let Some(licence) = &self.licence {
             document[LICENCE] = licence.clone();
         }
@@ -101,7 +102,10 @@ struct Loan<'a> {
 }
 
 /// The new entries of each object, by its address.
-type Granted = FxHashMap<usize, Vec<(String, Json)>>;
+type Granted = FxHashMap<usize, Mutex<Vec<(String, Json)>>>;
+
+/// Down to each path, and each section of the components.
+const PARALLEL_LEVELS: usize = 2;
 
 struct Lender<'a> {
     prose: &'a Prose,
@@ -120,7 +124,7 @@ impl<'a> Lender<'a> {
 
     fn lend(&mut self, node: &'a Json, schema: &'a Json, words: &'a Words) {
         // A parameter's own description holds facts from the code, such as the default fields.
-        let is_kept = |key: &str| node.get("in").is_some() && node.get(key).is_some();
+        let is_kept = |key: &str| get(node, "in").and(get(node, key)).is_some();
         for (key, value) in words.own.iter().filter(|(key, _)| !is_kept(key)) {
             self.offer(node, key, Loan { value, schema });
         }
@@ -129,14 +133,16 @@ impl<'a> Lender<'a> {
     fn operation(&mut self, path: &str, operation: &'a Json, words: &'a Words) {
         self.lend(operation, &Json::Null, words);
         for (name, part) in parts(path, operation, |it| it) {
-            let Some(words) = words.within.get(&name).filter(|_| part.get("$ref").is_none()) else {
+            let Some(words) = words.within.get(&name).filter(|_| get(part, "$ref").is_none())
+            else {
                 continue;
             };
-            let media = entries(&part["content"]);
+            let media = entries(tree::at(part, "content"));
             let media = media.filter_map(|(name, it)| Some((it, words.within.get(name)?)));
             for (holder, words) in media.chain([(part, words)]) {
-                self.lend(holder, &holder["schema"], words);
-                self.fields(&[&holder["schema"]], &[words]);
+                let schema = tree::at(holder, "schema");
+                self.lend(holder, schema, words);
+                self.fields(&[schema], &[words]);
             }
         }
     }
@@ -144,7 +150,7 @@ impl<'a> Lender<'a> {
     /// `schemas` describe one place, as the members of a union do. What the code says there stands.
     fn schema(&mut self, schemas: &[&'a Json], words: &[&'a Words]) {
         for (key, value) in words.iter().flat_map(|it| &it.own) {
-            if schemas.iter().all(|schema| schema.get(key).is_none()) {
+            if schemas.iter().all(|schema| get(schema, key).is_none()) {
                 schemas.iter().for_each(|schema| self.offer(schema, key, Loan { value, schema }));
             }
         }
@@ -157,7 +163,7 @@ impl<'a> Lender<'a> {
             return;
         }
         let words = self.with_named(words);
-        let all = &self.document.0["components"]["schemas"];
+        let all = tree::at(tree::at(self.document.0, "components"), "schemas");
         let components = named.into_iter().filter_map(|name| all.get(name)).collect_vec();
         for (&component, &words) in components.iter().cartesian_product(&words) {
             let may_spread = !self.prose.is_in_place && !words.within.is_empty();
@@ -168,7 +174,8 @@ impl<'a> Lender<'a> {
         for (name, schemas) in fields {
             let said = words.iter().filter_map(|it| it.within.get(name)).collect_vec();
             // A refinement of a component does not repeat what that one says.
-            let is_refined = components.iter().any(|it| it["properties"].get(name).is_some());
+            let is_refined =
+                components.iter().any(|it| get(tree::at(it, "properties"), name).is_some());
             if !said.is_empty() && !is_refined {
                 self.schema(&schemas, &said);
             }
@@ -207,7 +214,11 @@ impl<'a> Lender<'a> {
             Some((node, (key.to_owned(), value)))
         };
         let granted: Vec<_> = self.loans.into_par_iter().filter_map(grant).collect();
-        granted.into_iter().into_group_map().into_iter().collect()
+        let mut by_node = Granted::default();
+        for (node, entry) in granted {
+            by_node.entry(node).or_default().get_mut().push(entry);
+        }
+        by_node
     }
 }
 
@@ -218,12 +229,22 @@ fn accepts(document: Document, schema: &Json, example: &Json) -> bool {
 }
 
 /// Children come first, since a new entry may move its siblings to other addresses.
-fn apply(node: &mut Json, granted: &mut Granted) {
+fn apply(node: &mut Json, granted: &Granted, parallel_levels: usize) {
     let at = address::<Json>(node);
-    node.as_array_mut().into_iter().flatten().for_each(|item| apply(item, granted));
-    let Json::Object(object) = node else { return };
-    object.values_mut().for_each(|value| apply(value, granted));
-    let new = granted.remove(&at).into_iter().flatten();
+    let object = match node {
+        Json::Object(object) => object,
+        Json::Array(items) => return items.iter_mut().for_each(|item| apply(item, granted, 0)),
+        _ => return,
+    };
+    match parallel_levels.checked_sub(1) {
+        Some(levels) => {
+            let values = object.values_mut().collect_vec();
+            values.into_par_iter().for_each(|value| apply(value, granted, levels));
+        }
+        None => object.values_mut().for_each(|value| apply(value, granted, 0)),
+    }
+    let Some(new) = granted.get(&at) else { return };
+    let new = std::mem::take(&mut *new.lock()).into_iter();
     for (key, value) in new.sorted_by(|left, right| left.0.cmp(&right.0)) {
         let heading = object.keys().position(|it| it == "summary" || it == "in");
         match heading.filter(|_| key == "description" && !object.contains_key(&key)) {

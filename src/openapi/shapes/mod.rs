@@ -8,6 +8,7 @@ mod tagged;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::fingerprint::fingerprint;
@@ -65,33 +66,36 @@ impl Catalog<'_> {
             });
         }
 
-        let mut generated = FxHashMap::<String, usize>::default();
-        for shape in shapes.values().filter(|it| it.sites.len() == 1) {
-            *generated.entry(shape.sites[0].generated_name()).or_default() += 1;
+        let shapes = Vec::from_iter(shapes);
+        let usual: Vec<_> = shapes.par_iter().map(|(_, it)| it.sites[0].generated_name()).collect();
+        let mut generated = FxHashMap::<&str, usize>::default();
+        for (_, name) in shapes.iter().zip(&usual).filter(|((_, it), _)| it.sites.len() == 1) {
+            *generated.entry(name).or_default() += 1;
         }
-        shapes.retain(|_, shape| {
-            let name = shape.sites[0].generated_name();
+        let is_named = |shape: &Shape, name: &str| {
             let is_constant = matches!(&shape.schema.kind, Kind::Enum(values) if values.len() == 1);
-            let would_clash = self.taken.contains(&name) || generated.get(&name) > Some(&1);
+            let would_clash = || self.taken.contains(name) || generated.get(name) > Some(&1);
             (shape.sites.len() > 1 && !is_constant)
-                || (section == Section::Schemas && (shape.needs_name || would_clash))
-        });
-        self.taken.extend(generated.into_keys());
+                || (section == Section::Schemas && (shape.needs_name || would_clash()))
+        };
+        let named = shapes.into_par_iter().zip(&usual).filter(|((_, it), name)| is_named(it, name));
+        let with_wishes = |((key, Shape { schema, sites, .. }), _)| {
+            (sites.len(), key, naming::wishes(&schema, &sites, names, key), schema)
+        };
+        let mut named: Vec<_> = named.map(with_wishes).collect();
+        self.taken.extend(generated.into_keys().map(String::from));
         // Whatever the order of the routes, the most used shape picks its name first.
-        shapes.sort_by_cached_key(|key, shape| (std::cmp::Reverse(shape.sites.len()), *key));
+        named.sort_unstable_by_key(|&(uses, key, ..)| (std::cmp::Reverse(uses), key));
 
-        let mut ids = FxHashMap::default();
-        for (key, Shape { schema, sites, .. }) in shapes {
-            let wishes = naming::wishes(&schema, &sites, self.names, key);
-            ids.insert(key, self.add(api, schema, wishes));
-        }
+        let add = |(_, key, wishes, schema)| (key, self.add(api, schema, wishes));
+        let ids: FxHashMap<_, _> = named.into_iter().map(add).collect();
         let names = &*self.names;
-        for (owner, root) in roots(api, section, self.members, names) {
+        roots(api, section, self.members, names).into_par_iter().for_each(|(owner, root)| {
             walk(root, &mut Site::at(owner), section, &mut |schema, _, _| {
                 let id = ids.get(&fingerprint(schema, names));
                 id.map(|id| schema.kind = Kind::Ref(*id)).is_none()
             });
-        }
+        });
     }
 
     /// Adds a component under the first of these names that is free.
@@ -118,7 +122,7 @@ fn roots<'s>(
         .map(|(id, it)| (Owner::Component(names[id].as_str().into()), &mut it.schema))
         .collect();
     for operation in &mut api.operations {
-        let path: std::rc::Rc<str> = operation.path.as_str().into();
+        let path: std::sync::Arc<str> = operation.path.as_str().into();
         for query in operation.query.iter_mut().chain(&mut operation.headers) {
             let fields =
                 if section == Section::Schemas { &mut query.fields } else { &mut query.nested };

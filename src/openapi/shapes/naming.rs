@@ -1,22 +1,23 @@
 //! Names a shape by where it stands and what it holds.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::ToUpperCamelCase;
 use itertools::Itertools;
 
 use crate::api::english::singular;
+use crate::api::words::snake_case;
 use crate::api::{Kind, Method, ObjectShape, Schema, Status};
 use crate::document::paths::{parameter_name, segments};
 use crate::openapi::naming::{folded, operation_id};
 
 #[derive(Clone)]
 pub enum Owner {
-    Component(Rc<str>),
+    Component(Arc<str>),
     /// A path, and the parameter's name.
-    Parameter(Rc<str>, Rc<str>),
-    Body(Method, Rc<str>),
-    Reply(Method, Rc<str>, Status),
+    Parameter(Arc<str>, Arc<str>),
+    Body(Method, Arc<str>),
+    Reply(Method, Arc<str>, Status),
 }
 
 /// The way from a component or an operation to a shape.
@@ -86,7 +87,7 @@ impl Site {
         };
         let fields = self.steps.iter().filter(|it| is_word(it)).collect_vec();
         let outer = fields.iter().rev().skip(1).rev().map(|it| singular(it));
-        let words = std::iter::once(owner).chain(outer).join("_").to_snake_case();
+        let words = snake_case(&std::iter::once(owner).chain(outer).collect_vec().join("_"));
         words.split('_').filter(|it| is_word(it)).map(String::from).collect()
     }
 
@@ -117,7 +118,7 @@ impl Site {
 
 /// `order` and `order_status` give `OrderStatus`.
 fn joined(context: &[String], role: &str) -> String {
-    let role = role.to_snake_case();
+    let role = snake_case(role);
     let own = role.split('_').collect_vec();
     let words = context.iter().map(String::as_str).filter(|it| !own.contains(it)).unique();
     words.chain(own.iter().copied()).join("_").to_upper_camel_case()
@@ -127,12 +128,7 @@ fn joined(context: &[String], role: &str) -> String {
 pub fn wishes(schema: &Schema, sites: &[Site], names: &[String], fingerprint: u64) -> Vec<String> {
     let roles = sites.iter().map(Site::role).counts();
     let role = roles.into_iter().max_by(|a, b| (a.1, &b.0).cmp(&(b.1, &a.0))).unwrap_or_default().0;
-    let contexts = sites.iter().map(Site::context).sorted().collect_vec();
-    let common = contexts[0]
-        .iter()
-        .filter(|word| contexts.iter().all(|it| it.contains(word)))
-        .cloned()
-        .collect_vec();
+    let common = common_context(sites);
     let (placed, has_topic) =
         (joined(&common, &role), common.iter().any(|it| it != "admin" && it != "store"));
 
@@ -155,12 +151,28 @@ pub fn wishes(schema: &Schema, sites: &[Site], names: &[String], fingerprint: u6
         );
     }
     // One word alone, such as `Order`, would be taken for an entity.
-    let is_telling = placed.to_snake_case().contains('_') && matches!(kind, "Data" | "Enum");
+    let is_telling = snake_case(&placed).contains('_') && matches!(kind, "Data" | "Enum");
     wishes.extend(is_telling.then(|| placed.clone()));
     wishes.push(format!("{placed}{kind}"));
     wishes.push(format!("{placed}{kind}_{:06x}", fingerprint >> 40));
     wishes.retain(|it| it.starts_with(char::is_alphabetic));
     wishes
+}
+
+/// The words that all contexts have, in the order of the least of them.
+fn common_context(sites: &[Site]) -> Vec<String> {
+    let mut least = sites[0].context();
+    let mut common = least.clone();
+    for site in &sites[1..] {
+        if common.is_empty() {
+            break;
+        }
+        let context = site.context();
+        common.retain(|word| context.contains(word));
+        least = least.min(context);
+    }
+    least.retain(|word| common.contains(word));
+    least
 }
 
 fn is_nested(schema: &Schema) -> bool {
