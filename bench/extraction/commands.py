@@ -27,12 +27,18 @@ def commit(store: Path) -> None:
 
 
 def after_edit(command: Command, store: Path) -> float:
-    """Both files are written, as a route has changed."""
+    """A route changes before each run, so no earlier text can be taken."""
     times = []
-    for number in range(RUNS + 1):
-        write_probe(store, number)
+    for _ in range(RUNS + 1):
+        write_probe(store, time.time_ns())
         times.append(run_once(command, store).seconds)
     return statistics.median(times[1:])
+
+
+def unchanged(command: Command, store: Path, scratch: Path) -> float:
+    """Both files are written, as the folder is empty."""
+    runs = [run_once([*command, "--out", tempfile.mkdtemp(dir=scratch)], store) for _ in range(RUNS + 1)]
+    return statistics.median(run.seconds for run in runs[1:])
 
 
 def cold(command: Command, store: Path, scratch: Path) -> float:
@@ -82,7 +88,11 @@ def of_store(binary: str, store: Path, scratch: Path) -> dict[str, float]:
     times = {"`diff --since`, with no document": timed("diff", "--since", "HEAD")}
     times["A run with nothing in the cache"] = cold([binary, *CORE], store, scratch)
     times["A run after an edit"] = after_edit([binary, *CORE], store)
+    times["A run with no edit"] = unchanged([binary, *CORE], store, scratch)
     times["An edit under `--watch`"] = watched([binary, "--watch", *CORE], store)
+    times["`explain`, after an edit"] = after_edit([binary, "explain", "GET /store/probe", *CORE], store)
+    times["`search`, after an edit"] = after_edit([binary, "search", "refund an order", *CORE], store)
+    run_once([binary, *CORE], store)
     commit(store)
     return times | {
         "`--check`": timed("--check"),

@@ -17,6 +17,8 @@ pub mod words;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use crate::digest::Digest;
+
 pub use activity::*;
 pub use entities::KEY;
 pub use fragment::{Entity, Fragment};
@@ -58,6 +60,15 @@ pub struct Component {
 }
 
 impl Api {
+    /// Of all that it holds. `Hash` would pass over the order of the keys in a sample.
+    pub fn digest(&self) -> Option<Digest> {
+        fn each(parts: &[impl Serialize + Sync]) -> Option<Vec<Digest>> {
+            let digest = |part| postcard::to_stdvec(part).ok().map(Digest::of);
+            parts.par_chunks(32).map(digest).collect()
+        }
+        Some(Digest::of((each(&self.operations)?, each(&self.components)?, each(&self.schemes)?)))
+    }
+
     /// The schemas of the components, and those that operations hold.
     pub fn schemas_mut(&mut self) -> impl Iterator<Item = &mut Schema> {
         let components = self.components.iter_mut().map(|it| &mut it.schema);

@@ -85,15 +85,19 @@ impl Choice {
         };
         Ok(match (word, earlier) {
             ("auto", Earlier::None | Earlier::Replaced(_)) => Choice::Auto,
-            ("auto", Earlier::Compared(_, stamp)) => match stamp.base {
-                BaseKind::Annotated => Choice::Auto,
-                BaseKind::Published => Choice::Published,
-                BaseKind::Package => Choice::Package,
-                BaseKind::None => Choice::None,
-                BaseKind::File => {
-                    bail!("the earlier document was made from base files; name them with --base")
+            ("auto", Earlier::Checked(_, stamp) | Earlier::Compared(_, stamp)) => {
+                match stamp.base {
+                    BaseKind::Annotated => Choice::Auto,
+                    BaseKind::Published => Choice::Published,
+                    BaseKind::Package => Choice::Package,
+                    BaseKind::None => Choice::None,
+                    BaseKind::File => {
+                        bail!(
+                            "the earlier document was made from base files; name them with --base"
+                        )
+                    }
                 }
-            },
+            }
             ("published", _) => Choice::Published,
             ("package", _) => Choice::Package,
             ("none", _) => Choice::None,

@@ -1,6 +1,5 @@
 //! From settings to a finished document in memory.
 
-use std::mem::ManuallyDrop;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
@@ -12,9 +11,11 @@ use walkdir::{DirEntry, WalkDir};
 use super::base::{Choice, Loaded};
 use super::config::{ProjectArgs, Settings};
 use super::earlier::Earlier;
+use super::printed::{Form, Shelf};
 use super::report;
 use crate::api::Api;
 use crate::diagnostic::{Code, Diagnostic, Input, Lack, SourceError};
+use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{self, Packages, Project};
@@ -30,31 +31,77 @@ pub struct Built {
     /// The project's files that were read.
     pub files: Vec<PathBuf>,
     pub lacks: Vec<Lack>,
-    /// The entries of `exclude` that can mean no route of the server.
-    idle_exclusions: Vec<String>,
+    /// The entries of `exclude` that match no route, each with whether it can mean none of the server.
+    pub idle_exclusions: Vec<(String, bool)>,
+}
+
+/// A project that has been read, with all that its document is made of.
+pub struct Draft {
+    pub warnings: Vec<Diagnostic>,
+    pub files: Vec<PathBuf>,
+    api: Api,
+    lacks: Vec<Lack>,
+    about: About,
+    loaded: Loaded,
+    project: Project,
+    reads_core: bool,
+    /// No route has gone unread.
+    is_whole: bool,
 }
 
 impl ProjectArgs {
     /// Extracts the project into a finished OpenAPI 3.1 document. It writes no output file, and
-    /// prints only to stderr. It is for a process that is about to end, and frees nothing.
+    /// prints only to stderr.
     pub fn document(&self) -> Result<Json> {
-        Ok(ManuallyDrop::new(build(&self.settings()?, Earlier::None)?).document.take())
+        Ok(build(&self.settings()?, Earlier::None)?.into_document())
     }
+}
+
+/// Frees a large value aside, as that takes as long as printing it.
+pub fn discard(value: impl Send + 'static) {
+    std::thread::Builder::new().spawn(|| drop(value)).ok();
 }
 
 /// Fails where the run lacks an input that `earlier` had.
 pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
-    let built = build_past(settings, earlier)?;
-    ensure!(
-        built.idle_exclusions.is_empty(),
-        "`{}` under `exclude` matches no route; correct it, or take it out",
-        built.idle_exclusions.join("`, `")
-    );
-    Ok(built)
+    build_past(settings, earlier)?.checked()
 }
 
 /// For a revision, in whose configuration a slip can no longer be mended.
 pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
+    let draft = draft(settings, earlier)?;
+    let shelf = draft.shelf(settings, Form::default());
+    match shelf.and_then(|it| serde_json::from_str(&it.load()?.document).ok()) {
+        Some(document) => {
+            let Draft { warnings, files, api, lacks, about, loaded, .. } = draft;
+            discard(loaded);
+            let (stamp, idle_exclusions) = (about.stamp, Vec::new());
+            Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
+        }
+        None => draft.finish(settings, earlier),
+    }
+}
+
+impl Built {
+    pub fn into_document(mut self) -> Json {
+        let document = self.document.take();
+        discard(self);
+        document
+    }
+
+    /// Fails on a slip under `exclude`.
+    pub fn checked(self) -> Result<Built> {
+        let slips = self.idle_exclusions.iter().filter(|it| it.1).map(|it| &it.0).collect_vec();
+        ensure!(
+            slips.is_empty(),
+            "`{}` under `exclude` matches no route; correct it, or take it out",
+            slips.iter().join("`, `")
+        );
+        Ok(self)
+    }
+}
+
+pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
     let config = &settings.config;
     let mut project = Project::open(settings.root.clone())?;
     project.entry.clone_from(&config.entry);
@@ -79,8 +126,9 @@ pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
         let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let Extraction { mut api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
-    let Loaded { kind, base, prose, note, kept } = base?;
+    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
+    let loaded = base?;
+    let Loaded { kind, ref kept, .. } = loaded;
 
     let stamp = Stamp {
         prose: kept.as_ref().map(|it| it.version.clone()).filter(|it| Some(it) != version.as_ref()),
@@ -93,42 +141,71 @@ pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
         description: config.description.clone(),
         servers: config.servers.clone().unwrap_or_else(|| vec![usual_server.into()]),
-        stamp: stamp.clone(),
+        stamp,
     };
-    // What the evaluator has freed would otherwise stay in memory beside the document.
-    mimalloc::collect(true);
-    let mut document = openapi::assemble(&mut api, base, &about);
-    if let Some(prose) = prose {
-        prose.lend_to(&mut document);
-        // Its many small parts take milliseconds to free.
-        rayon::spawn(|| drop(prose));
-    }
-    let tailored = tailor(&mut document, &api, settings, kept.as_ref().map(|it| &it.document));
-    // First, as an overlay or `--only` that names a missing route would hide the cause.
-    earlier.guard(&lacks, tailored.is_ok().then_some(&document))?;
-    let routes = tailored?;
-    let mut idle_exclusions = config.selection().idle_exclusions(&routes.all().collect_vec());
-    if !idle_exclusions.is_empty() {
-        let is_whole = lacks.iter().all(|it| matches!(it.input, Input::Package(_)))
-            && warnings.iter().all(|it| it.code != Code::UnknownRoute);
-        let core = (is_medusa && !choice.reads_core()).then(|| core_paths(&packages));
-        let core = core.iter().flatten().map(|path| ("*", path.as_str())).collect_vec();
-        let beside_core = config.selection().idle_exclusions(&core);
-        let may_be_served = |rule: &mut String| !is_whole || !beside_core.contains(rule);
-        for rule in idle_exclusions.extract_if(.., may_be_served) {
-            report::note(format_args!("`{rule}` under `exclude` matches no route that was read"));
-        }
-    }
-    if let Some(note) = note {
-        report::note(note);
-    }
-
+    let is_whole = lacks.iter().all(|it| matches!(it.input, Input::Package(_)))
+        && warnings.iter().all(|it| it.code != Code::UnknownRoute);
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     // They quote the source.
     warnings.iter_mut().for_each(|it| it.message = secrets::mask(&it.message).into_owned());
     warnings.sort();
     warnings.dedup();
-    Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
+    drop(packages);
+    let reads_core = choice.reads_core();
+    Ok(Draft { warnings, files, api, lacks, about, loaded, project, reads_core, is_whole })
+}
+
+impl Draft {
+    /// Where its printed files are kept. Only core is worth that, and a run that lacks something
+    /// must consult the earlier document.
+    pub fn shelf<'s>(&self, settings: &'s Settings, form: Form) -> Option<Shelf<'s>> {
+        let (config, loaded) = (&settings.config, &self.loaded);
+        let prose = loaded.prose.as_ref().map_or(Some(None), |it| it.digest.map(Some))?;
+        if !self.reads_core || !self.lacks.is_empty() || loaded.note.is_some() {
+            return None;
+        }
+        let has_internal =
+            !config.overlays.is_empty() || self.api.operations.iter().any(|it| it.internal);
+        let selection = (&config.only, &config.exclude, config.internal && has_internal);
+        let words = format!("{:?}", (&self.about, form));
+        Some(Shelf::new(settings, Digest::of((self.api.digest()?, words, prose, selection))))
+    }
+
+    pub fn finish(self, settings: &Settings, earlier: Earlier) -> Result<Built> {
+        let Draft { warnings, files, mut api, lacks, about, project, .. } = self;
+        let Loaded { base, prose, note, kept, .. } = self.loaded;
+        // What the evaluator has freed would otherwise stay in memory beside the document.
+        mimalloc::collect(true);
+        let mut document = openapi::assemble(&mut api, base, &about);
+        if let Some(prose) = prose {
+            prose.lend_to(&mut document);
+            discard(prose);
+        }
+        let tailored = tailor(&mut document, &api, settings, kept.as_ref().map(|it| &it.document));
+        // First, as an overlay or `--only` that names a missing route would hide the cause.
+        earlier.guard(&lacks, tailored.is_ok().then_some(&document))?;
+        let (selection, stamp) = (settings.config.selection(), about.stamp);
+        let idle = selection.idle_exclusions(&tailored?.all().collect_vec());
+        let lacks_core = !idle.is_empty() && project.framework.is_medusa() && !self.reads_core;
+        let packages = || Packages::new(&project, stamp.medusa.clone(), settings.cache.clone());
+        let core = lacks_core.then(|| core_paths(&packages()));
+        let core = core.iter().flatten().map(|path| ("*", path.as_str())).collect_vec();
+        let beside_core = selection.idle_exclusions(&core);
+        let judged = |rule: String| {
+            let is_slip = self.is_whole && beside_core.contains(&rule);
+            if !is_slip {
+                report::note(format_args!(
+                    "`{rule}` under `exclude` matches no route that was read"
+                ));
+            }
+            (rule, is_slip)
+        };
+        let idle_exclusions = idle.into_iter().map(judged).collect();
+        if let Some(note) = note {
+            report::note(note);
+        }
+        Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
+    }
 }
 
 /// Applies the overlays, and leaves out what is not wanted and what is secret. `kept` is the

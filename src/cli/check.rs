@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::Value as Json;
 
-use super::build::Built;
 use super::output::Output;
 use super::report;
 use crate::document::{references, tree};
@@ -15,17 +14,26 @@ use crate::openapi::{self, Stamp};
 
 const MAX_NAMED: usize = 50;
 
-/// The document on disk with its stamp, where there is one.
-pub fn earlier_document(file: &Path) -> Result<Option<(Json, Stamp)>> {
+/// The stamp of the document on disk, where there is one.
+pub fn earlier_stamp(file: &Path) -> Result<Option<Stamp>> {
     if !file.exists() {
         return Ok(None);
     }
-    let document = openapi::read(file)?;
-    let stamp = Stamp::of(&document).with_context(|| format!("cannot check {}", file.display()))?;
-    Ok(Some((document, stamp)))
+    // Only a whole reading tells what is wrong with it.
+    let of_whole = || {
+        Stamp::of(&openapi::read(file)?).with_context(|| format!("cannot check {}", file.display()))
+    };
+    openapi::read_stamp(file).map_or_else(of_whole, Ok).map(Some)
 }
 
-pub fn report(outputs: &[Output], stale: &[bool], earlier: Option<&Json>, built: &Built) {
+/// The first output is the document, and `new` is that too, where it is at hand.
+pub fn report(outputs: &[Output], stale: &[bool], new: Option<&Json>) -> Result<()> {
+    let Output { file, text, .. } = &outputs[0];
+    let lines = match (stale[0] && file.exists(), new) {
+        (false, _) => Vec::new(),
+        (true, Some(new)) => differences(&openapi::read(file)?, new),
+        (true, None) => differences(&openapi::read(file)?, &openapi::parse(text)?),
+    };
     for (output, &is_stale) in outputs.iter().zip(stale) {
         let state = match is_stale {
             false => "Up to date",
@@ -35,9 +43,8 @@ pub fn report(outputs: &[Output], stale: &[bool], earlier: Option<&Json>, built:
         report::say(format_args!("{state}: {}", report::nearby(&output.file)));
     }
     if !stale.contains(&true) {
-        return;
+        return Ok(());
     }
-    let lines = earlier.map(|earlier| differences(earlier, &built.document)).unwrap_or_default();
     for line in lines.iter().take(MAX_NAMED) {
         report::say(format_args!("  {}", report::printable(line)));
     }
@@ -45,6 +52,7 @@ pub fn report(outputs: &[Output], stale: &[bool], earlier: Option<&Json>, built:
         report::say(format_args!("  and {} more", lines.len() - MAX_NAMED));
     }
     report::say("Run oas-extract without --check, and commit the result.");
+    Ok(())
 }
 
 fn differences(old: &Json, new: &Json) -> Vec<String> {

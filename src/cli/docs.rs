@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn write(args: &Args, document: &Json, usual_folder: &Path) -> Result<()> {
     let outputs = [Output {
         file: args.out.as_deref().unwrap_or(usual_folder).join(PAGE_FILE),
-        bytes: docs::page(document).into_bytes(),
+        text: &docs::page(document),
         is_ours: docs::is_our_page,
     }];
     summary::files(&outputs, &output::write(&outputs, args.force)?);

@@ -18,6 +18,8 @@ pub enum Earlier<'a> {
     None,
     /// The file that this run is to replace. It is read only where the run lacks something.
     Replaced(&'a Path),
+    /// The file that this run is compared with, of which only the stamp has been read.
+    Checked(&'a Path, &'a Stamp),
     Compared(&'a Json, &'a Stamp),
 }
 
@@ -26,14 +28,16 @@ impl<'a> Earlier<'a> {
         match self {
             Earlier::None => None,
             Earlier::Replaced(file) => openapi::read_stamp(file),
-            Earlier::Compared(_, stamp) => Some(stamp.clone()),
+            Earlier::Checked(_, stamp) | Earlier::Compared(_, stamp) => Some(stamp.clone()),
         }
     }
 
     pub fn document(self) -> Option<Cow<'a, Json>> {
         match self {
             Earlier::None => None,
-            Earlier::Replaced(file) => openapi::read(file).ok().map(Cow::Owned),
+            Earlier::Replaced(file) | Earlier::Checked(file, _) => {
+                openapi::read(file).ok().map(Cow::Owned)
+            }
             Earlier::Compared(document, _) => Some(Cow::Borrowed(document)),
         }
     }

@@ -54,6 +54,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
         page.lines.push(String::new());
     }
     report::data(&report::printable(&page.lines.join("\n")))?;
+    build::discard(built);
     Ok(Outcome::Success)
 }
 

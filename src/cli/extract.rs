@@ -1,19 +1,17 @@
 //! The main command: writes the document and the records, or checks them.
 
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::Value as Json;
 
-use super::build::{self, Built};
+use super::build::{self, discard};
 use super::config::Settings;
 use super::earlier::Earlier;
 use super::output::{self, Output};
+use super::printed::{Form, Printed, Shelf};
 use super::{Outcome, ProjectArgs, check, github, report, summary, watch};
 use crate::openapi::dialect::Dialect;
-use crate::openapi::{Format, Stamp, pretty_json};
-use crate::search;
+use crate::openapi::{Format, Stamp};
 
 const RECORDS_FILE: &str = "search-records.json";
 
@@ -49,66 +47,72 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Outcome> {
     if args.watch {
-        return watch::run(&args.project, |settings| Ok(once(args, settings)?.1.files));
+        return watch::run(&args.project, |settings| Ok(once(args, settings)?.1));
     }
     let result = args.project.settings().and_then(|settings| once(args, &settings));
     if let (true, Err(error)) = (args.github, &result) {
         github::error(error)?;
     }
-    // Freeing a large document takes as long as writing it, and the process is about to end.
-    Ok(ManuallyDrop::new(result?).0)
+    Ok(result?.0)
 }
 
-fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Built)> {
+/// It also gives the files that were read.
+fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
     let out = args.out.clone().unwrap_or_else(|| settings.out());
     let format = args.format.or(settings.config.format).unwrap_or_default();
     let file = out.join(format.file_name());
-    let on_disk = if args.check { check::earlier_document(&file)? } else { None };
-    let earlier = match &on_disk {
-        Some((document, stamp)) => Earlier::Compared(document, stamp),
+    let stamp = if args.check { check::earlier_stamp(&file)? } else { None };
+    let earlier = match &stamp {
+        Some(stamp) => Earlier::Checked(&file, stamp),
         None if args.force => Earlier::None,
         None => Earlier::Replaced(&file),
     };
-    let mut built = build::build(settings, earlier)?;
-
-    let records_of = |document: &Json| pretty_json(&search::records(document));
-    let (document, records) = match args.openapi.or(settings.config.openapi).unwrap_or_default() {
-        Dialect::V31 => {
-            rayon::join(|| format.print(&built.document), || records_of(&built.document))
+    let form =
+        Form { format, dialect: args.openapi.or(settings.config.openapi).unwrap_or_default() };
+    let draft = build::draft(settings, earlier)?;
+    let (warnings, files) = (draft.warnings.clone(), draft.files.clone());
+    let shelf = draft.shelf(settings, form);
+    // GitHub is told of the operations, which the text alone does not list.
+    let (printed, built) = match shelf.as_ref().filter(|_| !args.github).and_then(Shelf::load) {
+        Some(printed) => {
+            discard(draft);
+            (printed, None)
         }
-        older => {
-            let records = records_of(&built.document);
-            older.convert(&mut built.document);
-            (format.print(&built.document), records)
+        None => {
+            let mut built = draft.finish(settings, earlier)?.checked()?;
+            (Printed::of(&mut built, form)?, Some(built))
         }
     };
     let outputs = [
-        Output { file, bytes: document?, is_ours: Stamp::is_in },
-        Output { file: out.join(RECORDS_FILE), bytes: records?, is_ours: are_our_records },
+        Output { file, text: &printed.document, is_ours: Stamp::is_in },
+        Output { file: out.join(RECORDS_FILE), text: &printed.records, is_ours: are_our_records },
     ];
 
-    report::warnings(&built.warnings, &settings.root);
-    let stale = if args.check {
-        output::staleness(&outputs)?
-    } else {
-        output::write(&outputs, args.force)?
+    report::warnings(&warnings, &settings.root);
+    // A note on `exclude` would not be repeated.
+    let shelf = shelf.filter(|_| built.as_ref().is_some_and(|it| it.idle_exclusions.is_empty()));
+    let put = || match args.check {
+        true => output::staleness(&outputs),
+        false => output::write(&outputs, args.force),
     };
-    summary::counts(&built);
+    let stale = rayon::join(put, || shelf.map(|it| it.store(&printed))).0?;
+    summary::say_counts(&printed.counts, warnings.len());
     if args.check {
-        check::report(&outputs, &stale, on_disk.as_ref().map(|(document, _)| document), &built);
+        check::report(&outputs, &stale, built.as_ref().map(|it| &it.document))?;
     } else {
         summary::files(&outputs, &stale);
     }
     let is_strict = args.strict || settings.config.strict;
     let fails_check = args.check && stale.contains(&true);
-    if args.github {
-        github::report(&built, &outputs, &stale)?;
+    if let Some(built) = built.as_ref().filter(|_| args.github) {
+        github::report(built, &outputs, &stale)?;
         if fails_check {
             github::stale(&outputs[0])?;
         }
     }
-    let fails = is_strict && !built.warnings.is_empty() || fails_check;
-    Ok((if fails { Outcome::Finding } else { Outcome::Success }, built))
+    let fails = is_strict && !warnings.is_empty() || fails_check;
+    discard(built);
+    Ok((if fails { Outcome::Finding } else { Outcome::Success }, files))
 }
 
 /// The records carry no stamp, as search engines take the file as it is.

@@ -13,6 +13,7 @@ mod extract;
 mod github;
 mod mcp;
 mod output;
+mod printed;
 mod report;
 mod search;
 mod summary;

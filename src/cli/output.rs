@@ -6,27 +6,28 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 
 const DRAFT_PREFIX: &str = ".oas-extract-draft-";
 /// No run keeps a draft for this long, so an older one was left by a run that was killed.
 const DRAFT_LIFETIME: Duration = Duration::from_secs(60);
 
-pub struct Output {
+pub struct Output<'a> {
     pub file: PathBuf,
-    pub bytes: Vec<u8>,
+    pub text: &'a str,
     /// Whether we wrote this earlier content of the file.
     pub is_ours: fn(&str) -> bool,
 }
 
-impl Output {
-    /// Whether the file holds these bytes, but for the line ends that Git may have given it.
+impl Output<'_> {
+    /// Whether the file holds this text, but for the line ends that Git may have given it.
     fn is_fresh(&self) -> Result<bool> {
         let mut file = match File::open(&self.file) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(false),
             file => BufReader::with_capacity(1 << 16, file.with_context(|| self.failure("read"))?),
         };
-        let mut expected = self.bytes.as_slice();
+        let mut expected = self.text.as_bytes();
         loop {
             let block = file.fill_buf().with_context(|| self.failure("read"))?;
             if block.is_empty() {
@@ -62,7 +63,7 @@ impl Output {
         if let Ok(earlier) = target.metadata() {
             draft.as_file().set_permissions(earlier.permissions())?;
         }
-        draft.as_file_mut().write_all(&self.bytes)?;
+        draft.as_file_mut().write_all(self.text.as_bytes())?;
         draft.as_file().sync_data()?;
         Ok((draft, target))
     }
@@ -81,17 +82,18 @@ pub fn staleness(outputs: &[Output]) -> Result<Vec<bool>> {
 /// replaced until all the new ones are on disk.
 pub fn write(outputs: &[Output], force: bool) -> Result<Vec<bool>> {
     let is_stale = staleness(outputs)?;
-    let stale =
-        || outputs.iter().zip(&is_stale).filter(|(_, is_stale)| **is_stale).map(|(it, _)| it);
-    for output in stale() {
+    let stale: Vec<_> = outputs.iter().zip(&is_stale).filter(|it| *it.1).map(|it| it.0).collect();
+    let may_replace: Vec<_> = stale.par_iter().map(|it| force || it.may_replace()).collect();
+    for (output, may_replace) in stale.iter().zip(may_replace) {
         ensure!(
-            force || output.may_replace(),
+            may_replace,
             "{} was not written by oas-extract; move it, choose another --out, or pass --force",
             output.file.display()
         );
     }
-    let drafts = stale().map(|output| output.draft().with_context(|| output.failure("write")));
-    for ((draft, target), output) in drafts.collect::<Result<Vec<_>>>()?.into_iter().zip(stale()) {
+    let drafts = stale.par_iter().map(|it| it.draft().with_context(|| it.failure("write")));
+    let drafts: Result<Vec<_>> = drafts.collect::<Vec<_>>().into_iter().collect();
+    for ((draft, target), output) in drafts?.into_iter().zip(stale) {
         draft.persist(target).with_context(|| output.failure("write"))?;
     }
     Ok(is_stale)

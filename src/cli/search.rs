@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::build::discard;
 use super::{Outcome, ProjectArgs, report};
 use crate::document::Document;
 use crate::openapi;
@@ -52,5 +53,6 @@ pub fn run(args: &Args) -> Result<Outcome> {
         });
         report::data(&lines.collect::<String>())?;
     }
+    discard((document, index));
     Ok(Outcome::Success)
 }

@@ -33,7 +33,7 @@ fn has_type(document: Document, schema: &Json, depth: usize) -> bool {
     types.iter().any(is_plain) || (depth > 0 && inner.any(|it| has_type(document, it, depth - 1)))
 }
 
-pub fn counts(built: &Built) {
+pub fn counts(built: &Built) -> String {
     let base = match built.stamp.base {
         BaseKind::Annotated => "core from its package, with its published prose",
         BaseKind::Published => "core from its published documents",
@@ -63,8 +63,8 @@ pub fn counts(built: &Built) {
         let mut replies = tree::entries(&operation["responses"]);
         replies.any(|(status, reply)| !is_error(status) && is_described(reply))
     };
-    say(format_args!(
-        "{backend}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses, {} of {} logins; {}",
+    format!(
+        "{backend}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses, {} of {} logins",
         count(all.len(), "operation"),
         if all.is_empty() || built.stamp.medusa.is_none() {
             String::new()
@@ -77,8 +77,11 @@ pub fn counts(built: &Built) {
         all.len(),
         document.operations().filter(|it| it.login_doubt().is_none()).count(),
         all.len(),
-        count(built.warnings.len(), "warning"),
-    ));
+    )
+}
+
+pub fn say_counts(counts: &str, warnings: usize) {
+    say(format_args!("{counts}; {}", count(warnings, "warning")));
 }
 
 pub fn files(outputs: &[Output], written: &[bool]) {

@@ -12,7 +12,9 @@ use super::watched::Watched;
 use super::{Outcome, ProjectArgs, report};
 
 /// An editor's save, or a Git checkout, is several events.
-const QUIET: Duration = Duration::from_millis(30);
+const QUIET: Duration = Duration::from_millis(10);
+/// A file that is written all the time must not hold up a run.
+const MAX_WAITS: usize = 20;
 
 /// `job` gives the files that it read. Its faults are reported, and the watch goes on.
 pub fn run(
@@ -51,8 +53,7 @@ pub fn run(
                 break;
             }
             events.recv()?;
-            std::thread::sleep(QUIET);
-            events.try_recv().ok();
+            (0..MAX_WAITS).find(|_| events.recv_timeout(QUIET).is_err());
         }
     }
 }

@@ -32,13 +32,10 @@ pub fn read(
     setting: Digest,
 ) -> Result<Outcome> {
     let Shared { project, options, files, .. } = shared;
-    let Some((cache, program)) = options.cache.as_ref().zip(std::env::current_exe().ok()) else {
-        return derive(shared, groups);
-    };
-    let key = Cache::key_of_derived(Digest::of((&project.root, options.default_fields)));
+    let Some(cache) = &options.cache else { return derive(shared, groups) };
+    let key = Cache::key_of_derived(Digest::of((&project.root, options.default_fields)), "value");
     let manifest = std::fs::read(project.root.join("package.json")).ok();
-    let version =
-        Digest::of((&program, Digest::of_stamp(&program), manifest, &project.stand_ins, setting));
+    let version = Digest::of((manifest, &project.stand_ins, setting));
     let holds = |kept: &Kept| {
         // Files come first, and an import is looked up only if they still have it.
         let mut probes = kept.outcome.probes.iter().zip(&kept.answers);

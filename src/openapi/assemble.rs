@@ -16,6 +16,7 @@ use crate::document::tree::{self, METHODS, object};
 use crate::document::{paths, references};
 
 /// What a document says of itself.
+#[derive(Debug)]
 pub struct About {
     pub title: String,
     pub version: String,

@@ -81,7 +81,7 @@ pub(super) fn parse_data(text: &str) -> Result<Json> {
     }
 }
 
-pub(super) fn read_limited(file: &Path) -> Result<String> {
+pub fn read_limited(file: &Path) -> Result<String> {
     let read = || {
         ensure!(
             file.metadata()?.len() <= MAX_MEGABYTES << 20,

@@ -26,7 +26,7 @@ mod summary;
 mod unions;
 
 pub use assemble::{About, assemble};
-pub use file::{Format, parse, pretty_json, read, read_stamp};
+pub use file::{Format, parse, pretty_json, read, read_limited, read_stamp};
 pub use migrate::{is_migrated, marks_coercions};
 pub use redact::{read_redacted, redact};
 pub use select::Selection;

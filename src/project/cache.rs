@@ -1,6 +1,6 @@
 //! The folder in which downloads, and what is derived from them, are kept. Several runs may share it at once.
 
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -18,7 +18,7 @@ const USUAL_MEGABYTES: u64 = 512;
 const DOWNLOADS: [&str; 2] = ["packages", "published"];
 /// What was worked out of packages has a small room of its own, as it is written far more often.
 const DERIVED: &str = "derived";
-const DERIVED_MEGABYTES: u64 = 32;
+const DERIVED_MEGABYTES: u64 = 64;
 const LAST_USE: &str = ".used";
 /// Another run may still be reading what it has asked for so lately.
 const MAY_BE_IN_USE: Duration = Duration::from_secs(10 * 60);
@@ -52,7 +52,17 @@ impl Cache {
 
     /// The value stored under `key`. A torn or foreign entry counts as none.
     pub fn load<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        let entry: Entry<T> = serde_json::from_slice(&std::fs::read(self.path(key)).ok()?).ok()?;
+        self.decode(key, &std::fs::read(self.path(key)).ok()?)
+    }
+
+    /// Like [`Cache::load`], with a digest of the bytes that the value was read from.
+    pub fn load_with_digest<T: DeserializeOwned>(&self, key: &str) -> Option<(T, Digest)> {
+        let bytes = std::fs::read(self.path(key)).ok()?;
+        Some((self.decode(key, &bytes)?, Digest::of(&bytes)))
+    }
+
+    fn decode<T: DeserializeOwned>(&self, key: &str, bytes: &[u8]) -> Option<T> {
+        let entry: Entry<T> = serde_json::from_str(str::from_utf8(bytes).ok()?).ok()?;
         self.note_use(key);
         (entry.format == FORMAT && entry.key == key).then_some(entry.value)
     }
@@ -71,22 +81,27 @@ impl Cache {
         }
     }
 
-    pub fn key_of_derived(owner: Digest) -> String {
-        format!("{DERIVED}/{:016x}/value", owner.0[0])
+    /// What has one owner is dropped together.
+    pub fn key_of_derived(owner: Digest, name: &str) -> String {
+        format!("{DERIVED}/{:016x}/{name}", owner.0[0])
     }
 
-    /// A value that was stored for this `version` of its sources. A damaged one counts as none.
+    /// A value that this program stored for this `version` of its sources. A damaged one counts as none.
     pub fn load_derived<T: DeserializeOwned>(&self, key: &str, version: Digest) -> Option<T> {
-        let bytes = std::fs::read(self.path(key)).ok()?;
-        let (seal, content) = postcard::take_from_bytes::<Digest>(&bytes).ok()?;
+        let mut file = std::fs::File::open(self.path(key)).ok()?;
+        let (mut found, mut bytes) = ([0; 16], Vec::new());
+        file.read_exact(&mut found).ok().filter(|()| Some(found) == label(version))?;
+        file.read_to_end(&mut bytes).ok()?;
+        let (seal, content) = bytes.split_first_chunk()?;
         self.note_use(key);
-        (seal == Digest::of((version, content))).then(|| postcard::from_bytes(content).ok())?
+        (*seal == bytes_of(Digest::of((version, content))))
+            .then(|| postcard::from_bytes(content).ok())?
     }
 
     pub fn store_derived<T: Serialize>(&self, key: &str, version: Digest, value: &T) {
-        let Ok(content) = postcard::to_stdvec(value) else { return };
-        if let Ok(seal) = postcard::to_stdvec(&Digest::of((version, &content))) {
-            self.write(&self.path(key), &[seal, content].concat()).ok();
+        if let (Some(label), Ok(content)) = (label(version), postcard::to_stdvec(value)) {
+            let seal = bytes_of(Digest::of((version, &content)));
+            self.write_parts(&self.path(key), &[&label, &seal, &content]).ok();
             self.note_use(key);
             self.trim_to(&[DERIVED], DERIVED_MEGABYTES);
         }
@@ -94,10 +109,14 @@ impl Cache {
 
     /// Writes a file whole or not at all.
     pub fn write(&self, file: &Path, content: &[u8]) -> Result<()> {
+        self.write_parts(file, &[content])
+    }
+
+    fn write_parts(&self, file: &Path, parts: &[&[u8]]) -> Result<()> {
         let folder = file.parent().unwrap_or(&self.folder);
         std::fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(content)?;
+        parts.iter().try_for_each(|part| draft.write_all(part))?;
         draft.persist(file)?;
         Ok(())
     }
@@ -142,4 +161,14 @@ impl Cache {
             }
         }
     }
+}
+
+/// It opens a derived entry, so that the rest of a stale one is never read.
+fn label(version: Digest) -> Option<[u8; 16]> {
+    let program = std::env::current_exe().ok()?;
+    Some(bytes_of(Digest::of((&program, Digest::of_stamp(&program), version))))
+}
+
+fn bytes_of(Digest([low, high]): Digest) -> [u8; 16] {
+    (u128::from(high) << 64 | u128::from(low)).to_le_bytes()
 }

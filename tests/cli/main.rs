@@ -18,6 +18,7 @@ mod explain;
 mod fixtures;
 mod formats;
 mod inputs;
+mod kept_text;
 mod lost_imports;
 mod mangled;
 mod network;

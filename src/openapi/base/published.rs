@@ -59,8 +59,8 @@ impl Published<'_> {
     /// repeated without another try.
     pub fn prose(&self) -> Result<Prose> {
         let key = self.key(concat!("prose-", env!("CARGO_PKG_VERSION")));
-        if let Some(prose) = self.cache.load(&key) {
-            return Ok(prose);
+        if let Some((prose, digest)) = self.cache.load_with_digest::<Prose>(&key) {
+            return Ok(prose.read_from(digest));
         }
         let base = self.cached().map_or_else(|| self.download_unless_failing(), Ok)?;
         let prose = Prose::of(&base.document);

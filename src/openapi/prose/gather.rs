@@ -26,7 +26,7 @@ impl Prose {
         let schemas = entries(&document["components"]["schemas"]);
         let schemas = schemas.map(|(name, it)| (name.clone(), source.schema(&[it]))).collect();
         let (tags, licence) = (source.tags(), document.get(LICENCE).cloned());
-        Prose { operations, schemas, tags, licence, is_in_place: source.is_in_place }
+        Prose { operations, schemas, tags, licence, is_in_place: source.is_in_place, digest: None }
     }
 }
 

@@ -12,6 +12,7 @@ use serde_json::Value as Json;
 
 pub use settle::{is_in_target, settle};
 
+use crate::digest::Digest;
 use crate::document::{paths, references, tree};
 
 const SAMPLES: &str = "x-codeSamples";
@@ -31,6 +32,15 @@ pub struct Prose {
     /// It is an earlier document's, so a component has all its words already.
     #[serde(skip)]
     is_in_place: bool,
+    /// Of the cache's entry, where it was read from one.
+    #[serde(skip)]
+    pub digest: Option<Digest>,
+}
+
+impl Prose {
+    pub fn read_from(self, entry: Digest) -> Prose {
+        Prose { digest: Some(entry), ..self }
+    }
 }
 
 /// What is said of one place, and of the places within it. There are thousands, most with one
@@ -56,13 +66,14 @@ fn parts<'a>(
     follow: impl Fn(&'a Json) -> &'a Json,
 ) -> Vec<(String, &'a Json)> {
     let parameters = tree::items(&operation["parameters"]).iter().map(|it| {
-        let (location, name) = (tree::text(&follow(it)["in"]), tree::text(&follow(it)["name"]));
+        let (location, name): (String, String) =
+            ["in", "name"].map(|key| tree::text(tree::at(follow(it), key))).into();
         // Two spellings of a path name its parameters differently.
         let position =
-            paths::segments(path).position(|it| paths::parameter_name(it) == Some(&name));
-        match position.filter(|_| location == "path") {
+            || paths::segments(path).position(|it| paths::parameter_name(it) == Some(&name));
+        match (location == "path").then(position).flatten() {
             Some(position) => (format!("path {position}"), it),
-            None => (format!("{location} {}", name.trim_end_matches("[]")), it),
+            None => ([&location, " ", name.trim_end_matches("[]")].concat(), it),
         }
     });
     let body = operation.get("requestBody").map(|it| ("body".to_owned(), it));
