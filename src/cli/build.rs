@@ -1,5 +1,6 @@
 //! From settings to a finished document in memory.
 
+use std::mem::ManuallyDrop;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 
@@ -11,14 +12,16 @@ use walkdir::{DirEntry, WalkDir};
 use super::base::{Choice, Loaded};
 use super::config::{ProjectArgs, Settings};
 use super::earlier::Earlier;
-use super::printed::{Form, Shelf};
+use super::printed::{Form, Printed, Shelf};
 use super::report;
-use crate::api::Api;
+use super::spliced::{Spliced, splice};
+use crate::api::{Api, Operation, Origin};
 use crate::diagnostic::{Code, Diagnostic, Input, Lack, SourceError};
 use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::project::{self, Packages, Project};
+use crate::search::{self, Record};
 use crate::secrets;
 
 pub struct Built {
@@ -55,6 +58,23 @@ impl ProjectArgs {
     pub fn document(&self) -> Result<Json> {
         Ok(build(&self.settings()?, Earlier::None)?.into_document())
     }
+
+    /// Its search records, and whether it is a Medusa project. It is for a process that is about to end.
+    pub fn records(&self) -> Result<(Vec<Record>, bool)> {
+        let (settings, form) = (&self.settings()?, Form::default());
+        let mut draft = draft(settings, Earlier::None)?;
+        let is_medusa = draft.project.framework.is_medusa();
+        let printed = match draft.shelf(settings, Earlier::None, form).map(|it| it.load()) {
+            Some(Some(printed)) => printed,
+            Some(None) if draft.can_be_spliced(settings, form) => draft.print_spliced(settings)?,
+            _ => {
+                let built = ManuallyDrop::new(draft.finish(settings, Earlier::None)?.checked()?);
+                return Ok((search::records(&built.document), is_medusa));
+            }
+        };
+        std::mem::forget(draft);
+        Ok((serde_json::from_str(printed.records.leak())?, is_medusa))
+    }
 }
 
 /// Frees a large value aside, as that takes as long as printing it.
@@ -69,17 +89,19 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
 
 /// For a revision, in whose configuration a slip can no longer be mended.
 pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
-    let draft = draft(settings, earlier)?;
-    let shelf = draft.shelf(settings, Form::default());
-    match shelf.and_then(|it| serde_json::from_str(&it.load()?.document).ok()) {
-        Some(document) => {
-            let Draft { warnings, files, api, lacks, about, loaded, .. } = draft;
-            discard(loaded);
-            let (stamp, idle_exclusions) = (about.stamp, Vec::new());
-            Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
-        }
-        None => draft.finish(settings, earlier),
-    }
+    let (mut draft, form) = (draft(settings, earlier)?, Form::default());
+    let Some(shelf) = draft.shelf(settings, earlier, form) else {
+        return draft.finish(settings, earlier);
+    };
+    let document = match shelf.load().and_then(|it| serde_json::from_str(&it.document).ok()) {
+        Some(document) => document,
+        None if draft.can_be_spliced(settings, form) => draft.splice(settings)?.into_document()?,
+        None => return draft.finish(settings, earlier),
+    };
+    let Draft { warnings, files, api, lacks, about, loaded, .. } = draft;
+    discard(loaded);
+    let (stamp, idle_exclusions) = (about.stamp, Vec::new());
+    Ok(Built { document, stamp, api, warnings, files, lacks, idle_exclusions })
 }
 
 impl Built {
@@ -156,12 +178,18 @@ pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
 }
 
 impl Draft {
-    /// Where its printed files are kept. Only core is worth that, and a run that lacks something
-    /// must consult the earlier document.
-    pub fn shelf<'s>(&self, settings: &'s Settings, form: Form) -> Option<Shelf<'s>> {
+    /// Where its printed files are kept. Only core is worth that.
+    pub fn shelf<'s>(
+        &self,
+        settings: &'s Settings,
+        earlier: Earlier,
+        form: Form,
+    ) -> Option<Shelf<'s>> {
         let (config, loaded) = (&settings.config, &self.loaded);
         let prose = loaded.prose.as_ref().map_or(Some(None), |it| it.digest.map(Some))?;
-        if !self.reads_core || !self.lacks.is_empty() || loaded.note.is_some() {
+        // What is kept is not compared with the earlier document.
+        let is_doubtful = || loaded.note.is_some() || earlier.guard(&self.lacks, None).is_err();
+        if !self.reads_core || is_doubtful() {
             return None;
         }
         let has_internal =
@@ -169,6 +197,29 @@ impl Draft {
         let selection = (&config.only, &config.exclude, config.internal && has_internal);
         let words = format!("{:?}", (&self.about, form));
         Some(Shelf::new(settings, Digest::of((self.api.digest()?, words, prose, selection))))
+    }
+
+    /// Whether a draft that has a shelf is printed as it is written, with nothing left out or changed.
+    pub fn can_be_spliced(&self, settings: &Settings, form: Form) -> bool {
+        let config = &settings.config;
+        let stays = |it: &Operation| match &it.origin {
+            Origin::Core => true,
+            Origin::Plugin(name) if name == "core" => false,
+            _ => config.internal || !it.internal,
+        };
+        form == Form::default()
+            && config.overlays.is_empty()
+            && config.only.is_empty()
+            && config.exclude.is_empty()
+            && self.api.operations.iter().all(stays)
+    }
+
+    fn splice(&mut self, settings: &Settings) -> Result<Spliced> {
+        splice(&mut self.api, &self.about, self.loaded.prose.as_ref(), settings)
+    }
+
+    pub fn print_spliced(&mut self, settings: &Settings) -> Result<Printed> {
+        self.splice(settings)?.print(&self.about.stamp)
     }
 
     pub fn finish(self, settings: &Settings, earlier: Earlier) -> Result<Built> {

@@ -69,18 +69,20 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
     };
     let form =
         Form { format, dialect: args.openapi.or(settings.config.openapi).unwrap_or_default() };
-    let draft = build::draft(settings, earlier)?;
+    let mut draft = build::draft(settings, earlier)?;
     let (warnings, files) = (draft.warnings.clone(), draft.files.clone());
-    let shelf = draft.shelf(settings, form);
     // GitHub is told of the operations, which the text alone does not list.
-    let (printed, built) = match shelf.as_ref().filter(|_| !args.github).and_then(Shelf::load) {
-        Some(printed) => {
-            discard(draft);
-            (printed, None)
+    let shelf = (!args.github).then(|| draft.shelf(settings, earlier, form)).flatten();
+    let kept = shelf.as_ref().and_then(Shelf::load);
+    let shelf = shelf.filter(|_| kept.is_none());
+    let (printed, built, unused) = match kept {
+        Some(printed) => (printed, None, Some(draft)),
+        None if shelf.is_some() && draft.can_be_spliced(settings, form) => {
+            (draft.print_spliced(settings)?, None, Some(draft))
         }
         None => {
             let mut built = draft.finish(settings, earlier)?.checked()?;
-            (Printed::of(&mut built, form)?, Some(built))
+            (Printed::of(&mut built, form)?, Some(built), None)
         }
     };
     let outputs = [
@@ -90,7 +92,7 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
 
     report::warnings(&warnings, &settings.root);
     // A note on `exclude` would not be repeated.
-    let shelf = shelf.filter(|_| built.as_ref().is_some_and(|it| it.idle_exclusions.is_empty()));
+    let shelf = shelf.filter(|_| built.as_ref().is_none_or(|it| it.idle_exclusions.is_empty()));
     let put = || match args.check {
         true => output::staleness(&outputs),
         false => output::write(&outputs, args.force),
@@ -111,7 +113,7 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
         }
     }
     let fails = is_strict && !warnings.is_empty() || fails_check;
-    discard(built);
+    discard((built, unused));
     Ok((if fails { Outcome::Finding } else { Outcome::Success }, files))
 }
 

@@ -16,6 +16,7 @@ mod output;
 mod printed;
 mod report;
 mod search;
+mod spliced;
 mod summary;
 mod watch;
 mod watched;

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::build::Built;
 use super::config::Settings;
-use super::summary;
+use super::summary::Tally;
 use crate::digest::Digest;
 use crate::openapi::dialect::Dialect;
 use crate::openapi::{Format, pretty_json};
 use crate::project::Cache;
 use crate::search;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Form {
     pub format: Format,
     pub dialect: Dialect,
@@ -33,7 +33,9 @@ impl Printed {
     /// It leaves the document in the form's dialect.
     pub fn of(built: &mut Built, Form { format, dialect }: Form) -> Result<Printed> {
         let records = |built: &Built| pretty_json(&search::records(&built.document));
-        let text = |built: &Built| (format.print(&built.document), summary::counts(built));
+        let text = |Built { document, stamp, .. }: &Built| {
+            (format.print(document), Tally::default().with(document, |_| true).describe(stamp))
+        };
         let ((document, counts), records) = if dialect == Dialect::V31 {
             rayon::join(|| text(built), || records(built))
         } else {
@@ -70,13 +72,17 @@ impl<'s> Shelf<'s> {
     }
 
     fn key(&self) -> String {
-        let Settings { root, config, .. } = self.settings;
-        Cache::key_of_derived(Digest::of((root, config.default_fields)), "printed")
+        key(self.settings, "printed")
     }
 
     fn version(&self) -> Digest {
         Digest::of((self.sources, self.overlays))
     }
+}
+
+/// Beside core's operations, with which it is dropped.
+pub fn key(Settings { root, config, .. }: &Settings, name: &str) -> String {
+    Cache::key_of_derived(Digest::of((root, config.default_fields)), name)
 }
 
 fn overlays(settings: &Settings) -> Digest {

@@ -1,10 +1,10 @@
 //! `oas-extract search`: the operations that best match a query.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::build::discard;
 use super::{Outcome, ProjectArgs, report};
 use crate::document::Document;
 use crate::openapi;
@@ -28,9 +28,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let document =
-        args.spec.as_deref().map_or_else(|| args.project.document(), openapi::read_redacted)?;
-    let index = Index::new(search::records(&document));
+    let (records, is_medusa) = match &args.spec {
+        Some(file) => {
+            let document = ManuallyDrop::new(openapi::read_redacted(file)?);
+            (search::records(&document), Document(&document).backend().is_medusa())
+        }
+        None => args.project.records()?,
+    };
+    let index = ManuallyDrop::new(Index::new(records));
     let found = index.search(&args.query, args.limit)?;
     if args.json {
         report::data(&(serde_json::to_string_pretty(&found)? + "\n"))?;
@@ -41,7 +46,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
     } else {
         let width = found.iter().map(|record| record.path.chars().count()).max().unwrap_or(0);
         let lines = found.iter().map(|record| {
-            let origin = if record.origin == "core" || !Document(&document).backend().is_medusa() {
+            let origin = if record.origin == "core" || !is_medusa {
                 String::new()
             } else {
                 format!(" [{}]", record.origin)
@@ -53,6 +58,5 @@ pub fn run(args: &Args) -> Result<Outcome> {
         });
         report::data(&lines.collect::<String>())?;
     }
-    discard((document, index));
     Ok(Outcome::Success)
 }

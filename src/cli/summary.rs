@@ -1,14 +1,16 @@
 //! The few lines that end a run.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::build::Built;
 use super::output::Output;
 use super::report::{nearby, printable, say};
-use crate::api::Evidence;
-use crate::document::{Document, evidence, is_error, tree};
-use crate::openapi::BaseKind;
+use crate::api::{Evidence, Method};
+use crate::document::{Document, Operation, evidence, is_error, tree};
+use crate::openapi::{BaseKind, Stamp};
 
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
@@ -33,51 +35,73 @@ fn has_type(document: Document, schema: &Json, depth: usize) -> bool {
     types.iter().any(is_plain) || (depth > 0 && inner.any(|it| has_type(document, it, depth - 1)))
 }
 
-pub fn counts(built: &Built) -> String {
-    let base = match built.stamp.base {
-        BaseKind::Annotated => "core from its package, with its published prose",
-        BaseKind::Published => "core from its published documents",
-        BaseKind::Package => "core from its package",
-        BaseKind::File => "core from the given files",
-        BaseKind::None => "without core",
-    };
-    let backend = match &built.stamp.medusa {
-        Some(version) => format!("Medusa {version}, {base}"),
-        None => built.stamp.backend.name().into(),
-    };
-    let all: Vec<_> = tree::operations(&built.document).map(|(_, _, it)| it).collect();
-    let origins = all.iter().counts_by(|it| it["x-origin"].as_str().unwrap_or("custom"));
-    let origins =
-        origins.iter().sorted().map(|(origin, number)| format!("{number} {origin}")).join(", ");
-    let document = Document(&built.document);
-    let is_described = |holder: &Json| {
-        let holder = document.follow(holder);
-        let mut content = tree::entries(&holder["content"]).peekable();
-        match content.peek() {
-            None => evidence(holder) != Evidence::Unknown,
-            Some(_) => content.any(|(_, it)| has_type(document, &it["schema"], DEPTH)),
+/// How much is known of some operations.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Tally {
+    by_origin: BTreeMap<String, usize>,
+    bodies: usize,
+    known_bodies: usize,
+    known_replies: usize,
+    known_logins: usize,
+}
+
+impl Tally {
+    /// Adds the operations that pass a test.
+    pub fn with(mut self, document: &Json, is_counted: impl Fn(&Json) -> bool) -> Tally {
+        let all = tree::operations(document).filter(|(.., it)| is_counted(it));
+        let document = Document(document);
+        let is_described = |holder: &Json| {
+            let holder = document.follow(holder);
+            let mut content = tree::entries(&holder["content"]).peekable();
+            match content.peek() {
+                None => evidence(holder) != Evidence::Unknown,
+                Some(_) => content.any(|(_, it)| has_type(document, &it["schema"], DEPTH)),
+            }
+        };
+        for (path, method, node) in all {
+            let origin = node["x-origin"].as_str().unwrap_or("custom");
+            *self.by_origin.entry(origin.into()).or_default() += 1;
+            if let Some(body) = node.get("requestBody") {
+                self.bodies += 1;
+                self.known_bodies += usize::from(is_described(body));
+            }
+            let mut replies = tree::entries(&node["responses"]);
+            self.known_replies +=
+                usize::from(replies.any(|(status, it)| !is_error(status) && is_described(it)));
+            let operation =
+                Method::parse(method).map(|method| Operation { document, method, path, node });
+            self.known_logins +=
+                usize::from(operation.is_some_and(|it| it.login_doubt().is_none()));
         }
-    };
-    let bodies: Vec<_> = all.iter().filter_map(|it| it.get("requestBody")).collect();
-    let has_described_reply = |operation: &&&Json| {
-        let mut replies = tree::entries(&operation["responses"]);
-        replies.any(|(status, reply)| !is_error(status) && is_described(reply))
-    };
-    format!(
-        "{backend}\n{}{}\nKnown: {} of {} request bodies, {} of {} responses, {} of {} logins",
-        count(all.len(), "operation"),
-        if all.is_empty() || built.stamp.medusa.is_none() {
-            String::new()
-        } else {
-            format!(": {}", printable(&origins))
-        },
-        bodies.iter().filter(|body| is_described(body)).count(),
-        bodies.len(),
-        all.iter().filter(has_described_reply).count(),
-        all.len(),
-        document.operations().filter(|it| it.login_doubt().is_none()).count(),
-        all.len(),
-    )
+        self
+    }
+
+    pub fn describe(&self, stamp: &Stamp) -> String {
+        let base = match stamp.base {
+            BaseKind::Annotated => "core from its package, with its published prose",
+            BaseKind::Published => "core from its published documents",
+            BaseKind::Package => "core from its package",
+            BaseKind::File => "core from the given files",
+            BaseKind::None => "without core",
+        };
+        let backend = match &stamp.medusa {
+            Some(version) => format!("Medusa {version}, {base}"),
+            None => stamp.backend.name().into(),
+        };
+        let Tally { by_origin, bodies, known_bodies, known_replies, known_logins } = self;
+        let all = by_origin.values().sum();
+        let origins =
+            by_origin.iter().map(|(origin, number)| format!("{number} {origin}")).join(", ");
+        let origins = match all == 0 || stamp.medusa.is_none() {
+            true => String::new(),
+            false => format!(": {}", printable(&origins)),
+        };
+        format!(
+            "{backend}\n{}{origins}\nKnown: {known_bodies} of {bodies} request bodies, \
+             {known_replies} of {all} responses, {known_logins} of {all} logins",
+            count(all, "operation"),
+        )
+    }
 }
 
 pub fn say_counts(counts: &str, warnings: usize) {

@@ -10,7 +10,8 @@ use super::base::Base;
 use super::components::{Components, Reserved};
 use super::operation::Writer;
 use super::security::Schemes;
-use super::{Stamp, aliases, query, shared_parts};
+use super::shared_parts::{self, SharedPart};
+use super::{Stamp, aliases, naming, query};
 use crate::api::{Api, Operation, Origin};
 use crate::document::tree::{self, METHODS, object};
 use crate::document::{paths, references};
@@ -25,14 +26,23 @@ pub struct About {
     pub stamp: Stamp,
 }
 
+/// What stands in for core, where its operations are left unwritten.
+#[derive(Clone, Copy)]
+pub(super) struct Omission<'a> {
+    pub shared: &'a [SharedPart],
+    /// The sorted ids of those that no other operation needs.
+    pub components: &'a [usize],
+}
+
 /// It leaves the model as the document spells it.
 pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
-    let has_base = base.is_some();
-    let Base { document: mut rest, reserved } =
-        base.unwrap_or_else(|| Base { document: json!({}), reserved: Reserved::default() });
-    let from_base: BTreeSet<_> = references::components(&rest).map(|(key, _)| key).collect();
-    let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
+    let (base, reserved) = base.map(|it| (it.document, it.reserved)).unzip();
+    let components = spell(api, &reserved.unwrap_or_default());
+    write(api, &components, base, about, None).0
+}
 
+/// Gives the model the parameters and components that the document has.
+pub(super) fn spell(api: &mut Api, reserved: &Reserved) -> Components {
     aliases::inline(api);
     api.operations.par_iter_mut().for_each(|operation| {
         operation
@@ -41,18 +51,36 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
             .for_each(|it| query::flatten(it, &operation.path, &api.components));
         operation.headers.iter_mut().for_each(query::make_texts);
     });
-    let components = Components::gather(api, &reserved);
-    let (api, references) = (&*api, &components.references());
+    Components::gather(api, reserved)
+}
+
+pub(super) fn write(
+    api: &Api,
+    components: &Components,
+    base: Option<Json>,
+    about: &About,
+    omission: Option<Omission>,
+) -> (Json, Vec<SharedPart>) {
+    let has_base = base.is_some();
+    let mut rest = base.unwrap_or_else(|| json!({}));
+    let from_base: BTreeSet<_> = references::components(&rest).map(|(key, _)| key).collect();
+    let mut paths = tree::remove(&mut rest, "paths").unwrap_or_else(|| json!({}));
+    let references = &components.references();
     let schemes = Schemes::define(api, &mut rest["components"]);
     let writer = Writer { api, references, schemes: &schemes };
     let spellings = spellings(&paths, api);
     let write = |it: &Operation| {
         let path = spellings[&paths::pattern(&it.path)].as_str();
-        (path, it.method.name().to_ascii_lowercase(), writer.operation(it, path))
+        let operation = match omission.is_some() && it.origin == Origin::Core {
+            true => object([("tags", vec![naming::tag(path)].into()), ("responses", Json::Null)]),
+            false => writer.operation(it, path),
+        };
+        (path, it.method.name().to_ascii_lowercase(), operation)
     };
     let mut written: Vec<_> = api.operations.par_iter().map(write).collect();
     let mut operations: Vec<_> = written.iter_mut().map(|(.., it)| it).collect();
-    shared_parts::share(&mut operations, &mut rest["components"]);
+    let (others, omitted) = omission.map(|it| (it.shared, it.components)).unwrap_or_default();
+    let shared = shared_parts::share(&mut operations, others, &mut rest["components"]);
     for (path, method, mut operation) in written {
         // Generated clients keep their names when a project overrides a route of the base.
         if let Some(id) = tree::remove(&mut paths[path][&method], "operationId") {
@@ -60,7 +88,7 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
         }
         paths[path][method] = operation;
     }
-    components.write(api, references, &mut rest["components"]);
+    components.write(api, references, omitted, &mut rest["components"]);
 
     let info = InfoBuilder::new().title(&about.title).version(&about.version);
     let mut document = object([
@@ -84,7 +112,7 @@ pub fn assemble(api: &mut Api, base: Option<Base>, about: &About) -> Json {
     }
     define_tags(&mut document);
     sort(&mut document);
-    document
+    (document, shared)
 }
 
 /// The one way to write each pattern: the base's, else core's, else the first.

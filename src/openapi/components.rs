@@ -123,12 +123,30 @@ impl Components {
         self.names.iter().map(|name| references::to(section(name), name)).collect()
     }
 
-    pub fn write(&self, api: &Api, references: &[String], components: &mut Json) {
-        for (section, ids) in [("schemas", &self.schemas), (QUERY_SCHEMAS, &self.query_schemas)] {
-            let write = |&id: &usize| schema::write(&api.components[id].schema, references);
-            for (id, schema) in ids.iter().zip(ids.par_iter().map(write).collect::<Vec<_>>()) {
-                components[section][&self.names[*id]] = schema;
-            }
+    /// Each that is written, as its section, its name and its id.
+    pub fn members(&self) -> impl Iterator<Item = (&'static str, &str, usize)> {
+        let sections = [("schemas", &self.schemas), (QUERY_SCHEMAS, &self.query_schemas)];
+        sections.into_iter().flat_map(move |(section, ids)| {
+            ids.iter().map(move |&id| (section, self.names[id].as_str(), id))
+        })
+    }
+
+    /// Null holds the place of each id that is `omitted`.
+    pub fn write(
+        &self,
+        api: &Api,
+        references: &[String],
+        omitted: &[usize],
+        components: &mut Json,
+    ) {
+        let write = |&(.., id): &(_, _, usize)| match omitted.binary_search(&id) {
+            Ok(_) => Json::Null,
+            Err(_) => schema::write(&api.components[id].schema, references),
+        };
+        let members = self.members().collect_vec();
+        let written: Vec<_> = members.par_iter().map(write).collect();
+        for ((section, name, _), schema) in members.into_iter().zip(written) {
+            components[section][name] = schema;
         }
     }
 }

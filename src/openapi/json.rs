@@ -1,14 +1,67 @@
 //! Writes JSON for people: indented, with each short and shallow value on one line.
 
-use serde_json::Value as Json;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
 /// As in `{"type": ["string", "null"]}`.
 const LEVELS_IN_A_LINE: usize = 2;
 const BYTES_IN_A_LINE: usize = 90;
 
+/// Of an operation or a component, which are three levels down.
+const INDENT_OF_A_PART: usize = 6;
+
+/// The printed text of what stands under three keys.
+#[derive(Serialize, Deserialize)]
+pub struct Part {
+    keys: [String; 3],
+    text: String,
+}
+
+/// By the address of the value that each replaces.
+type Texts<'t> = FxHashMap<*const Json, &'t str>;
+
+impl Part {
+    pub fn of(document: &Json, keys @ [a, b, c]: [&str; 3]) -> serde_json::Result<Part> {
+        let mut out = Vec::new();
+        write(&document[a][b][c], Some(INDENT_OF_A_PART), &Texts::default(), &mut out)?;
+        Ok(Part { keys: keys.map(String::from), text: String::from_utf8_lossy(&out).into_owned() })
+    }
+}
+
 pub fn print(document: &Json) -> serde_json::Result<Vec<u8>> {
-    let mut out = Vec::new();
-    write(document, Some(0), &mut out)?;
+    print_into(Vec::new(), document, &Texts::default())
+}
+
+/// Prints the document as it would be with these parts. Their places must exist.
+pub fn print_with(document: &mut Json, parts: &[Part]) -> serde_json::Result<Vec<u8>> {
+    let mut texts = Texts::default();
+    for Part { keys: [a, b, c], text } in parts {
+        let place = &mut document[a][b][c];
+        // What holds a short part may fit on one line, and what holds a long one must not.
+        if text.contains('\n') {
+            *place = json!([[[null]]]);
+            texts.insert(place, text);
+        } else {
+            *place = serde_json::from_str(text)?;
+        }
+    }
+    let room = texts.values().map(|it| it.len()).sum::<usize>() * 2;
+    print_into(Vec::with_capacity(room), document, &texts)
+}
+
+/// Gives the document these parts as values. Their places must exist.
+pub fn fill(document: &mut Json, parts: &[Part]) -> serde_json::Result<()> {
+    let values: Vec<_> = parts.par_iter().map(|it| serde_json::from_str(&it.text)).collect();
+    for (Part { keys: [a, b, c], .. }, value) in parts.iter().zip(values) {
+        document[a][b][c] = value?;
+    }
+    Ok(())
+}
+
+fn print_into(mut out: Vec<u8>, document: &Json, texts: &Texts) -> serde_json::Result<Vec<u8>> {
+    write(document, Some(0), texts, &mut out)?;
     out.push(b'\n');
     Ok(out)
 }
@@ -30,7 +83,18 @@ fn length(value: &Json, levels: usize) -> Option<usize> {
 }
 
 /// With no `indent`, it stays on the line.
-fn write(value: &Json, indent: Option<usize>, out: &mut Vec<u8>) -> serde_json::Result<()> {
+fn write(
+    value: &Json,
+    indent: Option<usize>,
+    texts: &Texts,
+    out: &mut Vec<u8>,
+) -> serde_json::Result<()> {
+    if indent == Some(INDENT_OF_A_PART)
+        && let Some(text) = texts.get(&std::ptr::from_ref(value))
+    {
+        out.extend_from_slice(text.as_bytes());
+        return Ok(());
+    }
     let (brackets, members): (_, &mut dyn Iterator<Item = _>) = match value {
         Json::Array(items) => (b"[]", &mut items.iter().map(|it| (None, it))),
         Json::Object(entries) => (b"{}", &mut entries.iter().map(|(key, it)| (Some(key), it))),
@@ -56,7 +120,7 @@ fn write(value: &Json, indent: Option<usize>, out: &mut Vec<u8>) -> serde_json::
             write_text(key, out)?;
             out.extend(b": ");
         }
-        write(member, indent.map(|width| width + 2), out)?;
+        write(member, indent.map(|width| width + 2), texts, out)?;
     }
     indent.into_iter().for_each(|width| new_line(out, width));
     out.push(brackets[1]);

@@ -12,6 +12,7 @@ use crate::document::tree::entries;
 pub const PUBLISHABLE_KEY_HEADER: &str = "x-publishable-api-key";
 
 /// The name that each scheme has in one document.
+#[derive(Debug)]
 pub struct Schemes(BTreeMap<Carrier, String>);
 
 impl Schemes {

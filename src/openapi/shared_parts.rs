@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::naming::short_hash;
@@ -12,8 +13,21 @@ use super::query::is_operator;
 use crate::api::Evidence;
 use crate::document::{evidence, is_error, references, tree};
 
-/// `operations` are ours, as they were just written.
-pub fn share(operations: &mut [&mut Json], components: &mut Json) {
+/// A part that has become a component.
+#[derive(Serialize, Deserialize)]
+pub struct SharedPart {
+    pub reference: String,
+    /// As compact JSON.
+    pub text: String,
+    pub uses: usize,
+}
+
+/// `operations` are ours, as they were just written. `others` are the parts of those left unwritten.
+pub fn share(
+    operations: &mut [&mut Json],
+    others: &[SharedPart],
+    components: &mut Json,
+) -> Vec<SharedPart> {
     let replies = operations.par_iter_mut().filter_map(|it| it["responses"].as_object_mut());
     let errors = replies
         .flatten_iter()
@@ -21,7 +35,7 @@ pub fn share(operations: &mut [&mut Json], components: &mut Json) {
     let mut errors: Vec<_> = errors.map(|(_, reply)| reply).collect();
     // The framework sends them all, and a handler's code shows no less than that.
     errors.iter_mut().for_each(|reply| reply["x-evidence"] = Evidence::Inferred.name().into());
-    move_to(components, "responses", errors, |reply| {
+    let mut shared = move_to(components, "responses", errors, others, |reply| {
         let (reason, schema) = plain_error(reply).unwrap_or_default();
         // `NotFound`, or else `NotFoundErrorMessage`.
         let reason = reason.to_upper_camel_case();
@@ -30,9 +44,10 @@ pub fn share(operations: &mut [&mut Json], components: &mut Json) {
 
     let parameters = operations.iter_mut().flat_map(|it| tree::children_mut(it, "parameters"));
     let operators = parameters.filter(|it| is_operator(it["name"].as_str().unwrap_or_default()));
-    move_to(components, "parameters", operators.collect(), |it| {
+    shared.extend(move_to(components, "parameters", operators.collect(), others, |it| {
         vec![tree::text(&it["name"]).to_snake_case()]
-    });
+    }));
+    shared
 }
 
 /// Its reason and its schema's name. None for a reply that says more than these.
@@ -51,14 +66,27 @@ fn move_to(
     components: &mut Json,
     section: &str,
     parts: Vec<&mut Json>,
+    others: &[SharedPart],
     wishes: impl Fn(&Json) -> Vec<String>,
-) {
-    let mut alike = IndexMap::<String, Vec<&mut Json>>::new();
+) -> Vec<SharedPart> {
+    let prefix = references::to(section, "");
+    let others = others.iter().filter(|it| it.reference.starts_with(&prefix));
+    let mut alike: IndexMap<String, (usize, Vec<&mut Json>)> =
+        others.map(|it| (it.text.clone(), (it.uses, Vec::new()))).collect();
     let parts: Vec<_> = parts.into_par_iter().map(|part| (part.to_string(), part)).collect();
-    parts.into_iter().for_each(|(text, part)| alike.entry(text).or_default().push(part));
-    alike.sort_by_cached_key(|text, uses| (Reverse(uses.len()), text.clone()));
-    for (text, mut uses) in alike {
-        let wishes = wishes(uses[0]);
+    for (text, part) in parts {
+        let (uses, places) = alike.entry(text).or_default();
+        *uses += 1;
+        places.push(part);
+    }
+    alike.sort_unstable_by(|a, (a_uses, _), b, (b_uses, _)| {
+        (Reverse(a_uses), a).cmp(&(Reverse(b_uses), b))
+    });
+    let mut shared = Vec::new();
+    for (text, (uses, mut places)) in alike {
+        let part = places.first_mut().map(|it| it.take());
+        let part = part.or_else(|| serde_json::from_str(&text).ok()).unwrap_or_default();
+        let wishes = wishes(&part);
         let hashed = format!("{}_{}", wishes[0], short_hash(&text));
         let is_free = |name: &String| {
             name.is_ascii() && !name.is_empty() && components[section].get(name).is_none()
@@ -67,8 +95,10 @@ fn move_to(
             .into_iter()
             .find(is_free)
             .unwrap_or_else(|| hashed.replace(|it: char| !it.is_ascii(), ""));
-        components[section][&name] = uses[0].take();
-        let reference = json!({ "$ref": references::to(section, &name) });
-        uses.into_par_iter().for_each(|part| *part = reference.clone());
+        components[section][&name] = part;
+        let reference = references::to(section, &name);
+        places.into_par_iter().for_each(|place| *place = json!({ "$ref": reference }));
+        shared.push(SharedPart { reference, text, uses });
     }
+    shared
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::keywords::keywords;
@@ -18,7 +18,7 @@ const MAX_SUMMARY_BYTES: usize = 300;
 const MAX_SLUG_BYTES: usize = 120;
 
 /// No name but `id` ends in "id": Meilisearch would not know which one is the primary key.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub id: String,
     pub method: &'static str,
@@ -45,11 +45,11 @@ pub struct Record {
     pub query_parameters: Vec<Parameter>,
     pub body_parameters: Vec<Parameter>,
     /// Optional parameters were left out to keep the record within its size.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub truncated: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     /// JSON types joined by `|`, or `any`.
@@ -68,7 +68,7 @@ impl Record {
         self.origin != "core"
     }
 
-    fn of(operation: Operation) -> Record {
+    pub fn of(operation: Operation) -> Record {
         let Operation { document, node, .. } = operation;
         let cut = |text: &str, limit: usize| text[..text.floor_char_boundary(limit)].to_owned();
         let text = |key: &str, limit| cut(node[key].as_str().unwrap_or_default().trim(), limit);

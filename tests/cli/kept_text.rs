@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use crate::fixtures::{DOCUMENT, PING, RECORDS, UNRESOLVED, shop};
 use crate::network::{endpoint, honest, run};
@@ -10,9 +11,24 @@ use crate::support::Scratch;
 
 const ROUTE: &str = "src/api/store/ping/route.ts";
 
-fn entry(store: &Scratch) -> PathBuf {
+fn entry(store: &Scratch, name: &str) -> PathBuf {
     let group = store.path("cache/derived").read_dir().unwrap().next().unwrap();
-    group.unwrap().path().join("printed")
+    group.unwrap().path().join(name)
+}
+
+fn written(store: &Scratch, name: &str) -> SystemTime {
+    entry(store, name).metadata().unwrap().modified().unwrap()
+}
+
+fn published_files(store: &Scratch) -> impl Iterator<Item = PathBuf> + use<> {
+    let all = walkdir::WalkDir::new(store.path("cache/published")).into_iter().flatten();
+    all.map(|it| it.into_path()).filter(|it| it.is_file())
+}
+
+/// The next run gathers the prose anew, and so takes no kept text and leaves none.
+fn drop_prose(store: &Scratch) {
+    let is_prose = |it: &PathBuf| it.file_name().unwrap().to_string_lossy().starts_with("prose");
+    fs::remove_file(published_files(store).find(is_prose).unwrap()).unwrap();
 }
 
 /// With the published prose and the printed files in its cache.
@@ -20,7 +36,7 @@ fn warm_shop(server: &Server) -> Scratch {
     let store = shop();
     run(&store, server, &[]).exits(0);
     run(&store, server, &[]).exits(0);
-    assert!(entry(&store).exists());
+    assert!(entry(&store, "printed").exists());
     store
 }
 
@@ -32,7 +48,7 @@ fn outcome(store: &Scratch, server: &Server, flags: &[&str]) -> [String; 3] {
 }
 
 fn outcome_anew(store: &Scratch, server: &Server, flags: &[&str]) -> [String; 3] {
-    fs::remove_file(entry(store)).ok();
+    drop_prose(store);
     outcome(store, server, flags)
 }
 
@@ -74,10 +90,9 @@ fn each_kind_of_change_gives_what_a_run_without_the_kept_text_does() {
 fn other_prose_is_lent_anew() {
     let server = endpoint(honest);
     let store = warm_shop(&server);
-    for file in walkdir::WalkDir::new(store.path("cache/published")).into_iter().flatten() {
-        if let Ok(text) = fs::read_to_string(file.path()) {
-            fs::write(file.path(), text.replace("Published prose.", "Mended prose.")).unwrap();
-        }
+    for file in published_files(&store) {
+        let text = fs::read_to_string(&file).unwrap();
+        fs::write(file, text.replace("Published prose.", "Mended prose.")).unwrap();
     }
     assert!(outcome(&store, &server, &[])[0].contains("Mended prose."));
 }
@@ -86,22 +101,52 @@ fn other_prose_is_lent_anew() {
 fn the_text_is_reused_until_it_is_damaged() {
     let server = endpoint(honest);
     let store = warm_shop(&server);
-    let written = || entry(&store).metadata().unwrap().modified().unwrap();
-    let first = written();
+    let first = written(&store, "printed");
     let whole = outcome(&store, &server, &[]);
     run(&store, &server, &["--check"]).exits(0);
-    assert_eq!(written(), first);
+    assert_eq!(written(&store, "printed"), first);
 
     store.write(DOCUMENT, whole[0].replace("/store/brands", "/store/marks"));
     run(&store, &server, &["--check"]).exits(1).says("added   GET /store/brands");
 
-    let bytes = fs::read(entry(&store)).unwrap();
-    let mut changed = bytes.clone();
-    changed[bytes.windows(13).position(|it| it == b"/store/brands").unwrap() + 7] = b'g';
-    for damaged in [&changed[..], &bytes[..bytes.len() / 2], &bytes[..20], &[]] {
-        fs::write(entry(&store), damaged).unwrap();
-        assert!(outcome(&store, &server, &[]) == whole);
+    for name in ["printed", "core-text"] {
+        let bytes = fs::read(entry(&store, name)).unwrap();
+        let mut changed = bytes.clone();
+        changed[bytes.windows(11).position(|it| it == b"operationId").unwrap()] = b'g';
+        for damaged in [&changed[..], &bytes[..bytes.len() / 2], &bytes[..20], &[]] {
+            fs::remove_file(entry(&store, "printed")).unwrap();
+            fs::write(entry(&store, name), damaged).unwrap();
+            assert!(outcome(&store, &server, &[]) == whole);
+        }
     }
+}
+
+#[test]
+fn cores_text_outlasts_an_edit_unless_the_edit_changes_it() {
+    let server = endpoint(honest);
+    let store = warm_shop(&server);
+    let sending = |value: &str| format!("export const GET = async (req, res) => res.json({value})");
+    let region = "(await req.scope.resolve('query').graph({ entity: 'region', fields: ['name'] }))";
+    // Core gives a shape this name while it is free.
+    let namesake = "interface JsonObject { own: number }
+        export const GET = (req, res) => res.json(req.body as JsonObject)";
+    let edits = [
+        sending("{ a: 1 }"),
+        sending("{ a: { b: req.query.b }, c: { b: req.query.b } }"),
+        sending(&format!("{{ regions: {region}.data }}")),
+        namesake.into(),
+        sending("{ id: String(req.query.id), deleted: Boolean(req.query.all) }"),
+        "export const GET = (req, res) => res.status(404).json({ message: req.url })".into(),
+    ];
+    store.write(ROUTE, PING);
+    outcome(&store, &server, &[]);
+    let outlasts = edits.map(|edit| {
+        let before = written(&store, "core-text");
+        store.write(ROUTE, &edit);
+        assert!(outcome(&store, &server, &[]) == outcome_anew(&store, &server, &[]), "{edit}");
+        written(&store, "core-text") == before
+    });
+    assert!(outlasts[0] && !outlasts[3], "{outlasts:?}");
 }
 
 #[test]
@@ -109,14 +154,17 @@ fn other_commands_answer_alike_from_the_kept_text() {
     let server = endpoint(honest);
     let store = warm_shop(&server);
     let url = format!("{}/versions", server.url);
-    let answers = || {
-        [["explain", "/admin/customer-groups"], ["search", "list brands"]].map(|words| {
-            let flags = ["--cache-dir", "cache", "--versions-url", &url];
-            store.run(words.iter().chain(&flags)).exits(0).stdout
-        })
-    };
+    let flags = ["--cache-dir", "cache", "--versions-url", &url];
+    let answer = |words: &[&str]| store.run(words.iter().chain(&flags)).exits(0).stdout;
+    let commands =
+        [&["explain", "/admin/customer-groups"][..], &["search", "list brands", "--json"]];
+    let answers = || commands.map(answer);
     let kept = answers();
-    fs::remove_file(entry(&store)).unwrap();
+    fs::remove_file(entry(&store, "printed")).unwrap();
     assert_eq!(kept, answers());
+    for (at, kept) in kept.iter().enumerate() {
+        drop_prose(&store);
+        assert_eq!(*kept, answer(commands[at]));
+    }
     assert!(kept[1].contains("/store/brands"));
 }

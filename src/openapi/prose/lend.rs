@@ -60,7 +60,8 @@ impl Prose {
         let ours = tree::operations(document).into_group_map_by(|(_, method, _)| *method);
         let mut found = Vec::new();
         for (method, published) in &self.operations {
-            let Some(routes) = ours.get(method.as_str()) else { continue };
+            let routes = ours.get(method.as_str()).filter(|all| all.iter().any(|it| is_core(it.2)));
+            let Some(routes) = routes else { continue };
             let mut others: BTreeMap<_, _> =
                 published.iter().map(|(path, words)| (paths::pattern(path), words)).collect();
             let mut unpublished = BTreeMap::new();
