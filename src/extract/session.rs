@@ -20,8 +20,10 @@ use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
 
+use crate::libraries::mongoose::Mongoose;
 use crate::libraries::multer::Multer;
 use crate::libraries::prisma::Prisma;
+use crate::libraries::sequelize::Sequelize;
 
 use crate::libraries::sql::{NoTables, Sql};
 use crate::libraries::status_codes::StatusCodes;
@@ -107,6 +109,10 @@ impl<'s, 'p> Shared<'s, 'p> {
         let is_medusa = project.framework.is_medusa();
         let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
         let (prisma, stand_ins) = (Prisma::default(), StandIns(project));
+        let (mongoose, sequelize) = (
+            Mongoose::new(project.depends_on("mongoose")),
+            Sequelize::new(|it| project.depends_on(it)),
+        );
         let root = project.root.to_string_lossy();
         let mut libraries: Vec<&dyn Library> = vec![
             &stand_ins,
@@ -115,6 +121,8 @@ impl<'s, 'p> Shared<'s, 'p> {
             &sql,
             &prisma,
             &Drizzle,
+            &mongoose,
+            &sequelize,
             &Multer,
             &FormParsers,
             &StatusCodes,
@@ -124,6 +132,9 @@ impl<'s, 'p> Shared<'s, 'p> {
             .with_framework_types(is_medusa.then(|| medusa.types()));
         let findings = Findings::new(medusa::is_medusas);
         stand_ins.check(&ev)?;
+        if matches!(project.framework, Framework::Medusa | Framework::Next) {
+            ev.run_all_definitions();
+        }
         let listing = backend.list(&ev, &findings)?;
         work(&Session {
             ev: &ev,

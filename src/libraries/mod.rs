@@ -5,10 +5,14 @@ pub mod form_parsers;
 pub mod guard;
 pub mod harmless;
 
+pub mod mongoose;
 pub mod multer;
 pub mod prisma;
 
+mod query;
+mod row;
 mod selection;
+pub mod sequelize;
 
 pub mod sql;
 pub mod status_codes;

@@ -55,3 +55,41 @@ pub fn open_row<'a>(fields: impl IntoIterator<Item = Prop<'a>>) -> Props<'a> {
 pub fn anything<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.or_null(Value::PRESENT)
 }
+
+/// The fields that a query names. A name may be dotted, for a field below another.
+#[derive(Clone, Default)]
+pub struct Selection<'a> {
+    /// Where there are any, the others are left out.
+    pub only: Vec<&'a str>,
+    pub without: Vec<&'a str>,
+    /// Hidden fields that are asked for beside the rest.
+    pub also: Vec<&'a str>,
+    /// Some part of it is known only at run time.
+    pub is_unsure: bool,
+}
+
+impl<'a> Selection<'a> {
+    /// Whether a row has a field, which its model may hide. `None` where it may or may not.
+    pub fn has(&self, name: &str, is_hidden: Option<bool>) -> Option<bool> {
+        let is_named = |all: &[&str]| all.iter().any(|it| it.split('.').next() == Some(name));
+        match () {
+            _ if self.is_unsure => None,
+            _ if self.without.contains(&name) => Some(false),
+            _ if is_named(&self.only) || is_named(&self.also) => Some(true),
+            _ if self.only.is_empty() => is_hidden.map(|it| !it),
+            _ => Some(false),
+        }
+    }
+
+    pub fn within(&self, name: &str) -> Self {
+        let below = |all: &[&'a str]| {
+            all.iter().filter_map(|it| it.strip_prefix(name)?.strip_prefix('.')).collect()
+        };
+        Selection {
+            only: below(&self.only),
+            without: below(&self.without),
+            also: below(&self.also),
+            ..*self
+        }
+    }
+}

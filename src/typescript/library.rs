@@ -38,6 +38,11 @@ pub trait Library<'a> {
         None
     }
 
+    /// One of these is in each file whose statements may define its models. The start runs those.
+    fn defining_words(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Answers for a global name, before the runtime does.
     fn global(&'a self, _: &Evaluator<'a>, _name: &str) -> Option<Value<'a>> {
         None

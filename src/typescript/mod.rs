@@ -18,8 +18,8 @@ mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{
-    Access, Call, Escape, Evaluator, Module, Props, Proxy, Reach, Site, Task, UNKNOWN_PART,
-    UnreadCall,
+    Access, Call, Escape, Evaluator, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
+    UNKNOWN_PART, UnreadCall,
 };
 pub use files::{
     FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,

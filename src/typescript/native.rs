@@ -19,6 +19,16 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// A static member of a class that extends this one.
+    fn static_member(
+        &'a self,
+        ev: &Evaluator<'a>,
+        class: Value<'a>,
+        name: &'a str,
+    ) -> Option<Value<'a>> {
+        None
+    }
+
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {}
 
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

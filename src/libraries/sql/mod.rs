@@ -1,11 +1,13 @@
 //! Raw SQL through `pg`, Knex or MikroORM: the rows that a statement gives.
 
+mod database;
 mod expressions;
 mod parse;
 mod relations;
 
 use better_any::tid;
 
+pub use self::database::Database;
 pub use self::expressions::{Column, SqlType};
 use self::relations::Relation;
 use crate::typescript::{

@@ -284,6 +284,9 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     pub fn object(&mut self, object: &'a Object<'a>) -> Schema {
         let ev = self.ev;
+        if let Some(at) = self.at.filter(|_| ev.has_prototype(object)) {
+            return self.schema(ev.inherited_json(object, at));
+        }
         if let Some(method) = ev.prop(object, "toJSON")
             && let Value::Function(closure) = ev.force(method.value)
         {

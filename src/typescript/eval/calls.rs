@@ -23,7 +23,7 @@ pub struct Call<'a> {
     /// The arguments, where a spread leaves their number open.
     pub(super) items: Option<&'a [Item<'a>]>,
     pub type_args: &'a [Value<'a>],
-    pub(super) this: Option<Value<'a>>,
+    pub this: Option<Value<'a>>,
     pub is_new: bool,
     /// How the first argument starts, where it is a template.
     pub leading_text: Option<&'a str>,
@@ -257,12 +257,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(in crate::typescript) fn call_with_this(
-        &self,
-        callee: Value<'a>,
-        this: Value<'a>,
-        call: &Call<'a>,
-    ) -> Value<'a> {
+    pub fn call_with_this(&self, callee: Value<'a>, this: Value<'a>, call: &Call<'a>) -> Value<'a> {
         self.call(callee, &Call { this: Some(this), ..*call })
     }
 

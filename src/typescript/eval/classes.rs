@@ -51,6 +51,57 @@ impl<'a> Evaluator<'a> {
         std::iter::successors(Some(class), parent).take(MAX_ANCESTORS)
     }
 
+    fn class_of(&self, value: Value<'a>) -> Option<&'a Class<'a>> {
+        match self.force(value) {
+            Value::Class(class) => Some(class),
+            Value::Instance(instance) => Some(instance.class),
+            _ => None,
+        }
+    }
+
+    /// The name under which its file declares a class.
+    pub fn class_name(&self, value: Value<'a>) -> Option<&'a str> {
+        let class = self.class_of(value)?;
+        let is_it =
+            |init| matches!(init, Some(syntax::Expr::Class(it)) if std::ptr::eq(it, class.syntax));
+        class
+            .scope
+            .module
+            .body
+            .bindings
+            .0
+            .iter()
+            .find(|(_, it)| is_it(it.init))
+            .map(|(name, _)| *name)
+    }
+
+    /// The fields that code has assigned to an instance. Any other value stays.
+    pub fn assigned_fields(&self, value: Value<'a>) -> Value<'a> {
+        if let Value::Instance(it) = self.force(value) { it.state.get() } else { value }
+    }
+
+    /// Where a class, or the class of an instance, and its ancestors are declared, nearest first.
+    pub fn declarations(&self, value: Value<'a>) -> Vec<Loc<'a>> {
+        self.class_of(value)
+            .into_iter()
+            .flat_map(|it| self.lineage(it))
+            .map(|it| it.scope.at(it.syntax.pos))
+            .collect()
+    }
+
+    /// A method or a getter's result, for an object that a library has made of this class.
+    pub fn class_method(
+        &self,
+        class: Value<'a>,
+        this: Value<'a>,
+        name: &str,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        let (member, owner) = self.find_member(self.class_of(class)?, name, false)?;
+        let is_field = matches!(member.kind, ClassMemberKind::Field { .. });
+        (!is_field).then(|| self.nested(|| self.member_value(member, owner, this, at)))
+    }
+
     /// What the topmost class extends, where that is no class that we can read.
     pub fn class_root(&self, class: &'a Class<'a>) -> Option<Value<'a>> {
         let root = self.force(self.lineage(class).last()?.parent?);
@@ -97,7 +148,10 @@ impl<'a> Evaluator<'a> {
         let instance = self.instance(class);
         instance.is_constructed.set(true);
         self.run_constructor(class, instance, call);
-        Value::Instance(instance)
+        // A model's instance is the library's row, which has the class's methods.
+        let is_row =
+            |it: &Value<'a>| matches!(self.force(*it), Value::Object(it) if self.has_prototype(it));
+        instance.base.get().filter(is_row).unwrap_or(Value::Instance(instance))
     }
 
     fn run_constructor(&self, class: &'a Class<'a>, instance: &'a Instance<'a>, call: &Call<'a>) {
@@ -111,18 +165,23 @@ impl<'a> Evaluator<'a> {
                     call,
                 );
             }
-            (None, Some(root)) => {
-                instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call })))
-            }
+            (None, Some(root)) => self.construct_base(root, instance, call),
             (None, None) => {}
         }
+    }
+
+    fn construct_base(&self, root: Value<'a>, instance: &'a Instance<'a>, call: &Call<'a>) {
+        let this = matches!(root, Value::Native(_)).then_some(Value::Class(instance.class));
+        instance
+            .base
+            .set(Some(self.call(root, &Call { is_new: true, this: this.or(call.this), ..*call })))
     }
 
     pub(super) fn call_super(&self, call: &Call<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         if let Value::Instance(instance) = self.name("this", 0, scope) {
             match self.force(self.name("super", 0, scope)) {
                 Value::Class(parent) => self.run_constructor(parent, instance, call),
-                root => instance.base.set(Some(self.call(root, &Call { is_new: true, ..*call }))),
+                root => self.construct_base(root, instance, call),
             }
         }
         Value::Undefined
@@ -200,6 +259,11 @@ impl<'a> Evaluator<'a> {
             _ if let Some(value) = self.assigned_static(class, name) => value,
             (Some((member, owner)), _) => {
                 self.nested(|| self.member_value(member, owner, Value::Class(class), at))
+            }
+            (None, Some(Value::Native(root)))
+                if let Some(value) = root.static_member(self, Value::Class(class), name) =>
+            {
+                value
             }
             (None, Some(root)) => self.member(root, name, at),
             (None, None) => Value::UNKNOWN,

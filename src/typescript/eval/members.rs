@@ -112,6 +112,7 @@ impl<'a> Evaluator<'a> {
                 (Some(prop), _) if prop.optional => self.or_undefined(prop.value),
                 (Some(prop), _) if object.exact => self.resolve(prop.value),
                 (Some(prop), _) => prop.value,
+                (None, _) if self.has_prototype(object) => self.inherited(case, name, at),
                 (None, Some(rest)) if rest.is_tracked() => self.member(rest, name, at),
                 (None, Some(rest)) => self.or_undefined(rest),
                 (None, None) if let Some(record) = object.record => {

@@ -156,7 +156,10 @@ impl<'a> Evaluator<'a> {
             let mut own = Props::literal();
             match self.loaded(case) {
                 _ if case.is_tracked() => own.rest = Some(case),
-                Value::Object(object) => own = Props::of(object),
+                Value::Object(object) => {
+                    own = Props::of(object);
+                    own.list.retain(|it| it.name != super::PROTOTYPE);
+                }
                 Value::Module(module) => {
                     let names = self.export_names(module);
                     own.list = names

@@ -30,7 +30,9 @@ pub struct Program<'a> {
     has_listed_folder: Cell<bool>,
     /// Some task has run out of steps, since this was last asked.
     pub(super) has_run_out: Cell<bool>,
-    unfinished: RefCell<Vec<Loc<'a>>>,
+    /// The files in which definitions have been looked for.
+    pub(super) searched: RefCell<FxHashSet<usize>>,
+    pub(super) unfinished: RefCell<Vec<Loc<'a>>>,
     lost_import: Cell<Option<(&'a str, Loc<'a>)>>,
 }
 
@@ -45,6 +47,13 @@ impl<'a> Evaluator<'a> {
         self.program.makers.set(Some(makers));
         work();
         self.program.makers.set(None);
+    }
+
+    /// What was found for other makers does not hold for the next start.
+    pub(super) fn forget_importers(&self) {
+        self.program.may_register.take();
+        self.program.started.take();
+        self.program.lost_import.take();
     }
 
     pub fn is_starting(&self) -> bool {
@@ -106,7 +115,11 @@ impl<'a> Evaluator<'a> {
 
     /// The project's file that a specifier names. One that does not parse matters only once
     /// something needs it.
-    fn own_file(&self, from: &'a Source<'a>, specifier: &'a str) -> Option<&'a Source<'a>> {
+    pub(super) fn own_file(
+        &self,
+        from: &'a Source<'a>,
+        specifier: &'a str,
+    ) -> Option<&'a Source<'a>> {
         let is_own = specifier.starts_with('#') || std::path::Path::new(specifier).is_absolute();
         (is_own || self.sources.is_own(from.folder(), specifier)).then_some(())?;
         let path = self.imported_file(from.path, specifier, Flavour::Code);
@@ -156,8 +169,12 @@ impl<'a> Evaluator<'a> {
 
     fn run_import(&self, from: &'a Module<'a>, specifier: &'a str) {
         let other = self.is_starting().then(|| self.own_file(from.source, specifier)).flatten();
-        if let Some(other) = other.filter(|it| self.may_register(it)) {
-            self.deeper(|| self.run_file(self.module(other.path)));
+        match other {
+            Some(other) if self.may_register(other) => {
+                self.deeper(|| self.run_file(self.module(other.path)));
+            }
+            Some(other) => self.run_definitions(other),
+            None => {}
         }
     }
 
