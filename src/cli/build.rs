@@ -53,12 +53,6 @@ pub struct Draft {
 }
 
 impl ProjectArgs {
-    /// Extracts the project into a finished OpenAPI 3.1 document. It writes no output file, and
-    /// prints only to stderr.
-    pub fn document(&self) -> Result<Json> {
-        Ok(build(&self.settings()?, Earlier::None)?.into_document())
-    }
-
     /// Its search records, and whether it is a Medusa project. It is for a process that is about to end.
     pub fn records(&self) -> Result<(Vec<Record>, bool)> {
         let (settings, form) = (&self.settings()?, Form::default());

@@ -82,6 +82,7 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
         }
         None => {
             let mut built = draft.finish(settings, earlier)?.checked()?;
+            discard(std::mem::take(&mut built.api));
             (Printed::of(&mut built, form)?, Some(built), None)
         }
     };

@@ -96,7 +96,8 @@ impl<'a> Document<'a> {
             schema,
             description: at(schema, "description").as_str(),
         };
-        properties.unique_by(|(name, _)| *name).map(field).collect()
+        let mut seen = FxHashSet::default();
+        properties.filter(|(name, _)| seen.insert(*name)).map(field).collect()
     }
 
     /// The schema of a list's items.
@@ -107,7 +108,8 @@ impl<'a> Document<'a> {
     /// The fields of an object, then those of the objects in a list.
     pub fn members(self, schema: &'a Json) -> impl Iterator<Item = Field<'a>> {
         let levels = std::iter::successors(Some(schema), move |it| self.item(it)).take(MAX_DEPTH);
-        levels.flat_map(move |it| self.fields(it)).unique_by(|field| field.name)
+        let mut seen = FxHashSet::default();
+        levels.flat_map(move |it| self.fields(it)).filter(move |field| seen.insert(field.name))
     }
 
     pub fn member(self, schema: &'a Json, name: &str) -> Option<&'a Json> {

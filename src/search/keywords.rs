@@ -1,9 +1,11 @@
 //! The words by which an operation can be found, beyond its prose and its parameters.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::words;
-use crate::api::words::is_among;
 use crate::document::paths::parameter_name;
 use crate::document::tree::{entries, items};
 use crate::document::{Location, Operation, is_error};
@@ -32,10 +34,17 @@ pub fn keywords(operation: Operation) -> Vec<String> {
                 .chain(messages(operation)),
         );
     }
-    let is_telling =
-        |word: &String| word.len() > 1 && !words::is_filler(word) && !is_among(COMMONPLACES, word);
-    let others = phrases.into_iter().unique().flat_map(words::split).filter(is_telling);
-    named.chain(others).unique().take(MAX_KEYWORDS).collect()
+    static DULL: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| words::FILLERS.split(' ').chain(COMMONPLACES.split(' ')).collect());
+    let is_telling = |word: &String| {
+        word.len() > 1
+            && !DULL.contains(word.as_str())
+            && !word.bytes().all(|it| it.is_ascii_digit())
+    };
+    let (mut seen_phrases, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    let phrases = phrases.into_iter().filter(|it| seen_phrases.insert(*it));
+    let all = named.chain(phrases.flat_map(words::split).filter(is_telling));
+    all.filter(|it| !seen.contains(it) && seen.insert(it.clone())).take(MAX_KEYWORDS).collect()
 }
 
 /// The fields of a successful reply and, where it only wraps a few things, theirs.

@@ -23,6 +23,16 @@ pub fn split(text: &str) -> Vec<String> {
     } else {
         text
     };
+    if text.is_ascii() {
+        let is_one_word = |a: &u8, b: &u8| {
+            a.is_ascii_alphanumeric()
+                && b.is_ascii_alphanumeric()
+                && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+        };
+        let words =
+            text.as_bytes().chunk_by(is_one_word).filter(|it| it[0].is_ascii_alphanumeric());
+        return words.filter_map(|it| String::from_utf8(it.to_ascii_lowercase()).ok()).collect();
+    }
     let mut spaced = String::with_capacity(text.len());
     let mut after_lowercase = false;
     for letter in text.chars() {

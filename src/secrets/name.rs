@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use heck::ToSnakeCase;
-
-use crate::api::words::is_among;
+use crate::api::words::{is_among, snake_case};
 
 /// How likely a name is to be given to a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +77,7 @@ impl Secrecy {
         let name: Cow<str> = if is_snake_case && !name.starts_with('_') {
             name.into()
         } else {
-            name.to_snake_case().into()
+            snake_case(name).into()
         };
         let mut words = name
             .rsplit('_')
@@ -123,7 +121,7 @@ impl Secrecy {
         if !has_hint(name) {
             return Secrecy::None;
         }
-        let name = name.to_snake_case();
+        let name = snake_case(name);
         let held = name.split_once("_by_").or(name.split_once("_to_"));
         let held = held.or(name.rsplit_once('_').filter(|(_, last)| is_among(HOLDERS, last)));
         let held = held.map(|(held, _)| held).or(is_plural(&name).then_some(&name));

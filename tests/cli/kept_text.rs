@@ -130,6 +130,11 @@ fn cores_text_outlasts_an_edit_unless_the_edit_changes_it() {
     // Core gives a shape this name while it is free.
     let namesake = "interface JsonObject { own: number }
         export const GET = (req, res) => res.json(req.body as JsonObject)";
+    // Core has `code[$ilike]` once, so the name of its component goes to this one.
+    let operator = "import { z } from '@medusajs/framework/zod'
+        const Query = z.object({ code: z.object({ $ilike: z.string().min(7) }) })
+        export const GET = (req, res) => res.json(Query.parse(req.query))
+        export const DELETE = GET";
     let edits = [
         sending("{ a: 1 }"),
         sending("{ a: { b: req.query.b }, c: { b: req.query.b } }"),
@@ -137,6 +142,8 @@ fn cores_text_outlasts_an_edit_unless_the_edit_changes_it() {
         namesake.into(),
         sending("{ id: String(req.query.id), deleted: Boolean(req.query.all) }"),
         "export const GET = (req, res) => res.status(404).json({ message: req.url })".into(),
+        operator.replace("$ilike", "like"),
+        operator.into(),
     ];
     store.write(ROUTE, PING);
     outcome(&store, &server, &[]);
@@ -146,7 +153,7 @@ fn cores_text_outlasts_an_edit_unless_the_edit_changes_it() {
         assert!(outcome(&store, &server, &[]) == outcome_anew(&store, &server, &[]), "{edit}");
         written(&store, "core-text") == before
     });
-    assert!(outlasts[0] && !outlasts[3], "{outlasts:?}");
+    assert!(outlasts[0] && !outlasts[3] && !outlasts[7], "{outlasts:?}");
 }
 
 #[test]
