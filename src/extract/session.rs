@@ -25,8 +25,12 @@ use crate::libraries::multer::Multer;
 use crate::libraries::prisma::Prisma;
 use crate::libraries::sequelize::Sequelize;
 
-use crate::libraries::sql::{NoTables, Sql};
+use crate::libraries::knex::Knex;
+use crate::libraries::kysely::Kysely;
+use crate::libraries::sql::{Database, NoTables, Sql, Sqlite};
 use crate::libraries::status_codes::StatusCodes;
+use crate::libraries::supabase::Supabase;
+use crate::libraries::typeorm::TypeOrm;
 use crate::libraries::zod::Zod;
 use crate::project::{Framework, Project};
 use crate::stand_ins::StandIns;
@@ -109,10 +113,13 @@ impl<'s, 'p> Shared<'s, 'p> {
         let is_medusa = project.framework.is_medusa();
         let sql = Sql(if is_medusa { medusa.tables() } else { &NoTables });
         let (prisma, stand_ins) = (Prisma::default(), StandIns(project));
-        let (mongoose, sequelize) = (
-            Mongoose::new(project.depends_on("mongoose")),
-            Sequelize::new(|it| project.depends_on(it)),
-        );
+        let uses = |package: &str| project.depends_on(package);
+        let database = Database::by_drivers(&uses);
+        let (mongoose, sequelize) =
+            (Mongoose::new(uses("mongoose")), Sequelize::new(uses("sequelize"), database));
+        let (typeorm, kysely) = (TypeOrm::new(database), Kysely(database));
+        let (knex, sqlite) =
+            (Knex::new(uses("objection"), database), Sqlite::new(uses("wrangler")));
         let root = project.root.to_string_lossy();
         let mut libraries: Vec<&dyn Library> = vec![
             &stand_ins,
@@ -123,6 +130,11 @@ impl<'s, 'p> Shared<'s, 'p> {
             &Drizzle,
             &mongoose,
             &sequelize,
+            &typeorm,
+            &kysely,
+            &knex,
+            &sqlite,
+            &Supabase,
             &Multer,
             &FormParsers,
             &StatusCodes,

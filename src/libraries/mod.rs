@@ -5,6 +5,8 @@ pub mod form_parsers;
 pub mod guard;
 pub mod harmless;
 
+pub mod knex;
+pub mod kysely;
 pub mod mongoose;
 pub mod multer;
 pub mod prisma;
@@ -16,4 +18,6 @@ pub mod sequelize;
 
 pub mod sql;
 pub mod status_codes;
+pub mod supabase;
+pub mod typeorm;
 pub mod zod;

@@ -88,12 +88,6 @@ impl<'a> Query<'a> {
         ev.invoke(ev.native(Query { builder, ways, at: call.at }), name, call)
     }
 
-    /// Its steps, where it was built in only one way that is known.
-    pub fn steps(&self) -> Option<&'a [Step<'a>]> {
-        let Way(steps) = self.ways.get().downcast()?;
-        steps.iter().all(|it| it.name != NOT_MODELLED).then_some(steps)
-    }
-
     fn with(&'a self, ev: &Evaluator<'a>, step: Step<'a>, is_apart: bool) -> &'a Query<'a> {
         let longer = |way: Value<'a>| match way.downcast() {
             Some(Way(steps)) => ev.native(Way(ev.alloc_slice(&[steps, &[step][..]].concat()))),

@@ -168,3 +168,32 @@ pub fn copied<'a>(
         _ => value,
     })
 }
+
+/// The values that an object gives, with `rest` for any key.
+pub fn given_values<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> &'a Object<'a> {
+    let mut props = Props::literal();
+    ev.spread_into(&mut props, given);
+    props.rest = (props.rest.is_some() || !props.exact).then_some(Value::UNKNOWN);
+    props.into_object(ev)
+}
+
+/// A row whose fields are its own, and which has the methods of a class.
+pub fn of_class<'a>(ev: &Evaluator<'a>, class: Value<'a>, mut fields: Props<'a>) -> Value<'a> {
+    let members = prototype(ev, move |ev, this, name, at| {
+        let plain = move |ev: &Evaluator<'a>, call: &Call<'a>| {
+            let mut props = Props::default();
+            ev.spread_into(&mut props, this);
+            let data = ev.cell(props.finish(ev));
+            // Objection's hook.
+            let format = ev.class_method(class, this, "$formatJson", call.at);
+            format.map_or(data, |it| ev.apply(it, &[data], call.at))
+        };
+        if name == "constructor" {
+            return Some(class);
+        }
+        ev.class_method(class, this, name, at)
+            .or_else(|| (name == "toJSON").then(|| ev.function(plain)))
+    });
+    fields.set(Prop::new(PROTOTYPE, members));
+    ev.cell(fields.finish(ev))
+}

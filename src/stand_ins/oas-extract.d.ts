@@ -20,8 +20,8 @@ declare module "oas-extract" {
   export function writes(): void
   /** Notes that bodies of this media type are parsed for the handler. */
   export function parses(mediaType: string): void
-  /** Runs a statement of SQL, and gives one of its rows. */
-  export function sqlRow(statement: string): any
+  /** An export of the package that is not read. In a reply, what it gives has its declared type. */
+  export function declared(name: string): any
 
   /** The objects that a framework hands to a middleware, and a package's options. */
   export type Request = any

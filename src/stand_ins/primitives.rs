@@ -2,7 +2,6 @@
 
 use crate::http::{Exchange, Seen};
 use crate::libraries::guard::Part;
-use crate::libraries::sql::unknown_row;
 use crate::project::Project;
 use crate::typescript::{Call, Evaluator, Loc, Observation, Value};
 
@@ -36,9 +35,14 @@ pub fn export<'a>(
             Exchange::current(ev).into_iter().for_each(|it| it.parsers.push(media_type));
             Value::Undefined
         }),
-        "sqlRow" => ev.function(|ev, call| {
-            ev.note_unread("query", call);
-            unknown_row()
+        "declared" => ev.function(move |ev, call| {
+            let from = ev.alloc_str(&project.root.join("package.json").to_string_lossy());
+            ev.declared_export(
+                ev.unread_package(package, "", at),
+                from,
+                ev.text(call.arg(0)).unwrap_or_default(),
+                at,
+            )
         }),
         _ => return None,
     })

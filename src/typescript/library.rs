@@ -51,6 +51,16 @@ pub trait Library<'a> {
     /// A handler calls a method whose code is not read, and which may be one of this library's.
     fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}
 
+    /// A method is called on a value that only the running server has, such as a binding of its platform.
+    fn invoke_on_setting(
+        &'a self,
+        _: &Evaluator<'a>,
+        _method: &'a str,
+        _: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        None
+    }
+
     /// A method of an instance is called. A library that watches this receiver does the `work`.
     fn around_method(
         &'a self,

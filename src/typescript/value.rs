@@ -81,9 +81,17 @@ pub enum GapKind<'a> {
     Limit,
     /// Code that is not followed has made it out of a function.
     Wrapper(&'a Wrapper<'a>),
+    /// It comes from a package whose code is not read, and whose types may tell what it is.
+    Declared(&'a Declared<'a>),
     /// Nothing is missed in the source, and a test has shown that the value is there.
     Present,
     Other,
+}
+
+pub struct Declared<'a> {
+    /// The unknown that stands for the package.
+    pub unread: Value<'a>,
+    pub ty: Value<'a>,
 }
 
 pub struct Wrapper<'a> {
@@ -321,6 +329,7 @@ impl<'a> Value<'a> {
     pub fn unknown_part(self) -> Self {
         match self {
             Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) => wrapper.maker,
+            Value::Unknown(Some(Gap { kind: GapKind::Declared(it), .. })) => it.unread,
             Value::Unknown(Some(Gap { kind: GapKind::Present | GapKind::Row, .. })) => {
                 Value::UNKNOWN
             }

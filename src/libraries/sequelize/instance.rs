@@ -5,7 +5,8 @@ use super::finders;
 use super::model::{Model, Scoped};
 use crate::api::words::capitalized;
 use crate::libraries::row::{
-    Holder, any_row, as_given, assign, call_on, copied, literal, props_of, prototype, row, rows,
+    Holder, any_row, as_given, assign, call_on, copied, given_values, literal, props_of, prototype,
+    row, rows,
 };
 use crate::libraries::sql::Database;
 use crate::typescript::{Call, Evaluator, Loc, Object, Prop, Props, Reach, Value};
@@ -30,14 +31,6 @@ fn stored<'a>(ev: &Evaluator<'a>, attribute: &Attribute<'a>, given: Value<'a>) -
         _ if attribute.is_decimal => ev.union([column, Value::String, Value::Number]),
         _ => ev.union([column, as_given(ev, column, given)]),
     }
-}
-
-/// The values that an object gives, with `rest` for any key.
-fn given_values<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> &'a Object<'a> {
-    let mut props = Props::literal();
-    ev.spread_into(&mut props, given);
-    props.rest = (props.rest.is_some() || !props.exact).then_some(Value::UNKNOWN);
-    props.into_object(ev)
 }
 
 /// PostgreSQL gives the stored row back. Elsewhere it has what was given, and the defaults.

@@ -22,8 +22,7 @@ pub struct Sequelize<'a> {
 }
 
 impl<'a> Sequelize<'a> {
-    pub fn new(depends_on: impl Fn(&str) -> bool) -> Self {
-        let (is_used, database) = (depends_on("sequelize"), Database::by_drivers(&depends_on));
+    pub fn new(is_used: bool, database: Option<Database>) -> Self {
         Sequelize { is_used, database, base: OnceCell::new() }
     }
 

@@ -1,20 +1,25 @@
 //! Raw SQL through `pg`, Knex or MikroORM: the rows that a statement gives.
 
+mod columns;
 mod database;
+mod definitions;
 mod expressions;
 mod parse;
 mod relations;
+mod sqlite;
 
 use better_any::tid;
 
+pub use self::columns::{Columns, aliased};
 pub use self::database::Database;
 pub use self::expressions::{Column, SqlType};
 use self::relations::Relation;
+pub use self::sqlite::Sqlite;
 use crate::typescript::{
     Call, Evaluator, Gap, GapKind, Library, Loc, Native, Prop, Props, Space, Value,
 };
 
-pub fn unknown_row<'a>() -> Value<'a> {
+fn unknown_row<'a>() -> Value<'a> {
     Value::Unknown(Some(&Gap { kind: GapKind::Row, cause: "", remedy: "", at: None }))
 }
 

@@ -1,9 +1,10 @@
 //! Parses a statement, or as much of its start as names its columns.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use sqlparser::dialect::PostgreSqlDialect;
+use sqlparser::dialect::{Dialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
@@ -18,7 +19,10 @@ const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 256 << 10 } else { 32
 
 /// With `has_marks`, bindings are Knex's `?` and `??`.
 pub fn rows_of(text: &str, is_whole: bool, has_marks: bool, tables: Lookup) -> Option<Relation> {
-    let tokens = tokens(&if has_marks { without_marks(text) } else { text.to_owned() });
+    let tokens = tokens(
+        &PostgreSqlDialect {},
+        &if has_marks { without_marks(text) } else { text.to_owned() },
+    );
     let read = |tokens: &[TokenWithSpan]| {
         let mut parser =
             Parser::new(&PostgreSqlDialect {}).with_tokens_with_locations(tokens.into());
@@ -26,23 +30,61 @@ pub fn rows_of(text: &str, is_whole: bool, has_marks: bool, tables: Lookup) -> O
     };
     // What follows the list of columns may change each type, by a union or an outer join.
     let names = || {
-        let mut relation = read(before_from(&tokens)?)?;
+        let mut relation = read(before(&tokens, Keyword::FROM)?)?;
         relation.columns.iter_mut().for_each(|(_, column)| *column = Column::OPEN);
         Some(relation)
     };
-    let stack = MOST_STACK.min((tokens.len() + 8) * STACK_PER_TOKEN);
-    stacker::maybe_grow(stack, stack, || is_whole.then(|| read(&tokens)).flatten().or_else(names))
+    with_stack(tokens.len(), || is_whole.then(|| read(&tokens)).flatten().or_else(names))
+}
+
+pub fn with_stack<T>(tokens: usize, work: impl FnOnce() -> T) -> T {
+    let stack = MOST_STACK.min((tokens + 8) * STACK_PER_TOKEN);
+    stacker::maybe_grow(stack, stack, work)
+}
+
+/// SQLite matches names in any case, and spells each as its alias or its table does.
+pub fn rows_of_sqlite(text: &str, is_whole: bool, tables: Lookup) -> Option<Relation> {
+    let (mut tokens, spellings) = (tokens(&SQLiteDialect {}, text), RefCell::new(Vec::new()));
+    let mut is_alias = false;
+    for token in &mut tokens {
+        if let Token::Word(word) = &mut token.token {
+            spellings.borrow_mut().push((if is_alias { 0 } else { 2 }, word.value.clone()));
+            word.value.make_ascii_lowercase();
+        }
+        is_alias = matches!(&token.token, Token::Word(it) if it.keyword == Keyword::AS);
+    }
+    let folded = |table: &str| {
+        let mut columns = tables(table)?;
+        spellings.borrow_mut().extend(columns.iter().map(|it| (1, it.0.clone())));
+        columns.iter_mut().for_each(|it| it.0.make_ascii_lowercase());
+        Some(columns)
+    };
+    // No join can follow `WHERE`.
+    let known = if is_whole { &tokens[..] } else { before(&tokens, Keyword::WHERE)? };
+    let mut relation = with_stack(tokens.len(), || {
+        let mut parser = Parser::new(&SQLiteDialect {}).with_tokens_with_locations(known.into());
+        Schema::of_sqlite(&folded).statement(parser.parse_statements().ok()?.first()?)
+    })?;
+    let spellings = spellings.into_inner();
+    for (name, _) in &mut relation.columns {
+        *name = spellings.iter().filter(|it| it.1.eq_ignore_ascii_case(name)).min()?.1.clone();
+    }
+    Some(relation)
 }
 
 pub fn may_be_several(text: &str) -> bool {
-    let rest = || tokens(text).into_iter().skip_while(|it| it.token != Token::SemiColon);
+    let rest = || {
+        tokens(&PostgreSqlDialect {}, text)
+            .into_iter()
+            .skip_while(|it| it.token != Token::SemiColon)
+    };
     text.contains(';') && rest().any(|it| matches!(it.token, Token::Word(_)))
 }
 
 /// Up to the first fault, such as a quote that an interpolation is to close.
-fn tokens(text: &str) -> Vec<TokenWithSpan> {
+pub fn tokens(dialect: &dyn Dialect, text: &str) -> Vec<TokenWithSpan> {
     let mut tokens = Vec::new();
-    _ = Tokenizer::new(&PostgreSqlDialect {}, text).tokenize_with_location_into_buf(&mut tokens);
+    _ = Tokenizer::new(dialect, text).tokenize_with_location_into_buf(&mut tokens);
     tokens.retain(|it| !matches!(it.token, Token::Whitespace(_)));
     tokens
 }
@@ -57,12 +99,12 @@ fn without_marks(text: &str) -> String {
     MARK.replace_all(text, replacement).into_owned()
 }
 
-/// The tokens before the outermost `FROM`.
-fn before_from(tokens: &[TokenWithSpan]) -> Option<&[TokenWithSpan]> {
+/// The tokens before the outermost use of a keyword.
+fn before(tokens: &[TokenWithSpan], keyword: Keyword) -> Option<&[TokenWithSpan]> {
     let mut depth = 0;
     let end = tokens.iter().position(|it| {
         depth += i32::from(it.token == Token::LParen) - i32::from(it.token == Token::RParen);
-        depth == 0 && matches!(&it.token, Token::Word(word) if word.keyword == Keyword::FROM)
+        depth == 0 && matches!(&it.token, Token::Word(word) if word.keyword == keyword)
     })?;
     Some(&tokens[..end])
 }

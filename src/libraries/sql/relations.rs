@@ -43,6 +43,8 @@ pub struct Schema<'t> {
     tables: Lookup<'t>,
     /// Those of `WITH`, which hide tables.
     common: Vec<Source>,
+    /// SQLite names an expression by its text, where PostgreSQL names it by its function.
+    is_sqlite: bool,
 }
 
 /// `None` where a binding gives it.
@@ -69,7 +71,11 @@ fn aliased(alias: &TableAlias, relation: Option<Relation>) -> Source {
 
 impl<'t> Schema<'t> {
     pub fn new(tables: Lookup<'t>) -> Self {
-        Schema { tables, common: Vec::new() }
+        Schema { tables, common: Vec::new(), is_sqlite: false }
+    }
+
+    pub fn of_sqlite(tables: Lookup<'t>) -> Self {
+        Schema { is_sqlite: true, ..Schema::new(tables) }
     }
 
     pub fn statement(&self, statement: &Statement) -> Option<Relation> {
@@ -139,6 +145,13 @@ impl<'t> Schema<'t> {
         };
         for item in items {
             let part = match item {
+                SelectItem::UnnamedExpr(expr)
+                    if self.is_sqlite
+                        && !matches!(expr, Expr::Identifier(_) | Expr::CompoundIdentifier(_)) =>
+                {
+                    all.is_complete = false;
+                    continue;
+                }
                 SelectItem::UnnamedExpr(expr) => one(name_of(expr), expr),
                 SelectItem::ExprWithAlias { expr, alias } => one(folded(alias), expr),
                 SelectItem::QualifiedWildcard(

@@ -1,4 +1,4 @@
-import { isGenuine, something, unread } from "oas-extract"
+import { declared, isGenuine, something, unread } from "oas-extract"
 
 function constructEvent(_body: unknown, signature: unknown) {
   if (!isGenuine(signature)) throw new Error()
@@ -7,7 +7,7 @@ function constructEvent(_body: unknown, signature: unknown) {
 
 const webhooks = { ...unread, constructEvent, constructEventAsync: constructEvent }
 
-export class Stripe extends unread {
+export class Stripe extends declared("default") {
   static readonly webhooks = webhooks
 
   get webhooks() {

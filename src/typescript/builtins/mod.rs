@@ -103,6 +103,9 @@ impl<'a> Evaluator<'a> {
             "then" | "finally" => self.promise_method(unknown, name, call),
             "split" => Some(self.array_of(Value::String)),
             "json" if call.args.is_empty() => Some(unknown),
+            _ if unknown.gap().is_none() => {
+                self.libraries.iter().find_map(|it| it.invoke_on_setting(self, name, call))
+            }
             _ => None,
         }
     }

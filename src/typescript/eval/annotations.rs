@@ -11,6 +11,10 @@ use crate::typescript::value::*;
 /// How deep into a value its unknown parts are looked for.
 const DEPTH: usize = 3;
 
+fn is_of_row(value: Value) -> bool {
+    matches!(value, Value::Unknown(Some(Gap { kind: GapKind::Row, .. })))
+}
+
 impl<'a> Evaluator<'a> {
     pub(super) fn annotated(
         &self,
@@ -80,6 +84,12 @@ impl<'a> Evaluator<'a> {
             }
             Value::Cell(slot) => match (slot.get(), self.plain(self.non_nullish(declared))) {
                 (Value::Object(object), Value::Object(shape)) => {
+                    let is_row =
+                        object.props.iter().map(|it| it.value).chain(object.rest).any(is_of_row);
+                    let shape = match is_row.then(|| self.as_row(Value::Object(shape))) {
+                        Some(Value::Object(nullable)) => nullable,
+                        _ => shape,
+                    };
                     let mut props = Props::of(object);
                     for prop in object.props {
                         let wanted = self.prop(shape, prop.name).map(|it| self.read(it));
@@ -123,14 +133,7 @@ impl<'a> Evaluator<'a> {
                 return self.lazy(move |ev| match ev.force(declared).is_open() {
                     true => value,
                     false if value.is_present_unknown() => ev.non_nullish(declared),
-                    false
-                        if matches!(
-                            value,
-                            Value::Unknown(Some(Gap { kind: GapKind::Row, .. }))
-                        ) =>
-                    {
-                        ev.as_row(declared)
-                    }
+                    false if is_of_row(value) => ev.as_row(declared),
                     false => declared,
                 });
             }

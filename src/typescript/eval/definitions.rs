@@ -3,9 +3,9 @@
 //! A statement such as `Team.hasMany(Player)` has no name by which a route could ask for it.
 
 use super::{Evaluator, Found, Module, Site};
-use crate::typescript::files::Source;
+use crate::typescript::files::{Source, is_test};
 use crate::typescript::syntax::Expr;
-use crate::typescript::value::address;
+use crate::typescript::value::{Value, address};
 
 impl<'a> Evaluator<'a> {
     /// For a backend that has no start to follow, and that loads whatever a route needs.
@@ -13,11 +13,8 @@ impl<'a> Evaluator<'a> {
         if self.libraries.iter().all(|it| it.defining_words().is_empty()) {
             return;
         }
-        let is_test = |path: &str| {
-            [".test.", ".spec.", "__tests__", "__mocks__"].iter().any(|it| path.contains(it))
-        };
         for path in self.listing(self.working_folder, "s") {
-            if !is_test(&path[self.working_folder.len()..]) {
+            if !is_test(&path, self.working_folder) {
                 self.as_start(&[], || self.run_definitions(self.source(&path)));
             }
         }
@@ -49,7 +46,10 @@ impl<'a> Evaluator<'a> {
         // The start would leave these until a route needs them.
         for (index, (_, binding)) in module.body.bindings.0.iter().enumerate() {
             if let Some(Expr::Object(_) | Expr::Array(_)) = binding.init {
-                self.found_value(Found::Site(Site { module, index }));
+                let value = self.force(self.found_value(Found::Site(Site { module, index })));
+                if let Value::Object(object) = value {
+                    object.props.iter().for_each(|it| _ = self.resolve(it.value));
+                }
             }
         }
         self.program.unfinished.replace(earlier);

@@ -65,6 +65,11 @@ impl<'a> Evaluator<'a> {
         self.sources.listing(folder, ending)
     }
 
+    pub fn texts_with(&self, word: &'a str) -> Arc<[String]> {
+        self.probe(Probe::Texts(self.working_folder, word));
+        self.sources.texts_with(self.working_folder, word)
+    }
+
     pub fn changed_names(&self) -> Arc<[(String, String)]> {
         self.probe(Probe::Changes(self.working_folder));
         self.sources.changed_names(self.working_folder)

@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(&inner)) if cause.gap().is_some() || !self.in_handler() => {
                 self.wrapper(Wrapper { inner, maker: cause, keeps_type: false })
             }
-            _ => cause,
+            _ => self.declared_result(callee, call),
         }
     }
 

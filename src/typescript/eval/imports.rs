@@ -147,7 +147,12 @@ impl<'a> Evaluator<'a> {
         }
         match self.open(module, space) {
             Ok(module) => self.find_export(module, name, space),
-            Err(unknown) => Some(Found::Value(unknown)),
+            Err(unknown) => Some(Found::Value(match *module {
+                ModuleRef::Imported { from, at, .. } => {
+                    self.declared_export(unknown, from.source.path, name, at)
+                }
+                ModuleRef::Namespace(_) => unknown,
+            })),
         }
     }
 

@@ -156,7 +156,7 @@ impl<'a> Evaluator<'a> {
             Value::Unknown(_) if name == "length" && self.in_handler() => {
                 self.union([Value::Number, Value::Null, Value::Undefined])
             }
-            Value::Unknown(_) => content.unknown_part(),
+            Value::Unknown(_) => self.declared_part(content, move |ev, ty| ev.member(ty, name, at)),
             other => self.builtin_member(other, name),
         }
     }
@@ -323,6 +323,7 @@ impl<'a> Evaluator<'a> {
                 Value::Cell(slot) => slot,
                 Value::Instance(instance) => instance.state,
                 _ if case.is_tracked() => return case,
+                _ if case.declared().is_some() => return case.unknown_part(),
                 _ => match self.loaded(case) {
                     Value::Object(object) => return self.cell(change(object).finish(self)),
                     _ => return case,

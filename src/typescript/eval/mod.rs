@@ -22,6 +22,7 @@ mod barrels;
 mod budget;
 mod calls;
 mod classes;
+mod declared;
 mod decorators;
 mod deferred;
 mod definitions;
@@ -85,7 +86,7 @@ pub struct Evaluator<'a> {
     pub(super) libraries: Vec<&'a dyn Library<'a>>,
     pub(super) framework_types: Option<&'a dyn FrameworkTypes<'a>>,
     /// What `process.cwd()` gives.
-    pub(super) working_folder: &'a str,
+    pub working_folder: &'a str,
     probes: RefCell<FxHashSet<Probe<&'a str>>>,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
@@ -281,6 +282,7 @@ impl<'a> Evaluator<'a> {
     pub fn awaited(&self, value: Value<'a>) -> Value<'a> {
         match value {
             Value::Promise(inner) => self.nested(|| self.awaited(*inner)),
+            _ if value.declared().is_some() => self.declared_part(value, Self::awaited),
             Value::Native(native) => native.awaited(self).unwrap_or(value),
             Value::Union(members) => self.union(members.iter().map(|member| self.awaited(*member))),
             Value::Lazy(_) | Value::Named(_) => self.lazy(move |ev| match ev.force(value) {

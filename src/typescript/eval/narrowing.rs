@@ -375,7 +375,7 @@ fn is_reference(mut expr: &Expr) -> bool {
     }
 }
 
-fn leaves(statement: &Stmt) -> bool {
+pub(super) fn leaves(statement: &Stmt) -> bool {
     match statement {
         Stmt::Block(block) => block.statements.last().is_some_and(leaves),
         other => matches!(other, Stmt::Return(_) | Stmt::Throw(..) | Stmt::Break | Stmt::Continue),

@@ -234,9 +234,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn copy_content(&self, value: Value<'a>) -> Value<'a> {
-        let may_change =
-            |value: Value| matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_));
+        let may_change = |value: Value| {
+            matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_))
+                || value.declared().is_some()
+        };
         match value {
+            _ if let Some(declared) = value.declared() => self.as_declared(declared),
             Value::Union(cases) => {
                 self.nested(|| self.union(cases.iter().map(|case| self.deep_copy(*case))))
             }

@@ -1,7 +1,8 @@
 //! Keeps the parts of an outcome together, as in `send(found.status, found.body)`.
 
+use super::narrowing::leaves;
 use super::{Evaluator, Scope};
-use crate::typescript::syntax::{self, Entry, Expr, Member};
+use crate::typescript::syntax::{self, Entry, Expr, Member, Pattern, Stmt};
 use crate::typescript::value::*;
 
 /// The member by which the cases of an outcome usually differ.
@@ -41,6 +42,66 @@ impl<'a> Evaluator<'a> {
         };
         let Value::Union(cases) = value else { return None };
         (cases.len() <= MAX_CASES && cases.iter().all(has_status)).then_some(cases)
+    }
+
+    /// Runs the `if (error) return` that follows `const { data, error } = outcome`, so that each
+    /// name has only what goes with the other. False where the statement is no such check.
+    pub(super) fn run_check(
+        &self,
+        pattern: &'a Pattern<'a>,
+        outcome: Value<'a>,
+        check: &'a Stmt<'a>,
+        scope: &'a Scope<'a>,
+    ) -> bool {
+        let (Pattern::Object(object), Stmt::If((Expr::Name(tested, pos), then, Stmt::Empty))) =
+            (pattern, check)
+        else {
+            return false;
+        };
+        let key = object.entries.iter().find_map(|entry| match entry {
+            (Expr::Str(key), Pattern::Name(name)) if name == tested => Some(*key),
+            _ => None,
+        });
+        let Some(key) = key.filter(|_| leaves(then) && self.framework_types.is_none()) else {
+            return false;
+        };
+        let at = scope.at(*pos);
+        let side = move |ev: &Evaluator<'a>, value, is_set: bool| {
+            let fits = |member| match ev.force(member) {
+                Value::Null | Value::Undefined => !is_set,
+                Value::Object(_) | Value::Instance(_) | Value::Error => is_set,
+                _ => true,
+            };
+            ev.map_cases(value, &|case| {
+                if ev.cases(ev.member(case, key, at)).into_iter().any(fits) {
+                    case
+                } else {
+                    Value::Never
+                }
+            })
+        };
+        let is_decided = |case: &Value<'a>| {
+            matches!(case, Value::Cell(_))
+                && matches!(self.field(*case, key), Some(Value::Null | Value::Cell(_)))
+        };
+        let [failed, passed] = match outcome {
+            Value::Union(cases) if cases.iter().all(is_decided) => {
+                [true, false].map(|it| side(self, outcome, it))
+            }
+            _ if outcome.declared().is_some() => {
+                [true, false].map(|it| self.declared_part(outcome, move |ev, ty| side(ev, ty, it)))
+            }
+            _ => return false,
+        };
+        if matches!(failed, Value::Never) || matches!(passed, Value::Never) {
+            return false;
+        }
+        self.maybe(|| {
+            self.declare(pattern, failed, scope);
+            self.stmt(then, scope)
+        });
+        self.declare(pattern, passed, scope);
+        true
     }
 }
 

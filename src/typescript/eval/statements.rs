@@ -51,6 +51,9 @@ impl<'a> Evaluator<'a> {
                         });
                     }
                     self.declare(pattern, value, scope);
+                    if after.first().is_some_and(|it| self.run_check(pattern, value, it, scope)) {
+                        rest = &after[1..];
+                    }
                 }
                 _ => _ = self.stmt(statement, scope),
             }

@@ -2,8 +2,8 @@
 
 use walkdir::{DirEntry, WalkDir};
 
-const ENDINGS: [&str; 7] =
-    [".ts", ".js", ".mjs", ".cjs", ".prisma", "tsconfig.json", "jsconfig.json"];
+const ENDINGS: [&str; 8] =
+    [".ts", ".js", ".mjs", ".cjs", ".prisma", ".sql", "tsconfig.json", "jsconfig.json"];
 
 /// Leaves out packages, hidden folders and `dist`.
 pub fn own_files(folder: &str) -> Vec<String> {
@@ -23,4 +23,11 @@ pub fn own_files(folder: &str) -> Vec<String> {
         paths.filter(|it| ENDINGS.iter().any(|end| it.ends_with(end))).collect();
     files.sort_unstable();
     files
+}
+
+/// Whether a file below a folder is there only for tests.
+pub fn is_test(path: &str, folder: &str) -> bool {
+    let below = path.strip_prefix(folder).unwrap_or(path);
+    let is_folder = |it| matches!(it, "test" | "tests" | "__tests__" | "__mocks__");
+    below.contains(".test.") || below.contains(".spec.") || below.split(['/', '\\']).any(is_folder)
 }

@@ -9,6 +9,7 @@ mod shared;
 mod source;
 mod surface;
 mod text;
+mod texts;
 mod workspace;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::listing::is_test;
 pub use self::remarks::Remark;
 pub use self::resolve::{
     Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative, package_of,
@@ -56,6 +58,9 @@ pub trait Sources {
 
     /// Each file below a folder, with the imported names below which it may change something.
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]>;
+
+    /// The strings of the code below a folder that hold a word, and its files of SQL that do.
+    fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]>;
 }
 
 /// A question that evaluation has put to the disk. While the answers stay, so do its results.
@@ -68,6 +73,8 @@ pub enum Probe<Text = String> {
     /// A folder and an ending.
     Listing(Text, Text),
     Changes(Text),
+    /// A folder and a word.
+    Texts(Text, Text),
 }
 
 impl Probe<&str> {
@@ -79,6 +86,7 @@ impl Probe<&str> {
             }
             Probe::Exists(path) => Probe::Exists(path.into()),
             Probe::Listing(folder, ending) => Probe::Listing(folder.into(), ending.into()),
+            Probe::Texts(folder, word) => Probe::Texts(folder.into(), word.into()),
             Probe::Changes(folder) => Probe::Changes(folder.into()),
         }
     }

@@ -43,6 +43,7 @@ pub struct Files<'a> {
     stamps: Memo<'a, Digest>,
     listings: Memo<'a, Arc<[String]>>,
     changes: Memo<'a, Arc<[(String, String)]>>,
+    texts: Memo<'a, Arc<[String]>>,
     prelude: OnceLock<&'a Source<'a>>,
 }
 
@@ -59,6 +60,7 @@ impl<'a> Files<'a> {
             stamps: Mutex::default(),
             listings: Mutex::default(),
             changes: Mutex::default(),
+            texts: Mutex::default(),
             prelude: OnceLock::new(),
         }
     }
@@ -151,6 +153,7 @@ impl<'a> Files<'a> {
                 Digest::of(file.map(|it| (it, self.reading(it))))
             }
             Probe::Listing(folder, ending) => Digest::of(self.listing(folder, ending)),
+            Probe::Texts(folder, word) => Digest::of(self.texts_with(folder, word)),
             Probe::Changes(folder) => Digest::of(self.changed_names(folder)),
         }
     }
@@ -236,6 +239,11 @@ impl Sources for Files<'_> {
 
     fn listing(&self, folder: &str, ending: &str) -> Vec<String> {
         self.own_below(folder).iter().filter(|it| it.ends_with(ending)).cloned().collect()
+    }
+
+    fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]> {
+        let find = |_| super::texts::with_word(&self.own_below(folder), folder, word).into();
+        self.once(&self.texts, &format!("{word} {folder}"), find)
     }
 
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {

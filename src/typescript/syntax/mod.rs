@@ -17,6 +17,6 @@ mod writes;
 
 pub use comments::{Comment, trailing};
 pub use commonjs::EXPORT_PREFIX;
-pub use parse::{ParseError, parse, written_names};
+pub use parse::{ParseError, parse, strings, written_names};
 pub use tree::*;
 pub use writes::MUTATORS;

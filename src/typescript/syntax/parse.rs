@@ -5,8 +5,9 @@ use std::rc::Rc;
 use bumpalo_herd::Herd;
 use rustc_hash::FxHashSet;
 use swc_common::{BytePos, Spanned};
-use swc_ecma_ast::{EsVersion, ModuleItem, Program};
+use swc_ecma_ast::{EsVersion, ModuleItem, Program, Str, Tpl};
 use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
+use swc_ecma_visit::{Visit, VisitWith};
 
 use super::lower::Lowering;
 use super::writes::Writes;
@@ -64,6 +65,27 @@ pub fn written_names(path: &str, text: &str) -> FxHashSet<String> {
         let program = parser(path, text, false).parse_program();
         program.map(|it| Writes::in_program(&it)).unwrap_or_default()
     })
+}
+
+/// The texts of a file's strings and templates. A `?` stands for each part that is put in.
+pub fn strings(path: &str, text: &str) -> Vec<String> {
+    struct Strings(Vec<String>);
+    impl Visit for Strings {
+        fn visit_str(&mut self, it: &Str) {
+            self.0.push(it.value.to_string_lossy().into_owned());
+        }
+
+        fn visit_tpl(&mut self, it: &Tpl) {
+            self.0.push(it.quasis.iter().map(|part| &*part.raw).collect::<Vec<_>>().join("?"));
+        }
+    }
+    let (Ok(weight), mut all) = (nesting::weigh(text.as_bytes()), Strings(Vec::new())) else {
+        return Vec::new();
+    };
+    with_stack(weight, || {
+        parser(path, text, false).parse_program().map(|it| it.visit_with(&mut all)).ok()
+    });
+    all.0
 }
 
 fn with_stack<T>(weight: usize, work: impl FnOnce() -> T) -> T {

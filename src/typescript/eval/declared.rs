@@ -1,0 +1,99 @@
+//! What a package's `.d.ts` says of the values that its unread code gives.
+//!
+//! Such a value stays unknown to all that code does with it. It only carries a lazy type along, which
+//! is worked out if it reaches a reply. So no package's types are fetched or read for anything else.
+
+use super::{Call, Evaluator};
+use crate::typescript::files::Loc;
+use crate::typescript::library::Space;
+use crate::typescript::value::*;
+
+impl<'a> Value<'a> {
+    pub(super) fn declared(self) -> Option<&'a Declared<'a>> {
+        match self {
+            Value::Unknown(Some(Gap { kind: GapKind::Declared(it), .. })) => Some(it),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    fn with_type(
+        &self,
+        unread: Value<'a>,
+        ty: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
+    ) -> Value<'a> {
+        let Some(gap) = unread.gap() else { return unread };
+        // A large package's types must not use up the steps of the route that sends one.
+        let ty = self.lazy(move |ev| ev.shared(|| ev.resolve(ty(ev))));
+        let kind = GapKind::Declared(self.alloc(Declared { unread, ty }));
+        Value::Unknown(Some(self.alloc(Gap { kind, ..*gap })))
+    }
+
+    /// An export of the package that `unread` stands for, as the file `from` finds it.
+    pub fn declared_export(
+        &self,
+        unread: Value<'a>,
+        from: &'a str,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let package = unread.gap().map(|it| it.kind).filter(|_| self.framework_types.is_none());
+        let Some(GapKind::Package { name: specifier, .. }) = package else { return unread };
+        self.with_type(unread, move |ev| {
+            let file =
+                ev.locate(from, specifier, Space::Type, at).ok().filter(|it| it.ends_with("ts"));
+            file.and_then(|it| ev.export(ev.module(it), name)).unwrap_or(Value::UNKNOWN)
+        })
+    }
+
+    /// A part of an unknown value, with the type that `step` makes of that value's.
+    pub(super) fn declared_part(
+        &self,
+        whole: Value<'a>,
+        step: impl Fn(&Evaluator<'a>, Value<'a>) -> Value<'a> + Copy + 'a,
+    ) -> Value<'a> {
+        let Some(&Declared { unread, ty }) = whole.declared() else { return whole.unknown_part() };
+        self.with_type(
+            unread,
+            move |ev| if ev.force(ty).is_open() { Value::UNKNOWN } else { step(ev, ty) },
+        )
+    }
+
+    pub(super) fn declared_result(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
+        if callee.declared().is_none() {
+            return callee.unknown_part();
+        }
+        // The request is over by the time that the type is needed, so only constants are kept.
+        let args = self.arena.alloc_slice_fill_iter(
+            call.args.iter().map(|it| it.constant().unwrap_or(Value::UNKNOWN)),
+        );
+        let call = Call { args, items: None, this: None, ..*call };
+        self.declared_part(callee, move |ev, ty| ev.call(ty, &call))
+    }
+
+    /// As a reply holds it.
+    pub(super) fn as_declared(&self, declared: &'a Declared<'a>) -> Value<'a> {
+        self.lazy(move |ev| {
+            let is_data = |case| {
+                let plain = ev.force(case);
+                !plain.is_open()
+                    && !matches!(
+                        plain,
+                        Value::Promise(_)
+                            | Value::Function(_)
+                            | Value::Class(_)
+                            | Value::Module(_)
+                            | Value::Native(_)
+                            | Value::Never
+                    )
+            };
+            let cases = ev.cases(declared.ty);
+            if !cases.is_empty() && cases.into_iter().all(is_data) {
+                declared.ty
+            } else {
+                declared.unread
+            }
+        })
+    }
+}

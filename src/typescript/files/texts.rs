@@ -1,0 +1,29 @@
+//! Finds the texts that a project holds: the strings of its code, and its files of SQL.
+
+use rayon::prelude::*;
+use regex::RegexBuilder;
+
+use super::listing::is_test;
+use super::text::{content, decode, open};
+use crate::typescript::syntax;
+
+/// Those that hold a word, in any case. Only a file that holds it is parsed.
+pub fn with_word(files: &[String], folder: &str, word: &str) -> Vec<String> {
+    let Ok(word) =
+        RegexBuilder::new(&regex::escape(word)).case_insensitive(true).unicode(false).build()
+    else {
+        return Vec::new();
+    };
+    let in_file = |file: &String| {
+        let bytes =
+            open(file).and_then(|(file, metadata)| content(file, &metadata)).unwrap_or_default();
+        let mut texts = match decode(&bytes).unwrap_or_default() {
+            text if !word.is_match(text) => Vec::new(),
+            text if file.ends_with(".sql") => vec![text.to_owned()],
+            text => syntax::strings(file, text),
+        };
+        texts.retain(|it| word.is_match(it));
+        texts
+    };
+    files.par_iter().filter(|it| !is_test(it, folder)).flat_map_iter(in_file).collect()
+}
