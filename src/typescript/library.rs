@@ -48,9 +48,6 @@ pub trait Library<'a> {
         None
     }
 
-    /// A handler calls a method whose code is not read, and which may be one of this library's.
-    fn on_unread_call(&self, _: &Evaluator<'a>, _method: &str, _: &Call<'a>) {}
-
     /// A method is called on a value that only the running server has, such as a binding of its platform.
     fn invoke_on_setting(
         &'a self,

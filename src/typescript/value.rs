@@ -271,8 +271,14 @@ pub struct Slot<'a> {
 impl<'a> Slot<'a> {
     /// Whether it was there before the request, so that other requests see it too.
     pub fn is_shared(&self) -> bool {
-        self.created.get() == 0
+        self.epoch() == 0
     }
+
+    /// That in which it was created, or 0 once it is shared.
+    pub(super) fn epoch(&self) -> u32 {
+        if self.task.is_shared.get() { 0 } else { self.created.get() }
+    }
+
     pub fn get(&self) -> Value<'a> {
         self.value.get()
     }

@@ -129,7 +129,7 @@ pub(super) fn property_of<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>, name: &str
 }
 
 fn parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
-    if ev.context().is_some() {
+    if ev.in_request() {
         ev.may_throw(super::error(ev), call.at);
     }
     parsed(ev, schema, call)

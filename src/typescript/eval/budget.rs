@@ -44,6 +44,8 @@ pub struct Task {
     steps_left: Cell<usize>,
     /// It makes one of the project's top-level values, which outlive a request.
     pub(super) makes_state: Cell<bool>,
+    /// What it has made for one request serves them all.
+    pub(in crate::typescript) is_shared: Cell<bool>,
     /// It is within a call that is not expected to register a route.
     is_aside: Cell<bool>,
 }
@@ -53,6 +55,7 @@ impl Task {
         Task {
             steps_left: Cell::new(steps),
             makes_state: Cell::new(false),
+            is_shared: Cell::new(false),
             is_aside: Cell::new(false),
         }
     }
@@ -96,7 +99,7 @@ impl<'a> Evaluator<'a> {
         self.task_of(STEPS_PER_TYPE)
     }
 
-    fn task_of(&self, steps: usize) -> &'a Task {
+    pub(super) fn task_of(&self, steps: usize) -> &'a Task {
         let steps = if self.is_out_of_memory() { 0 } else { steps };
         self.arena.alloc(Task::new(steps))
     }

@@ -25,6 +25,8 @@ pub struct Call<'a> {
     pub type_args: &'a [Value<'a>],
     pub this: Option<Value<'a>>,
     pub is_new: bool,
+    /// It is a statement, so nothing reads its result.
+    pub(super) is_discarded: bool,
     /// How the first argument starts, where it is a template.
     pub leading_text: Option<&'a str>,
     pub at: Loc<'a>,
@@ -38,6 +40,7 @@ impl<'a> Call<'a> {
             type_args: &[],
             this: None,
             is_new: false,
+            is_discarded: false,
             leading_text: None,
             at,
         }
@@ -101,8 +104,7 @@ impl<'a> Evaluator<'a> {
                 |it: &Value<'a>| if let Value::Cell(slot) = it { slot.get() } else { *it };
             let args = self.arena.alloc_slice_fill_iter(call.args.iter().map(content));
             let unread = UnreadCall { method, package, call: Call { args, ..*call }, access: None };
-            self.request.unread_calls.borrow_mut().push(unread);
-            self.libraries.iter().for_each(|library| library.on_unread_call(self, method, call));
+            self.keep_unread(&unread);
         }
     }
 
@@ -137,7 +139,7 @@ impl<'a> Evaluator<'a> {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
             let unread = UnreadCall { method, package: None, call: *call, access: Some(access) };
-            self.request.unread_calls.borrow_mut().push(unread);
+            self.keep_unread(&unread);
         }
     }
 
@@ -262,6 +264,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+        let summary =
+            closure.signatures[0].body.as_ref().and_then(|_| self.summarised_call(closure, call));
+        summary.unwrap_or_else(|| self.follow_call(closure, call))
+    }
+
+    pub(super) fn follow_call(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let function = &closure.signatures[0];
         let Some(body) = &function.body else { return self.call_signature(closure, call) };
         let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());

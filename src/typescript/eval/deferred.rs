@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
     /// Every path has the result, though only one has asked for it so far.
     fn backdate(&self, value: Value<'a>) {
         self.deeper(|| match value {
-            Value::Cell(slot) if slot.created.get() > 1 => {
+            Value::Cell(slot) if slot.epoch() > 1 => {
                 slot.created.set(1);
                 self.backdate(slot.get());
             }

@@ -78,8 +78,12 @@ impl<'a> Evaluator<'a> {
         }
         let escape = self.alloc(Escape { reach, cause: escape.cause.unknown_part(), ..escape });
         given.iter().for_each(|it| self.observe(*it, Observation::Escaped(escape)));
+        self.keep_escape(escape);
+    }
+
+    pub(super) fn keep_escape(&self, escape: &'a Escape<'a>) {
         let is_same = |it: &&Escape<'a>| {
-            it.reach == reach && it.at.pos == escape.at.pos && it.cause.is(escape.cause)
+            it.reach == escape.reach && it.at.pos == escape.at.pos && it.cause.is(escape.cause)
         };
         let mut all = self.request.escapes.borrow_mut();
         self.spend(all.len() / 16);
@@ -141,7 +145,8 @@ impl<'a> Evaluator<'a> {
             self.record_escape(escape, &given);
             return self.call(wrapper.inner, call);
         }
-        given.push(self.maybe(|| self.awaited(self.call(wrapper.inner, call))));
+        let inner = Call { is_discarded: false, ..*call };
+        given.push(self.maybe(|| self.awaited(self.call(wrapper.inner, &inner))));
         self.record_escape(Escape { cause, at, reach, is_wrapper: false }, &given);
         call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Changes));
         match wrapper.inner {

@@ -91,6 +91,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => return value,
         };
+
         self.write(slot, after);
         value
     }

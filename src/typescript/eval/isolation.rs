@@ -29,8 +29,8 @@ pub trait Proxy<'a> {
 /// What belongs to the running request. Shared work starts without it.
 #[derive(Default)]
 pub struct RequestState<'a> {
-    in_handler: Cell<bool>,
-    context: Cell<Option<Value<'a>>>,
+    pub(super) in_handler: Cell<bool>,
+    pub(super) context: Cell<Option<Value<'a>>>,
     proxy: Cell<Option<&'a dyn Proxy<'a>>>,
     /// The shared slots that it has changed, each with the value that everyone else sees.
     touched: RefCell<Vec<(&'a Slot<'a>, Value<'a>)>>,
@@ -40,6 +40,7 @@ pub struct RequestState<'a> {
     pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     is_trial: Cell<bool>,
+    pub(super) probing: RefCell<Option<super::summaries::Probing<'a>>>,
     pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,
     /// What `JSON.stringify` was given last, and where.
     stringified: Cell<Option<(Value<'a>, Loc<'a>)>>,
@@ -60,6 +61,7 @@ impl<'a> RequestState<'a> {
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
         self.is_trial.swap(&other.is_trial);
+        self.probing.swap(&other.probing);
         self.escapes.swap(&other.escapes);
         self.stringified.swap(&other.stringified);
 
@@ -109,7 +111,12 @@ impl<'a> Evaluator<'a> {
 
     /// What [`as_handler`](Self::as_handler) was given for the running request.
     pub fn context(&self) -> Option<Value<'a>> {
+        self.fail_probe();
         self.request.context.get()
+    }
+
+    pub fn in_request(&self) -> bool {
+        self.request.context.get().is_some()
     }
 
     pub(super) fn in_context<T>(&self, context: Option<Value<'a>>, work: impl FnOnce() -> T) -> T {

@@ -30,6 +30,7 @@ mod disk;
 mod escapes;
 mod expressions;
 mod fields;
+mod generalising;
 mod giving_up;
 mod imports;
 mod instance_of;
@@ -49,6 +50,7 @@ mod scope;
 mod settings;
 mod shared_state;
 mod statements;
+mod summaries;
 mod tables;
 mod texts;
 mod unions;
@@ -102,6 +104,7 @@ pub struct Evaluator<'a> {
     pub(super) global_objects: RefCell<FxHashMap<usize, Value<'a>>>,
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
+    summaries: summaries::Summaries<'a>,
     program: program::Program<'a>,
     paths: paths::Paths<'a>,
     request: isolation::RequestState<'a>,
@@ -135,6 +138,7 @@ impl<'a> Evaluator<'a> {
             global_objects: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
+            summaries: summaries::Summaries::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
             framework_types: None,

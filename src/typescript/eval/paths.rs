@@ -104,7 +104,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn write(&self, slot: &'a Slot<'a>, value: Value<'a>) {
         let old = self.set_for_request(slot, value);
-        if slot.created.get() < self.paths.epoch.get() {
+        if slot.epoch() < self.paths.epoch.get() {
             self.paths.trail.borrow_mut().push((slot, old));
         }
         self.pass_through(slot, value);
@@ -114,7 +114,7 @@ impl<'a> Evaluator<'a> {
     fn pass_through(&self, slot: &'a Slot<'a>, value: Value<'a>) {
         let mut targets = self.paths.targets.borrow_mut();
         for target in targets.iter_mut().filter(|it| it.jump == Jump::Throw) {
-            let is_outside = (FROM_THE_START + 1..target.mark.epoch).contains(&slot.created.get());
+            let is_outside = (FROM_THE_START + 1..target.mark.epoch).contains(&slot.epoch());
             if is_outside && target.arrivals.len() < MAX_PASSED_STATES {
                 target
                     .arrivals
@@ -148,7 +148,7 @@ impl<'a> Evaluator<'a> {
         let mut trail = self.paths.trail.borrow_mut();
         let from = mark.length.min(trail.len());
         for (slot, old) in trail.drain(from..).rev() {
-            if slot.created.get() < keep_from {
+            if slot.epoch() < keep_from {
                 slot.value.set(old);
             }
         }
@@ -167,7 +167,7 @@ impl<'a> Evaluator<'a> {
         for (arrival, snapshot) in arrivals.iter().enumerate() {
             // A function's own variables end with it.
             let lives = |slot: &Slot| {
-                jump != Some(Jump::Return) || slot.is_heap || slot.created.get() < mark.epoch
+                jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch
             };
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
                 let position = *positions.entry(address(slot)).or_insert(values.len());
@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
         }
         let epochs = arrivals.iter().map(|path| path.epoch).sorted_unstable().collect_vec();
         for (slot, mut seen, _) in values {
-            let without_it = epochs.partition_point(|epoch| *epoch <= slot.created.get());
+            let without_it = epochs.partition_point(|epoch| *epoch <= slot.epoch());
             if seen.len() < epochs.len() - without_it {
                 seen.insert(0, slot.get());
             }
@@ -217,6 +217,18 @@ impl<'a> Evaluator<'a> {
         self.union([left, right])
     }
 
+    /// Also gives the older slots that `work` has written, with their last values.
+    pub(super) fn with_writes(
+        &self,
+        work: impl FnOnce() -> Value<'a>,
+    ) -> (Value<'a>, Vec<(&'a Slot<'a>, Value<'a>)>) {
+        let mark = self.mark();
+        let result = work();
+        let changes =
+            self.snapshot(mark).changes.into_iter().filter(|(it, _)| it.epoch() < mark.epoch);
+        (result, changes.unique_by(|(slot, _)| address(*slot)).collect())
+    }
+
     /// Runs what may or may not happen.
     pub fn maybe(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
         self.fork(work, || Value::Never)
@@ -245,7 +257,7 @@ impl<'a> Evaluator<'a> {
             let is_costly = self.budget.own_steps.get().saturating_sub(start) > STEPS_FOR_ROUNDS;
             let gives_up = round >= MAX_ROUNDS || (round > 1 && is_costly);
             let mut may_decide_anew = false;
-            let outer = changes.into_iter().filter(|(slot, _)| slot.created.get() < mark.epoch);
+            let outer = changes.into_iter().filter(|(slot, _)| slot.epoch() < mark.epoch);
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
                 let before = slot.get();
                 let joined = self.join(slot, before, after, true);

@@ -33,7 +33,10 @@ impl<'a> Evaluator<'a> {
 
     pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
         let mut changed = self.shared_state.changed.borrow_mut();
-        let is_state = slot.is_shared() && slot.task.makes_state.get() && self.context().is_some();
+        let is_state = slot.is_shared()
+            && slot.task.makes_state.get()
+            && self.in_request()
+            && self.request.probing.borrow().is_none();
         if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
             changed.push(slot);
         }
