@@ -19,6 +19,7 @@ use crate::http::{Backend, Findings, Listing, Reader, Report, Route};
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
+use crate::libraries::observers::Observers;
 
 use crate::libraries::mongoose::Mongoose;
 use crate::libraries::multer::Multer;
@@ -106,7 +107,7 @@ impl<'s, 'p> Shared<'s, 'p> {
                 [&next as &dyn Library]
                     .into_iter()
                     .chain(inner_library)
-                    .chain([&Harmless as _, &Web as _])
+                    .chain([&Web as _])
                     .collect(),
             ),
         };
@@ -124,6 +125,7 @@ impl<'s, 'p> Shared<'s, 'p> {
         let mut libraries: Vec<&dyn Library> = vec![
             &stand_ins,
             &Harmless,
+            &Observers,
             &zod,
             &sql,
             &prisma,

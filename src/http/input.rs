@@ -155,6 +155,14 @@ impl<'a> Input<'a> {
             || (self.part == Part::Headers && super::headers::may_prove(self.name))
     }
 
+    /// A member by a name that is known only at run time. Any header or cookie may be a credential.
+    pub fn any_text(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+        if self.may_prove() {
+            ev.escape(Value::UNKNOWN, &[], Reach::CREDENTIALS, at);
+        }
+        ev.or_undefined(Value::String)
+    }
+
     /// Whether code that is not followed may have set its members.
     pub fn may_be_filled(&self) -> bool {
         let mut holders = std::iter::successors(Some(self), |it| it.parent);

@@ -9,6 +9,7 @@ pub mod knex;
 pub mod kysely;
 pub mod mongoose;
 pub mod multer;
+pub mod observers;
 pub mod prisma;
 
 mod query;

@@ -6,6 +6,12 @@ declare module "oas-extract" {
   export function something(): any
   /** A choice that only the running server makes. Both ways are followed. */
   export function maybe(): boolean
+  /** Whether a condition is known to hold. One that cannot be decided does not. */
+  export function surely(condition: boolean): boolean
+  /** A function or an object that changes and refuses nothing, as are its members and results. */
+  export const harmless: any
+  /** Whether a path matches a pattern of path-to-regexp, or a regular expression. */
+  export function matches(pattern: string | RegExp, path: string): boolean
   /** The rest of the package. A call of it, or of any member, is an escape. */
   export const unread: any
   /** The major version of a package that the project uses. */

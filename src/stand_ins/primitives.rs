@@ -1,7 +1,10 @@
 //! What a stand-in imports from `oas-extract`. `oas-extract.d.ts` says what each means.
 
+use crate::http::matcher::Matcher;
+use crate::http::pattern::Grammar;
 use crate::http::{Exchange, Seen};
 use crate::libraries::guard::Part;
+use crate::libraries::observers::observer;
 use crate::project::Project;
 use crate::typescript::{Call, Evaluator, Loc, Observation, Value};
 
@@ -18,6 +21,9 @@ pub fn export<'a>(
         }),
         "something" => ev.function(|_, _| Value::PRESENT),
         "maybe" => ev.function(|_, _| Value::Boolean),
+        "surely" => ev.function(|_, call| Value::Bool(call.arg(0).is(Value::Bool(true)))),
+        "harmless" => observer(ev, ""),
+        "matches" => ev.function(matches),
         "unread" => ev.unread_package(package, "", at),
         "majorOf" => ev.function(move |ev, call| {
             let major = ev.text(call.arg(0)).and_then(|it| project.major_of(it));
@@ -49,14 +55,18 @@ pub fn export<'a>(
 }
 
 fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
-    match Exchange::current(ev).zip(ev.text(call.arg(0))) {
-        Some((exchange, name)) => ev.member(exchange.read(ev, part, call.at), name, call.at),
-        // Which one it is, is not known, so any may be a credential.
-        None => {
-            ev.escape(Value::UNKNOWN, &[], crate::typescript::Reach::CREDENTIALS, call.at);
-            Value::UNKNOWN
-        }
-    }
+    let all = Exchange::current(ev).map_or(Value::UNKNOWN, |it| it.read(ev, part, call.at));
+    ev.index(all, call.arg(0), false, call.at)
+}
+
+fn matches<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let matcher = match ev.force(call.arg(0)) {
+        Value::Regex(regex) => Matcher::of_regex(regex),
+        other => ev.text(other).and_then(|it| Matcher::of_text(it, Grammar::Next)),
+    };
+    matcher
+        .zip(ev.text(call.arg(1)))
+        .map_or(Value::Boolean, |(it, path)| Value::Bool(it.take(path, false).is_some()))
 }
 
 fn is_genuine<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

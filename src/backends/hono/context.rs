@@ -118,7 +118,7 @@ impl<'a> Native<'a> for Request<'a> {
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let (exchange, at) = (self.0, call.at);
         let one_or_all = |all: Value<'a>| match call.args.first() {
-            Some(key) => ev.text(*key).map_or(Value::UNKNOWN, |it| ev.member(all, it, at)),
+            Some(key) => ev.index(all, *key, false, at),
             None => all,
         };
         Some(match name {

@@ -100,7 +100,7 @@ impl<'a> Native<'a> for Request<'a> {
         Some(match name {
             "get" | "header" => match ev.text(call.arg(0)) {
                 Some(header) => self.0.headers.member(ev, header, call.at),
-                None => ev.or_undefined(Value::String),
+                None => self.0.headers.any_text(ev, call.at),
             },
             "on" if ev.text(call.arg(0)) == Some("data") => {
                 ev.repeatedly(|| ev.apply(call.arg(1), &[self.item(ev)], call.at));

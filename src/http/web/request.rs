@@ -169,7 +169,7 @@ impl<'a> Native<'a> for Fields<'a> {
         let field = || match ev.text(call.arg(0)) {
             Some(name) => self.0.member(ev, name, call.at),
             None if self.0.part == Part::Body => Value::UNKNOWN,
-            None => ev.or_undefined(Value::String),
+            None => self.0.any_text(ev, call.at),
         };
         Some(match (method, self.0.part) {
             ("get", Part::Cookies) => ev.map_cases(field(), &|case| match case {

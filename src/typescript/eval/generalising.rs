@@ -13,6 +13,8 @@ use crate::typescript::value::*;
 
 /// More than a message and its details is not worth comparing.
 const MAX_NODES: usize = 400;
+/// How deep into its data a function is watched. One that goes deeper calls itself for that.
+const DEPTH: usize = 3;
 
 /// All that the request has made and that a call can get at.
 pub struct Given<'e, 'a> {
@@ -41,11 +43,8 @@ impl<'e, 'a> Given<'e, 'a> {
     /// Puts any data in place of the data in its slots, and gives the call with any data too.
     pub fn generalise(&self, call: &Call<'a>) -> Call<'a> {
         let ev = self.ev;
-        // Real cells, so that a change at any depth shows as a write.
-        let (object, list) = (ev.heap_slot(Value::Never), ev.heap_slot(Value::Never));
-        let any = ev.union([Value::UNKNOWN, Value::Cell(object), Value::Cell(list)]);
-        object.value.set(ev.record(any));
-        list.value.set(ev.array_of(any));
+        // Real cells, so that a change shows as a write.
+let any = (0..DEPTH).fold(Value::UNKNOWN, |inner, _| ev.union([Value::UNKNOWN, ev.cell(ev.record(inner)), ev.cell(ev.array_of(inner))]));
         let contents = self.slots.iter().map(|it| self.content(it, any)).collect_vec();
         let args = call.args.iter().map(|it| self.general(*it, any)).collect_vec();
         let this = call.this.map(|it| self.general(it, any));

@@ -1,6 +1,6 @@
 //! Reads and writes members.
 
-use super::{Evaluator, Props, Scope};
+use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::Itself;
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
@@ -15,7 +15,7 @@ impl<'a> Evaluator<'a> {
         self.index(object, Value::Str(name), false, at)
     }
 
-    pub(in crate::typescript) fn index(
+    pub fn index(
         &self,
         object: Value<'a>,
         key: Value<'a>,
@@ -197,6 +197,10 @@ impl<'a> Evaluator<'a> {
             && keys.iter().all(|key| key.constant().is_some())
         {
             return self.union(keys.iter().map(|key| self.index(content, *key, false, at)));
+        }
+        // Any header or cookie may be a credential.
+        if matches!(content, Value::Native(it) if it.reach() == Reach::CREDENTIALS) {
+            self.escape(Value::UNKNOWN, &[], Reach::CREDENTIALS, at);
         }
         match self.plain(content) {
             Value::Object(object) if object.exact || object.rest.is_some() => {

@@ -17,13 +17,21 @@ use crate::typescript::files::Loc;
 use crate::typescript::native::Tracked;
 use crate::typescript::value::*;
 
-/// Enough for a logger that walks its arguments, and for a setup that runs every migration.
-const STEPS_PER_PROBE: usize = 400_000;
+/// Enough for a logger that walks its arguments.
+const STEPS_PER_PROBE: usize = 40_000;
+const MAX_NESTING: usize = 2;
+/// A setup may run every migration.
+const STEPS_PER_SETUP: usize = 400_000;
+
+/// What a call is given, and whether its request lacks a value.
+type IdleKey = (u64, bool);
 
 #[derive(Default)]
 pub struct Summaries<'a> {
     setups: RefCell<FxHashMap<u64, Option<&'a Summary<'a>>>>,
-    idle: RefCell<FxHashMap<(u64, bool), Option<&'a Summary<'a>>>>,
+    /// With the number of probes around it, on which its own probes depend.
+idle: RefCell<FxHashMap<(IdleKey, usize), Option<&'a Summary<'a>>>>,
+running: RefCell<Vec<IdleKey>>,
 }
 
 /// What a probe notes besides what any request does.
@@ -43,6 +51,10 @@ struct Summary<'a> {
     thrown: &'a [(Value<'a>, Loc<'a>)],
     escapes: &'a [&'a Escape<'a>],
     unread_calls: &'a [UnreadCall<'a>],
+}
+
+impl<'a> Summary<'a> {
+fn of_nothing(task: &'a Task) -> Self { Summary { task, result: Value::UNKNOWN, writes: &[], thrown: &[], escapes: &[], unread_calls: &[] } }
 }
 
 impl<'a> Evaluator<'a> {
@@ -65,9 +77,7 @@ impl<'a> Evaluator<'a> {
         }
         let given = Given::to(self, closure, call)?;
         let setup = || self.setup(closure, call, &given);
-        let is_outermost = self.request.probing.borrow().is_none();
-        let idle =
-            || (call.is_discarded && is_outermost).then(|| self.idle(closure, call, &given))?;
+        let idle = || call.is_discarded.then(|| self.idle(closure, call, &given))?;
         let summary =
             (may_be_setup && given.slots.is_empty()).then(setup).flatten().or_else(idle)?;
 
@@ -132,11 +142,16 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
         given: &Given<'_, 'a>,
     ) -> Option<&'a Summary<'a>> {
-        let (lacks_value, context) =
-            (self.request.lacks_value.get(), self.request.context.get()?.as_tracked()?);
-        if let Some(known) = self.summaries.idle.borrow().get(&(given.key(), lacks_value)) {
-            return *known;
-        }
+        let outer = self.request.probing.borrow().as_ref().and_then(|it| it.idle_for);
+let context = outer.or_else(|| self.request.context.get()?.as_tracked())?;
+let (lacks_value, Summaries { idle, running, .. }) = (self.request.lacks_value.get(), &self.summaries);
+let key = (given.key(), lacks_value);
+// A function that calls itself does there what its probe is finding out.
+if running.borrow().last() == Some(&key) { return Some(self.arena.alloc(Summary::of_nothing(self.task()))); }
+let depth = running.borrow().len();
+if depth >= MAX_NESTING { return None; }
+if let Some(known) = idle.borrow().get(&(key, depth)) { return *known; }
+running.borrow_mut().push(key);
         let before = given.slots.iter().map(|it| it.get()).collect_vec();
         let general = || {
             self.request.lacks_value.set(lacks_value);
@@ -147,7 +162,7 @@ impl<'a> Evaluator<'a> {
         let summary = summary
             .filter(|it| it.writes.is_empty() && it.thrown.is_empty())
             .map(|it| &*self.arena.alloc(Summary { result: Value::UNKNOWN, ..*it }));
-        self.summaries.idle.borrow_mut().insert((given.key(), lacks_value), summary);
+        running.borrow_mut().pop(); idle.borrow_mut().insert((key, depth), summary);
         summary
     }
 
@@ -159,7 +174,7 @@ impl<'a> Evaluator<'a> {
         may_pass_over: bool,
         idle_for: Option<&'a dyn Tracked<'a>>,
     ) -> Option<&'a Summary<'a>> {
-        let (task, request) = (self.task_of(STEPS_PER_PROBE), &self.request);
+        let (task, request) = (self.task_of(if idle_for.is_some() { STEPS_PER_PROBE } else { STEPS_PER_SETUP }), &self.request);
         let summary = self.as_part_of(task, || {
             request.in_handler.set(true);
             request.context.set(Some(Value::UNKNOWN));

@@ -1,0 +1,1 @@
+export { betterAuth } from "better-auth"

@@ -1,0 +1,1 @@
+export const fromNodeHeaders = (headers: unknown) => headers
