@@ -340,9 +340,13 @@ impl<'a> Evaluator<'a> {
         running: &[Frame<'a>],
     ) -> Value<'a> {
         // Where a declared type gives the result, the deeper levels count only by what they do.
-let unread = Call { is_discarded: true, ..*call };
-if closure.signatures[0].returns.is_some() && self.summarised_call(closure, &unread).is_some() { return self.call_declared(closure, call); }
-let summaries: Vec<_> = running.iter().filter_map(|frame| frame.stands_for).collect();
+        let unread = Call { is_discarded: true, ..*call };
+        if closure.signatures[0].returns.is_some()
+            && self.summarised_call(closure, &unread).is_some()
+        {
+            return self.call_declared(closure, call);
+        }
+        let summaries: Vec<_> = running.iter().filter_map(|frame| frame.stands_for).collect();
         let is_new = |position: usize, arg: Value<'a>| {
             let known = summaries
                 .last()

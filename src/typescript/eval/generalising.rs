@@ -44,7 +44,9 @@ impl<'e, 'a> Given<'e, 'a> {
     pub fn generalise(&self, call: &Call<'a>) -> Call<'a> {
         let ev = self.ev;
         // Real cells, so that a change shows as a write.
-let any = (0..DEPTH).fold(Value::UNKNOWN, |inner, _| ev.union([Value::UNKNOWN, ev.cell(ev.record(inner)), ev.cell(ev.array_of(inner))]));
+        let any = (0..DEPTH).fold(Value::UNKNOWN, |inner, _| {
+            ev.union([Value::UNKNOWN, ev.cell(ev.record(inner)), ev.cell(ev.array_of(inner))])
+        });
         let contents = self.slots.iter().map(|it| self.content(it, any)).collect_vec();
         let args = call.args.iter().map(|it| self.general(*it, any)).collect_vec();
         let this = call.this.map(|it| self.general(it, any));

@@ -30,8 +30,8 @@ type IdleKey = (u64, bool);
 pub struct Summaries<'a> {
     setups: RefCell<FxHashMap<u64, Option<&'a Summary<'a>>>>,
     /// With the number of probes around it, on which its own probes depend.
-idle: RefCell<FxHashMap<(IdleKey, usize), Option<&'a Summary<'a>>>>,
-running: RefCell<Vec<IdleKey>>,
+    idle: RefCell<FxHashMap<(IdleKey, usize), Option<&'a Summary<'a>>>>,
+    running: RefCell<Vec<IdleKey>>,
 }
 
 /// What a probe notes besides what any request does.
@@ -54,7 +54,16 @@ struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-fn of_nothing(task: &'a Task) -> Self { Summary { task, result: Value::UNKNOWN, writes: &[], thrown: &[], escapes: &[], unread_calls: &[] } }
+    fn of_nothing(task: &'a Task) -> Self {
+        Summary {
+            task,
+            result: Value::UNKNOWN,
+            writes: &[],
+            thrown: &[],
+            escapes: &[],
+            unread_calls: &[],
+        }
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -143,15 +152,22 @@ impl<'a> Evaluator<'a> {
         given: &Given<'_, 'a>,
     ) -> Option<&'a Summary<'a>> {
         let outer = self.request.probing.borrow().as_ref().and_then(|it| it.idle_for);
-let context = outer.or_else(|| self.request.context.get()?.as_tracked())?;
-let (lacks_value, Summaries { idle, running, .. }) = (self.request.lacks_value.get(), &self.summaries);
-let key = (given.key(), lacks_value);
-// A function that calls itself does there what its probe is finding out.
-if running.borrow().last() == Some(&key) { return Some(self.arena.alloc(Summary::of_nothing(self.task()))); }
-let depth = running.borrow().len();
-if depth >= MAX_NESTING { return None; }
-if let Some(known) = idle.borrow().get(&(key, depth)) { return *known; }
-running.borrow_mut().push(key);
+        let context = outer.or_else(|| self.request.context.get()?.as_tracked())?;
+        let (lacks_value, Summaries { idle, running, .. }) =
+            (self.request.lacks_value.get(), &self.summaries);
+        let key = (given.key(), lacks_value);
+        // A function that calls itself does there what its probe is finding out.
+        if running.borrow().last() == Some(&key) {
+            return Some(self.arena.alloc(Summary::of_nothing(self.task())));
+        }
+        let depth = running.borrow().len();
+        if depth >= MAX_NESTING {
+            return None;
+        }
+        if let Some(known) = idle.borrow().get(&(key, depth)) {
+            return *known;
+        }
+        running.borrow_mut().push(key);
         let before = given.slots.iter().map(|it| it.get()).collect_vec();
         let general = || {
             self.request.lacks_value.set(lacks_value);
@@ -162,7 +178,8 @@ running.borrow_mut().push(key);
         let summary = summary
             .filter(|it| it.writes.is_empty() && it.thrown.is_empty())
             .map(|it| &*self.arena.alloc(Summary { result: Value::UNKNOWN, ..*it }));
-        running.borrow_mut().pop(); idle.borrow_mut().insert((key, depth), summary);
+        running.borrow_mut().pop();
+        idle.borrow_mut().insert((key, depth), summary);
         summary
     }
 
@@ -174,7 +191,10 @@ running.borrow_mut().push(key);
         may_pass_over: bool,
         idle_for: Option<&'a dyn Tracked<'a>>,
     ) -> Option<&'a Summary<'a>> {
-        let (task, request) = (self.task_of(if idle_for.is_some() { STEPS_PER_PROBE } else { STEPS_PER_SETUP }), &self.request);
+        let (task, request) = (
+            self.task_of(if idle_for.is_some() { STEPS_PER_PROBE } else { STEPS_PER_SETUP }),
+            &self.request,
+        );
         let summary = self.as_part_of(task, || {
             request.in_handler.set(true);
             request.context.set(Some(Value::UNKNOWN));
