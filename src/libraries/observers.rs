@@ -3,16 +3,14 @@
 use better_any::tid;
 
 use crate::api::words::is_among;
-use crate::typescript::{Call, Data, Evaluator, Library, Loc, Native, Space, Value};
+use crate::typescript::{Call, Data, Evaluator, Gap, GapKind, Library, Loc, Native, Space, Value};
 
 const PACKAGES: &str = "@opentelemetry/api bunyan consola dd-trace debug log4js loglevel next-axiom \
     pino posthog-node prom-client signale tslog winston winston-daily-rotate-file";
 const SCOPES: [&str; 2] = ["@sentry/", "@axiomhq/"];
-/// They give back the function that they are given, with their own work around it.
-const WRAPPERS: &str = "bind withAxiom withAxiomRouteHandler withSentry wrap wrapApiHandlerWithSentry \
-    wrapMiddlewareWithSentry wrapRouteHandlerWithSentry";
+
 /// They run their last argument, and give its result.
-const RUNNERS: &str = "continueTrace startActiveSpan startNewTrace startSpan startSpanManual trace with \
+const RUNNERS: &str = "continueTrace finally startActiveSpan startNewTrace startSpan startSpanManual then trace with \
     withActiveSpan withIsolationScope withMonitor withScope";
 
 pub struct Observers;
@@ -42,7 +40,7 @@ tid!(Observer<'a>);
 
 impl<'a> Native<'a> for Observer<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
-        Some(if name == "then" { Value::Undefined } else { observer(ev, name) })
+        Some(observer(ev, name))
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
@@ -50,9 +48,13 @@ impl<'a> Native<'a> for Observer<'a> {
     }
 
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        let is_function = |it: &&Value<'a>| matches!(ev.force(**it), Value::Function(_));
+        let is_function = |it: &&Value<'a>| {
+            matches!(
+                ev.force(**it),
+                Value::Function(_) | Value::Unknown(Some(Gap { kind: GapKind::Wrapper(_), .. }))
+            )
+        };
         match (call.args.iter().rfind(is_function), call.args) {
-            (Some(inner), _) if is_among(WRAPPERS, self.0) => *inner,
             (Some(work), _) if is_among(RUNNERS, self.0) => {
                 ev.apply(*work, &[observer(ev, "")], call.at)
             }
@@ -64,7 +66,8 @@ impl<'a> Native<'a> for Observer<'a> {
             {
                 ev.apply(*next, &[], call.at)
             }
-            _ if is_among(WRAPPERS, self.0) && call.arg(0).is_open() => call.arg(0),
+            // It puts its own work around the function, as `withSentry(handler)` does.
+            (Some(inner), _) => *inner,
             _ => observer(ev, ""),
         }
     }

@@ -8,7 +8,7 @@ use crate::typescript::log::Log;
 use crate::typescript::native::Native;
 use crate::typescript::value::*;
 
-/// It keeps only libraries' values, which are the same whichever request has made them.
+/// It keeps libraries' values, which are the same whichever request has made them, and what a start sets.
 struct GlobalObject<'a>(Log<'a, Prop<'a>>);
 tid!(GlobalObject<'a>);
 
@@ -19,8 +19,15 @@ impl<'a> Native<'a> for GlobalObject<'a> {
     }
 
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
-        if !ev.in_handler() && ev.force(value).is_opaque() {
-            self.0.push(Prop::new(name, value));
+        let earlier = self.0.iter().filter(|it| it.name == name).map(|it| it.value);
+        match ev.force(value) {
+            _ if ev.in_handler() => {}
+            library if library.is_opaque() => self.0.push(Prop::new(name, value)),
+            // Either of two assignments may be the one that runs.
+            _ if ev.is_starting() => {
+                self.0.push(Prop::new(name, ev.union(earlier.chain([value]).collect::<Vec<_>>())))
+            }
+            _ => {}
         }
     }
 }
@@ -32,10 +39,10 @@ tid!(Itself);
 impl Native<'_> for Itself {}
 
 impl<'a> Evaluator<'a> {
-    /// One for each task, so that no value depends on which was worked out before.
+    /// One for the start and one for each other task, so that no value depends on which was worked out before.
     pub(super) fn global_object(&self) -> Value<'a> {
         let mut all = self.global_objects.borrow_mut();
-        *all.entry(address(self.task()))
+        *all.entry(if self.is_starting() { 0 } else { address(self.task()) })
             .or_insert_with(|| self.native(GlobalObject(Log::new(self))))
     }
 
