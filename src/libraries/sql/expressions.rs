@@ -96,6 +96,8 @@ impl Schema<'_> {
                 };
                 return args.reduce(first_set);
             }
+            // SQLite adds up whatever it is given.
+            "sum" | "avg" | "total" | "round" | "length" if self.is_sqlite => Some(SqlType::Float),
             "min" | "max" => args.next()?.ty,
             "sum" | "avg" => args.next()?.ty.map(|ty| ty.max(SqlType::Decimal)),
             _ => None,

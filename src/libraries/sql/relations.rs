@@ -44,7 +44,7 @@ pub struct Schema<'t> {
     /// Those of `WITH`, which hide tables.
     common: Vec<Source>,
     /// SQLite names an expression by its text, where PostgreSQL names it by its function.
-    is_sqlite: bool,
+    pub is_sqlite: bool,
 }
 
 /// `None` where a binding gives it.

@@ -48,6 +48,7 @@ mod program;
 mod prototypes;
 mod scope;
 mod settings;
+mod setup;
 mod shared_state;
 mod statements;
 mod summaries;
