@@ -101,7 +101,8 @@ impl Holder {
     }
 
     pub fn data<'a>(self, ev: &Evaluator<'a>, this: Value<'a>) -> Value<'a> {
-        ev.field(this, self.0).unwrap_or(Value::UNKNOWN)
+        // Unknown keys that are assigned to the instance are not taken to be this one.
+        ev.field(this, self.0).map_or(Value::UNKNOWN, |it| ev.filter(it, |it| !it.is_open()))
     }
 
     /// The fields, with what code has assigned to the instance since. `stored` gives what a field
@@ -114,6 +115,12 @@ impl Holder {
     ) -> Props<'a> {
         let mut props = Props::default();
         ev.spread_into(&mut props, self.data(ev, this));
+        if let Value::Object(Object { rest: Some(_), .. }) = ev.force(this) {
+            for it in props.iter_mut() {
+                let assigned = stored(&Prop::new(it.name, Value::UNKNOWN));
+                it.value = ev.union([it.value].into_iter().chain(assigned));
+            }
+        }
         for assigned in
             props_of(ev, this).iter().filter(|it| ![PROTOTYPE, self.0].contains(&it.name))
         {

@@ -100,7 +100,13 @@ impl<'a> Document<'a> {
             let data = HOLDER.data(ev, self.this);
             let sure =
                 Projection::of_new().data(ev, self.schema).into_iter().filter(|it| !it.optional);
-            let kept = sure.filter_map(|it| Some(Prop::new(it.name, ev.field(data, it.name)?)));
+            let is_reference = |name| {
+                self.schema.paths(ev).iter().any(|it| it.name == name && it.is_reference(ev))
+            };
+            let kept = sure.map(|it| match ev.field(data, it.name) {
+                Some(value) if is_reference(it.name) => Prop { value, ..it },
+                _ => it,
+            });
             assign(ev, data, row(ev, kept), at);
         }
         self.this
@@ -124,11 +130,11 @@ impl<'a> Document<'a> {
     fn cast(self, ev: &Evaluator<'a>, assigned: &Prop<'a>) -> Option<Value<'a>> {
         let path = self.schema.paths(ev).iter().find(|it| it.name == assigned.name)?;
         let whole = || ev.field(HOLDER.data(ev, self.this), path.name).unwrap_or(Value::UNKNOWN);
-        let is_reference = ev.field(path.options, "ref").is_some();
+        let is_reference = path.is_reference(ev);
         Some(ev.map_cases(assigned.value, &|case| match (ev.plain(case), path.kind) {
             (Value::Undefined | Value::Null, _) => case,
             (Value::Object(it), _) if is_reference && ev.has_prototype(it) => case,
-            (Value::Unknown(_) | Value::Any, Kind::Plain(_))
+            (Value::Unknown(_) | Value::Any | Value::List(_), _)
                 if is_reference && !case.is_tracked() =>
             {
                 Value::UNKNOWN

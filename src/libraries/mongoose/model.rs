@@ -29,6 +29,13 @@ fn hooked_as<'a>(ev: &Evaluator<'a>, method: &str) -> &'a str {
     ev.alloc_str(&method.replace("ById", "One"))
 }
 
+fn may_hold_document<'a>(ev: &Evaluator<'a>, value: Value<'a>) -> bool {
+    ev.cases(value).into_iter().any(|case| match ev.force(case) {
+        Value::List(_) => ev.deeper(|| may_hold_document(ev, ev.element(case))).unwrap_or(true),
+        other => other.is_open() || matches!(other, Value::Object(_)),
+    })
+}
+
 impl<'a> Model<'a> {
     fn create(&'a self, ev: &Evaluator<'a>, name: &str, call: &Call<'a>) -> Value<'a> {
         ev.note_access(Access { verb: Some("create"), entity: Some(self.name) }, call);
@@ -164,10 +171,10 @@ impl<'a> Native<'a> for Model<'a> {
         ev.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
         let mut projection = Projection::of_new();
         // A reference that is given a document keeps it.
-        for given in props_of(ev, call.arg(0)) {
-            let holds_document =
-                |it: &Value<'a>| matches!(ev.force(*it), Value::Object(it) if ev.has_prototype(it));
-            if ev.cases(given.value).iter().any(holds_document) {
+        let is_reference =
+            |name| self.schema.paths(ev).iter().any(|it| it.name == name && it.is_reference(ev));
+        for given in props_of(ev, call.arg(0)).iter().filter(|it| is_reference(it.name)) {
+            if may_hold_document(ev, given.value) {
                 projection.populate(
                     ev,
                     Value::Str(given.name),

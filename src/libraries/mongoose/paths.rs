@@ -55,6 +55,13 @@ pub fn type_named<'a>(ev: &Evaluator<'a>, name: &'a str) -> Option<Value<'a>> {
 }
 
 impl<'a> Path<'a> {
+    pub fn is_reference(&self, ev: &Evaluator<'a>) -> bool {
+        match self.kind {
+            Kind::Array(item) => item.is_reference(ev),
+            _ => ev.field(self.options, "ref").is_some(),
+        }
+    }
+
     fn automatic(ev: &Evaluator<'a>, name: &'a str, value: Value<'a>, is_required: bool) -> Self {
         let (kind, options) = (Kind::Plain(value), literal(ev, &[]));
         Path { name, kind, is_required, has_default: false, is_hidden: Some(false), options }

@@ -50,6 +50,9 @@ impl<'a> Evaluator<'a> {
                 let is_made_by_hand = is_own || name(class).is_some_and(|it| it != "ZodError");
                 (is_made_by_hand && !self.has_escaped(Reach::OWN_ERRORS)).then_some(false)
             }
+            (Value::Cell(slot), Value::Class(_)) if matches!(slot.get(), Value::Object(it) if self.has_prototype(it)) => {
+                None
+            }
             (Value::Cell(_) | Value::Function(_), Value::Class(_) | Value::Global("Error")) => {
                 Some(false)
             }

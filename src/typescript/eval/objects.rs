@@ -79,7 +79,7 @@ impl<'a> Props<'a> {
     pub fn add_over(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
         // A request's body has no `undefined`, and it stands for all its fields.
         let other = if value.is_tracked() { Value::PRESENT } else { value };
-        for prop in &mut self.list {
+        for prop in self.list.iter_mut().filter(|it| it.name != super::PROTOTYPE) {
             prop.value = ev.union([prop.value, other]);
         }
         self.add_rest(ev, value);
