@@ -150,7 +150,7 @@ impl<'a> Search<'a> {
             ev.downcast(named).or_else(|| self.model.associations.iter().rfind(fits))?;
         let target = target.filter(|it| it.scopes.is_some()).unwrap_or(association.target);
         let one = found(ev, target, options, self.depth + 1);
-        let is_inner = ev.field(options, "required").map_or(false, |it| ev.truth(it) == Some(true));
+        let is_inner = ev.field(options, "required").is_some_and(|it| ev.truth(it) == Some(true));
         let value = match association.is_many() {
             true => rows(ev, one),
             false if is_inner => one,
