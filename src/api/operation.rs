@@ -25,6 +25,8 @@ pub struct Operation {
     /// From a comment on the handler or on what it runs, where there is one.
     pub summary: Option<String>,
     pub description: Option<String>,
+    /// Those that its definition gives it. With none, its path gives one.
+    pub tags: Vec<String>,
     pub activity: Activity,
     pub deprecated: bool,
     /// Marked `@internal`.

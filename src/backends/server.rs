@@ -9,7 +9,7 @@ use crate::api::Method;
 use crate::diagnostic::Code;
 use crate::http::matcher::Matcher;
 use crate::http::pattern::{self, ANY_VALUE, Span, Token};
-use crate::http::{Findings, Handler, Listing, Middlewares, Route};
+use crate::http::{Described, Findings, Handler, Listing, Middlewares, Route};
 use crate::project::Project;
 use crate::typescript::{Call, Evaluator, Value};
 
@@ -338,6 +338,11 @@ impl<'s, 'a> Server<'s, 'a> {
             ),
             is_tentative: placed.is_wide() || !twins.is_empty(),
             takes_any_method: !entry.is_route(),
+            definitions: entry
+                .functions
+                .iter()
+                .filter_map(|it| Some(ev.downcast::<Described>(*it)?.0))
+                .collect(),
             ..Route::new(method, pattern, self.project.relative(at.source.path.as_ref()), handler)
         };
         let hidden = entry.path[..entry.hidden].iter().filter(is_parameter).count();

@@ -8,6 +8,7 @@ use super::raw_body::RawBody;
 use super::trial::{Change, Trial};
 use super::{Exchange, Seen};
 use crate::libraries::guard::Part;
+use crate::libraries::zod;
 use crate::typescript::{
     Call, Data, Escape, Evaluator, Item, Loc, Log, Native, Observation, Reach, Slot, Stranger,
     Tracked, Value,
@@ -179,6 +180,11 @@ impl<'a> Input<'a> {
         matches!(self.change.get(), Some(Change::Absent))
     }
 
+    /// A trial has made it one that no schema takes.
+    pub fn is_invalid(&self) -> bool {
+        matches!(self.change.get(), Some(Change::Invalid))
+    }
+
     /// Whether code uses a field of a form as a `File`.
     pub fn is_file(&self) -> bool {
         let is_files = |it: &Input| matches!(it.name, "name" | "size" | "type" | "lastModified");
@@ -337,12 +343,19 @@ impl<'a> Data<'a> for InputValue<'a> {
         let is_nested = |ty| {
             ev.cases(ty).iter().any(|it| matches!(ev.plain(*it), Value::Object(_) | Value::List(_)))
         };
+        // A validator may have put a number or the like in the place of the text.
+        let is_converted = |ty: Option<Value<'a>>| {
+            let is_text = |it| matches!(ev.plain(it).widened(), Value::String | Value::Undefined);
+            input.parent.is_some_and(|it| it.types.iter().any(zod::is_shared_data))
+                && !ty.is_some_and(|ty| ev.cases(ty).into_iter().all(is_text))
+        };
         let view = match (input.part, input.ty(ev)) {
             (Part::Body, Some(ty)) => ty,
             _ if input.parent.is_none() => ev.record(Value::UNKNOWN),
             (Part::Body, None) => Value::UNKNOWN,
             // Whatever a cast claims, a query's values arrive as text.
             (_, Some(ty)) if is_nested(ty) => Value::UNKNOWN,
+            (_, ty) if is_converted(ty) => Value::UNKNOWN,
             _ if input.item.get().is_some() || !input.members.is_empty() => Value::UNKNOWN,
             _ => ev.or_undefined(Value::String),
         };
@@ -398,10 +411,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             {
                 input.compared.push(constant);
             }
-            Observation::Typed(ty, at)
-                if ty.as_parsed().is_some()
-                    && matches!(input.change.get(), Some(Change::Invalid)) =>
-            {
+            Observation::Typed(ty, at) if ty.as_parsed().is_some() && input.is_invalid() => {
                 ev.throw(Value::Error, at)
             }
             Observation::Typed(ty, _) => {

@@ -1,8 +1,10 @@
 //! A route as a backend gives it: a method, a pattern, a chain of middlewares and a handler.
 
+use better_any::tid;
+
 use super::pattern::with_braces;
 use crate::api::{Method, Origin, Security};
-use crate::typescript::{Closure, Evaluator, Loc, Prop, Remark, Value};
+use crate::typescript::{Call, Closure, Evaluator, Loc, Native, Prop, Remark, Value};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -40,6 +42,8 @@ pub struct Route<'a> {
     pub query_has_parameters: bool,
     /// The handler gets any method or path, so only a run shows whether it serves this one.
     pub is_tentative: bool,
+    /// What it says of itself, in the terms of an OpenAPI operation.
+    pub definitions: Vec<Value<'a>>,
     /// It is registered for no method, so it has those that its code tells apart.
     pub takes_any_method: bool,
 }
@@ -71,9 +75,24 @@ impl<'a> Route<'a> {
             query_has_parameters: false,
             is_tentative: false,
             takes_any_method: false,
+            definitions: Vec::new(),
             hidden_parameters: Vec::new(),
             parameter_rules: Vec::new(),
         }
+    }
+}
+
+/// A middleware that only holds what a route says of itself, as an operation of OpenAPI.
+pub struct Described<'a>(pub Value<'a>);
+tid!(Described<'a>);
+
+impl<'a> Native<'a> for Described<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        ev.apply(call.args.last().copied().unwrap_or(Value::UNKNOWN), &[], call.at)
+    }
+
+    fn type_name(&self) -> Option<&'static str> {
+        Some("function")
     }
 }
 

@@ -55,6 +55,22 @@ pub trait Validator<'a> {
     fn annotate(&self, _: &Describer<'_, 'a>, _: &mut Parameters) {}
 }
 
+/// A validator with one schema, whose data the request then has under `name`.
+pub struct Keeping<'a> {
+    pub schema: Value<'a>,
+    pub name: Option<&'a str>,
+}
+
+impl<'a> Validator<'a> for Keeping<'a> {
+    fn schema(&self, _: &Evaluator<'a>, _: Value<'a>) -> Value<'a> {
+        self.schema
+    }
+
+    fn request_members(&self, _: &Evaluator<'a>, _: Value<'a>, data: Value<'a>) -> Vec<Prop<'a>> {
+        self.name.map(|name| Prop::new(name, data)).into_iter().collect()
+    }
+}
+
 impl<'a> Guard<'a> {
     pub fn value(ev: &Evaluator<'a>, kind: GuardKind<'a>, at: Loc<'a>) -> Value<'a> {
         ev.native(Guard { kind, at })

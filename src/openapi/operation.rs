@@ -38,7 +38,17 @@ impl Writer<'_> {
             ("operationId", Some(naming::operation_id(method, &operation.path).into())),
             ("summary", Some(summary.into())),
             ("description", operation.description.as_deref().map(Json::from)),
-            ("tags", Some(vec![naming::tag(path)].into())),
+            (
+                "tags",
+                Some(
+                    if operation.tags.is_empty() {
+                        vec![naming::tag(path)]
+                    } else {
+                        operation.tags.clone()
+                    }
+                    .into(),
+                ),
+            ),
             ("deprecated", flag(operation.deprecated)),
             ("x-origin", Some(origin.into())),
             (

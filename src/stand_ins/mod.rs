@@ -4,6 +4,7 @@
 //! names its own under `[stand-ins]`. What a stand-in does not export is left to the package.
 
 mod primitives;
+mod validation;
 
 use anyhow::Result;
 

@@ -28,6 +28,30 @@ declare module "oas-extract" {
   export function parses(mediaType: string): void
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */
   export function declared(name: string): any
+  /** Runs a statement of SQL, and gives one of its rows. */
+  export function sqlRow(statement: string): any
+  /**
+   * The builders of zod 4, in which a validator's rules are stated. `schema.converts()` marks one that also takes other
+   * forms of a value, `schema.pattern(text)` adds a pattern, and `schema._output` is the data that it gives out.
+   */
+  export const z: any
+  /** Whether a value passes a schema of `z`. The value stays as it came, unless the check changes it in place. */
+  export function passes(schema: Schema, value: unknown, isInPlace?: boolean): boolean
+  /** Notes that the request goes on from this middleware only with a valid part, which the schema's data replaces. */
+  export function enforce(part: string, schema: Schema): void
+  /** An object whose members are made when they are read. With `call`, it is a function too. */
+  export function proxy(member: (name: string) => unknown, call?: Callback): any
+  export function isProxy(value: unknown): boolean
+  /** Whether the source spells a value out. A walk over one that it does not would never end. */
+  export function isKnown(value: unknown): boolean
+  /** Does work that needs no request. It is then followed in full, where a handler's would be summarised. */
+  export function apart<T>(work: () => T): T
+  /** Whether a list has no item. Its `length` allows for items that code out of sight adds. */
+  export function isEmpty(list: readonly unknown[]): boolean
+  /** Keeps one value for the rest of the running request. */
+  export function keep(value: unknown): void
+  export function kept(): any
+  export type Schema = any
 
   /** The objects that a framework hands to a middleware, and a package's options. */
   export type Request = any

@@ -50,7 +50,7 @@ pub fn export<'a>(
                 at,
             )
         }),
-        _ => return None,
+        _ => return super::validation::export(ev, project, name),
     })
 }
 

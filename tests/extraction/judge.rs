@@ -1,4 +1,4 @@
-//! Runs the scripts in `judges`, which ask the real zod and the real Medusa.
+//! Runs the scripts in `judges`, which ask the real validators and the real Medusa.
 
 use std::path::Path;
 use std::process::Command;

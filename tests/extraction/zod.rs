@@ -5,12 +5,13 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use itertools::Itertools;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::judge;
-use crate::random_zod::{Generator, Trial, VALUES};
+use crate::random_zod::{Generator, Trial};
 use crate::support::document::Document;
 use crate::support::{PACKAGE_JSON, Scratch, medusa_modules, node_modules, seeds};
+use crate::verdicts::Tally;
 
 const HANDLER: &str = "export const POST = (req, res) => res.json({})";
 const QUICK: u64 = 500;
@@ -54,37 +55,13 @@ fn store_of(trials: &[Trial], zod: &Path) -> Scratch {
 }
 
 fn agrees_with(zod: &Path, is_v4: bool) {
-    let (mut faults, mut all_verdicts) = (Vec::new(), Vec::new());
+    let mut tally = Tally::default();
     for seeds in &seeds(QUICK).chunks(TRIALS_IN_A_STORE) {
         let trials = seeds.map(|seed| Generator::trial(seed, is_v4)).collect_vec();
         let store = store_of(&trials, zod);
         store.run(["--base", "none", "--offline", "--strict"]).exits(0);
         let document = Document(store.json("openapi/openapi.json"));
-        let verdicts: Vec<Option<Vec<bool>>> = judge::ask("zod.cjs", &store.path(""));
-        for (index, (trial, verdicts)) in trials.iter().zip(verdicts).enumerate() {
-            let Some(verdicts) = verdicts else { continue };
-            let body = &document.0["paths"][format!("/t{index}")]["post"]["requestBody"];
-            // A schema that takes anything is not written.
-            // A bare string is sent as text, since Express refuses it as JSON.
-            let schema = body
-                .pointer("/content/application~1json/schema")
-                .or_else(|| body.pointer("/content/text~1plain/schema"))
-                .unwrap_or(&Value::Bool(true));
-            let validator = document.validator(schema);
-            let wrong = trial.values.iter().zip(&verdicts).find(|&(value, &takes)| {
-                validator.is_valid(value) != takes && (takes || !trial.is_lossy)
-            });
-            faults.extend(wrong.map(|(value, takes)| {
-                let verb = if *takes { "takes" } else { "refuses" };
-                (trial.code.len(), format!("{}\n  {verb} {value}, unlike {schema}", trial.code))
-            }));
-            all_verdicts.extend(verdicts);
-        }
+        tally.add(&document, &trials, judge::ask("zod.cjs", &store.path("")));
     }
-    let shortest = faults.iter().sorted().take(12).map(|(_, fault)| fault).join("\n");
-    assert!(faults.is_empty(), "{} schemas differ. The shortest:\n{shortest}", faults.len());
-    let (taken, all) = (all_verdicts.iter().filter(|takes| **takes).count(), all_verdicts.len());
-    println!("zod takes {taken} of {all} values");
-    assert!(all > seeds(QUICK).count() * VALUES * 3 / 4, "too many schemas are faulty");
-    assert!((all / 5..all * 4 / 5).contains(&taken));
+    tally.assert_agreement(seeds(QUICK).count());
 }

@@ -5,9 +5,11 @@ use std::cell::Cell;
 use better_any::tid;
 use itertools::Itertools;
 
+use super::definition::{self, DefaultHook};
 use crate::api::Method;
 use crate::backends::paths::{Path, UNKNOWN, flattened, joined, paths_in};
 use crate::backends::routers::{Coverage, Options, Registry, Router, Service, Target};
+use crate::http::Described;
 use crate::http::matcher::Strictness;
 use crate::http::pattern::{Grammar, Span, Token};
 use crate::typescript::{Call, Evaluator, Loc, Native, Tracked, Value};
@@ -19,6 +21,7 @@ struct App<'a> {
     base: Path<'a>,
     /// A call without a path has that of the call before.
     latest: Cell<Path<'a>>,
+    default_hook: &'a DefaultHook<'a>,
 }
 tid!(App<'a>);
 
@@ -37,7 +40,14 @@ pub fn new<'a>(
         strictness: Strictness { minds_case: true, minds_slash },
         ..Options::default()
     };
-    ev.native(App { router: registry.router(ev, options, at), base: &[], latest: Cell::default() })
+    let default_hook =
+        ev.alloc(DefaultHook { own: ev.field(given, "defaultHook"), outer: Cell::default() });
+    ev.native(App {
+        router: registry.router(ev, options, at),
+        base: &[],
+        latest: Cell::default(),
+        default_hook,
+    })
 }
 
 fn paths_of<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> Vec<Path<'a>> {
@@ -98,14 +108,19 @@ impl<'a> App<'a> {
     }
 
     /// A route of `@hono/zod-openapi`, whose parameters stand in braces.
-    fn described(&self, ev: &Evaluator<'a>, route: Value<'a>, handler: Value<'a>, at: Loc<'a>) {
+    fn described(&self, ev: &Evaluator<'a>, [route, handler, hook]: [Value<'a>; 3], at: Loc<'a>) {
         let part = |name| ev.member(route, name, at);
         let paths = ev
             .likely_texts(part("path"))
             .into_iter()
             .map(|it| it.replace("/{", "/:").replace('}', ""));
         let paths = ev.list_of(paths.map(|it| Value::Str(ev.alloc_str(&it))).collect_vec());
-        let args = [paths].into_iter().chain(ev.field(route, "middleware")).chain([handler]);
+        let hook =
+            if ev.force(hook).is_nullish() { self.default_hook.as_function(ev) } else { hook };
+        let args = [paths, ev.native(Described(ev.deep_copy(route)))]
+            .into_iter()
+            .chain(ev.field(route, "middleware"));
+        let args = args.chain(definition::validators(ev, route, hook, at)).chain([handler]);
         self.on(ev, part("method"), &args.collect_vec(), at);
     }
 
@@ -113,7 +128,8 @@ impl<'a> App<'a> {
         let given = flattened(ev, &[call.arg(1)]).into_iter().flat_map(|it| ev.cases(it));
         for (given, path) in given.cartesian_product(paths_of(ev, call.arg(0))) {
             let target = match ev.downcast::<App>(given) {
-                Some(App { router, .. }) => {
+                Some(App { router, default_hook, .. }) => {
+                    default_hook.outer.set(Some(self.default_hook));
                     Target::Router(router, router.layers.len(), router.on_error.get())
                 }
                 None => Target::Functions(ev.alloc_slice(&[ev.force(given).unknown_part()])),
@@ -136,11 +152,11 @@ impl<'a> Native<'a> for App<'a> {
             "use" => self.add(ev, None, call.args, call.at),
             "on" => self.on(ev, call.arg(0), call.args.get(1..)?, call.at),
             "route" | "mount" => self.mount(ev, call),
-            "openapi" => self.described(ev, call.arg(0), call.arg(1), call.at),
+            "openapi" => self.described(ev, [0, 1, 2].map(|it| call.arg(it)), call.at),
             "openapiRoutes" => {
                 for it in ev.iterate(call.arg(0)) {
                     let part = |name| ev.member(it.value, name, call.at);
-                    self.described(ev, part("route"), part("handler"), call.at);
+                    self.described(ev, ["route", "handler", "hook"].map(part), call.at);
                 }
             }
             "doc" | "doc31" => {
@@ -155,7 +171,7 @@ impl<'a> Native<'a> for App<'a> {
                     self.router.registry.keep(ev, router),
                     self.below(ev, paths_of(ev, call.arg(0))[0]),
                 );
-                return Some(ev.native(App { router, base, latest: Cell::default() }));
+                return Some(ev.native(App { router, base, latest: Cell::default(), ..*self }));
             }
             "onError" => self.router.on_error.set(Some(call.arg(0))),
             "fire" => self.router.service.set(Service::Seen),

@@ -2,6 +2,7 @@
 
 mod app;
 mod context;
+mod definition;
 mod exception;
 mod validators;
 

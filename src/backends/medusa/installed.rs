@@ -85,9 +85,8 @@ impl zod::Versions for Installed<'_> {
         match specifier {
             "@medusajs/framework/zod" | "@medusajs/deps/zod" => Some(self.medusas_zod()),
             "zod" | "zod/v3" | "zod/v4" if is_medusas(importer) => Some(self.medusas_zod()),
-            "zod" | "zod/v3" | "zod/v4" | "zod/mini" | "zod/v4/mini" | "zod/v4-mini" => {
-                Some(self.zod_in(importer.folder()))
-            }
+            "@hono/zod-openapi" | "zod" | "zod/v3" | "zod/v4" | "zod/mini" | "zod/v4/mini"
+            | "zod/v4-mini" => Some(self.zod_in(importer.folder())),
             _ => None,
         }
     }

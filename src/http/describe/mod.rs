@@ -89,6 +89,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             place: route.handler.at.place(),
             summary: None,
             description: None,
+            tags: Vec::new(),
             activity: Activity::default(),
             catch_all: route.catch_all.map(String::from),
             position: 0,
@@ -106,6 +107,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         // After the replies, whose values are known by then.
         operation.activity = exchange.activity(self.ev, route.handler.at, self.findings);
         prose::write(route, &mut operation);
+        prose::keep_own(self.ev, route, &mut operation);
         self.backend.review(route, exchange, &mut operation, self.findings);
         if let Err(doubt) = exchange.has_no_other_validator() {
             doubt.warn("what the request must hold", route.handler.at, self.findings);

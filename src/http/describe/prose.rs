@@ -7,7 +7,7 @@ use crate::api::{Action, ActionKind, Activity, Method, Operation, Origin};
 use crate::http::Route;
 use crate::secrets::mask;
 use crate::typescript::jsdoc::JsDoc;
-use crate::typescript::{Remark, sentences};
+use crate::typescript::{Evaluator, Remark, sentences};
 
 /// A longer sentence is no summary.
 const MAX_SUMMARY: usize = 160;
@@ -30,6 +30,19 @@ pub fn write(route: &Route, operation: &mut Operation) {
         chosen.cloned().unwrap_or_else(|| of_activity(route, &operation.activity));
     operation.deprecated = tags.iter().any(|doc| doc.deprecated);
     operation.internal = tags.iter().any(|doc| doc.internal);
+}
+
+/// What a route's definition says of it comes before any comment.
+pub fn keep_own<'a>(ev: &Evaluator<'a>, route: &Route<'a>, operation: &mut Operation) {
+    for &given in &route.definitions {
+        let text = |name| ev.text_field(given, name).map(|it| mask(it).to_string());
+        operation.summary = text("summary").or(operation.summary.take());
+        operation.description = text("description").or(operation.description.take());
+        let tags = ev.field(given, "tags").and_then(|it| ev.exact_values(it)).unwrap_or_default();
+        operation.tags.extend(tags.into_iter().filter_map(|it| ev.text(it)).map(String::from));
+        operation.deprecated |= ev.is_set(given, "deprecated");
+        operation.internal |= ev.is_set(given, "hide");
+    }
 }
 
 /// The method, the path and the rest of a line such as `GET /store/brands - List brands`.

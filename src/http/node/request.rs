@@ -4,7 +4,7 @@ use better_any::tid;
 
 use crate::http::Seen;
 use crate::http::{Exchange, Phase};
-use crate::libraries::multer;
+use crate::libraries::{multer, zod};
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Reach, Tracked, Value};
 
 /// The other members that Node and Express give every request.
@@ -71,6 +71,9 @@ impl<'a> Native<'a> for Request<'a> {
             ("body" | "query", Value::Object(object @ Object { exact: true, .. })) => {
                 let root = if name == "body" { exchange.body } else { exchange.query };
                 object.props.iter().for_each(|prop| root.filled.push(prop.name));
+            }
+            ("body", data) if zod::is_shared_data(data) => {
+                exchange.assigned.push(Prop::new(name, data));
             }
             // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
             ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {

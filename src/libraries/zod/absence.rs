@@ -109,7 +109,7 @@ fn work_out<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>) -> Outcome {
         }
         Kind::Intersection(left, right) if of(left) != Refuses => of(right),
         Kind::NonOptional(inner) if of(inner) == Fills => Fills,
-        Kind::Nullable(inner) | Kind::Through(inner) => of(inner),
+        Kind::Nullable(inner) | Kind::Through(inner) | Kind::Sent(inner) => of(inner),
         Kind::Pipe(from, to) if of(from) == LeavesOut => of(to),
         Kind::Transform { inner, function } if of(inner) == LeavesOut => {
             if results(function).iter().all(is_undefined) { LeavesOut } else { Fills }

@@ -21,6 +21,8 @@ pub enum Check<'a> {
     ChangesCase,
     /// Later checks see a shorter text than the caller sent.
     Trims,
+    /// It also takes other forms of a value, such as a number as text.
+    Converts,
 }
 
 /// `Some(None)` is a format of zod's that JSON Schema has no name for.
@@ -128,6 +130,10 @@ impl<'a> Check<'a> {
             }
             // The format needs a zone.
             "datetime" if ev.field(call.arg(0), "local").is_some() => None,
+            "converts" if edition == Edition::Shared => Some(Check::Converts),
+            "pattern" if edition == Edition::Shared => {
+                ev.text(call.arg(0)).map(|it| Check::Pattern(ev.alloc_str(&portable_pattern(it))))
+            }
             "trim" => Some(Check::Trims),
             "finite" | "safe" | "mime" | "size" => None,
             _ => string_format(name)?,
@@ -139,7 +145,8 @@ impl<'a> Check<'a> {
 /// Whether a check passes a text that, as it was sent, the schema would not.
 pub fn follow_a_rewrite(checks: &[Check]) -> bool {
     let mut later = checks.iter().skip_while(|it| !matches!(it, Check::Trims | Check::ChangesCase));
-    later.any(|it| matches!(it, Check::Most(_) | Check::Length(_) | Check::Pattern(_)))
+    checks.iter().any(|it| matches!(it, Check::Converts))
+        || later.any(|it| matches!(it, Check::Most(_) | Check::Length(_) | Check::Pattern(_)))
 }
 
 pub fn apply(checks: &[Check], schema: &mut Schema) {

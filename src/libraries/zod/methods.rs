@@ -17,6 +17,7 @@ pub(super) fn call_method<'a>(
     call: &Call<'a>,
 ) -> Value<'a> {
     let (this, first) = (Value::Native(node), call.arg(0));
+    let is_shared = node.edition == Edition::Shared;
     let kind = match (name, node.kind) {
         ("parse", _) => return parse(ev, this, call),
         ("parseAsync", _) => return ev.promise(parse(ev, this, call)),
@@ -32,6 +33,10 @@ pub(super) fn call_method<'a>(
         ("array", _) => Kind::Array(this),
         ("or", _) => Kind::Union(ev.list_of([this, first])),
         ("and", _) => Kind::Intersection(this, first),
+        // A key that is left out may never reach the function.
+        ("transform", Kind::Optional(_)) if is_shared => {
+            Kind::Optional(derive(ev, node, Kind::Transform { inner: this, function: first }))
+        }
         ("transform", _) => Kind::Transform { inner: this, function: first },
         ("pipe", _) => Kind::Pipe(this, first),
         ("readonly", _) => Kind::Through(this),
@@ -76,6 +81,12 @@ pub(super) fn call_method<'a>(
         (_, Kind::Object { shape, others }) => {
             return object_method(ev, node, (shape, others), name, call);
         }
+        // A limit on a changed value says nothing of what was sent.
+        (_, Kind::Transform { .. } | Kind::Optional(_) | Kind::Default(..) | Kind::Catch(_))
+            if is_shared =>
+        {
+            return this;
+        }
         (_, Kind::Plain(unknown @ Value::Unknown(_))) => Kind::Plain(unknown),
         _ => {
             let Some(added) = Check::of_method(ev, node.edition, name, call) else {
@@ -112,6 +123,7 @@ pub(super) fn unknown_method<'a>(
 pub(super) fn property_of<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>, name: &str) -> Value<'a> {
     match (name, node.kind) {
         ("shape", Kind::Object { shape, .. }) => shape,
+        ("entries", Kind::Object { shape, .. }) if node.edition == Edition::Shared => shape,
         ("options", Kind::Values(all) | Kind::Union(all)) => all,
         ("element", Kind::Array(element)) => element,
         ("enum", _) if let Some(members) = node.members => members,
@@ -160,7 +172,9 @@ pub(super) fn inner(kind: Kind) -> Option<Value> {
         Kind::Catch(inner) | Kind::Through(inner) | Kind::Array(inner) | Kind::Pipe(inner, _) => {
             Some(inner)
         }
-        Kind::Preprocess { inner, .. } | Kind::Transform { inner, .. } => Some(inner),
+        Kind::Preprocess { inner, .. } | Kind::Transform { inner, .. } | Kind::Sent(inner) => {
+            Some(inner)
+        }
         _ => None,
     }
 }

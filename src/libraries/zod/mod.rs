@@ -9,19 +9,26 @@ mod methods;
 mod node;
 mod objects;
 mod output;
+mod sent;
 
 use semver::Version;
 
 use self::builders::Builder;
 pub use self::input::input_of;
 use self::node::Edition;
-pub use self::objects::{made_strict, nullish_object};
-pub use self::output::data_of;
+pub use self::objects::{made_strict, nullish_object, shape_of};
+pub use self::output::{data_of, is_shared_data};
+pub use self::sent::left_as_sent;
 use crate::typescript::{Evaluator, Library, Loc, Source, Space, Value};
 
 /// What a schema throws for a value that it refuses.
 pub fn error<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     ev.native(error::ZodError)
+}
+
+/// The `z` in which stand-ins state the schemas of other validators.
+pub fn shared<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.native(Builder { edition: Edition::Shared, path: "" })
 }
 
 /// Tells which zod a specifier gives in a file. `None` where it is no zod.
@@ -48,6 +55,10 @@ impl<'a> Library<'a> for Zod<'a> {
         _: Space,
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
+        // This package hands on zod's `z`, beside names of its own.
+        if specifier == "@hono/zod-openapi" && name != "z" {
+            return None;
+        }
         let version =
             specifier.contains("zod").then(|| self.versions.of(specifier, at.source))??;
         let edition = match (specifier.rsplit('/').next(), version.major) {

@@ -12,7 +12,11 @@ use crate::typescript::{Call, Evaluator, Loc, Native, Task, Value};
 #[derive(Clone, Copy, PartialEq)]
 pub enum Edition {
     V3,
-    V4 { minor: u64 },
+    V4 {
+        minor: u64,
+    },
+    /// What stand-ins build on: early zod 4, with the few additions of `oas-extract.d.ts`.
+    Shared,
 }
 
 impl Edition {
@@ -88,6 +92,8 @@ pub enum Kind<'a> {
         function: Value<'a>,
     },
     Pipe(Value<'a>, Value<'a>),
+    /// It takes what another schema takes, and leaves that as it came.
+    Sent(Value<'a>),
 }
 
 /// What an object does with keys that it does not name.

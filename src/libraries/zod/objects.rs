@@ -103,6 +103,12 @@ fn deep_partial<'a>(ev: &Evaluator<'a>, schema: Value<'a>, at: Loc<'a>) -> Value
     into_value(ev, Node { kind, ..node.copy() })
 }
 
+/// The schemas of an object's keys.
+pub fn shape_of<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> Option<Value<'a>> {
+    let Kind::Object { shape, .. } = Node::of(ev, schema)?.kind else { return None };
+    Some(shape)
+}
+
 /// `z.object(shape).nullish()`, in the zod that `specifier` names.
 pub fn nullish_object<'a>(
     ev: &Evaluator<'a>,

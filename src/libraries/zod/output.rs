@@ -4,7 +4,7 @@ use better_any::tid;
 
 use super::absence::takes_nothing;
 use super::input::node_input;
-use super::node::{Kind, Node, Others};
+use super::node::{Edition, Kind, Node, Others};
 use crate::api::Schema;
 use crate::typescript::{Data, Describer, Evaluator, Item, Native, Parsed, Prop, Props, Value};
 
@@ -24,11 +24,15 @@ impl<'a> Data<'a> for Output<'a> {
     }
 
     fn cases(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
-        matches!(
-            self.0.kind,
-            Kind::Optional(_) | Kind::Nullable(_) | Kind::Union(_) | Kind::Values(_)
-        )
-        .then(|| self.view(ev))
+        let kind = match self.0.kind {
+            Kind::Sent(inner) => match Node::of(ev, inner)?.kind {
+                Kind::Default(inner, _) => Kind::Optional(inner),
+                kind => kind,
+            },
+            kind => kind,
+        };
+        matches!(kind, Kind::Optional(_) | Kind::Nullable(_) | Kind::Union(_) | Kind::Values(_))
+            .then(|| self.view(ev))
     }
 
     fn as_parsed(&'a self) -> Option<&'a dyn Parsed<'a>> {
@@ -66,6 +70,11 @@ pub fn data_of<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> Value<'a> {
     data
 }
 
+/// Whether it is the data of a schema that a stand-in has built.
+pub fn is_shared_data(data: Value) -> bool {
+    data.downcast::<Output>().is_some_and(|it| it.0.edition == Edition::Shared)
+}
+
 pub(super) fn output_of<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>) -> Value<'a> {
     if node.output.get().is_none() {
         node.output.set(Some(Value::UNKNOWN));
@@ -93,6 +102,10 @@ fn kind_output<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>) -> Value<'a> {
         Kind::Intersection(left, right) => ev.intersection(vec![data(left), data(right)]),
         Kind::Optional(inner) => ev.or_undefined(data(inner)),
         Kind::Nullable(inner) => ev.or_null(data(inner)),
+        Kind::Sent(inner) => super::sent::output(ev, inner),
+        Kind::Default(inner, default) if ev.force(default).is(Value::Null) => {
+            ev.or_null(ev.defined(data(inner)))
+        }
         Kind::NonOptional(inner) | Kind::Default(inner, _) => ev.defined(data(inner)),
         Kind::Through(inner) => {
             // A recursive schema is named where it is lazy, and needs that name within.

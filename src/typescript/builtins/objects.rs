@@ -1,6 +1,6 @@
 //! The functions of `Object`.
 
-use crate::typescript::eval::{Call, Evaluator, Mutation, Props};
+use crate::typescript::eval::{Call, Evaluator, Mutation, Props, decided};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -28,6 +28,19 @@ impl<'a> Evaluator<'a> {
         self.listed(object, |key, _| key)
     }
 
+    /// Known only for an object that is written out.
+    fn has_own(&self, object: Value<'a>, key: Value<'a>) -> Option<bool> {
+        let Value::Object(object @ Object { exact: true, rest: None, .. }) = self.force(object)
+        else {
+            return None;
+        };
+        match self.prop(object, self.text(key)?) {
+            Some(prop) => (!prop.optional).then_some(true),
+            // A request's code may add to an object out of sight.
+            None => (!object.props.is_empty()).then_some(false),
+        }
+    }
+
     pub(super) fn object_function(&self, name: &str, call: &Call<'a>) -> Value<'a> {
         let first = call.arg(0);
         match name {
@@ -35,7 +48,8 @@ impl<'a> Evaluator<'a> {
             "values" => self.listed(first, |_, value| self.resolve(value)),
             "entries" => self.listed(first, |key, value| self.list_of([key, value])),
             "freeze" | "seal" => first,
-            "hasOwn" | "is" => Value::Boolean,
+            "hasOwn" | "prototype.hasOwnProperty.call" => decided(self.has_own(first, call.arg(1))),
+            "is" => Value::Boolean,
             "assign" if let Value::Function(function) = self.force(first) => {
                 let mut props = function.members.map_or_else(Props::literal, Props::of);
                 call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));

@@ -53,9 +53,11 @@ impl<'a> Evaluator<'a> {
             (Value::Cell(slot), Value::Class(_)) if matches!(slot.get(), Value::Object(it) if self.has_prototype(it)) => {
                 None
             }
-            (Value::Cell(_) | Value::Function(_), Value::Class(_) | Value::Global("Error")) => {
-                Some(false)
-            }
+            (Value::Regex(_), Value::Global("RegExp")) => Some(true),
+            (
+                Value::Cell(_) | Value::Function(_),
+                Value::Class(_) | Value::Global("Error" | "RegExp"),
+            ) => Some(false),
             (Value::Cell(_) | Value::Function(_) | Value::Boolean, _) => name(class).map(|_| false),
             (Value::Native(it), _) if it.as_data().is_none() => name(class).map(|_| false),
             (

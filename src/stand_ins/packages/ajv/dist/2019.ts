@@ -1,0 +1,1 @@
+export { Ajv as Ajv2019, default } from "ajv"

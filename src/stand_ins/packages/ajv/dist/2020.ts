@@ -1,0 +1,1 @@
+export { Ajv as Ajv2020, default } from "ajv"
