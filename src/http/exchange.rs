@@ -15,7 +15,7 @@ use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
 use crate::typescript::{
     Escape, Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Reach, Slot, Tracked,
-    UnreadCall, Value, address,
+    Value, address,
 };
 
 pub const JSON: &str = "application/json";
@@ -489,10 +489,6 @@ impl<'a> Native<'a> for Exchange<'a> {
 
 /// `req` and `res` hand it what they observe, and guards tell it that they ran.
 impl<'a> Tracked<'a> for Exchange<'a> {
-    fn minds(&self, ev: &Evaluator<'a>, call: &UnreadCall<'a>) -> bool {
-        super::writes::may_count(ev, call)
-    }
-
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
             Observation::Escaped(escape) if escape.reach.contains(Reach::FIELDS) => {

@@ -381,13 +381,6 @@ impl<'a> Data<'a> for InputValue<'a> {
 }
 
 impl<'a> Tracked<'a> for InputValue<'a> {
-    fn is_text(&'a self, ev: &Evaluator<'a>) -> bool {
-        match self.input.part {
-            Part::Body | Part::Query => ev.non_nullish(self.view(ev)).is(Value::String),
-            Part::Headers | Part::Cookies | Part::Path => self.input.parent.is_some(),
-        }
-    }
-
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         let input = self.input;
         let add = |log: &Log<'a, Value<'a>>, value: Value<'a>| {

@@ -6,7 +6,7 @@
 use better_any::{Tid, TidExt, tid};
 
 use super::describe::Describer;
-use super::eval::{Call, Escape, Evaluator, Reach, UnreadCall};
+use super::eval::{Call, Escape, Evaluator, Reach};
 use super::files::Loc;
 use super::value::Value;
 use crate::api::Schema;
@@ -137,16 +137,6 @@ pub trait Parsed<'a> {
 /// followed whatever it costs.
 pub trait Tracked<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>);
-
-    /// Whether such a call could matter to a request, whatever texts it is given.
-    fn minds(&self, _: &Evaluator<'a>, _: &UnreadCall<'a>) -> bool {
-        true
-    }
-
-    /// Whether it is a text, with no fields that code could show.
-    fn is_text(&'a self, _: &Evaluator<'a>) -> bool {
-        false
-    }
 
     fn stranger(&self) -> Option<Stranger> {
         None

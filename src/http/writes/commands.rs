@@ -24,7 +24,7 @@ const OTHER_CHANGES: &str = "findByIdAndDelete findByIdAndRemove findByIdAndUpda
 const OTHER_ACTS: &str = "put patch putObject sendMail sendEmail";
 const REDIS_KEYS: &str = "getset hmset hset hsetnx lpush lset ltrim mset rpush sadd setnx xadd";
 const REDIS_COUNTS: &str = "decr decrby hincrby incr incrby incrbyfloat zadd zincrby";
-pub const EXPIRING: &str = "expire expireAt pexpire";
+
 const REDIS_EXPIRIES: &str = "ex px exat pxat expiration expirationTtl";
 /// Without `Sync`.
 const FILE_CHANGES: &str = "copy copyFile cp emptyDir move outputFile outputJson remove rename rm rmdir \
@@ -81,18 +81,6 @@ pub fn effect<'a>(ev: &Evaluator<'a>, unread: &UnreadCall<'a>) -> Effect {
             Effect::Likely,
         ),
     }
-}
-
-/// Whether it could bear on a write, had it other texts for those that are not known.
-pub fn may_count<'a>(ev: &Evaluator<'a>, unread: &UnreadCall<'a>) -> bool {
-    let UnreadCall { method, package, ref call, .. } = *unread;
-    let has_open_text =
-        |name| option(ev, call.arg(1), name).is_some_and(|it| ev.text(it).is_none());
-    !matches!(effect(ev, unread), Effect::None)
-        || is_among(EXPIRING, method)
-        || (package.is_none() && (method == "set" || is_among(FILE_CHANGES, method)))
-        || (method == "fetch" && has_open_text("method"))
-        || (is_among(SQL_METHODS, method) && !call.args.is_empty() && statement(ev, call).is_none())
 }
 
 pub fn is_writing_method(name: &str) -> bool {

@@ -6,8 +6,8 @@ mod bookkeeping;
 mod commands;
 
 use self::bookkeeping::Note;
+pub use self::commands::is_writing_method;
 use self::commands::{Effect, effect};
-pub use self::commands::{is_writing_method, may_count};
 use super::{Exchange, Phase, Seen, Use};
 use crate::api::ActionKind;
 use crate::api::words::is_among;
@@ -34,7 +34,7 @@ impl<'a> Exchange<'a> {
             return;
         }
         let calls = ev.take_unread_calls();
-        let expires = calls.iter().any(|it| is_among(commands::EXPIRING, it.method));
+        let expires = calls.iter().any(|it| is_among("expire expireAt pexpire", it.method));
         let in_handler = self.phase.get() == Phase::Handler;
         // What a login leaves to other files is its housekeeping, such as dropping an expired session.
         let is_housekeeping = |call: &Call| {

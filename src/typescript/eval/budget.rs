@@ -25,6 +25,8 @@ const COSTLY_CALLS: usize = 12;
 const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
 const STEPS_PER_TRIAL: usize = 20_000;
+/// Refusals are often logged at length, and a route has few such trials.
+const STEPS_PER_LOGIN_TRIAL: usize = 80_000;
 /// For all the calls of a start that have steps of their own. Each gets a part of what is left.
 const STEPS_PER_START: usize = 3_000_000;
 const PARTS_OF_START: usize = 24;
@@ -112,9 +114,14 @@ impl<'a> Evaluator<'a> {
         self.megabytes() >= MAX_MEGABYTES
     }
 
-    /// What follows has a full budget.
+    /// From here on the request only asks whether it can succeed, so it gets a smaller budget.
+pub fn start_trial(&self, is_of_login: bool) {
+self.request.trial_steps.set(Some(if is_of_login { STEPS_PER_LOGIN_TRIAL } else { STEPS_PER_TRIAL }));
+}
+
+/// What follows has a full budget.
     pub fn start_task(&self) {
-        let steps = if self.in_trial() { STEPS_PER_TRIAL } else { STEPS_PER_TASK };
+        let steps = self.request.trial_steps.get().unwrap_or(STEPS_PER_TASK);
         self.budget.task.set(self.task_of(steps));
         self.budget.own_steps.set(0);
     }
@@ -173,7 +180,7 @@ impl<'a> Evaluator<'a> {
         let was_aside = task.is_aside.replace(is_aside);
         let own = if self.is_starting() { left_for_start.get() } else { STEPS_PER_START }
             / PARTS_OF_START;
-        let is_charged = (was_aside && is_aside) || own < STEPS_PER_TRIAL / TRIAL_THRIFT;
+        let is_charged = (was_aside && is_aside) || own < STEPS_IN_FULL / TRIAL_THRIFT;
         let own = if is_aside { own } else { own * SHARE_OF_ROUTES };
         let allowed = if is_charged { before - before / 4 } else { own };
         task.steps_left.set(allowed);
@@ -227,7 +234,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn has_spent(&self, allowed: usize) -> bool {
-        let allowed = if self.in_trial() { allowed / TRIAL_THRIFT } else { allowed };
+        let allowed = self.request.trial_steps.get().map_or(allowed, |_| allowed / TRIAL_THRIFT);
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
         self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)

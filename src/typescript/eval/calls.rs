@@ -25,8 +25,7 @@ pub struct Call<'a> {
     pub type_args: &'a [Value<'a>],
     pub this: Option<Value<'a>>,
     pub is_new: bool,
-    /// It is a statement, so nothing reads its result.
-    pub(super) is_discarded: bool,
+
     /// How the first argument starts, where it is a template.
     pub leading_text: Option<&'a str>,
     pub at: Loc<'a>,
@@ -40,7 +39,7 @@ impl<'a> Call<'a> {
             type_args: &[],
             this: None,
             is_new: false,
-            is_discarded: false,
+
             leading_text: None,
             at,
         }
@@ -104,7 +103,7 @@ impl<'a> Evaluator<'a> {
                 |it: &Value<'a>| if let Value::Cell(slot) = it { slot.get() } else { *it };
             let args = self.arena.alloc_slice_fill_iter(call.args.iter().map(content));
             let unread = UnreadCall { method, package, call: Call { args, ..*call }, access: None };
-            self.keep_unread(&unread);
+            self.request.unread_calls.borrow_mut().push(unread);
         }
     }
 
@@ -139,7 +138,7 @@ impl<'a> Evaluator<'a> {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
             let unread = UnreadCall { method, package: None, call: *call, access: Some(access) };
-            self.keep_unread(&unread);
+            self.request.unread_calls.borrow_mut().push(unread);
         }
     }
 
@@ -239,6 +238,7 @@ impl<'a> Evaluator<'a> {
 
     fn invoke_method(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let content = self.force(receiver);
+
         let known = match content {
             Value::Native(native) => native.invoke(self, name, call).or_else(|| {
                 let data = native.as_data()?;
@@ -264,9 +264,12 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
-        let summary =
-            closure.signatures[0].body.as_ref().and_then(|_| self.summarised_call(closure, call));
-        summary.unwrap_or_else(|| self.follow_call(closure, call))
+        match closure.signatures[0].body {
+            None => self.call_signature(closure, call),
+            _ if let Some(result) = self.call_setup(closure, call) => result,
+
+            _ => self.follow_call(closure, call),
+        }
     }
 
     pub(super) fn follow_call(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
@@ -340,10 +343,7 @@ impl<'a> Evaluator<'a> {
         running: &[Frame<'a>],
     ) -> Value<'a> {
         // Where a declared type gives the result, the deeper levels count only by what they do.
-        let unread = Call { is_discarded: true, ..*call };
-        if closure.signatures[0].returns.is_some()
-            && self.summarised_call(closure, &unread).is_some()
-        {
+        if closure.signatures[0].returns.is_some() && self.skip_if_idle(closure, call) {
             return self.call_declared(closure, call);
         }
         let summaries: Vec<_> = running.iter().filter_map(|frame| frame.stands_for).collect();

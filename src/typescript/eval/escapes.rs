@@ -145,8 +145,8 @@ impl<'a> Evaluator<'a> {
             self.record_escape(escape, &given);
             return self.call(wrapper.inner, call);
         }
-        let inner = Call { is_discarded: false, ..*call };
-        given.push(self.maybe(|| self.awaited(self.call(wrapper.inner, &inner))));
+
+        given.push(self.maybe(|| self.awaited(self.call(wrapper.inner, call))));
         self.record_escape(Escape { cause, at, reach, is_wrapper: false }, &given);
         call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Changes));
         match wrapper.inner {
@@ -224,7 +224,7 @@ fn reach_of(value: Value) -> Reach {
 }
 
 /// The values, and those in the objects and lists that the request has made. It works nothing out.
-fn given<'a>(values: &[Value<'a>]) -> Given<'a> {
+pub(super) fn given<'a>(values: &[Value<'a>]) -> Given<'a> {
     fn collect<'a>(value: Value<'a>, depth: usize, all: &mut Given<'a>) {
         match value {
             // Where it is only one of several cases, nothing is shown to be missing.

@@ -58,7 +58,9 @@ impl<'a> Evaluator<'a> {
                     .filter(|_| self.may_be_anything(value) || value.is(Value::Number))
                     .unwrap_or(value)
             }
-            Expr::Call(call) => self.call_site(call, false, scope),
+            Expr::Call(call) => {
+                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope))
+            }
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
             Expr::Conditional([test, then, otherwise]) => {
@@ -191,33 +193,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates what stands as a statement.
-    pub(super) fn discard(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) {
-        match *expr {
-            _ if self.has_ended() => {}
-            Expr::Call(call) => _ = self.nested(|| self.call_site(call, !call.is_new, scope)),
-            Expr::Await(Expr::Call(call)) => {
-                _ = self.nested(|| self.awaited(self.call_site(call, !call.is_new, scope)))
-            }
-            _ => _ = self.expr(expr, scope),
-        }
-    }
-
-    fn call_site(
-        &self,
-        call: &'a syntax::Call<'a>,
-        is_discarded: bool,
-        scope: &'a Scope<'a>,
-    ) -> Value<'a> {
-        self.for_each_outcome(call, scope, &|| self.call_expression(call, is_discarded, scope))
-    }
-
-    fn call_expression(
-        &self,
-        call: &'a syntax::Call<'a>,
-        is_discarded: bool,
-        scope: &'a Scope<'a>,
-    ) -> Value<'a> {
+    fn call_expression(&self, call: &'a syntax::Call<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         let prepare = || {
             let items = self.array_items(call.args, scope);
             let sure = |item: &Item<'a>| match item.presence {
@@ -235,7 +211,6 @@ impl<'a> Evaluator<'a> {
                 ),
                 this: None,
                 is_new: call.is_new,
-                is_discarded,
                 leading_text: match call.args.first().map(|it| it.value) {
                     Some(Expr::Template([Expr::Str(text), ..])) => Some(text),
                     _ => None,

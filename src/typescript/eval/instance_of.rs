@@ -9,11 +9,6 @@ impl<'a> Evaluator<'a> {
         agreed(self.cases(value).into_iter().map(|case| self.is_case_of(case, self.force(class))))
     }
 
-    pub(super) fn is_error(&self, case: Value<'a>) -> bool {
-        let is_ours = matches!(case, Value::Instance(it) if self.is_in_prelude(it.class.scope));
-        is_ours || self.is_case_of(case, Value::Global("Error")) == Some(true)
-    }
-
     pub(super) fn is_case_of(&self, case: Value<'a>, class: Value<'a>) -> Option<bool> {
         let name = |value| if let Value::Native(it) = value { it.class_name() } else { None };
         let is_error = |name: &str| name.ends_with("Error") || name.ends_with("Exception");

@@ -8,6 +8,7 @@ use std::cell::{Cell, Ref, RefCell};
 use super::paths::Jump;
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
+
 use crate::typescript::value::*;
 
 /// Stands in for any value while a workflow is composed, as a JavaScript `Proxy` does. A member of
@@ -39,8 +40,11 @@ pub struct RequestState<'a> {
     /// The running function has given a top-level variable its first object.
     pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
-    is_trial: Cell<bool>,
-    pub(super) probing: RefCell<Option<super::summaries::Probing<'a>>>,
+    /// The steps of each of its tasks, where it is a trial.
+pub(super) trial_steps: Cell<Option<usize>>,
+    /// It is no real one, and only works a summary out.
+    pub(super) is_apart: Cell<bool>,
+
     pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,
     /// What `JSON.stringify` was given last, and where.
     stringified: Cell<Option<(Value<'a>, Loc<'a>)>>,
@@ -60,8 +64,9 @@ impl<'a> RequestState<'a> {
         self.uncaught.swap(&other.uncaught);
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
-        self.is_trial.swap(&other.is_trial);
-        self.probing.swap(&other.probing);
+        self.trial_steps.swap(&other.trial_steps);
+        self.is_apart.swap(&other.is_apart);
+
         self.escapes.swap(&other.escapes);
         self.stringified.swap(&other.stringified);
 
@@ -100,18 +105,14 @@ impl<'a> Evaluator<'a> {
         is_within.then(|| self.deep_copy(value))
     }
 
-    /// From here on the request only asks whether it can succeed, so it gets a smaller budget.
-    pub fn start_trial(&self) {
-        self.request.is_trial.set(true);
-    }
-
-    pub(super) fn in_trial(&self) -> bool {
-        self.request.is_trial.get()
-    }
+    
 
     /// What [`as_handler`](Self::as_handler) was given for the running request.
     pub fn context(&self) -> Option<Value<'a>> {
-        self.fail_probe();
+        // A function that asks for its request has no summary.
+        if self.request.is_apart.get() {
+            self.end_task();
+        }
         self.request.context.get()
     }
 

@@ -30,8 +30,9 @@ mod disk;
 mod escapes;
 mod expressions;
 mod fields;
-mod generalising;
+
 mod giving_up;
+
 mod imports;
 mod instance_of;
 mod isolation;
@@ -48,9 +49,10 @@ mod program;
 mod prototypes;
 mod scope;
 mod settings;
-mod setup;
+
 mod shared_state;
 mod statements;
+
 mod summaries;
 mod tables;
 mod texts;

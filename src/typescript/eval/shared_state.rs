@@ -26,6 +26,7 @@ impl<'a> Evaluator<'a> {
     /// Runs a route, and once more if it changes what its next request will find.
     pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
         self.shared_state.changed.take();
+
         let first = run();
         let is_settled = self.shared_state.changed.borrow().is_empty();
         if is_settled { first } else { run() }
@@ -36,7 +37,7 @@ impl<'a> Evaluator<'a> {
         let is_state = slot.is_shared()
             && slot.task.makes_state.get()
             && self.in_request()
-            && self.request.probing.borrow().is_none();
+            && !self.request.is_apart.get();
         if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
             changed.push(slot);
         }
