@@ -75,7 +75,9 @@ impl<'r, 'a> Run<'r, 'a> {
         let is_brief = exchange.trial.is_some_and(|it| !it.is_whole);
         self.as_request(|| {
             if is_brief {
-                ev.start_trial(exchange.trial.is_some_and(|it| it.subjects.iter().all(Subject::may_prove)));
+                ev.start_trial(
+                    exchange.trial.is_some_and(|it| it.subjects.iter().all(Subject::may_prove)),
+                );
             }
             // With nothing changed, a trial shows whether the route fails by a missing value of its own.
             if exchange.trial.is_some_and(|it| it.subjects.is_empty()) {

@@ -24,9 +24,9 @@ impl<'a> Library<'a> for Supabase {
     ) -> Option<Value<'a>> {
         let package =
             ["@supabase/supabase-js", "@supabase/ssr"].into_iter().find(|it| *it == specifier)?;
-        let client = move |ev: &Evaluator<'a>, database, schema| {
+        let client = move |ev: &Evaluator<'a>, database, schema, auth| {
             let schema = ev.field(database, schema).unwrap_or(Value::UNKNOWN);
-            ev.native(Client { schema, rest: ev.unread_package(package, "", at) })
+            ev.native(Client { schema, auth, rest: ev.unread_package(package, "", at) })
         };
         match (name, space) {
             ("createClient" | "createServerClient", Space::Value) => {
@@ -34,17 +34,22 @@ impl<'a> Library<'a> for Supabase {
                     let schema = ev
                         .field(call.arg(2), "db")
                         .map_or(Some("public"), |it| ev.text_field(it, "schema"));
+                    let reads_cookies = Value::Bool(name == "createServerClient");
+                    let auth = ev
+                        .provided("oas-extract/supabase-auth", "authOf", space, at)
+                        .map(|it| ev.apply(it, &[call.arg(2), reads_cookies], call.at));
                     // It may be given the request's cookies or token.
                     ev.call_unknown(ev.unread_package(package, "", at), call);
                     client(
                         ev,
                         call.type_args.first().copied().unwrap_or(Value::UNKNOWN),
                         schema.unwrap_or_default(),
+                        auth,
                     )
                 }))
             }
             ("SupabaseClient", Space::Type) => {
-                Some(ev.generic_type(move |ev, [database, _]| client(ev, database, "public")))
+                Some(ev.generic_type(move |ev, [database, _]| client(ev, database, "public", None)))
             }
             _ => None,
         }
@@ -54,6 +59,8 @@ impl<'a> Library<'a> for Supabase {
 struct Client<'a> {
     /// Such as `Database["public"]`.
     schema: Value<'a>,
+    /// One that is known only by its type may find its session anywhere.
+    auth: Option<Value<'a>>,
     /// Its storage, functions and the like.
     rest: Value<'a>,
 }
@@ -63,6 +70,7 @@ impl<'a> Native<'a> for Client<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         Some(match name {
             "from" => ev.function(move |ev, call| Query::start(ev, self, name, call)),
+            "auth" => self.auth.unwrap_or(self.rest),
             _ => self.rest,
         })
     }

@@ -71,11 +71,6 @@ pub trait Native<'a>: Tid<'a> {
         false
     }
 
-    /// Whether one that a type promises is as good as one that code is seen to make.
-    fn is_told_by_type(&self) -> bool {
-        false
-    }
-
     /// What `typeof` gives.
     fn type_name(&self) -> Option<&'static str> {
         None

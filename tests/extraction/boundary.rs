@@ -32,6 +32,17 @@ struct Outcome {
     is_partial: bool,
 }
 
+impl Outcome {
+    /// Whether a catch-all, of which nothing is claimed, stands for an operation.
+    fn covers(&self, name: &str) -> bool {
+        let is_above =
+            |own: &str| own.rsplit_once('{').is_some_and(|(start, _)| name.starts_with(start));
+        self.operations
+            .iter()
+            .any(|(own, it)| is_above(own) && it.login.is_none() && it.statuses.contains("default"))
+    }
+}
+
 fn extract(scratch: &Scratch, project: &str) -> Option<Outcome> {
     let run = scratch.run([project, "--base", "none", "--offline", "--force", "--out", "out"]);
     let document = Document((run.code == Some(0)).then(|| scratch.json("out/openapi.json"))?);
@@ -169,7 +180,8 @@ fn a_function_that_moves_into_an_unread_package_only_weakens_the_document() {
             for (name, claims) in &before.operations {
                 let fault = match after.operations.get(name) {
                     Some(later) => strengthening(claims, later),
-                    None => (!after.is_partial).then_some("no operation, and no warning"),
+                    None => (!after.is_partial && !after.covers(name))
+                        .then_some("no operation, and no warning"),
                 };
                 faults.extend(fault.map(|it| format!("seed {seed}, {project}, {name}: {it}")));
             }

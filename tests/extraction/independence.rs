@@ -16,7 +16,9 @@ type Name = (Method, String);
 /// Operations with every component that they reach, by name and not by id.
 fn meaning<'o>(api: &Api, operations: impl IntoIterator<Item = &'o Operation>) -> BTreeSet<String> {
     let reference = Regex::new(r"ComponentId\((\d+)\)").unwrap();
-    let mut pending: Vec<_> = operations.into_iter().map(|it| format!("{it:?}")).collect();
+    // Its place among the others is the one thing that depends on them.
+    let text = |it: &Operation| format!("{:?}", Operation { position: 0, ..it.clone() });
+    let mut pending: Vec<_> = operations.into_iter().map(text).collect();
     let (mut seen, mut texts) = (BTreeSet::new(), BTreeSet::new());
     while let Some(text) = pending.pop() {
         let named = reference.replace_all(&text, |found: &Captures| {
@@ -84,8 +86,7 @@ fn add_places(api: &Api, schema: &Schema, path: &str, is_gathered: bool, places:
 /// The meaning of an operation but for its replies' schemas, and the places of those.
 fn split(api: &Api, name: &Name) -> (BTreeSet<String>, Places) {
     let mut operation = api.operations.iter().find(|it| name_of(it) == *name).unwrap().clone();
-    // Its place among the others is the one thing that depends on them.
-    operation.position = 0;
+
     let mut places = Places::new();
     for (status, response) in &mut operation.responses {
         for schema in response.content.values_mut() {

@@ -104,10 +104,6 @@ struct Connection<'a> {
 tid!(Connection<'a>);
 
 impl<'a> Native<'a> for Connection<'a> {
-    fn is_told_by_type(&self) -> bool {
-        true
-    }
-
     fn member(&'a self, ev: &Evaluator<'a>, _: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         Some(ev.unread_package("better-sqlite3", "", at))
     }

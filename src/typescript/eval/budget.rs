@@ -115,11 +115,15 @@ impl<'a> Evaluator<'a> {
     }
 
     /// From here on the request only asks whether it can succeed, so it gets a smaller budget.
-pub fn start_trial(&self, is_of_login: bool) {
-self.request.trial_steps.set(Some(if is_of_login { STEPS_PER_LOGIN_TRIAL } else { STEPS_PER_TRIAL }));
-}
+    pub fn start_trial(&self, is_of_login: bool) {
+        self.request.trial_steps.set(Some(if is_of_login {
+            STEPS_PER_LOGIN_TRIAL
+        } else {
+            STEPS_PER_TRIAL
+        }));
+    }
 
-/// What follows has a full budget.
+    /// What follows has a full budget.
     pub fn start_task(&self) {
         let steps = self.request.trial_steps.get().unwrap_or(STEPS_PER_TASK);
         self.budget.task.set(self.task_of(steps));

@@ -41,7 +41,7 @@ pub struct RequestState<'a> {
     pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
     /// The steps of each of its tasks, where it is a trial.
-pub(super) trial_steps: Cell<Option<usize>>,
+    pub(super) trial_steps: Cell<Option<usize>>,
     /// It is no real one, and only works a summary out.
     pub(super) is_apart: Cell<bool>,
 
@@ -104,8 +104,6 @@ impl<'a> Evaluator<'a> {
         let is_within = std::ptr::eq(own.source, at.source) && own.pos > at.pos && lines <= Some(1);
         is_within.then(|| self.deep_copy(value))
     }
-
-    
 
     /// What [`as_handler`](Self::as_handler) was given for the running request.
     pub fn context(&self) -> Option<Value<'a>> {

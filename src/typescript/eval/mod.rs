@@ -49,10 +49,8 @@ mod program;
 mod prototypes;
 mod scope;
 mod settings;
-
 mod shared_state;
 mod statements;
-
 mod summaries;
 mod tables;
 mod texts;

@@ -93,7 +93,6 @@ impl<'a> Evaluator<'a> {
             Stmt::Labelled(label, body) => {
                 _ = self.until(Jump::Leave(label), || self.stmt(body, scope))
             }
-            Stmt::If((test, then, Stmt::Empty)) if self.skips_setup(test, then, scope) => {}
             Stmt::If((test, then, otherwise)) => {
                 self.branch(test, scope, || self.stmt(then, scope), || self.stmt(otherwise, scope));
             }

@@ -8,8 +8,9 @@ const COOKIE = "sb-<project>-auth-token"
 
 /** `client.auth`. A server client finds the session in a cookie, and any other must be given a token. */
 export function authOf(options: Options, readsCookies: boolean) {
+  const bearer = options?.global?.headers?.Authorization
   const answer = (name: string, value: unknown, given?: string) => {
-    const token = given ?? options?.global?.headers?.Authorization ?? (readsCookies ? cookie(COOKIE) : undefined)
+    const token = given ?? bearer ?? (readsCookies ? cookie(COOKIE) : undefined)
     if (token && isGenuine(token)) return { data: { [name]: value }, error: null }
     return { data: { [name]: null }, error: some<Failure>() }
   }
