@@ -5,6 +5,10 @@ declare module "hono/http-exception" {
   }
 }
 
+declare module "next/navigation" {
+  export function notFound(): never
+}
+
 declare module "next/server" {
   export const NextResponse: typeof Response & { next(): Response }
 }

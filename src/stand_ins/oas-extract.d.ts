@@ -28,8 +28,6 @@ declare module "oas-extract" {
   export function parses(mediaType: string): void
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */
   export function declared(name: string): any
-  /** Runs a statement of SQL, and gives one of its rows. */
-  export function sqlRow(statement: string): any
   /**
    * The builders of zod 4, in which a validator's rules are stated. `schema.converts()` marks one that also takes other
    * forms of a value, `schema.pattern(text)` adds a pattern, and `schema._output` is the data that it gives out.

@@ -8,7 +8,7 @@ export abstract class Strategy {
   abstract proofIn(req: Request): unknown
 
   /** 200 where it lets a request in, or else the status of its refusal. */
-  statusFor(req: Request) {
+  statusFor(req: Request): number {
     return isGenuine(this.proofIn(req)) ? 200 : 401
   }
 }
