@@ -46,9 +46,10 @@ declare module "oas-extract" {
   export function apart<T>(work: () => T): T
   /** Whether a list has no item. Its `length` allows for items that code out of sight adds. */
   export function isEmpty(list: readonly unknown[]): boolean
-  /** Keeps one value for the rest of the running request. */
-  export function keep(value: unknown): void
-  export function kept(): any
+  /** Keeps these items for the rest of the running request. */
+  export function keep(items: unknown[]): void
+  /** The items that were kept on every way to here. */
+  export function kept(): any[]
   export type Schema = any
 
   /** The objects that a framework hands to a middleware, and a package's options. */

@@ -7,7 +7,9 @@ use crate::http::input::InputValue;
 use crate::libraries::guard::{Guard, GuardKind, Keeping, Part};
 use crate::libraries::zod;
 use crate::project::Project;
-use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Presence, Prop, Reach, Value};
+use crate::typescript::{
+    Call, Evaluator, Item, Loc, Native, Observation, Presence, Prop, Reach, Value,
+};
 
 const KEPT: &str = "~kept";
 
@@ -42,14 +44,26 @@ pub fn export<'a>(ev: &Evaluator<'a>, project: &'a Project, name: &str) -> Optio
             }
         }),
         "keep" => ev.function(|ev, call| {
-            Exchange::current(ev).into_iter().for_each(|it| it.set_local(ev, KEPT, call.arg(0)));
+            let all = ev.list(&[&kept(ev), ev.iterate(call.arg(0))].concat());
+            Exchange::current(ev).into_iter().for_each(|it| it.set_local(ev, KEPT, all));
             Value::Undefined
         }),
-        "kept" => ev.function(|ev, _| {
-            Exchange::current(ev).and_then(|it| it.local(ev, KEPT)).unwrap_or(Value::Undefined)
-        }),
+        "kept" => ev.function(|ev, _| ev.list(&kept(ev))),
         _ => return None,
     })
+}
+
+/// Each way to here has a list of its own. Only what all of them hold is sure.
+fn kept<'a>(ev: &Evaluator<'a>) -> Vec<Item<'a>> {
+    let local = Exchange::current(ev).and_then(|it| it.local(ev, KEPT));
+    let lists = ev.cases(local.unwrap_or(Value::Undefined));
+    let sure = |list: Value<'a>| {
+        let items = if list.is_nullish() { &[] } else { ev.iterate(list) };
+        items.iter().filter(|it| it.presence == Presence::One)
+    };
+    let is_in_all =
+        |item: &&Item<'a>| lists.iter().all(|list| sure(*list).any(|it| it.value.is(item.value)));
+    lists.first().into_iter().flat_map(|list| sure(*list)).filter(is_in_all).copied().collect()
 }
 
 /// A builder, whose methods are too many to be made for each of its steps.

@@ -9,10 +9,11 @@ export class ValidationError extends Error {
 
 export class Ajv {
   opts: Options
-  #named: Options = {}
+  #named: Options
 
   constructor(options: Options = {}) {
     this.opts = { ...options }
+    this.#named = {}
     if (options.schemas) this.addSchema(options.schemas)
   }
 
@@ -22,7 +23,7 @@ export class Ajv {
 
   compile(root: Options) {
     const [options, named] = [{ ...this.opts }, { ...this.#named }]
-    const schema = apart(() => schemaOf(root, { root, options, named }))
+    const schema = apart(() => schemaOf(root, { root, options, named, unread }))
     const check = (given: unknown) => passes(schema, given, true)
     const checkLater = async (given: unknown) => {
       if (!check(given)) throw new ValidationError()

@@ -7,10 +7,9 @@ const PLACES = ["body", "cookies", "headers", "params", "query"]
 
 type Fault = { type: string; msg: any; path: string; location: string; value?: any }
 
-const fields = (): Field[] => kept() ?? []
 
 export function validationResult(req: Request) {
-  const all = fields()
+  const all = kept()
   const holds = (place: string) => {
     const schema = apart(() => has(all, (it) => it.places.includes(place)) && partOf(all, place))
     return !schema || passes(schema, req[place], true)
@@ -37,7 +36,7 @@ function result(isValid: boolean, fault: unknown): Options {
 }
 
 export function matchedData(_req: Request, { locations = PLACES, ...others }: Options = {}) {
-  const all = fields()
+  const all = kept()
   if (apart(() => isEmpty(all) || !isEmpty(Object.keys(others)) || has(all, (it) => !isMatched(it)))) return some()
   return locations.reduce((data: Options, place: string) => ({ ...data, ...apart(() => partOf(all, place, true))._output }), {})
 }
@@ -46,7 +45,9 @@ export function matchedData(_req: Request, { locations = PLACES, ...others }: Op
 const rule = (change: (field: Field, ...args: any[]) => Options) => (field: Field, ...args: unknown[]) =>
   field.isNegated || field.isSealed ? { isNegated: false } : change(field, ...args)
 const bounds = ({ min, max, gt, lt }: Options = {}) => [["min", min], ["max", max], ["gt", gt], ["lt", lt]]
-const typed = (type: string) => rule((_, options) => ({ type, isNeeded: true, limits: bounds(optionsIn(options)) }))
+/** A rule on the text of a string, or on the items of a list, does not change what the value is. */
+const isSettled = (field: Field) => field.type === "string" || field.type === "array"
+const typed = (type: string) => rule((field, options) => (isSettled(field) && type !== "array" ? {} : { type, isNeeded: true, limits: bounds(optionsIn(options)) }))
 const text = (format?: string) => rule((field, options) => ({ type: field.type ?? "text", isNeeded: true, formats: format && !options ? [format] : [] }))
 const filled = rule(() => ({ isNeeded: true, isFilled: true }))
 const converted = (gives: () => unknown) => () => ({ gives, isSealed: true })
@@ -72,7 +73,7 @@ const METHODS: Methods = {
   isBoolean: typed("boolean"),
   isObject: rule((_, options) => (options?.strict === false ? { isNeeded: true } : { type: "object", isNeeded: true })),
   isArray: typed("array"),
-  isIn: rule((_, choices) => (Array.isArray(choices) ? { type: "choice", choices, isNeeded: !has(choices, (it) => it === "") } : {})),
+  isIn: rule((field, choices) => (Array.isArray(choices) && field.type !== "array" ? { type: "choice", choices, isNeeded: !has(choices, (it) => it === "") } : {})),
   isLength: rule((field, options) => {
     const { min, max } = optionsIn(options)
     return { lengths: { min, max }, isNeeded: field.isNeeded || (min !== undefined && min > 0) }
@@ -99,7 +100,7 @@ const applied = (field: Field, name: string, args: unknown[]): Field => ({
 })
 
 function runner(added: Field[]) {
-  const note = () => keep([...fields(), ...added])
+  const note = () => keep(added)
   const middleware = (_req: Request, _res: unknown, next: Next) => {
     note()
     next()

@@ -19,7 +19,7 @@ export class ValidationError extends Error {
 }
 
 const OVERRIDE = "~override"
-const UNREAD = { isUnread: true }
+const UNREAD = { isUnread: true, unread }
 
 /** The rules of a schema, or of a literal that stands for one. */
 function rulesOf(given: any): Rules {

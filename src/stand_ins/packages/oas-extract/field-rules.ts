@@ -9,7 +9,7 @@ const FALSY = [null, "", 0, false]
 const stepsOf = (path: string): string[] => path.split(".").filter((it) => it !== "")
 
 /** Whether its path names its fields plainly, with no index and no `**`. */
-export const isMatched = (field: Field): boolean => isKnown(field.path) && !field.path.includes("[") && !field.path.includes("**")
+export const isMatched = (field: Field): boolean => isKnown(field.path) && !/\[|\*\*|(^|\.)\d+(\.|$)/.test(field.path)
 
 function text(field: Field): Schema {
   const { min, max } = field.lengths ?? {}
@@ -20,7 +20,7 @@ function text(field: Field): Schema {
 /** Most rules see a value as text, so they also take it in other forms, and leave it so. */
 function own(field: Field): Schema {
   const bounded = (schema: Schema) => limited(schema, field.limits)
-  switch (field.type ?? (field.isFilled || field.lengths || field.pattern ? "text" : "any")) {
+  switch (field.type ?? ((field.isFilled && field.isRewritten) || field.lengths || field.pattern ? "text" : "any")) {
     case "string":
       return field.isRewritten ? text(field).converts() : text(field)
     case "text":
@@ -53,15 +53,17 @@ function nodeOf(fields: Field[], isMatchedOnly: boolean, isWhole = false): { sch
   const field = here[0]
   let isNeeded = !!field?.isNeeded && !field.skips
   let schema: Schema
-  if (has(below, (it) => it.steps[0] === "*")) {
+  const named = below.filter((it) => it.steps[0] !== "*")
+  // A wildcard at the top, or beside names, goes through the keys of an object.
+  if (has(below, (it) => it.steps[0] === "*") && (field?.type === "array" || (!isWhole && isEmpty(named) && field?.type !== "object"))) {
     const list = z.array(inner("*").schema)
     // A wildcard also goes through the values of an object, and finds nothing in any other value.
     schema = field?.type === "array" ? limited(list, field.limits) : list.converts()
-  } else if (!isEmpty(below)) {
-    const steps = Object.keys(Object.fromEntries(below.map((it) => [it.steps[0], true])))
+  } else if (!isEmpty(named)) {
+    const steps = Object.keys(Object.fromEntries(named.map((it) => [it.steps[0], true])))
     const entries = steps.map((step) => ({ step, ...inner(step) }))
     const shape = Object.fromEntries(entries.map((it) => [it.step, it.isNeeded ? it.schema : it.schema.optional()]))
-    const object = isMatchedOnly && !field ? z.object(shape) : z.looseObject(shape)
+    const object = isMatchedOnly && !field && named.length === below.length ? z.object(shape) : z.looseObject(shape)
     const needsInner = has(entries, (it) => it.isNeeded)
     isNeeded ||= needsInner
     schema = needsInner || isWhole || field?.type === "object" ? object : z.union([object, anything()])

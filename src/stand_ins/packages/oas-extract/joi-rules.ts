@@ -1,5 +1,5 @@
 // What the rules that Joi's methods have gathered take and give.
-import { apart, isEmpty, isKnown, type Options, type Schema, some, unread, z } from "oas-extract"
+import { apart, isEmpty, isKnown, type Options, type Schema, some, z } from "oas-extract"
 import { anything, either, has, limited, mapValues, optionsIn } from "oas-extract/validators"
 
 export type Rules = Options
@@ -7,7 +7,7 @@ export type Rules = Options
 export const blank = (type: string): Rules => ({ type, checks: [], allowed: [], branches: [], items: [], changes: [], prefs: {} })
 
 export function joined(base: Rules, added: Rules): Rules {
-  if (!isKnown(base) || !isKnown(added)) return { ...blank("any"), isUnread: true }
+  if (!isKnown(base) || !isKnown(added)) return { ...blank("any"), isUnread: true, unread: some() }
   const both = (name: string) => [...base[name], ...added[name]]
   const keys = added.keys && mapValues(added.keys, (it: Rules, key: string) => (base.keys?.[key] ? joined(base.keys[key], it) : it))
   return {
@@ -84,7 +84,8 @@ function values(rules: Rules, prefs: Options): Schema {
 }
 
 export function schemaOf(rules: Rules, outer: Options): Schema {
-  if (!isKnown(rules) || rules.isUnread) return unread
+  if (!isKnown(rules)) return some()
+  if (rules.isUnread) return rules.unread
   if (!isEmpty(rules.branches)) {
     const [first, ...branches] = rules.branches
     return either(first.map((it: Rules) => schemaOf(joined({ ...rules, branches }, it), outer)))

@@ -1,18 +1,21 @@
 // What a JSON Schema takes and gives, under Ajv's options.
-import { isKnown, type Options, type Schema, unread, z } from "oas-extract"
+import { isKnown, type Options, type Schema, z } from "oas-extract"
 import { anything, either, has, type Limit, limited, mapValues, tail } from "oas-extract/validators"
 
-/** The schema that a `$ref` is within, Ajv's options, and the schemas that it knows by name. */
-export type Setting = { root: Options; options: Options; named: Options }
+/** The schema that a `$ref` is within, Ajv's options, the schemas that it knows by name, and what stands for one that is not read. */
+export type Setting = { root: Options; options: Options; named: Options; unread: unknown; followed?: string[] }
 
 const FORMATS: Options = { email: "email", uri: "url", uuid: "uuid", "date-time": "datetime", date: "date", ipv4: "ipv4", ipv6: "ipv6" }
 
 function referred(reference: string, setting: Setting): Schema {
+  const { followed = [] } = setting
+  // A ring is followed once, since each round would be spelled out anew.
+  if (has(followed, (it) => it === reference)) return anything()
   const [name, pointer = ""] = reference.split("#")
   const root = name === "" ? setting.root : setting.named[name]
   const target = tail(pointer.split("/")).reduce((it, key) => it?.[key], root)
   const isPointer = pointer === "" || pointer.startsWith("/")
-  return z.lazy(() => (isPointer && target ? schemaOf(target, { ...setting, root }) : unread))
+  return z.lazy(() => (isPointer && target ? schemaOf(target, { ...setting, root, followed: [...followed, reference] }) : setting.unread))
 }
 
 function object(given: Options, setting: Setting): Schema {
@@ -37,7 +40,7 @@ function ofType(type: string, given: Options, setting: Setting): Schema {
   const bounds: Limit[] = [["min", given.minimum], ["max", given.maximum], ["gt", given.exclusiveMinimum], ["lt", given.exclusiveMaximum], ["multipleOf", given.multipleOf]]
   switch (type) {
     case "string": {
-      const format: Limit[] = setting.options.knowsFormats && validateFormats !== false && FORMATS[given.format] ? [[FORMATS[given.format]]] : []
+      const format: Limit[] = setting.options.knowsFormats && validateFormats !== false && given.format && FORMATS[given.format] ? [[FORMATS[given.format]]] : []
       return converted(limited(z.string(), [["min", given.minLength], ["max", given.maxLength], ["pattern", given.pattern], ...format]))
     }
     case "integer":
@@ -56,13 +59,13 @@ function ofType(type: string, given: Options, setting: Setting): Schema {
     case "object":
       return object(given, setting)
     default:
-      return unread
+      return setting.unread
   }
 }
 
 /** Each keyword only takes values away, so one that is not read leaves a schema true. */
 export function schemaOf(given: Options, setting: Setting): Schema {
-  if (!isKnown(given)) return unread
+  if (!isKnown(given)) return setting.unread
   if (typeof given === "boolean") return given ? anything() : z.never()
   // Ajv fills in no defaults within the cases of a union.
   const within = (it: Options) => schemaOf(it, { ...setting, options: { ...setting.options, useDefaults: false } })
