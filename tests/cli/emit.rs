@@ -23,6 +23,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
         place: Place { file: "/route.ts".into(), line: 1, column: 1 },
         summary: None,
         description: None,
+        tags: Vec::new(),
         activity: Default::default(),
         deprecated: false,
         internal: false,
