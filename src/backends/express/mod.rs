@@ -1,5 +1,6 @@
 //! Express 4 and 5.
 
+mod prefix;
 mod router;
 
 use std::cell::Cell;

@@ -140,7 +140,10 @@ impl<'a> Native<'a> for App<'a> {
         let paths = || paths_in(ev, call.arg(0), self.grammar);
         let method = Method::parse(name);
         match (name, self.paths, call.args) {
-            ("use", _, [_, rest @ ..]) => match paths() {
+            ("use", _, [first, rest @ ..]) => match paths() {
+                Some(_) if super::prefix::is_added(ev, self.router, *first, call.at) => {
+                    self.add(ev, Coverage::Below, &[&[]], rest, call.at)
+                }
                 Some(paths) => self.add(ev, Coverage::Below, &paths, rest, call.at),
                 // What is not known before a router is its path, or a middleware.
                 None if ev.force(call.arg(0)).is(Value::UNKNOWN)
