@@ -2,42 +2,25 @@
 //!
 //! Modules are listed in the order of `ARCHITECTURE.md`: each imports only from those above it.
 
-pub mod diagnostic;
-pub mod digest;
-
 pub mod api;
-
-pub mod secrets;
-
-pub mod yaml;
-
-pub mod markdown;
-
-pub mod typescript;
-
-pub mod libraries;
-
-pub mod project;
-
-pub mod http;
-
-mod stand_ins;
-
 pub mod backends;
-
-pub mod extract;
-
+pub mod catalog;
+pub mod cli;
+pub mod diagnostic;
+pub mod diff;
+pub mod digest;
+pub mod docs;
 pub mod document;
-
+pub mod extract;
+pub mod http;
+pub mod libraries;
+pub mod markdown;
+pub mod mcp;
 mod network;
 pub mod openapi;
-
-pub mod diff;
-pub mod docs;
+pub mod project;
 pub mod search;
-
-pub mod catalog;
-
-pub mod mcp;
-
-pub mod cli;
+pub mod secrets;
+mod stand_ins;
+pub mod typescript;
+pub mod yaml;

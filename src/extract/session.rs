@@ -15,19 +15,16 @@ use crate::backends::next::{self, Inner, Next};
 use crate::diagnostic::Code;
 use crate::http::web::Web;
 use crate::http::{Backend, Findings, Listing, Reader, Report, Route};
-
 use crate::libraries::drizzle::Drizzle;
 use crate::libraries::form_parsers::FormParsers;
 use crate::libraries::harmless::Harmless;
-use crate::libraries::observers::Observers;
-
-use crate::libraries::mongoose::Mongoose;
-use crate::libraries::multer::Multer;
-use crate::libraries::prisma::Prisma;
-use crate::libraries::sequelize::Sequelize;
-
 use crate::libraries::knex::Knex;
 use crate::libraries::kysely::Kysely;
+use crate::libraries::mongoose::Mongoose;
+use crate::libraries::multer::Multer;
+use crate::libraries::observers::Observers;
+use crate::libraries::prisma::Prisma;
+use crate::libraries::sequelize::Sequelize;
 use crate::libraries::sql::{Database, NoTables, Sql, Sqlite};
 use crate::libraries::status_codes::StatusCodes;
 use crate::libraries::supabase::Supabase;

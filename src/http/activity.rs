@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::exchange::Content;
+use super::reply::Content;
 use super::{Exchange, Findings, Phase};
 use crate::api::{Action, ActionKind, Activity};
 use crate::typescript::{Evaluator, Loc, Value, sentences};

@@ -9,9 +9,8 @@ use itertools::Itertools;
 
 use super::input::{Input, MAX_CONSTANTS};
 use super::trial::{Change, Subject, Trial};
-use super::{Backend, Exchange, Route, run};
+use super::{Backend, Exchange, Route, Seen, run};
 use crate::api::Origin;
-use crate::http::Seen;
 use crate::libraries::guard::Part;
 use crate::typescript::{Evaluator, Stranger, Value};
 

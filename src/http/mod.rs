@@ -18,6 +18,7 @@ mod methods;
 mod node;
 pub mod pattern;
 mod raw_body;
+mod reply;
 mod route;
 mod run;
 mod trial;

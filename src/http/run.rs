@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::exchange::{Content, Reply, Validation};
-
+use super::exchange::Validation;
+use super::reply::{Content, Reply};
 use super::trial::{Subject, Trial};
-use super::{Backend, Exchange, Findings, Phase, Route, node};
+use super::{Backend, Exchange, Findings, Phase, Route, Seen, node};
 use crate::diagnostic::Code;
-use crate::http::Seen;
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
 use crate::typescript::{Evaluator, Loc, Presence, Prop, Props, Reach, Value, address};

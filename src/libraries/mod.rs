@@ -4,19 +4,16 @@ pub mod drizzle;
 pub mod form_parsers;
 pub mod guard;
 pub mod harmless;
-
 pub mod knex;
 pub mod kysely;
 pub mod mongoose;
 pub mod multer;
 pub mod observers;
 pub mod prisma;
-
 mod query;
 mod row;
 mod selection;
 pub mod sequelize;
-
 pub mod sql;
 pub mod status_codes;
 pub mod supabase;

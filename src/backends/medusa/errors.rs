@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use crate::api::{Property, Schema};
 use crate::http::{Failure, message_body};
-
 use crate::typescript::{Call, Describer, Evaluator, Loc, Prop, Value};
 
 pub fn class<'a>(ev: &Evaluator<'a>) -> Value<'a> {

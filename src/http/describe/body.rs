@@ -4,12 +4,12 @@ use super::reads::Reads;
 use super::{Reader, shapes};
 use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
 use crate::http::Seen;
-use crate::http::exchange::{JSON, Validation};
+use crate::http::exchange::Validation;
 use crate::http::input::Input;
+use crate::http::reply::JSON;
 use crate::http::{Exchange, Route};
 use crate::libraries::guard::{FileField, Part};
 use crate::libraries::zod;
-
 use crate::typescript::{Loc, Role, Value};
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use super::Reader;
 use super::responses::{Responses, add};
 use crate::api::{Evidence, Property, Response, Schema, Security, Status};
-use crate::http::exchange::JSON;
+use crate::http::reply::JSON;
 use crate::http::{Exchange, Failure, Route};
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Loc, Value};

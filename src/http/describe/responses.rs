@@ -14,7 +14,7 @@ use crate::api::{
 };
 use crate::diagnostic::Code;
 use crate::http::claims::Doubt;
-use crate::http::exchange::{Content, JSON, Reply, SHOWN_HEADERS};
+use crate::http::reply::{Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Route};
 use crate::typescript::{Evaluator, Loc, Named, Role, Value, jsdoc};
 

@@ -4,7 +4,7 @@ use better_any::tid;
 
 use crate::http::Exchange;
 use crate::http::Seen;
-use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
+use crate::http::reply::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::typescript::{
     Call, Evaluator, Loc, Native, Observation, Prop, Reach, Slot, Tracked, Value,
 };

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use better_any::tid;
 
 use super::request::Elsewhere;
-use crate::http::exchange::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
+use crate::http::reply::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::http::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Value};
 

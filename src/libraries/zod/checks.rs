@@ -3,7 +3,6 @@
 use better_any::tid;
 
 use super::node::Edition;
-
 use crate::api::{Bound, Kind, Schema, portable_pattern};
 use crate::typescript::{Call, Evaluator, Native, Value};
 

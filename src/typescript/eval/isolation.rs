@@ -8,7 +8,6 @@ use std::cell::{Cell, Ref, RefCell};
 use super::paths::Jump;
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
-
 use crate::typescript::value::*;
 
 /// Stands in for any value while a workflow is composed, as a JavaScript `Proxy` does. A member of

@@ -5,7 +5,6 @@ use std::cell::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
-
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 

@@ -30,9 +30,7 @@ mod disk;
 mod escapes;
 mod expressions;
 mod fields;
-
 mod giving_up;
-
 mod imports;
 mod instance_of;
 mod isolation;
@@ -55,6 +53,7 @@ mod summaries;
 mod tables;
 mod texts;
 mod unions;
+mod unread_calls;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -63,7 +62,7 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
-pub use self::calls::{Access, Call, UnreadCall};
+pub use self::calls::Call;
 pub use self::escapes::{Escape, Reach};
 pub(super) use self::giving_up::Mutation;
 pub use self::isolation::Proxy;
@@ -73,6 +72,7 @@ pub(super) use self::operators::{Filled, agreed, decided};
 pub use self::prototypes::PROTOTYPE;
 pub use self::scope::Scope;
 pub use self::texts::UNKNOWN_PART;
+pub use self::unread_calls::{Access, UnreadCall};
 use super::files::{Loc, Probe, Source, Sources};
 use super::library::{FrameworkTypes, Library, Space};
 use super::value::*;
