@@ -277,7 +277,11 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         at: Loc<'a>,
     ) -> Value<'a> {
-        let assigned = self.field(instance.state.get(), name).filter(|value| !value.is_open());
+        let is_shared = self.in_request() && instance.state.is_shared();
+        let assigned = self
+            .field(instance.state.get(), name)
+            .map(|it| if is_shared { self.without_placeholder(it) } else { it })
+            .filter(|value| !value.is_open());
         let member = self.find_member(class, name, false);
         let is_field =
             member.is_none_or(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }));

@@ -88,10 +88,19 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What waits to be filled, switched on or counted may have been, by any request through a helper.
+    pub(super) fn without_placeholder(&self, value: Value<'a>) -> Value<'a> {
+        match value {
+            Value::Undefined | Value::Null => Value::UNKNOWN,
+            Value::Bool(false) | Value::Num(0.0) => value.widened(),
+            _ => value,
+        }
+    }
+
     fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
         self.nested(|| match self.force(value) {
-            Value::Undefined | Value::Null => Value::UNKNOWN,
-            constant @ (Value::Bool(false) | Value::Num(0.0)) => constant.widened(),
+            plain @ (Value::Undefined | Value::Null | Value::Bool(false) | Value::Num(0.0)) => {
+                self.without_placeholder(plain)
+            }
             Value::List(_) | Value::Collection(_) if self.iterate(value).is_empty() => {
                 self.widened_deeply(value)
             }
