@@ -3,7 +3,7 @@
 use better_any::tid;
 
 use crate::api::words::is_among;
-use crate::typescript::{Call, Data, Evaluator, Gap, GapKind, Library, Loc, Native, Space, Value};
+use crate::typescript::{Call, Data, Evaluator, Library, Loc, Native, Space, Value};
 
 const PACKAGES: &str = "@opentelemetry/api bunyan consola dd-trace debug log4js loglevel next-axiom \
     pino posthog-node prom-client signale tslog winston winston-daily-rotate-file";
@@ -48,13 +48,7 @@ impl<'a> Native<'a> for Observer<'a> {
     }
 
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-        let is_function = |it: &&Value<'a>| {
-            matches!(
-                ev.force(**it),
-                Value::Function(_) | Value::Unknown(Some(Gap { kind: GapKind::Wrapper(_), .. }))
-            )
-        };
-        match (call.args.iter().rfind(is_function), call.args) {
+        match (call.args.iter().rfind(|it| ev.force(**it).is_function()), call.args) {
             (Some(work), _) if is_among(RUNNERS, self.0) => {
                 ev.apply(*work, &[observer(ev, "")], call.at)
             }

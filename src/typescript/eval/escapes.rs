@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
         }
         let replies =
             self.hand_over(cause, self.reach_of_code(cause, call), call, Mutation::Changes);
-        let inner = call.args.iter().rfind(|it| is_function(**it));
+        let inner = call.args.iter().rfind(|it| it.is_function());
         match (replies, inner) {
             (Some(replies), _) => self.promise(replies),
             (_, Some(&inner)) if cause.gap().is_some() || !self.in_handler() => {
@@ -208,11 +208,14 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn is_function(value: Value) -> bool {
-    matches!(
-        value,
-        Value::Function(_) | Value::Unknown(Some(Gap { kind: GapKind::Wrapper(_), .. }))
-    )
+impl Value<'_> {
+    /// A function of the source, or what code that is not followed has made of one.
+    pub fn is_function(self) -> bool {
+        matches!(
+            self,
+            Value::Function(_) | Value::Unknown(Some(Gap { kind: GapKind::Wrapper(_), .. }))
+        )
+    }
 }
 
 fn reach_of(value: Value) -> Reach {
