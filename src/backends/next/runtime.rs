@@ -5,8 +5,8 @@ use crate::http::web::{self, Fields, Response};
 use crate::libraries::guard::Part;
 use crate::typescript::{Call, Evaluator, Prop, Value};
 
-/// Where the errors of `next/navigation` hold their answer.
-const REPLY: &str = "~reply";
+/// Where the errors of `next/navigation` hold the status of their answer.
+const STATUS: &str = "~status";
 
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
     let fields = |part| {
@@ -17,10 +17,11 @@ pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<
     // These throw, and Next.js answers for them.
     let leave = |status| {
         ev.function(move |ev, call| {
-            let make = if status < 400.0 { Response::redirect } else { empty };
-            let reply = Value::Native(make(ev, Value::Num(status), call.at));
             ev.throw(
-                ev.object(&[Prop::new("digest", Value::String), Prop::new(REPLY, reply)]),
+                ev.object(&[
+                    Prop::new("digest", Value::String),
+                    Prop::new(STATUS, Value::Num(status)),
+                ]),
                 call.at,
             );
             Value::Never
@@ -39,20 +40,13 @@ pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<
     })
 }
 
-fn empty<'a>(
-    ev: &Evaluator<'a>,
-    status: Value<'a>,
-    at: crate::typescript::Loc<'a>,
-) -> &'a Response<'a> {
-    Response::of_body(ev, Value::Null, status, at)
-}
-
 /// Whatever status an error claims, the reply is a 500.
 pub fn answer_error<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let reply = ev
-        .field(call.arg(0), REPLY)
-        .and_then(Value::downcast)
-        .unwrap_or_else(|| empty(ev, Value::Num(500.0), call.at));
+    let status = ev.field(call.arg(0), STATUS).and_then(|it| ev.number(it)).unwrap_or(500.0);
+    let reply = match status < 400.0 {
+        true => Response::redirect(ev, Value::Num(status), call.at),
+        false => Response::of_body(ev, Value::Null, Value::Num(status), call.at),
+    };
     Exchange::current(ev)
         .into_iter()
         .for_each(|it| _ = web::send(ev, it, Value::Native(reply), call.at));
