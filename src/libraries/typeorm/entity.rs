@@ -1,14 +1,19 @@
 //! What decorators say of an entity, and the row that a search gives of it.
 
+use better_any::tid;
+
 use crate::api::words::is_among;
 use crate::libraries::row::{any_row, of_class, one_of, rows};
-use crate::libraries::selection::{Selection, entries};
+use crate::libraries::selection::{Selection, entries, option};
 use crate::libraries::sql::Database;
-use crate::typescript::{Evaluator, Loc, Log, Prop, Props, Value};
+use crate::typescript::{Evaluator, Loc, Log, Native, Prop, Props, Value};
 
 const COLUMNS: &str = "Column PrimaryColumn PrimaryGeneratedColumn CreateDateColumn UpdateDateColumn \
     DeleteDateColumn VersionColumn";
 const RELATIONS: &str = "OneToOne ManyToOne OneToMany ManyToMany";
+/// Any other, such as `target` or `embeddeds`, may change a row.
+const SCHEMA_OPTIONS: &str =
+    "checks columns database indices name orderBy relations schema tableName uniques";
 const TEXTS: &str =
     "varchar text char character nvarchar uuid citext tinytext mediumtext longtext date time inet";
 const NUMBERS: &str = "int integer int2 int4 smallint mediumint float float4 float8 real double";
@@ -37,6 +42,10 @@ pub struct Entity<'a> {
     at: Loc<'a>,
     marks: &'a [Mark<'a>],
 }
+tid!(Entity<'a>);
+
+/// As a value, it is an `EntitySchema`.
+impl<'a> Native<'a> for Entity<'a> {}
 
 fn is_same(a: Loc, b: Loc) -> bool {
     a.pos == b.pos && a.source.path == b.source.path
@@ -69,8 +78,11 @@ impl<'a> Entities<'a> {
         })
     }
 
-    /// That of a class or of an instance.
+    /// That of a class, an instance or an `EntitySchema`.
     pub fn of(&self, ev: &Evaluator<'a>, class: Value<'a>) -> Option<&'a Entity<'a>> {
+        if let Some(schema) = ev.downcast::<Entity>(class) {
+            return Some(schema);
+        }
         let lineage = ev.declarations(class);
         let at = *lineage.first()?;
         self.known.iter().find(|it| is_same(it.at, at)).or_else(|| {
@@ -167,6 +179,35 @@ pub struct Search<'a> {
 }
 
 impl<'a> Entity<'a> {
+    /// Reads the options of an `EntitySchema` as the decorators that say the same.
+    pub fn of_schema(ev: &Evaluator<'a>, options: Value<'a>, at: Loc<'a>) -> Option<Self> {
+        let all = entries(ev, options)?;
+        all.iter().all(|it| is_among(SCHEMA_OPTIONS, it.name)).then_some(())?;
+        let mut marks = Vec::new();
+        for part in ["columns", "relations"] {
+            for entry in entries(ev, option(ev, all, part))? {
+                let own = ev.read(entry);
+                entries(ev, own)?;
+                let is = |name| ev.field(own, name).is_some_and(|it| ev.truth(it) != Some(false));
+                let decorator = match ev.text_field(own, "type") {
+                    Some("one-to-one" | "many-to-one") => "ManyToOne",
+                    Some("one-to-many" | "many-to-many") => "ManyToMany",
+                    _ if part == "relations" => return None,
+                    _ if is("primary") && is("generated") => "PrimaryGeneratedColumn",
+                    _ if is("primary") => "PrimaryColumn",
+                    _ if is("deleteDate") => "DeleteDateColumn",
+                    _ if is("createDate") || is("updateDate") => "CreateDateColumn",
+                    _ if is("version") || is("generated") => "VersionColumn",
+                    _ => "Column",
+                };
+                let (name, args) = (entry.name, ev.alloc_slice(&[own]));
+                marks.push(Mark { class: at, name, decorator, args, target: Value::UNKNOWN });
+            }
+        }
+        let name = ev.text_field(options, "name");
+        Some(Entity { class: Value::Undefined, name, at, marks: ev.alloc_slice(&marks) })
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = &'a Mark<'a>> {
         self.marks.iter().filter(|it| is_among(COLUMNS, it.decorator))
     }
@@ -207,8 +248,8 @@ impl<'a> Entity<'a> {
                 relations: search.relations.within(it.name),
                 ..*search
             };
-            let target =
-                it.args.first().and_then(|it| source.entities.of(ev, ev.apply(*it, &[], self.at)));
+            let target = it.args.first().filter(|first| !first.is(it.options(ev)));
+            let target = target.and_then(|it| source.entities.of(ev, ev.apply(*it, &[], self.at)));
             let one =
                 target.map_or_else(|| any_row(ev), |it| it.row(ev, source, &inner, depth + 1));
             let is_sure = is_asked

@@ -8,7 +8,7 @@ use std::cell::OnceCell;
 
 use better_any::tid;
 
-use self::entity::Entities;
+use self::entity::{Entities, Entity};
 use self::repository::Repository;
 use crate::libraries::sql::Database;
 use crate::typescript::{Call, Evaluator, Library, Loc, Native, Space, Value};
@@ -52,6 +52,10 @@ impl<'a> Library<'a> for TypeOrm<'a> {
             ("getRepository", Space::Value) => {
                 ev.function(move |ev, call| source.repository(ev, call.arg(0)))
             }
+            ("EntitySchema", Space::Value) => ev.function(|ev, call| {
+                Entity::of_schema(ev, call.arg(0), call.at)
+                    .map_or(Value::UNKNOWN, |it| ev.native(it))
+            }),
             ("BaseEntity", Space::Value) => ev.native(BaseEntity(source)),
             (_, Space::Value) => entities.decorator(ev, name)?,
             _ => return None,
@@ -98,8 +102,10 @@ impl<'a> Native<'a> for Source<'a> {
                 };
                 let entity = self.entities.of(ev, class)?;
                 let mut rest = *call;
-                rest.args =
-                    &call.args[usize::from(matches!(ev.force(call.arg(0)), Value::Class(_)))..];
+                rest.args = &call.args[usize::from(matches!(
+                    ev.force(call.arg(0)),
+                    Value::Class(_) | Value::Native(_)
+                ))..];
                 ev.alloc(Repository { source: self, entity }).invoke(ev, name, &rest)
             }
         }
