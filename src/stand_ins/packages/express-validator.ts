@@ -6,7 +6,8 @@ import { each, has, type Methods, optionsIn, unstated } from "oas-extract/valida
 const PLACES = ["body", "cookies", "headers", "params", "query"]
 
 type Fault = { type: string; msg: any; path: string; location: string; value?: any }
-
+/** That of `oneOf` or `checkExact`, which is of no one field. */
+type WholeFault = { type: string; msg: any; [other: string]: unknown }
 
 export function validationResult(req: Request) {
   const all = kept()
@@ -14,30 +15,32 @@ export function validationResult(req: Request) {
     const schema = apart(() => has(all, (it) => it.places.includes(place)) && partOf(all, place))
     return !schema || passes(schema, req[place], true)
   }
+  const fault = apart(() => has(all, (it) => it.isWhole)) ? some<WholeFault>() : some<Fault>()
   // `oneOf` and the rules on headers may refuse too.
-  return result(holds("params") && holds("body") && holds("query") && maybe(), some<Fault>())
+  return result(holds("params") && holds("body") && holds("query") && maybe(), fault)
 }
 
 validationResult.withDefaults = ({ formatter }: Options = {}) => (req: Request) => (formatter ? validationResult(req).formatWith(formatter) : validationResult(req))
 
-function result(isValid: boolean, fault: unknown): Options {
-  const array = () => some<unknown[]>().map(() => fault)
+function result(isValid: boolean, fault: unknown, shown = fault): Options {
+  const errors = () => some<unknown[]>().map(() => fault)
+  const array = () => some<unknown[]>().map(() => shown)
   const mapped = () => Object.fromEntries(array().map((it) => [some<string>(), it]))
   return {
-    errors: some<Fault[]>(),
+    errors: errors(),
     isEmpty: () => isValid,
     array,
     mapped,
-    formatWith: (format: (fault: Fault) => unknown) => result(isValid, format(some<Fault>())),
+    formatWith: (format: (fault: unknown) => unknown) => result(isValid, fault, format(fault)),
     throw() {
-      if (!isValid) throw Object.assign(new Error(), { array, mapped, errors: some<Fault[]>() })
+      if (!isValid) throw Object.assign(new Error(), { array, mapped, errors: errors() })
     },
   }
 }
 
 export function matchedData(_req: Request, { locations = PLACES, ...others }: Options = {}) {
   const all = kept()
-  if (apart(() => isEmpty(all) || !isEmpty(Object.keys(others)) || has(all, (it) => !isMatched(it)))) return some()
+  if (apart(() => isEmpty(all) || !isEmpty(Object.keys(others)) || has(all, (it) => it.isWhole || !isMatched(it)))) return some()
   return locations.reduce((data: Options, place: string) => ({ ...data, ...apart(() => partOf(all, place, true))._output }), {})
 }
 
@@ -108,7 +111,7 @@ function runner(added: Field[]) {
   const run = async (_req: Request, options?: Options) => {
     if (!options?.dryRun) note()
     // Code often drops this result, and asks for that of all chains later.
-    return result(maybe(), some<Fault>())
+    return result(maybe(), added[0]?.isWhole ? some<WholeFault>() : some<Fault>())
   }
   return { middleware, run }
 }
@@ -127,6 +130,14 @@ export const cookie = buildCheckFunction(["cookies"])
 export const header = buildCheckFunction(["headers"])
 export const param = buildCheckFunction(["params"])
 export const query = buildCheckFunction(["query"])
+
+/** Its chains are not stated. */
+export function oneOf() {
+  const { middleware, run } = runner([{ ...blank([]), path: "", isWhole: true }])
+  return proxy((name) => (name === "run" ? run : unread), middleware)
+}
+
+export const checkExact = oneOf
 
 export function checkSchema(schema: Options, places = PLACES) {
   const fieldOf = ([path, { in: own = places, errorMessage: _, ...rules }]: [string, Options]) =>
