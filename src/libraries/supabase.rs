@@ -35,9 +35,10 @@ impl<'a> Library<'a> for Supabase {
                         .field(call.arg(2), "db")
                         .map_or(Some("public"), |it| ev.text_field(it, "schema"));
                     let reads_cookies = Value::Bool(name == "createServerClient");
-                    let auth = ev
-                        .provided("oas-extract/supabase-auth", "authOf", space, at)
-                        .map(|it| ev.apply(it, &[call.arg(2), reads_cookies], call.at));
+                    let auth =
+                        ev.provided("oas-extract/supabase-auth", "authOf", space, at).map(|it| {
+                            ev.apply(it, &[call.arg(0), call.arg(2), reads_cookies], call.at)
+                        });
                     // It may be given the request's cookies or token.
                     ev.call_unknown(ev.unread_package(package, "", at), call);
                     client(

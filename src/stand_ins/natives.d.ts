@@ -7,6 +7,7 @@ declare module "hono/http-exception" {
 
 declare module "next/navigation" {
   export function notFound(): never
+  export function redirect(url: string): never
 }
 
 declare module "next/server" {

@@ -18,7 +18,10 @@ declare module "oas-extract" {
   export function majorOf(name: string): number
   /** A header of the running request, for a package that gets it by itself. */
   export function header(name: string): string | undefined
-  /** A cookie of the running request. */
+  /**
+   * A cookie of the running request. Where its name is not known, or several are needed, give their form, as in
+   * `id-<tenant>=<token>`. The login is then the `Cookie` header, with that form in its description.
+   */
   export function cookie(name: string): string | undefined
   /** Whether a token or a signature passes its check. One that is missing never does. */
   export function isGenuine(proof: unknown): boolean

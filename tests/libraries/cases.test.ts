@@ -10,6 +10,7 @@ import { Ajv2020 } from "ajv/dist/2020.js"
 import formats from "ajv-formats"
 import { parse } from "yaml"
 import { compile, type Files, readCase, writeProject } from "./project.ts"
+import { filled, surroundings, type Values } from "./surroundings.ts"
 
 // oxlint-disable-next-line no-explicit-any -- documents and replies are free-form JSON
 type Json = any
@@ -39,6 +40,13 @@ function databases(name: string, files: Files): Record<string, string> {
   return { DATABASE_URL: `${server}/${name}`, MONGO_URL: `mongodb://127.0.0.1:${MONGO_PORT}/${name}` }
 }
 
+/** Whether a request has what a security scheme names. */
+function carries(headers: Values, scheme: Json): boolean {
+  if (scheme.type === "http") return headers.authorization?.toLowerCase().startsWith(`${scheme.scheme} `)
+  if (scheme.in === "cookie") return headers.cookie.split("; ").some((it) => it.startsWith(`${scheme.name}=`))
+  return Boolean(headers[scheme.name.toLowerCase()])
+}
+
 function judgeBy(document: Json) {
   const ajv = new Ajv2020({ strict: false, allErrors: true, logger: false })
   formats.default(ajv)
@@ -47,9 +55,9 @@ function judgeBy(document: Json) {
     const schema = follow(holder)?.content?.["application/json"]?.schema ?? {}
     assert.ok(ajv.validate({ ...schema, components: document.components }, value), `${what} ${JSON.stringify(value)}: ${ajv.errorsText()}`)
   }
-  return ({ send, body }: Exchange, status: number, reply: unknown): void => {
+  return ({ send, body, headers = {} }: Exchange, status: number, reply: unknown): void => {
     const [method, url] = send.split(" ")
-    const fits = (path: string) => new RegExp(`^${path.replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`).test(url)
+    const fits = (path: string) => new RegExp(`^${path.replace(/\{path\}$/, ".+").replace(/\{\w+\}/g, "[^/?]+")}(\\?|$)`).test(url)
     // A fixed segment sorts before a parameter.
     const operations = Object.keys(document.paths).filter(fits).toSorted().map((path) => document.paths[path][method.toLowerCase()])
     const operation = operations.find(Boolean)
@@ -58,14 +66,16 @@ function judgeBy(document: Json) {
     assert.ok(listed || status >= 500, `${send} gave ${status}, which is not listed`)
     if (reply !== undefined) check(listed, reply, `${send} gave`)
     if (status < 400 && body !== undefined) check(operation.requestBody, body, `${send} took`)
+    const isTaken = (way: Json) => Object.keys(way).every((name) => carries(headers, document.components.securitySchemes[name]))
+    if (status < 300 && operation.security?.length) assert.ok(operation.security.some(isTaken), `${send} got in by a way that is not listed`)
   }
 }
 
-async function exchangeAll(port: number, exchanges: Exchange[], judge: ReturnType<typeof judgeBy>): Promise<void> {
-  const kept: Record<string, string> = {}
+async function exchangeAll(port: number, exchanges: Exchange[], given: Values, judge: ReturnType<typeof judgeBy>): Promise<void> {
+  const kept = { ...given }
   const cookies = new Map<string, string>()
   for (const written of exchanges) {
-    const exchange: Exchange = JSON.parse(JSON.stringify(written).replace(/\$(\w+)/g, (whole, name) => kept[name] ?? whole))
+    const exchange = filled(written, kept)
     const [method, url] = exchange.send.split(" ")
     const body = exchange.body === undefined ? undefined : JSON.stringify(exchange.body)
     const headers = { ...(body && { "content-type": "application/json" }), cookie: [...cookies.values()].join("; "), ...exchange.headers }
@@ -74,7 +84,7 @@ async function exchangeAll(port: number, exchanges: Exchange[], judge: ReturnTyp
     const text = await response.text()
     assert.ok(exchange.status ? response.status === exchange.status : response.ok, `${exchange.send} gave ${response.status}: ${text}`)
     const reply = text && response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined
-    judge(exchange, response.status, reply)
+    judge({ ...exchange, headers }, response.status, reply)
     for (const [name, path] of Object.entries(exchange.keep ?? {})) kept[name] = path.split(".").reduce((it, key) => it[key], reply)
   }
 }
@@ -82,17 +92,18 @@ async function exchangeAll(port: number, exchanges: Exchange[], judge: ReturnTyp
 for (const file of readdirSync(cases).filter((it) => it.includes(ONLY))) {
   const [name, files] = [file.replace(/\.txt$/, ""), readCase(join(cases, file))]
   const requests = files.get("requests.yaml") ?? ""
-  test(name, { skip: !requests && "it has no requests.yaml", timeout: 60_000 }, async (context) => {
+  test(name, { skip: !requests && "it has no requests.yaml", timeout: 180_000 }, async (context) => {
     const folder = join(import.meta.dirname, "generated", name)
     writeProject(files, folder)
     execFileSync(OAS_EXTRACT, [folder, "--base", "none", "--out", join(folder, "out"), "--cache-dir", join(folder, "../cache")], { stdio: "pipe" })
     const judge = judgeBy(JSON.parse(readFileSync(join(folder, "out/openapi.json"), "utf8")))
-    const env = { PATH: process.env.PATH, ...parse(files.get("env.yaml") ?? "{}"), ...databases(name, files) }
-    const app = fork(join(import.meta.dirname, "serve.ts"), [compile(files, folder)], { cwd: folder, env, execArgv: [] })
-    context.after(() => app.kill("SIGKILL"))
+    const given = await surroundings(parse(files.get("mock.yaml") ?? "[]"), context)
+    const env = { PATH: process.env.PATH, ...filled(parse(files.get("env.yaml") ?? "{}"), given), ...databases(name, files) }
+    const app = fork(join(import.meta.dirname, "serve.ts"), compile(files, folder), { cwd: folder, env, execArgv: [] })
+    context.after(() => app.kill())
     const [port] = await Promise.race([once(app, "message"), once(app, "exit").then(() => [])])
     assert.ok(port, "the app ended before it listened")
     await setTimeout(SETTLING_MS)
-    await exchangeAll(port, parse(requests), judge)
+    await exchangeAll(port, parse(requests), given, judge)
   })
 }

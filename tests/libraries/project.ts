@@ -18,15 +18,17 @@ export function writeProject(files: Files, folder: string): void {
   }
 }
 
-/** Puts JavaScript beside each TypeScript file, and gives the entry's path. */
-export function compile(files: Files, folder: string): string {
+/** Turns each TypeScript file into JavaScript, and gives the entry's path. An app of Next.js has no entry. */
+export function compile(files: Files, folder: string): string[] {
   const manifest = JSON.parse(files.get("package.json") ?? "{}")
   const own = ts.convertCompilerOptionsFromJson(JSON.parse(files.get("tsconfig.json") ?? "{}").compilerOptions, folder).options
-  const module = manifest.type === "module" ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS
+  const module = manifest.type === "module" || !manifest.main ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS
   const compilerOptions = { target: ts.ScriptTarget.ES2022, esModuleInterop: true, ...own, module }
   const compiled = (name: string): string => join(folder, name.replace(/\.ts$/, ".js"))
   for (const [name, text] of files) {
-    if (/(?<!\.d)\.ts$/.test(name)) writeFileSync(compiled(name), ts.transpileModule(text, { compilerOptions }).outputText)
+    if (!/(?<!\.d)\.ts$/.test(name)) continue
+    writeFileSync(compiled(name), ts.transpileModule(text, { compilerOptions }).outputText)
+    rmSync(join(folder, name))
   }
-  return compiled(manifest.main)
+  return manifest.main ? [compiled(manifest.main)] : []
 }

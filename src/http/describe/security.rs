@@ -116,6 +116,14 @@ fn own_scheme(input: &Input, exchange: &Exchange) -> Scheme {
         (false, true) => return BASIC.clone(),
         _ => {}
     }
+    // No name of a cookie holds `=`. A stand-in writes so what one name cannot say.
+    if input.part == Part::Cookies && input.name.contains('=') {
+        return Scheme {
+            carrier: Carrier::Header("Cookie".into()),
+            name: "session_cookies".into(),
+            description: format!("The cookies of a session: `{}`.", input.name).into(),
+        };
+    }
     let key = input.name.to_owned().into();
     let (carrier, kind) = match input.part {
         Part::Cookies => (Carrier::Cookie(key), "cookie"),

@@ -1,8 +1,8 @@
 import type { Request } from "oas-extract"
-import { authorization, Strategy as Base } from "oas-extract/passport"
+import { authorization, HeaderStrategy } from "oas-extract/passport"
 
 // It takes `access_token` in a body or a query too. The header always works, so that is the one shown.
-export class Strategy extends Base {
+export class Strategy extends HeaderStrategy {
   readonly name: string = "bearer"
 
   proofIn(req: Request) {

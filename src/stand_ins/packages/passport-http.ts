@@ -1,7 +1,7 @@
 import type { Request } from "oas-extract"
-import { authorization, Strategy } from "oas-extract/passport"
+import { authorization, HeaderStrategy } from "oas-extract/passport"
 
-export class BasicStrategy extends Strategy {
+export class BasicStrategy extends HeaderStrategy {
   readonly name: string = "basic"
 
   proofIn(req: Request) {

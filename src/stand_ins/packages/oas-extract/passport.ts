@@ -1,4 +1,4 @@
-import { isGenuine, type Request } from "oas-extract"
+import { isGenuine, maybe, type Request } from "oas-extract"
 
 /** One of passport's strategies. */
 export abstract class Strategy {
@@ -10,6 +10,14 @@ export abstract class Strategy {
   /** 200 where it lets a request in, or else the status of its refusal. */
   statusFor(req: Request): number {
     return isGenuine(this.proofIn(req)) ? 200 : 401
+  }
+}
+
+/** A strategy that answers 400 to an `Authorization` that it cannot take apart. */
+export abstract class HeaderStrategy extends Strategy {
+  statusFor(req: Request): number {
+    const status = super.statusFor(req)
+    return status === 401 && req.headers.authorization && maybe() ? 400 : status
   }
 }
 

@@ -1,7 +1,7 @@
-import { notFound } from "next/navigation"
+import { notFound, redirect } from "next/navigation"
 import { NextResponse } from "next/server"
 import { type Options, type Request as Incoming, matches, maybe, some } from "oas-extract"
-import { authObject, isSignedIn } from "oas-extract/clerk"
+import { authObject, isSignedIn, signedIn } from "oas-extract/clerk"
 
 type User = {
   id: string
@@ -14,14 +14,14 @@ type User = {
   [other: string]: unknown
 }
 
-// A caller who asks for no page gets 404, and not 401.
-async function protect(demands?: Options) {
-  const found = authObject()
-  if (!found.userId || (demands && maybe())) notFound()
-  return found
-}
+const redirectToSignIn = () => redirect(some<string>())
 
-const redirectToSignIn = () => NextResponse.redirect(some<string>())
+// Who is not signed in gets a redirect or a 404, and no 401.
+async function protect(demands?: Options) {
+  if (!isSignedIn()) return maybe() ? redirectToSignIn() : notFound()
+  if (demands && maybe()) notFound()
+  return signedIn()
+}
 
 export const auth = Object.assign(async () => ({ ...authObject(), redirectToSignIn }), { protect })
 export const getAuth = () => authObject()
