@@ -1,10 +1,12 @@
 //! Reads one package's version from the lockfiles of npm, Yarn, pnpm and Bun.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use itertools::Itertools;
+use memchr::memmem;
 use semver::Version;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -57,7 +59,9 @@ pub fn versions(folder: &Path, query: &Query) -> Result<Vec<Locked>> {
         let path = folder.join(file);
         let failure = || format!("cannot read {}", path.display());
         let bytes = std::fs::read(&path).with_context(failure)?;
-        let text = String::from_utf8_lossy(&bytes);
+        // The strict check is many times faster.
+        let text =
+            str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::from);
         let versions = read(text.trim_start_matches('\u{feff}'), query).with_context(failure)?;
         found.extend(versions.into_iter().map(|version| Locked { version, file, manager }));
     }
@@ -109,7 +113,7 @@ fn yarn(text: &str, query: &Query) -> Result<Vec<Version>> {
     Ok(best.into_iter().map(|(_, version)| version).collect())
 }
 
-fn pnpm(text: &str, query: &Query) -> Result<Vec<Version>> {
+fn pnpm<'t>(text: &'t str, query: &Query) -> Result<Vec<Version>> {
     let member = if query.member.is_empty() { "." } else { query.member };
     let in_document = |lock: Json| {
         let single = (member == ".").then_some(&lock);
@@ -119,7 +123,12 @@ fn pnpm(text: &str, query: &Query) -> Result<Vec<Version>> {
         leading_version(entry.get("version").unwrap_or(entry).as_str()?)
     };
     // The importers come first, and are a small part of each document.
-    let heads = text.split("\n---").filter_map(|document| document.split("\npackages:").next());
+    let before = |text: &'t str, mark: &str| {
+        &text[..memmem::find(text.as_bytes(), mark.as_bytes()).unwrap_or(text.len())]
+    };
+    let starts = memmem::find_iter(text.as_bytes(), "\n---").map(|at| at + 4);
+    let heads =
+        [0].into_iter().chain(starts).map(|at| before(before(&text[at..], "\n---"), "\npackages:"));
     heads.map(yaml::parse).filter_map_ok(in_document).collect()
 }
 

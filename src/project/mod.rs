@@ -168,6 +168,11 @@ pub fn installed(folder: &Path, package: &str) -> impl Iterator<Item = PathBuf> 
         .filter_map(|copy| dunce::canonicalize(copy).ok())
 }
 
+/// Whether code in a folder may get other packages than code in the folder above it.
+pub fn decides_packages(folder: &Path) -> bool {
+    ["package.json", "node_modules", ".git"].iter().any(|name| folder.join(name).exists())
+}
+
 /// A relative path with `/` between its folders, on every system.
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -9,7 +9,7 @@ use semver::Version;
 
 use crate::libraries::zod;
 use crate::project::{self, Extent, Manifest, Project};
-use crate::typescript::{self, PackageFolder, Reading, Source};
+use crate::typescript::{self, PackageFolder, Packages as _, Reading, Source};
 
 pub const SCOPE: &str = "@medusajs/";
 pub const MEDUSA: &str = "@medusajs/medusa";
@@ -23,12 +23,18 @@ const USUALLY_READ: &str = "medusa framework types utils core-flows deps draft-o
     api-key auth cart cloud currency customer fulfillment inventory notification order payment pricing product \
     promotion rbac region sales-channel settings stock-location store tax translation user workflow-engine-inmemory";
 
+type Memo<K, V> = Mutex<FxHashMap<K, V>>;
+
 pub struct Installed<'p> {
     project: &'p Project,
     pub(super) packages: &'p project::Packages<'p>,
     medusas_zod: OnceLock<Version>,
-    /// By the folder that imports it.
-    own_zods: Mutex<FxHashMap<PathBuf, Version>>,
+    /// By folder.
+    scopes: Memo<PathBuf, PathBuf>,
+    /// By scope.
+    own_zods: Memo<PathBuf, Version>,
+    /// By scope, package, and whether its types are wanted.
+    fetched: Memo<(PathBuf, String, bool), Option<PathBuf>>,
 }
 
 pub fn is_medusas(source: &Source) -> bool {
@@ -44,7 +50,33 @@ impl<'p> Installed<'p> {
         packages.prefetch_medusas(
             &USUALLY_READ.split_whitespace().map(|it| [SCOPE, it].concat()).collect::<Vec<_>>(),
         );
-        Installed { project, packages, medusas_zod: OnceLock::new(), own_zods: Mutex::default() }
+        Installed {
+            project,
+            packages,
+            medusas_zod: OnceLock::new(),
+            scopes: Memo::default(),
+            own_zods: Memo::default(),
+            fetched: Memo::default(),
+        }
+    }
+
+    /// The nearest folder that has a say in which packages code gets. Hundreds of folders share one.
+    fn scope(&self, folder: &Path) -> PathBuf {
+        if let Some(known) = self.scopes.lock().get(folder) {
+            return known.clone();
+        }
+        let above = folder.parent().filter(|_| !project::decides_packages(folder));
+        let scope = above.map_or_else(|| folder.to_owned(), |it| self.scope(it));
+        self.scopes.lock().entry(folder.to_owned()).or_insert(scope).clone()
+    }
+
+    fn fetch_anew(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf> {
+        // Where it is installed, only the file is missing.
+        project::installed(importer, package).next().is_none().then_some(())?;
+        let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
+        let unread =
+            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) != Reading::Code);
+        if is_for_types { None } else { unread() }.or_else(|| fetch(Extent::Whole))
     }
 
     /// The folder of one of Medusa's packages.
@@ -67,6 +99,7 @@ impl<'p> Installed<'p> {
 
     /// The zod that code in a folder gets.
     pub fn zod_in(&self, folder: &Path) -> Version {
+        let folder = &self.scope(folder);
         let find = || {
             let installed = project::installed(folder, "zod").next();
             let version = installed.and_then(|folder| project::version_in(&folder));
@@ -104,12 +137,12 @@ impl typescript::Packages for Installed<'_> {
     }
 
     fn fetch(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf> {
-        // Where it is installed, only the file is missing.
-        project::installed(importer, package).next().is_none().then_some(())?;
-        let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
-        let unread =
-            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) != Reading::Code);
-        if is_for_types { None } else { unread() }.or_else(|| fetch(Extent::Whole))
+        let key = (self.scope(importer), package.to_owned(), is_for_types);
+        if let Some(known) = self.fetched.lock().get(&key) {
+            return known.clone();
+        }
+        let found = self.fetch_anew(&key.0, package, is_for_types);
+        self.fetched.lock().entry(key).or_insert(found).clone()
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {

@@ -4,6 +4,7 @@
 use std::cell::LazyCell;
 use std::sync::LazyLock;
 
+use memchr::memmem::{self, Finder};
 use rayon::prelude::*;
 use regex::Regex;
 
@@ -32,12 +33,13 @@ fn changed_names(file: &str) -> Vec<(String, String)> {
     let bytes =
         open(file).and_then(|(file, metadata)| content(file, &metadata)).unwrap_or_default();
     let text = decode(&bytes).unwrap_or_default();
-    let (imports, code) = text.split_at(
-        [" from \"", " from '"].iter().filter_map(|it| text.rfind(it)).max().unwrap_or(0),
-    );
+    static FROM: LazyLock<Finder> = LazyLock::new(|| Finder::new(" from"));
+    let has_path = |at: &usize| matches!(text.as_bytes()[at + 5..], [b' ', b'"' | b'\'', ..]);
+    let (imports, code) =
+        text.split_at(FROM.find_iter(text.as_bytes()).filter(has_path).last().unwrap_or(0));
     let is_in_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | '$');
     let is_changed = |name: &&str| {
-        memchr::memmem::find_iter(code.as_bytes(), name).any(|at| {
+        memmem::find_iter(code.as_bytes(), name).any(|at| {
             let (before, after) = (&code[..at], &code[at + name.len()..]);
             after.starts_with(['.', '[', '!', ','])
                 && !before.ends_with(|it| it == '.' || is_in_name(it))

@@ -65,6 +65,8 @@ pub struct Resolution<'h> {
     packages: &'h dyn Packages,
     code: Resolver,
     types: Resolver,
+    /// The files of the packages that the host locates, which are the same from every folder.
+    located: Mutex<FxHashMap<(String, Flavour), Option<PathBuf>>>,
     configs: Mutex<FxHashMap<PathBuf, Option<Arc<TsConfig>>>>,
     module_aliases: Mutex<FxHashMap<PathBuf, ModuleAliases>>,
     broken_configs: Mutex<Vec<SourceError>>,
@@ -152,6 +154,7 @@ impl<'h> Resolution<'h> {
             packages,
             code,
             types,
+            located: Mutex::default(),
             configs: Mutex::default(),
             module_aliases: Mutex::default(),
             broken_configs: Mutex::default(),
@@ -171,13 +174,20 @@ impl<'h> Resolution<'h> {
         {
             Some(aliased)
         } else if let Some(PackageFolder { path, is_workspace }) = self.packages.locate(package) {
-            match is_workspace {
-                true => self
-                    .in_workspace(&path, subpath, resolver)
-                    .iter()
-                    .find_map(|file| find(&path, file.to_str()?)),
-                false => find(&path, &format!("./{subpath}")).or_else(|| find(&path, specifier)),
-            }
+            let key = (specifier.to_owned(), flavour);
+            let known = self.located.lock().get(&key).cloned();
+            known.unwrap_or_else(|| {
+                let found = match is_workspace {
+                    true => self
+                        .in_workspace(&path, subpath, resolver)
+                        .iter()
+                        .find_map(|file| find(&path, file.to_str()?)),
+                    false => {
+                        find(&path, &format!("./{subpath}")).or_else(|| find(&path, specifier))
+                    }
+                };
+                self.located.lock().entry(key).or_insert(found).clone()
+            })
         } else {
             find(folder, specifier).or_else(|| {
                 let path = self.packages.fetch(folder, package, flavour == Flavour::Types)?;

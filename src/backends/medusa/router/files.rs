@@ -37,24 +37,24 @@ fn name(entry: &DirEntry) -> &str {
 }
 
 /// The code files below a layer's `api`, leaving out the resources that `is_wanted` refuses.
-fn walk(api: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
-    let is_entered = |entry: &DirEntry| {
-        entry.depth() != 2 || !entry.file_type().is_dir() || is_wanted(name(entry))
-    };
-    let mut files = Vec::new();
+fn walk(api: &Path, is_wanted: impl Fn(&str) -> bool + Sync) -> Result<Vec<PathBuf>> {
     if !api.is_dir() {
-        return Ok(files);
+        return Ok(Vec::new());
     }
-    for entry in WalkDir::new(api).into_iter().filter_entry(is_entered) {
-        let entry =
-            entry.with_context(|| format!("cannot list the routes in {}", api.display()))?;
-        let is_code = matches!(name(&entry).split_once('.'), Some((_, "ts" | "js")));
-        if is_code && !entry.file_type().is_dir() {
-            files.push(entry.into_path());
-        }
-    }
-    files.sort_unstable();
-    Ok(files)
+    let list = |walk: WalkDir| {
+        let entries: Result<Vec<_>, _> = walk.sort_by_file_name().into_iter().collect();
+        entries.with_context(|| format!("cannot list the routes in {}", api.display()))
+    };
+    let within = |entry: DirEntry| match entry.depth() == 2 && entry.file_type().is_dir() {
+        true if is_wanted(name(&entry)) => list(WalkDir::new(entry.path())),
+        _ => Ok(vec![entry]),
+    };
+    let resources = list(WalkDir::new(api).max_depth(2))?.into_par_iter().map(within);
+    let entries = resources.collect::<Vec<_>>().into_iter().flatten_ok();
+    let is_code = |entry: &DirEntry| {
+        matches!(name(entry).split_once('.'), Some((_, "ts" | "js"))) && !entry.file_type().is_dir()
+    };
+    entries.filter_ok(is_code).map_ok(DirEntry::into_path).collect()
 }
 
 fn folders<'p>(api: &Path, file: &'p Path) -> impl Iterator<Item = &'p str> {
