@@ -26,6 +26,17 @@ fn union(mut cases: Vec<Schema>, merges: Merges) -> Schema {
     if let [only] = &mut cases[..] {
         return std::mem::take(only);
     }
+    // By far the most usual union, which keeps its list.
+    if let [first, second] = &mut cases[..] {
+        if first.kind == Kind::Null {
+            std::mem::swap(first, second);
+        }
+        let stays = !matches!(first.kind, Kind::AnyOf(_) | Kind::Open | Kind::Null | Kind::Enum(_));
+        if stays && second.kind == Kind::Null {
+            *second = Kind::Null.into();
+            return Kind::AnyOf(cases).into();
+        }
+    }
     let mut flat = Vec::with_capacity(cases.len());
     for case in cases {
         match case.kind {

@@ -38,6 +38,10 @@ impl JsDoc {
         for line in comment.lines() {
             let line = line.trim().trim_start_matches('*');
             let line = line.strip_prefix(' ').unwrap_or(line).trim_end();
+            if !line.contains('@') {
+                text.extend(in_text.then_some(line));
+                continue;
+            }
             let words = || line.split_whitespace();
             doc.deprecated |= words().any(|word| word == "@deprecated");
             doc.internal |= words().any(|word| word == "@internal");

@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use heck::ToSnakeCase;
 use regex::Regex;
 
 use super::commands::{option, statement};
-use crate::api::words::is_among;
+use crate::api::words::{is_among, snake_case};
 use crate::typescript::{Call, Evaluator, Prop, Value};
 
 /// What follows `last` in the name of a column, or stands before `at` or `time`.
@@ -33,9 +32,9 @@ pub fn of<'a>(ev: &Evaluator<'a>, method: &str, call: &Call<'a>) -> Option<Note>
     if statement(ev, call).into_iter().chain([method]).any(|it| LOGIN_LOG.is_match(it)) {
         return Some(Note::Attempt);
     }
-    let is_update = method.to_snake_case().split('_').any(|it| is_among("update upsert", it));
+    let is_update = snake_case(method).split('_').any(|it| is_among("update upsert", it));
     let names = if is_update { in_data(ev, call)? } else { in_statement(statement(ev, call)?) };
-    let names: Vec<_> = names.iter().map(|it| it.to_snake_case()).collect();
+    let names: Vec<_> = names.iter().map(|it| snake_case(it)).collect();
     let is_last_use = |name: &String| {
         let time = ["_at", "_time"].iter().find_map(|end| name.strip_suffix(end));
         // `used_at` spends a token.

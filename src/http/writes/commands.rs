@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use heck::ToSnakeCase;
 use regex::Regex;
 
-use crate::api::words::is_among;
+use crate::api::words::{is_among, snake_case};
 use crate::typescript::{Call, Evaluator, UnreadCall, Value};
 
 /// The first words of methods that store something.
@@ -88,7 +87,7 @@ pub fn is_writing_method(name: &str) -> bool {
 }
 
 fn starts_with(verbs: &str, method: &str) -> bool {
-    let name = method.to_snake_case();
+    let name = snake_case(method);
     let mut words = name.split('_');
     words.next().is_some_and(|verb| is_among(verbs, verb))
         && !words.next_back().is_some_and(|noun| is_among(IN_MEMORY, noun))

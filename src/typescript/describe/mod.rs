@@ -297,8 +297,8 @@ impl<'e, 'a> Describer<'e, 'a> {
         {
             return self.schema(map);
         }
-        let mut properties: Vec<_> =
-            object.props.iter().filter_map(|prop| self.property(prop)).collect();
+        let mut properties = Vec::with_capacity(object.props.len());
+        properties.extend(object.props.iter().filter_map(|prop| self.property(prop)));
         let mut additional = Schema::default();
         match object.rest {
             Some(rest) if rest.is_tracked() => {

@@ -17,6 +17,8 @@ pub struct Entities<'a> {
     asked: FxHashSet<(ComponentId, &'a str)>,
     /// The unlisted fields that have been asked for, by their addresses.
     reached: FxHashSet<(ComponentId, usize)>,
+    /// The lists of unlisted fields that have been asked for whole, by their addresses.
+    swept: FxHashSet<(ComponentId, usize)>,
     /// Relations lead from entity to entity, so a queue keeps them off the stack.
     pending: Vec<Pending<'a>>,
 }
@@ -48,10 +50,12 @@ impl<'a> Describer<'_, 'a> {
             });
         let is_removed = |prop: &Prop| matches!(prop.value, Value::Undefined);
         let listed = object.props.iter().filter(|prop| !is_removed(prop));
-        let unlisted = record
-            .unlisted(ev)
+        let (all, is_whole) = (record.unlisted(ev), !object.props.iter().any(is_removed));
+        let is_swept = is_whole
+            && all.first().is_some_and(|it| !entities.swept.insert((component, address(it))));
+        let unlisted = if is_swept { &[] } else { all }
             .iter()
-            .filter(|it| !ev.prop(object, it.name).is_some_and(is_removed));
+            .filter(|it| is_whole || !ev.prop(object, it.name).is_some_and(is_removed));
         for prop in listed.chain(unlisted.clone()) {
             if entities.asked.insert((component, prop.name)) {
                 entities.pending.push(Pending::Field(component, record, prop.name));

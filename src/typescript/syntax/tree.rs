@@ -24,7 +24,8 @@ pub struct Table<'a, T>(pub &'a [(&'a str, T)]);
 
 impl<'a, T> Table<'a, T> {
     pub fn position(&self, name: &str) -> Option<usize> {
-        let first = self.0.partition_point(|(key, _)| *key < name);
+        // Most names differ early, which a loop finds sooner than a call of `memcmp` does.
+        let first = self.0.partition_point(|(key, _)| key.bytes().lt(name.bytes()));
         self.0.get(first).is_some_and(|(key, _)| *key == name).then_some(first)
     }
 
