@@ -18,6 +18,7 @@ pub mod markdown;
 pub mod mcp;
 mod network;
 pub mod openapi;
+mod pool;
 pub mod project;
 pub mod search;
 pub mod secrets;

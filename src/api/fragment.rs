@@ -64,7 +64,7 @@ impl Fragment {
             self.components[id.0].schema.kind = Schema::object(fields).kind;
         }
         self.operations.iter_mut().enumerate().for_each(|(at, it)| it.position = at);
-        self.operations.sort_by(|a, b| (&a.path, a.method).cmp(&(&b.path, b.method)));
+        self.operations.sort_by_cached_key(|it| (it.path.clone(), it.method));
         let mut api = Api { operations: self.operations, components: self.components, schemes };
         api.share_entities();
         api.drop_refused_samples();

@@ -20,6 +20,7 @@ use crate::diagnostic::{Code, Diagnostic, Input, Lack, SourceError};
 use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
+use crate::pool::on_pool;
 use crate::project::{self, Packages, Project};
 use crate::search::{self, Record};
 use crate::secrets;
@@ -55,8 +56,13 @@ pub struct Draft {
 impl ProjectArgs {
     /// Its search records, and whether it is a Medusa project. It is for a process that is about to end.
     pub fn records(&self) -> Result<(Vec<Record>, bool)> {
-        let (settings, form) = (&self.settings()?, Form::default());
-        let mut draft = draft(settings, Earlier::None)?;
+        let settings = &self.settings()?;
+        let draft = draft(settings, Earlier::None)?;
+        on_pool(|| Self::records_of(draft, settings))
+    }
+
+    fn records_of(mut draft: Draft, settings: &Settings) -> Result<(Vec<Record>, bool)> {
+        let form = Form::default();
         let is_medusa = draft.project.framework.is_medusa();
         let printed = match draft.shelf(settings, Earlier::None, form).map(|it| it.load()) {
             Some(Some(printed)) => printed,
@@ -76,6 +82,11 @@ pub fn discard(value: impl Send + 'static) {
     std::thread::Builder::new().spawn(|| drop(value)).ok();
 }
 
+/// What the evaluator has freed would otherwise stay in memory beside the document.
+pub fn release_memory() {
+    rayon::spawn(|| mimalloc::collect(true));
+}
+
 /// Fails where the run lacks an input that `earlier` had.
 pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     build_past(settings, earlier)?.checked()
@@ -83,7 +94,12 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
 
 /// For a revision, in whose configuration a slip can no longer be mended.
 pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
-    let (mut draft, form) = (draft(settings, earlier)?, Form::default());
+    let draft = draft(settings, earlier)?;
+    on_pool(|| complete(draft, settings, earlier))
+}
+
+fn complete(mut draft: Draft, settings: &Settings, earlier: Earlier) -> Result<Built> {
+    let form = Form::default();
     let Some(shelf) = draft.shelf(settings, earlier, form) else {
         return draft.finish(settings, earlier);
     };
@@ -219,8 +235,7 @@ impl Draft {
     pub fn finish(self, settings: &Settings, earlier: Earlier) -> Result<Built> {
         let Draft { warnings, files, mut api, lacks, about, project, .. } = self;
         let Loaded { base, prose, note, kept, .. } = self.loaded;
-        // What the evaluator has freed would otherwise stay in memory beside the document.
-        mimalloc::collect(true);
+        release_memory();
         let mut document = openapi::assemble(&mut api, base, &about);
         if let Some(prose) = prose {
             prose.lend_to(&mut document);

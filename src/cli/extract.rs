@@ -1,10 +1,10 @@
 //! The main command: writes the document and the records, or checks them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::build::{self, discard};
+use super::build::{self, Draft, discard};
 use super::config::Settings;
 use super::earlier::Earlier;
 use super::output::{self, Output};
@@ -12,6 +12,7 @@ use super::printed::{Form, Printed, Shelf};
 use super::{Outcome, ProjectArgs, check, github, report, summary, watch};
 use crate::openapi::dialect::Dialect;
 use crate::openapi::{Format, Stamp};
+use crate::pool::on_pool;
 
 const RECORDS_FILE: &str = "search-records.json";
 
@@ -67,9 +68,21 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
         None if args.force => Earlier::None,
         None => Earlier::Replaced(&file),
     };
+    let draft = build::draft(settings, earlier)?;
     let form =
         Form { format, dialect: args.openapi.or(settings.config.openapi).unwrap_or_default() };
-    let mut draft = build::draft(settings, earlier)?;
+    on_pool(|| deliver(args, settings, draft, earlier, form, &out))
+}
+
+fn deliver(
+    args: &Args,
+    settings: &Settings,
+    mut draft: Draft,
+    earlier: Earlier,
+    form: Form,
+    out: &Path,
+) -> Result<(Outcome, Vec<PathBuf>)> {
+    let file = out.join(form.format.file_name());
     let (warnings, files) = (draft.warnings.clone(), draft.files.clone());
     // GitHub is told of the operations, which the text alone does not list.
     let shelf = (!args.github).then(|| draft.shelf(settings, earlier, form)).flatten();
@@ -82,7 +95,6 @@ fn once(args: &Args, settings: &Settings) -> Result<(Outcome, Vec<PathBuf>)> {
         }
         None => {
             let mut built = draft.finish(settings, earlier)?.checked()?;
-            discard(std::mem::take(&mut built.api));
             (Printed::of(&mut built, form)?, Some(built), None)
         }
     };

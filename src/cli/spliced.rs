@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::build::discard;
+use super::build::{discard, release_memory};
 use super::config::Settings;
 use super::printed::{self, Printed};
 use super::summary::Tally;
@@ -58,8 +58,7 @@ pub fn splice(
     {
         return Ok(Spliced { document: finished(document), core, has_stubs: true });
     }
-    // What the evaluator has freed would otherwise stay in memory beside the document.
-    mimalloc::collect(true);
+    release_memory();
     let (document, take_text) = split.whole(about);
     let document = finished(document);
     let core = Core {

@@ -39,7 +39,8 @@ pub fn run(
         watched.follow_run(read.as_deref());
         read.map_or_else(|error| report::error(&error), drop);
         report::say("Watching for changes. Ctrl-C ends it.");
-        loop {
+        // Folders are watched only while nothing is to be done, so that an edit does not wait for it.
+        while !watched.has_changed() {
             for folder in watched.folders() {
                 match watcher.watch(&folder, RecursiveMode::NonRecursive) {
                     Err(error) if matches!(error.kind, notify::ErrorKind::MaxFilesWatch) => {

@@ -17,6 +17,7 @@ use crate::api::{Api, Method, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Diagnostic, Input, Lack};
 use crate::http::{Inputs, Report, Route};
+use crate::pool::on_pool;
 use crate::project::{Cache, Manifest, Packages, Project};
 use crate::typescript::{FailedImport, Files, Probe, Sources};
 
@@ -48,10 +49,11 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let files = Files::new(&herd, &installed);
     let shared = Shared::new(project, options, &installed, &files)?;
     let read = shared.in_session(|session| {
-        let mut outcome = Outcome::join(match &options.sequence {
+        let outcomes = match &options.sequence {
             Some(names) => vec![read_sequence(session, names)?],
             None => read_all(&shared, session, packages)?,
-        });
+        };
+        let mut outcome = on_pool(|| Outcome::join(outcomes));
         let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
         let inputs = session.listing.finish(&was_read)?;
         outcome.report.extend(session.take_report());
@@ -66,7 +68,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     fragment.operations =
         all.unique_by(|it| (it.method, template::without_names(&it.path))).collect();
     lacks.extend(missing_imports(&files, packages, &report, &lacks));
-    let api = fragment.finish(schemes);
+    let api = on_pool(|| fragment.finish(schemes));
     Ok(Extraction { api, diagnostics: report.warnings(), files: files.own_files(), plugins, lacks })
 }
 

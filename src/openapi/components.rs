@@ -175,34 +175,36 @@ fn schemas_of(operation: &Operation) -> impl Iterator<Item = &Schema> {
 fn reachable<'a>(
     api: &'a Api,
     roots: impl Iterator<Item = &'a Schema>,
-    is_in_base: impl Fn(usize) -> bool,
+    is_in_base: impl Fn(usize) -> bool + Sync,
 ) -> BTreeSet<usize> {
     let mut seen = vec![false; api.components.len()];
-    let mut pending: Vec<&Schema> = roots.collect();
-    while let Some(schema) = pending.pop() {
-        match &schema.kind {
-            Kind::Array(shape) => pending.extend(shape.prefix.iter().chain([&shape.items])),
-            Kind::Object(shape) => {
-                pending.extend(
-                    shape.properties.iter().map(|it| &it.schema).chain([&shape.additional]),
-                );
-            }
-            Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
-                pending.extend(members)
-            }
-            Kind::Tagged(union) => {
-                let new =
-                    union.cases.iter().filter(|(_, id)| !std::mem::replace(&mut seen[id.0], true));
-                pending.extend(new.map(|(_, id)| &api.components[id.0].schema));
-            }
-            Kind::Ref(id) if !seen[id.0] && !is_in_base(id.0) => {
-                seen[id.0] = true;
-                pending.push(&api.components[id.0].schema);
-            }
-            _ => {}
-        }
+    let mut level = roots.collect_vec();
+    while !level.is_empty() {
+        let named = level.into_par_iter().with_min_len(64).fold(Vec::new, |mut ids, schema| {
+            add_named(schema, &is_in_base, &mut ids);
+            ids
+        });
+        let named = named.collect::<Vec<_>>().into_iter().flatten();
+        let new = named.filter(|&id| !std::mem::replace(&mut seen[id], true));
+        level = new.map(|id| &api.components[id].schema).collect();
     }
     seen.into_iter().positions(|is_seen| is_seen).collect()
+}
+
+fn add_named(schema: &Schema, is_in_base: &impl Fn(usize) -> bool, ids: &mut Vec<usize>) {
+    let add = |inner| add_named(inner, is_in_base, ids);
+    match &schema.kind {
+        Kind::Array(shape) => shape.prefix.iter().chain([&shape.items]).for_each(add),
+        Kind::Object(shape) => {
+            shape.properties.iter().map(|it| &it.schema).chain([&shape.additional]).for_each(add)
+        }
+        Kind::AnyOf(members) | Kind::OneOf(members) | Kind::AllOf(members) => {
+            members.iter().for_each(add)
+        }
+        Kind::Tagged(union) => ids.extend(union.cases.iter().map(|(_, id)| id.0)),
+        Kind::Ref(id) if !is_in_base(id.0) => ids.push(id.0),
+        _ => {}
+    }
 }
 
 /// Groups components of one name and one meaning. It starts from the names and splits until

@@ -3,6 +3,7 @@
 //! openapi-generator makes one class of an `anyOf`, which requires the fields of all its members.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::naming::folded;
 use crate::api::{Api, Component, Kind, ObjectShape, Property, Schema};
@@ -22,11 +23,11 @@ pub fn spell(api: &mut Api, members: &[usize], is_requested: impl Fn(usize) -> b
             api.components[id].schema = schema;
         }
     }
-    for operation in &mut api.operations {
+    api.operations.par_iter_mut().for_each(|operation| {
         operation.body.iter_mut().for_each(|it| respell(&mut it.schema, &api.components, None));
         let replies = operation.responses.values_mut().flat_map(|it| it.content.values_mut());
         replies.for_each(|it| respell(it, &api.components, Some(MAX_DEPTH)));
-    }
+    });
 }
 
 pub fn has_union(schema: &mut Schema) -> bool {

@@ -2,6 +2,7 @@
 
 use heck::ToUpperCamelCase;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::naming::{Site, is_word};
 use super::{Catalog, roots};
@@ -11,14 +12,11 @@ use crate::secrets::Secrecy;
 
 pub fn name_members(catalog: &mut Catalog, api: &mut Api) {
     // Copied, as a member may be among the other components.
-    let mut found = Vec::new();
-    for (position, (owner, root)) in
-        roots(api, catalog.section, catalog.members, catalog.names).into_iter().enumerate()
-    {
-        if has_union(root) {
-            found.push((position, owner, root.clone()));
-        }
-    }
+    let all = roots(api, catalog.section, catalog.members, catalog.names).into_par_iter();
+    let copy = |(position, (owner, root)): (_, (_, &mut Schema))| {
+        has_union(root).then(|| (position, owner, root.clone()))
+    };
+    let mut found: Vec<_> = all.enumerate().filter_map(copy).collect();
     let members = catalog.members.clone();
     for (_, owner, root) in &mut found {
         replace(root, &mut Site::at(owner.clone()), catalog, api);
