@@ -50,6 +50,8 @@ codes! {
     ResponseMismatch = "response-mismatch",
     /// A handler reads `req.validatedBody`, which no validator fills.
     MissingValidator = "missing-validator",
+    /// No request to a route can succeed, by a fault of its own code.
+    AlwaysFails = "always-fails",
     /// A route under `/admin` needs no login.
     OpenAdminRoute = "open-admin-route",
     /// A configured plugin is not installed, or not built.

@@ -35,6 +35,8 @@ pub struct Operation {
     pub writes: bool,
     /// The route is served only while a feature flag is on. The key is empty where it is not known.
     pub feature_flag: Option<String>,
+    /// Why no request can succeed, where that is proved, and the place of the fault.
+    pub fault: Option<(String, Place)>,
     pub security: Security,
     /// Those that a validator narrows. Any other is a string.
     pub path_parameters: Vec<Property>,

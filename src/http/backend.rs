@@ -118,6 +118,18 @@ pub trait Backend<'a> {
         None
     }
 
+    /// A handler reads a member of `req` that no middleware has set, and would get `usual`.
+    fn unset_member(
+        &self,
+        ev: &Evaluator<'a>,
+        exchange: &Exchange<'a>,
+        name: &str,
+        usual: Option<Value<'a>>,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        usual
+    }
+
     /// Whether handlers read this member of `req` where a middleware has set it.
     fn keeps_request_member(&self, name: &str) -> bool {
         false

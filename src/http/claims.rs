@@ -43,6 +43,11 @@ impl<'a> Exchange<'a> {
         self.unreached(Reach::REPLY | Reach::CREDENTIALS)
     }
 
+    /// No code out of sight has had the means to answer.
+    pub(super) fn has_no_other_reply(&self) -> Claim<'a> {
+        self.unreached(Reach::REPLY)
+    }
+
     /// A handler that gets every method has told none apart out of sight.
     pub(super) fn has_no_other_method(&self) -> Claim<'a> {
         let hidden = self.escapes.iter().find(|(it, phase)| {

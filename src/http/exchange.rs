@@ -5,6 +5,7 @@ use std::cell::Cell;
 use better_any::tid;
 use itertools::Itertools;
 
+use super::faults::Faults;
 use super::input::Input;
 use super::locals::Locals;
 use super::pattern::{parameter_names, sample};
@@ -16,7 +17,7 @@ use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
 use crate::typescript::{
     Escape, Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Reach, Slot, Tracked,
-    Value, address,
+    Usage, Value, address,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,6 +123,7 @@ pub struct Exchange<'a> {
 
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
+    pub(super) faults: Faults<'a>,
 
     /// Where the handler asks for a validated body that no validator has made.
     pub reads_unvalidated_body: Cell<Option<Loc<'a>>>,
@@ -178,6 +180,7 @@ impl<'a> Exchange<'a> {
             passed_at_next: Log::new(ev),
             replies: Log::new(ev),
             errors: Log::new(ev),
+            faults: Faults::new(ev, route.faults_take_effect),
 
             reads_unvalidated_body: Cell::default(),
             reads_unknown: Cell::default(),
@@ -390,6 +393,10 @@ impl<'a> Native<'a> for Exchange<'a> {
 
 /// `req` and `res` hand it what they observe, and guards tell it that they ran.
 impl<'a> Tracked<'a> for Exchange<'a> {
+    fn refuses(&self, ev: &Evaluator<'a>, value: Value<'a>, usage: Usage) -> bool {
+        self.springs_trap(ev, value, usage)
+    }
+
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
             Observation::Escaped(escape) if escape.reach.contains(Reach::FIELDS) => {

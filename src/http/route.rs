@@ -46,6 +46,8 @@ pub struct Route<'a> {
     pub definitions: Vec<Value<'a>>,
     /// It is registered for no method, so it has those that its code tells apart.
     pub takes_any_method: bool,
+    /// A run does not go on past the faults of its code.
+    pub faults_take_effect: bool,
 }
 
 impl<'a> Route<'a> {
@@ -75,6 +77,7 @@ impl<'a> Route<'a> {
             query_has_parameters: false,
             is_tentative: false,
             takes_any_method: false,
+            faults_take_effect: false,
             definitions: Vec::new(),
             hidden_parameters: Vec::new(),
             parameter_rules: Vec::new(),

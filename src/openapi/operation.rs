@@ -59,6 +59,7 @@ impl Writer<'_> {
             ("x-internal", flag(operation.internal && operation.origin != Origin::Core)),
             ("x-writes", flag(operation.writes && !operation.method.takes_body())),
             ("x-feature-flag", operation.feature_flag.as_deref().map(feature_flag)),
+            ("x-always-fails", operation.fault.as_ref().map(|(cause, _)| cause.as_str().into())),
             ("x-actors", login.map(|login| login.actors.clone().into())),
             ("x-strict-query", flag(operation.query.as_ref().is_some_and(|it| it.strict))),
             ("x-login-unknown", operation.security.doubt.as_deref().map(Json::from)),

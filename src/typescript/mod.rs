@@ -27,6 +27,6 @@ pub use files::{
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;
-pub use native::{Data, Native, Observation, Parsed, Stranger, Tracked};
-pub use syntax::{Presence, Regex};
+pub use native::{Data, Native, Observation, Parsed, Stranger, Tracked, Usage};
+pub use syntax::{Additions, Presence, Regex, additions};
 pub use value::*;

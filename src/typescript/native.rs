@@ -133,6 +133,11 @@ pub trait Parsed<'a> {
 pub trait Tracked<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>);
 
+    /// Asked of the running request. It throws where this very value cannot be used so.
+    fn refuses(&self, _: &Evaluator<'a>, _: Value<'a>, _: Usage) -> bool {
+        false
+    }
+
     fn stranger(&self) -> Option<Stranger> {
         None
     }
@@ -151,6 +156,13 @@ pub trait Tracked<'a> {
     fn as_json(&'a self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
         None
     }
+}
+
+/// What code takes a value for, in a way that throws where it is none.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Object,
+    List,
 }
 
 /// A value in a trial, which is there but is nothing that the code tests for.

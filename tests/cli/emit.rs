@@ -29,6 +29,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
         internal: false,
         writes: false,
         feature_flag: None,
+        fault: None,
         security: Security::default(),
         path_parameters: Vec::new(),
         query: None,

@@ -2,10 +2,11 @@
 
 use better_any::tid;
 
-use super::data::{Query, core_service};
+use super::data::{ModuleDefinition, Query, core_service};
+use super::unset::KNOWS_MIDDLEWARES;
 use super::{Medusa, is_medusas, workflows};
 use crate::api::ActionKind;
-use crate::http::{Exchange, Phase, Use, is_writing_method};
+use crate::http::{Exchange, Fault, Phase, Use, is_writing_method};
 use crate::libraries::sql::{Connection, Driver};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Value};
 
@@ -38,7 +39,11 @@ pub fn call_service<'a>(
     Some(Exchange::record(ev, used, work))
 }
 
-pub struct Container<'a>(pub &'a Medusa<'a>);
+pub struct Container<'a> {
+    medusa: &'a Medusa<'a>,
+    /// False where only a type names it, so that it may be a module's own.
+    is_apps: bool,
+}
 tid!(Container<'a>);
 
 impl<'a> Native<'a> for Container<'a> {
@@ -55,11 +60,53 @@ impl<'a> Native<'a> for Container<'a> {
 }
 
 impl<'a> Container<'a> {
+    pub fn of_app(medusa: &'a Medusa<'a>) -> Self {
+        Container { medusa, is_apps: true }
+    }
+
+    pub fn declared(medusa: &'a Medusa<'a>) -> Self {
+        Container { medusa, is_apps: false }
+    }
+
+    /// Whether the call has failed, as nothing registers the key.
+    fn lacks(&self, ev: &Evaluator<'a>, key: &str, call: &Call<'a>) -> Option<bool> {
+        let exchange = Exchange::open_to_fault(ev, call.at)?;
+        let modules = &self.medusa.entities.modules;
+        // A second argument may allow that. Each link is a module too, of a name that Medusa makes up.
+        if !self.is_apps
+            || call.args.len() > 1
+            || key.ends_with("Link")
+            || !exchange.is_fully_seen(ev)
+        {
+            return None;
+        }
+        let keys = modules.registered(ev).filter(|it| !it.contains(&key))?;
+        if modules.additions()?.registered.iter().any(|it| it.as_ref().is_none_or(|it| it == key))
+            || exchange.assigned(KNOWS_MIDDLEWARES).is_none_or(|it| !it.is(Value::Bool(true)))
+        {
+            return None;
+        }
+        let is_unlisted = |it: &&ModuleDefinition<'a>| {
+            let mut listed = keys.iter().filter_map(|key| modules.find(ev, key));
+            !listed.any(|other| std::ptr::eq(other, *it))
+        };
+        let near = keys.iter().map(|it| (strsim::jaro_winkler(&stem(it), &stem(key)), it));
+        let remedy = match near.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            _ if modules.find(ev, key).filter(is_unlisted).is_some() => {
+                "Add its module to `modules` in `medusa-config`.".into()
+            }
+            Some((0.95.., near)) => format!("Resolve `{near}`, which is registered."),
+            _ => "Resolve the key of a module that `medusa-config` lists.".into(),
+        };
+        let cause = format!("nothing registers the service `{key}`");
+        Some(exchange.fail(ev, Fault::new(ev, &cause, &remedy, call.at)))
+    }
+
     fn resolve(&self, ev: &Evaluator<'a>, call: &Call<'a>) -> Option<Value<'a>> {
         let exchange = request_with_data(ev, call.at)?;
-        let entities = &self.0.entities;
+        let entities = &self.medusa.entities;
         let by_key = |key| match key {
-            "query" | "remoteQuery" => Some(ev.native(Query(&self.0.entities))),
+            "query" | "remoteQuery" => Some(ev.native(Query(entities))),
             "__pg_connection__" => Some(Connection::value(ev, Driver::Knex, Some(entities))),
             // These are asked for all the time, and give nothing that reaches a reply.
             "link" | "remoteLink" => Some(Value::UNKNOWN),
@@ -67,22 +114,21 @@ impl<'a> Container<'a> {
             _ => entities.modules.own_service(ev, key).or_else(|| core_service(ev, entities, key)),
         };
         let key = ev.text(call.arg(0));
+        if key.and_then(|key| self.lacks(ev, key, call)) == Some(true) {
+            return Some(Value::Never);
+        }
         let service = key.and_then(by_key);
         if let Some(resolved) = key.zip(service)
             && !matches!(resolved.0, "query" | "remoteQuery" | "__pg_connection__")
         {
             exchange.services.push(resolved);
         }
-        // `productService` is a habit from Medusa 1. No key of core's ends so.
-        if service.is_none()
-            && key.is_some_and(|it| it.ends_with("Service"))
-            && call.args.len() == 1
-            && exchange.is_fully_seen(ev)
-            && entities.modules.are_all_known(ev)
-        {
-            ev.throw(Value::Error, call.at);
-            return Some(Value::Never);
-        }
         service.or(call.type_args.first().copied())
     }
+}
+
+/// What `productModuleService` and `product` have in common.
+fn stem(key: &str) -> String {
+    let letters = key.to_lowercase().replace(['_', '-'], "");
+    letters.trim_end_matches("service").trim_end_matches("module").into()
 }

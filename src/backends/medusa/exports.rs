@@ -37,7 +37,7 @@ impl<'a> Library<'a> for Medusa<'a> {
             (Space::Type, _) => self.type_export(ev, name),
             (Space::Namespace, "DAL") => Some(ev.namespace(move |ev, it| self.type_export(ev, it))),
             (Space::Namespace, _) => None,
-            (_, "container") if path == "framework" => Some(ev.native(Container(self))),
+            (_, "container") if path == "framework" => Some(ev.native(Container::of_app(self))),
             (_, "default") => {
                 data::core_module(ev, &self.entities, path.trim_start_matches("medusa/"))
             }
@@ -131,7 +131,7 @@ impl<'a> Medusa<'a> {
             | "MedusaStoreRequest"
             | "RequestWithContext" => ev.generic_type(request::request_type),
             "MedusaResponse" => ev.generic_type(request::response_type),
-            "MedusaContainer" => ev.generic_type(move |ev, _| ev.native(Container(self))),
+            "MedusaContainer" => ev.generic_type(move |ev, _| ev.native(Container::declared(self))),
             "RemoteQueryFunction" => ev.generic_type(move |ev, _| ev.native(Query(&self.entities))),
             "RepositoryService" => {
                 ev.generic_type(move |ev, [of, _]| data::repository(ev, &self.entities, of))

@@ -1,5 +1,6 @@
 //! Medusa v2: core, plugins and the project's own routes.
 
+mod additions;
 mod config;
 mod container;
 mod data;
@@ -14,6 +15,7 @@ mod request;
 mod router;
 mod security;
 mod store;
+mod unset;
 mod workflows;
 
 use std::cell::Cell;
@@ -129,6 +131,17 @@ impl<'a> Backend<'a> for Medusa<'a> {
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
         request::member(ev, self, exchange, name, at)
+    }
+
+    fn unset_member(
+        &self,
+        ev: &Evaluator<'a>,
+        exchange: &Exchange<'a>,
+        name: &str,
+        usual: Option<Value<'a>>,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        unset::member(ev, self, exchange, name, usual, at)
     }
 
     fn keeps_request_member(&self, name: &str) -> bool {

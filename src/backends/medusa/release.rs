@@ -80,6 +80,12 @@ impl<'a> Release<'a> {
         self.router_mentions("applyLocale")
     }
 
+    /// Newer releases drop a relation that a service's model lacks.
+    pub fn refuses_unknown_relations(&self) -> bool {
+        self.read(UTILS, "dist/dal/mikro-orm/mikro-orm-repository.js")
+            .is_some_and(|it| !it.contains("pruneFindOptions"))
+    }
+
     /// The plugins that `defineConfig` adds unasked.
     pub fn default_plugins(&self) -> impl Iterator<Item = &str> {
         let mut functions = self.config().unwrap_or_default().split("\nfunction ");

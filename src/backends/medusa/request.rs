@@ -57,7 +57,7 @@ pub fn member<'a>(
             exchange.body.read(ev, at)
         }
         "validatedQuery" => exchange.query.read(ev, at),
-        "scope" => ev.native(Container(medusa)),
+        "scope" => ev.native(Container::of_app(medusa)),
         "requestId" | "locale" => ev.or_undefined(Value::String),
         "auth_context" if exchange.has(Seen::LOGIN) || exchange.logs_in_by_key() => {
             auth_context(ev, exchange)

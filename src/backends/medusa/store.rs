@@ -1,6 +1,7 @@
 //! A store's routes, pattern by pattern.
 
 use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -8,19 +9,31 @@ use itertools::Itertools;
 use super::config::Config;
 use super::layers::{self, Layers};
 use super::router::{Files, Router};
-use super::{Medusa, installed};
+use super::{Medusa, additions, installed};
 use crate::api::Origin;
 use crate::diagnostic::{Code, Input, Lack};
 use crate::digest::Digest;
 use crate::http::{Findings, Inputs, Listing, Route};
-use crate::typescript::Evaluator;
+use crate::typescript::{Additions, Evaluator};
 
 /// Where a store's files lie. The first evaluator of a run finds that for all.
 pub struct Layout {
-    layers: Layers,
+    pub(super) layers: Layers,
     files: Files,
     /// The positions of the patterns that have something to describe. `GET /health` follows them.
     described: Vec<usize>,
+    additions: OnceLock<Additions>,
+}
+
+impl Layout {
+    /// It reads every file, so it is asked only once a fault is all but proved.
+    pub(super) fn additions(&self) -> &Additions {
+        self.additions.get_or_init(|| additions::of(&self.layers.found))
+    }
+
+    pub(super) fn has_every_plugin(&self, config: &Config) -> bool {
+        self.layers.plugins.len() == config.plugins.len()
+    }
 }
 
 pub struct Store<'r, 'a> {
@@ -47,16 +60,20 @@ impl<'r, 'a> Store<'r, 'a> {
                 let described = files.routes.values();
                 let described =
                     described.positions(|it| it.iter().any(|it| files.is_described(it)));
-                let layout = Layout { described: described.collect(), layers, files };
+                let layout = Layout {
+                    described: described.collect(),
+                    layers,
+                    files,
+                    additions: OnceLock::new(),
+                };
                 medusa.layout.get_or_init(|| layout)
             }
         };
         if !layout.described.is_empty() {
             medusa.release.check_router()?;
         }
-        let Layers { found, plugins, .. } = &layout.layers;
-        let is_whole = config.at.is_some() && plugins.len() == config.plugins.len();
-        medusa.entities.modules.open(&medusa.project.root, found, config.modules, is_whole);
+        let is_whole = config.at.is_some() && layout.has_every_plugin(config);
+        medusa.entities.modules.open(&medusa.project.root, layout, config.modules, is_whole);
         Ok(Store { ev, medusa, findings, config, layout, router: OnceCell::new() })
     }
 

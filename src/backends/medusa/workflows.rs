@@ -138,7 +138,7 @@ fn run_function<'a>(
     input: Value<'a>,
     at: Loc<'a>,
 ) -> Value<'a> {
-    let context = ev.object(&[Prop::new("container", ev.native(Container(medusa)))]);
+    let context = ev.object(&[Prop::new("container", ev.native(Container::of_app(medusa)))]);
     ev.with_proxy(None, || ev.apply(function, &[input, context], at))
 }
 

@@ -16,7 +16,7 @@ use rustc_hash::FxHashSet;
 pub use self::errors::message_body;
 use super::claims::Doubt;
 use super::demands::{self, Demands};
-use super::{Backend, Exchange, Findings, Route, Seen, methods, run};
+use super::{Backend, Exchange, Findings, Route, Seen, faults, methods, run};
 use crate::api::{Activity, Method, Operation, Origin, Security, template};
 use crate::diagnostic::Code;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
@@ -76,6 +76,8 @@ impl<'e, 'a> Reader<'e, 'a> {
             return;
         }
         self.demands = demands::find(self.ev, self.backend, route, exchange);
+        let fatal = faults::fatal(self.ev, self.backend, route, exchange);
+        fatal.into_iter().for_each(|(fault, _)| fault.warn(self.findings));
         self.ev.start_task();
         self.describer.audience = route.audience;
         self.describer.is_frameworks = route.origin == Origin::Core;
@@ -97,11 +99,12 @@ impl<'e, 'a> Reader<'e, 'a> {
             internal: false,
             writes: exchange.has(Seen::WRITE),
             feature_flag: route.feature_flag.map(String::from),
+            fault: fatal.map(|(fault, _)| (fault.cause.into(), fault.at.place())),
             body: self.body(route, exchange),
             path_parameters: self.path_parameters(route, exchange),
             query: self.query(exchange),
             headers: self.headers(exchange, &security),
-            responses: self.responses(route, exchange, &enforced),
+            responses: self.responses(route, fatal.map_or(exchange, |(_, real)| real), &enforced),
             security,
         };
         // After the replies, whose values are known by then.

@@ -56,7 +56,10 @@ impl<'a> Native<'a> for Request<'a> {
             "file" => ev.or_undefined(multer::file(ev)),
             "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
             _ => {
-                let own = || exchange.backend.request_member(ev, exchange, name, at);
+                let own = || {
+                    let usual = exchange.backend.request_member(ev, exchange, name, at);
+                    exchange.backend.unset_member(ev, exchange, name, usual, at)
+                };
                 let known = exchange.local(ev, name).or_else(own);
                 return known.or_else(|| {
                     (!NODES_OWN.contains(&name)).then(|| exchange.variable(ev, name, at))

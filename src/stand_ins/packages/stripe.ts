@@ -1,7 +1,7 @@
 import { declared, isGenuine, something, unread } from "oas-extract"
 
-function constructEvent(_body: unknown, signature: unknown) {
-  if (!isGenuine(signature)) throw new Error()
+function constructEvent(body: unknown, signature: unknown) {
+  if (body === undefined || !isGenuine(signature)) throw new Error()
   return something()
 }
 

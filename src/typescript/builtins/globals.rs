@@ -3,7 +3,7 @@
 use crate::api::words::is_among;
 use crate::typescript::eval::{Call, Evaluator, Reach, agreed, decided};
 use crate::typescript::files::Loc;
-use crate::typescript::native::{Observation, Stranger};
+use crate::typescript::native::{Observation, Stranger, Usage};
 use crate::typescript::syntax::{Loading, Regex};
 use crate::typescript::value::*;
 
@@ -222,6 +222,7 @@ impl<'a> Evaluator<'a> {
             {
                 data
             }
+            ("JSON", "parse") if self.is_misused(first, Usage::Object) => Value::Never,
             ("JSON", "parse") => {
                 self.observe(first, Observation::UsedAs(Value::String));
                 Value::UNKNOWN
@@ -238,6 +239,10 @@ impl<'a> Evaluator<'a> {
             ("TextDecoder", "") => Value::Global("TextDecoder"),
             ("TextDecoder", "decode") => Value::String,
             ("File" | "Blob", "") => Value::Bytes,
+            ("Reflect", "set" | "defineProperty") if first.is_opaque() => {
+                self.may_set_members(first, call.at);
+                Value::Boolean
+            }
             ("Reflect", "get") => self.index(first, call.arg(1), false, call.at),
             ("Proxy", "") => self.new_proxy(first, call.arg(1), call.at),
             ("Buffer", "from") if self.fails_on(first, call.at) => Value::Never,

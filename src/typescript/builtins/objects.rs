@@ -57,6 +57,10 @@ impl<'a> Evaluator<'a> {
                     self.alloc(Closure { members: Some(props.into_object(self)), ..*function }),
                 )
             }
+            "assign" | "defineProperty" | "defineProperties" if first.is_opaque() => {
+                self.may_set_members(first, call.at);
+                first
+            }
             "assign" => self.changed(first, &|object| {
                 let mut props = Props::of(object);
                 call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));

@@ -5,6 +5,7 @@ use super::paths::Jump;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
+use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
 
@@ -58,6 +59,7 @@ impl<'a> Call<'a> {
 pub struct Frame<'a> {
     body: usize,
     scope: usize,
+    pub(super) called_at: Loc<'a>,
     /// Its arguments, where this level of a recursion stands for the deeper ones.
     stands_for: Option<&'a [Value<'a>]>,
 }
@@ -174,6 +176,12 @@ impl<'a> Evaluator<'a> {
         };
         known.unwrap_or_else(|| {
             let method = self.member(receiver, name, call.at);
+            // That of a hash or a cipher.
+            if name == "update"
+                && matches!(self.force(method), Value::Function(it) if self.is_in_prelude(it.scope))
+            {
+                self.is_misused(call.arg(0), Usage::Object);
+            }
             if !self.is_followed(method) {
                 self.note_unread_of(self.package_of(method), name, call);
             }
@@ -317,6 +325,7 @@ impl<'a> Evaluator<'a> {
         stack.borrow_mut().push(Frame {
             body: address(body),
             scope: address(closure.scope),
+            called_at: call.at,
             stands_for,
         });
         let outer_start = budget.data_call_start.get();

@@ -230,7 +230,9 @@ impl<'a> Evaluator<'a> {
                 if member.optional && receiver.is_nullish() {
                     return Value::Undefined;
                 }
-                self.fails_on(receiver, scope.at(member.pos));
+                if !member.optional {
+                    self.fails_on(receiver, scope.at(member.pos));
+                }
                 let key = self.expr(&member.key, scope);
                 let mut prepared = prepare();
                 if let Expr::Name("super", pos) = member.object {

@@ -4,6 +4,7 @@ use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::Itself;
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
+use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
 
@@ -76,7 +77,7 @@ impl<'a> Evaluator<'a> {
         if fails {
             self.throw(Value::Error, at);
         }
-        fails
+        fails || (matches!(object, Value::Lazy(_)) && self.is_misused(object, Usage::Object))
     }
 
     pub fn is_frameworks(&self, named: &Named<'a>) -> bool {
@@ -262,6 +263,7 @@ impl<'a> Evaluator<'a> {
         for case in self.cases(target) {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
+                (Value::Native(_), None) => self.may_set_members(case, scope.at(member.pos)),
                 (Value::Class(class), Some(name)) => self.set_static(class, name, value),
                 (Value::Global("BigInt.prototype"), Some("toJSON")) if self.is_starting() => {
                     self.big_int_to_json.set(Some(value))

@@ -36,6 +36,7 @@ mod instance_of;
 mod isolation;
 mod lists;
 mod members;
+mod misuse;
 mod modules;
 mod narrowing;
 mod objects;

@@ -3,7 +3,7 @@
 use super::modules::Found;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::library::Space;
-use crate::typescript::native::Observation;
+use crate::typescript::native::{Observation, Usage};
 use crate::typescript::syntax::{ArrayPattern, Expr, ObjectPattern, Pattern, Presence};
 use crate::typescript::value::*;
 
@@ -123,6 +123,7 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
         is_new: bool,
     ) {
+        self.is_misused(value, Usage::List);
         let cases = self.cases(self.non_nullish(value));
         let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
         for (position, inner) in pattern.items.iter().enumerate() {

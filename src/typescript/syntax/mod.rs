@@ -12,11 +12,13 @@ mod lower_stmt;
 mod lower_type;
 mod nesting;
 mod parse;
+mod survey;
 mod tree;
 mod writes;
 
 pub use comments::{Comment, trailing};
 pub use commonjs::EXPORT_PREFIX;
 pub use parse::{ParseError, parse, strings, written_names};
+pub use survey::{Additions, additions, unawaited_calls};
 pub use tree::*;
 pub use writes::MUTATORS;

@@ -79,13 +79,17 @@ pub fn strings(path: &str, text: &str) -> Vec<String> {
             self.0.push(it.quasis.iter().map(|part| &*part.raw).collect::<Vec<_>>().join("?"));
         }
     }
-    let (Ok(weight), mut all) = (nesting::weigh(text.as_bytes()), Strings(Vec::new())) else {
-        return Vec::new();
-    };
-    with_stack(weight, || {
-        parser(path, text, false).parse_program().map(|it| it.visit_with(&mut all)).ok()
-    });
-    all.0
+    visit(path, text, Strings(Vec::new())).0
+}
+
+/// Shows a visitor the whole file, if that parses.
+pub(super) fn visit<V: Visit>(path: &str, text: &str, mut visitor: V) -> V {
+    if let Ok(weight) = nesting::weigh(text.as_bytes()) {
+        with_stack(weight, || {
+            parser(path, text, false).parse_program().map(|it| it.visit_with(&mut visitor)).ok()
+        });
+    }
+    visitor
 }
 
 fn with_stack<T>(weight: usize, work: impl FnOnce() -> T) -> T {

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use indexmap::IndexMap;
 use walkdir::WalkDir;
@@ -11,21 +10,22 @@ use super::injected::dependencies;
 use super::links::ModuleDefinition;
 use super::services::Service;
 use crate::api::Origin;
-use crate::backends::medusa::installed::{FRAMEWORK, Installed, SCOPE, TYPES};
-use crate::backends::medusa::layers::Layer;
-use crate::typescript::{Evaluator, Presence, Value};
+use crate::backends::medusa::Layout;
+use crate::backends::medusa::installed::{FRAMEWORK, Installed, MEDUSA, SCOPE, TYPES, UTILS};
+use crate::typescript::{Additions, Evaluator, Presence, Value};
 
 pub struct Modules<'a> {
     installed: &'a Installed<'a>,
     store: OnceCell<Setup<'a>>,
     by_key: OnceCell<IndexMap<&'a str, &'a ModuleDefinition<'a>>>,
-    are_all_known: OnceCell<bool>,
+    registered: OnceCell<Option<Vec<&'a str>>>,
     /// The interface that gives the type of each of core's keys.
     core_services: OnceCell<Option<Value<'a>>>,
 }
 
 struct Setup<'a> {
     root: PathBuf,
+    layout: &'a Layout,
     folders: Vec<PathBuf>,
     /// The `modules` of `medusa-config`.
     configured: Value<'a>,
@@ -47,15 +47,21 @@ impl<'a> Modules<'a> {
             installed,
             store: OnceCell::new(),
             by_key: OnceCell::new(),
-            are_all_known: OnceCell::new(),
+            registered: OnceCell::new(),
             core_services: OnceCell::new(),
         }
     }
 
-    pub fn open(&self, root: &Path, layers: &[Arc<Layer>], configured: Value<'a>, is_whole: bool) {
-        let own = layers.iter().filter(|layer| layer.origin != Origin::Core);
+    pub fn open(&self, root: &Path, layout: &'a Layout, configured: Value<'a>, is_whole: bool) {
+        let own = layout.layers.found.iter().filter(|layer| layer.origin != Origin::Core);
         let folders = own.map(|layer| layer.code.clone()).collect();
-        self.store.get_or_init(|| Setup { root: root.to_owned(), folders, configured, is_whole });
+        self.store.get_or_init(|| Setup {
+            root: root.to_owned(),
+            layout,
+            folders,
+            configured,
+            is_whole,
+        });
     }
 
     /// The folders of the plugins and the project that hold `modules` and `links`.
@@ -94,21 +100,53 @@ impl<'a> Modules<'a> {
         self.by_key.get()
     }
 
-    /// Whether the store has no module but core's and those of [`all`](Self::all).
-    pub fn are_all_known(&self, ev: &Evaluator<'a>) -> bool {
-        let read = |store: &Setup<'a>| {
-            let folders =
-                store.folders.iter().rev().skip(1).flat_map(|it| listing(&it.join("modules")));
-            store.is_whole
-                && ev.shared(|| {
-                    store.load_configured(ev).iter().all(Option::is_some)
-                        && folders.into_iter().all(|it| load(ev, &it, "./index").is_some())
-                })
+    /// Whether it is a store, and each of its plugins was read.
+    pub fn is_whole(&self) -> bool {
+        self.store.get().is_some_and(|it| it.is_whole)
+    }
+
+    pub fn additions(&self) -> Option<&'a Additions> {
+        Some(self.store.get()?.layout.additions())
+    }
+
+    /// The keys of core and of the modules that the store loads, where all are known.
+    pub fn registered(&self, ev: &Evaluator<'a>) -> Option<&[&'a str]> {
+        let read = || {
+            let store = self.store.get().filter(|it| it.is_whole)?;
+            let mut keys = self.core_keys(ev)?;
+            keys.extend(store.entries(ev).into_iter().filter_map(|(key, _)| key));
+            for module in store.load_configured(ev) {
+                keys.push(module?.0);
+            }
+            let plugins = store.layout.layers.found.iter().rev().skip(1);
+            let plugins =
+                plugins.filter(|it| Some(&it.root) != self.installed.folder(MEDUSA).as_ref());
+            for folder in
+                plugins.flat_map(|it| listing(&it.code.join("modules"))).filter(|it| it.is_dir())
+            {
+                keys.push(load(ev, &folder, "./index")?.key);
+            }
+            Some(keys)
         };
-        if self.are_all_known.get().is_none() {
-            _ = self.are_all_known.set(self.store.get().is_some_and(read));
+        if self.registered.get().is_none() {
+            _ = self.registered.set(ev.shared(read));
         }
-        self.are_all_known.get() == Some(&true)
+        self.registered.get()?.as_deref()
+    }
+
+    fn core_keys(&self, ev: &Evaluator<'a>) -> Option<Vec<&'a str>> {
+        let (utils, mut keys) = (self.installed.folder(UTILS)?, vec!["sharedContainer"]);
+        for (file, name) in [
+            ("dist/modules-sdk/definition.js", "Modules"),
+            ("dist/common/container.js", "ContainerRegistrationKeys"),
+        ] {
+            let table = ev.export(ev.module(utils.join(file).to_str()?), name)?;
+            let Value::Object(table) = ev.force(table) else { return None };
+            for prop in table.props {
+                keys.push(ev.text(prop.value)?);
+            }
+        }
+        Some(keys)
     }
 
     /// What the folders of modules and links hold.
@@ -198,32 +236,35 @@ fn load<'a>(
 }
 
 impl<'a> Setup<'a> {
-    /// Each listed module that is not core's, with its key. `None` for one that cannot be read.
-    fn load_configured(
-        &self,
-        ev: &Evaluator<'a>,
-    ) -> Vec<Option<(&'a str, &'a ModuleDefinition<'a>)>> {
-        let text = |entry, name| ev.text_field(entry, name);
-        let entries: Vec<_> = match ev.force(self.configured) {
+    /// The listed modules, each with the key that the list gives it.
+    fn entries(&self, ev: &Evaluator<'a>) -> Vec<(Option<&'a str>, Value<'a>)> {
+        match ev.force(self.configured) {
             Value::Undefined => Vec::new(),
             Value::Object(by_key) => {
                 let others = by_key.rest.map(|rest| (None, rest));
                 by_key.props.iter().map(|it| (Some(it.name), it.value)).chain(others).collect()
             }
             list => {
-                ev.cases(ev.element(list)).into_iter().map(|it| (text(it, "key"), it)).collect()
+                let entries = ev.cases(ev.element(list)).into_iter();
+                let entries = entries.filter(|it| !matches!(it, Value::Never));
+                entries.map(|it| (ev.text_field(it, "key"), it)).collect()
             }
-        };
-        let is_cores = |(key, entry): &(Option<&str>, Value<'a>)| {
-            !key.is_some_and(|it| it.ends_with("Service"))
-                && text(*entry, "resolve").is_some_and(|it| it.starts_with(SCOPE))
-        };
+        }
+    }
+
+    /// Each listed module that is not core's, with its key. `None` for one that cannot be read.
+    fn load_configured(
+        &self,
+        ev: &Evaluator<'a>,
+    ) -> Vec<Option<(&'a str, &'a ModuleDefinition<'a>)>> {
+        let path = |entry| ev.text_field(entry, "resolve");
+        let is_cores = |entry| path(entry).is_some_and(|it| it.starts_with(SCOPE));
         let own = |(key, entry): (Option<&'a str>, Value<'a>)| {
-            let path = text(entry, "resolve").filter(|it| !it.starts_with(SCOPE))?;
+            let path = path(entry).filter(|_| key.is_some() || ev.field(entry, "key").is_none())?;
             let module =
                 load(ev, &self.root, path).or_else(|| load(ev, &self.root.join("src"), path))?;
             Some((key.unwrap_or(module.key), module))
         };
-        entries.into_iter().filter(|it| !is_cores(it)).map(own).collect()
+        self.entries(ev).into_iter().filter(|it| !is_cores(it.1)).map(own).collect()
     }
 }

@@ -5,6 +5,7 @@ use better_any::tid;
 use super::Entities;
 use super::computed::order_preview;
 use super::injected::dependencies;
+use super::misuse;
 use super::models::Model;
 use super::plural::singulars;
 use super::selection::Selection;
@@ -64,9 +65,8 @@ impl<'a> Native<'a> for Service<'a> {
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        // Each generated method names a model. A bare verb is a habit from Medusa 1, and is not there.
-        if split(name).is_some_and(|(_, noun)| noun.is_empty()) && ev.in_handler() {
-            ev.throw(Value::Error, call.at);
+        let parts = split(name).map(|(_, noun)| name.split_at(name.len() - noun.len()));
+        if misuse::lacks_method(ev, self.entities, self.models, parts?, call) == Some(true) {
             return Some(Value::Never);
         }
         self.generated_method(ev, name, call).map(|result| ev.promise(result))
@@ -90,7 +90,7 @@ impl<'a> Service<'a> {
         if let (Verb::List | Verb::ListAndCount, Some(model)) = (verb, model) {
             check_filter(ev, model, call);
         }
-        if let Some(found) = read(ev, self.entities, verb, model, call) {
+        if let Some(found) = read(ev, self.entities, (verb, name), model, call) {
             return Some(found);
         }
         let list = |record| ev.cell(ev.array_of(record));
@@ -109,6 +109,12 @@ impl<'a> Service<'a> {
                 match verb {
                     Verb::Create => check_created(ev, model, given, call.at),
                     _ => may_refuse_write(ev, call.at),
+                }
+                // A caller's whole body may be a list.
+                if matches!(ev.plain(given), Value::Object(it) if ev.prop(it, "selector").is_none())
+                    && ev.downcast::<InputValue>(given).is_none()
+                {
+                    misuse::note_single(ev, record, name, call);
                 }
                 ev.map_cases(given, &|case| match ev.plain(case) {
                     Value::List(_) => list(record),
@@ -175,11 +181,12 @@ fn split(method: &str) -> Option<(Verb, &str)> {
 fn read<'a>(
     ev: &Evaluator<'a>,
     entities: &'a Entities<'a>,
-    verb: Verb,
+    (verb, method): (Verb, &str),
     model: Option<&'a Model<'a>>,
     call: &Call<'a>,
 ) -> Option<Value<'a>> {
     let record = || {
+        model.and_then(|model| misuse::check_relations(ev, entities, model, call));
         let mut selection = selection(ev, call.arg(1), call.at);
         // With no `select`, the order module loads only some of an order's columns.
         if model.is_some_and(|it| (it.module(), it.key) == (Some("order"), "order")) {
@@ -193,7 +200,9 @@ fn read<'a>(
         Verb::ListAndCount => Some(ev.list_of([list(), Value::Number])),
         Verb::Retrieve => {
             may_not_find(ev, call.at);
-            Some(record())
+            let record = record();
+            misuse::note_single(ev, record, method, call);
+            Some(record)
         }
         _ => None,
     }
@@ -225,7 +234,7 @@ impl<'a> Native<'a> for CoreService<'a> {
         let generated = split(name).and_then(|(verb, noun)| {
             let model = singulars(noun).find_map(|name| entities.core_model(ev, key, &name))?;
             Exchange::record_entity(ev, name, Some(model.key), is_writing_method(name));
-            read(ev, entities, verb, Some(model), call)
+            read(ev, entities, (verb, name), Some(model), call)
         });
         let found = generated.or_else(|| {
             ((key, name) == ("order", "previewOrderChange")).then(|| order_preview(ev, entities))?

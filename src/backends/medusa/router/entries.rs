@@ -21,6 +21,7 @@ pub struct Entry<'a> {
     pub middlewares: Value<'a>,
     pub additional_data: Option<Value<'a>>,
     pub has_policies: bool,
+    pub may_keep_raw_body: bool,
     /// False where a condition decides whether it is in the list.
     pub is_sure: bool,
     /// The `middlewares.ts` that lists it.
@@ -30,6 +31,8 @@ pub struct Entry<'a> {
 #[derive(Default)]
 pub struct Entries<'a> {
     pub all: Vec<Entry<'a>>,
+    /// Some could not be read, and are left out.
+    pub has_unknown: bool,
 }
 
 impl Entry<'_> {
@@ -72,6 +75,7 @@ impl<'a> Entries<'a> {
             .filter(|_| has_default)
             .map_or(Value::Undefined, |it| ev.force(it));
         if config.is_open() {
+            self.has_unknown = true;
             return findings.unknown(
                 Code::UnknownMiddleware,
                 "the list of middlewares",
@@ -105,6 +109,7 @@ impl<'a> Entries<'a> {
                 match entry(ev, rules, case, takes_singular, at) {
                     Ok(entry) => self.all.push(Entry { is_sure, ..entry }),
                     Err((what, unknown)) => {
+                        self.has_unknown = true;
                         let middlewares =
                             ev.iterate(ev.field(case, "middlewares").unwrap_or(Value::Undefined));
                         let near =
@@ -163,7 +168,18 @@ fn entry<'a>(
         middlewares: ev.lazy(move |ev| ev.field(value, "middlewares").unwrap_or(Value::Undefined)),
         additional_data: ev.field(value, "additionalDataValidator"),
         has_policies: matches!(ev.force(value), Value::Object(it) if ev.prop(it, "policies").is_some()),
+        may_keep_raw_body: may_hold(ev, value, "bodyParser")
+            .is_some_and(|it| may_hold(ev, it, "preserveRawBody").is_some()),
         is_sure: true,
         file,
     })
+}
+
+/// A setting, unless it is surely missing or off.
+fn may_hold<'a>(ev: &Evaluator<'a>, holder: Value<'a>, name: &str) -> Option<Value<'a>> {
+    let setting = match ev.force(holder) {
+        Value::Object(object) => ev.prop(object, name).map(|it| it.value).or(object.rest)?,
+        _ => Value::UNKNOWN,
+    };
+    (ev.truth(setting) != Some(false)).then_some(setting)
 }

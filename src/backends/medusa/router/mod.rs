@@ -14,7 +14,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use self::entries::Entries;
+use self::entries::{Entries, Entry};
 use self::files::File;
 pub use self::files::Files;
 use self::handlers::Handler;
@@ -23,7 +23,8 @@ use super::config::Config;
 use super::data::RESTRICTED_FIELDS;
 use super::flags::has_module;
 use super::middlewares::{self, ADDITIONAL_DATA};
-use super::{Medusa, security};
+use super::unset::{KEEPS_RAW_BODY, KNOWS_MIDDLEWARES};
+use super::{Medusa, is_medusas, security};
 use crate::api::{Method, Origin};
 use crate::diagnostic::Code;
 use crate::http::Findings;
@@ -143,11 +144,13 @@ impl<'r, 'a> Router<'r, 'a> {
     fn route(&self, pattern: &str, handler: Handler<'_, 'a>) -> Option<Route<'a>> {
         let (method, sample) = (handler.method, sample(pattern));
         let (mut before, mut has_answered, mut has_policies) = (Vec::new(), false, false);
+        let mut keeps_raw_body = false;
         for position in self.candidates(&sample) {
             if let Some(entry) = self.entries.all.get(position) {
                 if let Some(taken) =
                     entry.matcher.take(&sample, entry.is_mount()).filter(|_| entry.covers(method))
                 {
+                    keeps_raw_body |= entry.may_keep_raw_body;
                     has_policies |= entry.has_policies && !has_answered;
                     before.extend((!has_answered).then_some(Middlewares {
                         list: entry.middlewares,
@@ -195,6 +198,8 @@ impl<'r, 'a> Router<'r, 'a> {
             request_members: vec![
                 Prop::new(ADDITIONAL_DATA, additional_data),
                 Prop::new(RESTRICTED_FIELDS, restricted.unwrap_or(Value::Undefined)),
+                Prop::new(KEEPS_RAW_BODY, Value::Bool(keeps_raw_body)),
+                Prop::new(KNOWS_MIDDLEWARES, Value::Bool(self.knows_middlewares(pattern))),
                 Prop::new("allowed", ev.cell(ev.list(&[]))),
                 Prop::new("errors", ev.cell(ev.list(&[]))),
             ],
@@ -204,6 +209,24 @@ impl<'r, 'a> Router<'r, 'a> {
             feature_flag: handler.feature_flag,
             ..Route::new(method, ev.alloc_str(pattern), source, described)
         })
+    }
+
+    /// False where a request may pass one that is not listed for its route.
+    fn knows_middlewares(&self, pattern: &str) -> bool {
+        // `/hooks/stripe` covers some of the requests to `/hooks/:provider`, as an expression may.
+        let may_cover_some = |entry: &Entry<'a>| match entry.text {
+            Some(text) => {
+                let steps = || text.split('/').zip(pattern.split('/'));
+                let is_fixed = |step: &str| !step.starts_with([':', '*']);
+                steps().all(|(a, b)| a == b || !is_fixed(a) || !is_fixed(b))
+                    && steps().any(|(a, b)| is_fixed(a) && !is_fixed(b))
+            }
+            None => true,
+        };
+        let own = || self.entries.all.iter().filter(|it| !is_medusas(it.file.source));
+        !self.entries.has_unknown
+            && self.medusa.layout.get().is_some_and(|it| it.has_every_plugin(self.config))
+            && !(pattern.contains(':') && own().any(may_cover_some))
     }
 
     fn answers(&self, pattern: &Pattern<'r, 'a>, method: Method, path: &str) -> bool {

@@ -1,0 +1,38 @@
+//! What a store's code may add as it starts, in files that no route leads to.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::layers::Layer;
+use crate::api::Origin;
+use crate::project::read_text;
+use crate::typescript::{Additions, additions};
+
+/// Those of all files of the plugins and the project.
+pub fn of(layers: &[Arc<Layer>]) -> Additions {
+    let mut all = Additions::default();
+    for layer in layers.iter().filter(|it| it.origin != Origin::Core) {
+        let is_served = |path: &Path| {
+            path != layer.code.join("admin")
+                && !["__tests__", "node_modules"].iter().any(|it| path.ends_with(it))
+        };
+        for entry in
+            WalkDir::new(&layer.code).into_iter().filter_entry(|it| is_served(it.path())).flatten()
+        {
+            let path =
+                entry.path().to_str().filter(|it| it.ends_with(".ts") || it.ends_with(".js"));
+            let Some((path, Ok(text))) = path.map(|it| (it, read_text(entry.path()))) else {
+                continue;
+            };
+            let found = additions(path, &text);
+            // A module's loaders get a container of its own.
+            let is_local = entry.path().starts_with(layer.code.join("modules"));
+            all.registered
+                .extend(found.registered.into_iter().filter(|it| it.is_some() || !is_local));
+            all.has_mixins |= found.has_mixins;
+        }
+    }
+    all
+}
