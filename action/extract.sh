@@ -41,11 +41,14 @@ if is_on check "$INPUT_CHECK"; then flags+=(--check); fi
 if is_on strict "$INPUT_STRICT"; then flags+=(--strict); fi
 
 status=0
-run "${flags[@]}" "${shared[@]}" || status=$?
+# With a diff, the summary has only the new warnings, below the changes.
+all_warnings=$GITHUB_STEP_SUMMARY
+if [[ -n $INPUT_DIFF ]]; then all_warnings=$RUNNER_TEMP/oas-extract/warnings.md; fi
+GITHUB_STEP_SUMMARY=$all_warnings run "${flags[@]}" "${shared[@]}" || status=$?
 
 if [[ -n $INPUT_DIFF && $status -lt 2 ]]; then
   commit=$(diff_commit) || fail "cannot find or fetch the revision in the input diff"
-  changes=$(run diff --since="$commit" --format=markdown \
+  changes=$(run diff --since="$commit" --format=markdown --warnings \
     ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} "${shared[@]}") || status=$?
   if [[ $status -lt 2 ]]; then
     printf '## API changes\n\n%s\n' "$changes" >>"$GITHUB_STEP_SUMMARY"

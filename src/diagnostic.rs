@@ -89,6 +89,14 @@ pub struct Diagnostic {
     pub remedy: String,
 }
 
+impl Diagnostic {
+    /// The message without its count of operations.
+    pub fn cause(&self) -> &str {
+        let is_count = |it: &str| it.ends_with(" operation)") || it.ends_with(" operations)");
+        self.message.rsplit_once(" (").filter(|it| is_count(it.1)).map_or(&self.message, |it| it.0)
+    }
+}
+
 /// A fault in the user's source that stops the run, such as a route that does not parse.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]

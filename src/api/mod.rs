@@ -56,7 +56,16 @@ pub struct Component {
     pub is_framework_type: bool,
     /// It keeps the bare name where others have that name too.
     pub is_preferred: bool,
+    pub model: ModelPlace,
     pub schema: Schema,
+}
+
+/// Where the project defines an entity. No hash has it, as a name must not depend on a path.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ModelPlace(pub Option<crate::diagnostic::Place>);
+
+impl std::hash::Hash for ModelPlace {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
 }
 
 impl Api {

@@ -38,7 +38,7 @@ pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()
     }
 
     if !built.warnings.is_empty() {
-        append("GITHUB_STEP_SUMMARY", &summary(&built.warnings))?;
+        append("GITHUB_STEP_SUMMARY", &summary("Warnings", &built.warnings))?;
     }
 
     let operations = || tree::operations(&built.document);
@@ -62,10 +62,10 @@ pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()
 }
 
 /// GitHub shows only ten of a step's warning annotations, so this table has them all.
-fn summary(warnings: &[Diagnostic]) -> String {
+pub fn summary(title: &str, warnings: &[Diagnostic]) -> String {
     let count = warnings.len();
     let mut text =
-        format!("## Warnings ({count})\n\n| Where | Code | Cause | Remedy |\n|---|---|---|---|\n");
+        format!("## {title} ({count})\n\n| Where | Code | Cause | Remedy |\n|---|---|---|---|\n");
     for (shown, Diagnostic { place, code, message, remedy }) in warnings.iter().enumerate() {
         let at = format!("{}:{}:{}", in_repository(&place.file), place.line, place.column);
         let [at, message, remedy] = [&at, message, remedy].map(|it| markdown::cell(it));

@@ -41,9 +41,12 @@ pub fn printable(text: &str) -> String {
 
 /// `src/api/route.ts:2:5`, relative to the project, or to the package that holds it.
 pub fn place(place: &Place, root: &Path) -> String {
-    let file = project::slashed(place.file.strip_prefix(root).unwrap_or(&place.file));
-    let file = file.rsplit_once("node_modules/").map_or(file.as_str(), |(_, inside)| inside);
-    format!("{file}:{}:{}", place.line, place.column)
+    format!("{}:{}:{}", file(&place.file, root), place.line, place.column)
+}
+
+pub fn file(file: &Path, root: &Path) -> String {
+    let file = project::slashed(file.strip_prefix(root).unwrap_or(file));
+    file.rsplit_once("node_modules/").map_or(file.as_str(), |(_, inside)| inside).to_owned()
 }
 
 /// Puts the place of a fault in the user's source in front of its message.
@@ -58,6 +61,12 @@ pub fn locate(error: anyhow::Error, root: &Path) -> anyhow::Error {
 }
 
 pub fn warnings(warnings: &[Diagnostic], root: &Path) {
+    if !warnings.is_empty() {
+        say(warnings_text(warnings, root));
+    }
+}
+
+pub fn warnings_text(warnings: &[Diagnostic], root: &Path) -> String {
     let mut text = String::new();
     for Diagnostic { place: at, code, message, remedy } in warnings {
         let [at, message, remedy] =
@@ -65,9 +74,7 @@ pub fn warnings(warnings: &[Diagnostic], root: &Path) {
         writeln!(text, "{WARNING}warning[{code}]{WARNING:#}: {message}\n  at {at}\n  {remedy}")
             .ok();
     }
-    if !text.is_empty() {
-        say(text);
-    }
+    text
 }
 
 /// A path from the working folder, where it lies below that.

@@ -44,6 +44,8 @@ kinds! {
     RouteDeprecated = "route-deprecated" is Safe,
     RouteFlagged = "route-flagged" is Breaking,
     RouteUnflagged = "route-unflagged" is Safe,
+    RouteFails = "route-fails" is Breaking,
+    RouteMended = "route-mended" is Safe,
     LoginTightened = "login-tightened" is Breaking,
     LoginLost = "login-lost" is Exposing,
     LoginUnproven = "login-unproven" is Exposing,
@@ -61,6 +63,8 @@ kinds! {
     ResponseFieldRequired = "response-field-required" is Safe,
     ResponseWidened = "response-widened" is Breaking,
     ResponseNarrowed = "response-narrowed" is Safe,
+    DefaultFieldRemoved = "default-field-removed" is Breaking,
+    DefaultFieldAdded = "default-field-added" is Safe,
     SuccessRemoved = "success-removed" is Breaking,
     SuccessAdded = "success-added" is Safe,
     RefusalRemoved = "refusal-removed" is Suspect,
@@ -84,4 +88,44 @@ pub struct Change {
     /// change starts at its component: `response 200: StoreCartLineItem.title`.
     pub at: String,
     pub message: String,
+    /// Where the source has it, if the source was read.
+    #[serde(flatten)]
+    pub place: Option<Line>,
+    /// The component that it lies in.
+    #[serde(skip)]
+    pub component: Option<String>,
+    /// How many of its operations are Medusa's own. They come last.
+    #[serde(skip)]
+    pub in_core: usize,
+}
+
+impl Change {
+    pub(super) fn new(kind: Kind, operation: Arc<str>, at: String, message: String) -> Change {
+        Change {
+            severity: kind.severity(),
+            kind,
+            operations: vec![operation],
+            feature_flag: None,
+            at,
+            message,
+            place: None,
+            component: None,
+            in_core: 0,
+        }
+    }
+}
+
+/// A place in the project. A file that is gone has no line.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Line {
+    pub file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+}
+
+impl std::fmt::Display for Line {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(out, ":{line}"))
+    }
 }

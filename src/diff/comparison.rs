@@ -6,8 +6,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::change::{Change, Kind};
+use super::defaults;
 use super::graph::Graph;
-use super::operation::Operation;
+use super::operation::{Operation, Owner};
 use super::pair::{Context, Difference};
 use crate::api::Evidence;
 use crate::document::references::Changed;
@@ -65,9 +66,12 @@ pub struct Comparison<'a> {
     responses: Graph<'a>,
     components: Changed,
     changes: Vec<Change>,
-    /// The change that a finding has already become.
-    reported: FxHashMap<(Source, Kind), usize>,
+    /// The change that a finding has already become, and how near its first operation is to it.
+    reported: FxHashMap<(Source, Kind), (usize, Distance)>,
 }
+
+/// An operation's owner, and the number of steps from its root to a finding.
+type Distance = (Owner, usize);
 
 /// What makes two findings one change.
 #[derive(PartialEq, Eq, Hash)]
@@ -76,6 +80,8 @@ enum Source {
     Component(String, String),
     /// A pair, and the number of its finding.
     Pair(usize, usize),
+    /// The old and the new default fields, and one of them.
+    Defaults([String; 3]),
 }
 
 impl<'a> Comparison<'a> {
@@ -133,7 +139,64 @@ impl<'a> Comparison<'a> {
             self.schemas(new, location, Side::request(is), was, is);
         }
         self.bodies(old, new);
-        self.responses(old, new);
+        match (old.fault(), new.fault()) {
+            (None, Some(cause)) if may_succeed(old) => {
+                self.note(Kind::RouteFails, new, format!("now always fails: {cause}"))
+            }
+            (Some(_), None) if may_succeed(new) => {
+                self.note(Kind::RouteMended, new, "no longer always fails".into())
+            }
+            _ => {
+                self.default_fields(old, new);
+                self.responses(old, new);
+            }
+        }
+    }
+
+    fn default_fields(&mut self, old: &Operation, new: &Operation) {
+        match (old.default_fields, new.default_fields) {
+            (Some(was), Some(is)) if was != is => {
+                for (kind, field, message) in defaults::changes(was, is) {
+                    let found =
+                        change(kind, new, format!("default fields: {field}"), message.into());
+                    self.share(Source::Defaults([was.into(), is.into(), field]), found, new, 0);
+                }
+            }
+            (Some(_), None) => {
+                self.note_at(Kind::BecameUnknown, new, "default fields", "are no longer known")
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds a change, or its operation to the same change of an earlier one, which it then gives.
+    fn share(
+        &mut self,
+        source: Source,
+        found: Change,
+        operation: &Operation,
+        depth: usize,
+    ) -> Option<&mut Change> {
+        let (next, distance) = (self.changes.len(), (operation.owner, depth));
+        let (number, nearest) =
+            self.reported.entry((source, found.kind)).or_insert((next, distance));
+        if *number == next {
+            self.changes.push(found);
+            return None;
+        }
+        let shared = &mut self.changes[*number];
+        if [shared.operations.first(), shared.operations.last()].contains(&Some(&operation.name)) {
+            return Some(shared);
+        }
+        shared.in_core += found.in_core;
+        if distance < *nearest {
+            *nearest = distance;
+            shared.operations.insert(0, operation.name.clone());
+            (shared.at, shared.feature_flag) = (found.at, found.feature_flag);
+        } else {
+            shared.operations.push(operation.name.clone());
+        }
+        Some(shared)
     }
 
     fn bodies(&mut self, old: &'a Operation, new: &'a Operation) {
@@ -258,6 +321,7 @@ impl<'a> Comparison<'a> {
         };
         let reach = graph.compare(old, new);
         let at = |way: &str| format!("{part}: {way}").trim_end_matches([':', ' ']).to_owned();
+        let mut all = Vec::new();
         for &pair in &reach.found {
             let (from_root, from_component) = graph.ways(&reach, pair);
             for (index, finding) in graph.pairs[pair].findings.iter().enumerate() {
@@ -269,23 +333,23 @@ impl<'a> Comparison<'a> {
                     Some(place) => Source::Component(place, finding.message.clone()),
                     None => Source::Pair(pair, index),
                 };
-                let number = *self.reported.entry((source, kind)).or_insert(self.changes.len());
-                let Some(shared) = self.changes.get_mut(number) else {
-                    self.changes.push(change(
-                        kind,
-                        operation,
-                        at(&place(&from_root)),
-                        finding.message.clone(),
-                    ));
-                    continue;
+                let found = Change {
+                    component: from_component
+                        .iter()
+                        .flat_map(|it| it.split(['.', '[']))
+                        .next()
+                        .map(String::from),
+                    ..change(kind, operation, at(&place(&from_root)), finding.message.clone())
                 };
-                if let Some(place) = in_component {
-                    let first_part = shared.at.split(": ").next().unwrap_or(part);
-                    shared.at = format!("{first_part}: {place}");
-                }
-                if shared.operations.last() != Some(&operation.name) {
-                    shared.operations.push(operation.name.clone());
-                }
+                all.push((source, found, from_root.matches('.').count(), in_component));
+            }
+        }
+        for (source, found, depth, in_component) in all {
+            if let Some((shared, place)) =
+                self.share(source, found, operation, depth).zip(in_component)
+            {
+                let first_part = shared.at.split(": ").next().unwrap_or(part);
+                shared.at = format!("{first_part}: {place}");
             }
         }
     }
@@ -304,22 +368,24 @@ impl<'a> Comparison<'a> {
                 }
                 _ => (Kind::NotCompared, UNCOMPARED),
             };
-            self.changes.push(Change {
-                severity: kind.severity(),
-                kind,
-                operations: vec![format!("WEBHOOK {name}").into()],
-                feature_flag: None,
-                at: String::new(),
-                message: message.into(),
-            });
+            let name = format!("WEBHOOK {name}").into();
+            self.changes.push(Change::new(kind, name, String::new(), message.into()));
         }
     }
 }
 
 fn change(kind: Kind, operation: &Operation, at: String, message: String) -> Change {
-    let (operations, feature_flag) =
-        (vec![operation.name.clone()], operation.feature_flag().cloned());
-    Change { severity: kind.severity(), kind, operations, feature_flag, at, message }
+    Change {
+        feature_flag: operation.feature_flag().cloned(),
+        in_core: usize::from(operation.owner == Owner::Core),
+        ..Change::new(kind, operation.name.clone(), at, message)
+    }
+}
+
+/// An older release left the success out of some routes that always fail, and did not say why.
+fn may_succeed(operation: &Operation) -> bool {
+    entries(&operation.node["responses"])
+        .any(|(status, _)| status == "default" || !is_error(status))
 }
 
 fn is_unknown(part: &Json) -> bool {

@@ -3,6 +3,7 @@
 mod access;
 mod change;
 mod comparison;
+mod defaults;
 mod graph;
 mod matching;
 mod operation;
@@ -11,10 +12,11 @@ mod print;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde_json::Value as Json;
 
-pub use change::{Change, Kind, Severity};
-pub use print::Style;
+pub use change::{Change, Kind, Line, Severity};
+pub use print::{Style, json};
 
 use crate::document::{Document, is_served, paths};
 use crate::openapi::dialect::Dialect;
@@ -26,7 +28,10 @@ pub fn compare(old: &mut Json, new: &mut Json) -> Vec<Change> {
     rayon::join(|| Dialect::V31.convert(old), || Dialect::V31.convert(new));
     let (before, after) = rayon::join(|| index(old), || index(new));
     let mut comparison = Comparison::new(Document(old), Document(new));
-    for (key, operation) in &before {
+    // A shared change is filed under the first operation that has it.
+    for (key, operation) in
+        before.iter().sorted_by_key(|(key, old)| after.get(key).unwrap_or(old).owner)
+    {
         match after.get(key) {
             Some(successor) => comparison.operations(operation, successor),
             None => comparison.note(Kind::RouteRemoved, operation, "the route is gone".into()),

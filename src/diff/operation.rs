@@ -9,8 +9,19 @@ use super::access::Access;
 use crate::document::tree::{entries, items, text};
 use crate::document::{self, Document, Location, NESTED_QUERY, paths};
 
+/// Whose route it is, the nearest to a reviewer first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Owner {
+    Project,
+    Plugin,
+    Core,
+}
+
 pub struct Operation<'a> {
     pub name: Arc<str>,
+    pub owner: Owner,
+    /// What a caller gets without `fields`.
+    pub default_fields: Option<&'a str>,
     pub document: Document<'a>,
     pub node: &'a Json,
     pub access: Access<'a>,
@@ -41,6 +52,14 @@ impl<'a> Operation<'a> {
         });
         Operation {
             name: operation.name().into(),
+            owner: match node["x-origin"].as_str() {
+                Some("custom") | None => Owner::Project,
+                Some("core") => Owner::Core,
+                Some(_) => Owner::Plugin,
+            },
+            default_fields: operation
+                .parameter_nodes(Location::Query)
+                .find_map(|it| it["x-default-fields"].as_str()),
             document,
             node,
             access: Access::of(operation),
@@ -48,6 +67,11 @@ impl<'a> Operation<'a> {
             reply_headers: reply_headers.collect(),
             uncompared: uncompared(operation),
         }
+    }
+
+    /// Why no request can succeed.
+    pub fn fault(&self) -> Option<&'a str> {
+        self.node["x-always-fails"].as_str()
     }
 
     pub fn feature_flag(&self) -> Option<&'a Json> {

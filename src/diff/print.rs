@@ -30,12 +30,16 @@ pub enum Style {
 impl Style {
     pub fn print(self, changes: &[Change]) -> String {
         match self {
-            Style::Json => format!("{:#}\n", json!({ "format": 1, "changes": changes })),
+            Style::Json => format!("{:#}\n", json(changes)),
             _ if changes.is_empty() => "No API changes.\n".into(),
             Style::Text => sections(changes, text),
             Style::Markdown => sections(changes, markdown),
         }
     }
+}
+
+pub fn json(changes: &[Change]) -> serde_json::Value {
+    json!({ "format": 1, "changes": changes })
 }
 
 fn sections(changes: &[Change], print: fn(&str, &[&Change]) -> String) -> String {
@@ -47,9 +51,12 @@ fn sections(changes: &[Change], print: fn(&str, &[&Change]) -> String) -> String
 }
 
 fn others(change: &Change) -> String {
-    match change.operations.len() - 1 {
-        0 => String::new(),
-        more => format!(" (also in {more} more)"),
+    let more = change.operations.len() - 1;
+    match (more.checked_sub(change.in_core), change.in_core) {
+        _ if more == 0 => String::new(),
+        (None, _) | (_, 0) => format!(" (also in {more} more)"),
+        (Some(0), core) => format!(" (also in {core} of Medusa's)"),
+        (Some(own), core) => format!(" (also in {own} more, and in {core} of Medusa's)"),
     }
 }
 
@@ -72,23 +79,28 @@ fn text(title: &str, changes: &[&Change]) -> String {
                 [&change.at, &change.message].into_iter().filter(|it| !it.is_empty()).join(": ");
             writeln!(out, "    {}{} [{}]", one_line(&what), others(change), change.kind.name())
                 .ok();
+            if let Some(place) = &change.place {
+                writeln!(out, "      at {}", one_line(&place.to_string())).ok();
+            }
         }
     }
     out
 }
 
 fn markdown(title: &str, changes: &[&Change]) -> String {
-    let mut out =
-        format!("### {title}\n\n| Operation | Where | Change | Kind |\n|---|---|---|---|\n");
+    let has_places = changes.iter().any(|it| it.place.is_some());
+    let (source, rule) = if has_places { (" Source |", "---|") } else { ("", "") };
+    let mut out = format!(
+        "### {title}\n\n| Operation | Where | Change | Kind |{source}\n|---|---|---|---|{rule}\n"
+    );
     for change in changes.iter().take(MAX_MARKDOWN_ROWS) {
         let [operation, at, message] = [&*heading(change), &change.at, &change.message].map(cell);
-        writeln!(
-            out,
-            "| {operation}{} | {at} | {message} | {} |",
-            others(change),
-            change.kind.name()
-        )
-        .ok();
+        let kind = change.kind.name();
+        write!(out, "| {operation}{} | {at} | {message} | {kind} |", others(change)).ok();
+        if has_places {
+            write!(out, " {} |", cell(&change.place.iter().join(""))).ok();
+        }
+        out.push('\n');
     }
     if changes.len() > MAX_MARKDOWN_ROWS {
         writeln!(out, "\nAnd {} more.", changes.len() - MAX_MARKDOWN_ROWS).ok();

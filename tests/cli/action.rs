@@ -178,7 +178,9 @@ fn the_summary_has_every_warning_as_text() {
     let mut html = String::new();
     let events = pulldown_cmark::Parser::new_ext(&job.summary, Options::ENABLE_TABLES);
     pulldown_cmark::html::push_html(&mut html, events);
-    assert!(html.starts_with("<h2>Warnings (12)</h2>") && html.contains("<h2>API changes</h2>"));
+    assert!(
+        html.starts_with("<h2>API changes</h2>") && html.contains("<h2>New warnings (12)</h2>")
+    );
     assert_eq!(html.matches("</code></td><td>unresolved</td><td><code>").count(), 12, "{html}");
     assert!(html.contains("/store/a|b `c` &lt;img src=x&gt; **d** @e/route.ts:"), "{html}");
     assert!(!html.contains("<img") && !html.contains("<strong>"), "{html}");
@@ -188,7 +190,7 @@ fn the_summary_has_every_warning_as_text() {
 fn a_summary_too_large_for_github_counts_what_it_leaves_to_the_log() {
     let deep = vec!["x".repeat(250); 12].join("/");
     let job = job_with_warnings((0..350).map(|it| format!("{deep}/r{it}")));
-    assert!(job.summary.len() < 1024 * 1024 && job.summary.contains("\n## API changes\n"));
+    assert!(job.summary.len() < 1024 * 1024 && job.summary.starts_with("## API changes\n"));
     let left_out = 350 - job.summary.matches("| unresolved |").count();
     assert!(job.summary.contains(&format!("\nAnd {left_out} more, in the step's log.\n")));
     assert_eq!(job.last_step.exits(0).stdout.matches("warning[unresolved]").count(), 350);

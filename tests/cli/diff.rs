@@ -137,6 +137,27 @@ const OPERATIONS: &[(&str, &str, &str)] = &[
         "{responses: {200: {headers: {ETag: {}}}}}",
         "response-field-added response-field-removed",
     ),
+    (
+        "{responses: {200: {}}}",
+        "{x-always-fails: No service, responses: {500: {}}}",
+        "route-fails route-mended",
+    ),
+    ("{responses: {500: {}}}", "{x-always-fails: No service, responses: {500: {}}}", "none none"),
+    (
+        "{parameters: [{name: fields, in: query, x-default-fields: 'id,name,*tags'}]}",
+        "{parameters: [{name: fields, in: query, x-default-fields: 'tags.*'}]}",
+        "default-field-removed default-field-added",
+    ),
+    (
+        "{parameters: [{name: fields, in: query, x-default-fields: 'name,tags.label'}]}",
+        "{parameters: [{name: fields, in: query, x-default-fields: 'name,*tags'}]}",
+        "default-field-added default-field-removed",
+    ),
+    (
+        "{parameters: [{name: fields, in: query, x-default-fields: name}]}",
+        "{parameters: [{name: fields, in: query}]}",
+        "became-unknown none",
+    ),
     ("{}", "{deprecated: true}", "route-deprecated none"),
     ("{}", "{security: [{token: []}]}", "login-tightened login-lost"),
     ("{security: [{}, {token: []}]}", "{security: [{token: []}]}", "login-tightened login-lost"),
@@ -285,6 +306,24 @@ fn a_change_in_a_shared_recursive_schema_is_one_change_whatever_the_names() {
 }
 
 #[test]
+fn a_shared_change_stands_under_the_nearest_of_the_projects_own_routes() {
+    let version = |field: &str| {
+        let company = json!({ "$ref": "#/components/schemas/Company" });
+        let get = |origin: &str, schema: &Value| json!({ "get": { "x-origin": origin, "responses": { "200": content(schema) } } });
+        let paths = json!({
+            "/api-keys": get("core", &company),
+            "/approvals": get("custom", &json!({ "properties": { "company": company } })),
+            "/companies": get("custom", &company),
+        });
+        let schemas = json!({ "Company": { "properties": { "id": {}, field: {} } } });
+        json!({ "openapi": "3.1.0", "paths": paths, "components": { "schemas": schemas } })
+    };
+    let text = diff(&version("phone"), &version("mobile"), &[]).stdout;
+    let wanted = "Breaking (1)\n  GET /companies\n    response 200: Company.phone: the field is gone (also in 1 more, and in 1 of Medusa's)";
+    assert!(text.starts_with(wanted), "{text}");
+}
+
+#[test]
 fn schemas_that_double_at_each_level_or_refer_to_themselves_end() {
     let reference =
         |level: usize| json!({ "$ref": format!("#/components/schemas/{}", level % 60) });
@@ -337,7 +376,7 @@ fn since_compares_the_committed_document_with_the_source_as_it_is() {
     let run = store.run(["diff", "--since", "main", "--offline", "--fail-on", "breaking"]).exits(1);
     assert_eq!(
         run.stdout,
-        "Breaking (1)\n  GET /store/brands\n    response 200: it.name: is now optional [response-field-optional]\n"
+        "Breaking (1)\n  GET /store/brands\n    response 200: it.name: is now optional [response-field-optional]\n      at src/api/store/brands/route.ts:3\n"
     );
     store.run(["diff", "--since=--output=x", "--offline"]).exits(2).says("Git cannot find");
 }
@@ -485,7 +524,7 @@ fn a_lost_login_fails_as_breaking_and_a_lost_refusal_stands_beside_it() {
     since("lost-coverage").exits(1);
     app.write("src/routes.ts", routes(""));
     since("exposing").exits(1);
-    let expected = "Exposing (1)\n  GET /pots\n    callers with no credentials are now let in [login-lost]\n\n\
+    let expected = "Exposing (1)\n  GET /pots\n    callers with no credentials are now let in [login-lost]\n      at src/routes.ts:3\n\n\
         Suspect (1)\n  GET /pots\n    response 403: is no longer listed [refusal-removed]\n";
     let text = since("breaking").exits(1).stdout;
     assert!(text.starts_with(expected), "{text}");
@@ -528,4 +567,65 @@ fn since_reads_the_schema_and_the_entry_of_the_revision_and_todays_ignored_files
 fn a_version_whose_operations_are_not_all_read_is_refused() {
     let later = json!({ "openapi": "3.2.0", "paths": { "/kits": { "query": {} } } });
     diff(&later, &document(Value::Null), &[]).exits(2).says("only 3.0 and 3.1");
+}
+
+const KILN: &str = "import { Module, MedusaService, model } from '@medusajs/framework/utils'
+const Kiln = model.define('kiln', { id: model.id().primaryKey(), name: model.text(), heat: model.number() })
+export default Module('kiln', { service: class extends MedusaService({ Kiln }) {} })";
+const KILN_QUERY: &str = "import { defineMiddlewares, validateAndTransformQuery } from '@medusajs/framework/http'
+import { z } from '@medusajs/framework/zod'
+const query = validateAndTransformQuery(z.object({ fields: z.string().optional() }), { defaults: ['id', 'name'] })
+export default defineMiddlewares({ routes: [{ matcher: '/admin/kilns', method: 'GET', middlewares: [query] }] })";
+const KILN_ROUTES: &str = "export const GET = async (req, res) =>
+  res.json((await req.scope.resolve('query').graph({ entity: 'kiln', fields: req.queryConfig.fields })).data)
+export const POST = async (req, res) => {
+  await req.scope.resolve('kiln').deleteKilns('k')
+  res.json({})
+}";
+
+#[test]
+fn since_places_each_change_and_tells_new_warnings_from_old() {
+    for is_committed in [false, true] {
+        let store = Scratch::store(&[
+            ("src/modules/kiln/index.ts", KILN),
+            ("src/api/middlewares.ts", KILN_QUERY),
+            ("src/api/admin/kilns/route.ts", KILN_ROUTES),
+            ("src/api/store/ping/route.ts", PING),
+            ("src/api/store/old/route.ts", UNRESOLVED),
+        ]);
+        if is_committed {
+            extract(&store, &[]);
+        }
+        commit_all(&store);
+        store.write("src/modules/kiln/index.ts", KILN.replace(", heat: model.number()", ""));
+        store.write("src/api/middlewares.ts", KILN_QUERY.replace(", 'name'", ""));
+        store.write(
+            "src/api/admin/kilns/route.ts",
+            KILN_ROUTES.replace("deleteKilns", "deleteKiln"),
+        );
+        store.write("src/api/store/old/route.ts", format!("\n\n{UNRESOLVED}"));
+        std::fs::remove_dir_all(store.path("src/api/store/ping")).unwrap();
+
+        let run = |flags: &[&str]| store.run([&SINCE[..], &["--warnings"], flags].concat());
+        let all: Value = serde_json::from_str(&run(&["--format", "json"]).exits(0).stdout).unwrap();
+        let found = all["changes"].as_array().unwrap().iter();
+        assert_eq!(
+            found.map(|it| json!([it["kind"], it["file"], it["line"]])).collect::<Value>(),
+            json!([
+                ["default-field-removed", "src/api/middlewares.ts", 3],
+                ["response-field-removed", "src/modules/kiln/index.ts", 2],
+                ["route-removed", "src/api/store/ping/route.ts", null],
+                ["route-fails", "src/api/admin/kilns/route.ts", 4],
+            ])
+        );
+        let warnings = &all["warnings"];
+        assert_eq!(
+            json!([warnings["new"][0]["code"], warnings["new"][1], warnings["old"]]),
+            json!(["always-fails", null, 1])
+        );
+        let page = run(&["--format", "markdown", "--fail-on", "breaking"]).exits(1).stdout;
+        let (changes, warnings) = page.split_once("## New warnings (1)").unwrap();
+        assert!(changes.contains("| route-fails | `src/api/admin/kilns/route.ts:4` |"), "{page}");
+        assert!(warnings.ends_with("|\n\n1 warning was there before.\n"), "{page}");
+    }
 }

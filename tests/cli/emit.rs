@@ -71,6 +71,7 @@ fn field(name: &str, schema: Schema) -> Property {
 fn component(name: &str, qualifiers: &[&str], schema: Schema) -> Component {
     let qualifiers = qualifiers.iter().map(|it| it.to_string()).collect();
     Component {
+        model: Default::default(),
         name: name.into(),
         qualifiers,
         is_framework_type: false,

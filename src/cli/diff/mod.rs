@@ -2,7 +2,9 @@
 
 mod checkout;
 mod git;
+mod places;
 mod since;
+mod warnings;
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
@@ -10,8 +12,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::Value as Json;
 
+use self::since::Sides;
+use self::warnings::Warnings;
 use super::{Outcome, ProjectArgs, report};
-use crate::diff::{self, Severity, Style};
+use crate::diff::{self, Change, Severity, Style};
 use crate::openapi::{self, Selection};
 
 #[derive(Debug, clap::Args)]
@@ -26,6 +30,9 @@ pub struct Args {
     /// The folder of the committed document, if there is one [default: PROJECT/openapi]
     #[arg(long, value_name = "DIR", requires = "since")]
     out: Option<PathBuf>,
+    /// Also list the warnings that are new since the revision, and count the others
+    #[arg(long, requires = "since")]
+    warnings: bool,
     /// How to print the changes
     #[arg(long, value_enum, default_value_t)]
     format: Style,
@@ -48,14 +55,17 @@ enum Threshold {
 }
 
 pub fn run(args: &Args) -> Result<Outcome> {
-    let documents = match (&args.since, &args.project.project, &args.new) {
-        (Some(revision), ..) => since::documents(revision, args.out.clone(), &args.project)?,
-        (None, Some(old), Some(new)) => from_files(old, new, &args.project.only)?,
+    let (changes, text) = match (&args.since, &args.project.project, &args.new) {
+        (Some(revision), ..) => since_revision(revision, args)?,
+        (None, Some(old), Some(new)) => {
+            let [old, new] = &mut *ManuallyDrop::new(from_files(old, new, &args.project.only)?);
+            let changes = diff::compare(old, new);
+            let text = args.format.print(&changes);
+            (changes, text)
+        }
         _ => bail!("pass two documents, or --since"),
     };
-    let [old, new] = &mut *ManuallyDrop::new(documents);
-    let changes = diff::compare(old, new);
-    report::data(&args.format.print(&changes))?;
+    report::data(&text)?;
     let mildest = args.fail_on.map(|threshold| match threshold {
         Threshold::Exposing => Severity::Exposing,
         Threshold::Breaking => Severity::Breaking,
@@ -64,6 +74,31 @@ pub fn run(args: &Args) -> Result<Outcome> {
     });
     let fails = changes.iter().any(|change| Some(change.severity) <= mildest);
     Ok(if fails { Outcome::Finding } else { Outcome::Success })
+}
+
+/// The changes, and all that is printed of them.
+fn since_revision(revision: &str, args: &Args) -> Result<(Vec<Change>, String)> {
+    let settings = args.project.settings()?;
+    let sides = since::sides(revision, args.out.clone(), &args.project, &settings)?;
+    let Sides { documents: [old, new], now, old_warnings } = &mut *ManuallyDrop::new(sides);
+    let (mut changes, root) = (diff::compare(old, new), &settings.root);
+    places::locate(&mut changes, &now.api, old, root);
+    let warnings = args.warnings.then(|| {
+        let before = old_warnings
+            .take()
+            .unwrap_or_else(|| since::warnings_at(revision, &args.project, &settings));
+        Warnings::since(&before, &now.warnings, root)
+    });
+    let text = match (warnings, args.format) {
+        (None, style) => style.print(&changes),
+        (Some(warnings), Style::Json) => {
+            let mut all = diff::json(&changes);
+            all["warnings"] = warnings.json(root);
+            format!("{all:#}\n")
+        }
+        (Some(warnings), style) => style.print(&changes) + &warnings.print(style, root),
+    };
+    Ok((changes, text))
 }
 
 fn from_files(old: &Path, new: &Path, only: &[String]) -> Result<[Json; 2]> {

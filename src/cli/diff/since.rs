@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::checkout::Checkout;
 use super::git::Revision;
+use super::warnings::{Mark, mark};
 use crate::cli::build::{Built, build, build_past};
 use crate::cli::config::{FILE_NAME, Settings, is_base_file};
 use crate::cli::earlier::Earlier;
@@ -15,21 +16,53 @@ use crate::diagnostic::Input;
 use crate::openapi::{self, Format, Stamp};
 use crate::project::{self, Project};
 
-pub fn documents(name: &str, out: Option<PathBuf>, args: &ProjectArgs) -> Result<[Json; 2]> {
-    let settings = args.settings()?;
+pub struct Sides {
+    /// The old and the new one.
+    pub documents: [Json; 2],
+    /// The working tree, without its document.
+    pub now: Built,
+    /// Where the revision was extracted.
+    pub old_warnings: Option<Vec<Mark>>,
+}
+
+impl Sides {
+    fn new(old: Json, old_warnings: Option<Vec<Mark>>, mut now: Built) -> Sides {
+        Sides { documents: [old, now.document.take()], now, old_warnings }
+    }
+}
+
+pub fn sides(
+    name: &str,
+    out: Option<PathBuf>,
+    args: &ProjectArgs,
+    settings: &Settings,
+) -> Result<Sides> {
     let out = std::path::absolute(out.unwrap_or_else(|| settings.out()))?;
-    let mut documents = match committed(name, &out, settings.config.format.unwrap_or_default())? {
+    let mut sides = match committed(name, &out, settings.config.format.unwrap_or_default())? {
         Some((old, stamp)) if !openapi::is_migrated(&old) => {
-            let new = build(&settings, Earlier::Compared(&old, &stamp))?;
-            [old, new.document]
+            let new = build(settings, Earlier::Compared(&old, &stamp))?;
+            Sides::new(old, None, new)
         }
         // What an older release read differently is no change of the API.
-        Some((old, stamp)) => extracted(name, args, &settings, Earlier::Compared(&old, &stamp))?,
-        None => extracted(name, args, &settings, Earlier::None)?,
+        Some((old, stamp)) => extracted(name, args, settings, Earlier::Compared(&old, &stamp))?,
+        None => extracted(name, args, settings, Earlier::None)?,
     };
     // A route that is only left out of the new document is still served.
-    settings.config.selection().apply(&mut documents)?;
-    Ok(documents)
+    settings.config.selection().apply(&mut sides.documents)?;
+    Ok(sides)
+}
+
+/// A committed document holds no warnings, so they take an extraction of their own.
+pub fn warnings_at(name: &str, args: &ProjectArgs, now: &Settings) -> Vec<Mark> {
+    match Revision::find(name, &now.root).and_then(|it| build_at(&it, args, now, Earlier::None)) {
+        Ok(built) => built.map(|it| it.1).unwrap_or_default(),
+        Err(error) => {
+            report::note(format_args!(
+                "every warning counts as new, as the project at {name} cannot be extracted: {error:#}"
+            ));
+            Vec::new()
+        }
+    }
 }
 
 /// The document in the folder `out` at a revision.
@@ -52,13 +85,15 @@ fn committed(name: &str, out: &Path, usual: Format) -> Result<Option<(Json, Stam
 }
 
 /// Both from their sources. `stored` is the revision's document of an older format.
-fn extracted(name: &str, args: &ProjectArgs, now: &Settings, stored: Earlier) -> Result<[Json; 2]> {
+fn extracted(name: &str, args: &ProjectArgs, now: &Settings, stored: Earlier) -> Result<Sides> {
     let revision = Revision::find(name, &now.root)?;
     let old = build_at(&revision, args, now, stored);
-    let Some(old) = old.with_context(|| format!("cannot extract the project at {name}"))? else {
+    let Some((old, warnings)) =
+        old.with_context(|| format!("cannot extract the project at {name}"))?
+    else {
         report::note(format_args!("{name} has no such project, so every route is new"));
         let new = build(now, Earlier::None)?;
-        return Ok([json!({ "openapi": "3.1.0", "paths": {} }), new.document]);
+        return Ok(Sides::new(json!({ "openapi": "3.1.0", "paths": {} }), Some(Vec::new()), new));
     };
     let new = build(now, Earlier::Compared(&old.document, &old.stamp))?;
     for lack in old.lacks.iter().filter(|it| new.lacks.iter().all(|now| now.input != it.input)) {
@@ -71,7 +106,7 @@ fn extracted(name: &str, args: &ProjectArgs, now: &Settings, stored: Earlier) ->
             ),
         }
     }
-    Ok([old.document, new.document])
+    Ok(Sides::new(old.document, Some(warnings), new))
 }
 
 fn build_at(
@@ -79,7 +114,7 @@ fn build_at(
     args: &ProjectArgs,
     now: &Settings,
     stored: Earlier,
-) -> Result<Option<Built>> {
+) -> Result<Option<(Built, Vec<Mark>)>> {
     let checkout = Checkout::of(revision)?;
     let Some(root) = checkout.backend(&now.root)? else { return Ok(None) };
     let project = Project::open(root.clone())?;
@@ -97,7 +132,9 @@ fn build_at(
     {
         settings.config.base = vec!["package".into()];
     }
-    build_past(&settings, stored).map(Some)
+    let built = build_past(&settings, stored)?;
+    let warnings = built.warnings.iter().map(|it| mark(it, &settings.root)).collect();
+    Ok(Some((built, warnings)))
 }
 
 /// The revision's own configuration, on this run's kind of base and with its ways to the network.

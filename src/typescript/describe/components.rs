@@ -59,6 +59,7 @@ impl<'a> Describer<'_, 'a> {
                 .chain(folders.filter(|_| is_inside).map(String::from))
                 .collect(),
             is_framework_type,
+            model: Default::default(),
             is_preferred: is_framework_type,
             schema: Schema::default(),
         });

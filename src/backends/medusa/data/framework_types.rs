@@ -7,7 +7,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 use super::Entities;
 use super::models::Model;
 use super::selection::{Selection, Unlisted};
-use crate::api::{Component, Schema};
+use crate::api::{Component, ModelPlace, Schema};
 use crate::backends::medusa::installed::{TYPES, is_medusas};
 use crate::typescript::{
     Evaluator, FrameworkTypes, Loc, Named, Object, Prop, Props, Value, address, jsdoc,
@@ -156,6 +156,7 @@ impl<'a> Entities<'a> {
             schema,
             is_preferred: true,
             is_framework_type: false,
+            model: ModelPlace(model.module().is_none().then(|| model.at.place())),
         }
     }
 
