@@ -23,6 +23,9 @@ inputs:
   fail-on:
     description: With diff, fail on a change that is at least this grave (exposing, breaking, lost-coverage or any)
     default: ""
+  calls:
+    description: Check the repository's calls to the backend, and fail on one that cannot succeed
+    default: "false"
 
 outputs:
   document:
@@ -46,6 +49,9 @@ outputs:
   breaking-changes:
     description: With diff, how many changes break callers
     value: ${{ steps.extract.outputs.breaking-changes }}
+  call-findings:
+    description: With calls, how many findings there were
+    value: ${{ steps.extract.outputs.call-findings }}
 
 runs:
   using: composite
@@ -75,6 +81,7 @@ runs:
         INPUT_STRICT: ${{ inputs.strict }}
         INPUT_DIFF: ${{ inputs.diff }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_CALLS: ${{ inputs.calls }}
       run: bash "$GITHUB_ACTION_PATH/action/extract.sh"
 
     - name: Save the cache

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the extraction and the diff, and exits with the graver of their two statuses.
+# Runs the extraction, the diff and the check of calls, and exits with the gravest of their statuses.
 set -euo pipefail
 
 export OAS_EXTRACT_CACHE_DIR=$RUNNER_TEMP/oas-extract/cache
@@ -55,6 +55,10 @@ if [[ -n $INPUT_DIFF && $status -lt 2 ]]; then
     breaking=$(awk -F '[()]' '/^### (Exposing|Breaking) \(/ { sum += $2 } END { print sum + 0 }' <<<"$changes")
     echo "breaking-changes=$breaking" >>"$GITHUB_OUTPUT"
   fi
+fi
+
+if is_on calls "$INPUT_CALLS" && [[ $status -lt 2 ]]; then
+  run calls --format=github -- "$INPUT_PROJECT" || status=$?
 fi
 
 # The key changes only when something new has been downloaded.

@@ -4,6 +4,7 @@
 
 pub mod api;
 pub mod backends;
+pub mod calls;
 pub mod catalog;
 pub mod cli;
 pub mod diagnostic;

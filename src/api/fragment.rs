@@ -65,7 +65,12 @@ impl Fragment {
         }
         self.operations.iter_mut().enumerate().for_each(|(at, it)| it.position = at);
         self.operations.sort_by_cached_key(|it| (it.path.clone(), it.method));
-        let mut api = Api { operations: self.operations, components: self.components, schemes };
+        let mut api = Api {
+            operations: self.operations,
+            components: self.components,
+            schemes,
+            ..Api::default()
+        };
         api.share_entities();
         api.drop_refused_samples();
         api

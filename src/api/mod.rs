@@ -1,6 +1,7 @@
 //! The plain model of what a backend serves. It knows neither syntax nor OpenAPI.
 
 mod activity;
+mod certain;
 pub mod english;
 mod entities;
 mod fragment;
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use crate::digest::Digest;
 
 pub use activity::*;
+pub use certain::{Certain, Keys, Taken};
 pub use entities::KEY;
 pub use fragment::{Entity, Fragment};
 pub use operation::*;
@@ -39,6 +41,10 @@ pub struct Api {
     pub components: Vec<Component>,
     /// The framework's ways to log in, whether or not an operation uses them.
     pub schemes: Vec<Scheme>,
+    /// The starts of paths at which the server may answer more than is listed, as a proxy does.
+    pub open_paths: Vec<String>,
+    /// A plugin of Medusa could not be read, so its routes are not listed.
+    pub lacks_plugin: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]

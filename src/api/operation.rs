@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Activity, Property, Schema, Security};
+use super::{Activity, Certain, Property, Schema, Security};
 use crate::diagnostic::Place;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +45,7 @@ pub struct Operation {
     pub body: Option<Body>,
     /// Never empty.
     pub responses: BTreeMap<Status, Response>,
+    pub certain: Certain,
 }
 
 impl Operation {

@@ -149,8 +149,14 @@ impl<'s, 'a> Server<'s, 'a> {
 
     fn place(&self, entry: Entry<'a>) -> Option<Placed<'a>> {
         let (ev, layer) = (self.ev, entry.layer());
+        let start = || {
+            let known = entry.path.iter().take_while(|it| matches!(it, Token::Text(_))).count();
+            pattern::spelled(&entry.path[..known])
+        };
         let warn = |message: &str, remedy| {
-            self.findings.warn(Code::UnknownRoute, layer.at, message.into(), remedy)
+            self.findings.below(&start(), || {
+                self.findings.warn(Code::UnknownRoute, layer.at, message.into(), remedy)
+            })
         };
         if let Target::Unread(Value::Unknown(Some(gap))) = layer.target {
             warn(&format!("{}, and may add routes and a login", gap.cause), gap.remedy);
@@ -164,6 +170,12 @@ impl<'s, 'a> Server<'s, 'a> {
                     layer.at,
                 );
             }
+        }
+        if !entry.is_route()
+            && entry.path.len() > entry.mounted
+            && entry.functions.last().is_some_and(|it| ev.force(*it).is_open())
+        {
+            self.findings.note_open(&start());
         }
         // A middleware with a path of its own that passes nothing on is a route in all but name.
         let answers =

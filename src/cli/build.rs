@@ -16,7 +16,7 @@ use super::printed::{Form, Printed, Shelf};
 use super::report;
 use super::spliced::{Spliced, splice};
 use crate::api::{Api, Operation, Origin};
-use crate::diagnostic::{Code, Diagnostic, Input, Lack, SourceError};
+use crate::diagnostic::{Diagnostic, Lack, SourceError};
 use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
@@ -43,7 +43,7 @@ pub struct Built {
 pub struct Draft {
     pub warnings: Vec<Diagnostic>,
     pub files: Vec<PathBuf>,
-    api: Api,
+    pub api: Api,
     lacks: Vec<Lack>,
     about: About,
     loaded: Loaded,
@@ -158,7 +158,8 @@ pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
         let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks } = extraction?;
+    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks, is_whole } =
+        extraction?;
     let loaded = base?;
     let Loaded { kind, ref kept, .. } = loaded;
 
@@ -175,8 +176,6 @@ pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
         servers: config.servers.clone().unwrap_or_else(|| vec![usual_server.into()]),
         stamp,
     };
-    let is_whole = lacks.iter().all(|it| matches!(it.input, Input::Package(_)))
-        && warnings.iter().all(|it| it.code != Code::UnknownRoute);
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     // They quote the source.
     warnings.iter_mut().for_each(|it| it.message = secrets::mask(&it.message).into_owned());

@@ -109,6 +109,8 @@ impl Config {
 /// A project's folder, and its configuration with the flags laid over it.
 pub struct Settings {
     pub root: PathBuf,
+    /// The folder that the user has named, which may hold more than the backend. Canonical.
+    pub start: PathBuf,
     pub config: Config,
     pub config_file: PathBuf,
     pub silenced: Vec<Code>,
@@ -145,7 +147,14 @@ impl ProjectArgs {
         let cache_dir = self.cache_dir.clone().or(config.cache_dir.take());
         let cache = Cache::new(cache_dir, self.offline || config.offline)?;
         let config_file = found.unwrap_or_else(|| root.join(FILE_NAME));
-        Ok(Settings { root, config, config_file, silenced, cache })
+        Ok(Settings {
+            root,
+            start: dunce::canonicalize(start)?,
+            config,
+            config_file,
+            silenced,
+            cache,
+        })
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde_json::Value as Json;
 
+use super::calls::{self, Callers};
 use super::earlier::Earlier;
 use super::{Outcome, ProjectArgs, build, report};
 use crate::api::{self, Status};
@@ -32,7 +33,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Outcome> {
     let mut settings = args.project.settings()?;
     settings.config.internal = true;
-    let built = build::build(&settings, Earlier::None)?;
+    let (callers, built) =
+        Callers::beside(&settings, &[], || build::build(&settings, Earlier::None))?;
+    let review = callers.review(&built.api, &built.files);
     let mut page = Page { lines: Vec::new(), root: &settings.root, depth: args.depth };
     for operation in find(Document(&built.document), args.operation.trim())? {
         let pattern = paths::pattern(operation.path);
@@ -41,6 +44,13 @@ pub fn run(args: &Args) -> Result<Outcome> {
         };
         let model = built.api.operations.iter().find(is_it);
         page.operation(operation, model);
+        if let Some(places @ [_, ..]) = model.map(|it| review.callers(it)).as_deref() {
+            page.heading("Callers".into(), &[]);
+            let line = |it: &&Place| {
+                format!("  {}:{}:{}", calls::file(it, &settings.root), it.line, it.column)
+            };
+            page.lines.extend(places.iter().map(line));
+        }
         let own = built
             .warnings
             .iter()

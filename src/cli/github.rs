@@ -9,6 +9,8 @@ use anyhow::{Context, Result};
 use super::build::Built;
 use super::output::Output;
 use super::report;
+use crate::calls::Finding;
+use crate::calls::print::Page;
 use crate::diagnostic::{Diagnostic, Place, SourceError};
 use crate::document::tree;
 use crate::openapi::naming;
@@ -59,6 +61,23 @@ pub fn report(built: &Built, outputs: &[Output; 2], stale: &[bool]) -> Result<()
         format!("{name}<<{end}\n{value}\n{end}\n")
     });
     append("GITHUB_OUTPUT", &text.concat())
+}
+
+pub fn calls(page: &Page) -> Result<()> {
+    for Finding { kind, place, route, message } in &page.review.findings {
+        let at = route
+            .map(|it| format!("\nThe route is at {}:{}.", (page.file)(&it.place), it.place.line));
+        let level = if kind.fails() { "error" } else { "warning" };
+        annotate(
+            level,
+            &position(place),
+            kind.name(),
+            &(message.clone() + &at.unwrap_or_default()),
+        )?;
+    }
+    append("GITHUB_STEP_SUMMARY", &format!("## Calls\n\n{}\n", page.markdown()))?;
+    append("GITHUB_OUTPUT", &format!("call-findings={}\n", page.review.findings.len()))?;
+    report::data(&(page.totals() + "\n"))
 }
 
 /// GitHub shows only ten of a step's warning annotations, so this table has them all.

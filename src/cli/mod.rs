@@ -2,6 +2,7 @@
 
 mod base;
 mod build;
+mod calls;
 mod catalog;
 mod check;
 mod config;
@@ -42,6 +43,8 @@ struct Cli {
 enum Command {
     /// Show an operation, and the place in the code that each part came from
     Explain(explain::Args),
+    /// Find the faults between the backend and the code in its repository that calls it
+    Calls(calls::Args),
     /// Compare two documents, or a Git revision with the working tree, by what callers notice
     Diff(diff::Args),
     /// Write a reference page that works offline as one file
@@ -79,6 +82,7 @@ fn run(cli: Cli) -> Result<Outcome> {
     let Some(command) = cli.command else { return extract::run(&cli.extract) };
     match command {
         Command::Explain(args) => explain::run(&args),
+        Command::Calls(args) => calls::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Docs(args) => docs::run(&args),
         Command::Search(args) => search::run(&args),

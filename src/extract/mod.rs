@@ -15,7 +15,7 @@ use itertools::Itertools;
 use self::session::{Outcome, Session, Shared};
 use crate::api::{Api, Method, template};
 use crate::backends::medusa::Installed;
-use crate::diagnostic::{Diagnostic, Input, Lack};
+use crate::diagnostic::{Code, Diagnostic, Input, Lack};
 use crate::http::{Inputs, Report, Route};
 use crate::pool::on_pool;
 use crate::project::{Cache, Manifest, Packages, Project};
@@ -42,6 +42,8 @@ pub struct Extraction {
     /// The listed plugins that were read.
     pub plugins: Vec<String>,
     pub lacks: Vec<Lack>,
+    /// No route has gone unread.
+    pub is_whole: bool,
 }
 
 pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
@@ -68,8 +70,14 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     fragment.operations =
         all.unique_by(|it| (it.method, template::without_names(&it.path))).collect();
     lacks.extend(missing_imports(&files, packages, &report, &lacks));
-    let api = on_pool(|| fragment.finish(schemes));
-    Ok(Extraction { api, diagnostics: report.warnings(), files: files.own_files(), plugins, lacks })
+    let mut api = on_pool(|| fragment.finish(schemes));
+    let diagnostics = report.warnings();
+    let is_whole = lacks.iter().all(|it| matches!(it.input, Input::Package(_)))
+        && diagnostics.iter().all(|it| it.code != Code::UnknownRoute);
+    let lacks_core = lacks.iter().any(|it| matches!(it.input, Input::MedusaPackage(_)));
+    api.open_paths = report.open_paths.into_iter().chain(lacks_core.then(|| "/".into())).collect();
+    api.lacks_plugin = lacks.iter().any(|it| matches!(it.input, Input::Plugin(_)));
+    Ok(Extraction { api, diagnostics, is_whole, files: files.own_files(), plugins, lacks })
 }
 
 fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Vec<Outcome>> {

@@ -67,6 +67,13 @@ impl<'a> Exchange<'a> {
         named.map_or(Ok(Proof(())), |it| Err(Doubt::Escape(it, Phase::Handler)))
     }
 
+    /// Code has read no member of a part but those that it was seen to read.
+    pub(super) fn reads_nothing_else(&self, part: Part) -> Option<Proof> {
+        let input = self.part(part);
+        let proof = self.unreached(Reach::LOCALS | Reach::FIELDS | Reach::INPUT).ok();
+        proof.filter(|_| input.whole_uses.get() <= 0 && input.escape.get().is_none())
+    }
+
     /// A caller with no credential is let in. `is_optional` where the framework notes a login.
     pub(super) fn admits_strangers(
         &self,

@@ -324,6 +324,7 @@ impl<'a> Exchange<'a> {
 
     /// The body as it came.
     pub fn raw_body(&self, ev: &Evaluator<'a>) -> Value<'a> {
+        self.body.note_whole_use();
         self.note(Seen::BODY_READ);
         ev.native(RawBody(self.body))
     }

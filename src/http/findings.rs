@@ -14,6 +14,7 @@ pub struct Findings {
     report: RefCell<Report>,
     /// The operation that is being read.
     operation: RefCell<Option<String>>,
+    pattern: RefCell<Option<String>>,
     is_frameworks: fn(&Source) -> bool,
 }
 
@@ -22,6 +23,8 @@ pub struct Report {
     findings: Vec<Finding>,
     /// The specifiers that led to no file, where that has cost the document something.
     pub missing: BTreeSet<String>,
+    /// See [`Api::open_paths`](crate::api::Api::open_paths).
+    pub open_paths: BTreeSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,7 +38,12 @@ struct Finding {
 impl Findings {
     /// Nobody can mend the framework's own code, so what lies there is left out.
     pub fn new(is_frameworks: fn(&Source) -> bool) -> Self {
-        Findings { report: RefCell::default(), operation: RefCell::default(), is_frameworks }
+        Findings {
+            report: RefCell::default(),
+            operation: RefCell::default(),
+            pattern: RefCell::default(),
+            is_frameworks,
+        }
     }
 
     pub fn is_frameworks(&self, at: Loc) -> bool {
@@ -65,6 +73,9 @@ impl Findings {
     }
 
     fn push(&self, diagnostic: Diagnostic, cause: Option<&str>) {
+        if diagnostic.code == Code::UnknownRoute {
+            self.note_open(self.pattern.borrow().as_deref().unwrap_or("/"));
+        }
         let (cause, operation) = (cause.map(String::from), self.operation.borrow().clone());
         self.report.borrow_mut().findings.push(Finding { diagnostic, cause, operation });
     }
@@ -99,6 +110,22 @@ impl Findings {
         }
     }
 
+    /// The routes that `warn` reports as unknown all fit this pattern.
+    pub fn below(&self, pattern: &str, warn: impl FnOnce()) {
+        self.pattern.replace(Some(pattern.into()));
+        warn();
+        self.pattern.take();
+    }
+
+    /// Something that is no route may answer the requests that fit a pattern.
+    pub fn note_open(&self, pattern: &str) {
+        let start = pattern.split([':', '*', '(', '{']).next().unwrap_or_default();
+        self.report
+            .borrow_mut()
+            .open_paths
+            .insert(if start.is_empty() { "/" } else { start }.into());
+    }
+
     pub fn take(&self) -> Report {
         self.report.take()
     }
@@ -108,6 +135,7 @@ impl Report {
     pub fn extend(&mut self, other: Report) {
         self.findings.extend(other.findings);
         self.missing.extend(other.missing);
+        self.open_paths.extend(other.open_paths);
     }
 
     /// One warning for each cause, with the number of operations that it touches.

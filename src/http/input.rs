@@ -60,6 +60,8 @@ pub struct Input<'a> {
     pub is_enum: Cell<bool>,
     /// For a whole part, some request succeeds that none of its schemas has parsed.
     pub may_go_unparsed: Cell<bool>,
+    /// How often code takes it as a whole, and so may read any member. Parsing it does not count.
+    pub whole_uses: Cell<isize>,
     is_read: Cell<bool>,
     /// For a whole part, whether this path has given it its first type.
     is_typed: Option<&'a Slot<'a>>,
@@ -111,6 +113,7 @@ impl<'a> Input<'a> {
             at: Cell::new(at),
             is_tested: Cell::default(),
             is_read: Cell::default(),
+            whole_uses: Cell::default(),
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
             compared: Log::new(ev),
@@ -190,6 +193,15 @@ impl<'a> Input<'a> {
         let is_files = |it: &Input| matches!(it.name, "name" | "size" | "type" | "lastModified");
         self.used_as.iter().any(|it| it.is(Value::Bytes))
             || (!self.members.is_empty() && self.members.iter().all(is_files))
+    }
+
+    pub fn note_whole_use(&self) {
+        self.whole_uses.update(|count| count + 1);
+    }
+
+    /// What it has just been handed to reads only members that are known.
+    pub fn excuse_whole_use(&self) {
+        self.whole_uses.update(|count| count - 1);
     }
 
     /// The current path succeeds.
@@ -320,6 +332,10 @@ impl<'a> Native<'a> for InputValue<'a> {
         }
     }
 
+    fn note_handed(&self) {
+        self.input.note_whole_use();
+    }
+
     fn reach(&self) -> Reach {
         match self.input.part {
             _ if self.input.may_prove() => Reach::CREDENTIALS,
@@ -340,6 +356,7 @@ impl<'a> Native<'a> for InputValue<'a> {
 impl<'a> Data<'a> for InputValue<'a> {
     fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         let input = self.input;
+        input.note_whole_use();
         let is_nested = |ty| {
             ev.cases(ty).iter().any(|it| matches!(ev.plain(*it), Value::Object(_) | Value::List(_)))
         };
@@ -376,6 +393,7 @@ impl<'a> Data<'a> for InputValue<'a> {
     }
 
     fn iterate(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        self.input.note_whole_use();
         ev.array_of(self.input.inner(ev, ITEM, self.input.at.get()))
     }
 }
@@ -410,6 +428,9 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             Observation::Typed(ty, _) => {
                 if let Some(slot) = input.is_typed.filter(|_| input.types.is_empty()) {
                     ev.write(slot, Value::Bool(true));
+                }
+                if ty.as_parsed().is_some() {
+                    input.excuse_whole_use();
                 }
                 add(&input.types, ty);
             }

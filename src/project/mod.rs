@@ -103,9 +103,7 @@ impl Project {
 
     /// A file as a document names it. One of another package of the workspace starts with `..`.
     pub fn relative(&self, file: &Path) -> String {
-        let shared = self.root.ancestors().position(|it| file.starts_with(it)).unwrap_or(0);
-        let below = self.root.ancestors().nth(shared).and_then(|it| file.strip_prefix(it).ok());
-        "../".repeat(shared) + &slashed(below.unwrap_or(file))
+        relative(&self.root, file)
     }
 
     /// `given` overrides what is on disk.
@@ -171,6 +169,13 @@ pub fn installed(folder: &Path, package: &str) -> impl Iterator<Item = PathBuf> 
 /// Whether code in a folder may get other packages than code in the folder above it.
 pub fn decides_packages(folder: &Path) -> bool {
     ["package.json", "node_modules", ".git"].iter().any(|name| folder.join(name).exists())
+}
+
+/// The way from a folder to a file, with `/` between folders.
+pub fn relative(folder: &Path, file: &Path) -> String {
+    let shared = folder.ancestors().position(|it| file.starts_with(it)).unwrap_or(0);
+    let below = folder.ancestors().nth(shared).and_then(|it| file.strip_prefix(it).ok());
+    "../".repeat(shared) + &slashed(below.unwrap_or(file))
 }
 
 /// A relative path with `/` between its folders, on every system.

@@ -19,11 +19,11 @@ mod value;
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{
     Access, Call, Escape, Evaluator, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
-    UNKNOWN_PART, UnreadCall,
+    UNKNOWN_PART, UnreadCall, Watcher,
 };
 pub use files::{
     FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,
-    package_of,
+    is_test, package_of,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

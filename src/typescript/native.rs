@@ -80,6 +80,9 @@ pub trait Native<'a>: Tid<'a> {
         false
     }
 
+    /// Code passes it to a function, or puts it into an object, a list or a text.
+    fn note_handed(&self) {}
+
     /// What code can get at once it holds this value.
     fn reach(&self) -> Reach {
         Reach::empty()
@@ -254,6 +257,15 @@ impl<'a> Value<'a> {
     pub fn as_tracked(self) -> Option<&'a dyn Tracked<'a>> {
         let Value::Native(native) = self else { return None };
         native.as_tracked()
+    }
+
+    #[inline]
+    pub(super) fn note_handed(self) {
+        match self {
+            Value::Native(native) => native.note_handed(),
+            Value::Union(cases) => cases.iter().for_each(|it| it.note_handed()),
+            _ => {}
+        }
     }
 
     pub fn is_tracked(self) -> bool {

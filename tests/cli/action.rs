@@ -160,6 +160,16 @@ fn a_stale_project_fails_with_annotations_and_its_diff() {
     run_action(&workspace, &server, &[("check", "yes")]).last_step.exits(2);
 }
 
+#[test]
+fn a_dead_call_fails_where_calls_are_checked() {
+    let (workspace, server) = (workspace(), releases(sha256(&ARCHIVE)));
+    workspace.write("web/ping.ts", "export const ping = () => fetch('/store/pong')");
+    run_action(&workspace, &server, &[]).last_step.exits(0);
+    let job = run_action(&workspace, &server, &[("calls", "true")]);
+    assert!(job.last_step.exits(1).stdout.contains("::error file=web/ping.ts,line=1,"));
+    assert!(job.summary.contains("| `no-route` |") && job.outputs["call-findings"] == "1");
+}
+
 /// The job of a project with one warning in each of these folders of `src/api/store`.
 fn job_with_warnings(folders: impl Iterator<Item = String>) -> Job {
     let workspace = workspace();

@@ -14,6 +14,7 @@ pub fn operation(path: &str, reply: Schema) -> Operation {
     let response =
         Response { content: [("application/json".into(), reply)].into(), ..Response::default() };
     Operation {
+        certain: Default::default(),
         catch_all: None,
         position: 0,
         method: Method::Get,
@@ -56,7 +57,8 @@ fn publishable_key() -> Scheme {
 }
 
 fn assemble(operations: Vec<Operation>, components: Vec<Component>) -> Value {
-    let mut api = Api { operations, components, schemes: vec![publishable_key()] };
+    let mut api =
+        Api { operations, components, schemes: vec![publishable_key()], ..Api::default() };
     openapi::assemble(&mut api, None, &about(BaseKind::None))
 }
 

@@ -5,6 +5,7 @@ mod support;
 
 mod action;
 mod base;
+mod calls;
 mod check;
 mod config;
 mod consumers;

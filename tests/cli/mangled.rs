@@ -63,7 +63,7 @@ fn core() -> Api {
         query: Some(query.clone()),
         ..operation(path, Schema::string())
     });
-    Api { operations: operations.into(), components: Vec::new(), schemes: Vec::new() }
+    Api { operations: operations.into(), ..Api::default() }
 }
 
 #[test]

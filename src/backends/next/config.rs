@@ -116,6 +116,10 @@ impl<'a> Config<'a> {
         let rules = |list: Value<'a>, is_early| {
             let rule = |entry: Value<'a>| {
                 let source = ev.text_field(entry, "source")?;
+                // One that fits every path is meant for pages.
+                if source.chars().nth(1).is_some_and(char::is_alphanumeric) {
+                    findings.note_open(&[base, source].concat());
+                }
                 let status = ev.field(entry, "statusCode").and_then(|it| ev.number(it));
                 Some(Rule {
                     source,
@@ -168,12 +172,10 @@ impl<'a> Config<'a> {
                 .partition(|it| it.is_conditional);
             for rule in conditional {
                 let message = "some requests for a route are sent elsewhere by this rule, which is not described";
-                findings.warn(
-                    Code::UnknownRoute,
-                    rule.at,
-                    message.into(),
-                    "Describe it in an overlay.",
-                );
+                let remedy = "Describe it in an overlay.";
+                findings.below(rule.source, || {
+                    findings.warn(Code::UnknownRoute, rule.at, message.into(), remedy)
+                });
             }
             sure.first().map(|it| (it.status, it.source == it.destination))
         };

@@ -1,6 +1,7 @@
 //! Describes one route: what it takes, who may call it, and what it answers.
 
 mod body;
+mod certain;
 mod declared;
 mod errors;
 mod mismatch;
@@ -17,7 +18,7 @@ pub use self::errors::message_body;
 use super::claims::Doubt;
 use super::demands::{self, Demands};
 use super::{Backend, Exchange, Findings, Route, Seen, faults, methods, run};
-use crate::api::{Activity, Method, Operation, Origin, Security, template};
+use crate::api::{Activity, Certain, Method, Operation, Origin, Security, template};
 use crate::diagnostic::Code;
 use crate::typescript::{Describer, Evaluator, Loc, Role};
 
@@ -83,6 +84,8 @@ impl<'e, 'a> Reader<'e, 'a> {
         self.describer.is_frameworks = route.origin == Origin::Core;
         let enforced = security::enforced(route, exchange);
         let security = self.security(enforced.clone(), route, exchange);
+        // First, as describing a request looks at its parts as a whole.
+        let certain = self.certain_of_request(exchange);
         let mut operation = Operation {
             method: route.method,
             path,
@@ -106,6 +109,7 @@ impl<'e, 'a> Reader<'e, 'a> {
             headers: self.headers(exchange, &security),
             responses: self.responses(route, fatal.map_or(exchange, |(_, real)| real), &enforced),
             security,
+            certain: Certain { reply: self.reply_keys(exchange), ..certain },
         };
         // After the replies, whose values are known by then.
         operation.activity = exchange.activity(self.ev, route.handler.at, self.findings);
@@ -118,12 +122,10 @@ impl<'e, 'a> Reader<'e, 'a> {
         if let (true, Err(Doubt::Escape(escape, _))) =
             (route.takes_any_method, exchange.has_no_other_method())
         {
-            self.findings.unknown(
-                Code::UnknownRoute,
-                "which methods a route takes",
-                escape.cause,
-                escape.at,
-            );
+            let (findings, what) = (self.findings, "which methods a route takes");
+            findings.below(route.pattern, || {
+                findings.unknown(Code::UnknownRoute, what, escape.cause, escape.at)
+            });
         }
         // The project's own code may have done anything with its data.
         let lost = exchange.escapes.iter().filter_map(|(it, _)| it.cause.gap());

@@ -33,6 +33,9 @@ impl<'a> Native<'a> for Request<'a> {
             return Some(value);
         }
         let in_middleware = exchange.phase.get() == Phase::Middleware;
+        if !in_middleware && matches!(name, "url" | "originalUrl") {
+            exchange.query.note_whole_use();
+        }
         // Middlewares choose by the path. In a handler it would turn a parameter into a constant.
         let located = |text| if in_middleware { Value::Str(text) } else { Value::String };
         let (mount, below) = exchange.path.split_at(exchange.mounted.get());

@@ -83,7 +83,10 @@ impl Native<'_> for Class {
 pub fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let given = ev.resolve(call.arg(0));
     match (given.downcast::<Href>(), given.downcast::<Url>()) {
-        (Some(&Href(exchange)), _) | (_, Some(&Url(exchange))) => ev.native(Url(exchange)),
+        (Some(&Href(exchange)), _) | (_, Some(&Url(exchange))) => {
+            exchange.query.excuse_whole_use();
+            ev.native(Url(exchange))
+        }
         _ => match (ev.text(given), ev.downcast::<Href>(call.arg(1))) {
             (Some(path), Some(Href(exchange)))
                 if path.starts_with('/') && path != exchange.path =>
@@ -123,7 +126,19 @@ pub fn headers<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
 struct Href<'a>(&'a Exchange<'a>);
 tid!(Href<'a>);
 
+impl<'a> Href<'a> {
+    /// Code may find any parameter in it.
+    fn text(&self) -> Value<'a> {
+        self.0.query.note_whole_use();
+        Value::String
+    }
+}
+
 impl<'a> Native<'a> for Href<'a> {
+    fn note_handed(&self) {
+        self.0.query.note_whole_use();
+    }
+
     fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
         Some(self)
     }
@@ -131,7 +146,7 @@ impl<'a> Native<'a> for Href<'a> {
 
 impl<'a> Data<'a> for Href<'a> {
     fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
-        Value::String
+        self.text()
     }
 }
 
@@ -139,12 +154,17 @@ struct Url<'a>(&'a Exchange<'a>);
 tid!(Url<'a>);
 
 impl<'a> Native<'a> for Url<'a> {
+    fn note_handed(&self) {
+        self.0.query.note_whole_use();
+    }
+
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         Some(match name {
             "searchParams" => Fields::of(ev, self.0, Part::Query),
             "href" => ev.native(Href(self.0)),
             "pathname" => self.0.read_path(),
-            "origin" | "host" | "hostname" | "protocol" | "search" | "port" => Value::String,
+            "origin" | "host" | "hostname" | "protocol" | "port" => Value::String,
+            "search" => Href(self.0).text(),
             _ => return None,
         })
     }
@@ -166,6 +186,9 @@ impl<'a> Fields<'a> {
 
 impl<'a> Native<'a> for Fields<'a> {
     fn invoke(&'a self, ev: &Evaluator<'a>, method: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        if ev.text(call.arg(0)).is_none() {
+            self.0.note_whole_use();
+        }
         let field = || match ev.text(call.arg(0)) {
             Some(name) => self.0.member(ev, name, call.at),
             None if self.0.part == Part::Body => Value::UNKNOWN,
@@ -201,10 +224,15 @@ impl<'a> Native<'a> for Fields<'a> {
     }
 
     fn item(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        self.0.note_whole_use();
         match self.0.part {
             Part::Query => ev.list_of([ev.native(AnyKey(self)), Value::String]),
             _ => Value::UNKNOWN,
         }
+    }
+
+    fn note_handed(&self) {
+        self.0.note_whole_use();
     }
 
     fn reach(&self) -> Reach {

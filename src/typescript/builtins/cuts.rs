@@ -43,7 +43,8 @@ impl<'a> Evaluator<'a> {
         name: &str,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
-        let text = self.text(text).filter(|it| self.is_starting() && it.is_ascii())?;
+        let is_wanted = self.is_starting() || self.watcher.is_some();
+        let text = self.text(text).filter(|it| is_wanted && it.is_ascii())?;
         let found = |at: Option<usize>| Value::Num(at.map_or(-1.0, |it| it as f64));
         let is_negative = |it: &Value<'a>| self.number(*it).is_some_and(|it| it < 0.0);
         Some(match (name, self.force(call.arg(0))) {

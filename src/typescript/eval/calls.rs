@@ -198,6 +198,9 @@ impl<'a> Evaluator<'a> {
             None => self.call_signature(closure, call),
             _ if let Some(result) = self.call_setup(closure, call) => result,
 
+            _ if let Some(it) = self.watcher => {
+                it.around(self, closure, call, &|| self.follow_call(closure, call))
+            }
             _ => self.follow_call(closure, call),
         }
     }

@@ -20,7 +20,7 @@ impl<'a> Evaluator<'a> {
             Expr::Str(text) => Value::Str(text),
             Expr::Regex(regex) => Value::Regex(regex),
             Expr::Name(name, pos) => self.summarised(self.name(name, pos, scope)),
-            Expr::Function(signatures) => Value::Function(self.alloc(Closure {
+            Expr::Function(signatures) => self.made(self.alloc(Closure {
                 signatures,
                 scope,
                 this: None,
@@ -39,11 +39,13 @@ impl<'a> Evaluator<'a> {
         match *expr {
             Expr::Template(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.expr(part, scope)).collect();
+                parts.iter().for_each(|part| part.note_handed());
                 self.concatenate(&parts)
             }
             Expr::Array(items) => self.cell(self.list(&self.array_items(items, scope))),
             Expr::Object(entries) => self.cell(self.object_literal(entries, scope)),
             Expr::Class(class) => self.class(class, scope),
+            Expr::Element(element) => self.markup(element, scope),
             Expr::Member(member) => {
                 let (object, key) =
                     (self.expr(&member.object, scope), self.expr(&member.key, scope));
@@ -112,6 +114,7 @@ impl<'a> Evaluator<'a> {
         let mut all = Vec::with_capacity(items.len());
         for item in items {
             let value = self.expr(&item.value, scope);
+            value.note_handed();
             match item.spread {
                 true => all.extend(self.iterate(value)),
                 false => all.push(Item::one(value)),
@@ -158,6 +161,7 @@ impl<'a> Evaluator<'a> {
                     )
                 }
             };
+            value.note_handed();
             match self.key_text(self.expr(key, scope)) {
                 Some(name) => props.set(Prop::new(name, value)),
                 None => props.add_over(self, value),

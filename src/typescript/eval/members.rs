@@ -50,10 +50,14 @@ impl<'a> Evaluator<'a> {
                     Value::Str(name) if name != "length" => self.field(*case, name).is_some(),
                     _ => false,
                 };
-                self.union(cases.iter().map(|case| match self.force(*case) {
+                let member = self.union(cases.iter().map(|case| match self.force(*case) {
                     Value::List(_) if cases.iter().any(has_field) => Value::Undefined,
                     _ => read(*case),
-                }))
+                }));
+                if let Some(watcher) = self.watcher.filter(|_| cases.iter().any(has_field)) {
+                    watcher.shared_member(self, member);
+                }
+                member
             }
         };
         if matches!(value, Value::Never) { Value::UNKNOWN } else { self.summarised(value) }
@@ -226,6 +230,7 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) {
         self.request.facts.borrow_mut().iter_mut().for_each(|fact| fact.value = Value::UNKNOWN);
+        value.note_handed();
         let given = self.expr(&member.key, scope);
         let key = self.key_text(given);
         let choices = || {

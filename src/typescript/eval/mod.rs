@@ -55,6 +55,7 @@ mod tables;
 mod texts;
 mod unions;
 mod unread_calls;
+mod watcher;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
@@ -74,6 +75,7 @@ pub use self::prototypes::PROTOTYPE;
 pub use self::scope::Scope;
 pub use self::texts::UNKNOWN_PART;
 pub use self::unread_calls::{Access, UnreadCall};
+pub use self::watcher::Watcher;
 use super::files::{Loc, Probe, Source, Sources};
 use super::library::{FrameworkTypes, Library, Space};
 use super::value::*;
@@ -89,6 +91,7 @@ pub struct Evaluator<'a> {
     pub sources: &'a dyn Sources,
     pub(super) libraries: Vec<&'a dyn Library<'a>>,
     pub(super) framework_types: Option<&'a dyn FrameworkTypes<'a>>,
+    pub(super) watcher: Option<&'a dyn Watcher<'a>>,
     /// What `process.cwd()` gives.
     pub working_folder: &'a str,
     probes: RefCell<FxHashSet<Probe<&'a str>>>,
@@ -144,6 +147,7 @@ impl<'a> Evaluator<'a> {
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
             framework_types: None,
+            watcher: None,
             budget: budget::Budget::new(arena),
             broken: Cell::new(None),
         }

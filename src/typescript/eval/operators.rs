@@ -354,6 +354,7 @@ impl<'a> Evaluator<'a> {
                 };
                 if !goes_on {
                     self.observe(left, Observation::Fallback(right));
+                    self.watcher.inspect(|it| it.fallback(self, left, right));
                 }
                 right
             },

@@ -165,7 +165,8 @@ impl<'a> Evaluator<'a> {
         let mut values: Vec<(&Slot, Vec<Value>, usize)> = Vec::new();
         let mut positions = FxHashMap::default();
         for (arrival, snapshot) in arrivals.iter().enumerate() {
-            // A function's own variables end with it.
+            // A function's own variables end with it, unless a watcher runs its callbacks later.
+            let jump = jump.filter(|_| self.watcher.is_none());
             let lives = |slot: &Slot| {
                 jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch
             };

@@ -42,6 +42,9 @@ impl<'a> Evaluator<'a> {
 
     /// The string that these parts make, of which some are not known. Only a path is worth a sketch.
     pub(in crate::typescript) fn sketch(&self, parts: &[Value<'a>]) -> Value<'a> {
+        if let Some(watcher) = self.watcher {
+            return watcher.text(self, parts);
+        }
         if !self.is_starting() || self.in_handler() {
             return Value::String;
         }

@@ -141,7 +141,7 @@ impl<'h> Resolution<'h> {
             ..ResolveOptions::default()
         };
         let code = Resolver::new(options(
-            &[".ts", ".tsx", ".js", ".cjs", ".mjs", ".json", ".d.ts"],
+            &[".ts", ".tsx", ".js", ".jsx", ".cjs", ".mjs", ".json", ".d.ts"],
             &["node", "require", "import"],
             &["main"],
         ));

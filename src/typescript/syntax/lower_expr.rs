@@ -95,6 +95,8 @@ impl<'a> Lowering<'a> {
             ast::Expr::TsConstAssertion(inner) => Expr::AsConst(self.boxed(&inner.expr)),
             ast::Expr::TsAs(cast) => self.cast(&cast.expr, &cast.type_ann),
             ast::Expr::TsTypeAssertion(cast) => self.cast(&cast.expr, &cast.type_ann),
+            ast::Expr::JSXElement(element) => self.element(element),
+            ast::Expr::JSXFragment(fragment) => self.fragment(fragment),
             _ => Expr::Opaque,
         }
     }

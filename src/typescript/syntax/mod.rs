@@ -6,6 +6,7 @@ mod comments;
 mod commonjs;
 mod lower;
 mod lower_expr;
+mod lower_jsx;
 mod lower_module;
 mod lower_secrets;
 mod lower_stmt;

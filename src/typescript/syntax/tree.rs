@@ -113,7 +113,7 @@ pub enum TypeDeclKind<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Expr<'a> {
-    /// Syntax whose value we do not follow, such as JSX.
+    /// Syntax whose value we do not follow.
     Opaque,
     Undefined,
     Null,
@@ -128,6 +128,7 @@ pub enum Expr<'a> {
     /// Overloads, where there is no body.
     Function(&'a [Function<'a>]),
     Class(&'a Class<'a>),
+    Element(&'a Element<'a>),
     Member(&'a Member<'a>),
     Call(&'a Call<'a>),
     Unary(UnaryOp, &'a Expr<'a>),
@@ -140,6 +141,17 @@ pub enum Expr<'a> {
     AsConst(&'a Expr<'a>),
     NonNull(&'a Expr<'a>),
     Module(&'a str, Pos, Loading),
+}
+
+/// JSX.
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    /// `Opaque` for a plain tag.
+    pub component: Expr<'a>,
+    /// An object of those that are no plain text of a plain tag.
+    pub attributes: Expr<'a>,
+    pub children: &'a [Expr<'a>],
+    pub pos: Pos,
 }
 
 #[derive(Clone, Copy)]
