@@ -84,7 +84,9 @@ impl<'a> Modules<'a> {
         let store = self.store.get()?;
 
         let read = || {
-            let configured = store.load_configured(ev).into_iter().flatten();
+            let configured = store.entries(ev).into_iter().filter_map(|(key, entry)| {
+                store.load(ev, entry).map(|module| (key.unwrap_or(module.key), module))
+            });
             let folders = store.folders.iter().rev().flat_map(|it| listing(&it.join("modules")));
             let found =
                 folders.filter_map(|folder| load(ev, &folder, "./index")).map(|it| (it.key, it));
@@ -114,9 +116,14 @@ impl<'a> Modules<'a> {
         let read = || {
             let store = self.store.get().filter(|it| it.is_whole)?;
             let mut keys = self.core_keys(ev)?;
-            keys.extend(store.entries(ev).into_iter().filter_map(|(key, _)| key));
-            for module in store.load_configured(ev) {
-                keys.push(module?.0);
+            for (key, entry) in store.entries(ev) {
+                match key {
+                    Some(key) => keys.push(key),
+                    // Its key is computed.
+                    None if ev.field(entry, "key").is_some() => return None,
+                    None if is_cores(ev, entry) => {}
+                    None => keys.push(store.load(ev, entry)?.key),
+                }
             }
             let plugins = store.layout.layers.found.iter().rev().skip(1);
             let plugins =
@@ -252,19 +259,13 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Each listed module that is not core's, with its key. `None` for one that cannot be read.
-    fn load_configured(
-        &self,
-        ev: &Evaluator<'a>,
-    ) -> Vec<Option<(&'a str, &'a ModuleDefinition<'a>)>> {
-        let path = |entry| ev.text_field(entry, "resolve");
-        let is_cores = |entry| path(entry).is_some_and(|it| it.starts_with(SCOPE));
-        let own = |(key, entry): (Option<&'a str>, Value<'a>)| {
-            let path = path(entry).filter(|_| key.is_some() || ev.field(entry, "key").is_none())?;
-            let module =
-                load(ev, &self.root, path).or_else(|| load(ev, &self.root.join("src"), path))?;
-            Some((key.unwrap_or(module.key), module))
-        };
-        self.entries(ev).into_iter().filter(|it| !is_cores(it.1)).map(own).collect()
+    /// `None` for one of core's, and for one that cannot be read.
+    fn load(&self, ev: &Evaluator<'a>, entry: Value<'a>) -> Option<&'a ModuleDefinition<'a>> {
+        let path = ev.text_field(entry, "resolve").filter(|_| !is_cores(ev, entry))?;
+        load(ev, &self.root, path).or_else(|| load(ev, &self.root.join("src"), path))
     }
+}
+
+fn is_cores<'a>(ev: &Evaluator<'a>, entry: Value<'a>) -> bool {
+    ev.text_field(entry, "resolve").is_some_and(|it| it.starts_with(SCOPE))
 }
