@@ -11,4 +11,4 @@ mod url;
 
 pub use call::Call;
 pub use find::{Found, find, folder_around};
-pub use review::{Backend, Finding, Kind, Review, review};
+pub use review::{Backend, Finding, Kind, Reading, Review, review};

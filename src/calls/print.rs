@@ -32,7 +32,7 @@ impl Page<'_> {
     }
 
     pub fn totals(&self) -> String {
-        let Review { findings, unconfirmed, silenced, checked, unresolved, elsewhere } =
+        let Review { findings, unconfirmed, silenced, checked, unresolved, elsewhere, .. } =
             self.review;
         let unconfirmed = match unconfirmed.len() {
             0 => String::new(),
@@ -113,7 +113,7 @@ impl Page<'_> {
                 "route": it.route.map(route),
             })
         };
-        let Review { findings, unconfirmed, silenced, checked, unresolved, elsewhere } =
+        let Review { findings, unconfirmed, silenced, checked, unresolved, elsewhere, .. } =
             self.review;
         let call = |(at, routes): &(&Place, Vec<&Operation>)| {
             let names = routes.iter().map(|it| name_of(it)).unique().collect_vec();

@@ -91,6 +91,12 @@ pub struct Change {
     /// Where the source has it, if the source was read.
     #[serde(flatten)]
     pub place: Option<Line>,
+    /// The lines of the repository's other code that it breaks, if that was read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub callers: Vec<Line>,
+    /// Operations with the way to its field in each, such as `cart.items[].title`.
+    #[serde(skip)]
+    pub fields: Vec<(Arc<str>, String)>,
     /// The component that it lies in.
     #[serde(skip)]
     pub component: Option<String>,
@@ -109,6 +115,8 @@ impl Change {
             at,
             message,
             place: None,
+            callers: Vec::new(),
+            fields: Vec::new(),
             component: None,
             in_core: 0,
         }

@@ -157,8 +157,10 @@ impl<'a> Comparison<'a> {
         match (old.default_fields, new.default_fields) {
             (Some(was), Some(is)) if was != is => {
                 for (kind, field, message) in defaults::changes(was, is) {
-                    let found =
-                        change(kind, new, format!("default fields: {field}"), message.into());
+                    let found = Change {
+                        fields: vec![(new.name.clone(), field.clone())],
+                        ..change(kind, new, format!("default fields: {field}"), message.into())
+                    };
                     self.share(Source::Defaults([was.into(), is.into(), field]), found, new, 0);
                 }
             }
@@ -185,6 +187,7 @@ impl<'a> Comparison<'a> {
             return None;
         }
         let shared = &mut self.changes[*number];
+        shared.fields.extend(found.fields);
         if [shared.operations.first(), shared.operations.last()].contains(&Some(&operation.name)) {
             return Some(shared);
         }
@@ -334,6 +337,7 @@ impl<'a> Comparison<'a> {
                     None => Source::Pair(pair, index),
                 };
                 let found = Change {
+                    fields: vec![(operation.name.clone(), place(&from_root))],
                     component: from_component
                         .iter()
                         .flat_map(|it| it.split(['.', '[']))

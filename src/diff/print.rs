@@ -9,6 +9,7 @@ use super::{Change, Severity};
 
 /// GitHub refuses a job summary of more than a megabyte.
 const MAX_MARKDOWN_ROWS: usize = 300;
+const MAX_MARKDOWN_CALLERS: usize = 5;
 const MAX_CELL_CHARACTERS: usize = 200;
 
 const SECTIONS: [(Severity, &str); 5] = [
@@ -82,30 +83,42 @@ fn text(title: &str, changes: &[&Change]) -> String {
             if let Some(place) = &change.place {
                 writeln!(out, "      at {}", one_line(&place.to_string())).ok();
             }
+            for caller in &change.callers {
+                writeln!(out, "      breaks {}", one_line(&caller.to_string())).ok();
+            }
         }
     }
     out
 }
 
 fn markdown(title: &str, changes: &[&Change]) -> String {
-    let has_places = changes.iter().any(|it| it.place.is_some());
-    let (source, rule) = if has_places { (" Source |", "---|") } else { ("", "") };
-    let mut out = format!(
-        "### {title}\n\n| Operation | Where | Change | Kind |{source}\n|---|---|---|---|{rule}\n"
-    );
+    let extras = |change: &Change| [cell(&change.place.iter().join("")), callers(change)];
+    // Only `--since` fills these.
+    let is_filled = |at: &usize| changes.iter().any(|it| !extras(it)[*at].is_empty());
+    let shown = (0..2).filter(is_filled).collect_vec();
+    let row = |cells: [String; 2]| shown.iter().map(|at| format!(" {} |", cells[*at])).join("");
+    let (titles, rule) =
+        (row(["Source", "Breaks"].map(String::from)), "---|".repeat(4 + shown.len()));
+    let mut out =
+        format!("### {title}\n\n| Operation | Where | Change | Kind |{titles}\n|{rule}\n");
     for change in changes.iter().take(MAX_MARKDOWN_ROWS) {
         let [operation, at, message] = [&*heading(change), &change.at, &change.message].map(cell);
-        let kind = change.kind.name();
-        write!(out, "| {operation}{} | {at} | {message} | {kind} |", others(change)).ok();
-        if has_places {
-            write!(out, " {} |", cell(&change.place.iter().join(""))).ok();
-        }
-        out.push('\n');
+        let (kind, rest) = (change.kind.name(), row(extras(change)));
+        writeln!(out, "| {operation}{} | {at} | {message} | {kind} |{rest}", others(change)).ok();
     }
     if changes.len() > MAX_MARKDOWN_ROWS {
         writeln!(out, "\nAnd {} more.", changes.len() - MAX_MARKDOWN_ROWS).ok();
     }
     out
+}
+
+fn callers(change: &Change) -> String {
+    let shown =
+        change.callers.iter().take(MAX_MARKDOWN_CALLERS).map(|it| cell(&it.to_string())).join(", ");
+    match change.callers.len().saturating_sub(MAX_MARKDOWN_CALLERS) {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
 }
 
 fn one_line(text: &str) -> String {

@@ -584,7 +584,7 @@ export const POST = async (req, res) => {
 }";
 
 #[test]
-fn since_places_each_change_and_tells_new_warnings_from_old() {
+fn since_places_each_change_names_its_callers_and_tells_new_warnings_from_old() {
     for is_committed in [false, true] {
         let store = Scratch::store(&[
             ("src/modules/kiln/index.ts", KILN),
@@ -592,6 +592,8 @@ fn since_places_each_change_and_tells_new_warnings_from_old() {
             ("src/api/admin/kilns/route.ts", KILN_ROUTES),
             ("src/api/store/ping/route.ts", PING),
             ("src/api/store/old/route.ts", UNRESOLVED),
+            ("src/api/store/notes/route.ts", NOTES),
+            ("src/admin/kilns.ts", KILN_CALLS),
         ]);
         if is_committed {
             extract(&store, &[]);
@@ -604,18 +606,27 @@ fn since_places_each_change_and_tells_new_warnings_from_old() {
             KILN_ROUTES.replace("deleteKilns", "deleteKiln"),
         );
         store.write("src/api/store/old/route.ts", format!("\n\n{UNRESOLVED}"));
+        store.write("src/api/store/notes/route.ts", NOTES.replace(".optional()", ""));
         std::fs::remove_dir_all(store.path("src/api/store/ping")).unwrap();
 
         let run = |flags: &[&str]| store.run([&SINCE[..], &["--warnings"], flags].concat());
         let all: Value = serde_json::from_str(&run(&["--format", "json"]).exits(0).stdout).unwrap();
         let found = all["changes"].as_array().unwrap().iter();
+        let lines = |it: &Value| {
+            it["callers"]
+                .as_array()
+                .map(|all| all.iter().map(|it| it["line"].clone()).collect::<Value>())
+        };
         assert_eq!(
-            found.map(|it| json!([it["kind"], it["file"], it["line"]])).collect::<Value>(),
+            found
+                .map(|it| json!([it["kind"], it["file"], it["line"], lines(it)]))
+                .collect::<Value>(),
             json!([
-                ["default-field-removed", "src/api/middlewares.ts", 3],
-                ["response-field-removed", "src/modules/kiln/index.ts", 2],
-                ["route-removed", "src/api/store/ping/route.ts", null],
-                ["route-fails", "src/api/admin/kilns/route.ts", 4],
+                ["default-field-removed", "src/api/middlewares.ts", 3, [11]],
+                ["response-field-removed", "src/modules/kiln/index.ts", 2, [13]],
+                ["route-removed", "src/api/store/ping/route.ts", null, [3]],
+                ["route-fails", "src/api/admin/kilns/route.ts", 4, [4]],
+                ["request-field-required", "src/api/store/notes/route.ts", 3, [5]],
             ])
         );
         let warnings = &all["warnings"];
@@ -625,7 +636,28 @@ fn since_places_each_change_and_tells_new_warnings_from_old() {
         );
         let page = run(&["--format", "markdown", "--fail-on", "breaking"]).exits(1).stdout;
         let (changes, warnings) = page.split_once("## New warnings (1)").unwrap();
-        assert!(changes.contains("| route-fails | `src/api/admin/kilns/route.ts:4` |"), "{page}");
+        let row = "| route-fails | `src/api/admin/kilns/route.ts:4` | `src/admin/kilns.ts:4` |";
+        assert!(changes.contains(row), "{page}");
         assert!(warnings.ends_with("|\n\n1 warning was there before.\n"), "{page}");
     }
 }
+
+const KILN_CALLS: &str = "import Medusa from '@medusajs/js-sdk'
+const sdk = new Medusa({ baseUrl: '/' })
+export const ping = () => sdk.client.fetch('/store/ping')
+export const empty = () => sdk.client.fetch('/admin/kilns', { method: 'POST' })
+export const note = () => sdk.client.fetch('/store/notes', { method: 'POST', body: { text: 'a' } })
+export const signed = () => sdk.client.fetch('/store/notes', { method: 'POST', body: { text: 'a', author: 'b' } })
+export async function show() {
+  const usual = await sdk.client.fetch('/admin/kilns')
+  const chosen = await sdk.client.fetch('/admin/kilns', { query: { fields: 'name,heat' } })
+  console.log(usual.map((it) => it.id))
+  console.log(usual.map((it) => it.name))
+  console.log(chosen.map((it) => it.name))
+  console.log(chosen.map((it) => it.heat))
+}";
+const NOTES: &str = "import { z } from '@medusajs/framework/zod'
+export const POST = (req, res) => {
+  z.object({ text: z.string(), author: z.string().optional() }).parse(req.body)
+  res.json({})
+}";

@@ -75,13 +75,24 @@ pub struct Finding<'a> {
     pub message: String,
 }
 
-/// Each list is sorted by place.
+/// Code reads a field of a route's reply.
+pub struct Reading<'a> {
+    pub route: &'a Operation,
+    /// From the top of the reply.
+    pub keys: &'a [String],
+    pub place: &'a Place,
+    /// The call surely sends no `fields`.
+    pub takes_defaults: bool,
+}
+
+/// Each list but `readings` is sorted by place.
 #[derive(Default)]
 pub struct Review<'a> {
     pub findings: Vec<Finding<'a>>,
     /// Calls that would fail, unless they are never made, or a route that was not read answers.
     pub unconfirmed: Vec<Finding<'a>>,
     pub silenced: usize,
+    pub readings: Vec<Reading<'a>>,
     /// The calls whose route is known, each with those that it may reach. A dead call has none.
     pub checked: Vec<(&'a Place, Vec<&'a Operation>)>,
     /// Those that may go to the backend, and whose path or method is not known.
@@ -175,6 +186,16 @@ impl<'a> Review<'a> {
         };
         self.findings.extend(judged.findings.iter().filter(is_new).cloned());
         self.unconfirmed.extend(judged.unconfirmed.iter().filter(is_new).cloned());
+        if let [route] = judged.routes[..] {
+            let takes_defaults = judged.call.requests.iter().all(|it| it.query.lacks("fields"));
+            let reads = judged.call.reads.iter();
+            self.readings.extend(reads.map(|it| Reading {
+                route,
+                keys: &it.keys,
+                place: &it.place,
+                takes_defaults,
+            }));
+        }
         if below.iter().any(|it| has_routes_of(it, judged)) {
             return;
         }

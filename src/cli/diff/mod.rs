@@ -1,5 +1,6 @@
 //! `oas-extract diff`.
 
+mod callers;
 mod checkout;
 mod git;
 mod places;
@@ -14,6 +15,7 @@ use serde_json::Value as Json;
 
 use self::since::Sides;
 use self::warnings::Warnings;
+use super::calls::Callers;
 use super::{Outcome, ProjectArgs, report};
 use crate::diff::{self, Change, Severity, Style};
 use crate::openapi::{self, Selection};
@@ -80,15 +82,21 @@ pub fn run(args: &Args) -> Result<Outcome> {
 fn since_revision(revision: &str, args: &Args) -> Result<(Vec<Change>, String)> {
     let settings = args.project.settings()?;
     let sides = since::sides(revision, args.out.clone(), &args.project, &settings)?;
-    let Sides { documents: [old, new], now, old_warnings } = &mut *ManuallyDrop::new(sides);
+    let Sides { documents: [old, new], now, past } = &mut *ManuallyDrop::new(sides);
     let (mut changes, root) = (diff::compare(old, new), &settings.root);
     places::locate(&mut changes, &now.api, old, root);
-    let warnings = args.warnings.then(|| {
-        let before = old_warnings
-            .take()
-            .unwrap_or_else(|| since::warnings_at(revision, &args.project, &settings));
-        Warnings::since(&before, &now.warnings, root)
-    });
+    let mut past =
+        || past.take().unwrap_or_else(|| since::past(revision, &args.project, &settings));
+    let past = if changes.iter().any(|it| it.severity == Severity::Breaking) {
+        let (calls, past) = Callers::beside(&settings, &[], || Ok(past()))?;
+        let [before, after] = [&past.api, &now.api].map(|api| calls.review(api, &now.files));
+        callers::name(&mut changes, [&before, &after], root);
+        Some(past)
+    } else {
+        args.warnings.then(past)
+    };
+    let warnings =
+        past.filter(|_| args.warnings).map(|it| Warnings::since(&it.warnings, &now.warnings, root));
     let text = match (warnings, args.format) {
         (None, style) => style.print(&changes),
         (Some(warnings), Style::Json) => {

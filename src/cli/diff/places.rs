@@ -44,10 +44,12 @@ fn model<'a>(change: &Change, api: &'a Api) -> Option<&'a Place> {
     let is_routes =
         matches!(change.kind, Kind::ResponseFieldOptional | Kind::ResponseFieldRequired);
     let name = change.component.as_deref().filter(|_| !is_routes)?;
-    let mut entities = api.components.iter().filter(|it| {
-        name.strip_suffix(&it.name)
-            .is_some_and(|start| start.is_empty() || it.qualifiers == [start])
-    });
+    // Where two audiences see it, one has a name such as `Company_Store`.
+    let (name, audience) = name.split_once('_').map_or((name, None), |it| (it.0, Some(it.1)));
+    let mut entities = api
+        .components
+        .iter()
+        .filter(|it| it.name == name && audience.is_none_or(|own| it.qualifiers == [own]));
     entities.find_map(|it| it.model.0.as_ref())
 }
 

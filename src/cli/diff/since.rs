@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::checkout::Checkout;
 use super::git::Revision;
 use super::warnings::{Mark, mark};
+use crate::api::Api;
 use crate::cli::build::{Built, build, build_past};
 use crate::cli::config::{FILE_NAME, Settings, is_base_file};
 use crate::cli::earlier::Earlier;
@@ -22,12 +23,19 @@ pub struct Sides {
     /// The working tree, without its document.
     pub now: Built,
     /// Where the revision was extracted.
-    pub old_warnings: Option<Vec<Mark>>,
+    pub past: Option<Past>,
+}
+
+/// What a revision's source shows, and its document does not.
+#[derive(Default)]
+pub struct Past {
+    pub api: Api,
+    pub warnings: Vec<Mark>,
 }
 
 impl Sides {
-    fn new(old: Json, old_warnings: Option<Vec<Mark>>, mut now: Built) -> Sides {
-        Sides { documents: [old, now.document.take()], now, old_warnings }
+    fn new(old: Json, past: Option<Past>, mut now: Built) -> Sides {
+        Sides { documents: [old, now.document.take()], now, past }
     }
 }
 
@@ -52,15 +60,15 @@ pub fn sides(
     Ok(sides)
 }
 
-/// A committed document holds no warnings, so they take an extraction of their own.
-pub fn warnings_at(name: &str, args: &ProjectArgs, now: &Settings) -> Vec<Mark> {
+/// For a revision whose committed document was compared.
+pub fn past(name: &str, args: &ProjectArgs, now: &Settings) -> Past {
     match Revision::find(name, &now.root).and_then(|it| build_at(&it, args, now, Earlier::None)) {
-        Ok(built) => built.map(|it| it.1).unwrap_or_default(),
+        Ok(built) => built.map(|(it, warnings)| Past { api: it.api, warnings }).unwrap_or_default(),
         Err(error) => {
             report::note(format_args!(
-                "every warning counts as new, as the project at {name} cannot be extracted: {error:#}"
+                "the warnings and callers at {name} are not known, as it cannot be extracted: {error:#}"
             ));
-            Vec::new()
+            Past::default()
         }
     }
 }
@@ -93,7 +101,11 @@ fn extracted(name: &str, args: &ProjectArgs, now: &Settings, stored: Earlier) ->
     else {
         report::note(format_args!("{name} has no such project, so every route is new"));
         let new = build(now, Earlier::None)?;
-        return Ok(Sides::new(json!({ "openapi": "3.1.0", "paths": {} }), Some(Vec::new()), new));
+        return Ok(Sides::new(
+            json!({ "openapi": "3.1.0", "paths": {} }),
+            Some(Past::default()),
+            new,
+        ));
     };
     let new = build(now, Earlier::Compared(&old.document, &old.stamp))?;
     for lack in old.lacks.iter().filter(|it| new.lacks.iter().all(|now| now.input != it.input)) {
@@ -106,7 +118,7 @@ fn extracted(name: &str, args: &ProjectArgs, now: &Settings, stored: Earlier) ->
             ),
         }
     }
-    Ok(Sides::new(old.document, Some(warnings), new))
+    Ok(Sides::new(old.document, Some(Past { api: old.api, warnings }), new))
 }
 
 fn build_at(
