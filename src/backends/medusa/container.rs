@@ -95,7 +95,7 @@ impl<'a> Container<'a> {
             _ if modules.find(ev, key).filter(is_unlisted).is_some() => {
                 "Add its module to `modules` in `medusa-config`.".into()
             }
-            Some((0.95.., near)) => format!("Resolve `{near}`, which is registered."),
+            Some((0.97.., near)) => format!("Resolve `{near}`, which is registered."),
             _ => "Resolve the key of a module that `medusa-config` lists.".into(),
         };
         let cause = format!("nothing registers the service `{key}`");
