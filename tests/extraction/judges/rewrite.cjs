@@ -14,7 +14,8 @@ let seed = plan.seed + 1
 const below = (count) => (seed = (seed * 48271) % 2147483647) % count
 const pick = (choices) => choices[below(choices.length)]
 
-const WORDS = ["login", "bearer", "authorization", "session", "method", "router", "app", "basePath", "isPublic"]
+const PLAIN_WORDS = ["login", "session", "method", "router", "app", "basePath", "isPublic"]
+const WORDS = [...PLAIN_WORDS, "bearer", "authorization"]
 const COMMENTS = [
   "Bearer", "Basic", 'if (req.method === "DELETE")', "'PUT'", "NextResponse.redirect", "setTypeParser",
   "process.env.DATABASE_URL", "app.use(router)", 'basePath: "/elsewhere"', "no login is needed",
@@ -35,7 +36,10 @@ function reworded(source, checker) {
     const isShorthand = ts.isShorthandPropertyAssignment(node.parent) && node.parent.name === node
     const symbol = isShorthand ? checker.getShorthandAssignmentValueSymbol(node.parent) : checker.getSymbolAtLocation(node)
     if (node.text === "this" || !symbol?.valueDeclaration || !isLocal(symbol.valueDeclaration)) return []
-    if (!names.has(symbol)) names.set(symbol, `${pick(WORDS)}_${names.size}`)
+    // A text is hidden on purpose where its variable is named as a secret.
+    const { initializer } = symbol.valueDeclaration
+    const words = initializer && nodesOf(initializer).some(ts.isStringLiteralLike) ? PLAIN_WORDS : WORDS
+    if (!names.has(symbol)) names.set(symbol, `${pick(words)}_${names.size}`)
     return [[node.getStart(), node.end, (isShorthand ? `${node.text}: ` : "") + names.get(symbol)]]
   }
   const comment = (node) => (below(3) ? [] : [[node.end, node.end, ` /* ${pick(COMMENTS)} */`]])
