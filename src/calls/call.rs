@@ -97,7 +97,7 @@ pub struct Field {
 pub enum Sent {
     Always,
     Sometimes,
-    /// Nothing in sight gives it a value.
+    /// Nothing in sight shows that it gets a value.
     Unseen,
 }
 

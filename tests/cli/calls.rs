@@ -62,6 +62,11 @@ fn clients_wrappers_and_hooks_are_followed() {
 }
 
 #[test]
+fn a_front_end_may_share_the_servers_package() {
+    assert_eq!(holds("one-package")["unresolved"], json!([]));
+}
+
+#[test]
 fn what_may_be_right_is_no_finding() {
     let review = holds("near-misses");
     assert_eq!(review["silenced"], 1);

@@ -123,8 +123,10 @@ fn field<'a>(ev: &Evaluator<'a>, prop: &Prop<'a>, is_among_others: bool, depth: 
     let cases = ev.cases(prop.value).into_iter().map(|it| ev.plain(it)).collect_vec();
     let is_there = |it: &Value| it.is_present_unknown() || !(it.is_open() || it.is_nullish());
     let sent = match () {
+        // Beside a spread of what is not known, a type may have put the field there.
+        _ if is_among_others => Sent::Unseen,
         _ if cases.iter().all(|it| it.is_nullish() || it.is_function()) => Sent::Unseen,
-        _ if cases.iter().all(is_there) && !prop.optional && !is_among_others => Sent::Always,
+        _ if cases.iter().all(is_there) && !prop.optional => Sent::Always,
         _ => Sent::Sometimes,
     };
     Field { name: prop.name.into(), shape: shape(ev, prop.value, depth), sent }

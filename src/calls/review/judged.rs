@@ -107,8 +107,7 @@ impl<'a> Judged<'a> {
             Some(finding(Kind::Refused, Some(route), message))
         });
         let ignored = pairs.iter().map(|&(request, route)| {
-            let names =
-                unread::ignored(request, route, backend.api).into_iter().unique().join(", ");
+            let names = unread::ignored(request, route, backend.api).join(", nor ");
             let message = format!("`{}` never reads {names}", name_of(route));
             (!names.is_empty()).then(|| finding(Kind::Ignored, Some(route), message))
         });

@@ -27,11 +27,20 @@ pub struct Backend<'a> {
     pub api: &'a Api,
     pub root: &'a Path,
     pub is_medusa: bool,
-    /// The files that only the server runs. Their calls are for other hosts.
+    /// The files that were read for the server, where none of them runs in a browser too.
     pub files: &'a [PathBuf],
 }
 
 impl Backend<'_> {
+    /// Those that were read and lie with the handlers. Their calls are for other hosts.
+    fn own_files(&self) -> BTreeSet<&PathBuf> {
+        let handlers = self.api.operations.iter().map(|it| &it.place.file);
+        let handlers = handlers.filter(|it| it.starts_with(self.root)).collect_vec();
+        let holds_all = |folder: &&Path| handlers.iter().all(|it| it.starts_with(folder));
+        let folder = handlers.first().and_then(|it| it.ancestors().find(holds_all));
+        self.files.iter().filter(|it| folder.is_some_and(|folder| it.starts_with(folder))).collect()
+    }
+
     fn may_serve(&self, path: &str) -> bool {
         // A plugin that is missing may add to core's resources, but is not taken to know the project's.
         let is_beside = |it: &&Operation| segments(&it.path).take(2).eq(segments(path).take(2));
@@ -123,7 +132,7 @@ fn is_same(a: &Operation, b: &Operation) -> bool {
 }
 
 pub fn review<'a>(calls: &'a [Call], backend: &Backend<'a>) -> Review<'a> {
-    let servers: BTreeSet<_> = backend.files.iter().collect();
+    let servers = backend.own_files();
     let calls = calls.iter().filter(|it| !servers.contains(&it.place().file)).collect_vec();
     let routes = Routes::new(&backend.api.operations);
     let hosts = Hosts::new(&calls, backend, &routes);

@@ -133,7 +133,13 @@ impl<'a> Routes<'a> {
     pub fn nearest(&self, method: Option<Method>, path: &str) -> Option<&'a Operation> {
         let path = shown(path);
         let distance = |it: &Operation| {
-            paths::distance(&it.path, &path) + if Some(it.method) == method { 0.0 } else { 0.4 }
+            let is_update = |it| matches!(it, Method::Post | Method::Put | Method::Patch);
+            let by_method = match method {
+                Some(method) if method == it.method => 0.0,
+                Some(method) if is_update(method) && is_update(it.method) => 0.2,
+                _ => 0.4,
+            };
+            paths::distance(&it.path, &path) + by_method
         };
         let all = self.0.iter().map(|(it, _)| (distance(it), *it));
         all.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)

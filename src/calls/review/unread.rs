@@ -1,5 +1,7 @@
 //! What one side sends or reads, and the other knows nothing of.
 
+use itertools::Itertools;
+
 use super::refused::root_of;
 use crate::api::{Api, Keys, Kind, Operation, Schema};
 use crate::calls::call::{ITEM, Object, Read, Request, Sent, Shape};
@@ -18,16 +20,22 @@ pub fn ignored(request: &Request, route: &Operation, api: &Api) -> Vec<String> {
         let listed = route.query.iter().flat_map(|it| &it.fields).map(|it| &it.name);
         let is_read = |name| listed.clone().chain(read).any(|it| root_of(it) == root_of(name));
         let unread = names(&request.query).filter(|it| !is_read(it) && *it != CACHE_BUSTER);
-        all.extend(unread.map(|it| format!("the parameter `{it}`")));
+        all.extend(listing("parameter", unread));
     }
     if let (Some(read), Shape::Object(sent)) = (&route.certain.body.read, &request.body) {
         let is_listed =
             |name| route.body.as_ref().is_some_and(|it| may_list(&it.schema, name, api));
         let unread =
             names(sent).filter(|name| !read.iter().any(|it| it == name) && !is_listed(name));
-        all.extend(unread.map(|it| format!("the field `{it}`")));
+        all.extend(listing("field", unread));
     }
     all
+}
+
+fn listing<'a>(noun: &str, names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let names = names.unique().collect_vec();
+    let ending = if names.len() > 1 { "s" } else { "" };
+    (!names.is_empty()).then(|| format!("the {noun}{ending} `{}`", names.join("`, `")))
 }
 
 fn names(sent: &Object) -> impl Iterator<Item = &str> {

@@ -202,7 +202,9 @@ impl<'a> Evaluator<'a> {
                 self.isolated(|| self.stmt(&site.module.body.statements[writer as usize], scope));
             }
         }
-        if binding.volatile {
+        // `api.delete(…)` looks like a change, but leaves a client what it is.
+        let is_client = matches!(value, Value::Function(Closure { members: Some(_), .. }));
+        if binding.volatile && !(is_client && self.watcher.is_some()) {
             slot.value.set(self.unsettled_site(site, slot.get()));
         }
     }
