@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use anyhow::{Result, ensure};
+use bumpalo::Bump;
 use itertools::Itertools;
 
-use super::session::{Outcome, Session, Shared};
+use super::session::{MEGABYTES_PER_SESSION, Outcome, Session, Shared};
 use crate::typescript::MAX_NODES_IN_ALL;
 
 /// With less, the parser and the evaluator would often have to get more.
@@ -18,14 +19,23 @@ pub const STACK: usize = 16 << 20;
 
 /// Each chunk works out anew what its routes share, so their number grows with the root of the size.
 fn split(groups: &[usize]) -> Vec<&[usize]> {
-    let count = (groups.len().isqrt() + 2).div_ceil(5).next_power_of_two();
+    let count = match groups.len() {
+        0..=8 => 1,
+        size => size.isqrt().div_ceil(10).next_power_of_two().max(2),
+    };
     groups.chunks(groups.len().div_ceil(count).max(1)).collect()
 }
 
-fn read_chunk(shared: &Shared, mut rest: &[usize], idle: Option<&Session>) -> Result<Outcome> {
+fn read_chunk(
+    shared: &Shared,
+    mut rest: &[usize],
+    idle: Option<&Session>,
+    arena: &mut Bump,
+) -> Result<Outcome> {
     let mut outcomes = Vec::from_iter(idle.map(|it| it.read(&mut rest)).transpose()?);
     while !rest.is_empty() {
-        outcomes.push(shared.in_session(|session| session.read(&mut rest))?);
+        arena.reset();
+        outcomes.push(shared.in_session_on(arena, |session| session.read(&mut rest))?);
     }
     Ok(outcomes.into_iter().exactly_one().unwrap_or_else(|all| Outcome::join(all.collect())))
 }
@@ -45,11 +55,14 @@ pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result
         // Those before it have started, so the first fault is found in any case.
         result.inspect_err(|_| next.store(chunks.len(), Ordering::Relaxed))
     };
-    let work = || {
+    // One piece for all of a thread's sessions, as each new page costs a fault. Only used pages count.
+    let new_arena =
+        || Bump::try_with_capacity((2 * MEGABYTES_PER_SESSION) << 20).unwrap_or_default();
+    let work = |mut arena: Bump| {
         let read_next = || {
             let position = next.fetch_add(1, Ordering::Relaxed);
             let chunk = chunks.get(position)?;
-            Some((position, counted(read_chunk(shared, chunk, None))))
+            Some((position, counted(read_chunk(shared, chunk, None, &mut arena))))
         };
         std::iter::from_fn(read_next).collect::<Vec<_>>()
     };
@@ -57,12 +70,15 @@ pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result
     let mut results = thread::scope(|scope| {
         let others = 1..rayon::current_num_threads().min(chunks.len());
         // Where the system has no thread to spare, the others do more.
-        let start = |_| thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work).ok();
+        let start = |_| {
+            thread::Builder::new().stack_size(STACK).spawn_scoped(scope, || work(new_arena())).ok()
+        };
         let others: Vec<_> = others.filter_map(start).collect();
+        let mut arena = new_arena();
         let first = idle
             .zip(chunks.first())
-            .map(|(it, chunk)| (0, counted(read_chunk(shared, chunk, Some(it)))));
-        let own = first.into_iter().chain(work());
+            .map(|(it, chunk)| (0, counted(read_chunk(shared, chunk, Some(it), &mut arena))));
+        let own = first.into_iter().chain(work(arena));
         let others = others.into_iter().map(|it| it.join().unwrap_or_else(|it| resume_unwind(it)));
         own.chain(others.flatten()).collect::<Vec<_>>()
     });

@@ -34,7 +34,7 @@ use crate::project::{Framework, Project};
 use crate::stand_ins::StandIns;
 use crate::typescript::{Evaluator, Files, Library, Probe};
 
-const MEGABYTES_PER_SESSION: usize = 200;
+pub const MEGABYTES_PER_SESSION: usize = 64;
 
 /// What the sessions of a run share.
 pub struct Shared<'s, 'p> {
@@ -84,8 +84,16 @@ impl<'s, 'p> Shared<'s, 'p> {
     }
 
     pub fn in_session<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
+        self.in_session_on(&Bump::new(), work)
+    }
+
+    pub fn in_session_on<T>(
+        &self,
+        arena: &Bump,
+        work: impl FnOnce(&Session) -> Result<T>,
+    ) -> Result<T> {
         let Shared { project, options, installed, files, ref layout, .. } = *self;
-        let arena = Bump::new();
+
         let zod = Zod::new(installed);
         let medusa = Medusa::new(project, installed, layout, options.core, options.default_fields);
         let (express, hono) = (Express::new(project), Hono::new(project));
@@ -139,7 +147,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             &StatusCodes,
         ];
         libraries.extend(own);
-        let ev = Evaluator::new(&arena, files, libraries, &root)
+        let ev = Evaluator::new(arena, files, libraries, &root)
             .with_framework_types(is_medusa.then(|| medusa.types()));
         let findings = Findings::new(medusa::is_medusas);
         stand_ins.check(&ev)?;
@@ -160,7 +168,7 @@ impl<'s, 'p> Shared<'s, 'p> {
 impl<'a> Session<'_, 'a> {
     /// Takes groups until their values fill much memory, which only a new session frees.
     pub fn read(&self, groups: &mut &[usize]) -> Result<Outcome> {
-        let limit = 2 * self.ev.megabytes() + MEGABYTES_PER_SESSION;
+        let limit = self.ev.megabytes() + MEGABYTES_PER_SESSION;
         let next = || (self.ev.megabytes() < limit).then(|| groups.split_off_first())?;
         self.describe(std::iter::from_fn(next).flat_map(|group| self.listing.routes(*group)))
     }

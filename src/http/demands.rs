@@ -3,12 +3,12 @@
 //! The route runs again with a field missing, or with a value that it does not test for. Its own
 //! code then decides, wherever the check stands and however it is written.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, RefCell};
 
 use itertools::Itertools;
 
 use super::input::{Input, MAX_CONSTANTS};
-use super::trial::{Change, Subject, Trial};
+use super::trial::{Change, Extent, Subject, Trial};
 use super::{Backend, Exchange, Route, Seen, run};
 use crate::api::Origin;
 use crate::libraries::guard::Part;
@@ -36,9 +36,10 @@ struct Trials<'r, 'a> {
     /// That of the first run.
     exchange: &'a Exchange<'a>,
     inputs: Vec<&'a Input<'a>>,
-    count: std::cell::Cell<usize>,
+    /// Each that has run, with whether it may succeed.
+    done: RefCell<Vec<(&'a Exchange<'a>, bool)>>,
     /// A route that fails with nothing changed proves nothing by failing.
-    is_fair: OnceCell<bool>,
+    is_unfair: Cell<bool>,
 }
 
 /// Marks the inputs of a finished run, and gives the other demands.
@@ -54,8 +55,8 @@ pub fn find<'a>(
         route,
         exchange,
         inputs: exchange.parts().into_iter().flat_map(Input::tree).collect(),
-        count: 0.into(),
-        is_fair: OnceCell::new(),
+        done: RefCell::default(),
+        is_unfair: Cell::new(false),
     };
     let is_own = route.origin != Origin::Core;
     let mut optional = trials.inputs_that(Input::is_field);
@@ -99,7 +100,14 @@ impl<'a> Trials<'_, 'a> {
 
     fn mark_needed(&self, optional: &[Subject<'a>]) -> Demands<'a> {
         let mut demands = Demands::default();
-        for subject in self.vital(Change::Absent, optional) {
+        // The others mostly pass in one trial, which also shows that the route can succeed.
+        let (likely, others): (Vec<_>, Vec<_>) =
+            optional.iter().partition(|it| it.is_likely_needed());
+        let (credentials, others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(Subject::is_credential);
+        let groups = [&others[..], &credentials].into_iter().chain(likely.chunks(1));
+        let vital = groups.flat_map(|it| self.vital(Change::Absent, it)).collect_vec();
+        for subject in optional.iter().copied().filter(|it| vital.contains(it)) {
             match subject {
                 Subject::Input(input) => input.is_needed.set(true),
                 Subject::Validated(part, name) => demands.validated.push((part, name)),
@@ -132,7 +140,9 @@ impl<'a> Trials<'_, 'a> {
         }
         let credentials = ways.iter().copied().filter(Subject::is_credential).collect_vec();
         let is_login = !credentials.is_empty() || self.exchange.refuses_callers(self.ev);
-        if is_login && !self.may_succeed(Change::Absent, &ways) {
+        if !self.may_succeed(Change::Absent, &credentials) {
+            demands.credentials = self.without_idle(credentials);
+        } else if is_login && !self.may_succeed(Change::Absent, &ways) {
             demands.credentials = self.without_idle(ways);
         } else if self.asks_for_login(&credentials) {
             demands.credentials = credentials;
@@ -143,8 +153,7 @@ impl<'a> Trials<'_, 'a> {
 
     /// Every path of a request without these.
     fn whole(&self, absent: &[Subject<'a>]) -> &'a Exchange<'a> {
-        let trial = Trial { is_whole: true, ..*self.trial(Change::Absent, absent) };
-        run::tried(self.ev, self.backend, self.route, self.ev.alloc(trial))
+        self.run(Change::Absent, absent, Extent::Whole)
     }
 
     fn mark_enums(&self) {
@@ -184,37 +193,74 @@ impl<'a> Trials<'_, 'a> {
         }
     }
 
-    fn trial(&self, change: Change, subjects: &[Subject<'a>]) -> &'a Trial<'a> {
-        let locals = self.ev.alloc_slice(&self.exchange.locals.names().collect_vec());
-        self.ev.alloc(Trial {
-            change,
-            subjects: self.ev.alloc_slice(subjects),
-            locals,
-            is_whole: false,
-        })
+    fn run(&self, change: Change, subjects: &[Subject<'a>], extent: Extent) -> &'a Exchange<'a> {
+        let subjects = self.ev.alloc_slice(subjects);
+        let trial = self.ev.alloc(Trial { extent, change, subjects, first: self.exchange });
+        run::tried(self.ev, self.backend, self.route, trial)
     }
 
     /// A middleware that refuses a request without them is a login, though a setting may turn it off.
     fn asks_for_login(&self, credentials: &[Subject<'a>]) -> bool {
-        let trial = self.trial(Change::Absent, credentials);
+        let without = || self.run(Change::Absent, credentials, Extent::Middlewares);
         !credentials.is_empty()
             && self.exchange.logins.is_empty()
             && self.exchange.refuses_callers(self.ev)
-            && run::may_ask_for_login(self.ev, self.backend, self.route, trial)
+            && without().answers(self.ev, |status| status == 401)
     }
 
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
-        let run = |subjects: &[Subject<'a>]| {
-            self.count.update(|count| count + 1);
-            let tried = run::tried(self.ev, self.backend, self.route, self.trial(change, subjects));
+        if subjects.is_empty() || self.is_unfair.get() || self.done.borrow().len() >= MAX_TRIALS {
+            return true;
+        }
+        self.known(change, subjects).unwrap_or_else(|| {
+            let (tried, may_succeed) = self.try_out(change, subjects, Extent::Success);
+            self.is_unfair.set(!may_succeed && !self.is_fair(tried, subjects));
+            may_succeed || self.is_unfair.get()
+        })
+    }
+
+    /// With whether it may come to the end of its extent.
+    fn try_out(
+        &self,
+        change: Change,
+        subjects: &[Subject<'a>],
+        extent: Extent,
+    ) -> (&'a Exchange<'a>, bool) {
+        let tried = self.run(change, subjects, extent);
+        let outcome = match extent {
+            Extent::Middlewares => (tried, tried.has(Seen::HANDLER)),
             // With no sign of any answer, something out of sight gives one.
-            tried.may_succeed() || (tried.replies.is_empty() && tried.errors.is_empty())
+            _ => (tried, tried.may_succeed() || tried.signs(self.ev) == 0),
         };
-        subjects.is_empty()
-            || self.is_fair.get() == Some(&false)
-            || self.count.get() >= MAX_TRIALS
-            || run(subjects)
-            || !self.is_fair.get_or_init(|| run(&[]))
+        self.done.borrow_mut().push(outcome);
+        outcome
+    }
+
+    /// Whether the code in which a trial has failed can be passed with no change.
+    fn is_fair(&self, failed: &Exchange<'a>, subjects: &[Subject<'a>]) -> bool {
+        let is_in_handler = failed.has(Seen::HANDLER);
+        // A handler that has succeeded without some inputs does so with them.
+        let shows_it = |(other, may_succeed): &(&Exchange<'a>, bool)| {
+            let change = other.trial.map(|it| it.change);
+            other.passed_as_before.get() <= failed.passed_as_before.get()
+                && *may_succeed
+                && (change == Some(Change::Nothing)
+                    || (change == Some(Change::Absent) && is_in_handler))
+                && (other.has(Seen::HANDLER_RUN) || !is_in_handler)
+        };
+        let extent = if is_in_handler { Extent::Success } else { Extent::Middlewares };
+        let is_shown = self.done.borrow().iter().any(shows_it);
+        is_shown || self.try_out(Change::Nothing, subjects, extent).1
+    }
+
+    /// A request that has succeeded with a change does so with a part of it.
+    fn known(&self, change: Change, subjects: &[Subject<'a>]) -> Option<bool> {
+        self.done.borrow().iter().find_map(|(tried, may_succeed)| {
+            let trial = tried.trial.filter(|it| it.change == change)?;
+            let is_within = subjects.iter().all(|it| trial.changes(*it));
+            (is_within && (*may_succeed || trial.subjects.len() == subjects.len()))
+                .then_some(*may_succeed)
+        })
     }
 
     /// Those of which each alone makes every request fail. Most are harmless, so they go in groups.

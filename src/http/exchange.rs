@@ -8,10 +8,11 @@ use itertools::Itertools;
 use super::faults::Faults;
 use super::input::Input;
 use super::locals::Locals;
+use super::passage::Passage;
 use super::pattern::{parameter_names, sample};
 use super::raw_body::RawBody;
 use super::reply::Reply;
-use super::trial::{Subject, Trial};
+use super::trial::{Change, Subject, Trial};
 use super::{Backend, Route, Use};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
@@ -56,6 +57,8 @@ bitflags::bitflags! {
         const REPLY_REPLACED = 1 << 12;
         /// It has come as far as the handler.
         const HANDLER = 1 << 13;
+        /// The handler has been called, which a trial may spare.
+        const HANDLER_RUN = 1 << 14;
     }
 }
 
@@ -94,6 +97,14 @@ pub struct Exchange<'a> {
     /// How much of it the running middleware's mount has taken.
     pub(super) mounted: Cell<usize>,
     pub phase: Cell<Phase>,
+    /// How many middlewares it has passed.
+    pub(super) position: &'a Cell<usize>,
+    /// For each middleware of a first run, what can stand for it in a trial.
+    pub(super) passages: Log<'a, Option<Passage<'a>>>,
+    /// In a trial, how many middlewares a passage has stood for, or was followed by one that has.
+    pub(super) passed_as_before: Cell<usize>,
+    /// The outlines of what the middlewares have left for the handler.
+    pub(super) handed_over: Log<'a, u64>,
     pub body: &'a Input<'a>,
     pub query: &'a Input<'a>,
     pub(super) headers: &'a Input<'a>,
@@ -151,7 +162,8 @@ impl<'a> Exchange<'a> {
             false => Prop::new(name, Value::String),
         };
         let params = ev.object(&parameter_names(route.pattern).map(parameter).collect_vec());
-        let root = |part| Input::root(ev, part, trial, route.handler.at);
+        let position = ev.alloc(Cell::new(0));
+        let root = |part| Input::root(ev, part, trial, position, route.handler.at);
         let exchange = ev.alloc(Exchange {
             backend,
             method: route.method,
@@ -161,6 +173,10 @@ impl<'a> Exchange<'a> {
             path: ev.alloc_str(&sample(route.pattern)),
             mounted: Cell::new(0),
             phase: Cell::new(Phase::Middleware),
+            position,
+            passages: Log::new(ev),
+            passed_as_before: Cell::new(0),
+            handed_over: Log::new(ev),
             body: root(Part::Body),
             query: root(Part::Query),
             headers: root(Part::Headers),
@@ -193,8 +209,8 @@ impl<'a> Exchange<'a> {
         // A trial may never reach the code that sets one.
         trial
             .iter()
-            .flat_map(|it| it.locals)
-            .for_each(|name| exchange.locals.set(ev, name, Value::Undefined));
+            .flat_map(|it| it.first.locals.all())
+            .for_each(|it| exchange.locals.set(ev, it.name, Value::Undefined));
         route.request_members.iter().for_each(|member| exchange.assigned.push(*member));
         exchange
     }
@@ -301,7 +317,9 @@ impl<'a> Exchange<'a> {
     }
 
     fn lacks_credentials(&self) -> bool {
-        self.trial.is_some_and(|it| it.subjects.iter().any(Subject::may_prove))
+        self.trial.is_some_and(|it| {
+            it.change != Change::Nothing && it.subjects.iter().any(Subject::may_prove)
+        })
     }
 
     pub fn may_succeed(&self) -> bool {

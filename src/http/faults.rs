@@ -99,12 +99,13 @@ impl<'a> Exchange<'a> {
         // Its address tells it from any other `undefined`, of which we are less sure.
         let missing = ev.lazy(|_| Value::Undefined);
         self.faults.met.push((Blame::Read, fault));
-        self.trap(missing, Usage::Object, fault);
+        self.trap(ev, missing, Usage::Object, fault);
         Some(missing)
     }
 
     /// This very value throws where it is used so.
-    pub fn trap(&self, value: Value<'a>, usage: Usage, fault: Fault<'a>) {
+    pub fn trap(&self, ev: &Evaluator<'a>, value: Value<'a>, usage: Usage, fault: Fault<'a>) {
+        ev.follow_every_call();
         self.faults.traps.push((value, usage, fault));
     }
 

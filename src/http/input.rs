@@ -48,6 +48,10 @@ pub struct Input<'a> {
     pub at: Cell<Loc<'a>>,
     /// Some test asks whether it is there.
     pub is_tested: Cell<bool>,
+    /// Some path ends where it is missing, so it is likely to be needed.
+    pub is_demanded: Cell<bool>,
+    /// The positions of the first and the last middleware that read it. The handler comes after them.
+    pub readers: Cell<Option<[usize; 2]>>,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
@@ -62,7 +66,9 @@ pub struct Input<'a> {
     pub may_go_unparsed: Cell<bool>,
     /// How often code takes it as a whole, and so may read any member. Parsing it does not count.
     pub whole_uses: Cell<isize>,
-    is_read: Cell<bool>,
+
+    /// That of the running middleware.
+    position: &'a Cell<usize>,
     /// For a whole part, whether this path has given it its first type.
     is_typed: Option<&'a Slot<'a>>,
     trial: Option<&'a Trial<'a>>,
@@ -83,9 +89,10 @@ impl<'a> Input<'a> {
         ev: &Evaluator<'a>,
         part: Part,
         trial: Option<&'a Trial<'a>>,
+        position: &'a Cell<usize>,
         at: Loc<'a>,
     ) -> &'a Self {
-        Input::new(ev, part, None, "", trial, at)
+        Input::new(ev, part, None, "", trial, position, at)
     }
 
     fn new(
@@ -94,6 +101,7 @@ impl<'a> Input<'a> {
         parent: Option<&'a Self>,
         name: &'a str,
         trial: Option<&'a Trial<'a>>,
+        position: &'a Cell<usize>,
         at: Loc<'a>,
     ) -> &'a Self {
         let input = ev.alloc(Input {
@@ -112,8 +120,11 @@ impl<'a> Input<'a> {
             prefixes: Log::new(ev),
             at: Cell::new(at),
             is_tested: Cell::default(),
-            is_read: Cell::default(),
+
             whole_uses: Cell::default(),
+            is_demanded: Cell::default(),
+            readers: Cell::default(),
+            position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
             compared: Log::new(ev),
@@ -217,7 +228,9 @@ impl<'a> Input<'a> {
     }
 
     pub fn read(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
-        if !self.is_read.replace(true) {
+        let (now, earlier) = (self.position.get(), self.readers.get());
+        self.readers.set(Some([earlier.map_or(now, |[first, _]| first), now]));
+        if earlier.is_none() {
             self.at.set(at);
         }
         let is_filled = self
@@ -247,7 +260,7 @@ impl<'a> Input<'a> {
         }
         let known = self.members.iter().chain(self.item.get()).find(|inner| inner.name == name);
         let inner = known.unwrap_or_else(|| {
-            let inner = Input::new(ev, self.part, Some(self), name, self.trial, at);
+            let inner = Input::new(ev, self.part, Some(self), name, self.trial, self.position, at);
             if name == ITEM {
                 self.item.set(Some(inner))
             } else {
@@ -411,6 +424,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
         };
         match observation {
             Observation::Present => input.is_tested.set(true),
+            Observation::Demanded => input.is_demanded.set(true),
             Observation::Escaped(escape) => input.escape.set(Some(escape)),
             Observation::Prefixed(start) if input.prefixes.len() < MAX_OBSERVATIONS => {
                 input.prefixes.push(start)

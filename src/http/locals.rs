@@ -1,6 +1,6 @@
 //! What middlewares leave on a request for the code after them, such as `req.user`.
 
-use crate::typescript::{Evaluator, Log, Slot, Value};
+use crate::typescript::{Evaluator, Log, Prop, Slot, Value};
 
 struct Local<'a> {
     name: &'a str,
@@ -20,8 +20,8 @@ impl<'a> Locals<'a> {
         Locals { all: Log::new(ev), has_gone_on: false.into() }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.all.iter().map(|it| it.name)
+    pub fn all(&self) -> impl Iterator<Item = Prop<'a>> {
+        self.all.iter().map(|it| Prop::new(it.name, it.slot.get()))
     }
 
     pub fn get(&self, name: &str) -> Option<Value<'a>> {

@@ -17,6 +17,7 @@ mod logins;
 pub mod matcher;
 mod methods;
 mod node;
+mod passage;
 pub mod pattern;
 mod raw_body;
 mod reply;

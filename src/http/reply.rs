@@ -75,7 +75,7 @@ impl<'a> Exchange<'a> {
         if self.phase.get() == Phase::Handler {
             self.note(Seen::SUCCESS);
             self.parts().iter().for_each(|part| part.note_success());
-            if self.trial.is_some_and(|it| !it.is_whole) {
+            if self.trial.is_some_and(|it| it.is_brief()) {
                 ev.end_task();
             }
         }

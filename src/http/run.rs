@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::exchange::Validation;
 use super::reply::{Content, Reply};
-use super::trial::{Subject, Trial};
+use super::trial::{Change, Extent, Subject, Trial};
 use super::{Backend, Exchange, Findings, Phase, Route, Seen, node};
 use crate::diagnostic::Code;
 use crate::libraries::guard::{Guard, GuardKind, Part};
@@ -45,20 +45,6 @@ pub fn tried<'a>(
     exchange
 }
 
-/// Whether a middleware may answer a request with this change by 401.
-pub fn may_ask_for_login<'a>(
-    ev: &Evaluator<'a>,
-    backend: &'a dyn Backend<'a>,
-    route: &Route<'a>,
-    trial: &'a Trial<'a>,
-) -> bool {
-    let unheard = Findings::new(|_| true);
-    let run = Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route, &unheard);
-    run.as_request(|| _ = run.middlewares());
-    route.error_handler.into_iter().for_each(|handler| run.handle_errors(handler));
-    run.exchange.answers(ev, |status| status == 401)
-}
-
 impl<'r, 'a> Run<'r, 'a> {
     fn new(
         ev: &'r Evaluator<'a>,
@@ -71,20 +57,28 @@ impl<'r, 'a> Run<'r, 'a> {
 
     fn whole(&self) -> &'a Exchange<'a> {
         let (ev, exchange, route) = (self.ev, self.exchange, self.route);
-        let is_brief = exchange.trial.is_some_and(|it| !it.is_whole);
+        let is_brief = exchange.trial.is_some_and(|it| it.is_brief());
         self.as_request(|| {
             if is_brief {
                 ev.start_trial(
                     exchange.trial.is_some_and(|it| it.subjects.iter().all(Subject::may_prove)),
                 );
             }
-            // With nothing changed, a trial shows whether the route fails by a missing value of its own.
-            if exchange.trial.is_some_and(|it| it.subjects.is_empty()) {
+            // From the start, so that a success also shows that the route misses no value of its own.
+            if is_brief
+                && exchange
+                    .trial
+                    .is_some_and(|it| matches!(it.change, Change::Nothing | Change::Absent))
+            {
                 ev.surely_undefined();
             }
             if self.middlewares() {
                 self.enter_handler();
-                self.handler();
+                match exchange.trial {
+                    Some(Trial { extent: Extent::Middlewares, .. }) => {}
+                    _ if self.is_as_before() => exchange.note(Seen::SUCCESS),
+                    _ => self.handler(),
+                }
             }
             if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
                 exchange.errors.push((Value::UNKNOWN, route.handler.at));
@@ -92,6 +86,22 @@ impl<'r, 'a> Run<'r, 'a> {
         });
         route.error_handler.filter(|_| !is_brief).into_iter().for_each(|it| self.handle_errors(it));
         exchange
+    }
+
+    /// Whether the handler of a trial gets what it has succeeded with in the first run.
+    fn is_as_before(&self) -> bool {
+        let exchange = self.exchange;
+        exchange.handed_over.extend(exchange.outline_of_locals(self.ev));
+        exchange.trial.is_some_and(|trial| {
+            (trial.extent, trial.change) == (Extent::Success, Change::Absent)
+                && trial.first.may_succeed()
+                && trial
+                    .subjects
+                    .iter()
+                    .all(|it| it.may_prove() && !it.is_read_from(exchange.position.get()))
+                && exchange.handed_over.iter().eq(trial.first.handed_over.iter())
+                && exchange.assigned.is_empty()
+        })
     }
 
     /// Moves the escapes so far to the exchange, which outlives the request.
@@ -149,27 +159,27 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// False where one of them surely ends a trial.
     fn middlewares(&self) -> bool {
-        let exchange = self.exchange;
+        let (ev, exchange) = (self.ev, self.exchange);
+        let mut marks = exchange.trial.is_none().then(|| exchange.marks(ev));
         for group in &self.route.middlewares {
             exchange.mounted.set(group.mounted);
-            for item in self.ev.iterate(group.list) {
-                let is_sure = group.is_sure && item.presence == Presence::One;
-                let signs =
-                    || exchange.replies.len() + exchange.errors.len() + self.ev.uncaught().len();
-                let before = signs();
-                exchange.noting_writes(self.ev, || self.middleware(item.value, is_sure, group.at));
-                self.check_budget(group.at);
-                if exchange.trial.is_some()
-                    && is_sure
-                    && signs() > before
-                    && !exchange.has_gone_on()
-                {
-                    return false;
+            for item in ev.iterate(group.list) {
+                if !exchange.pass_as_before(ev) {
+                    let is_sure = group.is_sure && item.presence == Presence::One;
+                    let before = exchange.signs(ev);
+                    exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
+                    self.check_budget(group.at);
+                    let may_go_on = exchange.has_gone_on() || exchange.signs(ev) == before;
+                    if exchange.trial.is_some() && is_sure && !may_go_on {
+                        return false;
+                    }
+                    exchange.locals.settle(ev);
+                    for (guard, is_passed) in exchange.take_guards(ev) {
+                        self.pass(guard, is_passed && is_sure);
+                    }
+                    marks = marks.map(|it| exchange.note_passage(ev, it, may_go_on));
                 }
-                exchange.locals.settle(self.ev);
-                for (guard, is_passed) in exchange.take_guards(self.ev) {
-                    self.pass(guard, is_passed && is_sure);
-                }
+                exchange.position.update(|it| it + 1);
             }
         }
         true
@@ -271,13 +281,14 @@ impl<'r, 'a> Run<'r, 'a> {
         ev.start_task();
         let earlier = ev.uncaught().len();
         self.exchange.forget(Seen::REFUSAL);
+        self.exchange.note(Seen::HANDLER_RUN);
         ev.apply(handler.value, &self.arguments, handler.at);
         let is_own = |&(error, _): &(Value<'a>, Loc)| !self.exchange.backend.is_assumed(ev, error);
         let thrown = ev.uncaught()[earlier..].to_vec();
         if thrown.iter().any(is_own) {
             self.exchange.note(Seen::REFUSAL);
         }
-        if self.exchange.trial.is_some_and(|it| !it.is_whole) && self.exchange.may_succeed() {
+        if self.exchange.trial.is_some_and(|it| it.is_brief()) && self.exchange.may_succeed() {
             return;
         }
         self.check_budget(handler.at);

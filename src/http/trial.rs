@@ -2,12 +2,15 @@
 
 use std::mem::discriminant;
 
+use super::Exchange;
 use super::input::Input;
 use crate::libraries::guard::Part;
 use crate::typescript::Stranger;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Change {
+    /// It shows whether the route fails by a missing value of its own.
+    Nothing,
     Absent,
     Strange(Stranger),
     /// No schema takes it.
@@ -27,10 +30,37 @@ pub enum Subject<'a> {
     Person,
 }
 
+impl PartialEq for Subject<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Subject::Input(a), Subject::Input(b)) => std::ptr::eq(*a, *b),
+            (Subject::Validated(a, first), Subject::Validated(b, second)) => {
+                (a, first) == (b, second)
+            }
+            _ => discriminant(self) == discriminant(other),
+        }
+    }
+}
+
 impl Subject<'_> {
     /// `Authorization`, a cookie or the framework's login.
     pub fn is_credential(&self) -> bool {
         matches!(self, Subject::Login) || matches!(self, Subject::Input(it) if it.is_credential())
+    }
+
+    /// The position of the first middleware that has met it, where that is known.
+    pub fn first_reader(&self) -> Option<usize> {
+        let Subject::Input(input) = self else { return None };
+        input.readers.get().map(|[first, _]| first)
+    }
+
+    pub fn is_read_from(&self, position: usize) -> bool {
+        !matches!(self, Subject::Input(it) if it.readers.get().is_some_and(|[_, last]| last < position))
+    }
+
+    /// Whether the first run suggests that no request succeeds without it.
+    pub fn is_likely_needed(&self) -> bool {
+        matches!(self, Subject::Input(it) if it.is_demanded.get()) && !self.is_credential()
     }
 
     /// A credential, or any other header that could hold one.
@@ -39,29 +69,41 @@ impl Subject<'_> {
     }
 }
 
+/// How far a trial goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Middlewares,
+    /// To its first success, on a small budget.
+    Success,
+    /// Along every path, and through the handler of errors.
+    Whole,
+}
+
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
-    /// It runs every path, and does not stop at the first success.
-    pub is_whole: bool,
+    pub extent: Extent,
     pub change: Change,
     pub subjects: &'a [Subject<'a>],
-    /// The names that the first run has put on the request.
-    pub locals: &'a [&'a str],
+    /// The run with no change.
+    pub first: &'a Exchange<'a>,
 }
 
 impl<'a> Trial<'a> {
+    /// Whether it asks only how far the request can come.
+    pub fn is_brief(&self) -> bool {
+        self.extent == Extent::Success || self.change == Change::Nothing
+    }
+
     pub fn change_of(&self, input: &Input<'a>) -> Option<Change> {
         let is_it = |it: &Subject<'a>| matches!(it, Subject::Input(first) if first.is_like(input));
-        self.subjects.iter().any(is_it).then_some(self.change)
+        (self.change != Change::Nothing && self.subjects.iter().any(is_it)).then_some(self.change)
     }
 
     pub fn changes(&self, kind: Subject<'a>) -> bool {
-        self.subjects.iter().any(|it| discriminant(it) == discriminant(&kind))
+        self.change != Change::Nothing && self.subjects.contains(&kind)
     }
 
-    pub fn lacks_validated(&self, part: Part, name: &str) -> bool {
-        self.subjects
-            .iter()
-            .any(|it| matches!(*it, Subject::Validated(p, n) if (p, n) == (part, name)))
+    pub fn lacks_validated(&self, part: Part, name: &'a str) -> bool {
+        self.changes(Subject::Validated(part, name))
     }
 }

@@ -141,6 +141,10 @@ impl<'a> Query<'a> {
 }
 
 impl<'a> Native<'a> for Query<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let (this, step) = (Value::Native(self), Step { name, call: *call });
         if matches!(name, "then" | "catch" | "finally") {

@@ -29,9 +29,13 @@ impl<'a, T: Copy> Log<'a, T> {
         self.len() == 0
     }
 
+    pub fn get(&self, position: usize) -> Option<T> {
+        self.0.borrow().get(position).copied()
+    }
+
     /// The log may grow meanwhile.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + Clone {
-        (0..self.len()).filter_map(|at| self.0.borrow().get(at).copied())
+        (0..self.len()).filter_map(|at| self.get(at))
     }
 
     pub fn retain(&self, keep: impl Fn(&T) -> bool) {

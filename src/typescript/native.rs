@@ -76,6 +76,11 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// Whether code can change it, so that one cannot stand for another that was made alike.
+    fn has_state(&self) -> bool {
+        false
+    }
+
     fn never_throws(&self) -> bool {
         false
     }
@@ -192,6 +197,8 @@ pub enum Observation<'a> {
     Fallback(Value<'a>),
     /// A test asks whether it is there.
     Present,
+    /// Where that test fails, the path has ended.
+    Demanded,
     /// A test asks for its type.
     TypeTested,
     /// A test asks whether it is this constant.

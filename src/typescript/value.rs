@@ -261,11 +261,13 @@ pub struct Slot<'a> {
     /// The epoch in which it was created. It is 0 outside handlers, where slots are shared.
     pub(super) created: Cell<u32>,
     /// The task that created it.
-    pub(super) task: &'a Task,
+    pub(super) task: &'a Task<'a>,
     /// Two paths' contents merge into one object or list, and not into a union.
     pub(super) is_heap: bool,
     /// It stands for several objects, of which code has picked one.
     pub(super) is_one_of_many: Cell<bool>,
+    /// The epoch of the latest recording that has read it.
+    pub(super) last_read: Cell<u32>,
 }
 
 impl<'a> Slot<'a> {
@@ -279,7 +281,11 @@ impl<'a> Slot<'a> {
         if self.task.is_shared.get() { 0 } else { self.created.get() }
     }
 
-    pub fn get(&self) -> Value<'a> {
+    #[inline]
+    pub fn get(&'a self) -> Value<'a> {
+        if self.last_read.get() < self.task.reads.since.get() {
+            self.task.reads.note(self);
+        }
         self.value.get()
     }
 }
@@ -287,7 +293,7 @@ impl<'a> Slot<'a> {
 pub struct Thunk<'a> {
     pub(super) state: Cell<ThunkState<'a>>,
     /// The task that pays for the work.
-    pub(super) task: &'a Task,
+    pub(super) task: &'a Task<'a>,
     /// It is part of a request, and not of what requests share.
     pub(super) is_deferred: bool,
 }
@@ -313,6 +319,13 @@ pub struct Named<'a> {
 pub enum Identity<'a> {
     Plain(Discriminant<Value<'a>>, u64),
     Text(bool, &'a str),
+}
+
+/// Most names differ in their length or at an end, which spares a call of `memcmp`.
+#[inline(always)]
+pub fn is_same_text(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len() && a.last() == b.last() && (std::ptr::eq(a, b) || a == b)
 }
 
 pub fn address<T: ?Sized>(reference: &T) -> usize {
@@ -389,9 +402,31 @@ impl<'a> Value<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(self, other: Value<'a>) -> bool {
-        discriminant(&self) == discriminant(&other) && self.identity() == other.identity()
+        use Value::*;
+        match (self, other) {
+            (Str(a), Str(b)) => is_same_text(a, b),
+            (Cell(a), Cell(b)) => std::ptr::eq(a, b),
+            (Object(a), Object(b)) => std::ptr::eq(a, b),
+            (Union(a), Union(b)) => std::ptr::eq(a.as_ptr(), b.as_ptr()),
+            (Lazy(a), Lazy(b)) => std::ptr::eq(a, b),
+            (Value::Native(a), Value::Native(b)) => std::ptr::addr_eq(a, b),
+            (Unknown(None), Unknown(None))
+            | (Undefined, Undefined)
+            | (Null, Null)
+            | (String, String) => true,
+            _ => discriminant(&self) == discriminant(&other) && self.identity() == other.identity(),
+        }
+    }
+
+    /// Whether it is an object, a class or a function that every request has.
+    pub(super) fn is_shared(self) -> bool {
+        match self {
+            Value::Cell(slot) | Value::Instance(&Instance { state: slot, .. }) => slot.is_shared(),
+            Value::Function(it) => it.this.is_none() && it.scope.variables().all(Slot::is_shared),
+            _ => matches!(self, Value::Class(_) | Value::Module(_) | Value::Global(_)),
+        }
     }
 
     pub fn is_nullish(self) -> bool {

@@ -73,9 +73,12 @@ pub fn check_errors<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let errors = ev.member(call.arg(0), "errors", call.at);
     if !ev.iterate(errors).is_empty() {
         let body = ev.object(&[Prop::new("errors", errors), Prop::new("message", Value::String)]);
-        answer(ev, call, 400.0, "json", body);
+        ev.maybe(|| {
+            answer(ev, call, 400.0, "json", body);
+            Value::Never
+        });
     }
-    Value::Undefined
+    ev.apply(call.arg(2), &[], call.at)
 }
 
 /// `res.status(status)[method](body)`, in a middleware or handler that is written here.

@@ -122,6 +122,10 @@ impl<'a> Response<'a> {
 }
 
 impl<'a> Native<'a> for Response<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         let set = move |ev: &Evaluator<'a>, call: &Call<'a>| {
             self.set_header(ev, ev.text(call.arg(0)).unwrap_or_default(), call.arg(1));

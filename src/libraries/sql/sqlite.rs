@@ -150,6 +150,10 @@ impl<'a> Prepared<'a> {
 }
 
 impl<'a> Native<'a> for Prepared<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         // One that was prepared at the top level is the request's work when it runs.
         ev.note_unread("prepare", &self.call);

@@ -46,7 +46,7 @@ pub struct Node<'a> {
     /// The top-level constant that holds it.
     pub name: Option<(&'a str, Loc<'a>)>,
     /// The task that built it, which pays for what is worked out later.
-    pub task: Cell<Option<&'a Task>>,
+    pub task: Cell<Option<&'a Task<'a>>>,
     pub data: Cell<Option<Value<'a>>>,
     pub output: Cell<Option<Value<'a>>>,
     pub on_undefined: Cell<Option<Outcome>>,

@@ -1,4 +1,4 @@
-import { unread } from "oas-extract"
+import { surely, unread } from "oas-extract"
 
 type Keys = (string | string[])[]
 
@@ -9,4 +9,12 @@ export function pick(object: any, ...keys: Keys) {
   const picked: Record<string, unknown> = {}
   for (const key of keys.flat()) picked[key] = object?.[key]
   return picked
+}
+
+export function get(object: any, path: string | string[], fallback?: unknown) {
+  const keys = typeof path === "string" ? path.split(".") : path
+  if (!surely(keys.every((key) => !key.includes("[")))) return unread(object)
+  let value = object
+  for (const key of keys) value = value?.[key]
+  return value === undefined ? fallback : value
 }

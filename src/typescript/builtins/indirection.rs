@@ -41,6 +41,7 @@ impl Native<'_> for Itself {}
 impl<'a> Evaluator<'a> {
     /// One for the start and one for each other task, so that no value depends on which was worked out before.
     pub(super) fn global_object(&self) -> Value<'a> {
+        self.spoil(|_| true);
         let mut all = self.global_objects.borrow_mut();
         *all.entry(if self.is_starting() { 0 } else { address(self.task()) })
             .or_insert_with(|| self.native(GlobalObject(Log::new(self))))

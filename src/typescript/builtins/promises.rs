@@ -12,6 +12,10 @@ struct Settle<'a>(Log<'a, Value<'a>>);
 tid!(Settle<'a>);
 
 impl<'a> Native<'a> for Settle<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         self.0.push(ev.awaited(call.arg(0)));
         Value::Undefined

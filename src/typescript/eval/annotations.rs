@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Call, Evaluator, Props, Scope};
+use super::{Call, Derivation, Evaluator, Props, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Function, Presence, Type, TypeRef};
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
                         }
                         _ => {}
                     }
-                    self.set_for_request(slot, props.finish(self));
+                    self.set_for_request(slot, props.finish_like(self, object));
                 }
                 (Value::List(list), wanted @ Value::List(List { is_tuple: false, .. })) => {
                     let element = self.element(wanted);
@@ -130,11 +130,13 @@ impl<'a> Evaluator<'a> {
                 _ => {}
             },
             _ => {
-                return self.lazy(move |ev| match ev.force(declared).is_open() {
-                    true => value,
-                    false if value.is_present_unknown() => ev.non_nullish(declared),
-                    false if is_of_row(value) => ev.as_row(declared),
-                    false => declared,
+                return self.lazy_of(Derivation::Typed, [value, declared], move |ev| {
+                    match ev.force(declared).is_open() {
+                        true => value,
+                        false if value.is_present_unknown() => ev.non_nullish(declared),
+                        false if is_of_row(value) => ev.as_row(declared),
+                        false => declared,
+                    }
                 });
             }
         }

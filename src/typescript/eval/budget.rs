@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
+use super::recall::Reads;
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
 use crate::typescript::value::{Gap, GapKind, Value};
@@ -42,7 +43,8 @@ const STACK_RESERVE: usize = 256 << 10;
 const STACK_GROWTH: usize = 8 << 20;
 
 /// A unit of work, with the steps that it and the lazy values that it makes have left.
-pub struct Task {
+pub struct Task<'a> {
+    pub(in crate::typescript) reads: &'a Reads<'a>,
     steps_left: Cell<usize>,
     /// It makes one of the project's top-level values, which outlive a request.
     pub(super) makes_state: Cell<bool>,
@@ -52,9 +54,10 @@ pub struct Task {
     is_aside: Cell<bool>,
 }
 
-impl Task {
-    fn new(steps: usize) -> Self {
+impl<'a> Task<'a> {
+    fn new(steps: usize, reads: &'a Reads<'a>) -> Self {
         Task {
+            reads,
             steps_left: Cell::new(steps),
             makes_state: Cell::new(false),
             is_shared: Cell::new(false),
@@ -64,8 +67,10 @@ impl Task {
 }
 
 pub struct Budget<'a> {
-    task: Cell<&'a Task>,
+    task: Cell<&'a Task<'a>>,
     depth: Cell<u32>,
+    /// The one cause of all that passes a limit.
+    limit: &'a Gap<'a>,
     left_for_start: Cell<usize>,
     /// How much the start has registered.
     progress: Cell<usize>,
@@ -73,41 +78,58 @@ pub struct Budget<'a> {
     pub(super) own_steps: Cell<usize>,
     /// How many of them were taken when the outermost call for data began.
     pub(super) data_call_start: Cell<Option<usize>>,
+    /// How often a call has been found too costly.
+    cuts: Cell<usize>,
+}
+
+/// What a call has taken of the budget.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub steps: usize,
+    /// With what memory and long logs have cost its task.
+    of_task: usize,
+    /// How many steps it could take before calls, and then their parts, were too costly.
+    room: [Option<usize>; 2],
+    is_cut: bool,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(arena: &'a Bump) -> Self {
+        let cause = "it passes the limits on size, depth or steps";
+        let remedy = "Simplify it, or give it a plain type.";
         Budget {
-            task: Cell::new(arena.alloc(Task::new(STEPS_PER_TASK))),
+            limit: arena.alloc(Gap { kind: GapKind::Limit, ..Gap::new(cause, remedy, None) }),
+            task: Cell::new(arena.alloc(Task::new(STEPS_PER_TASK, arena.alloc(Reads::new(arena))))),
             depth: Cell::new(0),
             left_for_start: Cell::new(STEPS_PER_START),
             progress: Cell::new(0),
             own_steps: Cell::new(0),
             data_call_start: Cell::new(None),
+            cuts: Cell::new(0),
         }
     }
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn task(&self) -> &'a Task {
+    pub fn task(&self) -> &'a Task<'a> {
         self.budget.task.get()
     }
 
-    fn new_task(&self) -> &'a Task {
+    fn new_task(&self) -> &'a Task<'a> {
         self.task_of(STEPS_PER_TASK)
     }
 
-    pub(in crate::typescript) fn new_type_task(&self) -> &'a Task {
+    pub(in crate::typescript) fn new_type_task(&self) -> &'a Task<'a> {
         self.task_of(STEPS_PER_TYPE)
     }
 
-    pub(super) fn task_of(&self, steps: usize) -> &'a Task {
+    pub(super) fn task_of(&self, steps: usize) -> &'a Task<'a> {
         let steps = if self.is_out_of_memory() { 0 } else { steps };
-        self.arena.alloc(Task::new(steps))
+        self.arena.alloc(Task::new(steps, self.task().reads))
     }
 
     pub fn megabytes(&self) -> usize {
-        self.arena.allocated_bytes() >> 20
+        (self.arena.allocated_bytes() - self.arena.chunk_capacity()) >> 20
     }
 
     pub(super) fn is_out_of_memory(&self) -> bool {
@@ -125,6 +147,10 @@ impl<'a> Evaluator<'a> {
 
     /// What follows has a full budget.
     pub fn start_task(&self) {
+        // Other requests may recall the lazy values that it has made.
+        if self.request.may_recall.get() {
+            self.task().steps_left.set(STEPS_PER_TASK);
+        }
         let steps = self.request.trial_steps.get().unwrap_or(STEPS_PER_TASK);
         self.budget.task.set(self.task_of(steps));
         self.budget.own_steps.set(0);
@@ -144,7 +170,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Runs work that `task` has put off.
-    pub fn as_part_of<T>(&self, task: &'a Task, work: impl FnOnce() -> T) -> T {
+    pub fn as_part_of<T>(&self, task: &'a Task<'a>, work: impl FnOnce() -> T) -> T {
         let outer = self.budget.task.replace(task);
         let result = self.isolated(work);
         self.budget.task.set(outer);
@@ -211,10 +237,52 @@ impl<'a> Evaluator<'a> {
         !self.is_exhausted()
     }
 
+    /// For work that grows with what the request has done before, so that it decides no limit of a call.
+    #[inline]
+    pub(super) fn spend_of_task(&self, steps: usize) {
+        self.task().steps_left.update(|left| left.saturating_sub(steps));
+    }
+
     /// Memory costs steps too, so that no one task can use up that of the run.
     #[inline]
     pub(super) fn spend_memory(&self, bytes: usize) {
-        self.task().steps_left.update(|left| left.saturating_sub(bytes / BYTES_PER_STEP));
+        self.spend_of_task(bytes / BYTES_PER_STEP);
+    }
+
+    /// Also gives what `work` has cost, unless it has used the task up.
+    pub(super) fn with_cost<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Cost>) {
+        let (Budget { own_steps, cuts, .. }, left) = (&self.budget, &self.task().steps_left);
+        let (before, room) = ((own_steps.get(), left.get(), cuts.get()), self.rooms());
+        let result = work();
+        let cost = (!self.is_exhausted()).then(|| Cost {
+            steps: own_steps.get() - before.0,
+            of_task: before.1.saturating_sub(left.get()),
+            room,
+            is_cut: cuts.get() != before.2,
+        });
+        (result, cost)
+    }
+
+    /// Whether the limits would treat the same work alike now.
+    pub(super) fn would_cost(&self, cost: &Cost) -> bool {
+        let room = self.rooms();
+        cost.of_task < self.task().steps_left.get()
+            && (room == cost.room || (!cost.is_cut && Some(cost.steps) <= room[0]))
+    }
+
+    pub(super) fn charge(&self, cost: &Cost) {
+        self.budget.own_steps.update(|own| own + cost.steps);
+        self.spend_of_task(cost.of_task);
+        self.budget.cuts.update(|cuts| cuts + usize::from(cost.is_cut));
+    }
+
+    pub(super) fn free_of_charge<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (own, left) = (&self.budget.own_steps, &self.task().steps_left);
+        let before = (own.get(), left.replace(STEPS_PER_TASK));
+        let result = work();
+        own.set(before.0);
+        left.set(before.1);
+        result
     }
 
     /// False, and the task ends, where it could not pay for so many items. A small list always fits.
@@ -237,11 +305,27 @@ impl<'a> Evaluator<'a> {
         self.has_spent(2 * STEPS_IN_FULL)
     }
 
+    /// Loops within loops make no call that could be passed over, so they are given up.
+    pub(super) fn is_far_too_costly(&self) -> bool {
+        self.budget.data_call_start.get().is_some() && self.is_too_costly_for_part()
+    }
+
     fn has_spent(&self, allowed: usize) -> bool {
+        let has_spent = self.in_handler() && self.room(allowed).is_none();
+        self.budget.cuts.update(|cuts| cuts + usize::from(has_spent));
+        has_spent
+    }
+
+    fn rooms(&self) -> [Option<usize>; 2] {
+        [STEPS_IN_FULL, 2 * STEPS_IN_FULL].map(|allowed| self.room(allowed))
+    }
+
+    /// How many more steps the running call for data may take.
+    fn room(&self, allowed: usize) -> Option<usize> {
         let allowed = self.request.trial_steps.get().map_or(allowed, |_| allowed / TRIAL_THRIFT);
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
-        self.in_handler() && (in_this_call > allowed || steps > COSTLY_CALLS * allowed)
+        allowed.checked_sub(in_this_call).min((COSTLY_CALLS * allowed).checked_sub(steps))
     }
 
     /// Runs one level of a recursion. `None` where a limit is reached.
@@ -266,10 +350,6 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn too_complex(&self) -> Value<'a> {
-        let cause = "it passes the limits on size, depth or steps";
-        let remedy = "Simplify it, or give it a plain type.";
-        Value::Unknown(Some(
-            self.alloc(Gap { kind: GapKind::Limit, ..Gap::new(cause, remedy, None) }),
-        ))
+        Value::Unknown(Some(self.budget.limit))
     }
 }

@@ -2,6 +2,8 @@
 
 use super::giving_up::Mutation;
 use super::paths::Jump;
+use super::recall::Event;
+use super::unions::Cases;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
@@ -25,6 +27,8 @@ pub struct Call<'a> {
     pub type_args: &'a [Value<'a>],
     pub this: Option<Value<'a>>,
     pub is_new: bool,
+    /// Its result is dropped.
+    pub(super) is_statement: bool,
 
     /// How the first argument starts, where it is a template.
     pub leading_text: Option<&'a str>,
@@ -39,6 +43,7 @@ impl<'a> Call<'a> {
             type_args: &[],
             this: None,
             is_new: false,
+            is_statement: false,
 
             leading_text: None,
             at,
@@ -49,6 +54,11 @@ impl<'a> Call<'a> {
         self.args.get(position).copied().unwrap_or(Value::Undefined)
     }
 
+    /// Whether it is given a part of the request, and so is no call for data.
+    fn has_tracked(&self) -> bool {
+        self.args.iter().any(|arg| arg.is_tracked())
+    }
+
     pub(in crate::typescript) fn items(&self) -> Vec<Item<'a>> {
         self.items.map_or_else(|| self.args.iter().copied().map(Item::one).collect(), <[_]>::to_vec)
     }
@@ -57,7 +67,7 @@ impl<'a> Call<'a> {
 /// A running function, by the addresses of its body and its scope.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
-    body: usize,
+    pub(super) body: usize,
     scope: usize,
     pub(super) called_at: Loc<'a>,
     /// Its arguments, where this level of a recursion stands for the deeper ones.
@@ -99,8 +109,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn present_cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
-        let mut cases = self.cases(value);
+    fn present_cases(&self, value: Value<'a>) -> Cases<'a> {
+        let mut cases = self.few_cases(value);
         cases.retain(|case| !self.force(*case).is_nullish());
         cases
     }
@@ -113,6 +123,7 @@ impl<'a> Evaluator<'a> {
             Value::Class(class) => {
                 self.on_allowance(class.scope.at(0), call, || self.construct(class, call))
             }
+            library if self.fails_probation_by(library) => Value::UNKNOWN,
             Value::Native(native) => native.call(self, call),
             Value::Global(name) => self.call_global(name, call),
             Value::Union(_) => {
@@ -142,7 +153,7 @@ impl<'a> Evaluator<'a> {
                 let are_lists =
                     cases.iter().all(|case| matches!(self.force(*case), Value::List(_)));
                 if cases.len() > 1 && are_lists && !matches!(name, "push" | "unshift") {
-                    cases = vec![self.list(self.iterate(receiver))];
+                    cases = Cases::from_slice(&[self.list(self.iterate(receiver))]);
                 }
                 self.on_each_case(&cases, &|case| self.invoke_on(case, name, call))
             }
@@ -164,6 +175,7 @@ impl<'a> Evaluator<'a> {
         let content = self.force(receiver);
 
         let known = match content {
+            _ if self.fails_probation_by(content) => Some(Value::UNKNOWN),
             Value::Native(native) => native.invoke(self, name, call).or_else(|| {
                 let data = native.as_data()?;
                 Some(self.nested(|| self.invoke(data.view(self), name, call)))
@@ -201,6 +213,10 @@ impl<'a> Evaluator<'a> {
             _ if let Some(it) = self.watcher => {
                 it.around(self, closure, call, &|| self.follow_call(closure, call))
             }
+            // What a function reads of an input tells of the request.
+            _ if call.is_statement && !call.has_tracked() && self.skip_if_idle(closure, call) => {
+                Value::UNKNOWN
+            }
             _ => self.follow_call(closure, call),
         }
     }
@@ -208,7 +224,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn follow_call(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let function = &closure.signatures[0];
         let Some(body) = &function.body else { return self.call_signature(closure, call) };
-        let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
+        let is_for_data = !call.has_tracked();
         let is_callback = closure.scope.parent.is_some() && function.is_arrow;
         let running = self.running_calls(closure, body, is_for_data);
         let counts = is_callback
@@ -234,9 +250,11 @@ impl<'a> Evaluator<'a> {
             }
             return self.call_declared(closure, call);
         }
-        match is_summarised && !running.is_empty() {
-            true => self.recurse(closure, body, call, &running),
-            false => self.run_body(closure, body, call, None),
+        let follow = || self.run_body(closure, body, call, None);
+        match running.is_empty() {
+            true if is_for_data => self.recalled_or(address(body), closure, call, follow),
+            false if is_summarised => self.recurse(closure, body, call, &running),
+            _ => follow(),
         }
     }
 
@@ -275,6 +293,10 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
         running: &[Frame<'a>],
     ) -> Value<'a> {
+        let run = |call: &Call<'a>| self.run_body(closure, body, call, Some(call.args));
+        if let Some(result) = self.recurse_on_probation(closure, call, run) {
+            return result;
+        }
         // Where a declared type gives the result, the deeper levels count only by what they do.
         if closure.signatures[0].returns.is_some() && self.skip_if_idle(closure, call) {
             return self.call_declared(closure, call);
@@ -324,7 +346,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let (function, stack, budget) =
             (&closure.signatures[0], &self.request.call_stack, &self.budget);
-        let is_for_data = !call.args.iter().any(|arg| arg.is_tracked());
+        let is_for_data = !call.has_tracked();
         stack.borrow_mut().push(Frame {
             body: address(body),
             scope: address(closure.scope),
@@ -361,7 +383,11 @@ impl<'a> Evaluator<'a> {
         let is_same = |frame: &&Frame| {
             frame.body == address(body) && (is_for_data || frame.scope == address(closure.scope))
         };
-        self.request.call_stack.borrow().iter().filter(is_same).copied().collect()
+        let stack = self.request.call_stack.borrow();
+        self.note_event(Event::Called(address(body)));
+        let Some(first) = stack.iter().position(|it| is_same(&it)) else { return Vec::new() };
+        self.spoil(|it| it.frames > first);
+        stack[first..].iter().filter(is_same).copied().collect()
     }
 
     fn bind_arguments(

@@ -171,6 +171,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn construct_base(&self, root: Value<'a>, instance: &'a Instance<'a>, call: &Call<'a>) {
+        self.spoil(|it| it.since > instance.state.epoch());
         let this = matches!(root, Value::Native(_)).then_some(Value::Class(instance.class));
         instance
             .base
@@ -187,7 +188,7 @@ impl<'a> Evaluator<'a> {
         Value::Undefined
     }
 
-    fn find_member(
+    pub(super) fn find_member(
         &self,
         class: &'a Class<'a>,
         name: &str,

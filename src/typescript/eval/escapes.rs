@@ -5,9 +5,11 @@
 
 use std::cell::Ref;
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::giving_up::Mutation;
+use super::recall::Event;
 use super::{Call, Evaluator};
 use crate::typescript::files::{Loc, is_relative};
 use crate::typescript::native::Observation;
@@ -81,12 +83,16 @@ impl<'a> Evaluator<'a> {
         self.keep_escape(escape);
     }
 
-    pub(super) fn keep_escape(&self, escape: &'a Escape<'a>) {
+    pub fn keep_escape(&self, escape: &'a Escape<'a>) {
         let is_same = |it: &&Escape<'a>| {
-            it.reach == escape.reach && it.at.pos == escape.at.pos && it.cause.is(escape.cause)
+            it.at.pos == escape.at.pos
+                && it.reach == escape.reach
+                && it.at.source.path == escape.at.source.path
+                && it.cause.is(escape.cause)
         };
         let mut all = self.request.escapes.borrow_mut();
-        self.spend(all.len() / 16);
+        self.note_event(Event::Escaped(escape));
+        self.spend_of_task(all.len() / 16);
         if self.in_handler() && !all.iter().any(is_same) {
             all.push(escape);
         }
@@ -228,29 +234,38 @@ fn reach_of(value: Value) -> Reach {
 
 /// The values, and those in the objects and lists that the request has made. It works nothing out.
 pub(super) fn given<'a>(values: &[Value<'a>]) -> Given<'a> {
-    fn collect<'a>(value: Value<'a>, depth: usize, all: &mut Given<'a>) {
+    fn collect<'a>(value: Value<'a>, depth: usize, all: &mut Given<'a>, seen: &mut Seen) {
         match value {
             // Where it is only one of several cases, nothing is shown to be missing.
             Value::Union(cases) => {
                 let is_absent = |it: &Value| reach_of(*it) == Reach::ABSENT;
                 let kept = cases.iter().filter(|it| !is_absent(it) || cases.iter().all(is_absent));
-                kept.for_each(|it| collect(*it, depth, all))
+                kept.for_each(|it| collect(*it, depth, all, seen))
             }
-            Value::Cell(slot) if depth > 0 && !slot.is_shared() => match slot.get() {
-                Value::Object(object @ Object { exact: true, .. }) => {
-                    let inner = object.props.iter().map(|it| it.value).chain(object.rest);
-                    inner.for_each(|it| collect(it, depth - 1, all))
+            Value::Cell(slot) if depth > 0 && !slot.is_shared() && is_new(slot, depth, seen) => {
+                match slot.get() {
+                    Value::Object(object @ Object { exact: true, .. }) => {
+                        let inner = object.props.iter().map(|it| it.value).chain(object.rest);
+                        inner.for_each(|it| collect(it, depth - 1, all, seen))
+                    }
+                    Value::List(list) => list
+                        .items
+                        .get()
+                        .iter()
+                        .for_each(|it| collect(it.value, depth - 1, all, seen)),
+                    _ => {}
                 }
-                Value::List(list) => {
-                    list.items.get().iter().for_each(|it| collect(it.value, depth - 1, all))
-                }
-                _ => {}
-            },
+            }
             Value::Native(_) | Value::Function(_) => all.push(value),
             _ => all.extend((reach_of(value) == Reach::ABSENT).then_some(value)),
         }
     }
-    let mut all = Given::new();
-    values.iter().for_each(|it| collect(*it, DEPTH, &mut all));
+    /// Many ways may lead to one object.
+    fn is_new(slot: &Slot, depth: usize, seen: &mut Seen) -> bool {
+        depth == DEPTH || seen.insert((address(slot), depth))
+    }
+    type Seen = FxHashSet<(usize, usize)>;
+    let (mut all, mut seen) = (Given::new(), Seen::default());
+    values.iter().for_each(|it| collect(*it, DEPTH, &mut all, &mut seen));
     all
 }

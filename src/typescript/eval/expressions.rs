@@ -1,5 +1,7 @@
 //! Evaluates expressions.
 
+use smallvec::SmallVec;
+
 use super::{Call, Evaluator, Found, Props, Scope};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
@@ -35,10 +37,23 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// An expression whose value is dropped.
+    pub(super) fn effect(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        self.nested(|| match *expr {
+            Expr::Call(call) if !call.is_new => {
+                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, true))
+            }
+            Expr::Await(inner) => self.awaited(self.effect(inner, scope)),
+            Expr::Unary(syntax::UnaryOp::Void, inner) => self.effect(inner, scope),
+            _ => self.compound(expr, scope),
+        })
+    }
+
     fn compound(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         match *expr {
             Expr::Template(parts) => {
-                let parts: Vec<_> = parts.iter().map(|part| self.expr(part, scope)).collect();
+                let parts: SmallVec<[_; 6]> =
+                    parts.iter().map(|part| self.expr(part, scope)).collect();
                 parts.iter().for_each(|part| part.note_handed());
                 self.concatenate(&parts)
             }
@@ -61,7 +76,7 @@ impl<'a> Evaluator<'a> {
                     .unwrap_or(value)
             }
             Expr::Call(call) => {
-                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope))
+                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, false))
             }
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
@@ -110,13 +125,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn array_items(&self, items: &'a [Argument<'a>], scope: &'a Scope<'a>) -> Vec<Item<'a>> {
-        let mut all = Vec::with_capacity(items.len());
+    fn array_items(
+        &self,
+        items: &'a [Argument<'a>],
+        scope: &'a Scope<'a>,
+    ) -> SmallVec<[Item<'a>; 4]> {
+        let mut all = SmallVec::with_capacity(items.len());
         for item in items {
             let value = self.expr(&item.value, scope);
             value.note_handed();
             match item.spread {
-                true => all.extend(self.iterate(value)),
+                true => all.extend_from_slice(self.iterate(value)),
                 false => all.push(Item::one(value)),
             }
         }
@@ -155,6 +174,8 @@ impl<'a> Evaluator<'a> {
                     let get = move |ev: &Self| ev.apply(getter, &[], scope.at(signatures[0].pos));
                     // One that a request makes works on data, within a handler's limits.
                     let is_data = self.in_handler();
+                    // What it will read is not recorded.
+                    self.spoil(|_| true);
                     (
                         key,
                         self.lazy(move |ev| if is_data { ev.on_data(|| get(ev)) } else { get(ev) }),
@@ -197,7 +218,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn call_expression(&self, call: &'a syntax::Call<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    fn call_expression(
+        &self,
+        call: &'a syntax::Call<'a>,
+        scope: &'a Scope<'a>,
+        is_statement: bool,
+    ) -> Value<'a> {
         let prepare = || {
             let items = self.array_items(call.args, scope);
             let sure = |item: &Item<'a>| match item.presence {
@@ -215,6 +241,7 @@ impl<'a> Evaluator<'a> {
                 ),
                 this: None,
                 is_new: call.is_new,
+                is_statement,
                 leading_text: match call.args.first().map(|it| it.value) {
                     Some(Expr::Template([Expr::Str(text), ..])) => Some(text),
                     _ => None,
@@ -248,6 +275,9 @@ impl<'a> Evaluator<'a> {
                     // A table of functions, of which any may be meant.
                     None if matches!(receiver, Value::Cell(_)) => {
                         self.call(self.index(receiver, key, false, prepared.at), &prepared)
+                    }
+                    None if receiver.is(Value::Global("console")) => {
+                        self.invoke(receiver, "log", &prepared)
                     }
                     None => self.call(Value::UNKNOWN, &prepared),
                 };

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Evaluator, Props, Scope};
+use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
 /// How far into a value an outline goes.
@@ -81,18 +82,26 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 props.rest = props.rest.or(object.exact.then_some(Value::UNKNOWN));
-                props.finish(self)
+                props.finish_like(self, object)
             }
             (Value::List(list), _)
                 if mutation == Mutation::Changes || self.items(list).is_empty() =>
             {
                 let items = self.items(list).iter().map(|item| inner(item.value));
-                self.array_of(self.union(items.chain([Value::UNKNOWN]).collect_vec()))
+                match (self.union(items.chain([Value::UNKNOWN]).collect_vec()), self.items(list)) {
+                    (any, [only]) if only.presence == Presence::Many && only.value.is(any) => {
+                        slot.get()
+                    }
+                    (any, _) => self.array_of(any),
+                }
             }
             _ => return value,
         };
 
-        self.write(slot, after);
+        // On probation, any write shows that the data was within reach.
+        if !after.is(slot.get()) || self.request.probation.get().is_some() {
+            self.write(slot, after);
+        }
         value
     }
 

@@ -6,6 +6,7 @@
 use std::cell::{Cell, Ref, RefCell};
 
 use super::paths::Jump;
+use super::recall::Event;
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
 use crate::typescript::value::*;
@@ -43,6 +44,12 @@ pub struct RequestState<'a> {
     pub(super) trial_steps: Cell<Option<usize>>,
     /// It is no real one, and only works a summary out.
     pub(super) is_apart: Cell<bool>,
+    pub(super) probation: Cell<Option<super::idle::Probation<'a>>>,
+    /// The functions that have run on any data, in place of a recursion on probation.
+    pub(super) recursions: RefCell<Vec<(usize, bool)>>,
+    /// Calls may be recalled or left out. It is a real one, and no shared work within one.
+    pub(super) may_recall: Cell<bool>,
+    pub(super) recordings: RefCell<Vec<super::recall::Recording>>,
 
     pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,
     /// What `JSON.stringify` was given last, and where.
@@ -50,6 +57,8 @@ pub struct RequestState<'a> {
 
     /// Something that it should have is known to be missing.
     pub(super) lacks_value: Cell<bool>,
+    /// What is being assumed is so on every path that goes on.
+    pub(super) is_demanding: Cell<bool>,
     /// What tests have shown of the members of unknown values.
     pub(super) facts: RefCell<Vec<super::narrowing::Fact<'a>>>,
 }
@@ -65,6 +74,9 @@ impl<'a> RequestState<'a> {
         self.call_stack.swap(&other.call_stack);
         self.trial_steps.swap(&other.trial_steps);
         self.is_apart.swap(&other.is_apart);
+        self.probation.swap(&other.probation);
+        self.recursions.swap(&other.recursions);
+        self.may_recall.swap(&other.may_recall);
 
         self.escapes.swap(&other.escapes);
         self.stringified.swap(&other.stringified);
@@ -110,6 +122,7 @@ impl<'a> Evaluator<'a> {
         if self.request.is_apart.get() {
             self.end_task();
         }
+        self.spoil(|_| true);
         self.request.context.get()
     }
 
@@ -137,15 +150,22 @@ impl<'a> Evaluator<'a> {
 
     /// Sets a slot for all paths. If others share it, that lasts only as long as the request.
     pub(super) fn set_for_request(&self, slot: &'a Slot<'a>, value: Value<'a>) -> Value<'a> {
-        let old = slot.value.replace(value);
+        let old = slot.get();
+        slot.value.set(value);
+        if slot.epoch() < slot.task.reads.since.get() {
+            self.note_event(Event::Wrote(slot, value));
+        }
         if slot.is_shared() && self.in_handler() {
-            let mut touched = self.request.touched.borrow_mut();
-            self.spend(touched.len() / 16);
-            if !touched.iter().any(|(known, _)| std::ptr::eq(*known, slot)) {
-                touched.push((slot, old));
+            self.spend_of_task(self.request.touched.borrow().len() / 16);
+            if !self.has_touched(slot) {
+                self.request.touched.borrow_mut().push((slot, old));
             }
         }
         old
+    }
+
+    pub(super) fn has_touched(&self, slot: &Slot<'a>) -> bool {
+        self.request.touched.borrow().iter().any(|(known, _)| std::ptr::eq(*known, slot))
     }
 
     /// Runs `work` unaffected by the request and the path that asked for it.
@@ -154,7 +174,9 @@ impl<'a> Evaluator<'a> {
         outer.swap(&self.request);
         outer.toggle_writes();
         let steps = (self.budget.own_steps.take(), self.budget.data_call_start.take());
+        let recorded_since = self.task().reads.since.take();
         let result = self.on_own_path(work);
+        self.task().reads.since.set(recorded_since);
         self.budget.own_steps.set(steps.0);
         self.budget.data_call_start.set(steps.1);
         self.request.toggle_writes();
@@ -170,8 +192,11 @@ impl<'a> Evaluator<'a> {
             self.request.in_handler.set(true);
             self.request.context.set(Some(context));
             self.tick();
+            self.request.may_recall.set(self.watcher.is_none());
+            self.memory.request.update(|count| count + 1);
             self.unsettle_state();
             work();
+            self.start_task();
             self.request.uncaught.take()
         })
     }

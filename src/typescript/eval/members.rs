@@ -1,5 +1,6 @@
 //! Reads and writes members.
 
+use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::Itself;
 use crate::typescript::files::Loc;
@@ -45,7 +46,7 @@ impl<'a> Evaluator<'a> {
             true => read(self.resolve(object)),
             false => {
                 // Of a value that is a list or a page, only the page has `rows`.
-                let cases = self.cases(object);
+                let cases = self.few_cases(object);
                 let has_field = |case: &Value<'a>| match key {
                     Value::Str(name) if name != "length" => self.field(*case, name).is_some(),
                     _ => false,
@@ -186,10 +187,15 @@ impl<'a> Evaluator<'a> {
             if let Value::Cell(slot) = case
                 && !slot.is_shared()
             {
-                slot.is_one_of_many.set(true);
+                self.note_pick(slot);
             }
         }
         self.or_undefined(item)
+    }
+
+    pub(super) fn note_pick(&self, slot: &'a Slot<'a>) {
+        self.note_event(Event::Picked(slot));
+        slot.is_one_of_many.set(true);
     }
 
     fn expr_if_plain(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
@@ -229,12 +235,15 @@ impl<'a> Evaluator<'a> {
         value: Value<'a>,
         scope: &'a Scope<'a>,
     ) {
-        self.request.facts.borrow_mut().iter_mut().for_each(|fact| fact.value = Value::UNKNOWN);
         value.note_handed();
+        self.forget_facts();
         let given = self.expr(&member.key, scope);
         let key = self.key_text(given);
         let choices = || {
-            self.cases(given).into_iter().map(|it| self.key_text(it)).collect::<Option<Vec<_>>>()
+            self.few_cases(given)
+                .into_iter()
+                .map(|it| self.key_text(it))
+                .collect::<Option<Vec<_>>>()
         };
         let target = self.change_object(&member.object, scope, &|object| {
             let mut props = Props::of(object);
@@ -265,7 +274,7 @@ impl<'a> Evaluator<'a> {
             }
             props
         });
-        for case in self.cases(target) {
+        for case in self.few_cases(target) {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Native(_), None) => self.may_set_members(case, scope.at(member.pos)),
@@ -324,7 +333,7 @@ impl<'a> Evaluator<'a> {
         target: Value<'a>,
         change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
     ) -> Value<'a> {
-        let is_one = self.cases(self.non_nullish(target)).len() == 1;
+        let is_one = self.few_cases(self.non_nullish(target)).len() == 1;
         self.map_cases(target, &|case| {
             let case = match case {
                 Value::Error => self.changeable_error(),
@@ -341,7 +350,7 @@ impl<'a> Evaluator<'a> {
                 },
             };
             if let before @ Value::Object(object) = slot.get() {
-                let after = change(object).finish(self);
+                let after = change(object).finish_like(self, object);
                 self.note_change(slot);
                 self.write(
                     slot,

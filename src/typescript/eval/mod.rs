@@ -15,7 +15,8 @@
 //! res.json(reply)
 //! ```
 //!
-//! `budget.rs` makes every task end, and `isolation.rs` keeps tasks from changing each other.
+//! `budget.rs` makes every task end, `isolation.rs` keeps tasks from changing each other, and `recall`
+//! spares a call that was made before.
 
 mod annotations;
 mod barrels;
@@ -31,9 +32,11 @@ mod escapes;
 mod expressions;
 mod fields;
 mod giving_up;
+mod idle;
 mod imports;
 mod instance_of;
 mod isolation;
+mod joins;
 mod lists;
 mod members;
 mod misuse;
@@ -46,6 +49,7 @@ mod paths;
 mod patterns;
 mod program;
 mod prototypes;
+mod recall;
 mod scope;
 mod settings;
 mod shared_state;
@@ -86,6 +90,13 @@ type ExportKey<'a> = (usize, &'a str, Space);
 /// A type's declaration, the scope and task that name it, and its arguments.
 type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);
 
+/// What a lazy value makes of others.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Derivation {
+    Awaited,
+    Typed,
+}
+
 pub struct Evaluator<'a> {
     pub(super) arena: &'a Bump,
     pub sources: &'a dyn Sources,
@@ -99,6 +110,10 @@ pub struct Evaluator<'a> {
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
     pub(super) instantiated: RefCell<FxHashMap<InstanceKey<'a>, Value<'a>>>,
+    /// By the address of a type's syntax. `None` for one that depends on its call.
+    pub(super) fixed_types: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
+    /// See [`lazy_of`](Self::lazy_of).
+    derived: RefCell<FxHashMap<(Derivation, [Identity<'a>; 2]), Value<'a>>>,
     /// What each merged intersection was made of.
     pub(super) merged_parts: RefCell<FxHashMap<Identity<'a>, &'a [Value<'a>]>>,
     pub(super) global_blocks: OnceCell<&'a [&'a Module<'a>]>,
@@ -110,6 +125,8 @@ pub struct Evaluator<'a> {
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
     summaries: summaries::Summaries<'a>,
+    idle: idle::IdleFunctions<'a>,
+    memory: recall::Memory<'a>,
     program: program::Program<'a>,
     paths: paths::Paths<'a>,
     request: isolation::RequestState<'a>,
@@ -136,6 +153,8 @@ impl<'a> Evaluator<'a> {
             barrels: RefCell::default(),
             program: program::Program::default(),
             instantiated: RefCell::default(),
+            fixed_types: RefCell::default(),
+            derived: RefCell::default(),
             merged_parts: RefCell::default(),
             global_blocks: OnceCell::new(),
             prelude: OnceCell::new(),
@@ -144,6 +163,8 @@ impl<'a> Evaluator<'a> {
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
             summaries: summaries::Summaries::default(),
+            idle: idle::IdleFunctions::default(),
+            memory: recall::Memory::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
             framework_types: None,
@@ -196,9 +217,27 @@ impl<'a> Evaluator<'a> {
         self.lazy_in(self.task(), work)
     }
 
+    /// As [`lazy`](Self::lazy), and one value for the same sources, so that calls on it can be recalled.
+    fn lazy_of(
+        &self,
+        how: Derivation,
+        sources: [Value<'a>; 2],
+        work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
+    ) -> Value<'a> {
+        if !self.in_handler() || sources.iter().any(|it| it.is_deferred()) {
+            return self.lazy(work);
+        }
+        let key = (how, sources.map(Value::identity));
+        *self
+            .derived
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(|| self.lazy_in(self.new_type_task(), work))
+    }
+
     pub(super) fn lazy_in(
         &self,
-        task: &'a Task,
+        task: &'a Task<'a>,
         work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
     ) -> Value<'a> {
         Value::Lazy(self.alloc(Thunk {
@@ -295,13 +334,15 @@ impl<'a> Evaluator<'a> {
             _ if value.declared().is_some() => self.declared_part(value, Self::awaited),
             Value::Native(native) => native.awaited(self).unwrap_or(value),
             Value::Union(members) => self.union(members.iter().map(|member| self.awaited(*member))),
-            Value::Lazy(_) | Value::Named(_) => self.lazy(move |ev| match ev.force(value) {
-                Value::Promise(inner) => ev.awaited(*inner),
-                Value::Union(all) if all.iter().any(|it| matches!(it, Value::Promise(_))) => {
-                    ev.awaited(Value::Union(all))
-                }
-                _ => value,
-            }),
+            Value::Lazy(_) | Value::Named(_) => {
+                self.lazy_of(Derivation::Awaited, [value; 2], move |ev| match ev.force(value) {
+                    Value::Promise(inner) => ev.awaited(*inner),
+                    Value::Union(all) if all.iter().any(|it| matches!(it, Value::Promise(_))) => {
+                        ev.awaited(Value::Union(all))
+                    }
+                    _ => value,
+                })
+            }
             other => other,
         }
     }

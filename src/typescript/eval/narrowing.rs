@@ -1,6 +1,7 @@
 //! What a test shows about the variables in it.
 
 use super::operators::{case_truth, case_type, decided};
+use super::recall::Event;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Argument, BinaryOp, Expr, Member, Presence, Stmt, UnaryOp};
@@ -9,7 +10,7 @@ use crate::typescript::value::*;
 /// What a member of an unknown value is, for as long as the branch of a test runs.
 pub struct Fact<'a> {
     place: Place<'a>,
-    pub value: Value<'a>,
+    value: Value<'a>,
 }
 
 /// A variable's slot and value, and the name of a member.
@@ -44,10 +45,16 @@ impl<'a> Evaluator<'a> {
             _ if self.has_ended() => Value::Never,
             Some(true) => then(),
             Some(false) => otherwise(),
-            None => self.fork(
-                || self.assuming(test, true, scope, then),
-                || self.assuming(test, false, scope, otherwise),
-            ),
+            None => {
+                let has_ended = std::cell::Cell::new(false);
+                self.fork(
+                    || (self.assuming(test, true, scope, then), has_ended.set(self.has_ended())).0,
+                    || {
+                        self.request.is_demanding.set(has_ended.get());
+                        self.assuming(test, false, scope, otherwise)
+                    },
+                )
+            }
         }
     }
 
@@ -75,6 +82,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let known = self.request.facts.borrow().len();
         self.assume(test, holds, scope);
+        self.request.is_demanding.set(false);
         let result = work();
         self.request.facts.borrow_mut().truncate(known);
         result
@@ -87,7 +95,14 @@ impl<'a> Evaluator<'a> {
     ) -> Option<Value<'a>> {
         let facts = self.request.facts.borrow();
         let place = facts.first().and_then(|_| place_of(member, scope))?;
-        facts.iter().rfind(|fact| fact.place == place).map(|fact| fact.value)
+        let position = facts.iter().rposition(|fact| fact.place == place)?;
+        self.spoil(|it| it.facts > position);
+        Some(facts[position].value)
+    }
+
+    pub(super) fn forget_facts(&self) {
+        self.note_event(Event::ForgotFacts);
+        self.request.facts.borrow_mut().iter_mut().for_each(|fact| fact.value = Value::UNKNOWN);
     }
 
     pub(super) fn may_be_anything(&self, value: Value<'a>) -> bool {
@@ -275,6 +290,9 @@ impl<'a> Evaluator<'a> {
         let after = self.filter(before, keep);
         if let (Some(kind), Value::Native(_)) = (used_as, self.non_nullish(after)) {
             self.observe(after, Observation::Present);
+            if self.request.is_demanding.get() {
+                self.observe(after, Observation::Demanded);
+            }
             self.observe(after, Observation::UsedAs(kind));
         }
         let after = match (after, used_as) {

@@ -39,7 +39,7 @@ impl<'a> Props<'a> {
 
     pub fn get(&mut self, name: &str) -> Option<&mut Prop<'a>> {
         if self.list.len() <= SMALL {
-            return self.list.iter_mut().find(|prop| prop.name == name);
+            return self.list.iter_mut().find(|prop| is_same_text(prop.name, name));
         }
         let known = self.positions.len();
         self.positions
@@ -85,10 +85,24 @@ impl<'a> Props<'a> {
         self.add_rest(ev, value);
     }
 
+    /// `known` is given back where it is the same, which spares memory and later joins.
+    pub(super) fn finish_like(self, ev: &Evaluator<'a>, known: &'a Object<'a>) -> Value<'a> {
+        let is_same = |(a, b): (&Prop<'a>, &Prop<'a>)| {
+            a.value.is(b.value) && a.optional == b.optional && is_same_text(a.name, b.name)
+        };
+        let is_known = (self.list.len(), self.exact) == (known.props.len(), known.exact)
+            && known.label.is_none()
+            && self.record.map(address) == known.record.map(address)
+            && self.rest.map(Value::identity) == known.rest.map(Value::identity)
+            && self.list.iter().zip(known.props).all(is_same);
+        if is_known { Value::Object(known) } else { self.finish(ev) }
+    }
+
     pub fn finish(self, ev: &Evaluator<'a>) -> Value<'a> {
         Value::Object(self.into_object(ev))
     }
 
+    #[track_caller] /**/
     pub fn into_object(self, ev: &Evaluator<'a>) -> &'a Object<'a> {
         let Props { rest, exact, label, record, .. } = self;
         ev.alloc(Object {
@@ -116,7 +130,7 @@ impl<'a> Evaluator<'a> {
     pub fn prop(&self, object: &'a Object<'a>, name: &str) -> Option<&'a Prop<'a>> {
         let props = object.props;
         if props.len() <= SMALL {
-            return props.iter().find(|prop| prop.name == name);
+            return props.iter().find(|prop| is_same_text(prop.name, name));
         }
         let index = object.index.get_or_init(|| {
             let order = self.arena.alloc_slice_fill_with(props.len(), |at| at as u32);
@@ -150,7 +164,7 @@ impl<'a> Evaluator<'a> {
 
     /// `...source` within an object literal.
     pub fn spread_into(&self, props: &mut Props<'a>, source: Value<'a>) {
-        let cases = self.cases(source);
+        let cases = self.few_cases(source);
         let mut merged: Option<Props> = None;
         for case in cases {
             let mut own = Props::literal();
@@ -227,7 +241,8 @@ impl<'a> Evaluator<'a> {
     pub fn deep_copy(&self, value: Value<'a>) -> Value<'a> {
         let Value::Cell(slot) = self.summarised(value) else { return self.copy_content(value) };
         // An object that holds itself is cut where it comes round.
-        let content = slot.value.replace(Value::UNKNOWN);
+        let content = slot.get();
+        slot.value.set(Value::UNKNOWN);
         let copy = self.copy_content(content);
         slot.value.set(content);
         copy

@@ -64,7 +64,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn may_be_nullish(&self, value: Value<'a>) -> bool {
-        self.cases(value).into_iter().any(|case| self.force(case).is_nullish() || case.is_open())
+        self.few_cases(value)
+            .into_iter()
+            .any(|case| self.force(case).is_nullish() || case.is_open())
     }
 
     pub fn observe(&self, value: Value<'a>, observation: Observation<'a>) {
@@ -130,7 +132,8 @@ impl<'a> Evaluator<'a> {
                     true => Some(Value::Str("symbol")),
                     false => case_type(self.force(case)).map(Value::Str),
                 };
-                let types: Option<Vec<_>> = self.cases(value).into_iter().map(of_case).collect();
+                let types: Option<Vec<_>> =
+                    self.few_cases(value).into_iter().map(of_case).collect();
                 types.filter(|it| !it.is_empty()).map_or(Value::String, |it| self.union(it))
             }
             (UnaryOp::Minus, Value::Num(number)) => Value::Num(-number),
@@ -202,7 +205,7 @@ impl<'a> Evaluator<'a> {
             match missing {
                 Value::Undefined | Value::Str("") if self.setting_name(other).is_some() => true,
                 Value::Undefined | Value::Null => {
-                    let cases = self.cases(other);
+                    let cases = self.few_cases(other);
                     cases.iter().any(is_text)
                         && cases.iter().all(|it| is_text(it) || is_other_nothing(it))
                 }
@@ -246,7 +249,7 @@ impl<'a> Evaluator<'a> {
             return stream;
         }
         let kind = |value| {
-            let cases = self.cases(self.non_nullish(self.plain(value)));
+            let cases = self.few_cases(self.non_nullish(self.plain(value)));
             agreed(cases.into_iter().map(|case| case_type(self.plain(case))))
         };
         match (kind(left), kind(right)) {
@@ -310,7 +313,7 @@ impl<'a> Evaluator<'a> {
         // `globalThis.db ?? connect()` keeps one client across reloads, which was made the same way.
         if op != BinaryOp::LogicalAnd && self.is_kept_globally(first, scope) {
             let made = self.fork(|| Value::Never, || self.expr(second, scope));
-            if self.cases(made).iter().any(|case| self.force(*case).is_opaque()) {
+            if self.few_cases(made).iter().any(|case| self.force(*case).is_opaque()) {
                 return made;
             }
         }
@@ -326,7 +329,7 @@ impl<'a> Evaluator<'a> {
             (BinaryOp::NullishCoalescing, content) => !content.is_nullish() && !content.is_open(),
             (_, content) => case_truth(content) == Some(!goes_on),
         };
-        if self.cases(left).into_iter().all(is_settled) && !matches!(left, Value::Never) {
+        if self.few_cases(left).into_iter().all(is_settled) && !matches!(left, Value::Never) {
             return left;
         }
         let kept = match self.truth(left) {

@@ -3,12 +3,13 @@
 //! Each write is logged. At a fork, one way runs, its writes are noted and undone, and then the
 //! other runs. Where paths meet, each slot gets the join of what they left in it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::Evaluator;
+use super::recall::Event;
 use crate::typescript::files::Loc;
 use crate::typescript::syntax::Label;
 use crate::typescript::value::*;
@@ -25,6 +26,8 @@ pub struct Paths<'a> {
     is_repeated: Cell<bool>,
     /// The current code runs because something was thrown.
     is_catching: Cell<bool>,
+    /// What a package may throw.
+    anything_thrown: OnceCell<Value<'a>>,
     targets: RefCell<Vec<Target<'a>>>,
     /// The `finally` blocks around the current code, each with the number of targets outside it.
     finally_blocks: RefCell<Vec<(usize, Finally<'a>)>>,
@@ -33,7 +36,7 @@ pub struct Paths<'a> {
 type Finally<'a> = &'a dyn Fn(&Evaluator<'a>);
 
 /// The epoch of a library's variables.
-const FROM_THE_START: u32 = 1;
+pub(super) const FROM_THE_START: u32 = 1;
 /// A loop whose state still changes after so many rounds or steps is given up.
 const MAX_ROUNDS: usize = 5;
 const STEPS_FOR_ROUNDS: usize = 4000;
@@ -57,8 +60,10 @@ struct Mark {
 
 struct Snapshot<'a> {
     epoch: u32,
-    changes: Vec<(&'a Slot<'a>, Value<'a>)>,
+    changes: Changes<'a>,
 }
+
+type Changes<'a> = SmallVec<[(&'a Slot<'a>, Value<'a>); 2]>;
 
 /// A place that paths jump to.
 pub struct Target<'a> {
@@ -81,6 +86,7 @@ impl<'a> Evaluator<'a> {
             task: self.task(),
             is_heap,
             is_one_of_many: Cell::new(false),
+            last_read: Cell::new(0),
         }
     }
 
@@ -111,14 +117,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Anything may throw, so a `catch` may find any value that its `try` has written.
-    fn pass_through(&self, slot: &'a Slot<'a>, value: Value<'a>) {
+    pub(super) fn pass_through(&self, slot: &'a Slot<'a>, value: Value<'a>) {
         let mut targets = self.paths.targets.borrow_mut();
         for target in targets.iter_mut().filter(|it| it.jump == Jump::Throw) {
             let is_outside = (FROM_THE_START + 1..target.mark.epoch).contains(&slot.epoch());
             if is_outside && target.arrivals.len() < MAX_PASSED_STATES {
                 target
                     .arrivals
-                    .push(Snapshot { epoch: target.mark.epoch, changes: vec![(slot, value)] });
+                    .push(Snapshot { epoch: target.mark.epoch, changes: smallvec![(slot, value)] });
             }
         }
     }
@@ -135,11 +141,11 @@ impl<'a> Evaluator<'a> {
     fn snapshot(&self, mark: Mark) -> Snapshot<'a> {
         let trail = self.paths.trail.borrow();
         let written = trail.get(mark.length..).unwrap_or_default();
-        self.spend(written.len() / 8);
+        self.spend_of_task(written.len() / 8);
         self.spend_memory(size_of_val(written));
         Snapshot {
             epoch: self.tick(),
-            changes: written.iter().map(|(slot, _)| (*slot, slot.get())).collect(),
+            changes: written.iter().map(|(slot, _)| (*slot, slot.value.get())).collect(),
         }
     }
 
@@ -162,34 +168,33 @@ impl<'a> Evaluator<'a> {
         if arrivals.iter().all(|it| it.changes.is_empty()) {
             return;
         }
-        let mut values: Vec<(&Slot, Vec<Value>, usize)> = Vec::new();
-        let mut positions = FxHashMap::default();
+        // A function's own variables end with it, unless a watcher runs its callbacks later.
+        let jump = jump.filter(|_| self.watcher.is_none());
+        let lives =
+            |slot: &Slot| jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch;
+        let mut changes = SmallVec::<[_; 16]>::new();
         for (arrival, snapshot) in arrivals.iter().enumerate() {
-            // A function's own variables end with it, unless a watcher runs its callbacks later.
-            let jump = jump.filter(|_| self.watcher.is_none());
-            let lives = |slot: &Slot| {
-                jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch
-            };
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
-                let position = *positions.entry(address(slot)).or_insert(values.len());
-                match values.get_mut(position) {
-                    None => values.push((slot, vec![value], arrival)),
-                    Some((_, _, last)) if *last == arrival => {}
-                    Some((_, seen, last)) => {
-                        seen.push(value);
-                        *last = arrival;
-                    }
-                }
+                changes.push((slot, changes.len(), arrival, value));
             }
         }
-        let epochs = arrivals.iter().map(|path| path.epoch).sorted_unstable().collect_vec();
-        for (slot, mut seen, _) in values {
-            let without_it = epochs.partition_point(|epoch| *epoch <= slot.epoch());
-            if seen.len() < epochs.len() - without_it {
-                seen.insert(0, slot.get());
+        changes.sort_unstable_by_key(|(slot, order, ..)| (address(*slot), *order));
+        changes.dedup_by_key(|(slot, _, arrival, _)| (address(*slot), *arrival));
+        let mut groups: SmallVec<[_; 8]> =
+            changes.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).collect();
+        // Addresses differ from run to run.
+        groups.sort_unstable_by_key(|it| it[0].1);
+        for group in groups {
+            let (slot, mut seen) = (group[0].0, SmallVec::<[_; 4]>::new());
+            let before = slot.get();
+            let mut with_it = arrivals.iter().filter(|path| path.epoch > slot.epoch());
+            // Some path has had the slot, and has left it alone.
+            seen.extend(with_it.nth(group.len()).map(|_| before));
+            seen.extend(group.iter().map(|(.., value)| *value));
+            let joined = self.join_all(slot, &seen, before);
+            if !joined.is(before) || self.request.probation.get().is_some() {
+                self.write(slot, joined);
             }
-            let joined = seen.into_iter().reduce(|a, b| self.join(slot, a, b, false));
-            self.write(slot, joined.unwrap_or(Value::Never));
         }
     }
 
@@ -252,11 +257,13 @@ impl<'a> Evaluator<'a> {
         for round in 1.. {
             let mark = self.mark();
             let value = work();
-            let changes = if self.has_ended() { Vec::new() } else { self.snapshot(mark).changes };
+            let changes =
+                if self.has_ended() { Changes::new() } else { self.snapshot(mark).changes };
             result = if self.has_ended() { result } else { value };
             self.undo(mark, mark.epoch);
             let is_costly = self.budget.own_steps.get().saturating_sub(start) > STEPS_FOR_ROUNDS;
-            let gives_up = round >= MAX_ROUNDS || (round > 1 && is_costly);
+            let gives_up =
+                round >= MAX_ROUNDS || (round > 1 && is_costly) || self.is_far_too_costly();
             let mut may_decide_anew = false;
             let outer = changes.into_iter().filter(|(slot, _)| slot.epoch() < mark.epoch);
             for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
@@ -319,7 +326,7 @@ impl<'a> Evaluator<'a> {
             self.catching(Jump::Throw, || result = work());
         let completed = (!self.has_ended()).then(|| self.snapshot(mark));
         self.undo(mark, mark.epoch);
-        arrivals.push(Snapshot { epoch: mark.epoch, changes: Vec::new() });
+        arrivals.push(Snapshot { epoch: mark.epoch, changes: Changes::new() });
         arrivals.extend(
             completed.iter().map(|it| Snapshot { epoch: it.epoch, changes: it.changes.clone() }),
         );
@@ -360,6 +367,7 @@ impl<'a> Evaluator<'a> {
         let Paths { targets, finally_blocks, .. } = &self.paths;
         let is_left = |(outside, _): &mut (usize, Finally)| target.is_none_or(|at| at < *outside);
         let Some((outside, block)) = finally_blocks.borrow_mut().pop_if(is_left) else { return };
+        self.spoil(|it| it.finally_blocks > finally_blocks.borrow().len());
         let inner = targets.borrow_mut().split_off(outside);
         block(self);
         self.run_finally_blocks(target);
@@ -381,9 +389,32 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn throw(&self, error: Value<'a>, at: Loc<'a>) {
-        if !self.jump(Jump::Throw, error) && self.in_handler() {
-            self.request.uncaught.borrow_mut().push((error, at));
+        let target = self.paths.targets.borrow().iter().rposition(|it| it.jump == Jump::Throw);
+        let is_uncaught = target.is_none() && self.in_handler();
+        if is_uncaught {
+            self.fail_probation();
         }
+        let leaves_recording =
+            || self.request.recordings.borrow().last().is_some_and(|it| target < Some(it.targets));
+        let is_kept =
+            !self.has_ended() && (is_uncaught || self.is_recording() && leaves_recording());
+        let kept = if is_kept { self.as_thrown(error) } else { error };
+        if is_kept {
+            self.note_event(Event::Threw(kept, at, target));
+        }
+        if !self.jump(Jump::Throw, error) && self.in_handler() {
+            self.request.uncaught.borrow_mut().push((kept, at));
+        }
+    }
+
+    pub(super) fn end_path(&self) -> Value<'a> {
+        self.paths.ended.set(true);
+        Value::Never
+    }
+
+    /// How many targets and `finally` blocks are around the current code.
+    pub(super) fn depth_of_paths(&self) -> (usize, usize) {
+        (self.paths.targets.borrow().len(), self.paths.finally_blocks.borrow().len())
     }
 
     /// Throws on one path, and goes on along another.
@@ -397,11 +428,12 @@ impl<'a> Evaluator<'a> {
     /// A package may throw anything. The nearest `catch` runs in any case, and may now get that.
     pub(super) fn may_throw_anything(&self) {
         let mut targets = self.paths.targets.borrow_mut();
-        let Some(target) = targets.iter_mut().rfind(|it| it.jump == Jump::Throw) else { return };
+        let position = targets.iter().rposition(|it| it.jump == Jump::Throw);
+        self.note_event(Event::MayThrowAnything(position));
+        let Some(target) = position.map(|at| &mut targets[at]) else { return };
         if !target.values.iter().any(|it| self.may_lack_message(*it)) {
-            target.values.push(
-                self.object(&["name", "message"].map(|it| Prop::optional(it, Value::String))),
-            );
+            let props = ["name", "message"].map(|it| Prop::optional(it, Value::String));
+            target.values.push(*self.paths.anything_thrown.get_or_init(|| self.object(&props)));
         }
     }
 

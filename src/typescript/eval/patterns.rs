@@ -32,6 +32,7 @@ impl<'a> Evaluator<'a> {
             Found::Value(_) => None,
         };
         if let Some(slot) = scope.variable(name).or_else(top_level) {
+            self.note_assignment(slot);
             self.write(slot, value);
         }
     }
@@ -56,7 +57,7 @@ impl<'a> Evaluator<'a> {
             Pattern::Default((inner, default)) => {
                 let given = self.defined(value);
                 let is_sure = given.is(self.resolve(value))
-                    && !self.cases(given).iter().any(|case| case.is_open());
+                    && !self.few_cases(given).iter().any(|case| case.is_open());
                 let value = match is_sure {
                     true => value,
                     false => {
@@ -124,7 +125,7 @@ impl<'a> Evaluator<'a> {
         is_new: bool,
     ) {
         self.is_misused(value, Usage::List);
-        let cases = self.cases(self.non_nullish(value));
+        let cases = self.few_cases(self.non_nullish(value));
         let lists: Vec<_> = cases.into_iter().map(|case| self.iterate(case)).collect();
         for (position, inner) in pattern.items.iter().enumerate() {
             let item = self.union(lists.iter().map(|items| self.item_at(items, position)));

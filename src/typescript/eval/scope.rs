@@ -12,11 +12,11 @@ pub struct Scope<'a> {
     /// `None` at the top level, whose names the module holds.
     pub(in crate::typescript) parent: Option<&'a Scope<'a>>,
     pub(in crate::typescript) module: &'a Module<'a>,
-    names: Names<'a>,
+    pub(super) names: Names<'a>,
 }
 
 #[derive(Clone, Copy)]
-enum Names<'a> {
+pub(super) enum Names<'a> {
     Variables(&'a [&'a str], &'a [Slot<'a>]),
     Types(Table<'a, TypeDecl<'a>>),
     TypeArguments(&'a [(&'a str, Value<'a>)]),
@@ -31,20 +31,24 @@ impl<'a> Scope<'a> {
         Loc { source: self.module.source, pos }
     }
 
-    fn chain(&'a self) -> impl Iterator<Item = &'a Scope<'a>> {
+    pub(super) fn is_within(&'a self, outer: &Scope<'a>) -> bool {
+        self.chain().any(|it| std::ptr::eq(it, outer))
+    }
+
+    pub(super) fn chain(&'a self) -> impl Iterator<Item = &'a Scope<'a>> {
         std::iter::successors(Some(self), |scope| scope.parent)
     }
 
     pub(in crate::typescript) fn variable(&'a self, name: &str) -> Option<&'a Slot<'a>> {
         self.chain().find_map(|scope| match scope.names {
             Names::Variables(names, slots) => {
-                names.iter().position(|it| *it == name).map(|at| &slots[at])
+                names.iter().position(|it| is_same_text(it, name)).map(|at| &slots[at])
             }
             _ => None,
         })
     }
 
-    pub(super) fn variables(&'a self) -> impl Iterator<Item = &'a Slot<'a>> {
+    pub(in crate::typescript) fn variables(&'a self) -> impl Iterator<Item = &'a Slot<'a>> {
         self.chain().flat_map(|scope| match scope.names {
             Names::Variables(_, slots) => slots,
             _ => &[],
@@ -73,9 +77,7 @@ impl<'a> Scope<'a> {
 impl<'a> Closure<'a> {
     /// The one function that was handed to the wrapper that made this one.
     pub fn wrapped(&self) -> Option<&'a Closure<'a>> {
-        let is_local = |it: &Closure<'a>| {
-            it.is_nested() && self.scope.chain().any(|own| std::ptr::eq(own, it.scope))
-        };
+        let is_local = |it: &Closure<'a>| it.is_nested() && self.scope.is_within(it.scope);
         let functions = || {
             self.scope
                 .variables()

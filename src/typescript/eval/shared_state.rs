@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::recall::Event;
 use super::{Evaluator, Found, Props, Site};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::Expr;
@@ -38,6 +39,9 @@ impl<'a> Evaluator<'a> {
             && slot.task.makes_state.get()
             && self.in_request()
             && !self.request.is_apart.get();
+        if is_state {
+            self.note_event(Event::Changed(slot));
+        }
         if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
             changed.push(slot);
         }

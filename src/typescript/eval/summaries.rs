@@ -1,9 +1,7 @@
-//! Two kinds of function are worked out once, for all routes and trials.
+//! A *setup*, such as `getDb()`, takes nothing and gives what it keeps for every request. It is worked
+//! out once, for all routes and trials.
 //!
-//! A *setup*, such as `getDb()`, takes nothing and gives what it keeps for every request. An *idle*
-//! function, such as a logger's walk over its details, neither throws nor changes anything.
-//!
-//! Each runs apart from any request, and its summary stands for every call, the first too. So no
+//! It runs apart from any request, and its summary stands for every call, the first too. So no
 //! result depends on which route came first.
 
 use std::cell::RefCell;
@@ -11,7 +9,6 @@ use std::cell::RefCell;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::escapes::given;
 use super::{Call, Escape, Evaluator, Task, UnreadCall};
 use crate::typescript::files::Loc;
 use crate::typescript::value::*;
@@ -19,25 +16,25 @@ use crate::typescript::value::*;
 /// A setup may run every migration.
 const STEPS_PER_SETUP: usize = 400_000;
 
-/// `None` for a function that has turned out not to be of that kind.
-type Known<'a, K> = RefCell<FxHashMap<K, Option<Summary<'a>>>>;
+/// The addresses of a function's body and scope, and its `this`.
+type Key<'a> = (usize, usize, Option<Identity<'a>>);
 
-/// By the addresses of a function's body and scope, and a setup by its `this` too.
 #[derive(Default)]
 pub struct Summaries<'a> {
-    setups: Known<'a, (usize, usize, Option<Identity<'a>>)>,
-    idle: Known<'a, (usize, usize)>,
+    /// `None` for a function that has turned out to be no setup.
+    setups: RefCell<FxHashMap<Key<'a>, Option<Summary<'a>>>>,
 }
 
 #[derive(Clone, Copy)]
-struct Summary<'a> {
-    task: &'a Task,
-    result: Value<'a>,
+pub struct Summary<'a> {
+    pub task: &'a Task<'a>,
+    pub steps: usize,
+    pub result: Value<'a>,
     /// The older slots that it has written, with their last values.
-    writes: &'a [(&'a Slot<'a>, Value<'a>)],
-    thrown: &'a [(Value<'a>, Loc<'a>)],
-    escapes: &'a [&'a Escape<'a>],
-    unread_calls: &'a [UnreadCall<'a>],
+    pub writes: &'a [(&'a Slot<'a>, Value<'a>)],
+    pub thrown: &'a [(Value<'a>, Loc<'a>)],
+    pub escapes: &'a [&'a Escape<'a>],
+    pub unread_calls: &'a [UnreadCall<'a>],
 }
 
 impl<'a> Evaluator<'a> {
@@ -48,12 +45,10 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
         let this = closure.this.or(call.this).filter(|_| !closure.signatures[0].is_arrow);
-        let is_shared = |this| match this {
-            Value::Cell(slot) | Value::Instance(&Instance { state: slot, .. }) => slot.is_shared(),
-            _ => matches!(this, Value::Class(_) | Value::Module(_)),
-        };
-        let may_be_setup =
-            call.args.is_empty() && this.is_none_or(is_shared) && self.may_summarise(closure);
+        let may_be_setup = call.args.is_empty()
+            && this.is_none_or(Value::is_shared)
+            && self.may_summarise()
+            && closure.scope.variables().all(Slot::is_shared);
         // A module's value is made anew at each import, and its functions do not depend on it.
         let this = this.filter(|it| !matches!(it, Value::Module(_))).map(Value::identity);
         let key =
@@ -64,66 +59,32 @@ impl<'a> Evaluator<'a> {
         summary.map(|it| self.replay(it))
     }
 
-    /// Stands for a call whose result is not needed, where the function is idle on any data.
-    pub(super) fn skip_if_idle(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> bool {
-        let is_code_or_request =
-            |it: &Value<'a>| matches!(it, Value::Function(_)) || it.is_opaque();
-        if call.this.is_some()
-            || !self.may_summarise(closure)
-            || given(call.args).iter().any(is_code_or_request)
-        {
-            return false;
-        }
-        let key = (address(closure.signatures), address(closure.scope));
-        let known = self.summaries.idle.borrow().get(&key).copied();
-        let summary = known.unwrap_or_else(|| {
-            // Real cells, so that a change shows as a write.
-            let any = || {
-                self.union([
-                    Value::UNKNOWN,
-                    self.cell(self.record(Value::UNKNOWN)),
-                    self.cell(self.array_of(Value::UNKNOWN)),
-                ])
-            };
-            let general = || {
-                Call::new(
-                    self.alloc_slice(&vec![any(); closure.signatures[0].params.len()]),
-                    closure.at(),
-                )
-            };
-            self.run_apart(closure, general, true).filter(|it| {
-                it.writes.is_empty()
-                    && it.thrown.is_empty()
-                    && it.escapes.is_empty()
-                    && it.unread_calls.iter().all(|it| it.package.is_none() && it.access.is_none())
-            })
-        });
-        self.summaries.idle.borrow_mut().insert(key, summary);
-        summary.map(|it| self.replay(it)).is_some()
-    }
-
-    fn may_summarise(&self, closure: &Closure<'a>) -> bool {
-        self.in_request()
-            && !self.request.is_apart.get()
-            && self.proxy().is_none()
-            && closure.scope.variables().all(Slot::is_shared)
+    pub(super) fn may_summarise(&self) -> bool {
+        self.in_request() && !self.request.is_apart.get() && self.proxy().is_none()
     }
 
     fn replay(&self, summary: Summary<'a>) -> Value<'a> {
-        if !summary.unread_calls.is_empty() || !summary.escapes.is_empty() {
-            self.may_throw_anything();
-        }
+        self.replay_calls(&summary);
         summary.thrown.iter().for_each(|(error, at)| self.may_throw(*error, *at));
-        summary.escapes.iter().for_each(|escape| self.keep_escape(escape));
-        self.request.unread_calls.borrow_mut().extend(summary.unread_calls);
         summary.writes.iter().for_each(|(slot, value)| self.write(slot, *value));
         summary.result
     }
 
+    /// Those that were not followed.
+    pub(super) fn replay_calls(&self, summary: &Summary<'a>) {
+        if !summary.unread_calls.is_empty() || !summary.escapes.is_empty() {
+            self.may_throw_anything();
+        }
+        summary.escapes.iter().for_each(|escape| self.keep_escape(escape));
+        self.request.unread_calls.borrow_mut().extend(summary.unread_calls);
+    }
+
     /// The usual limits show what a function is. A setup is then worth following in full.
     fn summary(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<Summary<'a>> {
-        let run =
-            |in_full| self.run_apart(closure, || *call, in_full).filter(|it| self.keeps(it, call));
+        let run = |in_full| {
+            self.run_apart(STEPS_PER_SETUP, in_full, || (closure, *call))
+                .filter(|it| self.keeps(it, call))
+        };
         let is_cut =
             |it: &&Escape| matches!(it.cause.gap().map(|it| it.kind), Some(GapKind::Limit));
         run(false)
@@ -155,27 +116,28 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `None` where the call asks for the request, runs out of steps or never returns.
-    fn run_apart(
+    pub(super) fn run_apart(
         &self,
-        closure: &'a Closure<'a>,
-        call: impl FnOnce() -> Call<'a>,
+        steps: usize,
         in_full: bool,
+        prepare: impl FnOnce() -> (&'a Closure<'a>, Call<'a>),
     ) -> Option<Summary<'a>> {
-        let (task, request) = (self.task_of(STEPS_PER_SETUP), &self.request);
+        let (task, request) = (self.task_of(steps), &self.request);
         let summary = self.as_part_of(task, || {
             request.in_handler.set(true);
             request.is_apart.set(true);
             request.context.set(Some(Value::UNKNOWN));
             self.budget.data_call_start.set(in_full.then_some(usize::MAX));
-            let call = call();
+            let (closure, call) = prepare();
             let (result, writes) = self.with_writes(|| self.follow_call(closure, &call));
             (!self.is_exhausted() && !self.has_ended()).then(|| Summary {
                 task,
+                steps: self.budget.own_steps.get(),
                 result,
                 writes: self.arena.alloc_slice_copy(&writes),
                 thrown: self.arena.alloc_slice_copy(&request.uncaught.take()),
                 escapes: self.arena.alloc_slice_copy(&request.escapes.take()),
-                unread_calls: self.arena.alloc_slice_copy(&request.unread_calls.take()),
+                unread_calls: self.arena.alloc_slice_copy(&self.take_unread_calls()),
             })
         });
         // What it has made now belongs to every request.

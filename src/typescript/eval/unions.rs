@@ -1,43 +1,53 @@
-//! Builds, takes apart and joins unions.
+//! Builds unions and takes them apart.
 
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{Evaluator, Props};
-use crate::typescript::syntax::Presence;
+use super::Evaluator;
 use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
 const FEW: usize = 12;
 const INSTANCES_AT_START: usize = 3;
 
+pub(super) type Cases<'a> = SmallVec<[Value<'a>; 4]>;
+type Members<'a> = SmallVec<[Value<'a>; FEW]>;
+
 impl<'a> Evaluator<'a> {
     pub fn union(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
         let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
         let Some(first) = values.next() else { return Value::Never };
-        let mut others = values.filter(|value| !value.is(first)).peekable();
-        if others.peek().is_none() {
-            return first;
-        }
-        let mut members = SmallVec::<[_; FEW]>::new();
-        for value in [first].into_iter().chain(others) {
-            match value {
-                Value::Union(inner) if self.spend(inner.len() / 4) => {
-                    members.extend_from_slice(inner)
-                }
+        let Some(second) = values.find(|value| !value.is(first)) else { return first };
+        let mut all = Members::from_slice(&[first, second]);
+        all.extend(values);
+        self.union_like(&all, first)
+    }
+
+    /// `known` is given back where it has the same cases, so that nothing seems to have changed.
+    pub(super) fn union_like(&self, values: &[Value<'a>], known: Value<'a>) -> Value<'a> {
+        let (mut members, mut seen) = (Members::new(), FxHashSet::default());
+        for (position, value) in values.iter().enumerate() {
+            let cases = match value {
+                Value::Never => continue,
+                _ if position > 0 && values[position - 1].is(*value) => continue,
+                Value::Union(inner) if self.spend(inner.len() / 4) => inner,
                 Value::Union(_) => return self.too_complex(),
-                single => members.push(single),
-            }
-        }
-        if members.len() > FEW {
-            let mut seen = FxHashSet::with_capacity_and_hasher(members.len(), FxBuildHasher);
-            members.retain(|member| seen.insert(member.identity()));
-        } else {
-            for index in (1..members.len()).rev() {
-                if members[..index].iter().any(|earlier| earlier.is(members[index])) {
-                    members.remove(index);
+                single => std::slice::from_ref(single),
+            };
+            if members.is_empty() {
+                members.extend_from_slice(cases);
+            } else if members.len().min(cases.len()) <= 2 && values.len() <= FEW
+                || members.len() + cases.len() <= FEW
+            {
+                let earlier = members.len();
+                for case in cases {
+                    if !members[..earlier].iter().any(|it| it.is(*case)) {
+                        members.push(*case);
+                    }
                 }
+            } else {
+                seen.extend(members[seen.len()..].iter().map(|it| it.identity()));
+                members.extend(cases.iter().copied().filter(|it| seen.insert(it.identity())));
             }
         }
         // What a start makes anew again and again would be a burden to every request.
@@ -45,9 +55,16 @@ impl<'a> Evaluator<'a> {
         if self.is_starting() && instances.count() > INSTANCES_AT_START {
             return Value::UNKNOWN;
         }
-        match (first, &members[..]) {
-            (Value::Union(same), _) if same.len() == members.len() => first,
+        let is_known = |cases: &[Value<'a>]| {
+            cases.len() == members.len()
+                && (values.iter().any(|it| it.is(known))
+                    || (cases.len() <= 4 * FEW
+                        && cases.iter().all(|case| members.iter().any(|it| it.is(*case)))))
+        };
+        match (known, &members[..]) {
+            (_, []) => Value::Never,
             (_, [only]) => *only,
+            (Value::Union(cases), _) if is_known(cases) => known,
             _ => Value::Union(self.alloc_slice(&members)),
         }
     }
@@ -74,12 +91,17 @@ impl<'a> Evaluator<'a> {
 
     /// Every case of a value, with names and cells kept.
     pub fn cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
-        let mut all = Vec::new();
+        self.few_cases(value).into_vec()
+    }
+
+    /// The same, with no allocation for most values.
+    pub(super) fn few_cases(&self, value: Value<'a>) -> Cases<'a> {
+        let mut all = Cases::new();
         self.collect_cases(value, &mut all);
         all
     }
 
-    fn collect_cases(&self, value: Value<'a>, all: &mut Vec<Value<'a>>) {
+    fn collect_cases(&self, value: Value<'a>, all: &mut Cases<'a>) {
         let Some(cases) = self.split(value) else {
             return all
                 .extend((!matches!(self.force(value), Value::Never)).then(|| self.resolve(value)));
@@ -123,63 +145,5 @@ impl<'a> Evaluator<'a> {
 
     pub fn defined(&self, value: Value<'a>) -> Value<'a> {
         self.filter(value, |case| !matches!(case, Value::Undefined))
-    }
-
-    /// What a slot holds where two paths meet. `looped` means that `b` may have happened often.
-    pub(super) fn join(
-        &self,
-        slot: &Slot<'a>,
-        a: Value<'a>,
-        b: Value<'a>,
-        looped: bool,
-    ) -> Value<'a> {
-        match (a, b) {
-            _ if a.is(b) => a,
-            (Value::Object(a), Value::Object(b)) if slot.is_heap => self.join_objects(a, b, looped),
-            (Value::List(a), Value::List(b)) if slot.is_heap => self.join_lists(a, b, looped),
-            _ => self.join_values(a, b, looped),
-        }
-    }
-
-    fn join_values(&self, a: Value<'a>, b: Value<'a>, looped: bool) -> Value<'a> {
-        let widen = |value| match value {
-            Value::Num(_) | Value::Str(_) if looped && !a.is(b) => value.widened(),
-            other => other,
-        };
-        self.union([widen(a), widen(b)])
-    }
-
-    fn join_objects(&self, a: &'a Object<'a>, b: &'a Object<'a>, looped: bool) -> Value<'a> {
-        let mut props = Props::default();
-        for mine in a.props {
-            props.set(match self.prop(b, mine.name) {
-                Some(theirs) => Prop {
-                    value: self.join_values(mine.value, theirs.value, looped),
-                    optional: mine.optional || theirs.optional,
-                    ..*mine
-                },
-                None => self.or_among(*mine, b.rest),
-            });
-        }
-        let added = b.props.iter().filter(|theirs| self.prop(a, theirs.name).is_none());
-        added.for_each(|theirs| props.set(self.or_among(*theirs, a.rest)));
-        let rests = || a.rest.into_iter().chain(b.rest);
-        props.rest = rests().next().map(|_| self.union(rests()));
-        props.exact = a.exact && b.exact;
-        props.record = super::objects::joined_record(a.record, b.record);
-        props.finish(self)
-    }
-
-    fn join_lists(&self, a: &'a List<'a>, b: &'a List<'a>, looped: bool) -> Value<'a> {
-        let (a, b) = (self.items(a), self.items(b));
-        let shared = a
-            .iter()
-            .zip(b)
-            .take_while(|(a, b)| a.value.is(b.value) && a.presence == b.presence)
-            .count();
-        let least = if looped { Presence::Many } else { Presence::Optional };
-        let unsure = a[shared..].iter().chain(&b[shared..]);
-        let unsure = unsure.map(|item| Item { presence: item.presence.max(least), ..*item });
-        self.list(&a[..shared].iter().copied().chain(unsure).collect_vec())
     }
 }

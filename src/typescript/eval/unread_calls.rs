@@ -1,5 +1,7 @@
 //! Notes the calls in which a handler's code ends, by which it is told whether it changes data.
 
+use itertools::Itertools;
+
 use super::{Call, Evaluator, Reach};
 use crate::typescript::value::*;
 
@@ -24,7 +26,11 @@ pub struct Access<'a> {
 impl<'a> Evaluator<'a> {
     /// Those that handlers have made since this was last asked.
     pub fn take_unread_calls(&self) -> Vec<UnreadCall<'a>> {
-        self.request.unread_calls.take()
+        // A helper's calls come again with each recall of it.
+        let key = |it: &UnreadCall<'a>| {
+            (address(it.call.args), address(it.call.at.source), it.call.at.pos, address(it.method))
+        };
+        self.request.unread_calls.take().into_iter().unique_by(key).collect()
     }
 
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
@@ -37,6 +43,7 @@ impl<'a> Evaluator<'a> {
         method: &'a str,
         call: &Call<'a>,
     ) {
+        self.note_passed_on(call);
         if self.in_handler() {
             // The call will open the objects that it is given.
             let content =
@@ -76,6 +83,7 @@ impl<'a> Evaluator<'a> {
 
     /// A library's call goes to the database, where it may fail.
     pub fn note_access(&self, access: Access<'a>, call: &Call<'a>) {
+        self.fail_probation();
         self.may_throw_anything();
         self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
         if self.in_handler() {

@@ -3,6 +3,7 @@
 mod ambient;
 mod assignable;
 mod conditional;
+mod fixed;
 mod globals;
 mod intersection;
 mod mapped;
@@ -25,6 +26,11 @@ impl<'a> Evaluator<'a> {
             | Type::Boolean
             | Type::Number
             | Type::String => self.ty(ty, scope),
+            _ if self.in_handler()
+                && let Some(fixed) = self.fixed_type(ty, scope) =>
+            {
+                fixed
+            }
             _ => self.lazy(move |ev| ev.ty(ty, scope)),
         }
     }

@@ -101,6 +101,6 @@ pub fn note_single<'a>(ev: &Evaluator<'a>, record: Value<'a>, method: &str, call
         let cause = format!("`{method}` gives one record here, which is destructured as a list");
         let fault =
             Fault::new(ev, &cause, "Take the result as it is, without the brackets.", call.at);
-        exchange.trap(record, Usage::List, fault);
+        exchange.trap(ev, record, Usage::List, fault);
     }
 }

@@ -1,0 +1,5 @@
+import { some } from "oas-extract"
+
+export const inspect = () => some<string>()
+
+export const format = () => some<string>()

@@ -1,0 +1,244 @@
+//! Copies a value with new slots, so that a change to one leaves the other alone.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::typescript::eval::scope::Names;
+use crate::typescript::eval::{Evaluator, Scope};
+use crate::typescript::value::*;
+
+/// Larger values are left as they are, and the copy is then not whole.
+const MAX_PARTS: usize = 4000;
+const MAX_DEPTH: usize = 48;
+
+/// What stands in place of what, by addresses.
+#[derive(Default)]
+pub struct Renaming<'a> {
+    pub slots: FxHashMap<usize, &'a Slot<'a>>,
+    pub scopes: FxHashMap<usize, &'a Scope<'a>>,
+    /// Functions, instances and collections, which code may tell by their identity.
+    pub others: FxHashMap<usize, Value<'a>>,
+}
+
+pub struct Copier<'e, 'a> {
+    ev: &'e Evaluator<'a>,
+    /// Slots of earlier epochs are only renamed.
+    since: u32,
+    renaming: Renaming<'a>,
+    parts: usize,
+    depth: usize,
+    is_whole: bool,
+    has_met_slots: bool,
+}
+
+impl<'e, 'a> Copier<'e, 'a> {
+    pub fn new(ev: &'e Evaluator<'a>, since: u32, renaming: Renaming<'a>) -> Self {
+        Copier { ev, since, renaming, parts: 0, depth: 0, is_whole: true, has_met_slots: false }
+    }
+
+    /// For all that the request's code has made.
+    pub fn of_request(ev: &'e Evaluator<'a>) -> Self {
+        Copier::new(ev, crate::typescript::eval::paths::FROM_THE_START + 1, Renaming::default())
+    }
+
+    /// Whether the copies share nothing with their originals that could change.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
+    }
+
+    pub fn has_met_slots(&self) -> bool {
+        self.has_met_slots
+    }
+
+    pub fn slot(&mut self, slot: &'a Slot<'a>) -> &'a Slot<'a> {
+        if slot.is_shared() {
+            return slot;
+        }
+        self.has_met_slots = true;
+        match self.renaming.slots.get(&address(slot)) {
+            Some(known) => known,
+            None if slot.epoch() < self.since => slot,
+            None => {
+                let copy = self.ev.alloc(self.ev.new_slot(Value::UNKNOWN, slot.is_heap));
+                self.renaming.slots.insert(address(slot), copy);
+                self.fill(copy, slot);
+                copy
+            }
+        }
+    }
+
+    fn fill(&mut self, copy: &Slot<'a>, slot: &'a Slot<'a>) {
+        copy.is_one_of_many.set(slot.is_one_of_many.get());
+        copy.value.set(self.value(slot.get()));
+    }
+
+    pub fn value(&mut self, value: Value<'a>) -> Value<'a> {
+        if !value.has_parts() {
+            return value;
+        }
+        self.parts += 1;
+        if self.parts > MAX_PARTS || self.depth > MAX_DEPTH {
+            self.is_whole = false;
+            return value;
+        }
+        self.depth += 1;
+        let copy = self.changed(value).unwrap_or(value);
+        self.depth -= 1;
+        copy
+    }
+
+    /// `None` where the value can stand for its copy.
+    fn changed(&mut self, value: Value<'a>) -> Option<Value<'a>> {
+        let ev = self.ev;
+        match value {
+            Value::Cell(slot) => Some(Value::Cell(self.slot(slot))),
+            Value::Promise(inner) => self.all(&[*inner], |it| it).map(|it| Value::Promise(&it[0])),
+            Value::Union(cases) => self.all(cases, |it| it).map(Value::Union),
+            Value::List(list) => {
+                let items = self.all(ev.items(list), |it| &mut it.value)?;
+                Some(Value::List(ev.alloc(List {
+                    head: Cell::new(None),
+                    items: Cell::new(items),
+                    ..*list
+                })))
+            }
+            Value::Object(object) if object.label.is_none() => {
+                let props = self.all(object.props, |it| &mut it.value);
+                let rest = self.all(object.rest.as_slice(), |it| it).map(|it| it[0]);
+                (props.is_some() || rest.is_some()).then(|| {
+                    let (props, rest) = (props.unwrap_or(object.props), rest.or(object.rest));
+                    Value::Object(ev.alloc(Object { props, rest, ..object.clone() }))
+                })
+            }
+            Value::Function(it) => self.once(address(it), |copier| copier.closure(it)),
+            Value::Instance(it) => self.once(address(it), |copier| copier.instance(it)),
+            Value::Collection(it) => self.once(address(it), |copier| {
+                let entries = copier.slot(it.entries);
+                let is_new = !std::ptr::eq(entries, it.entries);
+                is_new.then(|| Value::Collection(ev.alloc(Collection { entries, ..*it })))
+            }),
+            Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) => {
+                let inner = self.all(&[wrapper.inner], |it| it)?[0];
+                Some(ev.wrapper(Wrapper { inner, ..**wrapper }))
+            }
+            Value::Class(class) => {
+                self.is_whole &= class.scope.variables().all(Slot::is_shared);
+                None
+            }
+            Value::Native(native) => {
+                self.is_whole &= !native.has_state() && !value.is_of_request();
+                None
+            }
+            _ => None,
+        }
+    }
+
+    /// `None` where none of them changes.
+    fn all<T: Copy>(
+        &mut self,
+        parts: &[T],
+        value_of: impl Fn(&mut T) -> &mut Value<'a>,
+    ) -> Option<&'a [T]> {
+        let mut copy: Option<SmallVec<[T; 8]>> = None;
+        for (position, mut part) in parts.iter().copied().enumerate() {
+            let before = *value_of(&mut part);
+            if before.has_parts()
+                && let after = self.value(before)
+                && !after.is(before)
+            {
+                *value_of(&mut copy.get_or_insert_with(|| parts.into())[position]) = after;
+            }
+        }
+        copy.map(|it| self.ev.alloc_slice(&it))
+    }
+
+    fn once(
+        &mut self,
+        key: usize,
+        copy: impl FnOnce(&mut Self) -> Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
+        if let Some(known) = self.renaming.others.get(&key) {
+            return Some(*known);
+        }
+        // One that holds itself has been copied meanwhile.
+        copy(self).map(|copy| *self.renaming.others.entry(key).or_insert(copy))
+    }
+
+    fn closure(&mut self, closure: &'a Closure<'a>) -> Option<Value<'a>> {
+        let scope = self.scope(closure.scope);
+        let this = self.all(closure.this.as_slice(), |it| it).map(|it| it[0]);
+        let members = closure.members.and_then(|it| match self.changed(Value::Object(it))? {
+            Value::Object(copy) => Some(copy),
+            _ => None,
+        });
+        (!std::ptr::eq(scope, closure.scope) || this.is_some() || members.is_some()).then(|| {
+            let (this, members) = (this.or(closure.this), members.or(closure.members));
+            Value::Function(self.ev.alloc(Closure { scope, this, members, ..*closure }))
+        })
+    }
+
+    fn instance(&mut self, instance: &'a Instance<'a>) -> Option<Value<'a>> {
+        let state = self.slot(instance.state);
+        (!std::ptr::eq(state, instance.state)).then(|| {
+            self.value(Value::Class(instance.class));
+            let base = Cell::new(instance.base.get().map(|it| self.value(it)));
+            let is_constructed = instance.is_constructed.clone();
+            Value::Instance(self.ev.alloc(Instance { state, base, is_constructed, ..*instance }))
+        })
+    }
+
+    fn scope(&mut self, scope: &'a Scope<'a>) -> &'a Scope<'a> {
+        let Some(outer) = scope.parent else { return scope };
+        if let Some(known) = self.renaming.scopes.get(&address(scope)) {
+            return known;
+        }
+        let (ev, parent) = (self.ev, self.scope(outer));
+        if let Some(known) = self.renaming.scopes.get(&address(scope)) {
+            return known;
+        }
+        let slots = if let Names::Variables(_, slots) = scope.names { slots } else { &[] };
+        self.has_met_slots |= slots.first().is_some_and(|it| !it.is_shared());
+        let is_own = slots.first().is_some_and(|it| it.epoch() >= self.since);
+        if !is_own && std::ptr::eq(parent, outer) {
+            return scope;
+        }
+        let copy = match scope.names {
+            Names::Variables(names, _) if is_own => ev.with_variables(parent, names),
+            _ => ev.alloc(Scope { parent: Some(parent), ..*scope }),
+        };
+        self.renaming.scopes.insert(address(scope), copy);
+        let pairs = || copy.variables().zip(slots).filter(|_| is_own);
+        self.renaming.slots.extend(pairs().map(|(copy, slot)| (address(slot), copy)));
+        pairs().for_each(|(copy, slot)| self.fill(copy, slot));
+        copy
+    }
+}
+
+impl Value<'_> {
+    /// Whether it may hold a slot, or is a library's.
+    #[inline]
+    pub(super) fn has_parts(self) -> bool {
+        use Value::*;
+        matches!(
+            self,
+            Cell(_)
+                | Promise(_)
+                | Union(_)
+                | List(_)
+                | Object(_)
+                | Function(_)
+                | Instance(_)
+                | Collection(_)
+                | Class(_)
+                | Native(_)
+                | Unknown(Some(Gap { kind: GapKind::Wrapper(_), .. }))
+        )
+    }
+
+    /// Whether it is a part of a request, or of the answer to one.
+    pub(super) fn is_of_request(self) -> bool {
+        matches!(self, Value::Native(it) if it.as_tracked().is_some() || !it.reach().is_empty())
+    }
+}
