@@ -279,6 +279,11 @@ impl<'a> Value<'a> {
         self.as_tracked().is_some()
     }
 
+    /// Whether it is a whole request, or the means to answer one.
+    pub(super) fn is_request(self) -> bool {
+        matches!(self, Value::Native(it) if it.reach().intersects(Reach::LOCALS | Reach::REPLY))
+    }
+
     /// Whether it is a native value that is no data, such as a schema or a middleware.
     pub fn is_opaque(self) -> bool {
         matches!(self, Value::Native(native) if native.as_data().is_none())

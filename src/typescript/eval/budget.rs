@@ -25,7 +25,7 @@ const COSTLY_CALLS: usize = 12;
 /// A route has many trials, and the checks that they look for come early.
 const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
-const STEPS_PER_TRIAL: usize = 20_000;
+const STEPS_PER_TRIAL: usize = 40_000;
 /// Refusals are often logged at length, and a route has few such trials.
 const STEPS_PER_LOGIN_TRIAL: usize = 80_000;
 /// For all the calls of a start that have steps of their own. Each gets a part of what is left.

@@ -241,7 +241,9 @@ impl<'a> Evaluator<'a> {
         if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH
             || is_cycle
             || running.len() >= RECURSION_AT_TOP_LEVEL
-            || (is_too_costly && (is_for_data || running.len() > 1))
+            || (is_too_costly
+                && ((is_for_data && (self.is_repeated() || !closure.scope.holds_request()))
+                    || running.len() > 1))
         {
             if self.in_handler() || is_cycle {
                 self.pass_over(closure, call);
@@ -353,10 +355,15 @@ impl<'a> Evaluator<'a> {
             called_at: call.at,
             stands_for,
         });
-        let outer_start = budget.data_call_start.get();
-        // A function that gets the request is followed in full, wherever it is called from.
-        let start = is_for_data.then(|| outer_start.unwrap_or(budget.own_steps.get()));
-        budget.data_call_start.set(start);
+        let (outer_start, steps) = (budget.data_call_start.get(), budget.own_steps.get());
+        // A function that gets the request is followed in full, wherever it is called from, and a
+        // wrapper's call for data does not pay for it.
+        let is_apart = outer_start.is_some()
+            && !self.is_repeated()
+            && (call.args.iter().any(|it| it.is_request()) || closure.scope.holds_request());
+        budget
+            .data_call_start
+            .set((is_for_data && !is_apart).then(|| outer_start.unwrap_or(steps)));
         let scope = self.bind_arguments(closure, function, body, call);
         let mut result = self.apart_from_setup(call, || {
             self.until(Jump::Return, || match body.statements.split_last() {
@@ -368,7 +375,13 @@ impl<'a> Evaluator<'a> {
             })
         });
         stack.borrow_mut().pop();
-        budget.data_call_start.set(outer_start);
+        if is_apart {
+            self.spoil(|_| true);
+            let taken = budget.own_steps.get().saturating_sub(steps);
+            budget.data_call_start.set(outer_start.map(|it| it.saturating_add(taken)));
+        } else if !is_for_data || outer_start.is_none() {
+            budget.data_call_start.set(outer_start);
+        }
         if function.is_async {
             result = self.promise(self.awaited(result));
         }

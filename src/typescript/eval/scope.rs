@@ -55,6 +55,10 @@ impl<'a> Scope<'a> {
         })
     }
 
+    pub(super) fn holds_request(&'a self) -> bool {
+        self.variables().any(|slot| slot.value.get().is_request())
+    }
+
     pub(in crate::typescript) fn type_argument(&'a self, name: &str) -> Option<Value<'a>> {
         self.chain().find_map(|scope| match scope.names {
             Names::TypeArguments(all) => {
