@@ -14,16 +14,14 @@ use crate::typescript::value::{Gap, GapKind, Value};
 
 pub const MAX_DEPTH: u32 = 40_000;
 /// For one handler, one top-level name or one entry of middlewares.
-const STEPS_PER_TASK: usize = 3_000_000;
+pub(super) const STEPS_PER_TASK: usize = 3_000_000;
 /// For one declared type. A chain of types can reach this at each link, so it is lower.
 const STEPS_PER_TYPE: usize = 200_000;
 /// Once a call from a handler has taken this many, further calls within it are followed only where
 /// they get the request or the response.
-const STEPS_IN_FULL: usize = 20_000;
-/// So many such calls may be that costly, before all the others are passed over too.
-const COSTLY_CALLS: usize = 12;
+pub(super) const STEPS_IN_FULL: usize = 20_000;
 /// A route has many trials, and the checks that they look for come early.
-const TRIAL_THRIFT: usize = 8;
+pub(super) const TRIAL_THRIFT: usize = 8;
 /// A trial that has not failed after so many is taken to succeed.
 const STEPS_PER_TRIAL: usize = 40_000;
 /// Refusals are often logged at length, and a route has few such trials.
@@ -45,7 +43,7 @@ const STACK_GROWTH: usize = 8 << 20;
 /// A unit of work, with the steps that it and the lazy values that it makes have left.
 pub struct Task<'a> {
     pub(in crate::typescript) reads: &'a Reads<'a>,
-    steps_left: Cell<usize>,
+    pub(super) steps_left: Cell<usize>,
     /// It makes one of the project's top-level values, which outlive a request.
     pub(super) makes_state: Cell<bool>,
     /// What it has made for one request serves them all.
@@ -79,18 +77,7 @@ pub struct Budget<'a> {
     /// How many of them were taken when the outermost call for data began.
     pub(super) data_call_start: Cell<Option<usize>>,
     /// How often a call has been found too costly.
-    cuts: Cell<usize>,
-}
-
-/// What a call has taken of the budget.
-#[derive(Clone, Copy)]
-pub struct Cost {
-    pub steps: usize,
-    /// With what memory and long logs have cost its task.
-    of_task: usize,
-    /// How many steps it could take before calls, and then their parts, were too costly.
-    room: [Option<usize>; 2],
-    is_cut: bool,
+    pub(super) cuts: Cell<usize>,
 }
 
 impl<'a> Budget<'a> {
@@ -249,42 +236,6 @@ impl<'a> Evaluator<'a> {
         self.spend_of_task(bytes / BYTES_PER_STEP);
     }
 
-    /// Also gives what `work` has cost, unless it has used the task up.
-    pub(super) fn with_cost<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Cost>) {
-        let (Budget { own_steps, cuts, .. }, left) = (&self.budget, &self.task().steps_left);
-        let (before, room) = ((own_steps.get(), left.get(), cuts.get()), self.rooms());
-        let result = work();
-        let cost = (!self.is_exhausted()).then(|| Cost {
-            steps: own_steps.get() - before.0,
-            of_task: before.1.saturating_sub(left.get()),
-            room,
-            is_cut: cuts.get() != before.2,
-        });
-        (result, cost)
-    }
-
-    /// Whether the limits would treat the same work alike now.
-    pub(super) fn would_cost(&self, cost: &Cost) -> bool {
-        let room = self.rooms();
-        cost.of_task < self.task().steps_left.get()
-            && (room == cost.room || (!cost.is_cut && Some(cost.steps) <= room[0]))
-    }
-
-    pub(super) fn charge(&self, cost: &Cost) {
-        self.budget.own_steps.update(|own| own + cost.steps);
-        self.spend_of_task(cost.of_task);
-        self.budget.cuts.update(|cuts| cuts + usize::from(cost.is_cut));
-    }
-
-    pub(super) fn free_of_charge<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (own, left) = (&self.budget.own_steps, &self.task().steps_left);
-        let before = (own.get(), left.replace(STEPS_PER_TASK));
-        let result = work();
-        own.set(before.0);
-        left.set(before.1);
-        result
-    }
-
     /// False, and the task ends, where it could not pay for so many items. A small list always fits.
     pub(super) fn can_afford(&self, items: usize) -> bool {
         items < 1000 || items < self.task().steps_left.get() || self.spend(items)
@@ -293,39 +244,6 @@ impl<'a> Evaluator<'a> {
     /// Whether the task ran out of steps, so that code was left unread.
     pub fn is_exhausted(&self) -> bool {
         self.task().steps_left.get() == 0
-    }
-
-    /// Whether a call for data is too costly to follow.
-    pub(super) fn is_too_costly(&self) -> bool {
-        self.has_spent(STEPS_IN_FULL)
-    }
-
-    /// A callback or a helper of one expression is part of its caller, and is given up later.
-    pub(super) fn is_too_costly_for_part(&self) -> bool {
-        self.has_spent(2 * STEPS_IN_FULL)
-    }
-
-    /// Loops within loops make no call that could be passed over, so they are given up.
-    pub(super) fn is_far_too_costly(&self) -> bool {
-        self.budget.data_call_start.get().is_some() && self.is_too_costly_for_part()
-    }
-
-    fn has_spent(&self, allowed: usize) -> bool {
-        let has_spent = self.in_handler() && self.room(allowed).is_none();
-        self.budget.cuts.update(|cuts| cuts + usize::from(has_spent));
-        has_spent
-    }
-
-    fn rooms(&self) -> [Option<usize>; 2] {
-        [STEPS_IN_FULL, 2 * STEPS_IN_FULL].map(|allowed| self.room(allowed))
-    }
-
-    /// How many more steps the running call for data may take.
-    fn room(&self, allowed: usize) -> Option<usize> {
-        let allowed = self.request.trial_steps.get().map_or(allowed, |_| allowed / TRIAL_THRIFT);
-        let steps = self.budget.own_steps.get();
-        let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
-        allowed.checked_sub(in_this_call).min((COSTLY_CALLS * allowed).checked_sub(steps))
     }
 
     /// Runs one level of a recursion. `None` where a limit is reached.

@@ -2,7 +2,7 @@
 
 use super::giving_up::Mutation;
 use super::paths::Jump;
-use super::recall::Event;
+use super::recursion::Frame;
 use super::unions::Cases;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
@@ -12,9 +12,6 @@ use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presen
 use crate::typescript::value::*;
 
 const MAX_CALL_DEPTH: usize = 200;
-/// How often a function may be on the stack. Data in a handler has no known depth to end it, so the
-/// later levels stand for all that follow.
-const RECURSION_IN_HANDLER: usize = 3;
 /// A local function that takes nothing but constants counts its way through something known.
 const RECURSION_BY_COUNT: usize = 8;
 const RECURSION_AT_TOP_LEVEL: usize = 32;
@@ -55,23 +52,13 @@ impl<'a> Call<'a> {
     }
 
     /// Whether it is given a part of the request, and so is no call for data.
-    fn has_tracked(&self) -> bool {
+    pub(super) fn has_tracked(&self) -> bool {
         self.args.iter().any(|arg| arg.is_tracked())
     }
 
     pub(in crate::typescript) fn items(&self) -> Vec<Item<'a>> {
         self.items.map_or_else(|| self.args.iter().copied().map(Item::one).collect(), <[_]>::to_vec)
     }
-}
-
-/// A running function, by the addresses of its body and its scope.
-#[derive(Clone, Copy)]
-pub struct Frame<'a> {
-    pub(super) body: usize,
-    scope: usize,
-    pub(super) called_at: Loc<'a>,
-    /// Its arguments, where this level of a recursion stands for the deeper ones.
-    stands_for: Option<&'a [Value<'a>]>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -241,9 +228,7 @@ impl<'a> Evaluator<'a> {
         if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH
             || is_cycle
             || running.len() >= RECURSION_AT_TOP_LEVEL
-            || (is_too_costly
-                && ((is_for_data && (self.is_repeated() || !closure.scope.holds_request()))
-                    || running.len() > 1))
+            || (is_too_costly && (running.len() > 1 || !self.works_on_request(closure, call)))
         {
             if self.in_handler() || is_cycle {
                 self.pass_over(closure, call);
@@ -287,83 +272,21 @@ impl<'a> Evaluator<'a> {
         self.hand_over(cause, reach, call, mutation).map_or(result, |replies| self.promise(replies))
     }
 
-    /// Runs the function as often as may be, on arguments that stand for those of deeper levels too.
-    fn recurse(
-        &self,
-        closure: &'a Closure<'a>,
-        body: &'a Block<'a>,
-        call: &Call<'a>,
-        running: &[Frame<'a>],
-    ) -> Value<'a> {
-        let run = |call: &Call<'a>| self.run_body(closure, body, call, Some(call.args));
-        if let Some(result) = self.recurse_on_probation(closure, call, run) {
-            return result;
-        }
-        // Where a declared type gives the result, the deeper levels count only by what they do.
-        if closure.signatures[0].returns.is_some() && self.skip_if_idle(closure, call) {
-            return self.call_declared(closure, call);
-        }
-        let summaries: Vec<_> = running.iter().filter_map(|frame| frame.stands_for).collect();
-        let is_new = |position: usize, arg: Value<'a>| {
-            let known = summaries
-                .last()
-                .map(|args| args.get(position).copied().unwrap_or(Value::Undefined));
-            known.is_some_and(|it| !it.is_open() && self.outline(it) != self.outline(arg))
-        };
-        let general = |(position, arg): (usize, &Value<'a>)| match self.resolve(*arg).widened() {
-            arg if arg.is_tracked() && arg.as_data().is_some() => Value::UNKNOWN,
-            arg if is_new(position, arg) => {
-                self.may_have_changed(arg, Mutation::Fills);
-                self.union([
-                    summaries[summaries.len() - 1]
-                        .get(position)
-                        .copied()
-                        .unwrap_or(Value::Undefined),
-                    arg,
-                ])
-            }
-            arg => arg,
-        };
-        let is_covered =
-            !call.args.iter().enumerate().any(|(at, arg)| is_new(at, self.resolve(*arg).widened()));
-        if summaries.len() + 1 >= RECURSION_IN_HANDLER || (is_covered && !summaries.is_empty()) {
-            return self.call_declared(closure, call);
-        }
-        let args = self.alloc_slice(&call.args.iter().enumerate().map(general).collect::<Vec<_>>());
-        let call = Call { args, ..*call };
-        let result = self.repeatedly(|| self.run_body(closure, body, &call, Some(args)));
-        // A declared type says as much, and keeps its name.
-        match closure.signatures[0].returns.is_some() || matches!(result, Value::Never) {
-            true => self.call_declared(closure, &call),
-            false => result,
-        }
-    }
-
-    fn run_body(
+    pub(super) fn run_body(
         &self,
         closure: &'a Closure<'a>,
         body: &'a Block<'a>,
         call: &Call<'a>,
         stands_for: Option<&'a [Value<'a>]>,
     ) -> Value<'a> {
-        let (function, stack, budget) =
-            (&closure.signatures[0], &self.request.call_stack, &self.budget);
-        let is_for_data = !call.has_tracked();
+        let (function, stack) = (&closure.signatures[0], &self.request.call_stack);
         stack.borrow_mut().push(Frame {
             body: address(body),
             scope: address(closure.scope),
             called_at: call.at,
             stands_for,
         });
-        let (outer_start, steps) = (budget.data_call_start.get(), budget.own_steps.get());
-        // A function that gets the request is followed in full, wherever it is called from, and a
-        // wrapper's call for data does not pay for it.
-        let is_apart = outer_start.is_some()
-            && !self.is_repeated()
-            && (call.args.iter().any(|it| it.is_request()) || closure.scope.holds_request());
-        budget
-            .data_call_start
-            .set((is_for_data && !is_apart).then(|| outer_start.unwrap_or(steps)));
+        let allowance = self.start_call(closure, call);
         let scope = self.bind_arguments(closure, function, body, call);
         let mut result = self.apart_from_setup(call, || {
             self.until(Jump::Return, || match body.statements.split_last() {
@@ -375,13 +298,7 @@ impl<'a> Evaluator<'a> {
             })
         });
         stack.borrow_mut().pop();
-        if is_apart {
-            self.spoil(|_| true);
-            let taken = budget.own_steps.get().saturating_sub(steps);
-            budget.data_call_start.set(outer_start.map(|it| it.saturating_add(taken)));
-        } else if !is_for_data || outer_start.is_none() {
-            budget.data_call_start.set(outer_start);
-        }
+        self.end_call(allowance);
         if function.is_async {
             result = self.promise(self.awaited(result));
         }
@@ -391,16 +308,9 @@ impl<'a> Evaluator<'a> {
             .map_or(result, |ty| self.annotated(result, ty, scope, scope.at(function.pos)))
     }
 
-    fn running_calls(&self, closure: &Closure, body: &Block, is_for_data: bool) -> Vec<Frame<'a>> {
-        // Two closures of one function that pass a request on are wrappers, and no recursion.
-        let is_same = |frame: &&Frame| {
-            frame.body == address(body) && (is_for_data || frame.scope == address(closure.scope))
-        };
-        let stack = self.request.call_stack.borrow();
-        self.note_event(Event::Called(address(body)));
-        let Some(first) = stack.iter().position(|it| is_same(&it)) else { return Vec::new() };
-        self.spoil(|it| it.frames > first);
-        stack[first..].iter().filter(is_same).copied().collect()
+    /// Such a call is followed whatever it costs. A listener or a loop's callback does not count.
+    fn works_on_request(&self, closure: &Closure<'a>, call: &Call<'a>) -> bool {
+        call.has_tracked() || (!self.is_repeated() && closure.scope.holds_request())
     }
 
     fn bind_arguments(

@@ -1,46 +1,39 @@
 //! A call whose result is dropped is left out where its function is *idle*, as a logger is: whatever
 //! data it gets, it throws nothing, changes none of it and asks neither a database nor the request.
 //!
-//! That is found out once, by a run on data that may be anything. What such a function leaves in
-//! shared state, and the calls in which it ends, still count.
+//! `probation.rs` finds that out, once for each function. What an idle one leaves in shared
+//! state, and the calls in which it ends, still count.
 
 use std::cell::{Cell, RefCell};
-use std::hash::{Hash, Hasher};
 
-use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
-use super::scope::Names;
+use super::probation::{MAX_PARTS, is_code, shared_part};
 use super::summaries::Summary;
-use super::{Call, Evaluator, Scope, UnreadCall};
-use crate::typescript::syntax::Presence;
+use super::{Call, Evaluator};
 use crate::typescript::value::*;
 
-const STEPS: usize = 40_000;
-/// A cheaper function is followed, which tells more of what it leaves in shared state.
-const LEAST_STEPS: usize = 100;
 /// A start sets things up by such calls too, so only a function that it calls this often is judged.
 const CALLS_AT_START: usize = 6;
-/// Larger data is not looked through, so the call is followed.
-const MAX_PARTS: usize = 200;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key<'a> {
+    is_of_start: bool,
+    /// The addresses of the function's code, and of the shared part of its scope.
+    code: [usize; 2],
+    this: Option<Identity<'a>>,
+    /// The code among the variables that it closes over, each with its position.
+    captured: Vec<(usize, Identity<'a>)>,
+}
 
 #[derive(Default)]
 pub struct IdleFunctions<'a> {
-    /// By a hash of the code that each has and closes over. `None` for one that is not idle.
-    known: RefCell<FxHashMap<u64, Option<Summary<'a>>>>,
+    /// `None` for one that is not idle.
+    known: RefCell<FxHashMap<Key<'a>, Option<Summary<'a>>>>,
     /// How often the start has called each.
-    calls_at_start: RefCell<FxHashMap<u64, usize>>,
+    calls_at_start: RefCell<FxHashMap<Key<'a>, usize>>,
     /// What a shared slot holds once a function may have written this to that.
     joined: RefCell<FxHashMap<[Identity<'a>; 2], Value<'a>>>,
-}
-
-/// The run by which a function is judged.
-#[derive(Clone, Copy)]
-pub struct Probation<'a> {
-    /// It stands for any data.
-    any: Value<'a>,
-    /// Earlier slots are those of its caller.
-    since: u32,
 }
 
 impl<'a> Evaluator<'a> {
@@ -52,9 +45,9 @@ impl<'a> Evaluator<'a> {
             let captured = closure.scope.variables().filter(|it| !it.is_shared()).map(Slot::get);
             let mut given = captured.filter(|it| !is_code(*it)).chain(call.args.iter().copied());
             let left = Cell::new(MAX_PARTS);
-            given.all(|it| self.is_data(it, summary.map_or(&[], |it| it.unread_calls), &left))
+            given.all(|it| self.is_data(it, summary, &left))
         };
-        if known.is_none() && !(has_data(None) && self.is_worth_judging(key)) {
+        if known.is_none() && !(has_data(None) && self.is_worth_judging(&key)) {
             return false;
         }
         let summary = known.unwrap_or_else(|| self.summary_if_idle(closure, call));
@@ -67,14 +60,14 @@ impl<'a> Evaluator<'a> {
         true
     }
 
-    fn is_worth_judging(&self, key: u64) -> bool {
+    fn is_worth_judging(&self, key: &Key<'a>) -> bool {
         self.in_request() || {
             let mut all = self.idle.calls_at_start.borrow_mut();
-            *all.entry(key).and_modify(|calls| *calls += 1).or_insert(1) >= CALLS_AT_START
+            *all.entry(key.clone()).and_modify(|calls| *calls += 1).or_insert(1) >= CALLS_AT_START
         }
     }
 
-    fn idle_key(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<u64> {
+    fn idle_key(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<Key<'a>> {
         let this = closure.this.or(call.this).filter(|_| !closure.signatures[0].is_arrow);
         let is_aside =
             || self.is_starting() && !self.in_handler() && !self.may_register(closure.at().source);
@@ -84,97 +77,33 @@ impl<'a> Evaluator<'a> {
         {
             return None;
         }
-        let mut hasher = FxHasher::default();
-        self.in_request().hash(&mut hasher);
-        // A module's value is made anew at each import, and its functions do not depend on it.
-        this.filter(|it| !matches!(it, Value::Module(_))).map(Value::identity).hash(&mut hasher);
-        (address(closure.signatures), address(shared_part(closure.scope))).hash(&mut hasher);
-        for slot in closure.scope.variables().filter(|it| !it.is_shared()) {
+        let mut captured = Vec::new();
+        for (position, slot) in closure.scope.variables().filter(|it| !it.is_shared()).enumerate() {
             match slot.get() {
                 Value::Function(it) if it.this.is_none() && closure.scope.is_within(it.scope) => {
-                    address(it.signatures).hash(&mut hasher)
+                    captured.push((position, Value::Num(it.code() as f64).identity()))
                 }
-                other if is_code(other) => {
-                    other.is_shared().then(|| other.identity())?.hash(&mut hasher)
+                code if is_code(code) => {
+                    captured.push((position, code.is_shared().then(|| code.identity())?))
                 }
-                _ => hasher.write_u8(0),
+                _ => {}
             }
         }
-        Some(hasher.finish())
+        Some(Key {
+            is_of_start: !self.in_request(),
+            code: [closure.code(), address(shared_part(closure.scope))],
+            // A module's value is made anew at each import, and its functions do not depend on it.
+            this: this.filter(|it| !matches!(it, Value::Module(_))).map(Value::identity),
+            captured,
+        })
     }
 
-    fn summary_if_idle(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<Summary<'a>> {
-        let general = || {
-            let any = self.any_data();
-            let scope = self.with_any_data(closure.scope, any);
-            self.request.probation.set(Some(Probation { any, since: self.tick() }));
-            let call = Call { this: call.this, ..self.call_on(any, closure) };
-            (self.alloc(Closure { scope, ..*closure }), call)
-        };
-        let summary = self.run_apart(STEPS, true, general).filter(|it| it.steps >= LEAST_STEPS)?;
-        // A test narrows a variable of the caller by a write, and an assignment has ended the run.
-        let is_given = |slot: &Slot<'a>| std::ptr::eq(slot.task, summary.task);
-        let changes = |(slot, value): &(&'a Slot<'a>, Value<'a>)| {
-            !is_given(slot) && self.isolated(|| self.outline(slot.get()) != self.outline(*value))
-        };
-        let is_idle = summary.writes.iter().all(|(slot, _)| !slot.is_heap || !is_given(slot));
-        let writes = || summary.writes.iter().copied().filter(changes).collect_vec();
-        is_idle.then(|| Summary { writes: self.arena.alloc_slice_copy(&writes()), ..summary })
-    }
-
-    /// Its objects and lists are real cells at every depth, so that a change shows as a write.
-    fn any_data(&self) -> Value<'a> {
-        let [object, list] = [(); 2].map(|()| self.heap_slot(Value::UNKNOWN));
-        let any = self.union([Value::UNKNOWN, Value::Cell(object), Value::Cell(list)]);
-        object.value.set(self.record(any));
-        list.value
-            .set(self.list(&[Item { value: any, presence: Presence::Optional }, Item::many(any)]));
-        any
-    }
-
-    fn call_on(&self, any: Value<'a>, closure: &Closure<'a>) -> Call<'a> {
-        let named = closure.signatures[0].params.iter().filter(|it| it.presence != Presence::Many);
-        let args = self.alloc_slice(&vec![any; named.count()]);
-        let items = args.iter().copied().map(Item::one).chain([Item::many(any)]).collect_vec();
-        Call { items: Some(self.alloc_slice(&items)), ..Call::new(args, closure.at()) }
-    }
-
-    /// The same code, with `any` in place of the request's data.
-    fn with_any_data(&self, scope: &'a Scope<'a>, any: Value<'a>) -> &'a Scope<'a> {
-        let shared = shared_part(scope);
-        let own = scope.chain().take_while(|it| !std::ptr::eq(*it, shared)).collect_vec();
-        let mut copies = vec![(shared, shared)];
-        for scope in own.into_iter().rev() {
-            let parent = copies[copies.len() - 1].1;
-            copies.push(match scope.names {
-                Names::Variables(names, _) => (scope, self.with_variables(parent, names)),
-                Names::TypeArguments(_) => (scope, parent),
-                Names::Types(types) => (scope, self.with_types(parent, types)),
-            });
-        }
-        let copy_of = |scope| copies.iter().find(|(it, _)| std::ptr::eq(*it, scope)).map(|it| it.1);
-        let general = copies[copies.len() - 1].1;
-        for (slot, copy) in scope.variables().zip(general.variables()) {
-            match slot.get() {
-                _ if slot.is_shared() => {}
-                Value::Function(it) if let Some(scope) = copy_of(it.scope) => {
-                    copy.value.set(Value::Function(self.alloc(Closure { scope, ..*it })))
-                }
-                other => copy.value.set(if is_code(other) { other } else { any }),
-            }
-        }
-        general
-    }
-
-    /// Whether a run on any data, which has ended in these calls, covers this value.
-    fn is_data(&self, value: Value<'a>, unread: &[UnreadCall<'a>], left: &Cell<usize>) -> bool {
-        let inner = |value| self.is_data(value, unread, left);
+    /// Whether the run on any data covers this value. Without its summary, whether it could.
+    fn is_data(&self, value: Value<'a>, summary: Option<&Summary<'a>>, left: &Cell<usize>) -> bool {
+        let inner = |value| self.is_data(value, summary, left);
+        let unread = summary.map_or(&[][..], |it| it.unread_calls);
         match value {
-            Value::Cell(_) | Value::Object(_)
-                if left.replace(left.get().saturating_sub(1)) == 0 =>
-            {
-                false
-            }
+            _ if value.has_parts() && left.replace(left.get().saturating_sub(1)) == 0 => false,
             Value::Cell(slot) => inner(slot.get()),
             Value::Promise(result) => inner(*result),
             Value::Union(cases) => cases.iter().all(|it| inner(*it)),
@@ -188,9 +117,12 @@ impl<'a> Evaluator<'a> {
                 !methods.any(|it| self.find_member(instance.class, it, false).is_some())
                     && inner(instance.state.get())
             }
-            // Code that is not read may check a credential.
+            // Code that is not read may check a credential, now or where it is kept for later.
             Value::Native(it) if it.as_data().is_some() => {
-                it.reach().is_empty() || unread.iter().all(|it| it.package.is_none())
+                it.reach().is_empty()
+                    || summary.is_none_or(|it| {
+                        it.writes.is_empty() && unread.iter().all(|it| it.package.is_none())
+                    })
             }
             Value::Native(_) | Value::Collection(_) => false,
             other => !is_code(other) && !other.is_deferred(),
@@ -213,92 +145,4 @@ impl<'a> Evaluator<'a> {
             self.set_for_request(slot, after);
         }
     }
-
-    /// The function on probation does what no idle one does, if there is one.
-    pub(super) fn fail_probation(&self) {
-        if self.request.probation.get().is_some() {
-            self.end_task();
-        }
-    }
-
-    /// A library's method may define something or ask a database, so it is not even called.
-    pub(super) fn fails_probation_by(&self, called: Value<'a>) -> bool {
-        let is_object = matches!(called, Value::Native(it) if it.type_name() != Some("function"));
-        let fails = is_object && called.is_opaque() && self.request.probation.get().is_some();
-        if fails {
-            self.end_task();
-        }
-        fails
-    }
-
-    /// What a call that is not followed does may depend on the data that it gets, as on a text of SQL.
-    pub(super) fn note_passed_on(&self, call: &Call<'a>) {
-        if self.request.probation.get().is_some_and(|it| self.has_given(call, it.since)) {
-            self.end_task();
-        }
-    }
-
-    fn has_given(&self, call: &Call<'a>, since: u32) -> bool {
-        call.args.iter().any(|it| self.holds_older(*it, since, &Cell::new(MAX_PARTS)))
-    }
-
-    pub(super) fn note_assignment(&self, slot: &Slot<'a>) {
-        if self.request.probation.get().is_some_and(|it| (1..it.since).contains(&slot.epoch())) {
-            self.end_task();
-        }
-    }
-
-    /// On probation, one run on any data stands for every recursive call of a function.
-    pub(super) fn recurse_on_probation(
-        &self,
-        closure: &'a Closure<'a>,
-        call: &Call<'a>,
-        run: impl FnOnce(&Call<'a>) -> Value<'a>,
-    ) -> Option<Value<'a>> {
-        let Probation { any, since } = self.request.probation.get()?;
-        if super::escapes::given(call.args).iter().any(|it| is_code(*it) || it.is_opaque()) {
-            return None;
-        }
-        let has_given = self.has_given(call, since);
-        let any = if has_given { any } else { Value::UNKNOWN };
-        let body = (address(closure.signatures), has_given);
-        if !self.request.recursions.borrow().contains(&body) {
-            self.request.recursions.borrow_mut().push(body);
-            self.maybe(|| run(&Call { this: call.this, ..self.call_on(any, closure) }));
-        }
-        Some(if closure.signatures[0].is_async { self.promise(any) } else { any })
-    }
-
-    /// Whether a value may lead to an object that the function on probation was given.
-    fn holds_older(&self, value: Value<'a>, since: u32, left: &Cell<usize>) -> bool {
-        let inner = |value| self.holds_older(value, since, left);
-        match value {
-            Value::Cell(slot) | Value::Instance(&Instance { state: slot, .. })
-                if !slot.is_shared() =>
-            {
-                slot.epoch() < since
-                    || left.replace(left.get().saturating_sub(1)) == 0
-                    || inner(slot.get())
-            }
-            Value::Union(cases) => cases.iter().copied().any(inner),
-            Value::Promise(result) => inner(*result),
-            Value::List(list) => self.items(list).iter().any(|it| inner(it.value)),
-            Value::Object(it) => it.props.iter().map(|it| it.value).chain(it.rest).any(inner),
-            other => matches!(other, Value::Collection(_)),
-        }
-    }
-}
-
-fn is_code(value: Value) -> bool {
-    value.is_function() || matches!(value, Value::Class(_) | Value::Module(_) | Value::Global(_))
-}
-
-/// The innermost scope that holds nothing of a request.
-fn shared_part<'a>(scope: &'a Scope<'a>) -> &'a Scope<'a> {
-    let is_own =
-        |it: &&Scope| matches!(it.names, Names::Variables(_, [first, ..]) if !first.is_shared());
-    let outermost = scope.chain().filter(is_own).last();
-    let around = outermost.map_or(Some(scope), |it| it.parent).into_iter().flat_map(Scope::chain);
-    let has_variables = |it: &&Scope| matches!(it.names, Names::Variables(_, [_, ..]));
-    around.find_or_last(has_variables).unwrap_or(scope)
 }

@@ -39,12 +39,12 @@ pub struct RequestState<'a> {
     pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
     /// The running function has given a top-level variable its first object.
     pub(super) has_filled_variable: Cell<bool>,
-    pub(super) call_stack: RefCell<Vec<super::calls::Frame<'a>>>,
+    pub(super) call_stack: RefCell<Vec<super::recursion::Frame<'a>>>,
     /// The steps of each of its tasks, where it is a trial.
     pub(super) trial_steps: Cell<Option<usize>>,
     /// It is no real one, and only works a summary out.
     pub(super) is_apart: Cell<bool>,
-    pub(super) probation: Cell<Option<super::idle::Probation<'a>>>,
+    pub(super) probation: Cell<Option<super::probation::Probation<'a>>>,
     /// The functions that have run on any data, in place of a recursion on probation.
     pub(super) recursions: RefCell<Vec<(usize, bool)>>,
     /// Calls may be recalled or left out. It is a real one, and no shared work within one.

@@ -25,7 +25,7 @@ use self::journal::Read;
 pub use self::journal::Reads;
 pub(super) use self::journal::{Event, Recording};
 use self::likeness::{Inputs, Natives};
-use super::budget::Cost;
+use super::cost::Cost;
 use super::{Call, Evaluator, Reach, UnreadCall};
 use crate::typescript::value::*;
 
