@@ -22,6 +22,7 @@ mod inputs;
 mod kept_text;
 mod lost_imports;
 mod mangled;
+mod manual;
 mod network;
 mod output;
 mod packages;
