@@ -1,9 +1,9 @@
 name: oas-extract
-description: Write or check the OpenAPI document of a Medusa v2 store, and show what a change does to its API
+description: Write or check the OpenAPI document of a Medusa, Express, Hono or Next.js backend, and show what a change does to its API
 
 inputs:
   project:
-    description: The store's folder, or the root of its monorepo
+    description: The backend's folder, or the root of its monorepo
     default: .
   output:
     description: The folder of the document and the records. By default, openapi in the project

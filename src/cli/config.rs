@@ -24,7 +24,7 @@ pub struct ProjectArgs {
     /// The file that starts an Express or Hono server, relative to the project [default: from package.json]
     #[arg(long, value_name = "FILE")]
     pub entry: Option<PathBuf>,
-    /// Where core's routes come from; repeat FILE for admin and store [default: auto]
+    /// Where Medusa's own routes come from; repeat FILE for admin and store [default: auto]
     #[arg(long, value_name = "auto|published|package|none|FILE")]
     pub base: Vec<String>,
     /// Keep only these routes: store, admin or another prefix; custom, core, plugins or a plugin's name
@@ -39,7 +39,7 @@ pub struct ProjectArgs {
     /// Leave out the warnings of this code
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub silence: Vec<Code>,
-    /// The Medusa version, where the project does not settle it
+    /// The Medusa version, if neither the installed packages nor the lockfile give it
     #[arg(long, value_name = "VERSION")]
     pub medusa_version: Option<Version>,
     /// The endpoint that lists Medusa's published documents

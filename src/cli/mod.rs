@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 pub use config::ProjectArgs;
 
-/// One true OpenAPI document of everything a Medusa v2 store serves, read from its source.
+/// Writes an OpenAPI document of a Medusa, Express, Hono or Next.js backend, read from its source.
 #[derive(Parser)]
 #[command(name = "oas-extract", version, args_conflicts_with_subcommands = true)]
 struct Cli {
@@ -43,7 +43,7 @@ struct Cli {
 enum Command {
     /// Show an operation, and the place in the code that each part came from
     Explain(explain::Args),
-    /// Find the faults between the backend and the code in its repository that calls it
+    /// Check the HTTP calls in the repository against the backend's routes
     Calls(calls::Args),
     /// Compare two documents, or a Git revision with the working tree, by what callers notice
     Diff(diff::Args),

@@ -49,12 +49,13 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
             found.extend(all.iter().filter(|(it, manifest)| Framework::of(it, manifest).is_some()));
         }
     }
-    let unread = manifest.iter().chain(all.iter().map(|(_, it)| it)).find_map(framework::unread);
+    let unread = framework::unread(manifest.iter().chain(all.iter().map(|(_, it)| it)));
     match (found.as_slice(), unread) {
         ([(backend, _)], _) => Ok(backend.clone()),
-        ([], Some(name)) => {
-            bail!("{shown} is written in {name}, which is not read: it has a generator of its own")
-        }
+        ([], Some(name)) => bail!(
+            "{shown} uses {name}, which oas-extract does not read yet; it reads Medusa v2, Express, \
+             Hono and Next.js"
+        ),
         ([], None) => bail!(
             "{shown} holds no backend: no package.json in or below it depends on Medusa v2, Express \
              or Hono, or on Next.js with API routes"

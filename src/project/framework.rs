@@ -17,8 +17,21 @@ pub enum Framework {
     Next,
 }
 
-/// They have generators of their own.
-const UNREAD: [(&str, &str); 2] = [("@nestjs/core", "NestJS"), ("fastify", "Fastify")];
+/// A framework that is not read yet.
+struct Unread {
+    package: &'static str,
+    name: &'static str,
+    /// Its projects often depend on Express too, which then does not hold their routes.
+    hides_others: bool,
+}
+
+/// Nuxt is last, since it is often only the front end of one of the others.
+const UNREAD: [Unread; 4] = [
+    Unread { package: "@nestjs/core", name: "NestJS", hides_others: true },
+    Unread { package: "fastify", name: "Fastify", hides_others: true },
+    Unread { package: "koa", name: "Koa", hides_others: false },
+    Unread { package: "nuxt", name: "Nuxt", hides_others: false },
+];
 
 impl Framework {
     /// The framework of a backend that is not Medusa's.
@@ -28,7 +41,7 @@ impl Framework {
         // A server of its own may render pages with Next.js.
         let starts_itself = || !entries::scripted(folder, manifest).is_empty() || !uses("next");
         match Framework::of_server(manifest) {
-            _ if unread(manifest).is_some() => None,
+            _ if UNREAD.iter().any(|it| it.hides_others && uses(it.package)) => None,
             Some(server) if starts_itself() => Some(server),
             _ => is_next().then_some(Framework::Next),
         }
@@ -58,8 +71,10 @@ impl Framework {
     }
 }
 
-pub fn unread(manifest: &Manifest) -> Option<&'static str> {
-    UNREAD.iter().find(|(package, _)| manifest.range(package).is_some()).map(|(_, name)| *name)
+/// The name of a framework that one of these packages uses, and that is not read yet.
+pub fn unread<'a>(manifests: impl Iterator<Item = &'a Manifest> + Clone) -> Option<&'static str> {
+    let is_used = |package| manifests.clone().any(|it| it.range(package).is_some());
+    UNREAD.iter().find(|it| is_used(it.package)).map(|it| it.name)
 }
 
 /// The files of Next.js's routes.

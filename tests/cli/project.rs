@@ -280,3 +280,18 @@ fn each_kind_of_catalog_gives_a_version_to_every_member() {
         assert_eq!((project.locked_version("zod"), sibling), (wanted.clone(), wanted), "{name}");
     }
 }
+
+#[test]
+fn a_framework_that_is_not_read_is_named() {
+    let manifest = |package| format!(r#"{{ "dependencies": {{ "{package}": "1.0.0" }} }}"#);
+    let frameworks =
+        [("@nestjs/core", "NestJS"), ("fastify", "Fastify"), ("koa", "Koa"), ("nuxt", "Nuxt")];
+    for (package, name) in frameworks {
+        let repository = Scratch::new();
+        repository.write("client/package.json", manifest("nuxt"));
+        repository.write("server/package.json", manifest(package));
+        let message = format!("uses {name}, which oas-extract does not read yet");
+        repository.run(["server"]).exits(2).says(&message);
+        repository.run(["."]).exits(2).says(&message);
+    }
+}
