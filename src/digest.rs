@@ -1,4 +1,4 @@
-//! Hashes that are the same in every build and on every system, and long enough to stand for a value.
+//! Hashes that are the same in every build and on every system, and long enough to use as cache keys.
 
 use std::fs::Metadata;
 use std::hash::Hash;

@@ -1,4 +1,4 @@
-//! What a handler is seen to do. Names are as the source has them.
+//! The workflows, service methods and entities that a handler uses, under their names in the source.
 
 use serde::{Deserialize, Serialize};
 

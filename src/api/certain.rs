@@ -1,5 +1,6 @@
-//! What a route's code proves beyond its schemas. A document leaves objects open, so only this can
-//! show that a caller is wrong.
+//! What a route's code proves about its requests and replies, such as the full list of keys that it
+//! sends. `calls` needs this to show that a caller is wrong, as the document's objects allow any
+//! further key.
 
 use std::collections::BTreeMap;
 

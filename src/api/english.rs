@@ -1,4 +1,4 @@
-//! The little grammar that summaries need.
+//! The English grammar that summaries need, such as plurals and verbs.
 
 use itertools::Itertools;
 

@@ -1,7 +1,7 @@
-//! Gives each entity one component, in place of the records that replies spell out.
+//! Gives each entity one component, and replaces the records in replies with references to it.
 //!
-//! The component has every field that some reply may hold, and requires what all of them do. A
-//! reply that promises more is that component and a refinement, as an `allOf`.
+//! The component has every field that some reply may hold, and requires the fields that all replies
+//! have. A reply that promises more is an `allOf` of the component and its extra promises.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! What some of a backend's routes give, and how such parts become one model.
+//! The result of reading one chunk of routes, and how those results are joined into one model.
 
 use std::collections::BTreeMap;
 
@@ -102,7 +102,7 @@ fn classes(parts: &mut [Fragment]) -> Vec<ComponentId> {
     }
 }
 
-/// A component but for the ids in it, and those.
+/// Returns the component with its references blanked out, and the ids that they had.
 fn outline(component: &mut Component) -> (Digest, Vec<ComponentId>) {
     let mut ids = Vec::new();
     component.schema.for_each_id(&mut |id| ids.push(std::mem::replace(id, ComponentId(0))));

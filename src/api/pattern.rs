@@ -1,4 +1,4 @@
-//! Spells a regular expression for JSON Schema.
+//! Rewrites a JavaScript regular expression as a JSON Schema `pattern`.
 
 /// The same pattern, spelled so that it is also valid with the flag `u`, which validators of JSON
 /// Schema set. That allows no needless escape, and no bare `-` beside a class such as `\w`.

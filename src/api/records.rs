@@ -1,6 +1,6 @@
-//! Keeps each record once. Replies spell the same ones out by the hundred.
+//! Stores each distinct record once, since hundreds of replies may hold the same one.
 //!
-//! A record stands as a component with no name, until its entity's component takes its place.
+//! A record is kept as a nameless component until its entity's component replaces it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -28,7 +28,7 @@ impl Security {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Login {
-    /// A caller without a login is refused. Otherwise a login is only taken note of.
+    /// A caller without a login is refused. Otherwise the login is optional.
     pub required: bool,
     /// `user`, `customer`, and so on. `*` is any actor type.
     pub actors: Vec<String>,

@@ -1,4 +1,4 @@
-//! Spells a union of schemas as simply as it can.
+//! Simplifies a union of schemas.
 
 use itertools::Itertools;
 use serde_json::Value as Json;

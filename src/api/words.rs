@@ -1,4 +1,4 @@
-//! Helpers for the prose of the model.
+//! Text helpers for summaries and descriptions.
 
 use heck::ToSnakeCase;
 

@@ -1,4 +1,4 @@
-//! The paths that code gives to a router, as tokens.
+//! Parses the paths that code passes to a router into tokens.
 
 use itertools::Itertools;
 

@@ -1,4 +1,5 @@
-//! The ways by which requests reach an app: Node's servers, platforms' adapters and own functions.
+//! Recognises how an app is served: by a Node server, a platform's adapter, or a function of the
+//! project.
 
 use std::cell::Cell;
 

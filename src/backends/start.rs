@@ -1,4 +1,4 @@
-//! Follows a server's start, and finds the app that it serves.
+//! Evaluates a server's start-up code, and finds the app that it serves.
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
@@ -60,7 +60,10 @@ impl<'a> Server<'_, 'a> {
             }
             _ => format!("no route is registered from {tried}"),
         };
-        bail!("{cause}; name the file that starts the server with --entry")
+        let unread = self.project.unread_framework().map_or(String::new(), |name| {
+            format!(". The project also uses {name}, which oas-extract does not read yet")
+        });
+        bail!("{cause}; name the file that starts the server with --entry{unread}")
     }
 
     /// The app that a file of another framework hands its requests to.

@@ -1,7 +1,7 @@
-//! Finds the HTTP calls in a repository's other code, and holds each against the backend's routes.
+//! Finds the HTTP calls in a repository, and compares each with the backend's routes.
 //!
-//! [`find`] needs no routes, so it can run beside the extraction. Its result can be held against
-//! several versions of an API with [`review`].
+//! [`find`] needs no routes, so it can run in parallel with the extraction. [`review`] can compare its
+//! result with several versions of an API.
 
 mod call;
 mod find;

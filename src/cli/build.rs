@@ -92,7 +92,7 @@ pub fn build(settings: &Settings, earlier: Earlier) -> Result<Built> {
     build_past(settings, earlier)?.checked()
 }
 
-/// For a revision, in whose configuration a slip can no longer be mended.
+/// For an old revision, where a mistake in the configuration can no longer be fixed.
 pub fn build_past(settings: &Settings, earlier: Earlier) -> Result<Built> {
     let draft = draft(settings, earlier)?;
     on_pool(|| complete(draft, settings, earlier))
@@ -121,7 +121,7 @@ impl Built {
         document
     }
 
-    /// Fails on a slip under `exclude`.
+    /// Fails if an entry of `exclude` matches no route.
     pub fn checked(self) -> Result<Built> {
         let slips = self.idle_exclusions.iter().filter(|it| it.1).map(|it| &it.0).collect_vec();
         ensure!(

@@ -1,5 +1,5 @@
-//! The earlier document, and the rule that guards it: a run that lacks an input which that document
-//! had is neither written over it nor compared with it.
+//! Protects the existing document. If a run lacks a plugin or package which that document had, its
+//! result neither replaces the document nor is compared with it.
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! Puts files on disk: whole or not at all, and never over someone else's.
+//! Writes output files atomically, and refuses to replace a file that we did not write.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, ErrorKind, Write};

@@ -1,7 +1,7 @@
-//! The text of both files, and its place in the cache.
+//! Caches the text of the document and of the search records.
 //!
-//! It is kept under a digest of all that it is made of, the model first. So the project is always
-//! read, and what is spared is the way from the model to the text.
+//! The key is a digest of the model and of every other input of the text. So the project is always
+//! read, and the cache saves only the work of turning the model into text.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
-//! Makes the document after an edit, with the text that core's operations had in an earlier run.
+//! Builds the document after an edit, reusing the text of core's operations from an earlier run.
 //!
-//! Overlays and selections work on the whole document, so a run with one does not come here.
+//! Overlays and route selections need the whole document, so runs with those do not use this.
 
 use anyhow::Result;
 use itertools::Itertools;

@@ -1,5 +1,5 @@
-//! The files that a result may rest on, and whether any has changed. A file that is not there yet or
-//! does not parse is among no run's inputs, so whole folders count.
+//! Tells whether any file that a result may depend on has changed. Whole folders are watched, since a
+//! file that is new or does not parse is not among the last run's inputs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -1,5 +1,5 @@
-//! Compares two operations, and gives each difference its direction: a request may allow more,
-//! and a response may promise more.
+//! Compares two operations, and decides whether each difference is safe. It is safe for a request to
+//! allow more, and for a response to promise more.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;

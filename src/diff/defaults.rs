@@ -1,5 +1,5 @@
-//! The fields that a reply has where the caller names none. A schema cannot show their loss, as
-//! `fields` makes each of them optional.
+//! Compares the fields that a reply has when the caller sends no `fields`. The schemas cannot show that
+//! one was dropped, since they mark all of these as optional.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! How two schemas differ at their own level. It knows nothing of direction.
+//! Lists how two schemas differ, without looking into their children or judging whether that is safe.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

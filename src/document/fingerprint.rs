@@ -1,4 +1,4 @@
-//! A part of a document as text, for telling whether it changed where its meaning is not read.
+//! Turns a part of a document into text, so that we can tell that it changed without understanding it.
 
 use itertools::Itertools;
 use serde_json::Value as Json;

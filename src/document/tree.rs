@@ -1,4 +1,4 @@
-//! Ways through a document that is held as plain JSON.
+//! Walks a document that is held as plain JSON.
 
 use serde_json::{Map, Value as Json};
 

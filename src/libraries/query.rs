@@ -1,6 +1,6 @@
 //! A query that is built by a chain of calls, and runs when it is awaited.
 //!
-//! It only keeps the calls that shape its result. Its library reads them once it runs.
+//! It records the calls that affect its result. Its library interprets them when the query runs.
 
 use better_any::tid;
 

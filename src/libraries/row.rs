@@ -1,7 +1,7 @@
-//! Rows as data layers give them: plain, or within an instance that has methods.
+//! The rows that data layers return, either as plain objects or as instances with methods.
 //!
-//! A row is never exact, as a table may have more than its model tells. So no type of the project
-//! is taken for it either.
+//! A row may always have further fields, as a table may have more columns than its model. For the same
+//! reason, a row is never replaced by one of the project's types.
 
 use crate::typescript::{
     Call, Evaluator, Item, Loc, Object, PROTOTYPE, Presence, Prop, Props, Value,

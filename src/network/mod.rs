@@ -1,4 +1,4 @@
-//! What all our requests have in common: whom they trust, and how downloads are tried.
+//! What all our HTTP requests share: the trusted certificates, and how downloads are retried.
 
 mod download;
 mod resolver;

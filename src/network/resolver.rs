@@ -1,4 +1,5 @@
-//! Looks each host up once. Name servers drop a burst of lookups, and each loss costs five seconds.
+//! Looks up each host name only once. Name servers drop lookups that come in a burst, and each dropped
+//! one costs five seconds.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,4 @@
-//! Writes in place the named types of which generators would make an empty class.
+//! Inlines the named types for which client generators would make an empty class.
 
 use rayon::prelude::*;
 

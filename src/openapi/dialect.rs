@@ -1,5 +1,5 @@
-//! Converts between OpenAPI 3.0 and 3.1. What 3.0 cannot say is kept under an `x-` key, so that
-//! the way back loses nothing.
+//! Converts between OpenAPI 3.0 and 3.1. What 3.0 cannot express is kept under an `x-` key, so that
+//! converting back loses nothing.
 
 use serde_json::{Value as Json, json};
 

@@ -1,7 +1,7 @@
-//! Spells a query as parameters that every client can send.
+//! Writes a query as flat parameters that every client can send.
 //!
-//! OpenAPI defines no style for a nested value or for "one or a list". So each field becomes plain
-//! parameters that reach its usual forms, and its whole grammar is kept beside them.
+//! OpenAPI has no style for a nested value, or for "one value or a list". So each field becomes plain
+//! parameters for its common forms, and its full schema is kept in `x-nested-query`.
 
 use itertools::Itertools;
 

@@ -1,7 +1,7 @@
-//! Takes secrets out of a finished document, and leaves it true.
+//! Removes secrets from a finished document, without making any schema wrong.
 //!
-//! Prose gets a mask. A keyword that a validator or a client acts on is dropped instead, which opens
-//! its schema: a mask there would be a value that the server refuses.
+//! A secret in a description is masked. A keyword such as `enum` or `default` is dropped instead, since
+//! a masked value there would be one that the server refuses.
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -1,7 +1,8 @@
-//! Tells core's share of a document from the project's, so that its text can outlast an edit.
+//! Separates core's part of a document from the project's, so that core's text can be reused after an
+//! edit.
 //!
-//! Any route may change an entity or the name of a shape. So the whole model is named first, and
-//! core's share is known by a digest of what it has then become.
+//! Any route may change an entity or the name of a shape. So names are given to the whole model first,
+//! and the cache key is a digest of core's part after that.
 
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -1,6 +1,6 @@
-//! Spells the unions of objects so that a generated client can hold each case.
+//! Writes unions of objects in a form for which a generated client can represent each member.
 //!
-//! openapi-generator makes one class of an `anyOf`, which requires the fields of all its members.
+//! openapi-generator turns an `anyOf` into one class, which requires the fields of all its members.
 
 use itertools::Itertools;
 use rayon::prelude::*;

@@ -31,6 +31,7 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
     }
 
     let all = candidates(&folder).collect_vec();
+    let unread = framework::unread(manifest.iter().chain(all.iter().map(|(_, it)| it)));
     let medusas = all
         .iter()
         .filter(|(it, manifest)| manifest.uses_medusa() && (has_config(it) || has_routes(it)));
@@ -40,16 +41,19 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
     let kind = if found.is_empty() { "backends" } else { "Medusa projects" };
     if found.is_empty() {
         let own = manifest.as_ref().filter(|it| Framework::of(&folder, it).is_some());
-        found = servers(&all);
+        found = servers(&all, unread.is_some());
         if uses_medusa || own.is_some_and(|it| found.is_empty() || !is_holder(&folder, it)) {
             return Ok(folder);
         }
         // The user can still name the entry of one of these.
         if found.is_empty() {
-            found.extend(all.iter().filter(|(it, manifest)| Framework::of(it, manifest).is_some()));
+            let has_entry = |framework| framework != Framework::Next;
+            found.extend(
+                all.iter()
+                    .filter(|(it, manifest)| Framework::of(it, manifest).is_some_and(has_entry)),
+            );
         }
     }
-    let unread = framework::unread(manifest.iter().chain(all.iter().map(|(_, it)| it)));
     match (found.as_slice(), unread) {
         ([(backend, _)], _) => Ok(backend.clone()),
         ([], Some(name)) => bail!(
@@ -95,7 +99,7 @@ fn is_holder(folder: &Path, manifest: &Manifest) -> bool {
 }
 
 /// The packages that serve routes. Those that nothing starts count only where there is no other.
-fn servers(all: &[Package]) -> Vec<&Package> {
+fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
     let (next, own): (Vec<_>, Vec<_>) = all
         .iter()
         .filter(|(it, manifest)| Framework::of(it, manifest).is_some() && !is_holder(it, manifest))
@@ -120,7 +124,11 @@ fn servers(all: &[Package]) -> Vec<&Package> {
         uses_library(manifest)
             || framework::next_routes(folder).filter(is_api).count() > ROUTES_OF_FRONT_END
     };
-    let (real, front_ends): (Vec<_>, Vec<_>) = next.into_iter().partition(is_real);
+    let (real, mut front_ends): (Vec<_>, Vec<_>) = next.into_iter().partition(is_real);
+    // A front end's few routes must not pass for the API of a NestJS server beside it.
+    if has_unread_server {
+        front_ends.clear();
+    }
     started.extend(real);
     started.sort_by_key(|(it, _)| it);
     if started.is_empty() { [libraries, front_ends].concat() } else { started }

@@ -1,5 +1,5 @@
-//! The names and sizes of a cached package's files. They show a file that was lost, emptied or cut
-//! short, and no file has to be read for that.
+//! Records the names and sizes of a cached package's files. That is enough to notice a lost or
+//! truncated file without reading any.
 
 use std::collections::BTreeMap;
 use std::fs;

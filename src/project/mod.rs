@@ -59,6 +59,11 @@ pub struct Project {
 }
 
 impl Project {
+    /// The name of a framework that the project depends on, and that is not read yet.
+    pub fn unread_framework(&self) -> Option<&'static str> {
+        framework::unread(std::iter::once(&self.manifest))
+    }
+
     /// Reads the backend that [`find_backend`] gave.
     pub fn open(root: PathBuf) -> Result<Project> {
         let manifest = Manifest::read(&root)?.unwrap_or_default();

@@ -1,5 +1,5 @@
-//! Which archive a cached package came from. A name and a version do not tell: a private package may
-//! have a namesake in another registry.
+//! Records which archive a cached package came from. Name and version are not enough, as another
+//! registry may have a different package under the same name.
 
 use std::fs;
 use std::path::Path;

@@ -1,5 +1,4 @@
-//! What the top of an install says of versions: the ranges that it forces on packages, whatever a
-//! `package.json` asks for, and those that it lends through `catalog:`.
+//! Reads the versions that a workspace's root sets for its packages, through overrides and `catalog:`.
 
 use serde_json::{Value as Json, json};
 

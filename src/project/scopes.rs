@@ -1,4 +1,4 @@
-//! The scopes that a project gets from registries of their own, by any package manager's settings.
+//! Finds the npm scopes for which the project's settings name a registry of their own.
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! What a value's spelling tells of it.
+//! Tells whether a value looks like a secret.
 
 /// Terms that hold a digit, and that prose sets beside the name of a secret.
 const TECHNICAL_TERMS: &[&str] =

@@ -1,4 +1,4 @@
-//! What a field's name tells of its value.
+//! Tells whether a field's name suggests a secret.
 
 use std::borrow::Cow;
 

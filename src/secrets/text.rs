@@ -1,4 +1,4 @@
-//! Finds secrets within a text: keys of a known form, logins, and values beside a telling name.
+//! Finds secrets within a text: keys of a known form, logins, and values after a name such as `token=`.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! The primitives by which a validator's stand-in holds a request against a schema.
+//! The helpers with which a validator's stand-in checks a request against a schema.
 
 use better_any::tid;
 

@@ -38,7 +38,7 @@ pub trait Library<'a> {
         None
     }
 
-    /// One of these is in each file whose statements may define its models. The start runs those.
+    /// Words that mark a file as one that may define models. Such files are evaluated at start-up.
     fn defining_words(&self) -> &'static [&'static str] {
         &[]
     }

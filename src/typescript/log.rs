@@ -1,4 +1,4 @@
-//! A growing list for native values. They live in the arena, which drops nothing.
+//! An append-only list for native values, which live in the arena and so are never dropped.
 
 use std::cell::RefCell;
 

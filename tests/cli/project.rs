@@ -293,5 +293,15 @@ fn a_framework_that_is_not_read_is_named() {
         let message = format!("uses {name}, which oas-extract does not read yet");
         repository.run(["server"]).exits(2).says(&message);
         repository.run(["."]).exits(2).says(&message);
+
+        repository.write("web/package.json", manifest("next"));
+        repository.write("web/app/api/ping/route.ts", "export const GET = () => Response.json({})");
+        repository.run(["."]).exits(2).says(&message);
+        repository.run(["web"]).exits(0);
+
+        let with_express =
+            format!(r#"{{ "dependencies": {{ "{package}": "1", "express": "5" }} }}"#);
+        repository.write("server/package.json", with_express);
+        repository.run(["server"]).exits(2).says(&message);
     }
 }

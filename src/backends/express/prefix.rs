@@ -1,6 +1,6 @@
-//! A mount whose path is a setting, and which a middleware puts before every request that lacks it.
+//! Recognises a middleware that adds a configured prefix to each request that lacks it.
 //!
-//! Its routes are then served without that path too, whatever the setting is.
+//! The routes that are mounted at that prefix then also answer without it, whatever its value is.
 
 use std::cell::Cell;
 

@@ -1,4 +1,4 @@
-//! An app or a `Router()`, as the start calls it.
+//! An Express app or `Router()`: records the routes and mounts that start-up code adds to it.
 
 use std::cell::Cell;
 

@@ -1,4 +1,4 @@
-//! `new Hono()`, as the start calls it.
+//! `new Hono()`: records the routes and mounts that start-up code adds to it.
 
 use std::cell::Cell;
 

@@ -1,4 +1,4 @@
-//! `c` and `c.req`.
+//! Hono's context `c`, and its request `c.req`.
 
 use better_any::tid;
 

@@ -1,4 +1,4 @@
-//! What a store's code may add as it starts, in files that no route leads to.
+//! Finds what a store's code may add at start-up, in files that no route imports.
 
 use std::path::Path;
 use std::sync::Arc;

@@ -1,5 +1,5 @@
-//! The exports of Medusa's packages that do their work at run time. Any other is evaluated from the
-//! installed version.
+//! Models the exports of Medusa's packages that do their work at run time. Every other export is
+//! evaluated from the installed source.
 
 use super::container::{Container, call_service};
 use super::data::{self, Query};

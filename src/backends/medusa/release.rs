@@ -1,7 +1,7 @@
-//! Where Medusa's releases differ, as the text of the project's own packages shows it.
+//! Detects how the project's Medusa release behaves, by searching the source of its packages.
 //!
-//! All searching of Medusa's source text is here. Each search stands in for code that sets up the
-//! server, which the evaluator does not run. There is no table of versions.
+//! All such searches are here. Each replaces a piece of server set-up that the evaluator does not run.
+//! There is no table of versions.
 
 use std::cell::OnceCell;
 use std::path::Path;

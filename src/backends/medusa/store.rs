@@ -1,4 +1,4 @@
-//! A store's routes, pattern by pattern.
+//! Lists a store's routes, one path pattern at a time.
 
 use std::cell::OnceCell;
 use std::sync::OnceLock;

@@ -1,5 +1,5 @@
-//! Workflows and their steps. A workflow's composer runs on real values, step after step. Of core's,
-//! only the steps run that a reply depends on.
+//! Workflows and their steps. We evaluate a workflow's function with the actual input, one step after
+//! another. In core's workflows, we evaluate only the steps that a reply depends on.
 
 use std::cell::Cell;
 

@@ -1,4 +1,5 @@
-//! The packages and globals that callers use. Each is a stand-in in `clients`, and no other is read.
+//! The HTTP clients that calls are made with. Each has a stand-in in `clients`, and no other package is
+//! read.
 
 use std::path::{Path, PathBuf};
 

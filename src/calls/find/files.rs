@@ -1,5 +1,5 @@
-//! Chooses the files to run: those that name a client, and then those that import from a file which
-//! has sent something. Their text only spares work, and decides no finding.
+//! Chooses the files to evaluate: first those that mention an HTTP client, and then those that import a
+//! file which sends a request. Searching the text only saves work, and never decides a finding.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};

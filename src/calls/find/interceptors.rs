@@ -1,4 +1,4 @@
-//! What a client does to all its calls. Code anywhere may set that up, so it counts only at the end.
+//! Tracks a client's interceptors. Any file may add one, so they are applied after all calls are found.
 
 use std::collections::BTreeSet;
 

@@ -25,7 +25,7 @@ use crate::diagnostic::SourceError;
 use crate::project::Project;
 use crate::typescript::{Evaluator, Files, Sources};
 
-/// Past so many, a new evaluator goes on.
+/// Past this many, the work continues in a fresh evaluator.
 const MEGABYTES_PER_EVALUATOR: usize = 200;
 
 pub struct Found {

@@ -1,4 +1,4 @@
-//! The JSON of a reply, which notes what code reads of it.
+//! A value that stands for a reply's JSON, and records which fields the calling code reads.
 
 use std::cell::Cell;
 

@@ -1,4 +1,5 @@
-//! Texts that keep their known parts, and those that `JSON.stringify` makes.
+//! Strings of which only some parts are known, such as URL templates, and the results of
+//! `JSON.stringify`.
 
 use better_any::tid;
 use itertools::Itertools;

@@ -1,4 +1,5 @@
-//! Runs each function of a file for any arguments, and notes how it comes to each request.
+//! Evaluates each function of a file with unknown arguments, and records the call stack of each
+//! request.
 
 use std::cell::{Cell, RefCell};
 

@@ -1,5 +1,5 @@
-//! Whether a request goes to the backend. No variable's name tells that, but the paths that follow
-//! it in all its calls do.
+//! Decides whether a request goes to the backend. A base URL is judged by the paths that are called on
+//! it, and never by the name of its variable.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! One call held against the routes, apart from any other.
+//! Compares a single call with the routes.
 
 use itertools::Itertools;
 

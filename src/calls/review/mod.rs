@@ -1,7 +1,7 @@
-//! Holds calls against the routes of an API.
+//! Compares calls with the routes of an API.
 //!
-//! A call through a wrapper is there several times, each with one more caller in its stack. What is
-//! found belongs to the shortest stack that shows it, since that is where the mistake is written.
+//! A call through a wrapper is listed several times, each with one more caller in its stack. A finding
+//! is reported at the shortest stack that shows it, since that is where the mistake is written.
 
 mod hosts;
 mod judged;

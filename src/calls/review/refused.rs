@@ -1,4 +1,4 @@
-//! Why a route refuses every request of a call.
+//! Finds the reason why a route would refuse every request that a call can send.
 
 use itertools::Itertools;
 use serde_json::Value as Json;

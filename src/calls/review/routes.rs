@@ -1,4 +1,4 @@
-//! Which route answers a path that may have holes.
+//! Finds the route that answers a path, in which some parts (holes) may be unknown.
 
 use itertools::Itertools;
 

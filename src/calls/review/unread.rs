@@ -1,4 +1,5 @@
-//! What one side sends or reads, and the other knows nothing of.
+//! Finds the fields that a call sends and the route ignores, or that it reads and the route never
+//! sends.
 
 use itertools::Itertools;
 

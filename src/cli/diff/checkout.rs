@@ -1,4 +1,4 @@
-//! A revision's sources in a temporary folder, beside the working tree.
+//! Copies a revision's sources into a temporary folder, leaving the working tree alone.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -135,7 +135,7 @@ fn build_at(
     if settings.config.medusa_version.is_none() && project.medusa_version(None).is_err() {
         settings.config.medusa_version.clone_from(&now.config.medusa_version);
     }
-    // Prose is no change, so only an overlay that aims at it is worth the download.
+    // `diff` ignores descriptions, so they are downloaded only if an overlay may target them.
     let has_overlays = [&settings, now].iter().any(|it| !it.config.overlays.is_empty());
     if project.framework.is_medusa()
         && is_auto(&settings.config.base)

@@ -1,4 +1,4 @@
-//! A document: its fields, virtuals and methods, and what JSON makes of it.
+//! A Mongoose document: its fields, virtuals and methods, and its JSON form.
 
 use super::paths::{self, Kind};
 use super::projection::Projection;

@@ -1,4 +1,4 @@
-//! An instance of a model: its values, getters and methods, and what JSON makes of it.
+//! An instance of a model: its values, getters and methods, and its JSON form.
 
 use super::attributes::Attribute;
 use super::finders;

@@ -1,4 +1,4 @@
-//! A model: what the start defines of it, and its static methods.
+//! A Sequelize model: its definition in start-up code, and its static methods.
 
 use std::cell::{Cell, OnceCell};
 

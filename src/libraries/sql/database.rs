@@ -1,4 +1,4 @@
-//! The databases, as far as their drivers give one type of column in different forms.
+//! The kinds of database. Their drivers return the same column type in different forms.
 
 use itertools::Itertools;
 

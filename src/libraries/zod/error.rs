@@ -1,4 +1,5 @@
-//! What `parse` throws. It is no data, since JSON makes something else of it in each version.
+//! The error that `parse` throws. Its JSON form differs between zod's versions, so we do not describe
+//! it.
 
 use better_any::tid;
 

@@ -1,5 +1,5 @@
-//! A value that has passed a schema and is left as it came: no default, conversion or stripping
-//! need have reached it.
+//! The original value after it has passed a schema. Unlike the schema's output, it may lack the
+//! defaults and conversions, and may still have unknown keys.
 
 use super::checks::Check;
 use super::node::{Kind, Node, derive};

@@ -1,4 +1,4 @@
-//! Joins base documents, and keeps apart what they name alike but mean differently.
+//! Merges base documents, and renames the things that share a name but differ in meaning.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 

@@ -1,4 +1,4 @@
-//! Gives each operation of one base document what all of ours have.
+//! Brings the operations of a base document into the same form as ours.
 
 use heck::ToTitleCase;
 use itertools::Itertools;

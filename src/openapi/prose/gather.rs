@@ -1,4 +1,4 @@
-//! Takes the prose out of a document, be it published or an earlier one of ours.
+//! Collects the descriptions and examples of a published document, or of an earlier one of ours.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,4 @@
-//! Puts prose at the places of our document that it speaks of.
+//! Copies collected descriptions and examples to the matching places in our document.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};

@@ -1,4 +1,5 @@
-//! The words that Medusa's published documents lend to ours. They change no route, name or schema.
+//! The descriptions and examples ("prose") that we take from Medusa's published documents. They change
+//! no route, name or schema.
 
 mod gather;
 mod lend;

@@ -1,5 +1,5 @@
-//! Prose that is kept from an earlier document has been through the overlays once already. These
-//! make a second pass come out as the first did.
+//! Prose that is kept from an earlier document has already been through the overlays. This makes sure
+//! that applying them again gives the same result as the first time.
 
 use serde_json::Value as Json;
 

@@ -1,4 +1,4 @@
-//! Tells equal shapes from others.
+//! Fingerprints shapes, so that equal ones can be found.
 
 use std::hash::Hash;
 

@@ -1,4 +1,5 @@
-//! What a start does to make a path out of a file's name. Elsewhere, such results are summarised.
+//! The string operations with which start-up code turns a file's name into a route's path. Outside
+//! start-up code, their exact results are not computed.
 
 use std::ops::Range;
 

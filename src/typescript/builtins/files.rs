@@ -1,4 +1,4 @@
-//! Paths of files, and the folders that a start lists.
+//! File paths, and the folders that start-up code lists.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! `globalThis` and `Proxy`, by which projects keep one client of a database and make it late.
+//! `globalThis` and `Proxy`, which projects use to share one database client and to create it lazily.
 
 use better_any::tid;
 

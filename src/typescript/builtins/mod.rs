@@ -1,4 +1,4 @@
-//! What JavaScript and Node bring along.
+//! The built-in objects and modules of JavaScript and Node.
 
 mod arrays;
 mod cuts;

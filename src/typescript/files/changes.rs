@@ -1,5 +1,5 @@
-//! Finds the imported names that files change. A file's syntax decides. Parsing all files would take
-//! far longer, so its text first has to show something that could be such a change.
+//! Finds the imported names that a file assigns to or mutates. Parsing every file would be slow, so a
+//! file is parsed only if a search of its text suggests such a change. Its syntax then decides.
 
 use std::cell::LazyCell;
 use std::sync::LazyLock;

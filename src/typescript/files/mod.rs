@@ -63,7 +63,7 @@ pub trait Sources {
     fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]>;
 }
 
-/// A question that evaluation has put to the disk. While the answers stay, so do its results.
+/// One look at the disk during evaluation. A cached result is valid while each gives the same answer.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Probe<Text = String> {
     File(Text),

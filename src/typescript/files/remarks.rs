@@ -1,4 +1,4 @@
-//! The comments of a file that are asked for by their place, and not kept in its tree.
+//! Looks up a file's comments by position. These are not stored in the lowered tree.
 
 use std::borrow::Cow;
 

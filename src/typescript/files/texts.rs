@@ -1,4 +1,4 @@
-//! Finds the texts that a project holds: the strings of its code, and its files of SQL.
+//! Finds the string literals in a project's code, and its SQL files.
 
 use rayon::prelude::*;
 use regex::RegexBuilder;

@@ -1,4 +1,4 @@
-//! Finds the comments that stand before a node. The parser is spared from collecting them all.
+//! Finds the comments before a node on demand, so that the parser need not collect them all.
 
 /// No real line comment is longer, and a minified file is one endless line.
 const MAX_LINE: usize = 1000;

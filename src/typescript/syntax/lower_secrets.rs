@@ -1,5 +1,5 @@
-//! A constant that the source names as a secret becomes just some text or number, so that nothing
-//! can pass it on. A document no longer shows those names.
+//! Replaces a constant whose name suggests a secret by an unknown string or number. This must happen
+//! here, as the name is no longer known once the value reaches the document.
 
 use heck::ToSnakeCase;
 

@@ -1,4 +1,4 @@
-//! Questions about a whole file that are asked too seldom to be worth a place in the lowered tree.
+//! Answers the rare questions about a whole file, for which the lowered tree keeps no data.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! Whether one type fits another. It binds placeholders on the way.
+//! Decides whether one type is assignable to another, and binds `infer` placeholders as it goes.
 
 use crate::typescript::eval::Evaluator;
 use crate::typescript::syntax::Presence;

@@ -1,4 +1,4 @@
-//! Types within functions that mean the same at each call. Each is worked out once.
+//! Caches the types within a function that are the same at each call.
 
 use crate::typescript::eval::{Evaluator, Scope};
 use crate::typescript::syntax::{Expr, Type, TypeRef};

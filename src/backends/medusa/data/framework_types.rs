@@ -1,6 +1,8 @@
-//! What Medusa's own types lend: names, prose, and the types of what the code does not show.
+//! What we take from Medusa's own types: names, descriptions, and the types of fields that the code
+//! does not show.
 //!
-//! They promise fields that are not always loaded, and miss nulls, so they lend no promise.
+//! Those types mark some fields as required that are not always loaded, and miss some nulls, so we do
+//! not trust them on either.
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 

@@ -1,4 +1,4 @@
-//! The calls of a module's service that always throw.
+//! Recognises the calls of a module's service that always throw.
 
 use itertools::Itertools;
 

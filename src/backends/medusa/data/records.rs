@@ -1,4 +1,4 @@
-//! The record that a model gives for a selection.
+//! Builds the record that a query returns, from a model and the selected fields.
 
 use itertools::Itertools;
 

@@ -1,4 +1,4 @@
-//! Words for those of core's routes whose path and code do not tell what they do.
+//! Fixed summaries for the core routes whose path and code do not tell what they do.
 
 use crate::api::Method::{self, Delete, Get, Post};
 
