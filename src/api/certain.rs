@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct Certain {
     pub query: Taken,
     pub body: Taken,
-    /// Of all replies together.
+    /// The keys that any of the route's replies may have.
     pub reply: Keys,
 }
 
@@ -37,7 +37,7 @@ pub enum Keys {
 }
 
 impl Keys {
-    /// Those of a value that is one or the other.
+    /// The keys of a value that is either `self` or `other`.
     pub fn or(self, other: Keys) -> Keys {
         match (self, other) {
             (Keys::Nothing, only) | (only, Keys::Nothing) => only,

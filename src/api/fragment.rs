@@ -102,7 +102,7 @@ fn classes(parts: &mut [Fragment]) -> Vec<ComponentId> {
     }
 }
 
-/// Returns the component with its references blanked out, and the ids that they had.
+/// Returns a digest of the component without its references, and the ids of those references.
 fn outline(component: &mut Component) -> (Digest, Vec<ComponentId>) {
     let mut ids = Vec::new();
     component.schema.for_each_id(&mut |id| ids.push(std::mem::replace(id, ComponentId(0))));

@@ -75,7 +75,7 @@ impl std::hash::Hash for ModelPlace {
 }
 
 impl Api {
-    /// Of all that it holds. `Hash` would pass over the order of the keys in a sample.
+    /// A digest of the whole model. `Hash` would ignore the order of the keys in a sample.
     pub fn digest(&self) -> Option<Digest> {
         fn each(parts: &[impl Serialize + Sync]) -> Option<Vec<Digest>> {
             let digest = |part| postcard::to_stdvec(part).ok().map(Digest::of);

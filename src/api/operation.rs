@@ -25,7 +25,7 @@ pub struct Operation {
     /// From a comment on the handler or on what it runs, where there is one.
     pub summary: Option<String>,
     pub description: Option<String>,
-    /// Those that its definition gives it. With none, its path gives one.
+    /// The tags that the route's definition gives. If there are none, one is made from the path.
     pub tags: Vec<String>,
     pub activity: Activity,
     pub deprecated: bool,
@@ -38,7 +38,7 @@ pub struct Operation {
     /// Why no request can succeed, where that is proved, and the place of the fault.
     pub fault: Option<(String, Place)>,
     pub security: Security,
-    /// Those that a validator narrows. Any other is a string.
+    /// The path parameters that a validator narrows. Any other is a string.
     pub path_parameters: Vec<Property>,
     pub query: Option<Parameters>,
     pub headers: Option<Parameters>,
@@ -72,7 +72,7 @@ pub enum Method {
 }
 
 impl Method {
-    /// Those that an API is described by where a handler takes any.
+    /// The methods that are listed for a handler that accepts any method.
     pub const USUAL: [Method; 5] =
         [Method::Get, Method::Post, Method::Put, Method::Patch, Method::Delete];
     pub const ALL: [Method; 7] = [
@@ -193,7 +193,7 @@ impl std::fmt::Display for Status {
 pub struct Response {
     /// By media type. Empty where the reply has no body, or where nothing is known of it.
     pub content: IndexMap<String, Schema>,
-    /// Those of its headers that tell a caller where or what the content is.
+    /// The reply's headers that tell a caller where or what the content is, such as `Location`.
     pub headers: BTreeSet<String>,
     /// The constant messages of an error.
     pub messages: IndexSet<String>,

@@ -63,7 +63,7 @@ pub enum Shape {
     Text(Option<String>),
     Number(Option<f64>),
     Boolean,
-    /// With the items that it surely has.
+    /// A list, with the items that it is sure to have.
     List(Vec<Shape>),
     Object(Object),
     Either(Vec<Shape>),
@@ -106,7 +106,7 @@ pub const ITEM: &str = "[]";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Read {
-    /// From the top of the reply.
+    /// The keys that lead from the top of the reply to the field.
     pub keys: Vec<String>,
     pub place: Place,
 }

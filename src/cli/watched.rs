@@ -66,7 +66,7 @@ impl Watched {
         self.places.iter_mut().map(look).filter(|it| *it).count() > 0
     }
 
-    /// Those in which a change would happen. Not the files, since editors save by replacing them.
+    /// The folders to watch. Watching files would not do, since editors save by replacing them.
     pub fn folders(&self) -> BTreeSet<PathBuf> {
         let below =
             self.places.keys().flat_map(|it| entries(it, &self.cache)).map(DirEntry::into_path);

@@ -82,7 +82,7 @@ impl<'a> Operation<'a> {
 /// A name, whether it is required, and its schema.
 type Field<'a> = (String, bool, &'a Json);
 
-/// Of a parameter or header object.
+/// Reads a parameter or header object as a field.
 fn field(name: String, node: &Json) -> Field<'_> {
     let holder = entries(&node["content"]).next().map_or(node, |(_, it)| it);
     (name, node["required"] == true, &holder["schema"])

@@ -193,7 +193,7 @@ impl<'a> Shape<'a> {
         KINDS.iter().map(|&kind| Shape { kind: Some(kind), ..self.clone() }).collect()
     }
 
-    /// Those of `values` that the limits and rules refuse, or may: a pattern is not tried out.
+    /// The `values` that the limits and rules may refuse. Patterns are not tested, so any may refuse.
     pub fn doubts(&self, values: &BTreeSet<String>) -> BTreeSet<String> {
         let has_other_rules = self.rules().iter().any(|it| match self.kind {
             Some("number") => it.starts_with("multipleOf"),

@@ -27,7 +27,7 @@ pub struct Detail {
 
 impl Detail {
     pub const BRIEF: Detail = Detail { depth: 1, comment_bytes: 0, choices: 30 };
-    /// From the most to the least.
+    /// The levels of detail, from the most to the least.
     pub const LEVELS: [Detail; 5] = [
         Detail { depth: 4, comment_bytes: 160, choices: 300 },
         Detail { depth: 2, comment_bytes: 80, choices: 40 },

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use crate::api::{Action, ActionKind, Operation, Origin};
 
-/// Of each kind. The first ones are nearest to the handler.
+/// The most names that are listed of each kind. Those nearest to the handler come first.
 const MAX_NAMES: usize = 12;
 
 pub fn write(operation: &Operation) -> Option<Json> {

@@ -28,7 +28,7 @@ pub struct Components {
     names: Vec<String>,
     /// One id for each name that the base does not define.
     schemas: Vec<usize>,
-    /// Those that only the grammar of queries needs.
+    /// The components that only `x-nested-query` refers to.
     query_schemas: Vec<usize>,
 }
 

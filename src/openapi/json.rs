@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 const LEVELS_IN_A_LINE: usize = 2;
 const BYTES_IN_A_LINE: usize = 90;
 
-/// Of an operation or a component, which are three levels down.
+/// The indent of an operation or a component, which are three levels deep.
 const INDENT_OF_A_PART: usize = 6;
 
 /// The printed text of what stands under three keys.

@@ -11,7 +11,7 @@ use crate::document::{paths, references};
 
 const ORIGIN_KINDS: [&str; 3] = ["core", "custom", "plugins"];
 const USUAL_AUDIENCES: [&str; 3] = ["admin", "store", "auth"];
-/// They tell of the source, so a document for the public has none.
+/// These keys reveal the project's source, so a document for the public has none of them.
 const PRIVATE_KEYS: [&str; 2] = ["x-source", "x-activity"];
 
 pub struct Selection<'a> {

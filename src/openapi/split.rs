@@ -26,7 +26,7 @@ pub struct Split<'a> {
     cores: FxHashSet<usize>,
     /// Those of them that no other operation does, sorted.
     cores_alone: Vec<usize>,
-    /// Of all that core's text is made of, but the prose.
+    /// A digest of every input of core's text, except the prose.
     pub digest: Digest,
 }
 

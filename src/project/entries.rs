@@ -52,7 +52,7 @@ pub fn all(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Those that a usual script or a tool's settings name.
+/// The entry files that a usual script or a tool's settings name.
 pub fn named(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
     let texts = SETTINGS.split(' ').filter_map(|it| read_text(&folder.join(it)).ok()).collect_vec();
     let settings = texts

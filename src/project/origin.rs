@@ -17,12 +17,12 @@ const FILE: &str = ".origin.json";
 pub struct Origin {
     /// The archive's, as Subresource Integrity has them, and a bare SHA-1.
     pub hashes: String,
-    /// Of the address of its scope's own registry, which may hold a login.
+    /// A digest of the address of its scope's own registry. The address itself may hold a login.
     pub home: Option<Digest>,
 }
 
 impl Origin {
-    /// That of a copy without a record has no hash and no home.
+    /// A copy for which nothing was recorded gets no hash and no home.
     pub fn read(folder: &Path) -> Origin {
         let bytes = fs::read(folder.join(FILE)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
@@ -46,7 +46,7 @@ pub fn hashes_of(archive: &[u8]) -> String {
     named.into_iter().chain(sha1.iter().map(|byte| format!("{byte:02x}"))).collect()
 }
 
-/// By the strongest kind of hash that both have. None where they share none.
+/// Compares the strongest kind of hash that both have. `None` if they have no kind in common.
 pub fn agree(ours: &str, theirs: &str) -> Option<bool> {
     fn of_kind<'h>(hashes: &'h str, kind: Option<&str>) -> Option<&'h str> {
         let is_it = |hash: &&str| hash.split_once('-').map(|it| it.0) == kind;

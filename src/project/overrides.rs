@@ -7,7 +7,7 @@ use super::range::bare;
 
 #[derive(Debug)]
 pub struct Overrides {
-    /// Those of pnpm, npm and Bun (`overrides`), and Yarn (`resolutions`).
+    /// The `overrides` of pnpm, npm and Bun, and the `resolutions` of Yarn.
     tables: [Json; 4],
     /// Where pnpm, Yarn and Bun keep `catalog` and `catalogs`.
     catalog_holders: [Json; 4],

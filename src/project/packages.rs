@@ -29,7 +29,7 @@ pub enum Extent {
 
 pub struct Packages<'p> {
     project: &'p Project,
-    /// That of all of Medusa's own packages.
+    /// The version that all of Medusa's own packages have.
     medusa: Option<Version>,
     store: Store,
     answers: Mutex<HashMap<(Release, Extent), SharedAnswer>>,

@@ -40,7 +40,7 @@ pub struct WrongHash {
 pub struct Registry {
     settings: Arc<Settings>,
     client: Client,
-    /// By host, so that one run waits for a dead network once.
+    /// The hosts that have failed, so that a run waits for a dead network only once.
     outages: Mutex<HashMap<String, String>>,
 }
 

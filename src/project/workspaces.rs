@@ -56,7 +56,7 @@ fn settings(file: &Path) -> Result<Json> {
     yaml::parse(&text).with_context(|| format!("cannot read {}", file.display()))
 }
 
-/// Each with its name, which a private package may lack.
+/// The workspace's packages, each with its name, which a private package may lack.
 fn members(root: &Path, patterns: &[&str]) -> Vec<(Option<String>, PathBuf)> {
     let left_out: Vec<_> =
         patterns.iter().filter_map(|pattern| matcher(pattern.strip_prefix('!')?)).collect();

@@ -14,7 +14,7 @@ use crate::typescript::{
     Call, Evaluator, Library, Loc, Native, PackageFolder, Packages, Reading, Space, Value,
 };
 
-/// They pass for files of packages, below a folder that no disk has.
+/// The clients' stand-ins pose as installed packages in this folder, which is on no disk.
 const FOLDER: &str = "/oas-extract/node_modules/";
 const FILE: &str = "/client.ts";
 const GLOBALS: &str = "oas-extract/globals";

@@ -41,7 +41,7 @@ static IMPORT: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 pub struct Candidates {
     due: VecDeque<String>,
-    /// Each with the text of its imports.
+    /// The remaining files, each with the text of its imports.
     others: Vec<(String, String)>,
 }
 

@@ -31,7 +31,7 @@ const SERVERS: [&str; 10] = [
 const MEDUSAS_OTHERS: [&str; 3] = ["health", "static", "app"];
 
 pub enum Host {
-    /// With the whole path, and whether the call is sure to go there.
+    /// It goes to the backend. Holds the whole path, and whether that is certain.
     Backend(String, bool),
     Other,
     Unknown,

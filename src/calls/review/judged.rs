@@ -12,7 +12,7 @@ use crate::calls::url::{HOLE, shown};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
-    /// Its route is known, or that it has none.
+    /// We know the call's route, or that it has none.
     Checked,
     /// Its route is known, unless a caller puts more of a path in place of a hole.
     Likely,

@@ -32,7 +32,7 @@ pub struct Backend<'a> {
 }
 
 impl Backend<'_> {
-    /// Those that were read and lie with the handlers. Their calls are for other hosts.
+    /// The files that were read and lie beside the handlers. Their calls go to other hosts.
     fn own_files(&self) -> BTreeSet<&PathBuf> {
         let handlers = self.api.operations.iter().map(|it| &it.place.file);
         let handlers = handlers.filter(|it| it.starts_with(self.root)).collect_vec();
@@ -87,7 +87,7 @@ pub struct Finding<'a> {
 /// Code reads a field of a route's reply.
 pub struct Reading<'a> {
     pub route: &'a Operation,
-    /// From the top of the reply.
+    /// The keys that lead from the top of the reply to the field.
     pub keys: &'a [String],
     pub place: &'a Place,
     /// The call surely sends no `fields`.
@@ -104,9 +104,9 @@ pub struct Review<'a> {
     pub readings: Vec<Reading<'a>>,
     /// The calls whose route is known, each with those that it may reach. A dead call has none.
     pub checked: Vec<(&'a Place, Vec<&'a Operation>)>,
-    /// Those that may go to the backend, and whose path or method is not known.
+    /// The calls that may go to the backend, but whose path or method is not known.
     pub unresolved: Vec<&'a Place>,
-    /// Those to other hosts, and to a front end's own routes.
+    /// The calls to other hosts, and to a front end's own routes.
     pub elsewhere: Vec<&'a Place>,
 }
 

@@ -38,7 +38,7 @@ pub fn locate(changes: &mut [Change], api: &Api, old: &Json, root: &Path) {
     }
 }
 
-/// That of the entity whose field is new, gone or of another type.
+/// The place of the model whose field was added, removed or given another type.
 fn model<'a>(change: &Change, api: &'a Api) -> Option<&'a Place> {
     // Whether a field is always there is up to the route.
     let is_routes =

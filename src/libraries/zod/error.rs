@@ -1,5 +1,4 @@
-//! The error that `parse` throws. Its JSON form differs between zod's versions, so we do not describe
-//! it.
+//! The error that `parse` throws. It is not plain data, as its JSON form differs between versions.
 
 use better_any::tid;
 

@@ -1,5 +1,5 @@
-//! The string operations with which start-up code turns a file's name into a route's path. Outside
-//! start-up code, their exact results are not computed.
+//! The list and string operations, such as `slice`, with which start-up code turns a file name into
+//! the path of a route. In a handler, their exact results are not computed.
 
 use std::ops::Range;
 

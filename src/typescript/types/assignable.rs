@@ -1,4 +1,4 @@
-//! Decides whether one type is assignable to another, and binds `infer` placeholders as it goes.
+//! Decides whether one type is assignable to another, and binds type placeholders as it goes.
 
 use crate::typescript::eval::Evaluator;
 use crate::typescript::syntax::Presence;
