@@ -230,7 +230,12 @@ impl<'a> Trials<'_, 'a> {
         let outcome = match extent {
             Extent::Middlewares => (tried, tried.has(Seen::HANDLER)),
             // With no sign of any answer, something out of sight gives one.
-            _ => (tried, tried.may_succeed() || tried.signs(self.ev) == 0),
+            _ => (
+                tried,
+                tried.may_succeed()
+                    || tried.signs(self.ev) == 0
+                    || (self.exchange.redirects_only(self.ev) && tried.redirects_only(self.ev)),
+            ),
         };
         self.done.borrow_mut().push(outcome);
         outcome

@@ -98,6 +98,13 @@ impl<'a> Exchange<'a> {
         !self.has(Seen::HANDLER) && self.replies.iter().any(is_elsewhere)
     }
 
+    /// Whether its handler has no success but a thrown redirect, as Next's `redirect` gives.
+    pub(super) fn redirects_only(&self, ev: &Evaluator<'a>) -> bool {
+        self.has(Seen::HANDLER_RUN)
+            && !self.may_succeed()
+            && self.answers(ev, |status| (300..400).contains(&status))
+    }
+
     pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {
         self.answers(ev, |status| matches!(status, 401 | 403))
     }

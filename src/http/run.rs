@@ -84,7 +84,9 @@ impl<'r, 'a> Run<'r, 'a> {
                 exchange.errors.push((Value::UNKNOWN, route.handler.at));
             }
         });
-        route.error_handler.filter(|_| !is_brief).into_iter().for_each(|it| self.handle_errors(it));
+        // The route's usual answer may be one that the handler of errors gives.
+        let is_needed = !is_brief || exchange.trial.is_some_and(|it| it.first.redirects_only(ev));
+        route.error_handler.filter(|_| is_needed).into_iter().for_each(|it| self.handle_errors(it));
         exchange
     }
 

@@ -4,6 +4,18 @@ use crate::typescript::eval::{Call, Evaluator, Mutation, Props, decided};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
+/// The members of every object.
+const INHERITED: [&str; 8] = [
+    "__proto__",
+    "constructor",
+    "hasOwnProperty",
+    "isPrototypeOf",
+    "propertyIsEnumerable",
+    "toLocaleString",
+    "toString",
+    "valueOf",
+];
+
 impl<'a> Evaluator<'a> {
     /// An object's keys or values, as `pick` makes an item of each.
     fn listed(
@@ -39,6 +51,24 @@ impl<'a> Evaluator<'a> {
             // A request's code may add to an object out of sight.
             None => (!object.props.is_empty()).then_some(false),
         }
+    }
+
+    /// `key in object`, for one case of the object.
+    pub(in crate::typescript) fn has_member(
+        &self,
+        object: Value<'a>,
+        key: Value<'a>,
+    ) -> Option<bool> {
+        let (Value::Object(literal), name) = (self.force(object), self.text(key)?) else {
+            return None;
+        };
+        let has = self.has_own(object, key)?;
+        let is_sure = match self.prop(literal, name) {
+            // A key that a stand-in has copied may stand for one that is missing.
+            Some(prop) => !self.few_cases(prop.value).iter().any(|it| it.is(Value::Undefined)),
+            None => !self.has_prototype(literal) && !INHERITED.contains(&name),
+        };
+        is_sure.then_some(has)
     }
 
     pub(super) fn object_function(&self, name: &str, call: &Call<'a>) -> Value<'a> {

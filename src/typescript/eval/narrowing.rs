@@ -143,6 +143,12 @@ impl<'a> Evaluator<'a> {
                         && !(holds && self.may_lack_message(case))
                 })
             }
+            Expr::Binary(BinaryOp::In, [Expr::Str(key), object]) if self.in_handler() => {
+                let is_literal = |case| matches!(case, Value::Object(Object { exact: true, .. }));
+                self.narrow(object, scope, None, &|case| {
+                    !is_literal(case) || self.has_member(case, Value::Str(key)) != Some(!holds)
+                })
+            }
             Expr::Call(call) => match (&call.callee, call.args) {
                 (
                     Expr::Member(Member { key: Expr::Str("isArray"), .. }),

@@ -10,7 +10,7 @@ use crate::typescript::value::*;
 const FEW: usize = 12;
 const INSTANCES_AT_START: usize = 3;
 
-pub(super) type Cases<'a> = SmallVec<[Value<'a>; 4]>;
+pub(in crate::typescript) type Cases<'a> = SmallVec<[Value<'a>; 4]>;
 type Members<'a> = SmallVec<[Value<'a>; FEW]>;
 
 impl<'a> Evaluator<'a> {
@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The same, with no allocation for most values.
-    pub(super) fn few_cases(&self, value: Value<'a>) -> Cases<'a> {
+    pub(in crate::typescript) fn few_cases(&self, value: Value<'a>) -> Cases<'a> {
         let mut all = Cases::new();
         self.collect_cases(value, &mut all);
         all
