@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
+use super::logins;
 use crate::document::{Document, is_served, tree};
 use crate::openapi::naming;
 
@@ -31,7 +32,11 @@ pub fn groups(document: &Json) -> Json {
             "core" => (2, "Operations"),
             plugin => (1, plugin),
         };
-        let tag = operation["tags"][0].as_str().map_or_else(|| naming::tag(path), String::from);
+        let named = tree::items(&operation["tags"]).iter().filter_map(Json::as_str);
+        let mut tags = named.unique().map(String::from).collect_vec();
+        if tags.is_empty() {
+            tags.push(naming::tag(path));
+        }
         let id =
             operation["operationId"].as_str().filter(|id| !id.is_empty() && anchors.insert(*id));
         let badges = [
@@ -40,14 +45,18 @@ pub fn groups(document: &Json) -> Json {
             (operation["deprecated"] == true).then_some("deprecated"),
             (operation["x-internal"] == true).then_some("internal"),
         ];
-        groups.entry(group).or_default().entry(tag).or_default().push(json!({
+        let entry = json!({
             "anchor": id.map_or_else(|| format!("{method}{path}"), String::from),
             "section": section,
             "path": path,
             "method": method,
             "title": operation["summary"].as_str().filter(|it| !it.is_empty()).unwrap_or(path),
             "badges": badges.into_iter().flatten().collect_vec(),
-        }));
+            "usage": logins::usage(method, path).filter(|_| has_origins && origin == "core"),
+        });
+        for tag in tags {
+            groups.entry(group).or_default().entry(tag).or_default().push(entry.clone());
+        }
     }
     let tag = |(name, entries)| json!({ "name": name, "entries": entries });
     groups

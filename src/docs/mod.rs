@@ -1,6 +1,8 @@
 //! A reference page that works offline as one file. The code that runs in it is in `page/`.
 
 mod contents;
+mod integers;
+mod logins;
 mod prose;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -8,22 +10,22 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use crate::search::{self, Index};
-
 const GENERATOR: &str = r#"<meta name="generator" content="oas-extract">"#;
 const STYLE: &str = include_str!("page/style.css");
 /// Each comes after those that it imports. They share one scope, so top-level names must differ.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 14] = [
     include_str!("page/data.js"),
     include_str!("page/dom.js"),
     include_str!("page/schema.js"),
     include_str!("page/tree.js"),
-    include_str!("page/parameters.js"),
+    include_str!("page/texts.js"),
     include_str!("page/samples.js"),
+    include_str!("page/curl.js"),
+    include_str!("page/evidence.js"),
+    include_str!("page/parameters.js"),
     include_str!("page/operation.js"),
-    include_str!("page/overview.js"),
-    include_str!("page/question.js"),
     include_str!("page/search.js"),
+    include_str!("page/overview.js"),
     include_str!("page/sidebar.js"),
     include_str!("page/main.js"),
 ];
@@ -31,12 +33,11 @@ const MODULES: [&str; 12] = [
 pub fn page(document: &Json) -> String {
     let title = document["info"]["title"].as_str().unwrap_or_default();
     let title = title.replace('&', "&amp;").replace('<', "&lt;");
-    let index = search::export(&Index::new(search::records(document)));
     let data = [
         ("document", document),
         ("contents", &contents::groups(document)),
         ("prose", &prose::rendered(document)),
-        ("index", &index),
+        ("integers", &integers::large(document)),
     ];
     let data = data.map(|(id, json)| {
         let json = json.to_string().replace('<', r"\u003c");

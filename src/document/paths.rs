@@ -79,3 +79,8 @@ fn unlikeness(expected: &str, actual: &str) -> f64 {
         (None, _) => 1.5 * (1.0 - strsim::normalized_damerau_levenshtein(expected, actual)),
     }
 }
+
+/// `v1`, `v2.1` or `v1beta`.
+pub fn is_version(segment: &str) -> bool {
+    segment.strip_prefix(['v', 'V']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+}

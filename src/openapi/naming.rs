@@ -4,7 +4,7 @@ use heck::{ToLowerCamelCase, ToTitleCase, ToUpperCamelCase};
 use sha2::{Digest, Sha256};
 
 use crate::api::Status;
-use crate::document::paths::{parameter_name, pattern, segments};
+use crate::document::paths::{is_version, parameter_name, pattern, segments};
 
 pub fn sha256(bytes: &[u8]) -> String {
     let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
@@ -36,10 +36,20 @@ pub fn operation_id(method: &str, path: &str) -> String {
     if is_reversible { id } else { format!("{id}__{}", short_hash(&pattern(path))) }
 }
 
-/// The audience and the resource: `Admin Products`.
+/// The audience and the resource: `Admin Products`. A prefix such as `/api/v1` tells no routes apart,
+/// so `/api/v1/users/invite` has the tag `Users`.
 pub fn tag(path: &str) -> String {
-    let words = segments(path).take(2).filter(|segment| parameter_name(segment).is_none());
-    match words.collect::<Vec<_>>().join(" ").to_title_case() {
+    let is_fixed = |segment: &&str| parameter_name(segment).is_none();
+    let is_prefix = |segment: &str| segment == "api" || is_version(segment);
+    let words: Vec<_> = if segments(path).take(2).any(is_prefix) {
+        let telling: Vec<_> = segments(path).filter(is_fixed).filter(|it| !is_prefix(it)).collect();
+        let has_audience = segments(path).next() == telling.first().copied()
+            || matches!(telling.first(), Some(&"admin" | &"store"));
+        telling.into_iter().take(if has_audience { 2 } else { 1 }).collect()
+    } else {
+        segments(path).take(2).filter(is_fixed).collect()
+    };
+    match words.join(" ").to_title_case() {
         nothing if nothing.is_empty() => "Root".into(),
         tag => tag,
     }

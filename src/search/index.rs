@@ -1,6 +1,4 @@
 //! Ranks records: shared words find them, and the shape of each operation settles the order.
-//!
-//! The docs page adds up the same scores, in `src/docs/page/search.js`.
 
 use anyhow::{Result, ensure};
 use itertools::Itertools;
@@ -16,17 +14,17 @@ use crate::document::paths;
 
 pub const MAX_QUERY_BYTES: usize = 1_000;
 /// How many of the best matches by words are ordered by shape.
-pub(super) const CANDIDATES: usize = 400;
+const CANDIDATES: usize = 400;
 /// What a word counts in each part of a record but the one where it counts most.
 const REPEAT_SHARE: f32 = 0.03;
 /// What it costs an operation that its path names something which the query does not.
-pub(super) const UNMENTIONED_COST: f32 = 0.55;
+const UNMENTIONED_COST: f32 = 0.55;
 /// Under 1, so that meeting many words of a query beats meeting one of them well.
-pub(super) const CONCEPT_POWER: f32 = 0.7;
+const CONCEPT_POWER: f32 = 0.7;
 /// How much the words count against the shape.
-pub(super) const WORDS_POWER: f32 = 1.35;
+const WORDS_POWER: f32 = 1.35;
 /// Scores are rounded to so many steps in one, so that the order of a sum breaks no tie.
-pub(super) const SCORE_STEPS: f32 = 1_000.0;
+const SCORE_STEPS: f32 = 1_000.0;
 /// What a word gains in the store's own routes where core has no use for it: "wishlist", "Algolia".
 const OWN_WORD_BONUS: f32 = 1.3;
 
@@ -93,11 +91,11 @@ impl Facet {
 type Postings = FxHashMap<String, Vec<usize>>;
 
 pub struct Index {
-    pub(super) records: Vec<Record>,
-    pub(super) shapes: Vec<Shape>,
-    pub(super) vocabulary: Vocabulary,
+    records: Vec<Record>,
+    shapes: Vec<Shape>,
+    vocabulary: Vocabulary,
     /// In the order of [`Facet::ALL`].
-    pub(super) postings: Vec<Postings>,
+    postings: Vec<Postings>,
 }
 
 impl Index {
@@ -216,7 +214,7 @@ impl Index {
         sums.into_iter().map(|sum| sum * reading.weight * share).collect()
     }
 
-    pub(super) fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
+    fn stem_scores(&self, stem: &str, role: Role) -> Vec<f32> {
         let mut scores = vec![0.0; self.records.len()];
         let worths = Facet::ALL.map(|part| (part, part.weight(role) * self.rarity(part, stem)));
         for (part, worth) in worths.into_iter().sorted_by(|left, right| right.1.total_cmp(&left.1))
@@ -245,7 +243,7 @@ impl Index {
 }
 
 /// How well an operation suits whoever asks, whatever they ask for.
-pub(super) fn standing(record: &Record, audience: Option<&str>) -> f32 {
+fn standing(record: &Record, audience: Option<&str>) -> f32 {
     let audience = match (audience, record.audience.as_str()) {
         (Some(wanted), actual) if wanted == actual => 1.0,
         (Some(_), "admin" | "store") => 0.75,

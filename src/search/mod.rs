@@ -1,6 +1,5 @@
 //! One record for each operation of a finished document, and the ranking over those records.
 
-mod export;
 mod index;
 mod keywords;
 mod question;
@@ -9,6 +8,5 @@ mod shape;
 mod thesaurus;
 mod words;
 
-pub use export::export;
 pub use index::{Index, MAX_QUERY_BYTES};
 pub use record::{Parameter, Record, records};

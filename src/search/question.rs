@@ -1,6 +1,4 @@
 //! Reads a query: what it wants done, by whom, and the things that it names.
-//!
-//! The docs page reads queries by the same rules, in `src/docs/page/question.js`.
 
 use std::collections::BTreeSet;
 
@@ -11,18 +9,18 @@ use super::shape::{ACTORS, Intent};
 use super::thesaurus::{Entry, THESAURUS};
 use super::words;
 
-pub const PHRASE_WEIGHT: f32 = 1.2;
-pub const LOOSE_WEIGHT: f32 = 0.55;
-pub const SYNONYM_WEIGHT: f32 = 0.9;
+const PHRASE_WEIGHT: f32 = 1.2;
+const LOOSE_WEIGHT: f32 = 0.55;
+const SYNONYM_WEIGHT: f32 = 0.9;
 /// Each further alternative of a thesaurus entry counts this much of the one before.
-pub const ALTERNATIVE_DECAY: f32 = 0.85;
+const ALTERNATIVE_DECAY: f32 = 0.85;
 /// A word that was read as a verb still counts a little as itself.
-pub const VERB_WEIGHT: f32 = 0.3;
+const VERB_WEIGHT: f32 = 0.3;
 /// So does one that was read as something else.
-pub const OVERRULED_WEIGHT: f32 = 0.6;
-pub const PREFIX_WEIGHT: f32 = 0.7;
+const OVERRULED_WEIGHT: f32 = 0.6;
+const PREFIX_WEIGHT: f32 = 0.7;
 /// In words.
-pub const LONGEST_CONTRACTION: usize = 4;
+const LONGEST_CONTRACTION: usize = 4;
 
 /// The words of the indexed paths.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use super::shape::Intent;
 use super::words;
 
 /// How many words may stand in the gap of a phrase such as "send … back".
-pub const MAX_GAP: usize = 4;
+const MAX_GAP: usize = 4;
 
 pub static THESAURUS: LazyLock<Vec<Entry>> = LazyLock::new(|| parse(include_str!("thesaurus.txt")));
 

@@ -8,13 +8,13 @@ pub const FILLERS: &str = "a about also am an and any are as at be been but by c
     had has have he her his how i if in into is it its just let like need now of off on one onto or our out please \
     she should so some still that the their them there these they this those to up us use using via want was we \
     were what when where which who whose why will with would you your id ids endpoint route";
-pub const AUDIENCES: &str = "admin storefront";
-pub const DETERMINERS: &str = "a an the this that these those my our it them some someone another";
-pub const PREDICATES: &str =
+const AUDIENCES: &str = "admin storefront";
+const DETERMINERS: &str = "a an the this that these those my our it them some someone another";
+const PREDICATES: &str =
     "wants needs asks says has had is was did got paid sent bought lost forgot";
-pub const MODALS: &str = "can cannot could should would will may must";
-pub const CONTEXT_OPENERS: &str = "of to from for in into on onto at under";
-pub const CONDITION_OPENERS: &str = "by with whose where that using via without since";
+const MODALS: &str = "can cannot could should would will may must";
+const CONTEXT_OPENERS: &str = "of to from for in into on onto at under";
+const CONDITION_OPENERS: &str = "by with whose where that using via without since";
 
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {

@@ -1,13 +1,12 @@
 //! `oas-extract docs`.
 
-use std::fs::{self, File};
+use std::fs::File;
 
 use oas_extract::document::tree;
-use oas_extract::search::{Index, records};
 use serde_json::{Value, json};
 
-use crate::fixtures::{DOCUMENT, PING, script, shop};
-use crate::support::{Run, Scratch, repository};
+use crate::fixtures::{DOCUMENT, PING, express, script, shop};
+use crate::support::{Run, Scratch, medusa_modules, repository};
 
 const PAGE: &str = "openapi/index.html";
 const HOSTILE: &str =
@@ -91,44 +90,33 @@ fn chromium_finds_a_custom_route_with_no_network() {
     let text = seen["steps"][0].as_str().unwrap();
     assert!(text.contains(&format!("{HOSTILE} See a<b>.")), "{text}");
     assert!(text.find("Custom routes").unwrap() < text.find("Medusa core").unwrap());
-    assert_eq!(seen["title"], "</title> & co");
+    assert_eq!(seen["title"], "Ring the bell · </title> & co");
 }
 
 #[test]
 #[ignore = "needs Chromium; .ci/run installs it and runs this"]
-fn chromium_opens_every_operation_and_finds_first_what_search_finds_first() {
+fn chromium_opens_every_operation_and_finds_operations_and_schemas() {
     let store = documented_shop("package");
     store.run(["--base", "package"]).exits(0);
-    let document = store.json(DOCUMENT);
-    let mut queries = [
-        "refund an order",
-        "bell",
-        "/store/carts/cart_1",
-        "post /admin/products/x?a=b",
-        "get_store_ping",
-        "notif",
-        "custmer",
-        "constructor",
-        "zzzz",
+    let (queries, firsts): (Vec<_>, Vec<_>) = [
+        ("cancel an order", "POST /admin/orders/{id}/cancel"),
+        ("list product categories", "GET /admin/product-categories"),
+        ("bell", "GET /store/ping"),
+        ("/store/carts/cart_1", "GET /store/carts/{id}"),
+        ("/store/customers/me", "GET /store/customers/me"),
+        ("post /admin/products/x?a=b", "POST /admin/products/{id}"),
+        ("get_store_ping", "GET /store/ping"),
+        ("notif", "GET /admin/notifications"),
+        ("StoreProduct", "StoreProduct"),
+        ("constructor", ""),
     ]
-    .map(String::from)
-    .to_vec();
-    for name in ["tuning", "held-out", "custom"] {
-        let rows = fs::read_to_string(repository(&format!("bench/agents/{name}.jsonl"))).unwrap();
-        queries.extend(rows.lines().map(|row| tree::text(&row.parse::<Value>().unwrap()["query"])));
-    }
+    .into_iter()
+    .unzip();
     let steps = queries.iter().map(|query| json!({ "search": query }));
     let seen = browse(&store, steps.chain([json!({ "tour": true })]).collect());
-    let (opened, firsts) = tree::items(&seen["steps"]).split_last().unwrap();
-    assert_eq!(*opened, tree::operations(&document).count());
-
-    let index = Index::new(records(&document));
-    let differences = queries.iter().zip(firsts).filter_map(|(query, on_page)| {
-        let found = index.search(query, 1).unwrap();
-        let first = found.first().map_or(String::new(), |it| format!("{} {}", it.method, it.path));
-        (*on_page != first).then(|| format!("{query}: {on_page}, not {first}"))
-    });
-    assert_eq!(differences.collect::<Vec<_>>(), [""; 0]);
+    let (opened, found) = tree::items(&seen["steps"]).split_last().unwrap();
+    assert_eq!(found, firsts);
+    assert_eq!(*opened, tree::operations(&store.json(DOCUMENT)).count());
 }
 
 #[test]
@@ -183,4 +171,210 @@ fn chromium_tells_a_login_that_is_not_known_from_none() {
     let [unknown, public] = [0, 1].map(|at| tree::text(&seen["steps"][at]["text"]));
     assert!(unknown.contains("Not known. It is sealed.") && !unknown.contains("None"), "{unknown}");
     assert!(public.contains("None") && !public.contains("Not known"), "{public}");
+}
+
+fn kilns() -> Scratch {
+    let app = Scratch::new();
+    let document: Value = oas_extract::yaml::parse(include_str!("docs_kilns.yaml")).unwrap();
+    app.write(DOCUMENT, document.to_string());
+    app.run(["docs", "--spec", DOCUMENT]).exits(0);
+    app
+}
+
+fn demo_store() -> Scratch {
+    medusa_modules();
+    let (out, store) = (Scratch::new(), repository("fixtures/demo-store"));
+    let flags = ["--base", "package", "--out"];
+    Run::of(out.command().arg(store).args(flags).arg(out.path("openapi"))).exits(0);
+    out.run(["docs", "--spec", DOCUMENT]).exits(0);
+    out
+}
+
+fn steps<const N: usize>(app: &Scratch, steps: [Value; N]) -> [Value; N] {
+    let mut seen = browse(app, json!(steps.as_slice()));
+    std::array::from_fn(|at| seen["steps"][at].take())
+}
+
+#[track_caller]
+fn assert_shows(text: &Value, parts: &[&str]) {
+    let text = tree::text(text).split_whitespace().collect::<Vec<_>>().join(" ");
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part} is not in {text}"));
+}
+
+/// The tabs of each operation, and how many examples were checked. Each must keep to its schema.
+fn valid_examples(app: &Scratch) -> (impl Fn(&str, &str) -> Value + use<>, u64) {
+    let [views] = steps(app, [json!({ "examples": true })]);
+    app.write("examples.json", views.to_string());
+    let examples = File::open(app.path("examples.json")).unwrap();
+    let run = Run::of(script("check-examples.js").arg(app.path(DOCUMENT)).stdin(examples)).exits(0);
+    let verdict: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_eq!(verdict["faults"], json!([]));
+    let tabs = move |method: &str, path: &str| {
+        let mut all = tree::items(&views).iter();
+        all.find(|it| it["method"] == method && it["path"] == path).unwrap()["tabs"].clone()
+    };
+    (tabs, verdict["checked"].as_u64().unwrap())
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_follows_a_type_and_comes_back_to_the_same_place() {
+    let [_, _, left, schema, back] = steps(
+        &kilns(),
+        [
+            json!({ "open": "listKilns" }),
+            json!({ "click": "main summary:has-text('16 fields')" }),
+            json!({ "click": "main .content .content .field:has(.name:text-is('parts')) .name" }),
+            json!({ "click": "main .content .content .field:has(.name:text-is('parts')) a" }),
+            json!({ "back": true }),
+        ],
+    );
+    assert_eq!(json!([schema["title"], schema["scroll"]]), json!(["Kiln_Store · Kilns", 0]));
+    assert!(left["scroll"].as_u64() > Some(100), "{left}");
+    for key in ["title", "text", "scroll"] {
+        assert_eq!(back[key], left[key]);
+    }
+    assert_eq!(back["focus"], "main Kiln_Store");
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_moves_focus_to_what_was_found_and_tells_of_a_stale_link() {
+    let (slash, enter) = (json!({ "press": "/" }), json!({ "press": "Enter" }));
+    let query = json!({ "type": "list kilns" });
+    let [.., found, _, _, again, stale] = steps(
+        &kilns(),
+        [
+            slash.clone(),
+            query.clone(),
+            enter.clone(),
+            slash,
+            query,
+            enter,
+            json!({ "open": "listOldKilns" }),
+        ],
+    );
+    assert_eq!(
+        json!([found["focus"], again["focus"]]),
+        json!(["main List kilns", "main List kilns"])
+    );
+    assert_eq!(
+        json!([found["title"], stale["title"]]),
+        json!(["List kilns · Kilns", "Not found · Kilns"])
+    );
+    assert_shows(&stale["text"], &["is named listOldKilns", "Similar names GET /kilns"]);
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_says_in_words_what_is_known() {
+    let [list, add] =
+        steps(&kilns(), [json!({ "open": "listKilns" }), json!({ "open": "addKiln" })]);
+    assert_shows(
+        &list["text"],
+        &[
+            "Query parameters inferred Inferred: this was worked out",
+            "Declared: a type",
+            "sealed empty object",
+            "notes object with any fields",
+        ],
+    );
+    assert_shows(&add["text"], &["Unknown: the code does not show"]);
+    assert!(!tree::text(&add["text"]).contains("Example reply"), "{add}");
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_loses_nothing_of_a_written_document() {
+    let [home, list, named, _, second_tag] = steps(
+        &kilns(),
+        [
+            json!({ "open": "" }),
+            json!({ "open": "listKilns" }),
+            json!({ "click": "button:text-is('200: No kilns')" }),
+            json!({ "open": "" }),
+            json!({ "click": "nav summary:text-is('Workshop')" }),
+        ],
+    );
+    assert_shows(
+        &home["text"],
+        &[
+            "3 operations",
+            "/v2 It is relative",
+            "{region} Default north",
+            "flow authorizationCode",
+            "Token https://example.com/token",
+            "kilns:fire Light a kiln",
+        ],
+    );
+    assert_shows(
+        &list["text"],
+        &[
+            "curl '{server}/v2/kilns?ids=4,5&heat=low&heat=high'",
+            "Written as ids=a,b",
+            "Written as heat=a&heat=b",
+            "At most 9223372036854775807",
+            r#""serial": 9007199254740993 }"#,
+        ],
+    );
+    assert_shows(&named["text"], &[r#""kilns": []"#]);
+    assert_shows(&second_tag["sidebar"], &["Workshop GET List kilns /kilns"]);
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_makes_up_examples_that_keep_to_each_limit() {
+    let (tabs, checked) = valid_examples(&kilns());
+    assert_eq!(checked, 3);
+    let upload = ["-F 'photo=@file'", "--form-string 'caption=@home'"];
+    assert_shows(&tabs("POST", "/kilns/photos")["curl"], &upload);
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_shows_a_store_with_valid_examples_and_a_login_that_works() {
+    let store = demo_store();
+    let (tabs, checked) = valid_examples(&store);
+    assert!(checked > 2_000, "{checked}");
+    assert_shows(&tabs("POST", "/admin/uploads")["curl"], &["-F 'files=@file'"]);
+    let [login] = steps(&store, [json!({ "open": "post_auth_ByActorType_ByAuthProvider" })]);
+    assert_shows(
+        &login["text"],
+        &["is emailpass", "/auth/customer/emailpass'", r#""email": "#, r#""password": "#],
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_groups_an_app_by_what_follows_its_prefix() {
+    let server = r#"import express from "express"
+        const app = express()
+        for (const path of ["/api/v1/boats", "/api/v1/boats/sold", "/api/v1/:port/docks", "/health"])
+          app.get(path, (req, res) => res.json({}))
+        app.listen(3000)"#;
+    let app = express(&[("src/server.ts", server)]);
+    app.run(["docs"]).exits(0);
+    let [boats] = steps(&app, [json!({ "open": "get_api_v1_boats" })]);
+    assert_shows(&boats["sidebar"], &["Operations Boats GET", "/api/v1/boats/sold Docks Health"]);
+}
+
+#[test]
+#[ignore = "needs Chromium; .ci/run installs it and runs this"]
+fn chromium_on_a_phone_opens_the_menu_at_the_current_operation() {
+    let menu = json!({ "click": "button:text-is('Menu')" });
+    let [_, _, opened, _, _, back] = steps(
+        &documented_shop("package"),
+        [
+            json!({ "phone": true }),
+            json!({ "open": "get_store_regions" }),
+            menu.clone(),
+            json!({ "click": "nav a[href='#get_store_regions_ById']" }),
+            menu,
+            json!({ "back": true }),
+        ],
+    );
+    assert_eq!(opened["isCurrentInView"], true);
+    assert!(opened["lowestButton"].as_u64() >= Some(44), "{}", opened["lowestButton"]);
+    assert_shows(&back["title"], &["List regions"]);
+    assert!(!tree::text(&back["sidebar"]).contains("Store Regions"));
 }

@@ -241,6 +241,20 @@ fn no_two_patterns_share_an_operation_id() {
 }
 
 #[test]
+fn a_tag_passes_over_a_prefix_that_tells_no_routes_apart() {
+    for (path, tag) in [
+        ("/admin/api-keys/{id}", "Admin Api Keys"),
+        ("/api/v1/boats/sold", "Boats"),
+        ("/v2/{port}/docks", "Docks"),
+        ("/api/admin/users/ban", "Admin Users"),
+        ("/store/v1/search", "Store Search"),
+        ("/api/v1", "Root"),
+    ] {
+        assert_eq!(naming::tag(path), tag);
+    }
+}
+
+#[test]
 fn summaries_read_as_english() {
     let rows = [
         ("GET /admin/product-categories", "List product categories"),

@@ -1,10 +1,13 @@
 // Usage: node browse.js PAGE < STEPS
 // Opens a docs page with no network, takes the steps of a JSON list, and prints what each one showed.
-//   { "search": QUERY }     the first result, as "METHOD PATH"
+//   { "search": QUERY }     the first result, as "METHOD PATH" or a schema's name
 //   { "go": QUERY }         the text of the page after a search by keyboard
-//   { "unfold": ANCHOR }    the text and links of that view, with three levels opened
+//   { "unfold": ANCHOR }    the text and outward links of that view, with three levels opened
 //   { "tour": true }        the number of operations in the sidebar whose view opens
+//   { "examples": true }    for each operation, the text of each tab of examples
 //   { "screenshot": FILE }
+// These give the state of the page afterwards:
+//   { "open": ANCHOR }, { "click": SELECTOR }, { "type": TEXT }, { "press": KEY }, { "back": true }, { "phone": true }
 
 import { execFileSync } from "node:child_process"
 import { json } from "node:stream/consumers"
@@ -22,12 +25,39 @@ page.on("pageerror", (error) => seen.errors.push(error.message))
 // What the page's policy refuses is reported here.
 page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()))
 
+async function state() {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))))
+  return page.evaluate(() => {
+    const shown = (selector) => [...document.querySelectorAll(selector)].filter((it) => it.checkVisibility())
+    const current = shown("nav [aria-current]")[0]?.getBoundingClientRect()
+    return {
+      title: document.title,
+      text: document.querySelector("main").innerText,
+      sidebar: document.querySelector("nav").innerText,
+      focus: `${document.activeElement.closest("main, nav")?.localName} ${document.activeElement.textContent}`,
+      scroll: Math.round(scrollY),
+      isCurrentInView: current?.top >= 0 && current.bottom <= innerHeight,
+      lowestButton: Math.min(...shown("button, summary, .contents a").map((it) => it.offsetHeight)),
+    }
+  })
+}
+
 const actions = {
+  async open(anchor) {
+    await page.goto("about:blank")
+    return page.goto(`${address}#${anchor}`).then(state)
+  },
+  click: (selector) => page.locator(selector).first().click({ timeout: 10_000 }).then(state),
+  type: (text) => page.keyboard.type(text).then(state),
+  press: (key) => page.keyboard.press(key).then(state),
+  back: () => page.goBack().then(state),
+  phone: () => page.setViewportSize({ width: 390, height: 700 }).then(state),
   search: (query) =>
     page.evaluate((value) => {
       Object.assign(document.querySelector("input"), { value }).dispatchEvent(new Event("input"))
-      const parts = document.querySelectorAll("[role=option]:first-child :is(.method, code)")
-      return [...parts].map((it) => it.textContent).join(" ")
+      const first = document.querySelector("[role=option]")
+      const path = first?.querySelector("code")?.textContent
+      return path ? `${first.firstChild.textContent} ${path}` : (first?.lastChild.textContent ?? "")
     }, query),
   async go(query) {
     await page.keyboard.press("/")
@@ -37,8 +67,7 @@ const actions = {
     return page.locator("body").innerText()
   },
   async unfold(anchor) {
-    await page.goto("about:blank")
-    await page.goto(`${address}#${anchor}`)
+    await actions.open(anchor)
     const main = page.locator("main")
     const folded = await main.innerText()
     for (let level = 0; level < 3; level++) {
@@ -53,7 +82,7 @@ const actions = {
     return {
       folded,
       text: await main.innerText(),
-      links: await main.locator("a").evaluateAll((all) => all.map((it) => it.href)),
+      links: await main.locator("a:not([href^='#'])").evaluateAll((all) => all.map((it) => it.href)),
     }
   },
   tour: () =>
@@ -61,9 +90,22 @@ const actions = {
       const opens = (link) => {
         // Chromium ignores a flood of navigations, so the page is only told of each.
         dispatchEvent(new HashChangeEvent("hashchange", { newURL: link.href }))
-        return document.querySelector("h1").textContent === link.lastChild.textContent
+        return document.querySelector("h1").textContent === link.lastChild.firstChild.textContent
       }
       return [...document.querySelectorAll("nav a:has(.method)")].filter(opens).length
+    }),
+  examples: () =>
+    page.evaluate(() => {
+      const addresses = new Set([...document.querySelectorAll("nav a:has(.method)")].map((it) => it.href))
+      return [...addresses].map((newURL) => {
+        dispatchEvent(new HashChangeEvent("hashchange", { newURL }))
+        const [method, path] = [...document.querySelector("header .route").children].map((it) => it.textContent)
+        const tabs = [...document.querySelectorAll("aside .choices button")].map((it) => {
+          it.click()
+          return [it.textContent, it.closest(".tabs").querySelector("pre").textContent]
+        })
+        return { method, path, tabs: Object.fromEntries(tabs) }
+      })
     }),
   screenshot: async (path) => void (await page.screenshot({ path })),
 }

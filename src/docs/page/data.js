@@ -9,11 +9,16 @@
  * @property {string} method
  * @property {string} title
  * @property {string[]} badges
+ * @property {Usage | null} usage
  */
+/** @typedef {{ note: string, path: string, body: Part }} Usage How to call it, where its schemas cannot say. */
 /** @typedef {{ name: string, tags: { name: string, entries: Entry[] }[] }} Group */
 
 /** It ends a cycle of references that hold no field between them. */
 export const MAX_HOPS = 12
+export const SCHEMA_PREFIX = "schema/"
+/** The first page's anchor. At an empty one, the browser would scroll before the place is noted. */
+export const HOME = "/"
 
 /** @param {string} name */
 export function embedded(name) {
@@ -22,9 +27,26 @@ export function embedded(name) {
 
 /** @type {Part} */
 export const api = embedded("document")
+for (const [keys, digits] of embedded("integers")) {
+  const last = keys.pop()
+  keys.reduce((/** @type {Part} */ part, /** @type {string} */ key) => part[key], api)[last] = BigInt(digits)
+}
+export const apiTitle = String(api.info?.title ?? "API")
+export const schemaNames = Object.keys(api.components?.schemas ?? {})
 /** @type {Group[]} */
 export const groups = embedded("contents")
-export const entries = groups.flatMap((group) => group.tags.flatMap((tag) => tag.entries))
+const listings = groups.flatMap((group) => group.tags.flatMap((tag) => tag.entries))
+/** An operation is listed under each of its tags, and is here once. */
+export const entries = [...new Map(listings.map((it) => [it.anchor, it])).values()]
+
+/**
+ * With every digit of a large integer.
+ * @type {(value: unknown, indent?: number) => string}
+ */
+export function jsonText(value, indent) {
+  const marked = JSON.stringify(value, (_, it) => (typeof it === "bigint" ? `\0integer ${it}` : it), indent)
+  return String(marked).replace(/"\\u0000integer (-?\d+)"/g, "$1")
+}
 
 /** @type {(value: unknown) => any[]} */
 export const listOf = (value) => (Array.isArray(value) ? value : [])

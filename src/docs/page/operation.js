@@ -1,21 +1,16 @@
 // The view of one operation.
 
+import { curlLines } from "./curl.js"
 import { api, follow, listOf, pairsOf } from "./data.js"
 import { codeBlock, disclosure, el, externalLink, methodLabel, prose, section, tabs, withAttributes } from "./dom.js"
+import { evidenceBadge, evidenceNotes } from "./evidence.js"
 import { parameterRow, parameterSections, parametersOf } from "./parameters.js"
-import { curl, mainContent, replySample } from "./samples.js"
+import { replyExamples } from "./samples.js"
 import { schemaTree } from "./tree.js"
 
 /** @typedef {import("./data.js").Part} Part */
 /** @typedef {import("./dom.js").Child} Child */
 
-/** @type {Record<string, string>} */
-const EVIDENCE = {
-  enforced: "A validator runs",
-  declared: "A type says so",
-  inferred: "The handler's code shows it",
-  unknown: "Nothing is promised",
-}
 const ORIGIN_FACTS = {
   operationId: "Operation",
   "x-source": "Source",
@@ -69,10 +64,9 @@ function unknownLogin({ "x-login-unknown": reason = "The document does not state
   return section("Authentication", el("p.fact", `Not known. ${reason}`))
 }
 
-/** @type {(part: Part) => Child} */
-function evidence({ "x-evidence": kind }) {
-  return typeof kind === "string" && withAttributes(el("span.badge", kind), { title: EVIDENCE[kind] ?? "" })
-}
+/** @type {(label: string, examples: { name?: string, text: string }[]) => { label: string, content: () => Child }[]} */
+const exampleTabs = (label, examples) =>
+  examples.map(({ name, text }) => ({ label: name ? `${label}: ${name}` : label, content: () => codeBlock(text) }))
 
 /** @type {(holder: Part) => Child} */
 function contentTabs(holder) {
@@ -86,12 +80,12 @@ function replyRow([status, reply], at) {
   const label = [
     el(/^[123]/.test(status) ? "span.status.good" : "span.status", status),
     prose(reply.description),
-    evidence(reply),
+    evidenceBadge(reply),
   ]
   const headers = pairsOf(reply.headers).map(([name, it]) => parameterRow({ ...follow(it), name: `${name} (header)` }))
   return el(
     "div.reply",
-    disclosure(label, () => [headers, contentTabs(reply) || el("p.fact", "No body is described.")], at === 0),
+    disclosure(label, () => [evidenceNotes(reply), headers, contentTabs(reply) || el("p.fact", "No body is described.")], at === 0),
   )
 }
 
@@ -108,17 +102,15 @@ export function operationView(entry) {
     .filter(([status]) => !status.startsWith("x-"))
     .map(([status, it]) => [status, follow(it)])
 
+  /** @type {ReturnType<typeof exampleTabs>} */
   const requests = listOf(operation["x-codeSamples"]).map((it) => ({
     label: String(it?.label ?? it?.lang),
     content: () => codeBlock(String(it?.source)),
   }))
   const schemes = pairsOf(ways[0]).map(([name]) => schemeNamed(name))
   if (entry.section === "paths")
-    requests.unshift({ label: "curl", content: () => codeBlock(curl(entry, operation, parameters, schemes)) })
-  const examples = replies.flatMap(([label, reply]) => {
-    const content = mainContent(reply)
-    return content ? [{ label, content: () => codeBlock(replySample(content)) }] : []
-  })
+    requests.unshift(...exampleTabs("curl", curlLines(entry, operation, parameters, schemes)))
+  const examples = replies.flatMap(([status, reply]) => exampleTabs(status, replyExamples(reply)))
   const header = el(
     "header",
     el("h1", entry.title),
@@ -129,6 +121,7 @@ export function operationView(entry) {
       entry.badges.map((it) => el("span.badge.strong", it)),
     ),
     prose(operation.description ?? item.description),
+    prose(entry.usage?.note),
     externalLink(operation.externalDocs),
     pairsOf(ORIGIN_FACTS).map(
       ([key, label]) => operation[key] && el("span.fact", `${label} `, el("code", String(operation[key]))),
@@ -139,7 +132,8 @@ export function operationView(entry) {
     security ? logins(ways, listOf(operation["x-actors"])) : unknownLogin(operation),
     parameterSections(parameters, operation),
     section(
-      ["Body", body.required && el("span.required", "required"), evidence(body)],
+      ["Body", body.required && el("span.required", "required"), evidenceBadge(body)],
+      evidenceNotes(body),
       prose(body.description),
       contentTabs(body),
     ),

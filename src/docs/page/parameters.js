@@ -1,7 +1,10 @@
 // Shows an operation's parameters, with `created_at[$gte]` and its like folded under `created_at`.
 
+import { queryText } from "./curl.js"
 import { follow, listOf, pairsOf } from "./data.js"
 import { disclosure, el, prose, section } from "./dom.js"
+import { evidenceBadge, evidenceNotes } from "./evidence.js"
+import { givenExamples } from "./samples.js"
 import { flatten } from "./schema.js"
 import { field, schemaTree, valueList } from "./tree.js"
 
@@ -21,10 +24,20 @@ export function parametersOf(item, operation) {
   return [...new Map(all.filter((it) => typeof it.name === "string").map((it) => [`${it.in} ${it.name}`, it])).values()]
 }
 
+/**
+ * How a list or an object goes into the query.
+ * @type {(parameter: Part) => Child}
+ */
+function spelling(parameter) {
+  const types = parameter.in === "query" ? listOf(flatten(parameter.schema).types) : []
+  const value = types.includes("array") ? ["a", "b"] : types.includes("object") && { key: "a", other: "b" }
+  return value && valueList("Written as", [queryText(parameter, value)])
+}
+
 /** @type {(parameter: Part, ...more: Child[]) => HTMLElement} */
 export function parameterRow(parameter, ...more) {
-  const notes = pairsOf(parameter).filter(([key]) => ["description", "deprecated", "example"].includes(key))
-  const examples = pairsOf(parameter.examples).map(([, it]) => follow(it).value ?? null)
+  const notes = pairsOf(parameter).filter(([key]) => ["description", "deprecated"].includes(key))
+  const examples = givenExamples(parameter).map((it) => it.value)
   const schema = {
     allOf: [parameter.schema ?? pairsOf(parameter.content)[0]?.[1]?.schema],
     ...Object.fromEntries(notes),
@@ -41,7 +54,7 @@ export function parameterRow(parameter, ...more) {
       )
     return names.length > 0 && disclosure(`${label} (${names.length})`, chips)
   })
-  return field(parameter.name, schema, parameter.required === true, valueList("Example", examples), lists, more)
+  return field(parameter.name, schema, parameter.required === true, spelling(parameter), valueList("Example", examples), lists, more)
 }
 
 /** @type {(name: string, family: Part[], grammar: Part | undefined) => HTMLElement} */
@@ -84,6 +97,7 @@ export function parameterSections(parameters, operation) {
       ),
     )
     const rest = operation.requestBody ? rows.splice(MAX_OPEN_PARAMETERS) : []
-    return section(title, rows, rest.length > 0 && disclosure(`${rest.length} more`, () => rest))
+    const known = [...new Map(here.map((it) => [it["x-evidence"], it])).values()]
+    return section([title, known.map(evidenceBadge)], evidenceNotes(...known), rows, rest.length > 0 && disclosure(`${rest.length} more`, () => rest))
   })
 }

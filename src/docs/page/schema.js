@@ -35,9 +35,20 @@ function intersect(left, right) {
   for (const [name, schema] of pairsOf(right.properties)) {
     properties.set(name, properties.has(name) ? { allOf: [properties.get(name), schema] } : schema)
   }
+  // A closed side refuses the fields that only the other has.
+  for (const side of [left, right].filter((it) => it.additionalProperties === false && !it.patternProperties)) {
+    for (const name of properties.keys()) if (!Object.hasOwn(side.properties ?? {}, name)) properties.delete(name)
+  }
+  /** @type {(schema: Part) => Part} */
+  const withRight = (schema) => ({ allOf: [schema, { anyOf: right.variants }] })
+  const types = listOf(right.types).filter((it) => left.types?.includes(it))
+  const isNumeric = [left, right].every((it) => listOf(it.types).some((type) => /^(number|integer)$/.test(type)))
   return {
     ...left,
     ...right,
+    ...(left.types && right.types && { types: types.length > 0 ? types : [isNumeric ? "integer" : "never"] }),
+    ...(left.enum && right.enum && { enum: listOf(left.enum).filter((it) => listOf(right.enum).includes(it)) }),
+    ...(left.variants && right.variants && { variants: left.variants.map(withRight) }),
     properties: Object.fromEntries(properties),
     required: [...listOf(left.required), ...listOf(right.required)],
     items: left.items && right.items ? { allOf: [left.items, right.items] } : (right.items ?? left.items),
@@ -45,24 +56,62 @@ function intersect(left, right) {
   }
 }
 
+/** @type {(flat: Part) => boolean} */
+export const isAnything = (flat) =>
+  ["types", "variants", "enum", "items", "prefixItems", "format", "pattern"].every((key) => !flat[key]) &&
+  pairsOf(flat.properties).length + listOf(flat.required).length === 0
+
 /**
- * Such as `StoreProduct[] | null`.
- * @type {(flat: Part, depth?: number) => string}
+ * As numbers. OpenAPI 3.0 marks a bound as exclusive with a flag beside it.
+ * @type {(flat: Part) => Part}
  */
-export function typeName(flat, depth = 4) {
+export function bounds(flat) {
+  /** @type {(bound: string, flag: string) => Part} */
+  const side = (bound, flag) =>
+    flat[flag] === true
+      ? { [bound]: undefined, [flag]: flat[bound] }
+      : { [bound]: flat[bound], [flag]: flat[flag] === false ? undefined : flat[flag] }
+  return { ...side("minimum", "exclusiveMinimum"), ...side("maximum", "exclusiveMaximum") }
+}
+
+/** @type {(flat: Part) => string} */
+function objectName({ properties, additionalProperties, patternProperties }) {
+  if (pairsOf(properties).length + pairsOf(additionalProperties).length > 0 || patternProperties) return "object"
+  return additionalProperties === false ? "empty object" : "object with any fields"
+}
+
+/** @typedef {string | { component: string }} TypePiece */
+
+/** @type {(pieces: TypePiece[]) => string} */
+const textOf = (pieces) => pieces.map((it) => (typeof it === "string" ? it : it.component)).join("")
+
+/**
+ * Such as `StoreProduct[] | null`, with each component's name apart.
+ * @type {(flat: Part, depth?: number) => TypePiece[]}
+ */
+export function typePieces(flat, depth = 4) {
   /** @param {Part} schema */
-  const inner = (schema) => (depth > 0 ? typeName(flatten(schema), depth - 1) : "…")
+  const inner = (schema) => (depth > 0 ? typePieces(flatten(schema), depth - 1) : ["…"])
+  /** @type {(all: TypePiece[][], separator: string) => TypePiece[]} */
+  const joined = (all, separator) => all.flatMap((it, at) => (at > 0 ? [separator, ...it] : it))
   /** @param {string} type */
   const named = (type) => {
-    if (type !== "array") return type
-    if (flat.prefixItems) return `[${listOf(flat.prefixItems).map(inner).join(", ")}]`
+    if (type !== "array") return [type === "object" ? objectName(flat) : String(type)]
+    if (flat.prefixItems) return ["[", ...joined(listOf(flat.prefixItems).map(inner), ", "), "]"]
     const item = inner(flat.items)
-    return item.includes(" | ") ? `(${item})[]` : `${item}[]`
+    return textOf(item).includes(" ") ? ["(", ...item, ")[]"] : [...item, "[]"]
   }
   const implied = pairsOf(flat.properties).length > 0 ? "object" : flat.items ? "array" : flat.enum ? "enum" : "any"
-  const names = flat.component ? [flat.component] : (flat.variants?.map(inner) ?? (flat.types ?? [implied]).map(named))
-  return [...new Set([...names, ...(flat.nullable ? ["null"] : [])])].join(" | ")
+  /** @type {TypePiece[][]} */
+  const names = flat.component
+    ? [[{ component: flat.component }]]
+    : (flat.variants?.map(inner) ?? (flat.types ?? [implied]).map(named))
+  const distinct = new Map([...names, ...(flat.nullable ? [["null"]] : [])].map((it) => [textOf(it), it]))
+  return joined([...distinct.values()], " | ")
 }
+
+/** @type {(flat: Part) => string} */
+export const typeName = (flat) => textOf(typePieces(flat))
 
 /**
  * The schema of what a list holds, through lists of lists. Any other schema is its own.

@@ -1,111 +1,73 @@
-// Adds up the scores that src/search/export.rs worked out, as src/search/index.rs does.
+// Finds operations and schemas by the words of their paths, titles and names. It knows no synonyms.
 
-import { Question } from "./question.js"
+import { SCHEMA_PREFIX, entries, schemaNames } from "./data.js"
 
-/**
- * @typedef {object} SearchRecord
- * @property {string} method
- * @property {string} path
- * @property {string} operation
- * @property {string} precedence
- * @property {[string, number][]} expected Stems, each with the cost of not mentioning it.
- * @property {number[]} serves By intent.
- * @property {number[]} standing By audience.
- */
-/**
- * @typedef {object} SearchData
- * @property {string[]} roles
- * @property {(string | null)[]} intents
- * @property {(string | null)[]} audiences
- * @property {number} candidates
- * @property {number} unmentionedCost
- * @property {number} conceptPower
- * @property {number} wordsPower
- * @property {number} scoreSteps
- * @property {SearchRecord[]} records
- * @property {[string, [number[], number[]][]][]} scores For a stem, its worth by role in some records.
- * @property {import("./question.js").Language} language
- */
+/** @typedef {import("./data.js").Entry} Entry */
+/** @typedef {{ anchor: string, title: string, entry?: Entry }} Found A schema has no entry. */
+
+const FILLERS = new Set(["a", "an", "the", "of", "for", "to", "from", "in", "by", "id"])
+/** What the start of a word counts against a whole one. */
+const PREFIX_SHARE = 0.6
+/** Among equal matches, it puts the one with fewer other words first. */
+const EXTRA_WORD_COST = 0.02
+const NAMED_SCORE = 1000
+
+/** @param {string} text */
+function wordsOf(text) {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase()
+  const words = (spaced.match(/[\p{L}\p{N}]+/gu) ?? []).filter((it) => !FILLERS.has(it))
+  return words.map((it) => it.replace(/ies$/, "y").replace(/(?<=ss|x|ch|sh)es$|(?<=[^s])s$/, ""))
+}
 
 /** @type {(template: string, path: string) => boolean} */
 function fitsPath(template, path) {
   const [expected, actual] = [template, path].map((it) => it.toLowerCase().split("/").filter(Boolean))
-  /** @type {(segment: string, at: number) => boolean} */
-  const fits = (segment, at) => {
-    const ending = /^\{[^}]*\}(.*)/.exec(segment)?.[1]
-    return ending === undefined
-      ? segment === actual[at]
-      : actual[at].length > ending.length && actual[at].endsWith(ending)
-  }
-  return expected.length === actual.length && expected.every(fits)
+  return expected.length === actual.length && expected.every((it, at) => it.startsWith("{") || it === actual[at])
 }
 
-/** @type {(records: SearchRecord[], query: string) => SearchRecord[]} */
-function namedBy(records, query) {
-  const words = query.split(/\s+/)
-  const method = words.find((it) => /^(get|post|put|patch|delete|options|head)$/i.test(it))?.toUpperCase()
-  const path = words.find((it) => it.startsWith("/"))?.split("?")[0]
-  /** @param {SearchRecord} it */
-  const rank = (it) => it.precedence + Number(it.method !== "GET")
-  return records
-    .filter((it) =>
-      path
-        ? fitsPath(it.path, path) && (!method || method === it.method)
-        : it.operation && it.operation === query.trim(),
+/**
+ * Whether the query is a name, an operation's id or a path, which may hold real values.
+ * @type {(found: Found, query: string) => boolean}
+ */
+function isNamed({ anchor, title, entry }, query) {
+  if (!entry) return title === query
+  const [, method = entry.method, path] = /^(?:(\w+)\s+)?(\/[^?\s]*)/.exec(query) ?? []
+  return path ? method.toLowerCase() === entry.method && fitsPath(entry.path, path) : anchor === query
+}
+
+/** @returns {{ found: Found, words: string[], weight: number }[]} */
+function searchables() {
+  const operations = entries.map((entry) => ({
+    found: { anchor: entry.anchor, title: entry.title, entry },
+    words: [...new Set(wordsOf(`${entry.method} ${entry.path} ${entry.title}`))],
+    weight: 1,
+  }))
+  // "Orders" more likely asks for an operation than for the schema.
+  const schemas = schemaNames.map((title) => ({
+    found: { anchor: SCHEMA_PREFIX + title, title },
+    words: wordsOf(title),
+    weight: 0.9,
+  }))
+  return [...operations, ...schemas]
+}
+
+/** @type {ReturnType<typeof searchables> | undefined} */
+let searchable
+
+/** @type {(query: string) => Found[]} */
+export function search(query) {
+  const asked = wordsOf(query)
+  const scored = (searchable ??= searchables()).map(({ found, words, weight }) => {
+    const parameters = found.entry?.path.match(/\{/g)?.length ?? 0
+    if (isNamed(found, query.trim())) return { found, score: NAMED_SCORE - parameters }
+    const worths = asked.map((word) =>
+      words.includes(word) ? 1 : words.some((it) => it.startsWith(word)) ? PREFIX_SHARE : 0,
     )
-    .sort((left, right) => rank(left).localeCompare(rank(right)))
-}
-
-/** @type {(data: SearchData) => (query: string) => SearchRecord[]} */
-export function searcher(data) {
-  const { records, language } = data
-  const scores = new Map(data.scores)
-  const stems = new Map(language.spellings.flatMap(([stem, words]) => words.split(" ").map((word) => [word, stem])))
-  /** @type {import("./question.js").Lexicon} */
-  const lexicon = { ...language, stem: (word) => stems.get(word) ?? word, isIndexed: (stem) => scores.has(stem) }
-
-  /** @type {(stem: string, role: string) => Float64Array} */
-  function stemScores(stem, role) {
-    const all = new Float64Array(records.length)
-    for (const [worths, numbers] of scores.get(stem) ?? []) {
-      for (const number of numbers) all[number] = worths[data.roles.indexOf(role)]
-    }
-    return all
-  }
-
-  /** @type {(reading: import("./question.js").Reading, role: string) => Float64Array} */
-  function readingScores(reading, role) {
-    return reading.stems
-      .map((stem) => stemScores(stem, role))
-      .reduce((sums, next) => sums.map((sum, at) => (sum > 0 && next[at] > 0 ? sum + next[at] : 0)))
-      .map((sum) => sum * reading.weight * reading.stems.length ** -0.75)
-  }
-
-  /** @type {(record: SearchRecord, question: Question) => number} */
-  function fit({ expected, serves, standing }, question) {
-    const unmentioned = expected.reduce((sum, [stem, cost]) => sum + cost * (1 - question.mentions(stem)), 0)
-    const suits = serves[data.intents.indexOf(question.intent)] * standing[data.audiences.indexOf(question.audience)]
-    return suits / (1 + data.unmentionedCost * unmentioned)
-  }
-
-  return (query) => {
-    const question = new Question(query, lexicon)
-    const concepts = question.concepts.map(({ readings, role }) => readings.map((it) => readingScores(it, role)))
-    /** @type {(left: { at: number, score: number }, right: { at: number, score: number }) => number} */
-    const bestFirst = (left, right) => right.score - left.score || left.at - right.at
-    const ranked = records
-      .map((_, at) => ({
-        at,
-        score: concepts
-          .map((readings) => Math.max(...readings.map((it) => it[at])))
-          .reduce((sum, best) => sum + best ** data.conceptPower, 0),
-      }))
-      .filter((it) => it.score > 0)
-      .sort(bestFirst)
-      .slice(0, data.candidates)
-      .map(({ at, score }) => ({ at, score: score ** data.wordsPower * fit(records[at], question) }))
-      .map(({ at, score }) => ({ at, score: Math.round(score * data.scoreSteps) }))
-      .sort(bestFirst)
-    return [...new Set([...namedBy(records, query), ...ranked.map(({ at }) => records[at])])]
-  }
+    const sum = worths.reduce((/** @type {number} */ total, it) => total + it, 0)
+    return { found, score: (sum * weight) / (1 + EXTRA_WORD_COST * (words.length + parameters)) }
+  })
+  return scored
+    .filter((it) => it.score > 0)
+    .sort((left, right) => right.score - left.score)
+    .map((it) => it.found)
 }

@@ -1,14 +1,17 @@
 // The search box, and the table of contents that its results stand in for.
 
-import { api, embedded, entries, groups, pairsOf } from "./data.js"
+import { HOME, SCHEMA_PREFIX, apiTitle, groups, schemaNames } from "./data.js"
 import { button, disclosure, el, link, methodLabel, withAttributes } from "./dom.js"
-import { searcher } from "./search.js"
+import { search } from "./search.js"
 
 const MAX_RESULTS = 20
-export const SCHEMA_PREFIX = "schema/"
 
-const entryLinks = new Map(entries.map((it) => [it, link(it.anchor, methodLabel(it.method), el("span", it.title))]))
-const schemaNames = pairsOf(api.components?.schemas).map(([name]) => name)
+/** @type {(entry: import("./data.js").Entry, badges?: string[]) => HTMLElement} */
+function entryLink({ anchor, method, title, path }, badges = []) {
+  const labels = badges.map((it) => el("span.badge", it))
+  return link(anchor, methodLabel(method), el("span", title, labels, el("code", path)))
+}
+
 const contents = el(
   "div.contents",
   groups.map((group) => [
@@ -17,7 +20,7 @@ const contents = el(
       el(
         "details",
         el("summary", tag.name),
-        tag.entries.map((it) => entryLinks.get(it)),
+        tag.entries.map((it) => entryLink(it)),
       ),
     ),
   ]),
@@ -35,34 +38,31 @@ const searchBox = withAttributes(document.createElement("input"), {
   "aria-label": "Search",
   "aria-controls": "results",
 })
-const menu = button("Menu", () => sidebar.classList.toggle("open"))
-export const sidebar = el("nav", el("div.top", link("", api.info?.title ?? "API"), menu), searchBox, results, contents)
+const menu = button("Menu", () => showMenu(!sidebar.classList.contains("open")))
+export const sidebar = el("nav", el("div.top", link(HOME, apiTitle), menu), searchBox, results, contents)
 
-/** @type {ReturnType<typeof searcher> | undefined} */
-let search
 let selected = 0
+
+/**
+ * Only a narrow screen hides the contents behind the menu.
+ * @param {boolean} isOpen
+ */
+function showMenu(isOpen) {
+  sidebar.classList.toggle("open", isOpen)
+  menu.setAttribute("aria-expanded", String(isOpen))
+  if (isOpen) contents.querySelector("[open] > [aria-current]")?.scrollIntoView({ block: "start" })
+}
 
 /** @param {string} query */
 function showResults(query) {
   const isSearching = query.trim() !== ""
-  // The index is parsed on first use, so that the page opens without it.
-  const found = isSearching ? (search ??= searcher(embedded("index")))(query).slice(0, MAX_RESULTS) : []
-  const options = found
-    .flatMap(
-      (record) => entries.find((it) => it.path === record.path && it.method === record.method.toLowerCase()) ?? [],
-    )
-    .map((it, at) => {
-      const text = el(
-        "span",
-        it.title,
-        it.badges.map((badge) => el("span.badge", badge)),
-        el("code", it.path),
-      )
-      return withAttributes(link(it.anchor, methodLabel(it.method), text), { role: "option", id: `result-${at}` })
-    })
+  const options = (isSearching ? search(query) : []).slice(0, MAX_RESULTS).map(({ anchor, title, entry }, at) => {
+    const option = entry ? entryLink(entry, entry.badges) : link(anchor, methodLabel("schema"), el("span", title))
+    return withAttributes(option, { role: "option", id: `result-${at}` })
+  })
   results.replaceChildren(...options)
   if (isSearching && options.length === 0)
-    results.append(el("p.fact", "No operation matches. Name a resource and an action, such as “list orders”."))
+    results.append(el("p.fact", "Nothing matches. Try a word of a path, a title or a schema's name."))
   sidebar.classList.toggle("searching", isSearching)
   searchBox.setAttribute("aria-expanded", String(isSearching))
   select(0)
@@ -82,11 +82,14 @@ function endSearch() {
   showResults("")
 }
 
-/** @param {import("./data.js").Entry | undefined} entry */
-export function markCurrent(entry) {
-  contents.querySelector("[aria-current]")?.removeAttribute("aria-current")
-  const current = entry && entryLinks.get(entry)
-  current?.setAttribute("aria-current", "page")
+/** @param {string} anchor */
+export function markCurrent(anchor) {
+  showMenu(false)
+  endSearch()
+  for (const it of contents.querySelectorAll("[aria-current]")) it.removeAttribute("aria-current")
+  const links = [...contents.querySelectorAll(`a[href="#${CSS.escape(encodeURI(anchor))}"]`)]
+  for (const it of links) it.setAttribute("aria-current", "page")
+  const current = links.find((it) => it.closest("[open]")) ?? links[0]
   current?.closest("details")?.setAttribute("open", "")
   current?.scrollIntoView({ block: "nearest" })
 }
@@ -102,7 +105,7 @@ searchBox.addEventListener("keydown", (event) => {
 })
 sidebar.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element && target.closest("a"))) return
-  sidebar.classList.remove("open")
+  showMenu(false)
   endSearch()
 })
 document.addEventListener("keydown", (event) => {

@@ -1,8 +1,8 @@
 // Shows a schema as rows of fields that open one level at a time.
 
-import { listOf, pairsOf } from "./data.js"
-import { disclosure, el, prose, tabs } from "./dom.js"
-import { elementOf, flatten, typeName, variantName } from "./schema.js"
+import { SCHEMA_PREFIX, jsonText, listOf, pairsOf, schemaNames } from "./data.js"
+import { disclosure, el, link, prose, tabs } from "./dom.js"
+import { bounds, elementOf, flatten, typeName, typePieces, variantName } from "./schema.js"
 
 /** @typedef {import("./data.js").Part} Part */
 /** @typedef {import("./dom.js").Child} Child */
@@ -27,22 +27,22 @@ const FLAGS = { deprecated: "deprecated", readOnly: "read-only", writeOnly: "wri
 
 /** @type {(label: string, values: unknown[]) => Child} */
 export function valueList(label, values) {
-  const chips = () => values.map((it) => [el("code", typeof it === "string" && it ? it : JSON.stringify(it)), " "])
+  const chips = () => values.map((it) => [el("code", typeof it === "string" && it ? it : jsonText(it)), " "])
   if (values.length > MAX_OPEN_VALUES) return disclosure(`${label} (${values.length})`, () => el("p.fact", chips()))
   return values.length > 0 && el("span.fact", `${label} `, chips())
 }
 
 /** @type {(flat: Part) => Child} */
+const linkedType = (flat) =>
+  typePieces(flat).map((it) => {
+    if (typeof it === "string") return it
+    return schemaNames.includes(it.component) ? link(SCHEMA_PREFIX + it.component, it.component) : it.component
+  })
+
+/** @type {(flat: Part) => Child} */
 function facts(flat) {
-  const all = { ...elementOf(flat), ...flat }
-  // OpenAPI 3.0 marks a bound as exclusive with a flag beside it.
-  for (const [flag, bound] of [
-    ["exclusiveMinimum", "minimum"],
-    ["exclusiveMaximum", "maximum"],
-  ]) {
-    if (all[flag] === true) [all[flag], all[bound]] = [all[bound], undefined]
-    if (all[flag] === false) all[flag] = undefined
-  }
+  const merged = { ...elementOf(flat), ...flat }
+  const all = { ...merged, ...bounds(merged) }
   return [
     valueList(all.enum?.length === 1 ? "Always" : "One of", listOf(all.enum)),
     pairsOf(FACTS).map(([key, label]) => all[key] !== undefined && valueList(label, [all[key]])),
@@ -57,7 +57,7 @@ export function field(name, schema, required, ...more) {
   const head = el(
     "div.head",
     el("code.name", name),
-    el("span.type", typeName(flat)),
+    el("span.type", linkedType(flat)),
     required && el("span.required", "required"),
     flags,
   )
@@ -115,7 +115,7 @@ export function schemaTree(schema, depth) {
   const name = typeName(flat)
   const inside = children(elementOf(flat), depth)
   return [
-    (name !== "object" || !childrenLabel(flat)) && el("p.type", name),
+    (name !== "object" || !childrenLabel(flat)) && el("p.type", linkedType(flat)),
     prose(flat.description),
     facts(flat),
     inside,
