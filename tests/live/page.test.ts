@@ -26,7 +26,10 @@ after(() => rmSync(folder, { recursive: true }))
 writeFileSync(join(folder, "file"), "Product Handle,Product Title\nmug,Mug\n")
 execFileSync(variable("OAS_EXTRACT"), ["docs", "--spec", documentFile, "--out", folder])
 const browse = fileURLToPath(new URL("../tools/browse.js", import.meta.url))
-const seen = execFileSync("node", [browse, join(folder, "index.html")], { input: '[{"examples":true}]', maxBuffer: 2 ** 28 })
+const seen = execFileSync("node", [browse, join(folder, "index.html")], {
+  input: '[{"examples":true}]',
+  maxBuffer: 2 ** 28,
+})
 const views: { method: string; path: string; tabs: { curl: string } }[] = JSON.parse(String(seen)).steps[0]
 const lines = new Map(views.map((it) => [`${it.method} ${it.path}`, it.tabs.curl]))
 
@@ -61,7 +64,9 @@ test("no validator refuses a line", (context) => {
   // A stream has no end, and Cloud's routes call another host.
   const names = [...lines.keys()].filter((it) => !/\/subscribe$| \/cloud\//.test(it))
   const replies = names.map((name) => ({ name, ...send(name) }))
-  const refused = replies.filter((it) => it.status === 400 && it.body.startsWith("{") && REFUSAL.test(JSON.parse(it.body).message))
+  const refused = replies.filter(
+    (it) => it.status === 400 && it.body.startsWith("{") && REFUSAL.test(JSON.parse(it.body).message),
+  )
   const successes = replies.filter((it) => it.status < 300).length
   context.diagnostic(`${names.length} lines, ${successes} successes`)
   for (const it of refused) context.diagnostic(`${it.name}: ${it.body}`)

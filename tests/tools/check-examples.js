@@ -12,7 +12,11 @@ const ajv = new Ajv2020({ strict: false, inlineRefs: false, logger: false, code:
 addFormats(ajv)
 ajv.addSchema({ components: document.components }, "document")
 
-const target = (reference) => reference.split("/").slice(1).reduce((parent, key) => parent[key], document)
+const target = (reference) =>
+  reference
+    .split("/")
+    .slice(1)
+    .reduce((parent, key) => parent[key], document)
 const follow = (part) => (part?.$ref ? follow(target(part.$ref)) : part)
 const validators = new Map()
 const seen = { checked: 0, faults: [] }

@@ -39,8 +39,15 @@ export function queryText({ name, content, style = "form", explode = style === "
  * @type {(server: Part | undefined) => string}
  */
 export function serverUrl(server) {
-  const url = String(server?.url ?? "").replace(/\{([^}]+)\}/g, (all, name) => server?.variables?.[name]?.default ?? all)
-  const whole = url.startsWith("//") ? `https:${url}` : /^(\w+:\/\/|\{)/.test(url) ? url : `{server}/${url.replace(/^\.?\//, "")}`
+  const url = String(server?.url ?? "").replace(
+    /\{([^}]+)\}/g,
+    (all, name) => server?.variables?.[name]?.default ?? all,
+  )
+  const whole = url.startsWith("//")
+    ? `https:${url}`
+    : /^(\w+:\/\/|\{)/.test(url)
+      ? url
+      : `{server}/${url.replace(/^\.?\//, "")}`
   return whole.replace(/\/$/, "")
 }
 
@@ -115,5 +122,8 @@ export function curlLines({ method, path, usage }, operation, parameters, scheme
   const line = (flags) => [...start, ...flags].join(" \\\n  ")
   const [type, media] = mainContent(follow(operation.requestBody), MULTIPART) ?? []
   if (!type || !media) return [{ text: line([]) }]
-  return bodyExamples(media, usage).map(({ name, value }) => ({ name, text: line(bodyFlags(type, media.schema, value)) }))
+  return bodyExamples(media, usage).map(({ name, value }) => ({
+    name,
+    text: line(bodyFlags(type, media.schema, value)),
+  }))
 }

@@ -85,7 +85,11 @@ function replyRow([status, reply], at) {
   const headers = pairsOf(reply.headers).map(([name, it]) => parameterRow({ ...follow(it), name: `${name} (header)` }))
   return el(
     "div.reply",
-    disclosure(label, () => [evidenceNotes(reply), headers, contentTabs(reply) || el("p.fact", "No body is described.")], at === 0),
+    disclosure(
+      label,
+      () => [evidenceNotes(reply), headers, contentTabs(reply) || el("p.fact", "No body is described.")],
+      at === 0,
+    ),
   )
 }
 

@@ -10,7 +10,12 @@ import { schemaTree, valueList } from "./tree.js"
 /** @typedef {import("./dom.js").Child} Child */
 
 const MAX_SUGGESTIONS = 5
-const FLOW_URLS = { authorizationUrl: "Authorization", tokenUrl: "Token", refreshUrl: "Refresh", openIdConnectUrl: "Discovery" }
+const FLOW_URLS = {
+  authorizationUrl: "Authorization",
+  tokenUrl: "Token",
+  refreshUrl: "Refresh",
+  openIdConnectUrl: "Discovery",
+}
 
 /** @type {(server: Part | undefined) => Child} */
 function serverRow(server) {
@@ -41,7 +46,8 @@ const flowRow = ([name, flow]) =>
   )
 
 /** @type {(entry: import("./data.js").Entry) => Child} */
-const routeRow = (entry) => el("p.route", methodLabel(entry.method), link(entry.anchor, el("code", entry.path)), entry.title)
+const routeRow = (entry) =>
+  el("p.route", methodLabel(entry.method), link(entry.anchor, el("code", entry.path)), entry.title)
 
 export function overview() {
   const schemes = pairsOf(api.components?.securitySchemes).map(([name, it]) =>

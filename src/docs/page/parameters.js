@@ -54,7 +54,15 @@ export function parameterRow(parameter, ...more) {
       )
     return names.length > 0 && disclosure(`${label} (${names.length})`, chips)
   })
-  return field(parameter.name, schema, parameter.required === true, spelling(parameter), valueList("Example", examples), lists, more)
+  return field(
+    parameter.name,
+    schema,
+    parameter.required === true,
+    spelling(parameter),
+    valueList("Example", examples),
+    lists,
+    more,
+  )
 }
 
 /** @type {(name: string, family: Part[], grammar: Part | undefined) => HTMLElement} */
@@ -98,6 +106,11 @@ export function parameterSections(parameters, operation) {
     )
     const rest = operation.requestBody ? rows.splice(MAX_OPEN_PARAMETERS) : []
     const known = [...new Map(here.map((it) => [it["x-evidence"], it])).values()]
-    return section([title, known.map(evidenceBadge)], evidenceNotes(...known), rows, rest.length > 0 && disclosure(`${rest.length} more`, () => rest))
+    return section(
+      [title, known.map(evidenceBadge)],
+      evidenceNotes(...known),
+      rows,
+      rest.length > 0 && disclosure(`${rest.length} more`, () => rest),
+    )
   })
 }

@@ -69,7 +69,8 @@ function madeUpList(flat, sampling, optionalLevels, depth) {
 function withLikelyFormat(name, schema) {
   const format = /(url|email)$/i.exec(name)?.[1].toLowerCase()
   const flat = format ? flatten(schema) : {}
-  const isPlainText = flat.types?.[0] === "string" && ["format", "pattern", "minLength", "maxLength"].every((it) => !flat[it])
+  const isPlainText =
+    flat.types?.[0] === "string" && ["format", "pattern", "minLength", "maxLength"].every((it) => !flat[it])
   return isPlainText ? { allOf: [schema], format } : schema
 }
 
@@ -79,10 +80,16 @@ function madeUpObject(flat, sampling, optionalLevels, depth) {
   const required = listOf(flat.required)
   const names = [...new Set([...fields.keys(), ...required])].filter((it) => !fields.get(it)?.[sampling.omitted])
   const shown = names.filter((it, at) => optionalLevels > 0 || required.includes(it) || at < flat.minProperties)
-  if (shown.length === 0 && flat.minProperties > 0) shown.push(madeUp({ type: "string", ...flat.propertyNames }, sampling, 0, depth))
+  if (shown.length === 0 && flat.minProperties > 0)
+    shown.push(madeUp({ type: "string", ...flat.propertyNames }, sampling, 0, depth))
   const pairs = shown.map((name) => [
     name,
-    madeUp(withLikelyFormat(name, fields.get(name) ?? flat.additionalProperties), sampling, optionalLevels - 1, depth + 1),
+    madeUp(
+      withLikelyFormat(name, fields.get(name) ?? flat.additionalProperties),
+      sampling,
+      optionalLevels - 1,
+      depth + 1,
+    ),
   ])
   if (pairs.some(([name, value]) => value === undefined && required.includes(name))) return undefined
   return Object.fromEntries(pairs.filter(([, value]) => value !== undefined))
@@ -129,7 +136,10 @@ export const sample = (schema, omitted, optionalLevels) =>
  * @type {(holder: Part) => { name?: string, value: unknown }[]}
  */
 export function givenExamples(holder) {
-  const named = pairsOf(holder.examples).map(([name, it]) => ({ name: follow(it).summary ?? name, value: follow(it).value }))
+  const named = pairsOf(holder.examples).map(([name, it]) => ({
+    name: follow(it).summary ?? name,
+    value: follow(it).value,
+  }))
   return [{ value: holder.example }, ...named].filter((it) => it.value !== undefined)
 }
 
@@ -152,5 +162,7 @@ export function replyExamples(reply) {
   const examples = givenExamples(media)
   if (examples.length === 0 && !isAnything(flatten(media.schema)))
     examples.push({ value: sample(media.schema, "writeOnly", 2) })
-  return examples.filter((it) => it.value !== undefined).map(({ name, value }) => ({ name, text: serialized(value, type) }))
+  return examples
+    .filter((it) => it.value !== undefined)
+    .map(({ name, value }) => ({ name, text: serialized(value, type) }))
 }

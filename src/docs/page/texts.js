@@ -20,7 +20,8 @@ const FORMATTED = new Map(
 const MAX_TEXT_LENGTH = 500
 const LETTERS = [..."a1A", ...Array.from({ length: 95 }, (_, at) => String.fromCharCode(126 - at))]
 /** A class, an escape, the start of a group, a count or one character. */
-const PATTERN_TOKEN = /\[(?:\\.|[^\]\\])*\]|\\(?:[pP]\{.*?\}|u\w{4}|x\w\w|.)|\((?:\?<?[=!]|\?<\w+>|\?:)?|\{\d+,?\d*\}|./gs
+const PATTERN_TOKEN =
+  /\[(?:\\.|[^\]\\])*\]|\\(?:[pP]\{.*?\}|u\w{4}|x\w\w|.)|\((?:\?<?[=!]|\?<\w+>|\?:)?|\{\d+,?\d*\}|./gs
 
 /** @param {string} pattern */
 function compiled(pattern) {
@@ -62,7 +63,9 @@ export function fitsText(text, { minLength = 0, maxLength = Infinity, pattern = 
 
 /** @type {(flat: import("./data.js").Part) => string | undefined} */
 export function madeUpText(flat) {
-  const [least, most] = [flat.minLength ?? 0, flat.maxLength ?? Infinity].map((it) => Math.min(Number(it), MAX_TEXT_LENGTH))
+  const [least, most] = [flat.minLength ?? 0, flat.maxLength ?? Infinity].map((it) =>
+    Math.min(Number(it), MAX_TEXT_LENGTH),
+  )
   const tokens = String(flat.pattern ?? "").match(PATTERN_TOKEN) ?? []
   const spelled = [1, least, 0].map((times) => spell([...tokens], times))
   // The last passes the usual rules for a password.
