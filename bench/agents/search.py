@@ -23,6 +23,13 @@ def pattern(operation: str) -> str:
     return re.sub(r"\{\w+\}", "{}", operation)
 
 
+def place_of(relevant: list[str], operations: list[dict[str, str]]) -> int:
+    """That of the first operation which is relevant, from 1."""
+    wanted = set(map(pattern, relevant))
+    found = (pattern(f"{operation['method']} {operation['path']}") for operation in operations)
+    return next((place for place, name in enumerate(found, 1) if name in wanted), MISSING)
+
+
 def score(server: Server, queries: Path, show_misses: bool) -> list[float]:
     ranks: dict[str, list[int]] = {"all": []}
     times = []
@@ -30,8 +37,7 @@ def score(server: Server, queries: Path, show_misses: bool) -> list[float]:
         operations = server.call("find_commerce_api", {"query": row["query"]})["operations"]
         times.append(server.seconds)
         found = [f"{operation['method']} {operation['path']}" for operation in operations]
-        relevant = set(map(pattern, row["relevant"]))
-        rank = next((place for place, name in enumerate(found, 1) if pattern(name) in relevant), MISSING)
+        rank = place_of(row["relevant"], operations)
         for kind in ("all", row["kind"]):
             ranks.setdefault(kind, []).append(rank)
         if show_misses and rank > 1:

@@ -15,7 +15,7 @@ const VERBS: &str = "accept activate add adjust apply approve archive assign att
     refresh refund regenerate register reindex reject release remove renew \
     reopen reorder reply request reschedule resend reset resolve restore resume \
     resync retrieve retry revoke run save schedule search seed select send set \
-    share ship signup skip start stop submit subscribe suggest suspend sync test \
+    share ship signup skip start stop submit subscribe suggest suspend switch sync test \
     toggle track transfer transition trigger unarchive unassign unblock unlink unlock \
     unpublish unsubscribe update upload upsert validate verify void withdraw";
 

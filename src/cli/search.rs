@@ -14,6 +14,9 @@ use crate::search::{self, Index};
 pub struct Args {
     /// What you want to do, such as "refund an order", or a path
     query: String,
+    /// Another wording of the same request; the results are joined
+    #[arg(long, value_name = "WORDING")]
+    also: Vec<String>,
     #[command(flatten)]
     project: ProjectArgs,
     /// Search a written document instead of a project
@@ -36,7 +39,8 @@ pub fn run(args: &Args) -> Result<Outcome> {
         None => args.project.records()?,
     };
     let index = ManuallyDrop::new(Index::new(records));
-    let found = index.search(&args.query, args.limit)?;
+    let wordings = [std::slice::from_ref(&args.query), &args.also].concat();
+    let found = index.search(&wordings, args.limit)?.records;
     if args.json {
         report::data(&(serde_json::to_string_pretty(&found)? + "\n"))?;
     } else if found.is_empty() {

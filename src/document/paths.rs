@@ -80,7 +80,8 @@ fn unlikeness(expected: &str, actual: &str) -> f64 {
     }
 }
 
-/// `v1`, `v2.1` or `v1beta`.
-pub fn is_version(segment: &str) -> bool {
-    segment.strip_prefix(['v', 'V']).is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+/// `api`, or a version such as `v1`, `v2.1` or `v1beta`. It names no resource.
+pub fn is_prefix(segment: &str) -> bool {
+    let version = segment.strip_prefix(['v', 'V']);
+    segment == "api" || version.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
 }

@@ -14,6 +14,7 @@ const MAX_STEPS: usize = 200_000;
 const MAX_NESTING: usize = 24;
 const MAX_LINE_BYTES: usize = 3_000;
 const MAX_RULE_BYTES: usize = 100;
+const MAX_SHORT_ENUM: usize = 8;
 
 /// How much of a schema is spelled out.
 #[derive(Clone, Copy)]
@@ -44,12 +45,21 @@ pub struct Writer<'a> {
     pub named: IndexSet<&'a str>,
     /// The operators of the filters that were written as `Filter`.
     pub operators: Option<Vec<&'a String>>,
+    /// Whether a named enum of few values is written as those values.
+    pub opens_enums: bool,
     steps: usize,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(document: Document<'a>, detail: Detail) -> Writer<'a> {
-        Writer { document, detail, named: IndexSet::new(), operators: None, steps: 0 }
+        Writer {
+            document,
+            detail,
+            named: IndexSet::new(),
+            operators: None,
+            opens_enums: false,
+            steps: 0,
+        }
     }
 
     fn inline(&mut self, schema: &'a Value) -> String {
@@ -93,6 +103,9 @@ impl<'a> Writer<'a> {
             let Some(name) = schema["$ref"].as_str().and_then(schema_name) else {
                 return self.write(target, depth, nesting + 1);
             };
+            if self.opens_enums && choices(target).is_some_and(|it| it.len() <= MAX_SHORT_ENUM) {
+                return self.write(target, depth, nesting + 1) + &rules(schema);
+            }
             self.named.insert(name);
             return name.to_owned() + &rules(schema);
         }

@@ -4,7 +4,7 @@ use heck::{ToLowerCamelCase, ToTitleCase, ToUpperCamelCase};
 use sha2::{Digest, Sha256};
 
 use crate::api::Status;
-use crate::document::paths::{is_version, parameter_name, pattern, segments};
+use crate::document::paths::{is_prefix, parameter_name, pattern, segments};
 
 pub fn sha256(bytes: &[u8]) -> String {
     let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
@@ -40,7 +40,6 @@ pub fn operation_id(method: &str, path: &str) -> String {
 /// so `/api/v1/users/invite` has the tag `Users`.
 pub fn tag(path: &str) -> String {
     let is_fixed = |segment: &&str| parameter_name(segment).is_none();
-    let is_prefix = |segment: &str| segment == "api" || is_version(segment);
     let words: Vec<_> = if segments(path).take(2).any(is_prefix) {
         let telling: Vec<_> = segments(path).filter(is_fixed).filter(|it| !is_prefix(it)).collect();
         let has_audience = segments(path).next() == telling.first().copied()

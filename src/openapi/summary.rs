@@ -78,6 +78,12 @@ impl Change {
         Change { verb: verb.into(), object, is_direct: action.is_direct }
     }
 
+    /// Otherwise it may be a side effect, as the notification that `/contact` sends.
+    fn is_named_in(&self, name: &str) -> bool {
+        let own = || self.object.split(' ').chain([self.verb.as_str()]).map(singular);
+        name.split(' ').map(singular).any(|word| own().any(|it| it == word))
+    }
+
     fn is_about(&self, name: &str) -> bool {
         let head = |text: &str| singular(text.rsplit(' ').next().unwrap_or_default());
         let is_indirect = self.object.starts_with("to ") || self.object.starts_with("from ");
@@ -183,6 +189,9 @@ impl Subject<'_> {
             (Pick::All, Some(list), _) => format!("list {list}{}", self.owner("of")),
             (Pick::One(key), Some(list), _) => format!("list {list} by {key}"),
             (Pick::One(key), _, Some(list)) if key != "id" => format!("list {list} by {key}"),
+            (Pick::One(key), ..) if self.last.is_uncounted() => {
+                format!("get {} by {key}", self.phrase())
+            }
             _ => format!("get {}", self.phrase()),
         }
     }
@@ -212,7 +221,9 @@ impl Subject<'_> {
             _ if is_plural && (does("batch") || does("link")) => self.with_verb("manage"),
             _ if self.is_conventional && is_item => self.with_verb("update"),
             _ if self.is_conventional && is_plural && !does("update") => self.with_verb("create"),
-            (.., Some(it)) => format!("{} {}", it.verb, it.object),
+            (.., Some(it)) if self.is_conventional || it.is_named_in(name) => {
+                format!("{} {}", it.verb, it.object)
+            }
             _ if is_item => singular(&self.name()) + &self.owner("of"),
             _ => self.phrase(),
         }

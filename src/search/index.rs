@@ -5,7 +5,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::question::{self, Question, Reading, Role, Vocabulary};
+use super::fusion::{Ranking, best_first, fuse};
+use super::question::{self, Concept, Question, Reading, Role, Vocabulary};
 use super::record::Record;
 use super::shape::Shape;
 use super::words;
@@ -13,6 +14,9 @@ use crate::api::Method;
 use crate::document::paths;
 
 pub const MAX_QUERY_BYTES: usize = 1_000;
+pub const MAX_WORDINGS: usize = 5;
+/// A match is weak where it has less than this share of the words.
+const STRONG_COVERAGE: f32 = 0.5;
 /// How many of the best matches by words are ordered by shape.
 const CANDIDATES: usize = 400;
 /// What a word counts in each part of a record but the one where it counts most.
@@ -90,6 +94,13 @@ impl Facet {
 /// For each stem, the numbers of the records that have it.
 type Postings = FxHashMap<String, Vec<usize>>;
 
+pub struct Found<'a> {
+    /// Best first.
+    pub records: Vec<&'a Record>,
+    /// The best lacks many words of each wording.
+    pub is_weak: bool,
+}
+
 pub struct Index {
     records: Vec<Record>,
     shapes: Vec<Shape>,
@@ -115,32 +126,60 @@ impl Index {
         Index { vocabulary: vocabulary(&records, &shapes), records, shapes, postings }
     }
 
-    /// The best records for a query, best first.
-    pub fn search(&self, query: &str, limit: usize) -> Result<Vec<&Record>> {
+    /// The best records for one or more wordings of the same request.
+    pub fn search(&self, wordings: &[String], limit: usize) -> Result<Found<'_>> {
         ensure!(
-            query.len() <= MAX_QUERY_BYTES,
+            (1..=MAX_WORDINGS).contains(&wordings.len()),
+            "give from 1 to {MAX_WORDINGS} wordings, not {}",
+            wordings.len()
+        );
+        ensure!(
+            wordings.iter().all(|it| it.len() <= MAX_QUERY_BYTES),
             "the query is longer than {MAX_QUERY_BYTES} bytes; use a few words"
         );
-        let question =
-            Question::parse(query, &self.vocabulary, &|stem| self.frequency(&Facet::ALL, stem) > 0);
-        let best_first = |left: &(usize, f32), right: &(usize, f32)| {
-            right.1.total_cmp(&left.1).then(left.0.cmp(&right.0))
-        };
-        let matches = self.word_scores(&question).into_iter().enumerate().filter(|it| it.1 > 0.0);
-        let ranked = matches
+        let is_indexed = |stem: &str| self.frequency(&Facet::ALL, stem) > 0;
+        let parse = |query: &String| Question::parse(query, &self.vocabulary, &is_indexed);
+        let questions = wordings.iter().map(parse).collect_vec();
+        let rankings = wordings.iter().zip(&questions).map(|(query, it)| self.rank(query, it));
+        let rankings = rankings.collect_vec();
+        let best = fuse(&rankings).take(limit).collect_vec();
+        let is_covered =
+            |it| best.first().is_some_and(|&at| self.coverage(at, it) >= STRONG_COVERAGE);
+        Ok(Found {
+            is_weak: rankings.iter().all(|it| it.named.is_empty())
+                && !questions.iter().any(is_covered),
+            records: best.iter().map(|&at| &self.records[at]).collect(),
+        })
+    }
+
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    fn rank(&self, query: &str, question: &Question) -> Ranking {
+        let matches = self.word_scores(question).into_iter().enumerate().filter(|it| it.1 > 0.0);
+        let scored = matches
             .k_smallest_by(CANDIDATES, best_first)
-            .map(|(number, score)| (number, score.powf(WORDS_POWER) * self.fit(number, &question)))
+            .map(|(number, score)| (number, score.powf(WORDS_POWER) * self.fit(number, question)))
             .map(|(number, score)| (number, (score * SCORE_STEPS).round()))
             .sorted_by(best_first)
-            .map(|(number, _)| number);
-        Ok(self
-            .named_by(query)
-            .into_iter()
-            .chain(ranked)
-            .unique()
-            .take(limit)
-            .map(|at| &self.records[at])
-            .collect())
+            .collect_vec();
+        let coverage = scored.first().map_or(0.0, |it| self.coverage(it.0, question));
+        Ranking { named: self.named_by(query), scored, coverage }
+    }
+
+    /// The share of the things in a question that a record's path or summary names.
+    fn coverage(&self, number: usize, question: &Question) -> f32 {
+        let has = |stem: &String| {
+            let names = [Facet::Subject, Facet::Parents, Facet::Summary];
+            names.iter().any(|&part| self.holders(part, stem).binary_search(&number).is_ok())
+        };
+        let met = |concept: &Concept| {
+            let found = concept.readings.iter().filter(|it| it.stems.iter().all(has));
+            found.map(|it| it.weight.min(1.0)).fold(0.0, f32::max)
+        };
+        let things = question.concepts.iter().filter(|it| !it.is_only_verb()).collect_vec();
+        things.iter().map(|it| met(it)).sum::<f32>() / things.len().max(1) as f32
     }
 
     /// Whether a query seems to be in another language: few of its words are known here.
@@ -267,11 +306,13 @@ fn vocabulary(records: &[Record], shapes: &[Shape]) -> Vocabulary {
         .filter(|it| words::is_plural(it))
         .unique();
     let nouns: FxHashSet<String> = plurals.map(|plural| words::stems(plural).concat()).collect();
+    let own = records.iter().zip(shapes).filter(|(record, _)| record.is_own());
     Vocabulary {
         words: records.iter().flat_map(|record| record.keywords.iter().cloned()).collect(),
         stems: names().flatten().cloned().collect(),
         whole_names: names().filter(|name| name.len() == 1).flatten().cloned().collect(),
         pairs: names().flat_map(|name| name.iter().cloned().tuple_windows()).collect(),
+        own_names: own.flat_map(|(_, shape)| shape.names.iter().cloned()).collect(),
         actions: shapes
             .iter()
             .filter_map(|shape| shape.action().first().cloned())

@@ -31,6 +31,8 @@ pub struct Vocabulary {
     pub whole_names: FxHashSet<String>,
     /// Stems that follow each other within one segment: `price list`.
     pub pairs: FxHashSet<(String, String)>,
+    /// The stems of each segment of the store's own paths.
+    pub own_names: FxHashSet<Vec<String>>,
     /// Stems that name an action: `cancel`.
     pub actions: FxHashSet<String>,
 }
@@ -59,6 +61,12 @@ pub struct Reading {
 pub struct Concept {
     pub readings: Vec<Reading>,
     pub role: Role,
+}
+
+impl Concept {
+    pub fn is_only_verb(&self) -> bool {
+        self.readings.iter().all(|it| it.weight <= VERB_WEIGHT)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -183,6 +191,8 @@ impl Reader<'_> {
         let usable = found.filter(|(entry, places)| {
             places.iter().all(|&place| !self.in_phrase[place])
                 && (!entry.meaning.only_leading || may_be_verb(entry))
+                // A store with `/free-shipping` means that route, and no promotion.
+                && (places.len() == 1 || !self.vocabulary.own_names.contains(&entry.stems))
                 && (!is_compound || places.len() > 1 || entry.meaning.names.is_empty())
         });
         let longest = usable

@@ -15,6 +15,8 @@ const PREDICATES: &str =
 const MODALS: &str = "can cannot could should would will may must";
 const CONTEXT_OPENERS: &str = "of to from for in into on onto at under";
 const CONDITION_OPENERS: &str = "by with whose where that using via without since";
+/// The stemmer would confuse these with "custom" and "authorize".
+const UNSTEMMED: &str = "customer author";
 
 /// The words of a text in lower case, with `camelCase`, `kebab-case` and `snake_case` taken apart.
 pub fn split(text: &str) -> Vec<String> {
@@ -48,7 +50,12 @@ pub fn split(text: &str) -> Vec<String> {
 /// One stem for each word of the text.
 pub fn stems(text: &str) -> Vec<String> {
     let stemmer = Stemmer::new(Algorithm::English);
-    split(text).iter().map(|word| stemmer.stem(word).into_owned()).collect()
+    let stem = |word: &String| match word.strip_suffix('s').unwrap_or(word) {
+        // The mark keeps it apart from a stem that is spelled alike.
+        whole if is_among(UNSTEMMED, whole) => format!("{whole}_"),
+        _ => stemmer.stem(word).into_owned(),
+    };
+    split(text).iter().map(stem).collect()
 }
 
 pub fn is_plural(word: &str) -> bool {

@@ -57,6 +57,71 @@ fn a_route_is_found_by_what_it_does_and_by_what_its_path_is_short_for() {
 }
 
 #[test]
+fn several_wordings_are_fused_and_a_weak_match_names_the_resources() {
+    let store = store();
+    let mut session = serve(&store, &[]);
+    let mut find = |query: Value| session.ok("find_commerce_api", json!({ "query": query }));
+    let vague = "how hot is the pottery oven for carts";
+    let weak = find(json!(vague));
+    assert_ne!(weak["operations"][0]["path"], "/admin/kiln");
+    assert!(weak["resources"].as_str().unwrap().contains("giftwrap, kiln"), "{weak}");
+    assert!(weak["hint"].is_string());
+
+    let wordings = json!([vague, "get the kiln", "oven heat"]);
+    let fused = find(wordings.clone());
+    assert_eq!(fused["operations"][0]["path"], "/admin/kiln");
+    assert_eq!(json!([fused["resources"], fused["hint"]]), json!([null, null]));
+    assert_eq!(find(wordings.to_string().into()), fused);
+    for wrong in [json!([]), json!(vec!["kiln"; 6])] {
+        session.fails("find_commerce_api", json!({ "query": wrong }), &["from 1 to 5 wordings"]);
+    }
+
+    let run = store.run(["search", vague, "--also", "get the kiln", "--base", "none"]).exits(0);
+    assert!(run.stdout.lines().next().unwrap().contains("/admin/kiln"), "{}", run.stdout);
+}
+
+fn serve_document(document: Value) -> (Scratch, Session) {
+    let store = Scratch::store(&[]);
+    store.write("api.json", document.to_string());
+    let session = Session::start(command().args(["mcp", "--spec"]).arg(store.path("api.json")));
+    (store, session)
+}
+
+#[test]
+fn a_word_finds_no_other_word_with_its_stem_and_an_own_name_beats_a_synonym() {
+    let own = json!({ "get": { "x-origin": "custom" } });
+    let paths = json!({
+        "/admin/custom": own,
+        "/store/free-shipping/prices": own,
+        "/store/promotions": { "get": {} },
+    });
+    let (_store, mut session) = serve_document(json!({ "openapi": "3.1.0", "paths": paths }));
+    let mut first = |query: &str| {
+        session.ok("find_commerce_api", json!({ "query": query }))["operations"][0]["path"].take()
+    };
+    assert_eq!(first("customers"), Value::Null);
+    assert_eq!(first("custom"), "/admin/custom");
+    assert_eq!(first("free shipping"), "/store/free-shipping/prices");
+}
+
+#[test]
+fn a_description_opens_a_short_enum_and_names_a_long_one() {
+    let named = |name: &str| json!({ "$ref": format!("#/components/schemas/{name}") });
+    let schema = json!({ "properties": { "heat": named("Heat"), "cone": named("Cone") } });
+    let reply = json!({ "content": { "application/json": { "schema": schema } } });
+    let (_store, mut session) = serve_document(json!({
+        "openapi": "3.1.0",
+        "paths": { "/kiln": { "get": { "responses": { "200": reply } } } },
+        "components": { "schemas": {
+            "Heat": { "enum": ["low", "high"] },
+            "Cone": { "enum": Vec::from_iter(1..=12) },
+        } },
+    }));
+    let described = text(session.ok("describe_commerce_api", json!({ "path": "/kiln" })));
+    assert!(described.contains("heat?: \"low\" | \"high\"\n  cone?: Cone\n"), "{described}");
+}
+
+#[test]
 fn a_public_document_has_no_name_from_the_source() {
     let store = store();
     for (only, has_names) in [("custom", true), ("store", false)] {
@@ -87,12 +152,8 @@ fn routes_are_listed_by_origin_path_or_tag() {
 fn many_routes_are_listed_as_their_areas() {
     let paths =
         (0..300).map(|it| (format!("/admin/area{}/part{it}", it % 3), json!({ "get": {} })));
-    let store = Scratch::store(&[]);
-    store.write(
-        "api.json",
-        json!({ "openapi": "3.1.0", "paths": paths.collect::<Value>() }).to_string(),
-    );
-    let mut session = Session::start(command().args(["mcp", "--spec"]).arg(store.path("api.json")));
+    let document = json!({ "openapi": "3.1.0", "paths": paths.collect::<Value>() });
+    let (_store, mut session) = serve_document(document);
     let listed = text(session.ok("find_commerce_api", json!({ "list": "/admin" })));
     assert!(
         listed.starts_with("/admin/area0 (100)\n/admin/area1 (100)\n/admin/area2 (100)\nA number")

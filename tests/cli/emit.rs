@@ -268,6 +268,9 @@ fn summaries_read_as_english() {
             "Delete an address of the logged-in customer",
         ),
         ("GET /admin/reviews/export", "Export reviews"),
+        ("GET /api/v1/search", "Search"),
+        ("GET /api/auth/{provider}", "Get auth by provider"),
+        ("POST /api/v2/billing/webhook", "Receive a billing webhook"),
         ("GET /", "GET /"),
     ];
     for (operation, summary) in rows {

@@ -25,6 +25,20 @@ page.on("pageerror", (error) => seen.errors.push(error.message))
 // What the page's policy refuses is reported here.
 page.on("console", (message) => message.type() === "error" && seen.errors.push(message.text()))
 
+const openFolds = (part) =>
+  page
+    .locator(`${part} details:not([open])`)
+    .evaluateAll((all) =>
+      Promise.all(
+        all.map((it) => new Promise((done) => Object.assign(it, { open: true }).addEventListener("toggle", done))),
+      ),
+    )
+
+async function inUnfoldedPage(script) {
+  await openFolds("nav")
+  return page.evaluate(script)
+}
+
 async function state() {
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))))
   return page.evaluate(() => {
@@ -71,13 +85,7 @@ const actions = {
     const main = page.locator("main")
     const folded = await main.innerText()
     for (let level = 0; level < 3; level++) {
-      await main
-        .locator("details:not([open])")
-        .evaluateAll((all) =>
-          Promise.all(
-            all.map((it) => new Promise((done) => Object.assign(it, { open: true }).addEventListener("toggle", done))),
-          ),
-        )
+      await openFolds("main")
     }
     return {
       folded,
@@ -86,7 +94,7 @@ const actions = {
     }
   },
   tour: () =>
-    page.evaluate(() => {
+    inUnfoldedPage(() => {
       const opens = (link) => {
         // Chromium ignores a flood of navigations, so the page is only told of each.
         dispatchEvent(new HashChangeEvent("hashchange", { newURL: link.href }))
@@ -95,7 +103,7 @@ const actions = {
       return [...document.querySelectorAll("nav a:has(.method)")].filter(opens).length
     }),
   examples: () =>
-    page.evaluate(() => {
+    inUnfoldedPage(() => {
       const addresses = new Set([...document.querySelectorAll("nav a:has(.method)")].map((it) => it.href))
       return [...addresses].map((newURL) => {
         dispatchEvent(new HashChangeEvent("hashchange", { newURL }))

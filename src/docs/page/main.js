@@ -43,13 +43,14 @@ function focusView(wanted = undefined) {
 
 /** @param {string} address */
 function showView(address) {
-  if (shown) Object.assign(shown, { scroll: scrollY, focused: document.activeElement })
+  const left = shown && Object.assign(shown, { scroll: scrollY, focused: document.activeElement })
   shown = visitOf(decoded(new URL(address).hash.slice(1)) || HOME)
   main.replaceChildren(shown.view)
   const heading = main.querySelector("h1")
   heading?.setAttribute("tabindex", "-1")
   document.title = shown.anchor === HOME ? apiTitle : `${heading?.textContent} · ${apiTitle}`
   markCurrent(shown.anchor)
+  if (!left) return
   scrollTo(0, shown.scroll)
   focusView(shown.focused)
 }

@@ -12,18 +12,28 @@ function entryLink({ anchor, method, title, path }, badges = []) {
   return link(anchor, methodLabel(method), el("span", title, labels, el("code", path)))
 }
 
+/** @type {{ entries: import("./data.js").Entry[], open: () => void }[]} */
+const folds = []
+
+/**
+ * Its links are made when it first opens, so that the page opens without them.
+ * @param {import("./data.js").Group["tags"][number]} tag
+ */
+function tagFold({ name, entries }) {
+  const details = el("details", el("summary", name))
+  const fill = () => details.children.length === 1 && details.append(...entries.map((it) => entryLink(it)))
+  details.addEventListener("toggle", fill)
+  const open = () => {
+    fill()
+    details.setAttribute("open", "")
+  }
+  folds.push({ entries, open })
+  return details
+}
+
 const contents = el(
   "div.contents",
-  groups.map((group) => [
-    el("h2", group.name),
-    group.tags.map((tag) =>
-      el(
-        "details",
-        el("summary", tag.name),
-        tag.entries.map((it) => entryLink(it)),
-      ),
-    ),
-  ]),
+  groups.map((group) => [el("h2", group.name), group.tags.map(tagFold)]),
   schemaNames.length > 0 && [
     el("h2", "Schemas"),
     disclosure(`All ${schemaNames.length}`, () => schemaNames.map((name) => link(SCHEMA_PREFIX + name, name))),
@@ -50,7 +60,7 @@ let selected = 0
 function showMenu(isOpen) {
   sidebar.classList.toggle("open", isOpen)
   menu.setAttribute("aria-expanded", String(isOpen))
-  if (isOpen) contents.querySelector("[open] > [aria-current]")?.scrollIntoView({ block: "start" })
+  if (isOpen) contents.querySelector("[open] [aria-current]")?.scrollIntoView({ block: "start" })
 }
 
 /** @param {string} query */
@@ -86,11 +96,11 @@ function endSearch() {
 export function markCurrent(anchor) {
   showMenu(false)
   endSearch()
-  for (const it of contents.querySelectorAll("[aria-current]")) it.removeAttribute("aria-current")
-  const links = [...contents.querySelectorAll(`a[href="#${CSS.escape(encodeURI(anchor))}"]`)]
-  for (const it of links) it.setAttribute("aria-current", "page")
-  const current = links.find((it) => it.closest("[open]")) ?? links[0]
-  current?.closest("details")?.setAttribute("open", "")
+  contents.querySelector("[aria-current]")?.removeAttribute("aria-current")
+  const shownLink = () => contents.querySelector(`[open] a[href="#${CSS.escape(encodeURI(anchor))}"]`)
+  if (!shownLink()) folds.find((fold) => fold.entries.some((it) => it.anchor === anchor))?.open()
+  const current = shownLink()
+  current?.setAttribute("aria-current", "page")
   current?.scrollIntoView({ block: "nearest" })
 }
 

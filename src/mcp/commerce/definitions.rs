@@ -7,6 +7,7 @@ use crate::document::{Backend, Operation};
 use crate::mcp::store::Target;
 use crate::mcp::toolbox::{read_only, tool};
 use crate::mcp::wording::Wording;
+use crate::search::MAX_WORDINGS;
 
 /// The sentences that differ between backends.
 struct Texts {
@@ -115,7 +116,14 @@ pub fn tool_for(operation: Operation, target: &Target) -> &'static str {
 
 fn find_tool(backend: Backend) -> Tool {
     let properties = json!({
-        "query": { "type": "string", "description": "What you want to do, in English." },
+        "query": {
+            "anyOf": [
+                { "type": "string" },
+                { "type": "array", "items": { "type": "string" }, "minItems": 1, "maxItems": MAX_WORDINGS },
+            ],
+            "description": "What you want to do, in English. Best as a list of three wordings, with other \
+                nouns and verbs in each: [\"invite a colleague\", \"add a team member\", \"create a user\"].",
+        },
         "list": { "type": "string", "description": texts(backend).list },
     });
     tool(Wording::of(backend).find_tool, texts(backend).find, properties, &[])

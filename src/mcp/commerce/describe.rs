@@ -65,6 +65,7 @@ fn in_most_detail<'a>(
     let mut least = String::new();
     for detail in Detail::LEVELS {
         let mut writer = Writer::new(document, detail);
+        writer.opens_enums = true;
         let Draft { mut text, essential } = draft(&mut writer);
         if size(&text) > BUDGET {
             least = text;

@@ -64,16 +64,20 @@ impl Toolbox for Commerce {
         let wording = Wording::of(self.reference.backend());
         match name {
             _ if name == wording.find_tool => {
-                let text = |name| arguments.optional::<String>(name);
+                let wordings = match arguments.optional::<Vec<String>>("query") {
+                    Ok(several) => several,
+                    Err(_) => arguments.optional::<String>("query")?.map(|one| vec![one]),
+                };
                 // Some clients fill in every argument.
-                match (text("query")?.as_deref(), text("list")?.filter(|it| !it.is_empty())) {
-                    (Some(query), None) => {
-                        let reply = find::find(&reference, query)?;
+                match (wordings, arguments.optional::<String>("list")?.filter(|it| !it.is_empty()))
+                {
+                    (Some(wordings), None) => {
+                        let reply = find::find(&reference, &wordings)?;
                         Ok(Reply::Data(fit(reply, self.reply_bytes, |_| {
                             "The best come first.".into()
                         })))
                     }
-                    (None | Some(""), Some(what)) => {
+                    (wordings, Some(what)) if wordings.iter().flatten().all(String::is_empty) => {
                         browse::list(reference.document(), &what).map(Reply::Text)
                     }
                     _ => bail!("give either `query` or `list`"),

@@ -2,10 +2,12 @@
 
 use crate::api::english::{is_modifier, is_noun_too, is_verb, one, singular, words};
 use crate::api::words::is_among;
-use crate::document::paths::{parameter_name, segments};
+use crate::document::paths::{is_prefix, parameter_name, segments};
 
 /// Segments that only group routes.
-const GROUPS: &str = "admin api custom routes store v1 v2";
+const GROUPS: &str = "admin custom routes store";
+/// Names that take no article.
+const UNCOUNTED: &str = "auth content data oauth saml scim sso";
 
 #[derive(PartialEq)]
 pub enum Pick {
@@ -26,6 +28,10 @@ impl Thing {
     /// The first word, which may be a verb.
     pub fn verb(&self) -> &str {
         self.name.split(' ').next().unwrap_or_default()
+    }
+
+    pub fn is_uncounted(&self) -> bool {
+        self.name.rsplit(' ').next().is_some_and(|it| is_among(UNCOUNTED, it))
     }
 
     /// With the segment before it: `/products/stats` is about products, though of no one product.
@@ -51,6 +57,7 @@ impl Thing {
         let name = self.full_name(before);
         match self.pick {
             Pick::All => name,
+            Pick::One(_) if self.is_uncounted() => name,
             Pick::One(_) => one(&name),
             Pick::Caller => format!("the logged-in {}", singular(&name)),
         }
@@ -60,7 +67,7 @@ impl Thing {
 pub fn things(path: &str) -> Vec<Thing> {
     let mut things: Vec<Thing> = Vec::new();
     let has_prefix = matches!(segments(path).next(), Some("admin" | "store"));
-    for segment in segments(path).skip(has_prefix.into()) {
+    for segment in segments(path).skip(has_prefix.into()).filter(|it| !is_prefix(it)) {
         match (things.last_mut(), parameter_name(segment)) {
             (Some(thing), Some(key)) => thing.pick = Pick::One(words(key)),
             (Some(thing), None) if segment == "me" => thing.pick = Pick::Caller,
