@@ -78,10 +78,11 @@ impl Change {
         Change { verb: verb.into(), object, is_direct: action.is_direct }
     }
 
-    /// Otherwise it may be a side effect, as the notification that `/contact` sends.
-    fn is_named_in(&self, name: &str) -> bool {
+    /// As the notification is that `/contact` sends. A deletion is always worth naming.
+    fn may_be_side_effect(&self, name: &str) -> bool {
         let own = || self.object.split(' ').chain([self.verb.as_str()]).map(singular);
-        name.split(' ').map(singular).any(|word| own().any(|it| it == word))
+        self.verb != "delete"
+            && !name.split(' ').map(singular).any(|word| own().any(|it| it == word))
     }
 
     fn is_about(&self, name: &str) -> bool {
@@ -221,7 +222,7 @@ impl Subject<'_> {
             _ if is_plural && (does("batch") || does("link")) => self.with_verb("manage"),
             _ if self.is_conventional && is_item => self.with_verb("update"),
             _ if self.is_conventional && is_plural && !does("update") => self.with_verb("create"),
-            (.., Some(it)) if self.is_conventional || it.is_named_in(name) => {
+            (.., Some(it)) if self.is_conventional || !it.may_be_side_effect(name) => {
                 format!("{} {}", it.verb, it.object)
             }
             _ if is_item => singular(&self.name()) + &self.owner("of"),

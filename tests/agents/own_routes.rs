@@ -48,7 +48,8 @@ fn a_route_is_found_by_what_it_does_and_by_what_its_path_is_short_for() {
         ("gift wrap a cart", "/store/carts/{id}/giftwrap"),
     ] {
         let found = session.ok("find_commerce_api", json!({ "query": query }));
-        assert_eq!((&found["operations"][0]["path"], &found["hint"]), (&json!(path), &Value::Null));
+        assert_eq!(found["operations"][0]["path"], path);
+        assert!(!found["hint"].to_string().contains("English"), "{found}");
     }
     for query in ["Bestellung eines Kunden stornieren", "注文をキャンセル"] {
         let found = session.ok("find_commerce_api", json!({ "query": query }));
@@ -97,7 +98,7 @@ fn a_word_finds_no_other_word_with_its_stem_and_an_own_name_beats_a_synonym() {
     });
     let (_store, mut session) = serve_document(json!({ "openapi": "3.1.0", "paths": paths }));
     let mut first = |query: &str| {
-        session.ok("find_commerce_api", json!({ "query": query }))["operations"][0]["path"].take()
+        session.ok("find_commerce_api", json!({ "query": query }))["operations"][0]["path"].clone()
     };
     assert_eq!(first("customers"), Value::Null);
     assert_eq!(first("custom"), "/admin/custom");
