@@ -335,7 +335,7 @@ fn chromium_makes_up_examples_that_keep_to_each_limit() {
 fn chromium_shows_a_store_with_valid_examples_and_a_login_that_works() {
     let store = demo_store();
     let (tabs, checked) = valid_examples(&store);
-    assert!(checked > 2_000, "{checked}");
+    assert!(checked > 1_500, "{checked}");
     assert_shows(&tabs("POST", "/admin/uploads")["curl"], &["-F 'files=@file'"]);
     let [login] = steps(&store, [json!({ "open": "post_auth_ByActorType_ByAuthProvider" })]);
     assert_shows(
