@@ -13,6 +13,7 @@ from itertools import groupby
 from pathlib import Path
 
 from client import Server
+
 from search import place_of
 
 
