@@ -18,10 +18,12 @@ use crate::typescript::MAX_NODES_IN_ALL;
 pub const STACK: usize = 16 << 20;
 
 /// Each chunk works out anew what its routes share, so their number grows with the root of the size.
-fn split(groups: &[usize]) -> Vec<&[usize]> {
-    let count = match groups.len() {
-        0..=8 => 1,
-        size => size.isqrt().div_ceil(10).next_power_of_two().max(2),
+fn split<'g>(shared: &Shared, groups: &'g [usize]) -> Vec<&'g [usize]> {
+    let root = groups.len().isqrt();
+    let count = match (root + 2).div_ceil(5).next_power_of_two() {
+        // Other backends' routes share more: a start, or wrappers and their helpers.
+        count if count > 2 && !shared.project.framework.is_medusa() => count / 2,
+        count => count,
     };
     groups.chunks(groups.len().div_ceil(count).max(1)).collect()
 }
@@ -43,7 +45,7 @@ fn read_chunk(
 /// `idle` is a session of the calling thread. It gets the first chunk, which spares a small project
 /// a second start.
 pub fn read(shared: &Shared, groups: &[usize], idle: Option<&Session>) -> Result<Vec<Outcome>> {
-    let chunks = split(groups);
+    let chunks = split(shared, groups);
     let (next, nodes) = (AtomicUsize::new(usize::from(idle.is_some())), AtomicUsize::new(0));
     let counted = |result: Result<Outcome>| {
         let result = result.and_then(|outcome| {

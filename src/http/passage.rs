@@ -55,20 +55,18 @@ impl<'a> Exchange<'a> {
         ev: &Evaluator<'a>,
         before: Marks<'a>,
         has_gone_on: bool,
+        has_changed_objects: bool,
     ) -> Marks<'a> {
         let after = self.marks(ev);
         let values = |it: Marks<'a>| it.locals.iter().map(|it| it.value.identity());
-        let is_idle = after.signs == before.signs
+        let is_idle = !has_changed_objects
+            && after.signs == before.signs
             && after.escapes == before.escapes
             && values(after).eq(values(before));
-        let locals = || {
-            let values = ev.copies(&after.locals.iter().map(|it| it.value).collect_vec())?;
-            let props = after.locals.iter().zip(values).map(|(it, value)| Prop { value, ..*it });
-            Some(ev.alloc_slice(&props.collect_vec()))
-        };
+
         let passage = (has_gone_on && after.others == before.others).then(|| {
             Some(Passage {
-                locals: if is_idle { &[] } else { locals()? },
+                locals: if is_idle { &[] } else { copies(ev, after.locals)? },
                 escapes: ev.alloc_slice(&ev.escapes()[before.escapes..]),
                 seen: self.seen.get() - Seen::REFUSAL,
                 is_idle,
@@ -86,18 +84,12 @@ impl<'a> Exchange<'a> {
         if passage.is_idle {
             return true;
         }
-        let values = passage.locals.iter().map(|it| it.value).collect_vec();
         let is_untouched = |it: &Subject| it.first_reader().is_some_and(|first| first > position);
-        let Some(values) =
-            trial.subjects.iter().all(is_untouched).then(|| ev.copies(&values)).flatten()
-        else {
+        if !trial.subjects.iter().all(is_untouched) {
             return false;
-        };
-        passage
-            .locals
-            .iter()
-            .zip(values)
-            .for_each(|(it, value)| self.locals.set(ev, it.name, value));
+        }
+        let Some(locals) = copies(ev, passage.locals) else { return false };
+        locals.iter().for_each(|it| self.locals.set(ev, it.name, it.value));
         passage.escapes.iter().for_each(|it| ev.keep_escape(it));
         self.note(passage.seen);
         self.passed_as_before.set(position + 1);
@@ -109,4 +101,11 @@ impl<'a> Exchange<'a> {
         let present = self.locals.all().filter(|it| !it.value.is(Value::Undefined));
         present.map(|it| ev.outline(it.value)).collect()
     }
+}
+
+/// `None` where they hold a part of their request, which no other can have.
+fn copies<'a>(ev: &Evaluator<'a>, locals: &[Prop<'a>]) -> Option<&'a [Prop<'a>]> {
+    let values = ev.copies(&locals.iter().map(|it| it.value).collect_vec())?;
+    let props = locals.iter().zip(values).map(|(it, value)| Prop { value, ..*it });
+    Some(ev.alloc_slice(&props.collect_vec()))
 }

@@ -169,7 +169,8 @@ impl<'r, 'a> Run<'r, 'a> {
                 if !exchange.pass_as_before(ev) {
                     let is_sure = group.is_sure && item.presence == Presence::One;
                     let before = exchange.signs(ev);
-                    exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
+                    let run = || self.middleware(item.value, is_sure, group.at);
+                    let has_changed = ev.changes_objects(|| exchange.noting_writes(ev, run));
                     self.check_budget(group.at);
                     let may_go_on = exchange.has_gone_on() || exchange.signs(ev) == before;
                     if exchange.trial.is_some() && is_sure && !may_go_on {
@@ -179,7 +180,7 @@ impl<'r, 'a> Run<'r, 'a> {
                     for (guard, is_passed) in exchange.take_guards(ev) {
                         self.pass(guard, is_passed && is_sure);
                     }
-                    marks = marks.map(|it| exchange.note_passage(ev, it, may_go_on));
+                    marks = marks.map(|it| exchange.note_passage(ev, it, may_go_on, has_changed));
                 }
                 exchange.position.update(|it| it + 1);
             }

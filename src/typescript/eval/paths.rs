@@ -235,6 +235,14 @@ impl<'a> Evaluator<'a> {
         (result, changes.unique_by(|(slot, _)| address(*slot)).collect())
     }
 
+    /// Whether `work` changes an object that the request has made before.
+    pub fn changes_objects(&self, work: impl FnOnce()) -> bool {
+        let mark = self.mark();
+        work();
+        let is_older = |slot: &Slot| slot.is_heap && (1..mark.epoch).contains(&slot.epoch());
+        self.paths.trail.borrow().iter().skip(mark.length).any(|(slot, _)| is_older(slot))
+    }
+
     /// Runs what may or may not happen.
     pub fn maybe(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
         self.fork(work, || Value::Never)

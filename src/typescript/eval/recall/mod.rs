@@ -67,7 +67,7 @@ struct Summary<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Does what `follow` does, which runs the function whose body has this address.
+    /// Gives what `follow` would, which runs the function. `body` is the address of its body.
     pub(super) fn recalled_or(
         &self,
         body: usize,
