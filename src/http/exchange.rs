@@ -57,7 +57,7 @@ bitflags::bitflags! {
         const REPLY_REPLACED = 1 << 12;
         /// It has come as far as the handler.
         const HANDLER = 1 << 13;
-        /// The handler has been called, which a trial may spare.
+        /// The handler has been called, which a trial of the middlewares spares.
         const HANDLER_RUN = 1 << 14;
     }
 }
@@ -101,10 +101,9 @@ pub struct Exchange<'a> {
     pub(super) position: &'a Cell<usize>,
     /// For each middleware of a first run, what can stand for it in a trial.
     pub(super) passages: Log<'a, Option<Passage<'a>>>,
-    /// In a trial, how many middlewares a passage has stood for, or was followed by one that has.
+    /// In a trial, the position after the last middleware that a passage has stood for.
     pub(super) passed_as_before: Cell<usize>,
-    /// The outlines of what the middlewares have left for the handler.
-    pub(super) handed_over: Log<'a, u64>,
+
     pub body: &'a Input<'a>,
     pub query: &'a Input<'a>,
     pub(super) headers: &'a Input<'a>,
@@ -176,7 +175,7 @@ impl<'a> Exchange<'a> {
             position,
             passages: Log::new(ev),
             passed_as_before: Cell::new(0),
-            handed_over: Log::new(ev),
+
             body: root(Part::Body),
             query: root(Part::Query),
             headers: root(Part::Headers),

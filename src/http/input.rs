@@ -50,8 +50,8 @@ pub struct Input<'a> {
     pub is_tested: Cell<bool>,
     /// Some path ends where it is missing, so it is likely to be needed.
     pub is_demanded: Cell<bool>,
-    /// The positions of the first and the last middleware that read it. The handler comes after them.
-    pub readers: Cell<Option<[usize; 2]>>,
+    /// The position of the first middleware that reads it. The handler comes after them all.
+    pub first_reader: Cell<Option<usize>>,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
@@ -123,7 +123,7 @@ impl<'a> Input<'a> {
 
             whole_uses: Cell::default(),
             is_demanded: Cell::default(),
-            readers: Cell::default(),
+            first_reader: Cell::default(),
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
@@ -228,9 +228,8 @@ impl<'a> Input<'a> {
     }
 
     pub fn read(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
-        let (now, earlier) = (self.position.get(), self.readers.get());
-        self.readers.set(Some([earlier.map_or(now, |[first, _]| first), now]));
-        if earlier.is_none() {
+        if self.first_reader.get().is_none() {
+            self.first_reader.set(Some(self.position.get()));
             self.at.set(at);
         }
         let is_filled = self

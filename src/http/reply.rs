@@ -81,6 +81,11 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    /// How many replies and errors there are so far.
+    pub(super) fn signs(&self, ev: &Evaluator<'a>) -> usize {
+        self.replies.len() + self.errors.len() + ev.uncaught().len()
+    }
+
     /// Whether it may answer with such a status, by a reply or by an error.
     pub(super) fn answers(&self, ev: &Evaluator<'a>, is_it: impl Fn(u16) -> bool) -> bool {
         let sent = self.replies.iter().flat_map(|it| ev.cases(it.status));

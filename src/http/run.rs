@@ -74,10 +74,8 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             if self.middlewares() {
                 self.enter_handler();
-                match exchange.trial {
-                    Some(Trial { extent: Extent::Middlewares, .. }) => {}
-                    _ if self.is_as_before() => exchange.note(Seen::SUCCESS),
-                    _ => self.handler(),
+                if exchange.trial.is_none_or(|it| it.extent != Extent::Middlewares) {
+                    self.handler();
                 }
             }
             if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
@@ -88,22 +86,6 @@ impl<'r, 'a> Run<'r, 'a> {
         let is_needed = !is_brief || exchange.trial.is_some_and(|it| it.first.redirects_only(ev));
         route.error_handler.filter(|_| is_needed).into_iter().for_each(|it| self.handle_errors(it));
         exchange
-    }
-
-    /// Whether the handler of a trial gets what it has succeeded with in the first run.
-    fn is_as_before(&self) -> bool {
-        let exchange = self.exchange;
-        exchange.handed_over.extend(exchange.outline_of_locals(self.ev));
-        exchange.trial.is_some_and(|trial| {
-            (trial.extent, trial.change) == (Extent::Success, Change::Absent)
-                && trial.first.may_succeed()
-                && trial
-                    .subjects
-                    .iter()
-                    .all(|it| it.may_prove() && !it.is_read_from(exchange.position.get()))
-                && exchange.handed_over.iter().eq(trial.first.handed_over.iter())
-                && exchange.assigned.is_empty()
-        })
     }
 
     /// Moves the escapes so far to the exchange, which outlives the request.
@@ -170,7 +152,7 @@ impl<'r, 'a> Run<'r, 'a> {
                     let is_sure = group.is_sure && item.presence == Presence::One;
                     let before = exchange.signs(ev);
                     let run = || self.middleware(item.value, is_sure, group.at);
-                    let has_changed = ev.changes_objects(|| exchange.noting_writes(ev, run));
+                    let written = ev.shared_writes(|| exchange.noting_writes(ev, run));
                     self.check_budget(group.at);
                     let may_go_on = exchange.has_gone_on() || exchange.signs(ev) == before;
                     if exchange.trial.is_some() && is_sure && !may_go_on {
@@ -180,7 +162,8 @@ impl<'r, 'a> Run<'r, 'a> {
                     for (guard, is_passed) in exchange.take_guards(ev) {
                         self.pass(guard, is_passed && is_sure);
                     }
-                    marks = marks.map(|it| exchange.note_passage(ev, it, may_go_on, has_changed));
+                    marks =
+                        marks.map(|it| exchange.note_passage(ev, it, may_go_on.then_some(written)));
                 }
                 exchange.position.update(|it| it + 1);
             }

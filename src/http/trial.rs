@@ -51,11 +51,7 @@ impl Subject<'_> {
     /// The position of the first middleware that has met it, where that is known.
     pub fn first_reader(&self) -> Option<usize> {
         let Subject::Input(input) = self else { return None };
-        input.readers.get().map(|[first, _]| first)
-    }
-
-    pub fn is_read_from(&self, position: usize) -> bool {
-        !matches!(self, Subject::Input(it) if it.readers.get().is_some_and(|[_, last]| last < position))
+        input.first_reader.get()
     }
 
     /// Whether the first run suggests that no request succeeds without it.

@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
         let (Value::Object(literal), name) = (self.force(object), self.text(key)?) else {
             return None;
         };
-        let has = self.has_own(object, key)?;
+        let has = self.has_own(object, key).filter(|_| self.in_handler())?;
         let is_sure = match self.prop(literal, name) {
             // A key that a stand-in has copied may stand for one that is missing.
             Some(prop) => !self.few_cases(prop.value).iter().any(|it| it.is(Value::Undefined)),

@@ -354,3 +354,10 @@ impl<'a> Evaluator<'a> {
         scope
     }
 }
+
+impl<'a> Closure<'a> {
+    /// What it gets as `this`.
+    pub(super) fn receiver(&self, call: &Call<'a>) -> Option<Value<'a>> {
+        self.this.or(call.this).filter(|_| !self.signatures[0].is_arrow)
+    }
+}

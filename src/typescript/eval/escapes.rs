@@ -118,6 +118,9 @@ impl<'a> Evaluator<'a> {
         let cause = callee.unknown_part();
         if cause.gap().is_some() {
             self.may_throw_anything();
+        } else if call.this.is_none() {
+            // On probation, the data may have chosen the function.
+            self.fail_probation();
         }
         if let Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) = callee
             && self.in_handler()

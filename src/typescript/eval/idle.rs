@@ -9,6 +9,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::probation::{MAX_PARTS, is_code, shared_part};
+use super::shared_state::Changer;
 use super::summaries::Summary;
 use super::{Call, Evaluator};
 use crate::typescript::value::*;
@@ -68,10 +69,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn idle_key(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<Key<'a>> {
-        let this = closure.this.or(call.this).filter(|_| !closure.signatures[0].is_arrow);
+        let this = closure.receiver(call);
         let is_aside =
             || self.is_starting() && !self.in_handler() && !self.may_register(closure.at().source);
-        if !(self.may_spare_calls() || is_aside())
+        // Probation sees shared state as it was before any request.
+        if !(self.may_spare_calls() && !self.has_changed_state() || is_aside())
             || call.args.is_empty()
             || !this.is_none_or(Value::is_shared)
         {
@@ -92,8 +94,7 @@ impl<'a> Evaluator<'a> {
         Some(Key {
             is_of_start: !self.in_request(),
             code: [closure.code(), address(shared_part(closure.scope))],
-            // A module's value is made anew at each import, and its functions do not depend on it.
-            this: this.filter(|it| !matches!(it, Value::Module(_))).map(Value::identity),
+            this: this.and_then(Value::as_receiver),
             captured,
         })
     }
@@ -106,7 +107,10 @@ impl<'a> Evaluator<'a> {
             _ if value.has_parts() && left.replace(left.get().saturating_sub(1)) == 0 => false,
             Value::Cell(slot) => inner(slot.get()),
             Value::Promise(result) => inner(*result),
-            Value::Union(cases) => cases.iter().all(|it| inner(*it)),
+            // A use of what a request surely lacks would throw.
+            _ if self.is_missing(value) => false,
+            Value::Union(cases) if cases.iter().all(|it| self.is_missing(*it)) => false,
+            Value::Union(cases) => cases.iter().all(|it| it.is_nullish() || inner(*it)),
             Value::List(list) => self.items(list).iter().all(|it| inner(it.value)),
             Value::Object(object) => {
                 let mut values = object.props.iter().map(|it| it.value).chain(object.rest);
@@ -140,7 +144,7 @@ impl<'a> Evaluator<'a> {
             })
         });
         joined.borrow_mut().insert([before, value].map(Value::identity), after);
-        self.note_change(slot);
+        self.note_change_by(slot, Changer::IdleFunction);
         if !after.is(before) {
             self.set_for_request(slot, after);
         }

@@ -227,7 +227,8 @@ impl<'a> Evaluator<'a> {
         sources: [Value<'a>; 2],
         work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a,
     ) -> Value<'a> {
-        if !self.in_handler() || sources.iter().any(|it| it.is_deferred()) {
+        if !self.in_handler() || sources.iter().any(|it| it.is_deferred() || self.is_own_lazy(*it))
+        {
             return self.lazy(work);
         }
         let key = (how, sources.map(Value::identity));
@@ -236,6 +237,11 @@ impl<'a> Evaluator<'a> {
             .borrow_mut()
             .entry(key)
             .or_insert_with(|| self.lazy_in(self.new_type_task(), work))
+    }
+
+    /// Whether the running task has put it off, so that it may depend on that task's variables.
+    fn is_own_lazy(&self, value: Value<'a>) -> bool {
+        matches!(value, Value::Lazy(thunk) if std::ptr::eq(thunk.task, self.task()))
     }
 
     pub(super) fn lazy_in(

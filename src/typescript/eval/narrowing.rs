@@ -143,11 +143,16 @@ impl<'a> Evaluator<'a> {
                         && !(holds && self.may_lack_message(case))
                 })
             }
-            Expr::Binary(BinaryOp::In, [Expr::Str(key), object]) if self.in_handler() => {
-                let is_literal = |case| matches!(case, Value::Object(Object { exact: true, .. }));
-                self.narrow(object, scope, None, &|case| {
-                    !is_literal(case) || self.has_member(case, Value::Str(key)) != Some(!holds)
-                })
+            // Code out of sight may add a key, so its lack only tells one of several outcomes from the others.
+            Expr::Binary(BinaryOp::In, [Expr::Str(key), object]) if is_reference(object) => {
+                let has = |case| self.has_member(case, Value::Str(key));
+                if self
+                    .few_cases(self.expr(object, scope))
+                    .into_iter()
+                    .any(|it| has(it) == Some(true))
+                {
+                    self.narrow(object, scope, None, &|case| has(case) != Some(!holds))
+                }
             }
             Expr::Call(call) => match (&call.callee, call.args) {
                 (

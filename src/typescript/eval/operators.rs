@@ -190,12 +190,13 @@ impl<'a> Evaluator<'a> {
             }
             (Add, ..) => self.sum(left, right),
             (InstanceOf, ..) => decided(self.is_instance(left, right)),
-            (In, _, Value::Cell(_) | Value::Union(_)) if self.in_handler() => {
-                let is_own = |it: &Value| matches!(it, Value::Cell(slot) if !slot.is_shared());
-                let cases = if let Value::Union(cases) = right { cases } else { &[right][..] };
-                decided(agreed(
-                    cases.iter().map(|it| is_own(it).then(|| self.has_member(*it, left))?),
-                ))
+            (In, _, Value::Cell(_) | Value::Union(_))
+                if self
+                    .few_cases(right)
+                    .iter()
+                    .all(|it| self.has_member(*it, left) == Some(true)) =>
+            {
+                Value::Bool(true)
             }
             (Lt | LtEq | Gt | GtEq | In, ..) => Value::Boolean,
             (Div | Mod, ..) => self.quotient(left, right),

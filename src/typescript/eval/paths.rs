@@ -235,12 +235,10 @@ impl<'a> Evaluator<'a> {
         (result, changes.unique_by(|(slot, _)| address(*slot)).collect())
     }
 
-    /// Whether `work` changes an object that the request has made before.
-    pub fn changes_objects(&self, work: impl FnOnce()) -> bool {
-        let mark = self.mark();
-        work();
-        let is_older = |slot: &Slot| slot.is_heap && (1..mark.epoch).contains(&slot.epoch());
-        self.paths.trail.borrow().iter().skip(mark.length).any(|(slot, _)| is_older(slot))
+    /// The shared slots that `work` writes.
+    pub fn shared_writes(&self, work: impl FnOnce()) -> Vec<&'a Slot<'a>> {
+        let (_, writes) = self.with_writes(|| (work(), Value::Undefined).1);
+        writes.into_iter().map(|(slot, _)| slot).filter(|it| it.is_shared()).collect()
     }
 
     /// Runs what may or may not happen.

@@ -46,7 +46,12 @@ impl<'a> Evaluator<'a> {
         // A test narrows a variable of the caller by a write, and an assignment has ended the run.
         let is_given = |slot: &Slot<'a>| std::ptr::eq(slot.task, summary.task);
         let changes = |(slot, value): &(&'a Slot<'a>, Value<'a>)| {
-            !is_given(slot) && self.isolated(|| self.outline(slot.get()) != self.outline(*value))
+            // A large table is only put in a short form.
+            let differs = || {
+                self.table_shape(slot.get()).is_none()
+                    && self.outline(slot.get()) != self.outline(*value)
+            };
+            !is_given(slot) && self.isolated(|| self.free_of_charge(differs))
         };
         let is_idle = summary.writes.iter().all(|(slot, _)| !slot.is_heap || !is_given(slot));
         let writes = || summary.writes.iter().copied().filter(changes).collect_vec();

@@ -44,13 +44,12 @@ impl<'a> Evaluator<'a> {
         closure: &'a Closure<'a>,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
-        let this = closure.this.or(call.this).filter(|_| !closure.signatures[0].is_arrow);
+        let this = closure.receiver(call);
         let may_be_setup = call.args.is_empty()
             && this.is_none_or(Value::is_shared)
             && self.may_summarise()
             && closure.scope.variables().all(Slot::is_shared);
-        // A module's value is made anew at each import, and its functions do not depend on it.
-        let this = this.filter(|it| !matches!(it, Value::Module(_))).map(Value::identity);
+        let this = this.and_then(Value::as_receiver);
         let key =
             may_be_setup.then(|| (address(closure.signatures), address(closure.scope), this))?;
         let known = self.summaries.setups.borrow().get(&key).copied();
@@ -143,5 +142,13 @@ impl<'a> Evaluator<'a> {
         // What it has made now belongs to every request.
         task.is_shared.set(true);
         summary
+    }
+}
+
+impl<'a> Value<'a> {
+    /// What tells it from another `this`. A module's value is made anew at each import, and its
+    /// functions do not depend on it.
+    pub(super) fn as_receiver(self) -> Option<Identity<'a>> {
+        (!matches!(self, Value::Module(_))).then(|| self.identity())
     }
 }

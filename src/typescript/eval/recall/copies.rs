@@ -31,11 +31,21 @@ pub struct Copier<'e, 'a> {
     depth: usize,
     is_whole: bool,
     has_met_slots: bool,
+    has_met_readers: bool,
 }
 
 impl<'e, 'a> Copier<'e, 'a> {
     pub fn new(ev: &'e Evaluator<'a>, since: u32, renaming: Renaming<'a>) -> Self {
-        Copier { ev, since, renaming, parts: 0, depth: 0, is_whole: true, has_met_slots: false }
+        Copier {
+            ev,
+            since,
+            renaming,
+            parts: 0,
+            depth: 0,
+            is_whole: true,
+            has_met_slots: false,
+            has_met_readers: false,
+        }
     }
 
     /// For all that the request's code has made.
@@ -50,6 +60,11 @@ impl<'e, 'a> Copier<'e, 'a> {
 
     pub fn has_met_slots(&self) -> bool {
         self.has_met_slots
+    }
+
+    /// Whether there were values that may look at the request's objects later.
+    pub fn has_met_readers(&self) -> bool {
+        self.has_met_readers
     }
 
     pub fn slot(&mut self, slot: &'a Slot<'a>) -> &'a Slot<'a> {
@@ -76,6 +91,7 @@ impl<'e, 'a> Copier<'e, 'a> {
 
     pub fn value(&mut self, value: Value<'a>) -> Value<'a> {
         if !value.has_parts() {
+            self.has_met_readers |= self.ev.is_own_lazy(value);
             return value;
         }
         self.parts += 1;
@@ -128,6 +144,7 @@ impl<'e, 'a> Copier<'e, 'a> {
                 None
             }
             Value::Native(native) => {
+                self.has_met_readers = true;
                 self.is_whole &= !native.has_state() && !value.is_of_request();
                 None
             }
@@ -144,10 +161,8 @@ impl<'e, 'a> Copier<'e, 'a> {
         let mut copy: Option<SmallVec<[T; 8]>> = None;
         for (position, mut part) in parts.iter().copied().enumerate() {
             let before = *value_of(&mut part);
-            if before.has_parts()
-                && let after = self.value(before)
-                && !after.is(before)
-            {
+            let after = self.value(before);
+            if before.has_parts() && !after.is(before) {
                 *value_of(&mut copy.get_or_insert_with(|| parts.into())[position]) = after;
             }
         }

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use itertools::Itertools;
 
+use crate::typescript::eval::shared_state::Changer;
 use crate::typescript::eval::{Escape, Evaluator};
 use crate::typescript::files::Loc;
 use crate::typescript::value::*;
@@ -54,7 +55,7 @@ pub enum Event<'a> {
     MayThrowAnything(Option<usize>),
     Escaped(&'a Escape<'a>),
     Wrote(&'a Slot<'a>, Value<'a>),
-    Changed(&'a Slot<'a>),
+    Changed(&'a Slot<'a>, Changer),
     Picked(&'a Slot<'a>),
     ForgotFacts,
 }
@@ -81,6 +82,15 @@ impl Recording {
         older.unique_by(|it| address(it.slot)).copied().collect()
     }
 
+    /// Counts all that these values lead to as read.
+    pub(super) fn read_whole<'a>(&self, ev: &Evaluator<'a>, values: &[Value<'a>]) -> Option<()> {
+        let since = &ev.task().reads.since;
+        since.set(self.since);
+        let copies = ev.copies(values);
+        since.set(0);
+        copies.map(drop)
+    }
+
     /// Those that reach beyond the call, each once.
     pub(super) fn events<'a>(&self, ev: &Evaluator<'a>) -> Vec<Event<'a>> {
         let leaves = |target: Option<usize>| target.is_none_or(|it| it < self.targets);
@@ -89,15 +99,16 @@ impl Recording {
                 leaves(target).then_some((at.pos as usize, error.identity()))
             }
             Event::MayThrowAnything(target) => leaves(target).then_some((0, Value::Any.identity())),
-            Event::Wrote(slot, _) | Event::Changed(slot) | Event::Picked(slot)
+            Event::Wrote(slot, _) | Event::Changed(slot, _) | Event::Picked(slot)
                 if slot.epoch() >= self.since =>
             {
                 None
             }
             Event::Wrote(slot, value) => Some((address(slot), value.identity())),
-            Event::Changed(slot) | Event::Picked(slot) => {
-                Some((address(slot), Value::Any.identity()))
+            Event::Changed(slot, changer) => {
+                Some((address(slot), Value::Bool(changer == Changer::Code).identity()))
             }
+            Event::Picked(slot) => Some((address(slot), Value::Any.identity())),
             Event::Called(body) => Some((body, Value::Any.identity())),
             Event::Escaped(escape) => Some((address(escape), Value::Any.identity())),
             Event::ForgotFacts => Some((0, Value::Any.identity())),

@@ -40,8 +40,12 @@ pub enum Natives {
 
 impl<'a> Inputs<'a> {
     pub fn of(closure: &Closure<'a>, call: &Call<'a>) -> Self {
-        let this = closure.this.or(call.this).filter(|_| !closure.signatures[0].is_arrow);
-        Inputs { scope: closure.scope, this, args: call.args, type_args: call.type_args }
+        Inputs {
+            scope: closure.scope,
+            this: closure.receiver(call),
+            args: call.args,
+            type_args: call.type_args,
+        }
     }
 
     /// The same for most inputs that are alike.

@@ -40,13 +40,13 @@ const PATIENCE: u32 = 400;
 pub struct Memory<'a> {
     /// By the address of each function's body that has been costly, the recordings since its last recall.
     costly: RefCell<FxHashMap<usize, u32>>,
-    calls: RefCell<FxHashMap<u64, SmallVec<[&'a Summary<'a>; 2]>>>,
+    calls: RefCell<FxHashMap<u64, SmallVec<[&'a Outcome<'a>; 2]>>>,
     pub(super) events: RefCell<Vec<Event<'a>>>,
     /// Counts the requests.
     pub(super) request: Cell<u32>,
 }
 
-struct Summary<'a> {
+struct Outcome<'a> {
     inputs: Inputs<'a>,
     reads: &'a [Read<'a>],
     /// The request that has made it, where it holds a library's value that may be that request's own.
@@ -88,26 +88,27 @@ impl<'a> Evaluator<'a> {
             return result;
         };
         let inputs = Inputs::of(closure, call);
-        let mode = (body, self.request.lacks_value.get(), self.has_escaped(Reach::OWN_ERRORS));
+        let has_escaped = self.has_escaped(Reach::OWN_ERRORS);
+        let mode = (body, self.request.lacks_value.get(), has_escaped, self.has_changed_state());
         let key = inputs.key(mode);
         let known = calls.borrow().get(&key).cloned().unwrap_or_default();
-        for (position, summary) in known.into_iter().enumerate() {
-            if let Some(renaming) = self.renaming_for(summary, &inputs) {
+        for (position, outcome) in known.into_iter().enumerate() {
+            if let Some(renaming) = self.renaming_for(outcome, &inputs) {
                 costly.borrow_mut().insert(body, 0);
                 calls.borrow_mut().entry(key).and_modify(|it| it[..=position].rotate_right(1));
-                return self.recall(summary, renaming);
+                return self.recall(outcome, renaming);
             }
         }
         if unused >= PATIENCE {
             return follow();
         }
         costly.borrow_mut().insert(body, unused + 1);
-        let (result, summary) = self.recorded(inputs, follow);
-        if let Some(summary) = summary {
+        let (result, outcome) = self.recorded(closure, call, follow);
+        if let Some(outcome) = outcome {
             let mut calls = calls.borrow_mut();
             let kept = calls.entry(key).or_default();
             kept.truncate(KEPT_PER_KEY - 1);
-            kept.insert(0, self.arena.alloc(summary));
+            kept.insert(0, self.arena.alloc(outcome));
         }
         result
     }
@@ -121,27 +122,27 @@ impl<'a> Evaluator<'a> {
         self.request.may_recall.set(false);
     }
 
-    /// Which of this call's slots stands for which of the summary's, if it would do the same.
-    fn renaming_for(&self, summary: &Summary<'a>, inputs: &Inputs<'a>) -> Option<Renaming<'a>> {
-        let is_running = |body| summary.callees.binary_search(&body).is_ok();
-        let may_fit = self.would_cost(&summary.cost)
-            && summary.not_for != Some(self.memory.request.get())
+    /// Which of this call's slots stands for which of the outcome's, if it would do the same.
+    fn renaming_for(&self, outcome: &Outcome<'a>, inputs: &Inputs<'a>) -> Option<Renaming<'a>> {
+        let is_running = |body| outcome.callees.binary_search(&body).is_ok();
+        let may_fit = self.would_cost(&outcome.cost)
+            && outcome.not_for != Some(self.memory.request.get())
             && !self.request.call_stack.borrow().iter().any(|it| is_running(it.body));
-        may_fit.then(|| self.free_of_charge(|| summary.inputs.like(self, inputs, summary.reads)))?
+        may_fit.then(|| self.free_of_charge(|| outcome.inputs.like(self, inputs, outcome.reads)))?
     }
 
-    fn recall(&self, summary: &Summary<'a>, renaming: Renaming<'a>) -> Value<'a> {
+    fn recall(&self, outcome: &Outcome<'a>, renaming: Renaming<'a>) -> Value<'a> {
         let result = self.free_of_charge(|| {
-            let mut copier = Copier::new(self, summary.since, renaming);
-            let copy = |copier: &mut Copier<'_, 'a>, value| match summary.has_slots {
+            let mut copier = Copier::new(self, outcome.since, renaming);
+            let copy = |copier: &mut Copier<'_, 'a>, value| match outcome.has_slots {
                 true => copier.value(value),
                 false => value,
             };
             if self.is_recording() {
-                summary.callees.iter().for_each(|body| self.note_event(Event::Called(*body)));
+                outcome.callees.iter().for_each(|body| self.note_event(Event::Called(*body)));
             }
-            self.request.unread_calls.borrow_mut().extend(summary.unread_calls);
-            for event in summary.events {
+            self.request.unread_calls.borrow_mut().extend(outcome.unread_calls);
+            for event in outcome.events {
                 match *event {
                     Event::Threw(error, at, _) => self.may_throw(copy(&mut copier, error), at),
                     Event::MayThrowAnything(_) => self.may_throw_anything(),
@@ -149,33 +150,34 @@ impl<'a> Evaluator<'a> {
                     Event::Wrote(slot, value) => {
                         self.pass_through(copier.slot(slot), copy(&mut copier, value))
                     }
-                    Event::Changed(slot) => self.note_change(slot),
+                    Event::Changed(slot, changer) => self.note_change_by(slot, changer),
                     Event::Picked(slot) => self.note_pick(copier.slot(slot)),
                     Event::ForgotFacts => self.forget_facts(),
                     Event::Called(_) => {}
                 }
             }
-            for (slot, value) in summary.writes {
+            for (slot, value) in outcome.writes {
                 self.write(copier.slot(slot), copy(&mut copier, *value));
             }
-            summary.result.map(|it| copy(&mut copier, it))
+            outcome.result.map(|it| copy(&mut copier, it))
         });
-        self.charge(&summary.cost);
+        self.charge(&outcome.cost);
         result.unwrap_or_else(|| self.end_path())
     }
 
     fn recorded(
         &self,
-        inputs: Inputs<'a>,
+        closure: &'a Closure<'a>,
+        call: &Call<'a>,
         follow: impl FnOnce() -> Value<'a>,
-    ) -> (Value<'a>, Option<Summary<'a>>) {
+    ) -> (Value<'a>, Option<Outcome<'a>>) {
+        let inputs = Inputs::of(closure, call);
         let unread_calls = self.request.unread_calls.borrow().len();
         self.start_recording();
         let (result, cost) = self.with_cost(follow);
-        let summary = self.end_recording(|recording| {
+        let outcome = self.end_recording(|recording| {
             let cost = cost.filter(|it| it.steps >= LEAST_STEPS)?;
-            let reads = recording.reads(self);
-            let natives = inputs.natives(self, &reads)?;
+            let mut reads = recording.reads(self);
             let mut copier = Copier::new(self, recording.since, Renaming::default());
             let (mut events, mut callees, mut writes) = (Vec::new(), Vec::new(), Vec::new());
             for event in recording.events(self) {
@@ -199,9 +201,17 @@ impl<'a> Evaluator<'a> {
             let writes =
                 changed.map(|it| (it.slot, copier.value(it.slot.value.get()))).collect_vec();
             let result = (!self.has_ended()).then(|| copier.value(result));
+            // A lazy value or a library's may read later what the call itself has not.
+            if copier.has_met_readers() {
+                let function = Value::Function(closure);
+                recording
+                    .read_whole(self, &[&[function], call.this.as_slice(), call.args].concat())?;
+                reads = recording.reads(self);
+            }
+            let natives = inputs.natives(self, &reads)?;
             callees.sort_unstable();
             callees.dedup();
-            copier.is_whole().then(|| Summary {
+            copier.is_whole().then(|| Outcome {
                 inputs,
                 reads: self.arena.alloc_slice_copy(&reads),
                 not_for: (natives == Natives::Some).then(|| self.memory.request.get()),
@@ -217,7 +227,7 @@ impl<'a> Evaluator<'a> {
                 has_slots: copier.has_met_slots(),
             })
         });
-        (result, summary)
+        (result, outcome)
     }
 
     /// Values that another request can have, unless they hold a part of this one.
