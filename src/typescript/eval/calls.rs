@@ -283,6 +283,7 @@ impl<'a> Evaluator<'a> {
         stack.borrow_mut().push(Frame {
             body: address(body),
             scope: address(closure.scope),
+            has_no_data: self.request.probation.get().is_some() && closure.takes_nothing(call),
             called_at: call.at,
             stands_for,
         });
@@ -356,6 +357,13 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Closure<'a> {
+    /// Whether all that it can reach in this call was there before the request.
+    pub(super) fn takes_nothing(&self, call: &Call<'a>) -> bool {
+        call.args.is_empty()
+            && self.receiver(call).is_none_or(Value::is_shared)
+            && self.scope.variables().all(Slot::is_shared)
+    }
+
     /// What it gets as `this`.
     pub(super) fn receiver(&self, call: &Call<'a>) -> Option<Value<'a>> {
         self.this.or(call.this).filter(|_| !self.signatures[0].is_arrow)

@@ -119,8 +119,7 @@ impl<'a> Evaluator<'a> {
         if cause.gap().is_some() {
             self.may_throw_anything();
         } else if call.this.is_none() {
-            // On probation, the data may have chosen the function.
-            self.fail_probation();
+            self.note_called(callee);
         }
         if let Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) = callee
             && self.in_handler()

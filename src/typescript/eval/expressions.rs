@@ -279,7 +279,10 @@ impl<'a> Evaluator<'a> {
                     None if receiver.is(Value::Global("console")) => {
                         self.invoke(receiver, "log", &prepared)
                     }
-                    None => self.call(Value::UNKNOWN, &prepared),
+                    None => {
+                        self.note_chosen_member(receiver, key);
+                        self.call(Value::UNKNOWN, &prepared)
+                    }
                 };
                 if member.optional && self.may_be_nullish(receiver) {
                     self.or_undefined(result)

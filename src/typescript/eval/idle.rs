@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::probation::{MAX_PARTS, is_code, shared_part};
-use super::shared_state::Changer;
+
 use super::summaries::Summary;
 use super::{Call, Evaluator};
 use crate::typescript::value::*;
@@ -55,10 +55,19 @@ impl<'a> Evaluator<'a> {
         if known.is_none() {
             self.idle.known.borrow_mut().insert(key, summary);
         }
-        let Some(summary) = summary.filter(|it| has_data(Some(it))) else { return false };
+        let Some(summary) = summary.filter(|it| has_data(Some(it)) && !self.is_outdated(it)) else {
+            return false;
+        };
         self.replay_calls(&summary);
         summary.writes.iter().for_each(|(slot, value)| self.may_have_written(slot, *value));
         true
+    }
+
+    /// Whether the route has changed state that the function reads, and that is not its own to keep.
+    fn is_outdated(&self, summary: &Summary<'a>) -> bool {
+        let is_own = |slot: &Slot<'a>| summary.writes.iter().any(|(it, _)| std::ptr::eq(*it, slot));
+
+        summary.state.iter().any(|slot| !is_own(slot) && self.has_changed(slot))
     }
 
     fn is_worth_judging(&self, key: &Key<'a>) -> bool {
@@ -72,8 +81,7 @@ impl<'a> Evaluator<'a> {
         let this = closure.receiver(call);
         let is_aside =
             || self.is_starting() && !self.in_handler() && !self.may_register(closure.at().source);
-        // Probation sees shared state as it was before any request.
-        if !(self.may_spare_calls() && !self.has_changed_state() || is_aside())
+        if !(self.may_spare_calls() || is_aside())
             || call.args.is_empty()
             || !this.is_none_or(Value::is_shared)
         {
@@ -144,7 +152,7 @@ impl<'a> Evaluator<'a> {
             })
         });
         joined.borrow_mut().insert([before, value].map(Value::identity), after);
-        self.note_change_by(slot, Changer::IdleFunction);
+        self.note_change(slot);
         if !after.is(before) {
             self.set_for_request(slot, after);
         }

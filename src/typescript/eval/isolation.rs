@@ -164,6 +164,13 @@ impl<'a> Evaluator<'a> {
         old
     }
 
+    /// Whether a shared slot holds something else for this request than for others, but for what a test has narrowed.
+    pub(super) fn has_changed(&self, slot: &'a Slot<'a>) -> bool {
+        let (now, touched) = (slot.get(), self.request.touched.borrow());
+        let first = touched.iter().find(|(known, _)| std::ptr::eq(*known, slot));
+        first.is_some_and(|(_, first)| !first.is(now)) && self.is_changed_state(slot)
+    }
+
     pub(super) fn has_touched(&self, slot: &Slot<'a>) -> bool {
         self.request.touched.borrow().iter().any(|(known, _)| std::ptr::eq(*known, slot))
     }

@@ -225,7 +225,10 @@ impl<'a> Evaluator<'a> {
             }
             Value::List(_) => self.picked(self.element(content)),
             Value::String | Value::Str(_) => Value::String,
-            _ => Value::UNKNOWN,
+            _ => {
+                self.note_chosen_member(content, key);
+                Value::UNKNOWN
+            }
         }
     }
 

@@ -15,7 +15,7 @@ use crate::typescript::value::*;
 
 /// Larger data is not looked through.
 pub(super) const MAX_PARTS: usize = 400;
-const STEPS: usize = 40_000;
+const STEPS: usize = 80_000;
 
 /// A cheaper function is followed, which tells more of what it leaves in shared state.
 const LEAST_STEPS: usize = 100;
@@ -122,6 +122,32 @@ impl<'a> Evaluator<'a> {
     /// What a call that is not followed does may depend on the data that it gets, as on a text of SQL.
     pub(super) fn note_passed_on(&self, call: &Call<'a>) {
         if self.request.probation.get().is_some_and(|it| self.has_given(call, it.since)) {
+            self.end_task();
+        }
+    }
+
+    /// What code has taken out of the data and calls may be a method.
+    pub(super) fn note_called(&self, callee: Value<'a>) {
+        if let (Some(Probation { any, .. }), Value::Object(it)) =
+            (self.request.probation.get(), callee)
+            && it.rest.is_some_and(|rest| rest.is(any))
+        {
+            self.end_task();
+        }
+    }
+
+    /// The data may have chosen one of this value's methods, which a real call would follow.
+    pub(super) fn note_chosen_member(&self, holder: Value<'a>, key: Value<'a>) {
+        let Some(Probation { since, .. }) = self.request.probation.get() else { return };
+        let has_methods = |case: Value<'a>| match self.force(case) {
+            Value::Instance(_) => true,
+            Value::Object(_) => {
+                [case, key].into_iter().any(|it| self.holds_older(it, since, &Cell::new(MAX_PARTS)))
+            }
+            other => is_code(other) || other.is_opaque() || other.gap().is_some(),
+        };
+        let has_data = !self.request.call_stack.borrow().iter().any(|it| it.has_no_data);
+        if has_data && self.few_cases(holder).into_iter().any(has_methods) {
             self.end_task();
         }
     }

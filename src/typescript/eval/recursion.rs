@@ -16,6 +16,8 @@ const RECURSION_IN_HANDLER: usize = 3;
 pub struct Frame<'a> {
     pub(super) body: usize,
     pub(super) scope: usize,
+    /// It runs on probation, and nothing of the request's can have come into it.
+    pub(super) has_no_data: bool,
     pub(super) called_at: Loc<'a>,
     /// Its arguments, where this level of a recursion stands for the deeper ones.
     pub(super) stands_for: Option<&'a [Value<'a>]>,

@@ -1,6 +1,6 @@
 //! Top-level objects that earlier requests, other routes or jobs may have changed.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -21,21 +21,12 @@ pub struct SharedState<'a> {
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
     /// The objects that the current route has been seen to change, through a helper or an alias.
     changed: RefCell<Vec<&'a Slot<'a>>>,
-    /// Code that is followed has changed one of them.
-    is_changed_by_code: Cell<bool>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Changer {
-    Code,
-    IdleFunction,
 }
 
 impl<'a> Evaluator<'a> {
     /// Runs a route, and once more if it changes what its next request will find.
     pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
         self.shared_state.changed.take();
-        self.shared_state.is_changed_by_code.set(false);
 
         let first = run();
         let is_settled = self.shared_state.changed.borrow().is_empty();
@@ -43,26 +34,21 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
-        self.note_change_by(slot, Changer::Code);
-    }
-
-    pub(super) fn has_changed_state(&self) -> bool {
-        self.shared_state.is_changed_by_code.get()
-    }
-
-    pub(super) fn note_change_by(&self, slot: &'a Slot<'a>, changer: Changer) {
         let mut changed = self.shared_state.changed.borrow_mut();
         let is_state = slot.is_shared()
             && slot.task.makes_state.get()
             && self.in_request()
             && !self.request.is_apart.get();
         if is_state {
-            self.note_event(Event::Changed(slot, changer));
-            self.shared_state.is_changed_by_code.update(|is| is || changer == Changer::Code);
+            self.note_event(Event::Changed(slot));
         }
         if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
             changed.push(slot);
         }
+    }
+
+    pub(super) fn is_changed_state(&self, slot: &Slot<'a>) -> bool {
+        self.shared_state.changed.borrow().iter().any(|it| std::ptr::eq(*it, slot))
     }
 
     /// At the start of a request.

@@ -30,6 +30,8 @@ pub struct Summary<'a> {
     pub task: &'a Task<'a>,
     pub steps: usize,
     pub result: Value<'a>,
+    /// The top-level objects that it has read, as they were before any request.
+    pub state: &'a [&'a Slot<'a>],
     /// The older slots that it has written, with their last values.
     pub writes: &'a [(&'a Slot<'a>, Value<'a>)],
     pub thrown: &'a [(Value<'a>, Loc<'a>)],
@@ -44,12 +46,8 @@ impl<'a> Evaluator<'a> {
         closure: &'a Closure<'a>,
         call: &Call<'a>,
     ) -> Option<Value<'a>> {
-        let this = closure.receiver(call);
-        let may_be_setup = call.args.is_empty()
-            && this.is_none_or(Value::is_shared)
-            && self.may_summarise()
-            && closure.scope.variables().all(Slot::is_shared);
-        let this = this.and_then(Value::as_receiver);
+        let may_be_setup = closure.takes_nothing(call) && self.may_summarise();
+        let this = closure.receiver(call).and_then(Value::as_receiver);
         let key =
             may_be_setup.then(|| (address(closure.signatures), address(closure.scope), this))?;
         let known = self.summaries.setups.borrow().get(&key).copied();
@@ -128,9 +126,11 @@ impl<'a> Evaluator<'a> {
             request.context.set(Some(Value::UNKNOWN));
             self.budget.data_call_start.set(in_full.then_some(usize::MAX));
             let (closure, call) = prepare();
-            let (result, writes) = self.with_writes(|| self.follow_call(closure, &call));
+            let ((result, writes), state) =
+                self.with_state_reads(|| self.with_writes(|| self.follow_call(closure, &call)));
             (!self.is_exhausted() && !self.has_ended()).then(|| Summary {
                 task,
+                state,
                 steps: self.budget.own_steps.get(),
                 result,
                 writes: self.arena.alloc_slice_copy(&writes),

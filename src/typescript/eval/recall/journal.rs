@@ -6,7 +6,6 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use itertools::Itertools;
 
-use crate::typescript::eval::shared_state::Changer;
 use crate::typescript::eval::{Escape, Evaluator};
 use crate::typescript::files::Loc;
 use crate::typescript::value::*;
@@ -55,7 +54,7 @@ pub enum Event<'a> {
     MayThrowAnything(Option<usize>),
     Escaped(&'a Escape<'a>),
     Wrote(&'a Slot<'a>, Value<'a>),
-    Changed(&'a Slot<'a>, Changer),
+    Changed(&'a Slot<'a>),
     Picked(&'a Slot<'a>),
     ForgotFacts,
 }
@@ -99,16 +98,15 @@ impl Recording {
                 leaves(target).then_some((at.pos as usize, error.identity()))
             }
             Event::MayThrowAnything(target) => leaves(target).then_some((0, Value::Any.identity())),
-            Event::Wrote(slot, _) | Event::Changed(slot, _) | Event::Picked(slot)
+            Event::Wrote(slot, _) | Event::Changed(slot) | Event::Picked(slot)
                 if slot.epoch() >= self.since =>
             {
                 None
             }
             Event::Wrote(slot, value) => Some((address(slot), value.identity())),
-            Event::Changed(slot, changer) => {
-                Some((address(slot), Value::Bool(changer == Changer::Code).identity()))
+            Event::Changed(slot) | Event::Picked(slot) => {
+                Some((address(slot), Value::Any.identity()))
             }
-            Event::Picked(slot) => Some((address(slot), Value::Any.identity())),
             Event::Called(body) => Some((body, Value::Any.identity())),
             Event::Escaped(escape) => Some((address(escape), Value::Any.identity())),
             Event::ForgotFacts => Some((0, Value::Any.identity())),
@@ -142,6 +140,24 @@ impl<'a> Evaluator<'a> {
             let mut all = self.request.recordings.borrow_mut();
             all.iter_mut().filter(|it| is_affected(it)).for_each(|it| it.is_spoiled = true);
         }
+    }
+
+    /// Also gives the state that `work` reads. For shared work, which no recording covers.
+    pub(in crate::typescript::eval) fn with_state_reads<T>(
+        &self,
+        work: impl FnOnce() -> T,
+    ) -> (T, &'a [&'a Slot<'a>]) {
+        let (reads, events) = (self.task().reads, &self.memory.events);
+        let before = (reads.log.borrow().len(), events.borrow().len());
+        reads.since.set(self.tick());
+        let result = work();
+        reads.since.set(0);
+        events.borrow_mut().truncate(before.1);
+        let slots = reads.log.borrow_mut().drain(before.0..).map(|it| it.slot).collect_vec();
+        // A recording that waits for this work has not seen them.
+        slots.iter().for_each(|it| it.last_read.set(0));
+        let state = slots.into_iter().filter(|it| it.is_shared() && it.task.makes_state.get());
+        (result, self.arena.alloc_slice_copy(&state.collect_vec()))
     }
 
     pub(super) fn start_recording(&self) {

@@ -89,7 +89,7 @@ impl<'a> Evaluator<'a> {
         };
         let inputs = Inputs::of(closure, call);
         let has_escaped = self.has_escaped(Reach::OWN_ERRORS);
-        let mode = (body, self.request.lacks_value.get(), has_escaped, self.has_changed_state());
+        let mode = (body, self.request.lacks_value.get(), has_escaped);
         let key = inputs.key(mode);
         let known = calls.borrow().get(&key).cloned().unwrap_or_default();
         for (position, outcome) in known.into_iter().enumerate() {
@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
                     Event::Wrote(slot, value) => {
                         self.pass_through(copier.slot(slot), copy(&mut copier, value))
                     }
-                    Event::Changed(slot, changer) => self.note_change_by(slot, changer),
+                    Event::Changed(slot) => self.note_change(slot),
                     Event::Picked(slot) => self.note_pick(copier.slot(slot)),
                     Event::ForgotFacts => self.forget_facts(),
                     Event::Called(_) => {}
