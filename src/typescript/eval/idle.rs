@@ -55,19 +55,14 @@ impl<'a> Evaluator<'a> {
         if known.is_none() {
             self.idle.known.borrow_mut().insert(key, summary);
         }
-        let Some(summary) = summary.filter(|it| has_data(Some(it)) && !self.is_outdated(it)) else {
+        let Some(summary) = summary
+            .filter(|it| has_data(Some(it)) && !it.state.iter().any(|slot| self.has_changed(slot)))
+        else {
             return false;
         };
         self.replay_calls(&summary);
         summary.writes.iter().for_each(|(slot, value)| self.may_have_written(slot, *value));
         true
-    }
-
-    /// Whether the route has changed state that the function reads, and that is not its own to keep.
-    fn is_outdated(&self, summary: &Summary<'a>) -> bool {
-        let is_own = |slot: &Slot<'a>| summary.writes.iter().any(|(it, _)| std::ptr::eq(*it, slot));
-
-        summary.state.iter().any(|slot| !is_own(slot) && self.has_changed(slot))
     }
 
     fn is_worth_judging(&self, key: &Key<'a>) -> bool {

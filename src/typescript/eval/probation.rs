@@ -55,7 +55,15 @@ impl<'a> Evaluator<'a> {
         };
         let is_idle = summary.writes.iter().all(|(slot, _)| !slot.is_heap || !is_given(slot));
         let writes = || summary.writes.iter().copied().filter(changes).collect_vec();
-        is_idle.then(|| Summary { writes: self.arena.alloc_slice_copy(&writes()), ..summary })
+        // What it keeps for itself, such as a count of lines, decides nothing for a request.
+        let is_others =
+            |slot: &&Slot<'a>| !summary.writes.iter().any(|(it, _)| std::ptr::eq(*it, *slot));
+        let state = summary.state.iter().copied().filter(is_others).collect_vec();
+        is_idle.then(|| Summary {
+            writes: self.arena.alloc_slice_copy(&writes()),
+            state: self.arena.alloc_slice_copy(&state),
+            ..summary
+        })
     }
 
     /// Its objects and lists are real cells at every depth, so that a change shows as a write.
