@@ -3,6 +3,7 @@
 use super::reads::Reads;
 use super::{Reader, shapes};
 use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
+use crate::diagnostic::Code;
 use crate::http::Seen;
 use crate::http::exchange::Validation;
 use crate::http::input::Input;
@@ -151,7 +152,30 @@ impl<'a> Reader<'_, 'a> {
         if !is_sure && known.content.len() > 1 {
             known.content = vec![Schema::any_of(known.content)];
         }
+        self.settle_conflict(&mut known);
         (!known.content.is_empty()).then_some(known)
+    }
+
+    /// Where no request passes all validators, either the route is broken or code out of sight takes
+    /// some away. The last one is what the handler was written for.
+    fn settle_conflict(&self, known: &mut Known<'a, Vec<Schema>>) {
+        let [_, .., last] = known.places[..] else { return };
+        let all =
+            known.content.iter().filter_map(|it| shapes::flat(it, &self.describer.components));
+        let all = Vec::from_iter(all);
+        let mut required = all.iter().flat_map(|it| it.fields.values()).filter(|it| it.required);
+        let Some(Property { name, .. }) = required.find(|field| {
+            all.iter().any(|it| it.is_strict && !it.fields.contains_key(&field.name))
+        }) else {
+            return;
+        };
+        let message = format!(
+            "no request passes all validators of this route, as one requires `{name}` and another refuses it"
+        );
+        let remedy = "Remove one of them, or give the route a path of its own. The document follows the last.";
+        self.findings.warn(Code::RequestMismatch, last, message, remedy);
+        known.content.drain(..known.content.len() - 1);
+        (known.evidence, known.places) = (Evidence::Inferred, vec![last]);
     }
 
     /// A type that the code shows more of is spelled out, since other routes may share its name.
