@@ -82,7 +82,7 @@ pub fn discard(value: impl Send + 'static) {
     std::thread::Builder::new().spawn(|| drop(value)).ok();
 }
 
-/// What the evaluator has freed would otherwise stay in memory beside the document.
+/// For a process that now waits, and would otherwise hold on to what the evaluator has freed.
 pub fn release_memory() {
     rayon::spawn(|| mimalloc::collect(true));
 }
@@ -234,7 +234,6 @@ impl Draft {
     pub fn finish(self, settings: &Settings, earlier: Earlier) -> Result<Built> {
         let Draft { warnings, files, mut api, lacks, about, project, .. } = self;
         let Loaded { base, prose, note, kept, .. } = self.loaded;
-        release_memory();
         let mut document = openapi::assemble(&mut api, base, &about);
         if let Some(prose) = prose {
             prose.lend_to(&mut document);

@@ -145,6 +145,7 @@ impl DocumentSource for Extracted {
         self.watched.follow_project(&settings);
         let built = build::build(&settings, Earlier::None);
         self.watched.follow_run(built.as_ref().map(|it| &it.files[..]));
+        build::release_memory();
         Ok(built?.into_document())
     }
 

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::build::{discard, release_memory};
+use super::build::discard;
 use super::config::Settings;
 use super::printed::{self, Printed};
 use super::summary::Tally;
@@ -58,7 +58,6 @@ pub fn splice(
     {
         return Ok(Spliced { document: finished(document), core, has_stubs: true });
     }
-    release_memory();
     let (document, take_text) = split.whole(about);
     let document = finished(document);
     let core = Core {

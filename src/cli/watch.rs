@@ -9,7 +9,7 @@ use notify::{Event, RecursiveMode, Watcher};
 
 use super::config::Settings;
 use super::watched::Watched;
-use super::{Outcome, ProjectArgs, report};
+use super::{Outcome, ProjectArgs, build, report};
 
 /// An editor's save, or a Git checkout, is several events.
 const QUIET: Duration = Duration::from_millis(10);
@@ -38,6 +38,7 @@ pub fn run(
         });
         watched.follow_run(read.as_deref());
         read.map_or_else(|error| report::error(&error), drop);
+        build::release_memory();
         report::say("Watching for changes. Ctrl-C ends it.");
         // Folders are watched only while nothing is to be done, so that an edit does not wait for it.
         while !watched.has_changed() {
