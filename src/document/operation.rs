@@ -48,9 +48,10 @@ impl<'a> Document<'a> {
         method: Option<Method>,
         path: &str,
     ) -> impl Iterator<Item = Operation<'a>> + use<'a> {
+        let mut distance = paths::distance_from(path);
         let scored = self.operations().map(|it| {
             let has_other_method = method.is_some_and(|method| method != it.method);
-            (paths::distance(it.path, path) + if has_other_method { 0.4 } else { 0.0 }, it)
+            (distance(it.path) + if has_other_method { 0.4 } else { 0.0 }, it)
         });
         scored
             .sorted_by(|left, right| left.0.total_cmp(&right.0))

@@ -1,5 +1,7 @@
 //! Path templates, and which of them answers a real path.
 
+use rustc_hash::FxHashMap;
+
 use crate::api::template::fixed_parts;
 pub use crate::api::template::without_names as pattern;
 
@@ -53,20 +55,24 @@ pub fn precedence(template: &str) -> Vec<bool> {
     segments(template).map(|segment| parameter_name(segment).is_some()).collect()
 }
 
-/// How unlike a template a path is, in segments that would have to change.
-pub fn distance(template: &str, path: &str) -> f64 {
+/// Tells how unlike a template a path is, in segments that would have to change.
+pub fn distance_from<'t>(path: &str) -> impl FnMut(&'t str) -> f64 {
     let actual: Vec<&str> = segments(path).collect();
-    let mut row: Vec<f64> = (0..=actual.len()).map(|count| count as f64).collect();
-    for expected in segments(template) {
-        let mut diagonal = row[0];
-        row[0] += 1.0;
-        for (at, actual) in actual.iter().enumerate() {
-            let best =
-                (diagonal + unlikeness(expected, actual)).min(row[at] + 1.0).min(row[at + 1] + 1.0);
-            diagonal = std::mem::replace(&mut row[at + 1], best);
+    // Templates share most of their segments.
+    let mut known = FxHashMap::<_, Vec<f64>>::default();
+    move |template| {
+        let mut row: Vec<f64> = (0..=actual.len()).map(|count| count as f64).collect();
+        for expected in segments(template) {
+            let costs = || actual.iter().map(|it| unlikeness(expected, it)).collect();
+            let mut diagonal = row[0];
+            row[0] += 1.0;
+            for (at, cost) in known.entry(expected).or_insert_with(costs).iter().enumerate() {
+                let best = (diagonal + cost).min(row[at] + 1.0).min(row[at + 1] + 1.0);
+                diagonal = std::mem::replace(&mut row[at + 1], best);
+            }
         }
+        row[actual.len()]
     }
-    row[actual.len()]
 }
 
 fn unlikeness(expected: &str, actual: &str) -> f64 {

@@ -132,14 +132,15 @@ impl<'a> Routes<'a> {
 
     pub fn nearest(&self, method: Option<Method>, path: &str) -> Option<&'a Operation> {
         let path = shown(path);
-        let distance = |it: &Operation| {
+        let mut by_path = paths::distance_from(&path);
+        let mut distance = |it: &'a Operation| {
             let is_update = |it| matches!(it, Method::Post | Method::Put | Method::Patch);
             let by_method = match method {
                 Some(method) if method == it.method => 0.0,
                 Some(method) if is_update(method) && is_update(it.method) => 0.2,
                 _ => 0.4,
             };
-            paths::distance(&it.path, &path) + by_method
+            by_path(&it.path) + by_method
         };
         let all = self.0.iter().map(|(it, _)| (distance(it), *it));
         all.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, it)| it)
