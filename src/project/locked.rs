@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::LazyLock;
 
 use regex::Regex;
 use semver::Version;
@@ -14,17 +13,23 @@ use super::registry::Release;
 #[derive(Default)]
 pub struct Locked(HashMap<String, Vec<(Version, Option<String>)>>);
 
-/// For the other managers: a name, a version, and perhaps a hash.
-static ENTRIES: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
+/// For managers other than npm: a name, a version, and perhaps a hash.
+fn entry_of(manager: &str) -> Option<Regex> {
     let (name, version) = (r"(?<name>(?:@[\w.-]+/)?[\w.-]+)", r"(?<version>\d+\.\d+\.\d+[\w.+-]*)");
     let hash = r"(?<hash>sha\d+-[\w+/=]+)";
-    [
-        ("yarn", format!(r#"^"?{name}@.*\n  version:? "?{version}.*(?:\n  resolved .*\n  integrity .*?{hash}"?$)?"#)),
-        ("pnpm", format!(r#"^  ['"]?/?{name}[@/]{version}.*\n    resolution: \{{integrity: {hash}"#)),
-        ("bun", format!(r#"^ +"[^"]+": \["{name}@{version}",(?:.*"{hash}"\])?"#)),
-    ]
-    .map(|(manager, pattern)| (manager, Regex::new(&format!("(?m){}", pattern.replace(r"\w", "[:word:]").replace(r"\d", "[0-9]"))).expect("the pattern is valid")))
-});
+    let pattern = match manager {
+        "yarn" => format!(
+            r#"^"?{name}@.*\n  version:? "?{version}.*(?:\n  resolved .*\n  integrity .*?{hash}"?$)?"#
+        ),
+        "pnpm" => {
+            format!(r#"^  ['"]?/?{name}[@/]{version}.*\n    resolution: \{{integrity: {hash}"#)
+        }
+        "bun" => format!(r#"^ +"[^"]+": \["{name}@{version}",(?:.*"{hash}"\])?"#),
+        _ => return None,
+    };
+    let pattern = pattern.replace(r"\w", "[:word:]").replace(r"\d", "[0-9]");
+    Some(Regex::new(&format!("(?m){pattern}")).expect("the pattern is valid"))
+}
 
 impl Locked {
     /// From the nearest folder that has a lockfile. One that cannot be read locks nothing.
@@ -34,8 +39,8 @@ impl Locked {
             super::within_repository(root).map(lockfile::in_folder).find(|it| !it.is_empty());
         for (file, manager) in files.unwrap_or_default() {
             let text = super::read_text(&file).unwrap_or_default().replace('\r', "");
-            match ENTRIES.iter().find(|(it, _)| *it == manager) {
-                Some((_, entry)) => entry.captures_iter(&text).for_each(|it| {
+            match entry_of(manager) {
+                Some(entry) => entry.captures_iter(&text).for_each(|it| {
                     locked.add(
                         &it["name"],
                         &it["version"],

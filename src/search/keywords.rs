@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::words;
 use crate::document::paths::parameter_name;
@@ -41,10 +42,15 @@ pub fn keywords(operation: Operation) -> Vec<String> {
             && !DULL.contains(word.as_str())
             && !word.bytes().all(|it| it.is_ascii_digit())
     };
-    let (mut seen_phrases, mut seen) = (FxHashSet::default(), FxHashSet::default());
-    let phrases = phrases.into_iter().filter(|it| seen_phrases.insert(*it));
+    let phrases = IndexSet::<_, FxBuildHasher>::from_iter(phrases).into_iter();
     let all = named.chain(phrases.flat_map(words::split).filter(is_telling));
-    all.filter(|it| !seen.contains(it) && seen.insert(it.clone())).take(MAX_KEYWORDS).collect()
+    let mut keywords = IndexSet::with_capacity_and_hasher(MAX_KEYWORDS, FxBuildHasher);
+    for word in all {
+        if keywords.insert(word) && keywords.len() == MAX_KEYWORDS {
+            break;
+        }
+    }
+    keywords.into_iter().collect()
 }
 
 /// The fields of a successful reply and, where it only wraps a few things, theirs.

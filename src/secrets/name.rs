@@ -140,33 +140,20 @@ fn is_plural(name: &str) -> bool {
 
 /// Every name in every source file is asked about, and nearly all fail here without an allocation.
 fn has_hint(name: &str) -> bool {
-    name.as_bytes().array_windows().any(|letters: &[u8; 3]| {
-        matches!(
-            &letters.map(|letter| letter.to_ascii_lowercase()),
-            b"sec"
-                | b"pas"
-                | b"tok"
-                | b"key"
-                | b"ede"
-                | b"jwt"
-                | b"aut"
-                | b"otp"
-                | b"pwd"
-                | b"cvc"
-                | b"cvv"
-                | b"iba"
-                | b"mne"
-                | b"cod"
-                | b"num"
-                | b"pin"
-                | b"ada"
-                | b"sal"
-                | b"coo"
-                | b"sig"
-                | b"sid"
-                | b"ssi"
-        )
-    })
+    const HINTS: &[u8] =
+        b"sec pas tok key ede jwt aut otp pwd cvc cvv iba mne cod num pin ada sal coo sig sid ssi";
+    // By two letters, a bit for each third. A sign that passes for a letter costs only time.
+    static THIRDS: [[u32; 32]; 32] = {
+        let (mut table, mut rest) = ([[0; 32]; 32], HINTS);
+        while let [a, b, c, more @ ..] = rest {
+            table[*a as usize % 32][*b as usize % 32] |= 1 << (*c % 32);
+            rest = if let [_, more @ ..] = more { more } else { more };
+        }
+        table
+    };
+    let is_hint =
+        |&[a, b, c]: &[u8; 3]| THIRDS[a as usize % 32][b as usize % 32] >> (c % 32) & 1 == 1;
+    name.as_bytes().array_windows().any(is_hint)
 }
 
 #[cfg(test)]

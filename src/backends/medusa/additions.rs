@@ -1,9 +1,10 @@
 //! Finds what a store's code may add at start-up, in files that no route imports.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use walkdir::WalkDir;
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
 
 use super::layers::Layer;
 use crate::api::Origin;
@@ -18,17 +19,15 @@ pub fn of(layers: &[Arc<Layer>]) -> Additions {
             path != layer.code.join("admin")
                 && !["__tests__", "node_modules"].iter().any(|it| path.ends_with(it))
         };
-        for entry in
-            WalkDir::new(&layer.code).into_iter().filter_entry(|it| is_served(it.path())).flatten()
-        {
-            let path =
-                entry.path().to_str().filter(|it| it.ends_with(".ts") || it.ends_with(".js"));
-            let Some((path, Ok(text))) = path.map(|it| (it, read_text(entry.path()))) else {
-                continue;
-            };
-            let found = additions(path, &text);
+        let entries = WalkDir::new(&layer.code).into_iter().filter_entry(|it| is_served(it.path()));
+        let in_file = |file: PathBuf| {
+            let path = file.to_str().filter(|it| it.ends_with(".ts") || it.ends_with(".js"))?;
+            Some((additions(path, &read_text(&file).ok()?), file))
+        };
+        let files = Vec::from_iter(entries.flatten().map(DirEntry::into_path));
+        for (found, file) in files.into_par_iter().filter_map(in_file).collect::<Vec<_>>() {
             // A module's loaders get a container of its own.
-            let is_local = entry.path().starts_with(layer.code.join("modules"));
+            let is_local = file.starts_with(layer.code.join("modules"));
             all.registered
                 .extend(found.registered.into_iter().filter(|it| it.is_some() || !is_local));
             all.has_mixins |= found.has_mixins;

@@ -1,5 +1,6 @@
 //! Tells the evaluator where packages lie, how much of each to read, and which zod it uses.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -29,8 +30,8 @@ pub struct Installed<'p> {
     project: &'p Project,
     pub(super) packages: &'p project::Packages<'p>,
     medusas_zod: OnceLock<Version>,
-    /// By folder.
-    scopes: Memo<PathBuf, PathBuf>,
+    /// By folder, how many levels above it its scope is. Hundreds of folders share one.
+    scopes: Memo<OsString, usize>,
     /// By scope.
     own_zods: Memo<PathBuf, Version>,
     /// By scope, package, and whether its types are wanted.
@@ -58,16 +59,6 @@ impl<'p> Installed<'p> {
             own_zods: Memo::default(),
             fetched: Memo::default(),
         }
-    }
-
-    /// The nearest folder that has a say in which packages code gets. Hundreds of folders share one.
-    fn scope(&self, folder: &Path) -> PathBuf {
-        if let Some(known) = self.scopes.lock().get(folder) {
-            return known.clone();
-        }
-        let above = folder.parent().filter(|_| !project::decides_packages(folder));
-        let scope = above.map_or_else(|| folder.to_owned(), |it| self.scope(it));
-        self.scopes.lock().entry(folder.to_owned()).or_insert(scope).clone()
     }
 
     fn fetch_anew(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf> {
@@ -99,7 +90,7 @@ impl<'p> Installed<'p> {
 
     /// The zod that code in a folder gets.
     pub fn zod_in(&self, folder: &Path) -> Version {
-        let folder = &self.scope(folder);
+        let folder = self.scope(folder);
         let find = || {
             let installed = project::installed(folder, "zod").next();
             let version = installed.and_then(|folder| project::version_in(&folder));
@@ -137,12 +128,23 @@ impl typescript::Packages for Installed<'_> {
     }
 
     fn fetch(&self, importer: &Path, package: &str, is_for_types: bool) -> Option<PathBuf> {
-        let key = (self.scope(importer), package.to_owned(), is_for_types);
+        let key = (self.scope(importer).to_owned(), package.to_owned(), is_for_types);
         if let Some(known) = self.fetched.lock().get(&key) {
             return known.clone();
         }
         let found = self.fetch_anew(&key.0, package, is_for_types);
         self.fetched.lock().entry(key).or_insert(found).clone()
+    }
+
+    fn scope<'f>(&self, folder: &'f Path) -> &'f Path {
+        let known = self.scopes.lock().get(folder.as_os_str()).copied();
+        let levels = known.unwrap_or_else(|| {
+            let above = folder.parent().filter(|_| !project::decides_packages(folder));
+            let scope = above.map_or(folder, |it| self.scope(it));
+            let levels = folder.ancestors().take_while(|it| *it != scope).count();
+            *self.scopes.lock().entry(folder.into()).or_insert(levels)
+        });
+        folder.ancestors().nth(levels).unwrap_or(folder)
     }
 
     fn reading(&self, package: &str, folder: &Path) -> Reading {

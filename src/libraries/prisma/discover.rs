@@ -1,6 +1,7 @@
 //! Finds the schemas that a file's Prisma client may be generated from.
 
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -25,8 +26,8 @@ pub struct Found<'a> {
 
 #[derive(Default)]
 pub struct Schemas<'a> {
-    by_package: RefCell<FxHashMap<&'a Path, &'a [Found<'a>]>>,
-    users: RefCell<FxHashMap<&'a Path, bool>>,
+    by_package: RefCell<FxHashMap<&'a OsStr, &'a [Found<'a>]>>,
+    users: RefCell<FxHashMap<&'a OsStr, bool>>,
     faults: RefCell<Vec<Fault<'a>>>,
 }
 
@@ -35,26 +36,32 @@ pub type Fault<'a> = (Loc<'a>, &'static str);
 
 impl<'a> Schemas<'a> {
     /// Whether a `package.json` above names Prisma. Other projects are spared the search.
-    pub fn are_expected(&self, folder: &'a Path) -> bool {
-        if let Some(known) = self.users.borrow().get(folder) {
+    pub fn are_expected(&self, ev: &Evaluator<'a>, folder: &'a Path) -> bool {
+        if let Some(known) = self.users.borrow().get(folder.as_os_str()) {
             return *known;
         }
-        let manifest = std::fs::read_to_string(folder.join("package.json"));
-        let is_user = manifest.is_ok_and(|it| it.contains("prisma"))
-            || above(folder).is_some_and(|it| self.are_expected(it));
-        *self.users.borrow_mut().entry(folder).or_insert(is_user)
+        let is_user = match ev.sources.scope(folder) {
+            scope if scope != folder => self.are_expected(ev, scope),
+            _ => {
+                let manifest = std::fs::read_to_string(folder.join("package.json"));
+                manifest.is_ok_and(|it| it.contains("prisma"))
+                    || above(folder).is_some_and(|it| self.are_expected(ev, it))
+            }
+        };
+        *self.users.borrow_mut().entry(folder.as_os_str()).or_insert(is_user)
     }
 
     /// Those of the nearest package that has any.
     pub fn near(&self, ev: &Evaluator<'a>, folder: &'a Path) -> &'a [Found<'a>] {
-        if let Some(known) = self.by_package.borrow().get(folder) {
+        let folder = ev.sources.scope(folder);
+        if let Some(known) = self.by_package.borrow().get(folder.as_os_str()) {
             return known;
         }
         let own =
             folder.join("package.json").is_file().then(|| ev.shared(|| self.within(ev, folder)));
         let found = own.flatten();
         let found = found.or_else(|| Some(self.near(ev, above(folder)?))).unwrap_or_default();
-        self.by_package.borrow_mut().insert(folder, found);
+        self.by_package.borrow_mut().insert(folder.as_os_str(), found);
         found
     }
 

@@ -74,7 +74,7 @@ impl<'a> Library<'a> for Prisma<'a> {
         folder: &'a Path,
         specifier: &str,
     ) -> Option<&'a str> {
-        let all = self.schemas.are_expected(folder).then(|| self.schemas.near(ev, folder))?;
+        let all = self.schemas.are_expected(ev, folder).then(|| self.schemas.near(ev, folder))?;
         let (found, _) =
             all.iter().filter_map(|it| Some((it, it.output?))).find(|(it, output)| {
                 // A client may be written to a folder of the project's own code.

@@ -70,7 +70,7 @@ impl<'a> Schema<'a> {
         let has_key = |model: &&Model| {
             let mut letters = model.name.chars();
             let first = letters.next().into_iter().flat_map(char::to_lowercase);
-            first.chain(letters).eq(key.chars())
+            key.strip_suffix(letters.as_str()).is_some_and(|it| first.eq(it.chars()))
         };
         self.models.iter().copied().find(has_key).or_else(|| self.model(key))
     }

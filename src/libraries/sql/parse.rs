@@ -78,7 +78,8 @@ pub fn may_be_several(text: &str) -> bool {
             .into_iter()
             .skip_while(|it| it.token != Token::SemiColon)
     };
-    text.contains(';') && rest().any(|it| matches!(it.token, Token::Word(_)))
+    text.trim_end().trim_end_matches(';').contains(';')
+        && rest().any(|it| matches!(it.token, Token::Word(_)))
 }
 
 /// Up to the first fault, such as a quote that an interpolation is to close.

@@ -51,7 +51,8 @@ impl Words {
     }
 
     fn shared(self, other: Words) -> u32 {
-        (self.0 & other.0).count_ones()
+        // Most have none in common, and not every processor counts bits quickly.
+        if self.0 & other.0 == 0 { 0 } else { (self.0 & other.0).count_ones() }
     }
 }
 

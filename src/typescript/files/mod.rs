@@ -45,6 +45,9 @@ pub trait Sources {
     /// Whether tsconfig has `experimentalDecorators` for a folder.
     fn has_legacy_decorators(&self, folder: &Path) -> bool;
 
+    /// See [`Packages::scope`].
+    fn scope<'f>(&self, folder: &'f Path) -> &'f Path;
+
     fn reading(&self, path: &str) -> Reading;
 
     /// What a file exports. Where tsc wrote it, that shows without a parse.

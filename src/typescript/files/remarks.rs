@@ -1,8 +1,10 @@
 //! Looks up a file's comments by position. These are not stored in the lowered tree.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use memchr::memmem::Finder;
 
 use super::{Loc, Source};
 use crate::typescript::sentences::is_code;
@@ -30,6 +32,7 @@ impl<'a> Remark<'a> {
 
 /// The comments that start a line at the margin, each with the place where it ends.
 fn at_margin(text: &str) -> impl Iterator<Item = (Remark<'_>, usize)> {
+    static NEXT: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n/"));
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
@@ -47,7 +50,7 @@ fn at_margin(text: &str) -> impl Iterator<Item = (Remark<'_>, usize)> {
                 let text = rest[..length].trim_end();
                 return Some((Remark { text, is_doc: false }, at - (length - text.len())));
             }
-            at += rest.find('\n')? + 1;
+            at += NEXT.find(rest.as_bytes())? + 1;
         }
     })
 }

@@ -1,10 +1,11 @@
 //! Turns a specifier into a file.
 
 use std::borrow::Cow;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use memchr::memmem::FinderRev;
+use memchr::memmem::Finder;
 use oxc_resolver::{ExtendsField, PathUtil, ResolveError, ResolveOptions, Resolver, TsConfig};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,11 @@ pub trait Packages: Sync {
     /// The text of a file that is on no disk.
     fn built_in(&self, _path: &str) -> Option<&'static str> {
         None
+    }
+
+    /// The nearest folder that has a say in which packages code gets, or one on the way there.
+    fn scope<'f>(&self, folder: &'f Path) -> &'f Path {
+        folder
     }
 
     /// How much of an installed package to read.
@@ -59,6 +65,8 @@ pub enum Flavour {
     Types,
 }
 
+/// A `Path` is slower to hash than its text.
+type ByFolder<T> = Mutex<FxHashMap<OsString, T>>;
 type ModuleAliases = Arc<[(String, PathBuf)]>;
 
 pub struct Resolution<'h> {
@@ -67,8 +75,9 @@ pub struct Resolution<'h> {
     types: Resolver,
     /// The files of the packages that the host locates, which are the same from every folder.
     located: Mutex<FxHashMap<(String, Flavour), Option<PathBuf>>>,
-    configs: Mutex<FxHashMap<PathBuf, Option<Arc<TsConfig>>>>,
-    module_aliases: Mutex<FxHashMap<PathBuf, ModuleAliases>>,
+    readings: ByFolder<Reading>,
+    configs: ByFolder<Option<Arc<TsConfig>>>,
+    module_aliases: ByFolder<ModuleAliases>,
     broken_configs: Mutex<Vec<SourceError>>,
 }
 
@@ -91,8 +100,9 @@ pub fn is_installed(path: &str) -> bool {
 
 /// The name and folder of the installed package that holds a file.
 pub fn package_of(path: &str) -> Option<(Cow<'_, str>, &str)> {
-    static PACKAGES: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new("node_modules"));
-    let start = PACKAGES.rfind(path)? + "node_modules/".len();
+    static PACKAGES: LazyLock<Finder> = LazyLock::new(|| Finder::new("node_modules"));
+    // Only the search from the front uses vector instructions.
+    let start = PACKAGES.find_iter(path.as_bytes()).last()? + "node_modules/".len();
     let name: Cow<str> = match path.get(start..)? {
         inside if inside.contains('\\') => {
             split_package(&inside.replace('\\', "/")).0.to_owned().into()
@@ -155,10 +165,20 @@ impl<'h> Resolution<'h> {
             code,
             types,
             located: Mutex::default(),
+            readings: Mutex::default(),
             configs: Mutex::default(),
             module_aliases: Mutex::default(),
             broken_configs: Mutex::default(),
         }
+    }
+
+    /// How much of a package to read. Its manifest may be large, so that is looked at once.
+    pub fn reading(&self, package: &str, folder: &Path) -> Reading {
+        if let Some(known) = self.readings.lock().get(folder.as_os_str()) {
+            return *known;
+        }
+        let reading = self.packages.reading(package, folder);
+        *self.readings.lock().entry(folder.into()).or_insert(reading)
     }
 
     pub fn resolve(&self, folder: &Path, specifier: &str, flavour: Flavour) -> Option<PathBuf> {
@@ -191,8 +211,8 @@ impl<'h> Resolution<'h> {
         } else {
             find(folder, specifier).or_else(|| {
                 let path = self.packages.fetch(folder, package, flavour == Flavour::Types)?;
-                let is_read = flavour == Flavour::Types
-                    || self.packages.reading(package, &path) == Reading::Code;
+                let is_read =
+                    flavour == Flavour::Types || self.reading(package, &path) == Reading::Code;
                 if is_read { find(&path, specifier) } else { Some(path.join("package.json")) }
             })
         }?;
@@ -284,7 +304,8 @@ impl<'h> Resolution<'h> {
 
     /// `_moduleAliases` of the nearest `package.json`.
     fn module_aliases(&self, folder: &Path) -> ModuleAliases {
-        if let Some(known) = self.module_aliases.lock().get(folder) {
+        let folder = self.packages.scope(folder);
+        if let Some(known) = self.module_aliases.lock().get(folder.as_os_str()) {
             return known.clone();
         }
         let aliases = match manifest_in(folder) {
@@ -295,20 +316,20 @@ impl<'h> Resolution<'h> {
             }
             None => folder.parent().map(|it| self.module_aliases(it)).unwrap_or_default(),
         };
-        self.module_aliases.lock().entry(folder.to_owned()).or_insert(aliases).clone()
+        self.module_aliases.lock().entry(folder.into()).or_insert(aliases).clone()
     }
 
     fn config(&self, folder: &Path) -> Option<Arc<TsConfig>> {
-        if let Some(known) = self.configs.lock().get(folder) {
+        if let Some(known) = self.configs.lock().get(folder.as_os_str()) {
             return known.clone();
         }
         let files = ["tsconfig.json", "jsconfig.json"].map(|it| folder.join(it));
         let config = match files.iter().find(|it| it.is_file()) {
             Some(file) => self.read_config(file),
-            None if folder.join(".git").exists() => None,
+            None if self.packages.scope(folder) == folder && folder.join(".git").exists() => None,
             None => self.config(folder.parent()?),
         };
-        self.configs.lock().insert(folder.to_owned(), config.clone());
+        self.configs.lock().insert(folder.into(), config.clone());
         config
     }
 

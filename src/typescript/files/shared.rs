@@ -1,5 +1,6 @@
 //! The files of one run, which all of its threads share.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -38,7 +39,6 @@ pub struct Files<'a> {
     resolution: Resolution<'a>,
     files: Memo<'a, &'a Source<'a>>,
     resolved: Mutex<Resolved<'a, 'a>>,
-    readings: Memo<'a, Reading>,
     surfaces: Memo<'a, Arc<Surface<'a>>>,
     stamps: Memo<'a, Digest>,
     listings: Memo<'a, Arc<[String]>>,
@@ -55,7 +55,6 @@ impl<'a> Files<'a> {
             resolution: Resolution::new(packages),
             files: Mutex::default(),
             resolved: Mutex::default(),
-            readings: Mutex::default(),
             surfaces: Mutex::default(),
             stamps: Mutex::default(),
             listings: Mutex::default(),
@@ -214,17 +213,24 @@ impl Sources for Files<'_> {
         self.resolution.has_legacy_decorators(folder)
     }
 
+    fn scope<'f>(&self, folder: &'f Path) -> &'f Path {
+        self.packages.scope(folder)
+    }
+
     fn reading(&self, path: &str) -> Reading {
         let Some((name, folder)) = package_of(path) else { return Reading::Code };
-        self.once(&self.readings, folder, |_| self.packages.reading(&name, Path::new(folder)))
+        self.resolution.reading(&name, Path::new(folder))
     }
 
     fn surface(&self, path: &str) -> Arc<Surface<'_>> {
         let read = |path| match self.is_tsc_output(path) {
-            true => Surface::scan(
-                &String::from_utf8_lossy(&self.read(path).unwrap_or_default()),
-                &self.herd.get(),
-            ),
+            true => {
+                let bytes = self.read(path).unwrap_or_default();
+                // The strict check is many times faster.
+                let text =
+                    decode(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Cow::from);
+                Surface::scan(&text, &self.herd.get())
+            }
             false => self
                 .file(path)
                 .body

@@ -50,6 +50,8 @@ pub struct Entities<'a> {
     pub(super) links: Links<'a>,
     own: OnceCell<FxHashMap<&'a str, &'a Model<'a>>>,
     by_name: Memo<&'a str, Option<&'a Model<'a>>>,
+    /// By a position in [`CORE_MODULES`], and a name.
+    core_models: Memo<(usize, String), Option<&'a Model<'a>>>,
     /// By a model's address, and the rules that hide some of its links if links count.
     pub(super) reachable: Memo<(usize, Option<Vec<Identity<'a>>>), &'a [Prop<'a>]>,
     /// By the address of one of Medusa's types.
@@ -69,9 +71,11 @@ impl<'a> Entities<'a> {
             modules: Modules::new(installed),
             links: Links::default(),
             own: OnceCell::new(),
-            by_name: RefCell::default(),
+            by_name: Memo::default(),
+            core_models: Memo::default(),
         }
     }
+
     pub(super) fn entity(&'a self, ev: &Evaluator<'a>, name: &'a str) -> Option<&'a Model<'a>> {
         if let Some(known) = self.by_name.borrow().get(name) {
             return *known;
@@ -128,7 +132,10 @@ impl<'a> Entities<'a> {
         module: &str,
         name: &str,
     ) -> Option<&'a Model<'a>> {
-        CORE_MODULES.iter().find(|(key, _)| *key == module)?;
+        let key = (CORE_MODULES.iter().position(|(key, _)| *key == module)?, name.to_owned());
+        if let Some(known) = self.core_models.borrow().get(&key) {
+            return *known;
+        }
         let index = self
             .installed
             .folder(&[SCOPE, &module.replace('_', "-")].concat())?
@@ -138,6 +145,8 @@ impl<'a> Entities<'a> {
         let prefix = module.to_upper_camel_case();
         let short = name.strip_prefix(&prefix).unwrap_or(&name).to_owned();
         let aliases = [name.clone(), prefix + &name, name + "Item", short];
-        aliases.iter().find_map(|alias| Model::of(ev, ev.export(index, ev.alloc_str(alias))?))
+        let found =
+            aliases.iter().find_map(|it| Model::of(ev, ev.export(index, ev.alloc_str(it))?));
+        *self.core_models.borrow_mut().entry(key).or_insert(found)
     }
 }

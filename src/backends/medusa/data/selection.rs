@@ -1,6 +1,7 @@
 //! The `fields` that a query asks for, as a tree.
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::choice::Choice;
 use crate::typescript::{Evaluator, Item, Presence, Value};
@@ -12,7 +13,7 @@ const MAX_DEPTH: usize = 16;
 pub struct Selection<'a> {
     /// Whether every column is asked for: surely, or perhaps.
     pub every_column: Option<bool>,
-    pub fields: IndexMap<&'a str, Field<'a>>,
+    pub fields: IndexMap<&'a str, Field<'a>, FxBuildHasher>,
     pub unlisted: Unlisted<'a>,
     /// The caller adds to it, or replaces it.
     pub is_chosen: bool,
