@@ -149,17 +149,18 @@ impl<'a> Reader<'_, 'a> {
                 known.places.push(validator.at);
             }
         }
-        if !is_sure && known.content.len() > 1 {
-            known.content = vec![Schema::any_of(known.content)];
+        match known.content.len() {
+            0 | 1 => {}
+            _ if is_sure => self.settle_conflict(&mut known),
+            _ => known.content = vec![Schema::any_of(known.content)],
         }
-        self.settle_conflict(&mut known);
         (!known.content.is_empty()).then_some(known)
     }
 
-    /// Where no request passes all validators, either the route is broken or code out of sight takes
-    /// some away. The last one is what the handler was written for.
+    /// Where no request passes all validators as it is sent, either the route is broken, or code
+    /// changes the request between them or takes some away.
     fn settle_conflict(&self, known: &mut Known<'a, Vec<Schema>>) {
-        let [_, .., last] = known.places[..] else { return };
+        let [ref earlier @ .., last] = known.places[..] else { return };
         let all =
             known.content.iter().filter_map(|it| shapes::flat(it, &self.describer.components));
         let all = Vec::from_iter(all);
@@ -169,13 +170,19 @@ impl<'a> Reader<'_, 'a> {
         }) else {
             return;
         };
+        known.evidence = Evidence::Inferred;
+        if !earlier.iter().all(|it| self.findings.is_frameworks(*it)) {
+            return known.content = vec![Schema::any_of(std::mem::take(&mut known.content))];
+        }
+        // It overrides a route of the framework's, and its handler was written for its own validator.
         let message = format!(
-            "no request passes all validators of this route, as one requires `{name}` and another refuses it"
+            "no request passes both this validator and core's, as one requires `{name}` and the other refuses it"
         );
-        let remedy = "Remove one of them, or give the route a path of its own. The document follows the last.";
+        let remedy =
+            "Give the route a path of its own, unless you remove core's validator at start-up.";
         self.findings.warn(Code::RequestMismatch, last, message, remedy);
-        known.content.drain(..known.content.len() - 1);
-        (known.evidence, known.places) = (Evidence::Inferred, vec![last]);
+        known.content.drain(..earlier.len());
+        known.places = vec![last];
     }
 
     /// A type that the code shows more of is spelled out, since other routes may share its name.
