@@ -8,11 +8,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::layers::Layer;
 use crate::api::Origin;
-use crate::project::read_text;
-use crate::typescript::{Additions, additions};
+use crate::typescript::{Additions, Sources, additions};
 
 /// Those of all files of the plugins and the project.
-pub fn of(layers: &[Arc<Layer>]) -> Additions {
+pub fn of(sources: &dyn Sources, layers: &[Arc<Layer>]) -> Additions {
     let mut all = Additions::default();
     for layer in layers.iter().filter(|it| it.origin != Origin::Core) {
         let is_served = |path: &Path| {
@@ -22,7 +21,7 @@ pub fn of(layers: &[Arc<Layer>]) -> Additions {
         let entries = WalkDir::new(&layer.code).into_iter().filter_entry(|it| is_served(it.path()));
         let in_file = |file: PathBuf| {
             let path = file.to_str().filter(|it| it.ends_with(".ts") || it.ends_with(".js"))?;
-            Some((additions(path, &read_text(&file).ok()?), file))
+            Some((additions(path, &sources.text(path)), file))
         };
         let files = Vec::from_iter(entries.flatten().map(DirEntry::into_path));
         for (found, file) in files.into_par_iter().filter_map(in_file).collect::<Vec<_>>() {

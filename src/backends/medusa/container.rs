@@ -81,7 +81,7 @@ impl<'a> Container<'a> {
             return None;
         }
         let keys = modules.registered(ev).filter(|it| !it.contains(&key))?;
-        if modules.additions()?.registered.iter().any(|it| it.as_ref().is_none_or(|it| it == key))
+        if modules.additions(ev)?.registered.iter().any(|it| it.as_ref().is_none_or(|it| it == key))
             || exchange.assigned(KNOWS_MIDDLEWARES).is_none_or(|it| !it.is(Value::Bool(true)))
         {
             return None;

@@ -27,8 +27,8 @@ pub struct Layout {
 
 impl Layout {
     /// It reads every file, so it is asked only once a fault is all but proved.
-    pub(super) fn additions(&self) -> &Additions {
-        self.additions.get_or_init(|| additions::of(&self.layers.found))
+    pub(super) fn additions(&self, ev: &Evaluator) -> &Additions {
+        self.additions.get_or_init(|| additions::of(ev.sources, &self.layers.found))
     }
 
     pub(super) fn has_every_plugin(&self, config: &Config) -> bool {

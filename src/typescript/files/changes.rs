@@ -8,7 +8,7 @@ use memchr::memmem::{self, Finder};
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::text::{content, decode, open};
+use super::Sources;
 use crate::typescript::syntax::{self, MUTATORS};
 
 /// What follows a name where something below it is changed.
@@ -23,16 +23,13 @@ static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
 /// And what may stand before it instead.
 const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
 
-pub fn in_files(files: &[String]) -> Vec<(String, String)> {
+pub fn in_files(sources: &dyn Sources, files: &[String]) -> Vec<(String, String)> {
     let code = files.par_iter().filter(|it| it.ends_with(".ts") || it.ends_with(".js"));
-    code.flat_map_iter(|it| changed_names(it)).collect()
+    code.flat_map_iter(|it| changed_names(it, &sources.text(it))).collect()
 }
 
 /// The names below which a file changes something, and that it may have imported.
-fn changed_names(file: &str) -> Vec<(String, String)> {
-    let bytes =
-        open(file).and_then(|(file, metadata)| content(file, &metadata)).unwrap_or_default();
-    let text = decode(&bytes).unwrap_or_default();
+fn changed_names(file: &str, text: &str) -> Vec<(String, String)> {
     static FROM: LazyLock<Finder> = LazyLock::new(|| Finder::new(" from"));
     let has_path = |at: &usize| matches!(text.as_bytes()[at + 5..], [b' ', b'"' | b'\'', ..]);
     let (imports, code) =

@@ -12,6 +12,7 @@ mod text;
 mod texts;
 mod workspace;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -27,8 +28,11 @@ pub use self::source::{Loc, Source};
 pub use self::surface::Surface;
 
 /// The [`Files`] of a run, as an evaluator sees them whose arena ends sooner than theirs.
-pub trait Sources {
+pub trait Sources: Sync {
     fn load(&self, path: &str) -> &Source<'_>;
+
+    /// The text of a file that may not be worth a parse. It is empty where the file cannot be read.
+    fn text(&self, path: &str) -> Cow<'_, str>;
 
     /// The types that need no import.
     fn prelude(&self) -> &Source<'_>;

@@ -181,6 +181,15 @@ impl Sources for Files<'_> {
         self.file(path)
     }
 
+    fn text(&self, path: &str) -> Cow<'_, str> {
+        let loaded = self.files.lock().get(path).and_then(|it| it.get().copied());
+        if let Some(source) = loaded.filter(|it| it.body.is_ok()) {
+            return source.text.into();
+        }
+        let bytes = open(path).and_then(|(file, metadata)| content(file, &metadata));
+        decode(&bytes.unwrap_or_default()).unwrap_or_default().to_owned().into()
+    }
+
     fn prelude(&self) -> &Source<'_> {
         let text = include_str!("../types/prelude.d.ts");
         self.prelude.get_or_init(|| self.parse("prelude.d.ts", text))
@@ -248,11 +257,13 @@ impl Sources for Files<'_> {
     }
 
     fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]> {
-        let find = |_| super::texts::with_word(&self.own_below(folder), folder, word).into();
+        let find = |_| super::texts::with_word(self, &self.own_below(folder), folder, word).into();
         self.once(&self.texts, &format!("{word} {folder}"), find)
     }
 
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {
-        self.once(&self.changes, folder, |folder| changes::in_files(&self.own_below(folder)).into())
+        self.once(&self.changes, folder, |folder| {
+            changes::in_files(self, &self.own_below(folder)).into()
+        })
     }
 }

@@ -3,21 +3,19 @@
 use rayon::prelude::*;
 use regex::RegexBuilder;
 
+use super::Sources;
 use super::listing::is_test;
-use super::text::{content, decode, open};
 use crate::typescript::syntax;
 
 /// Those that hold a word, in any case. Only a file that holds it is parsed.
-pub fn with_word(files: &[String], folder: &str, word: &str) -> Vec<String> {
+pub fn with_word(sources: &dyn Sources, files: &[String], folder: &str, word: &str) -> Vec<String> {
     let Ok(word) =
         RegexBuilder::new(&regex::escape(word)).case_insensitive(true).unicode(false).build()
     else {
         return Vec::new();
     };
     let in_file = |file: &String| {
-        let bytes =
-            open(file).and_then(|(file, metadata)| content(file, &metadata)).unwrap_or_default();
-        let mut texts = match decode(&bytes).unwrap_or_default() {
+        let mut texts = match &*sources.text(file) {
             text if !word.is_match(text) => Vec::new(),
             text if file.ends_with(".sql") => vec![text.to_owned()],
             text => syntax::strings(file, text),

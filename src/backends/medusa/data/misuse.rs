@@ -54,7 +54,8 @@ pub fn lacks_method<'a>(
     let may_exist = |(key, it): (&str, &String)| {
         it == noun || (!key.contains(char::is_lowercase) && it.eq_ignore_ascii_case(noun))
     };
-    if !are_known || keys().zip(&nouns).any(may_exist) || entities.modules.additions()?.has_mixins {
+    if !are_known || keys().zip(&nouns).any(may_exist) || entities.modules.additions(ev)?.has_mixins
+    {
         return None;
     }
     let is_near = |it: &&String| {

@@ -107,8 +107,8 @@ impl<'a> Modules<'a> {
         self.store.get().is_some_and(|it| it.is_whole)
     }
 
-    pub fn additions(&self) -> Option<&'a Additions> {
-        Some(self.store.get()?.layout.additions())
+    pub fn additions(&self, ev: &Evaluator<'a>) -> Option<&'a Additions> {
+        Some(self.store.get()?.layout.additions(ev))
     }
 
     /// The keys of core and of the modules that the store loads, where all are known.
