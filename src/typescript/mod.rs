@@ -5,6 +5,7 @@
 mod builtins;
 mod debug;
 mod describe;
+mod distinct;
 mod eval;
 mod files;
 pub mod jsdoc;

@@ -1,9 +1,9 @@
 //! Calls functions and methods.
 
+use super::cases::Cases;
 use super::giving_up::Mutation;
 use super::paths::Jump;
 use super::recursion::Frame;
-use super::unions::Cases;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;

@@ -143,7 +143,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn object_literal(&self, entries: &'a [Entry<'a>], scope: &'a Scope<'a>) -> Value<'a> {
-        let mut props = Props::literal();
+        let mut props = Props::with_capacity(entries.len());
+        props.exact = true;
         for entry in entries {
             let (key, value) = match entry {
                 // Whatever fails the test spreads nothing.

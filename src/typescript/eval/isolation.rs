@@ -36,7 +36,7 @@ pub struct RequestState<'a> {
     /// The shared slots that it has changed, each with the value that everyone else sees.
     touched: RefCell<Vec<(&'a Slot<'a>, Value<'a>)>>,
     pub(super) uncaught: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
-    pub(super) unread_calls: RefCell<Vec<super::UnreadCall<'a>>>,
+    pub(super) unread_calls: RefCell<Vec<&'a super::UnreadCall<'a>>>,
     /// The running function has given a top-level variable its first object.
     pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::recursion::Frame<'a>>>,
@@ -153,7 +153,7 @@ impl<'a> Evaluator<'a> {
         let old = slot.get();
         slot.value.set(value);
         if slot.epoch() < slot.task.reads.since.get() {
-            self.note_event(Event::Wrote(slot, value));
+            self.note_event(Event::Wrote(slot));
         }
         if slot.is_shared() && self.in_handler() {
             self.spend_of_task(self.request.touched.borrow().len() / 16);

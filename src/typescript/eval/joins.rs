@@ -4,6 +4,7 @@ use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::{Evaluator, Props};
+use crate::typescript::distinct::Distinct;
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -17,10 +18,10 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         match before {
             _ if values.iter().all(|it| it.is(values[0])) => values[0],
-            _ if !slot.is_heap => self.union_like(values, before),
+            _ if !slot.is_heap => self.union_like(values.iter().copied(), before),
             Value::Object(before) if let Some(joined) = self.join_alike(values, before) => joined,
             _ => {
-                let distinct = values.iter().copied().unique_by(|it| it.identity());
+                let distinct = values.iter().copied().distinct_by(|it| it.identity());
                 distinct.reduce(|a, b| self.join(slot, a, b, false)).unwrap_or(before)
             }
         }
@@ -43,10 +44,7 @@ impl<'a> Evaluator<'a> {
             let optional = column().any(|it| it.optional);
             let value = match column().all(|it| it.value.is(old.value)) {
                 true => old.value,
-                false => self.union_like(
-                    &column().map(|it| it.value).collect::<SmallVec<[_; 4]>>(),
-                    old.value,
-                ),
+                false => self.union_like(column().map(|it| it.value), old.value),
             };
             if optional != old.optional || !value.is(old.value) {
                 let props = joined.get_or_insert_with(|| Props::of(before));
@@ -74,16 +72,21 @@ impl<'a> Evaluator<'a> {
 
     fn join_values(&self, a: Value<'a>, b: Value<'a>, looped: bool) -> Value<'a> {
         let widen = |value| match value {
-            Value::Num(_) | Value::Str(_) if looped && !a.is(b) => value.widened(),
+            Value::Num(_) | Value::Str(_) if looped => value.widened(),
             other => other,
         };
-        self.union([widen(a), widen(b)])
+        if a.is(b) { a } else { self.union([widen(a), widen(b)]) }
     }
 
     fn join_objects(&self, a: &'a Object<'a>, b: &'a Object<'a>, looped: bool) -> Value<'a> {
-        let mut props = Props::default();
-        for mine in a.props {
-            props.set(match self.prop(b, mine.name) {
+        let mut props = Props::with_capacity(a.props.len().max(b.props.len()));
+        // One is mostly a changed copy of the other, with the same names in the same order.
+        let alike = a.props.iter().zip(b.props).take_while(|(a, b)| is_same_text(a.name, b.name));
+        let alike = alike.count();
+        for (position, mine) in a.props.iter().enumerate() {
+            let theirs =
+                if position < alike { b.props.get(position) } else { self.prop(b, mine.name) };
+            props.push(match theirs {
                 Some(theirs) => Prop {
                     value: self.join_values(mine.value, theirs.value, looped),
                     optional: mine.optional || theirs.optional,
@@ -92,8 +95,8 @@ impl<'a> Evaluator<'a> {
                 None => self.or_among(*mine, b.rest),
             });
         }
-        let added = b.props.iter().filter(|theirs| self.prop(a, theirs.name).is_none());
-        added.for_each(|theirs| props.set(self.or_among(*theirs, a.rest)));
+        let added = b.props[alike..].iter().filter(|theirs| self.prop(a, theirs.name).is_none());
+        added.for_each(|theirs| props.push(self.or_among(*theirs, a.rest)));
         let rests = || a.rest.into_iter().chain(b.rest);
         props.rest = rests().next().map(|_| self.union(rests()));
         props.exact = a.exact && b.exact;

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Evaluator;
+use crate::typescript::distinct::Distinct;
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -59,8 +60,7 @@ impl<'a> Evaluator<'a> {
                 let entries = self.iterate(collection.entries.get());
                 // A set drops repeats, so only the presence of distinct constants is sure.
                 let is_sure = |item: &Item| collection.is_map || item.value.constant().is_some();
-                let distinct =
-                    itertools::Itertools::unique_by(entries.iter(), |item| item.value.identity());
+                let distinct = entries.iter().distinct_by(|item| item.value.identity());
                 let unsure = |item: &Item<'a>| {
                     if is_sure(item) {
                         *item
@@ -91,7 +91,7 @@ impl<'a> Evaluator<'a> {
         let mut counts = FxHashMap::default();
         for list in &lists {
             let sure = list.iter().filter(|item| item.presence == Presence::One);
-            for identity in itertools::Itertools::unique(sure.map(|item| item.value.identity())) {
+            for identity in sure.map(|item| item.value.identity()).distinct_by(|it| *it) {
                 *counts.entry(identity).or_insert(0) += 1;
             }
         }

@@ -22,6 +22,7 @@ mod annotations;
 mod barrels;
 mod budget;
 mod calls;
+mod cases;
 mod classes;
 mod cost;
 mod declared;
@@ -125,6 +126,7 @@ pub struct Evaluator<'a> {
     pub(super) big_int_to_json: Cell<Option<Value<'a>>>,
     /// By the address of a task.
     pub(super) global_objects: RefCell<FxHashMap<usize, Value<'a>>>,
+    plain_unions: unions::PlainUnions<'a>,
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
     summaries: summaries::Summaries<'a>,
@@ -163,6 +165,7 @@ impl<'a> Evaluator<'a> {
             prelude: OnceCell::new(),
             big_int_to_json: Cell::default(),
             global_objects: RefCell::default(),
+            plain_unions: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
             summaries: summaries::Summaries::default(),
@@ -257,16 +260,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Works out what is lazy. A name or a cell stays.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&self, value: Value<'a>) -> Value<'a> {
         match value {
-            Value::Lazy(thunk) => self.run_thunk(thunk),
+            Value::Lazy(thunk) => self.thunk_value(thunk),
             Value::Placeholder(bound) => bound.get().unwrap_or(value),
             _ => value,
         }
     }
 
-    fn run_thunk(&self, thunk: &'a Thunk<'a>) -> Value<'a> {
+    #[inline(never)]
+    fn thunk_value(&self, thunk: &'a Thunk<'a>) -> Value<'a> {
         match thunk.state.get() {
             ThunkState::Done(value) => value,
             ThunkState::Running => self.circular(),
@@ -286,8 +290,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The content behind names, cells and laziness.
-    #[inline]
+    #[inline(always)]
     pub fn force(&self, value: Value<'a>) -> Value<'a> {
+        match value {
+            Value::Cell(slot) => slot.get(),
+            Value::Lazy(_) | Value::Placeholder(_) | Value::Named(_) => self.force_indirect(value),
+            _ => value,
+        }
+    }
+
+    #[inline(never)]
+    fn force_indirect(&self, value: Value<'a>) -> Value<'a> {
         match self.resolve(value) {
             Value::Cell(slot) => slot.get(),
             Value::Named(named) => self.force_named(named),

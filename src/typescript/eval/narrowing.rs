@@ -1,6 +1,7 @@
 //! What a test shows about the variables in it.
 
 use super::operators::{case_truth, case_type, decided};
+use super::paths::Way;
 use super::recall::Event;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::Observation;
@@ -47,7 +48,7 @@ impl<'a> Evaluator<'a> {
             Some(false) => otherwise(),
             None => {
                 let has_ended = std::cell::Cell::new(false);
-                self.fork(
+                self.fork_by_test(
                     || (self.assuming(test, true, scope, then), has_ended.set(self.has_ended())).0,
                     || {
                         self.request.is_demanding.set(has_ended.get());
@@ -79,13 +80,14 @@ impl<'a> Evaluator<'a> {
         holds: bool,
         scope: &'a Scope<'a>,
         work: impl FnOnce() -> Value<'a>,
-    ) -> Value<'a> {
-        let known = self.request.facts.borrow().len();
+    ) -> Way<'a> {
+        let (known, written) = (self.request.facts.borrow().len(), self.logged_writes());
         self.assume(test, holds, scope);
         self.request.is_demanding.set(false);
+        let narrowings = self.logged_writes() - written;
         let result = work();
         self.request.facts.borrow_mut().truncate(known);
-        result
+        Way { result, narrowings }
     }
 
     pub(super) fn known_from_test(
@@ -227,7 +229,7 @@ impl<'a> Evaluator<'a> {
             && let Value::List(list) = slot.get()
             && let &[any @ Item { presence: Presence::Many, .. }] = self.items(list)
         {
-            self.write(slot, self.list(&[Item::one(any.value), any]));
+            self.rewrite(slot, self.list(&[Item::one(any.value), any]));
         }
     }
 
@@ -338,7 +340,7 @@ impl<'a> Evaluator<'a> {
             };
             let kept = self.union(cases.iter().copied().filter(may_pass));
             if !matches!(kept, Value::Never) && cases.iter().any(|it| !may_pass(it)) {
-                self.write(slot, kept);
+                self.rewrite(slot, kept);
             }
         }
     }
@@ -367,7 +369,7 @@ impl<'a> Evaluator<'a> {
         }
         match reference {
             Expr::Name(name, _) => {
-                scope.variable(name).into_iter().for_each(|slot| self.write(slot, after))
+                scope.variable(name).into_iter().for_each(|slot| self.rewrite(slot, after))
             }
             Expr::Member(member @ Member { object, key: Expr::Str(name), .. }) => {
                 let fact = place_of(member, scope).map(|place| Fact { place, value: after });
@@ -379,7 +381,7 @@ impl<'a> Evaluator<'a> {
                 {
                     let mut props = Props::of(object);
                     props.set(Prop::new(name, after));
-                    self.write(slot, props.finish(self));
+                    self.rewrite(slot, props.finish(self));
                 }
             }
             _ => {}

@@ -26,10 +26,16 @@ impl<'a> Props<'a> {
         Props { exact: true, ..Props::default() }
     }
 
+    pub(super) fn with_capacity(props: usize) -> Self {
+        Props { list: Vec::with_capacity(props), ..Props::default() }
+    }
+
     /// A copy to change. It has lost the label.
     pub fn of(object: &Object<'a>) -> Self {
+        let mut list = Vec::with_capacity(object.props.len() + 1);
+        list.extend_from_slice(object.props);
         Props {
-            list: object.props.to_vec(),
+            list,
             rest: object.rest,
             exact: object.exact,
             record: object.record,
@@ -52,6 +58,11 @@ impl<'a> Props<'a> {
             Some(old) => *old = prop,
             None => self.list.push(prop),
         }
+    }
+
+    /// For a name that it does not have yet.
+    pub(super) fn push(&mut self, prop: Prop<'a>) {
+        self.list.push(prop);
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Prop<'a>> {
@@ -102,7 +113,6 @@ impl<'a> Props<'a> {
         Value::Object(self.into_object(ev))
     }
 
-    #[track_caller] /**/
     pub fn into_object(self, ev: &Evaluator<'a>) -> &'a Object<'a> {
         let Props { rest, exact, label, record, .. } = self;
         ev.alloc(Object {

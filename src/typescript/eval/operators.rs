@@ -2,6 +2,7 @@
 
 use better_any::tid;
 
+use super::paths::Way;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::{Data, Native, Observation, Stranger};
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
@@ -352,20 +353,22 @@ impl<'a> Evaluator<'a> {
         if matches!(kept, Value::Never) {
             return self.expr(second, scope);
         }
-        let either = self.fork(
-            || match op {
-                BinaryOp::LogicalAnd => kept,
-                BinaryOp::LogicalOr => self.without_zero(self.surely_there(kept)),
-                _ => self.surely_there(kept),
+        let either = self.fork_by_test(
+            || {
+                Way::from(match op {
+                    BinaryOp::LogicalAnd => kept,
+                    BinaryOp::LogicalOr => self.without_zero(self.surely_there(kept)),
+                    _ => self.surely_there(kept),
+                })
             },
             || {
                 let right = match op {
-                    BinaryOp::NullishCoalescing => self.expr(second, scope),
+                    BinaryOp::NullishCoalescing => self.expr(second, scope).into(),
                     _ => self.assuming(first, goes_on, scope, || self.expr(second, scope)),
                 };
                 if !goes_on {
-                    self.observe(left, Observation::Fallback(right));
-                    self.watcher.inspect(|it| it.fallback(self, left, right));
+                    self.observe(left, Observation::Fallback(right.result));
+                    self.watcher.inspect(|it| it.fallback(self, left, right.result));
                 }
                 right
             },

@@ -5,11 +5,12 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Evaluator;
 use super::recall::Event;
+use crate::typescript::distinct::Distinct;
 use crate::typescript::files::Loc;
 use crate::typescript::syntax::Label;
 use crate::typescript::value::*;
@@ -40,6 +41,8 @@ pub(super) const FROM_THE_START: u32 = 1;
 /// A loop whose state still changes after so many rounds or steps is given up.
 const MAX_ROUNDS: usize = 5;
 const STEPS_FOR_ROUNDS: usize = 4000;
+/// Up to this many slots, a search beats a hash map.
+const FEW: usize = 8;
 /// So many of the states that a `try` passes through are kept for its `catch`.
 const MAX_PASSED_STATES: usize = 256;
 
@@ -64,6 +67,54 @@ struct Snapshot<'a> {
 }
 
 type Changes<'a> = SmallVec<[(&'a Slot<'a>, Value<'a>); 2]>;
+
+/// What the paths that meet have left in one slot.
+struct Meeting<'a> {
+    slot: &'a Slot<'a>,
+    /// The last that has changed it, and how many have.
+    arrival: usize,
+    paths: usize,
+    values: SmallVec<[Value<'a>; 3]>,
+}
+
+impl<'a> Meeting<'a> {
+    fn add(&mut self, arrival: usize, value: Value<'a>) {
+        if std::mem::replace(&mut self.arrival, arrival) != arrival {
+            self.paths += 1;
+            if !self.values.last().is_some_and(|it| it.is(value)) {
+                self.values.push(value);
+            }
+        }
+    }
+}
+
+/// How one way of a fork has gone.
+#[derive(Clone, Copy)]
+pub(super) struct Way<'a> {
+    pub result: Value<'a>,
+    /// So many of its first writes only say what the fork's test has shown.
+    pub narrowings: usize,
+}
+
+impl<'a> From<Value<'a>> for Way<'a> {
+    fn from(result: Value<'a>) -> Self {
+        Way { result, narrowings: 0 }
+    }
+}
+
+/// Leaves out the first changes of both ways, but for the slots that either has written later too.
+fn drop_narrowings(ways: &mut [Snapshot; 2], counts: [usize; 2]) {
+    let is_written = |slot: &Slot| {
+        let mut later = ways.iter().zip(counts).flat_map(|(way, count)| &way.changes[count..]);
+        later.any(|(it, _)| std::ptr::addr_eq(*it, slot))
+    };
+    let narrowed = ways.iter().zip(counts).flat_map(|(way, count)| &way.changes[..count]);
+    let idle: SmallVec<[_; 4]> =
+        narrowed.filter(|(slot, _)| !is_written(slot)).map(|(slot, _)| address(*slot)).collect();
+    for way in ways.iter_mut().filter(|_| !idle.is_empty()) {
+        way.changes.retain(|(slot, _)| !idle.contains(&address(*slot)));
+    }
+}
 
 /// A place that paths jump to.
 pub struct Target<'a> {
@@ -109,15 +160,28 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn write(&self, slot: &'a Slot<'a>, value: Value<'a>) {
+        self.rewrite(slot, value);
+        self.pass_through(slot, value);
+    }
+
+    /// For a value that the slot could hold already, as a test or a join leaves it.
+    pub(super) fn rewrite(&self, slot: &'a Slot<'a>, value: Value<'a>) {
         let old = self.set_for_request(slot, value);
         if slot.epoch() < self.paths.epoch.get() {
             self.paths.trail.borrow_mut().push((slot, old));
         }
-        self.pass_through(slot, value);
+    }
+
+    /// How many writes could be undone.
+    pub(super) fn logged_writes(&self) -> usize {
+        self.paths.trail.borrow().len()
     }
 
     /// Anything may throw, so a `catch` may find any value that its `try` has written.
     pub(super) fn pass_through(&self, slot: &'a Slot<'a>, value: Value<'a>) {
+        if (FROM_THE_START + 1..slot.task.reads.since.get()).contains(&slot.epoch()) {
+            self.note_event(Event::Passed(slot, value));
+        }
         let mut targets = self.paths.targets.borrow_mut();
         for target in targets.iter_mut().filter(|it| it.jump == Jump::Throw) {
             let is_outside = (FROM_THE_START + 1..target.mark.epoch).contains(&slot.epoch());
@@ -141,6 +205,9 @@ impl<'a> Evaluator<'a> {
     fn snapshot(&self, mark: Mark) -> Snapshot<'a> {
         let trail = self.paths.trail.borrow();
         let written = trail.get(mark.length..).unwrap_or_default();
+        if written.is_empty() {
+            return Snapshot { epoch: self.tick(), changes: Changes::new() };
+        }
         self.spend_of_task(written.len() / 8);
         self.spend_memory(size_of_val(written));
         Snapshot {
@@ -152,12 +219,12 @@ impl<'a> Evaluator<'a> {
     /// Slots created at `keep_from` or later stay as they are: only the undone path can reach them.
     fn undo(&self, mark: Mark, keep_from: u32) {
         let mut trail = self.paths.trail.borrow_mut();
-        let from = mark.length.min(trail.len());
-        for (slot, old) in trail.drain(from..).rev() {
+        for (slot, old) in trail.get(mark.length..).unwrap_or_default().iter().rev() {
             if slot.epoch() < keep_from {
-                slot.value.set(old);
+                slot.value.set(*old);
             }
         }
+        trail.truncate(mark.length);
         self.paths.ended.set(false);
     }
 
@@ -172,28 +239,31 @@ impl<'a> Evaluator<'a> {
         let jump = jump.filter(|_| self.watcher.is_none());
         let lives =
             |slot: &Slot| jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch;
-        let mut changes = SmallVec::<[_; 16]>::new();
+        let (mut meetings, mut positions) = (Vec::<Meeting>::new(), FxHashMap::default());
         for (arrival, snapshot) in arrivals.iter().enumerate() {
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
-                changes.push((slot, changes.len(), arrival, value));
+                let first = meetings.iter().take(FEW).position(|it| std::ptr::eq(it.slot, slot));
+                let position = first.unwrap_or_else(|| match meetings.len() {
+                    new @ ..FEW => new,
+                    new => *positions.entry(address(slot)).or_insert(new),
+                });
+                match meetings.get_mut(position) {
+                    Some(meeting) => meeting.add(arrival, value),
+                    None => {
+                        meetings.push(Meeting { slot, arrival, paths: 1, values: smallvec![value] })
+                    }
+                }
             }
         }
-        changes.sort_unstable_by_key(|(slot, order, ..)| (address(*slot), *order));
-        changes.dedup_by_key(|(slot, _, arrival, _)| (address(*slot), *arrival));
-        let mut groups: SmallVec<[_; 8]> =
-            changes.chunk_by(|a, b| std::ptr::eq(a.0, b.0)).collect();
-        // Addresses differ from run to run.
-        groups.sort_unstable_by_key(|it| it[0].1);
-        for group in groups {
-            let (slot, mut seen) = (group[0].0, SmallVec::<[_; 4]>::new());
+        for Meeting { slot, paths, values, .. } in &mut meetings {
             let before = slot.get();
-            let mut with_it = arrivals.iter().filter(|path| path.epoch > slot.epoch());
             // Some path has had the slot, and has left it alone.
-            seen.extend(with_it.nth(group.len()).map(|_| before));
-            seen.extend(group.iter().map(|(.., value)| *value));
-            let joined = self.join_all(slot, &seen, before);
+            if arrivals.iter().filter(|path| path.epoch > slot.epoch()).nth(*paths).is_some() {
+                values.insert(0, before);
+            }
+            let joined = self.join_all(slot, values, before);
             if !joined.is(before) || self.request.probation.get().is_some() {
-                self.write(slot, joined);
+                self.rewrite(slot, joined);
             }
         }
     }
@@ -204,23 +274,45 @@ impl<'a> Evaluator<'a> {
         first: impl FnOnce() -> Value<'a>,
         second: impl FnOnce() -> Value<'a>,
     ) -> Value<'a> {
+        self.fork_by_test(|| Way::from(first()), || Way::from(second()))
+    }
+
+    /// The same, where the two ways begin by narrowing values to the two outcomes of a test.
+    #[inline]
+    pub(super) fn fork_by_test(
+        &self,
+        first: impl FnOnce() -> Way<'a>,
+        second: impl FnOnce() -> Way<'a>,
+    ) -> Value<'a> {
         let mark = self.mark();
         let left = first();
-        let taken = (!self.has_ended()).then(|| self.snapshot(mark));
+        let mut taken = (!self.has_ended()).then(|| self.snapshot(mark));
         self.undo(mark, mark.epoch);
         let right = second();
-        let Some(taken) = taken else { return right };
+        taken.as_mut().map_or(right.result, |taken| self.meet(mark, taken, [left, right]))
+    }
+
+    /// The first way has gone on, and has left `taken`. The second is the current path.
+    fn meet(&self, mark: Mark, taken: &mut Snapshot<'a>, [left, right]: [Way<'a>; 2]) -> Value<'a> {
         if self.has_ended() {
             self.undo(mark, mark.epoch);
-            taken.changes.into_iter().for_each(|(slot, value)| self.write(slot, value));
-            return left;
+            taken.changes.iter().for_each(|(slot, value)| self.rewrite(slot, *value));
+            return left.result;
         }
-        let other = self.snapshot(mark);
-        if !taken.changes.is_empty() || !other.changes.is_empty() {
+        // What was only narrowed adds up to what it was.
+        let only_narrows = taken.changes.len() == left.narrowings
+            && self.logged_writes() == mark.length + right.narrowings;
+        if only_narrows {
+            self.tick();
             self.undo(mark, mark.epoch);
-            self.join_paths(mark, &[taken, other], None);
+        } else {
+            let taken = Snapshot { changes: std::mem::take(&mut taken.changes), ..*taken };
+            let mut arrivals = [taken, self.snapshot(mark)];
+            drop_narrowings(&mut arrivals, [left.narrowings, right.narrowings]);
+            self.undo(mark, mark.epoch);
+            self.join_paths(mark, &arrivals, None);
         }
-        self.union([left, right])
+        self.union([left.result, right.result])
     }
 
     /// Also gives the older slots that `work` has written, with their last values.
@@ -232,7 +324,7 @@ impl<'a> Evaluator<'a> {
         let result = work();
         let changes =
             self.snapshot(mark).changes.into_iter().filter(|(it, _)| it.epoch() < mark.epoch);
-        (result, changes.unique_by(|(slot, _)| address(*slot)).collect())
+        (result, changes.distinct_by(|(slot, _)| address(*slot)).collect())
     }
 
     /// The shared slots that `work` writes.
@@ -272,7 +364,7 @@ impl<'a> Evaluator<'a> {
                 round >= MAX_ROUNDS || (round > 1 && is_costly) || self.is_far_too_costly();
             let mut may_decide_anew = false;
             let outer = changes.into_iter().filter(|(slot, _)| slot.epoch() < mark.epoch);
-            for (slot, after) in outer.unique_by(|(slot, _)| address(*slot)) {
+            for (slot, after) in outer.distinct_by(|(slot, _)| address(*slot)) {
                 let before = slot.get();
                 let joined = self.join(slot, before, after, true);
                 let is_new = !before.is(joined) && self.outline(before) != self.outline(joined);
@@ -342,7 +434,7 @@ impl<'a> Evaluator<'a> {
             completed
                 .iter()
                 .flat_map(|it| &it.changes)
-                .for_each(|(slot, value)| self.write(slot, *value));
+                .for_each(|(slot, value)| self.rewrite(slot, *value));
             result
         };
         self.fork(go_on, || {

@@ -36,7 +36,7 @@ pub struct Summary<'a> {
     pub writes: &'a [(&'a Slot<'a>, Value<'a>)],
     pub thrown: &'a [(Value<'a>, Loc<'a>)],
     pub escapes: &'a [&'a Escape<'a>],
-    pub unread_calls: &'a [UnreadCall<'a>],
+    pub unread_calls: &'a [&'a UnreadCall<'a>],
 }
 
 impl<'a> Evaluator<'a> {
@@ -136,7 +136,7 @@ impl<'a> Evaluator<'a> {
                 writes: self.arena.alloc_slice_copy(&writes),
                 thrown: self.arena.alloc_slice_copy(&request.uncaught.take()),
                 escapes: self.arena.alloc_slice_copy(&request.escapes.take()),
-                unread_calls: self.arena.alloc_slice_copy(&self.take_unread_calls()),
+                unread_calls: self.arena.alloc_slice_copy(&self.distinct_unread_calls()),
             })
         });
         // What it has made now belongs to every request.

@@ -1,72 +1,170 @@
-//! Builds unions and takes them apart.
+//! Builds unions.
 
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Evaluator;
+use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
-const FEW: usize = 12;
+const FEW: usize = 16;
 const INSTANCES_AT_START: usize = 3;
 
-pub(in crate::typescript) type Cases<'a> = SmallVec<[Value<'a>; 4]>;
-type Members<'a> = SmallVec<[Value<'a>; FEW]>;
+/// Most unions are of a few plain types, so each such is made once. By [`plain_code`]s in a row.
+pub type PlainUnions<'a> = RefCell<FxHashMap<u64, &'a [Value<'a>]>>;
+
+/// A union in the making.
+struct Members<'a> {
+    /// The cases of the first value, which often has them all.
+    first: &'a [Value<'a>],
+    added: SmallVec<[Value<'a>; 5]>,
+    /// Filled once there are many.
+    seen: FxHashSet<Identity<'a>>,
+    is_too_complex: bool,
+}
+
+/// Four bits for a value that has no parts.
+#[inline]
+fn plain_code(value: Value) -> Option<u64> {
+    Some(match value {
+        Value::Unknown(None) => 1,
+        Value::Unknown(_) if value.is_present_unknown() => 2,
+        Value::Any => 3,
+        Value::Undefined => 4,
+        Value::Null => 5,
+        Value::Boolean => 6,
+        Value::Number => 7,
+        Value::String => 8,
+        Value::Date => 9,
+        Value::Bytes => 10,
+        Value::Error => 11,
+        Value::Bool(flag) => 12 + u64::from(flag),
+        Value::Str("") => 14,
+        Value::Num(number) if number.is_nan() => 15,
+        _ => return None,
+    })
+}
+
+/// Whether it is an object or a list of which nothing is known, so that an unknown value covers it.
+fn is_blank(case: Value) -> bool {
+    let Value::Cell(slot) = case else { return false };
+    match slot.get() {
+        Value::Object(Object { props: [], rest: Some(rest), .. }) => rest.is_open(),
+        Value::List(list) if list.head.get().is_none() => {
+            matches!(list.items.get(), [Item { presence: Presence::Many, value }] if value.is_open())
+        }
+        _ => false,
+    }
+}
+
+impl<'a> Members<'a> {
+    #[inline]
+    fn of(first: Value<'a>) -> Self {
+        let (added, seen) = Default::default();
+        let mut members = Members { first: &[], added, seen, is_too_complex: false };
+        match first {
+            Value::Union(cases) => members.first = cases,
+            only => members.added.push(only),
+        }
+        members
+    }
+
+    fn len(&self) -> usize {
+        self.first.len() + self.added.len()
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Value<'a>> {
+        self.first.iter().chain(&self.added).copied()
+    }
+
+    fn has(&self, case: Value<'a>) -> bool {
+        self.first.iter().any(|it| it.is(case)) || self.added.iter().any(|it| it.is(case))
+    }
+
+    fn add(&mut self, ev: &Evaluator<'a>, value: Value<'a>) {
+        let cases = match value {
+            Value::Never => return,
+            Value::Union(cases) if std::ptr::eq(cases, self.first) => return,
+            Value::Union(cases) if ev.spend(cases.len() / 4) => cases,
+            Value::Union(_) => return self.is_too_complex = true,
+            _ => std::slice::from_ref(&value),
+        };
+        if self.seen.is_empty() && (self.added.len() + cases.len()).min(self.len()) > FEW {
+            self.seen = self.iter().map(Value::identity).collect();
+        }
+        for case in cases {
+            let is_new = match self.seen.is_empty() {
+                true => !self.has(*case),
+                false => self.seen.insert(case.identity()),
+            };
+            if is_new {
+                self.added.push(*case);
+            }
+        }
+    }
+
+    /// `known` is given back where it has the same cases.
+    fn finish(&mut self, ev: &Evaluator<'a>, known: Value<'a>) -> Value<'a> {
+        // What a start makes anew again and again would be a burden to every request.
+        let instances = || self.iter().filter(|it| matches!(it, Value::Instance(_))).count();
+        if self.len() > INSTANCES_AT_START && ev.is_starting() && instances() > INSTANCES_AT_START {
+            return Value::UNKNOWN;
+        }
+        if self.is_too_complex || !ev.spend(self.first.len() / 4) {
+            return ev.too_complex();
+        }
+        if self.len() > FEW && self.iter().any(|it| matches!(it, Value::Unknown(None))) {
+            self.added.retain(|it| !is_blank(*it));
+        }
+        let is_known = |cases: &[Value<'a>]| {
+            cases.len() == self.len()
+                && (std::ptr::eq(cases, self.first)
+                    || (cases.len() <= 4 * FEW && cases.iter().all(|it| self.has(*it))))
+        };
+        match (known, self.first, &self.added[..]) {
+            (_, [], [only]) => *only,
+            (Value::Union(cases), ..) if is_known(cases) => known,
+            (_, first, []) => Value::Union(first),
+            _ => Value::Union(self.stored(ev)),
+        }
+    }
+
+    fn stored(&self, ev: &Evaluator<'a>) -> &'a [Value<'a>] {
+        let (first, added) = (self.first, &self.added[..]);
+        ev.spend(self.len() / 4);
+        ev.spend_memory(self.len() * size_of::<Value>());
+        let case = |at: usize| first.get(at).copied().unwrap_or_else(|| added[at - first.len()]);
+        let store = || &*ev.arena.alloc_slice_fill_with(self.len(), case);
+        match self.iter().try_fold(0, |code, it| Some(code << 4 | plain_code(it)?)) {
+            Some(code) => ev.plain_unions.borrow_mut().entry(code).or_insert_with(store),
+            None => store(),
+        }
+    }
+}
 
 impl<'a> Evaluator<'a> {
+    #[inline]
     pub fn union(&self, values: impl IntoIterator<Item = Value<'a>>) -> Value<'a> {
-        let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
-        let Some(first) = values.next() else { return Value::Never };
-        let Some(second) = values.find(|value| !value.is(first)) else { return first };
-        let mut all = Members::from_slice(&[first, second]);
-        all.extend(values);
-        self.union_like(&all, first)
+        self.union_like(values, Value::Never)
     }
 
     /// `known` is given back where it has the same cases, so that nothing seems to have changed.
-    pub(super) fn union_like(&self, values: &[Value<'a>], known: Value<'a>) -> Value<'a> {
-        let (mut members, mut seen) = (Members::new(), FxHashSet::default());
-        for (position, value) in values.iter().enumerate() {
-            let cases = match value {
-                Value::Never => continue,
-                _ if position > 0 && values[position - 1].is(*value) => continue,
-                Value::Union(inner) if self.spend(inner.len() / 4) => inner,
-                Value::Union(_) => return self.too_complex(),
-                single => std::slice::from_ref(single),
-            };
-            if members.is_empty() {
-                members.extend_from_slice(cases);
-            } else if members.len().min(cases.len()) <= 2 && values.len() <= FEW
-                || members.len() + cases.len() <= FEW
-            {
-                let earlier = members.len();
-                for case in cases {
-                    if !members[..earlier].iter().any(|it| it.is(*case)) {
-                        members.push(*case);
-                    }
-                }
-            } else {
-                seen.extend(members[seen.len()..].iter().map(|it| it.identity()));
-                members.extend(cases.iter().copied().filter(|it| seen.insert(it.identity())));
-            }
-        }
-        // What a start makes anew again and again would be a burden to every request.
-        let instances = members.iter().filter(|it| matches!(it, Value::Instance(_)));
-        if self.is_starting() && instances.count() > INSTANCES_AT_START {
-            return Value::UNKNOWN;
-        }
-        let is_known = |cases: &[Value<'a>]| {
-            cases.len() == members.len()
-                && (values.iter().any(|it| it.is(known))
-                    || (cases.len() <= 4 * FEW
-                        && cases.iter().all(|case| members.iter().any(|it| it.is(*case)))))
-        };
-        match (known, &members[..]) {
-            (_, []) => Value::Never,
-            (_, [only]) => *only,
-            (Value::Union(cases), _) if is_known(cases) => known,
-            _ => Value::Union(self.alloc_slice(&members)),
-        }
+    #[inline]
+    pub(super) fn union_like(
+        &self,
+        values: impl IntoIterator<Item = Value<'a>>,
+        known: Value<'a>,
+    ) -> Value<'a> {
+        let mut values = values.into_iter().filter(|value| !matches!(value, Value::Never));
+        let Some(first) = values.next() else { return Value::Never };
+        let Some(second) = values.find(|value| !value.is(first)) else { return first };
+        let mut members = Members::of(first);
+        members.add(self, second);
+        values.for_each(|value| members.add(self, value));
+        members.finish(self, known)
     }
 
     pub fn or_undefined(&self, value: Value<'a>) -> Value<'a> {
@@ -75,75 +173,5 @@ impl<'a> Evaluator<'a> {
 
     pub fn or_null(&self, value: Value<'a>) -> Value<'a> {
         self.union([value, Value::Null])
-    }
-
-    /// The cases of a value that is a union, or that its library can split.
-    fn split(&self, value: Value<'a>) -> Option<&'a [Value<'a>]> {
-        match self.force(value) {
-            Value::Union(members) => Some(members),
-            Value::Native(native) => match native.as_data()?.cases(self)? {
-                Value::Union(members) => Some(members),
-                only => Some(self.alloc_slice(&[only])),
-            },
-            _ => None,
-        }
-    }
-
-    /// Every case of a value, with names and cells kept.
-    pub fn cases(&self, value: Value<'a>) -> Vec<Value<'a>> {
-        self.few_cases(value).into_vec()
-    }
-
-    /// The same, with no allocation for most values.
-    pub(in crate::typescript) fn few_cases(&self, value: Value<'a>) -> Cases<'a> {
-        let mut all = Cases::new();
-        self.collect_cases(value, &mut all);
-        all
-    }
-
-    fn collect_cases(&self, value: Value<'a>, all: &mut Cases<'a>) {
-        let Some(cases) = self.split(value) else {
-            return all
-                .extend((!matches!(self.force(value), Value::Never)).then(|| self.resolve(value)));
-        };
-        if self.deeper(|| cases.iter().for_each(|case| self.collect_cases(*case, all))).is_none() {
-            all.push(self.too_complex());
-        }
-    }
-
-    /// Applies `change` to each case. Where none changes, the value keeps its name.
-    pub fn map_cases(
-        &self,
-        value: Value<'a>,
-        change: &dyn Fn(Value<'a>) -> Value<'a>,
-    ) -> Value<'a> {
-        let Some(cases) = self.split(value) else { return change(self.resolve(value)) };
-        self.nested(|| {
-            let changed: SmallVec<[_; FEW]> =
-                cases.iter().map(|case| self.map_cases(*case, change)).collect();
-            let same = changed.iter().zip(cases).all(|(new, old)| new.is(self.resolve(*old)));
-            if same { value } else { self.union(changed) }
-        })
-    }
-
-    /// The cases whose content passes.
-    pub fn filter(&self, value: Value<'a>, keep: impl Fn(Value<'a>) -> bool) -> Value<'a> {
-        self.map_cases(value, &|case| if keep(self.force(case)) { case } else { Value::Never })
-    }
-
-    pub fn non_nullish(&self, value: Value<'a>) -> Value<'a> {
-        self.filter(value, |case| !case.is_nullish())
-    }
-
-    /// A value that a test has found to be there, which an unknown one then remembers.
-    pub(super) fn surely_there(&self, value: Value<'a>) -> Value<'a> {
-        let is_unknown = |case| matches!(case, Value::Unknown(None) | Value::Any);
-        self.map_cases(value, &|case| {
-            if is_unknown(case) && self.in_handler() { Value::PRESENT } else { case }
-        })
-    }
-
-    pub fn defined(&self, value: Value<'a>) -> Value<'a> {
-        self.filter(value, |case| !matches!(case, Value::Undefined))
     }
 }

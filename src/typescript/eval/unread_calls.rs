@@ -1,8 +1,7 @@
 //! Notes the calls in which a handler's code ends, by which it is told whether it changes data.
 
-use itertools::Itertools;
-
 use super::{Call, Evaluator, Reach};
+use crate::typescript::distinct::Distinct;
 use crate::typescript::value::*;
 
 /// A call whose code is not followed. That of a package's function has no `method`.
@@ -26,11 +25,12 @@ pub struct Access<'a> {
 impl<'a> Evaluator<'a> {
     /// Those that handlers have made since this was last asked.
     pub fn take_unread_calls(&self) -> Vec<UnreadCall<'a>> {
-        // A helper's calls come again with each recall of it.
-        let key = |it: &UnreadCall<'a>| {
-            (address(it.call.args), address(it.call.at.source), it.call.at.pos, address(it.method))
-        };
-        self.request.unread_calls.take().into_iter().unique_by(key).collect()
+        self.distinct_unread_calls().into_iter().copied().collect()
+    }
+
+    /// A helper's calls come again with each recall of it.
+    pub(super) fn distinct_unread_calls(&self) -> Vec<&'a UnreadCall<'a>> {
+        self.request.unread_calls.take().into_iter().distinct_by(|it| address(*it)).collect()
     }
 
     pub fn note_unread(&self, method: &'a str, call: &Call<'a>) {
@@ -50,7 +50,7 @@ impl<'a> Evaluator<'a> {
                 |it: &Value<'a>| if let Value::Cell(slot) = it { slot.get() } else { *it };
             let args = self.arena.alloc_slice_fill_iter(call.args.iter().map(content));
             let unread = UnreadCall { method, package, call: Call { args, ..*call }, access: None };
-            self.request.unread_calls.borrow_mut().push(unread);
+            self.request.unread_calls.borrow_mut().push(self.arena.alloc(unread));
         }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
             let unread = UnreadCall { method, package: None, call: *call, access: Some(access) };
-            self.request.unread_calls.borrow_mut().push(unread);
+            self.request.unread_calls.borrow_mut().push(self.arena.alloc(unread));
         }
     }
 }

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use itertools::Itertools;
 
+use crate::typescript::distinct::Distinct;
 use crate::typescript::eval::{Escape, Evaluator};
 use crate::typescript::files::Loc;
 use crate::typescript::value::*;
@@ -53,7 +54,9 @@ pub enum Event<'a> {
     Threw(Value<'a>, Loc<'a>, Option<usize>),
     MayThrowAnything(Option<usize>),
     Escaped(&'a Escape<'a>),
-    Wrote(&'a Slot<'a>, Value<'a>),
+    Wrote(&'a Slot<'a>),
+    /// A `catch` may find this value in the slot.
+    Passed(&'a Slot<'a>, Value<'a>),
     Changed(&'a Slot<'a>),
     Picked(&'a Slot<'a>),
     ForgotFacts,
@@ -78,7 +81,7 @@ impl Recording {
     pub(super) fn reads<'a>(&self, ev: &Evaluator<'a>) -> Vec<Read<'a>> {
         let log = ev.task().reads.log.borrow();
         let older = log[self.reads..].iter().filter(|it| it.slot.epoch() < self.since);
-        older.unique_by(|it| address(it.slot)).copied().collect()
+        older.distinct_by(|it| address(it.slot)).copied().collect()
     }
 
     /// Counts all that these values lead to as read.
@@ -98,13 +101,16 @@ impl Recording {
                 leaves(target).then_some((at.pos as usize, error.identity()))
             }
             Event::MayThrowAnything(target) => leaves(target).then_some((0, Value::Any.identity())),
-            Event::Wrote(slot, _) | Event::Changed(slot) | Event::Picked(slot)
+            Event::Wrote(slot)
+            | Event::Passed(slot, _)
+            | Event::Changed(slot)
+            | Event::Picked(slot)
                 if slot.epoch() >= self.since =>
             {
                 None
             }
-            Event::Wrote(slot, value) => Some((address(slot), value.identity())),
-            Event::Changed(slot) | Event::Picked(slot) => {
+            Event::Passed(slot, value) => Some((address(slot), value.identity())),
+            Event::Wrote(slot) | Event::Changed(slot) | Event::Picked(slot) => {
                 Some((address(slot), Value::Any.identity()))
             }
             Event::Called(body) => Some((body, Value::Any.identity())),
@@ -114,7 +120,7 @@ impl Recording {
         let all = ev.memory.events.borrow();
         let keyed = all[self.events..].iter().filter_map(|it| Some((key(it)?, it)));
         keyed
-            .unique_by(|(key, it)| (*key, std::mem::discriminant(*it)))
+            .distinct_by(|(key, it)| (*key, std::mem::discriminant(*it)))
             .map(|(_, it)| *it)
             .collect()
     }

@@ -57,7 +57,7 @@ struct Outcome<'a> {
     /// The bodies of the functions that it calls, sorted.
     callees: &'a [usize],
     events: &'a [Event<'a>],
-    unread_calls: &'a [UnreadCall<'a>],
+    unread_calls: &'a [&'a UnreadCall<'a>],
     /// The older slots that it has changed, with their last values.
     writes: &'a [(&'a Slot<'a>, Value<'a>)],
     /// `None` where it never returns.
@@ -147,17 +147,17 @@ impl<'a> Evaluator<'a> {
                     Event::Threw(error, at, _) => self.may_throw(copy(&mut copier, error), at),
                     Event::MayThrowAnything(_) => self.may_throw_anything(),
                     Event::Escaped(escape) => self.keep_escape(escape),
-                    Event::Wrote(slot, value) => {
+                    Event::Passed(slot, value) => {
                         self.pass_through(copier.slot(slot), copy(&mut copier, value))
                     }
                     Event::Changed(slot) => self.note_change(slot),
                     Event::Picked(slot) => self.note_pick(copier.slot(slot)),
                     Event::ForgotFacts => self.forget_facts(),
-                    Event::Called(_) => {}
+                    Event::Called(_) | Event::Wrote(_) => {}
                 }
             }
             for (slot, value) in outcome.writes {
-                self.write(copier.slot(slot), copy(&mut copier, *value));
+                self.rewrite(copier.slot(slot), copy(&mut copier, *value));
             }
             outcome.result.map(|it| copy(&mut copier, it))
         });
@@ -183,10 +183,9 @@ impl<'a> Evaluator<'a> {
             for event in recording.events(self) {
                 match event {
                     Event::Called(body) => callees.push(body),
-                    Event::Wrote(slot, value) => {
-                        writes.push(slot);
-                        let is_caught = !slot.is_shared();
-                        events.extend(is_caught.then(|| Event::Wrote(slot, copier.value(value))));
+                    Event::Wrote(slot) => writes.push(slot),
+                    Event::Passed(slot, value) => {
+                        events.push(Event::Passed(slot, copier.value(value)))
                     }
                     Event::Threw(error, at, target) => {
                         events.push(Event::Threw(copier.value(error), at, target))
