@@ -12,7 +12,7 @@ use super::passage::Passage;
 use super::pattern::{parameter_names, sample};
 use super::raw_body::RawBody;
 use super::reply::Reply;
-use super::trial::{Change, Subject, Trial};
+use super::trial::{Subject, Trial};
 use super::{Backend, Route, Use};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
@@ -99,9 +99,9 @@ pub struct Exchange<'a> {
     pub phase: Cell<Phase>,
     /// How many middlewares it has passed.
     pub(super) position: &'a Cell<usize>,
-    /// For each middleware of a first run, what can stand for it in a trial.
-    pub(super) passages: Log<'a, Option<Passage<'a>>>,
-    /// In a trial, the position after the last middleware that a passage has stood for.
+    /// For each middleware of a first run, where a trial can go on from.
+    pub(super) passages: Log<'a, Option<&'a Passage<'a>>>,
+    /// How many middlewares a trial has left out.
     pub(super) passed_as_before: Cell<usize>,
 
     pub body: &'a Input<'a>,
@@ -316,9 +316,8 @@ impl<'a> Exchange<'a> {
     }
 
     fn lacks_credentials(&self) -> bool {
-        self.trial.is_some_and(|it| {
-            it.change != Change::Nothing && it.subjects.iter().any(Subject::may_prove)
-        })
+        self.trial
+            .is_some_and(|it| it.changes_something() && it.subjects.iter().any(Subject::may_prove))
     }
 
     pub fn may_succeed(&self) -> bool {

@@ -50,8 +50,8 @@ pub struct Input<'a> {
     pub is_tested: Cell<bool>,
     /// Some path ends where it is missing, so it is likely to be needed.
     pub is_demanded: Cell<bool>,
-    /// The position of the first middleware that reads it. The handler comes after them all.
-    pub first_reader: Cell<Option<usize>>,
+    /// The positions of the first and the last middleware that read it. The handler comes after them all.
+    pub readers: Cell<Option<(usize, usize)>>,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
@@ -75,6 +75,15 @@ pub struct Input<'a> {
     change: Cell<Option<Change>>,
     /// The value that stands for it, and that for it where it is known to be there.
     values: OnceCell<[Value<'a>; 2]>,
+}
+
+/// What code has left on an input so far. The numbers are lengths of its logs.
+#[derive(Clone, Copy)]
+pub(super) struct Traces<'a> {
+    filled: usize,
+    types: usize,
+    escape: Option<&'a Escape<'a>>,
+    is_typed: Option<Value<'a>>,
 }
 
 /// An input as code holds it.
@@ -123,7 +132,7 @@ impl<'a> Input<'a> {
 
             whole_uses: Cell::default(),
             is_demanded: Cell::default(),
-            first_reader: Cell::default(),
+            readers: Cell::default(),
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
@@ -228,10 +237,9 @@ impl<'a> Input<'a> {
     }
 
     pub fn read(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
-        if self.first_reader.get().is_none() {
-            self.first_reader.set(Some(self.position.get()));
-            self.at.set(at);
-        }
+        let position = self.position.get();
+        let first = self.readers.get().map_or_else(|| (self.at.set(at), position).1, |it| it.0);
+        self.readers.set(Some((first, position)));
         let is_filled = self
             .parent
             .is_some_and(|it| it.may_be_filled() || it.filled.iter().any(|name| name == self.name));
@@ -257,8 +265,12 @@ impl<'a> Input<'a> {
         if std::iter::successors(Some(self), |input| input.parent).count() > MAX_DEPTH {
             return Value::UNKNOWN;
         }
+        self.child(ev, name, at).read(ev, at)
+    }
+
+    pub(super) fn child(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> &'a Self {
         let known = self.members.iter().chain(self.item.get()).find(|inner| inner.name == name);
-        let inner = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let inner = Input::new(ev, self.part, Some(self), name, self.trial, self.position, at);
             if name == ITEM {
                 self.item.set(Some(inner))
@@ -266,8 +278,27 @@ impl<'a> Input<'a> {
                 self.members.push(inner)
             }
             inner
-        });
-        inner.read(ev, at)
+        })
+    }
+
+    /// `None` where code has left nothing on it that later code could notice.
+    pub(super) fn traces(&self) -> Option<Traces<'a>> {
+        let (filled, types, escape) = (self.filled.len(), self.types.len(), self.escape.get());
+        let is_typed = self.is_typed.map(Slot::get);
+        (filled + types > 0 || escape.is_some()).then_some(Traces {
+            filled,
+            types,
+            escape,
+            is_typed,
+        })
+    }
+
+    /// Takes on those that its twin in another request once had.
+    pub(super) fn take_traces(&self, ev: &Evaluator<'a>, twin: &Self, traces: Traces<'a>) {
+        self.filled.extend(twin.filled.iter().take(traces.filled));
+        self.types.extend(twin.types.iter().take(traces.types));
+        self.escape.set(traces.escape);
+        self.is_typed.zip(traces.is_typed).into_iter().for_each(|(slot, it)| ev.write(slot, it));
     }
 
     pub fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
@@ -297,7 +328,12 @@ impl<'a> Input<'a> {
     }
 }
 
-impl InputValue<'_> {
+impl<'a> InputValue<'a> {
+    /// Another input, of which code knows as much.
+    pub(super) fn like(&self, ev: &Evaluator<'a>, other: &'a Input<'a>) -> Value<'a> {
+        other.values(ev)[usize::from(self.is_there)]
+    }
+
     fn is_whole_body(&self) -> bool {
         self.input.part == Part::Body && self.input.parent.is_none()
     }
@@ -309,7 +345,9 @@ impl<'a> Native<'a> for InputValue<'a> {
     }
 
     fn set_member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Value<'a>) {
-        self.input.filled.push(name);
+        if self.input.filled.iter().all(|it| it != name) {
+            self.input.filled.push(name);
+        }
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {

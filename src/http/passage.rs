@@ -1,86 +1,116 @@
-//! What the first run has shown of each middleware, so that a trial need not follow them all.
+//! What the first run has left after each middleware, so that a trial need not follow them all.
 //!
 //! Until one reads something that the trial changes, each does there what it did before.
 
 use itertools::Itertools;
 
-use super::input::Input;
+use super::input::{Input, InputValue, Traces};
 use super::trial::Subject;
 use super::{Exchange, Seen};
-use crate::typescript::{Escape, Evaluator, Slot, Value};
+use crate::typescript::{Escape, Evaluator, Prop, Slot, Value};
 
-/// What one middleware has done to a request that has gone on.
+/// A request that has gone on from a middleware.
 #[derive(Clone, Copy)]
 pub struct Passage<'a> {
-    /// The names of all that is on the request after it.
-    locals: &'a [&'a str],
-    /// The shared slots that it has written.
+    /// The names of the locals, and of the members that have been assigned.
+    names: [&'a [&'a str]; 2],
+    /// The shared slots that have been written.
     slots: &'a [&'a Slot<'a>],
-    /// Those of the locals, and then those of the slots.
+    /// Those of the names, and then those of the slots.
     values: &'a [Value<'a>],
+    inputs: &'a [(&'a Input<'a>, Traces<'a>)],
     escapes: &'a [&'a Escape<'a>],
+    /// How many validators, logins and parsers it has passed.
+    guards: [usize; 3],
     seen: Seen,
-}
-
-/// How much there was of what a middleware may add to.
-#[derive(Clone, Copy)]
-pub struct Marks {
-    escapes: usize,
-    /// Of all that no passage holds.
-    others: usize,
+    /// `req`, `res` and `next`, which its values may hold.
+    arguments: [Value<'a>; 3],
 }
 
 impl<'a> Exchange<'a> {
-    pub(super) fn marks(&self, ev: &Evaluator<'a>) -> Marks {
-        let inputs = self.parts().into_iter().flat_map(Input::tree);
-        let changes =
-            inputs.map(|it| it.filled.len() + it.types.len() + usize::from(it.may_be_filled()));
-        let guards = self.validations.len() + self.logins.len();
-        Marks {
-            escapes: ev.escapes().len(),
-            others: changes.sum::<usize>() + guards + self.assigned.len() + self.parsers.len(),
-        }
+    fn held_values(&self, slots: &[&'a Slot<'a>]) -> Vec<Value<'a>> {
+        let named = self.locals.all().chain(self.assigned.iter()).map(|it| it.value);
+        named.chain(slots.iter().map(|it| it.get())).collect()
     }
 
-    /// Keeps what the middleware has done since `before`, and gives the marks for the next.
-    /// `written` is `None` where it has let no request go on.
-    pub(super) fn note_passage(
+    /// `None` where the request holds something that another cannot have a copy of.
+    pub(super) fn passage(
         &self,
         ev: &Evaluator<'a>,
-        before: Marks,
-        written: Option<Vec<&'a Slot<'a>>>,
-    ) -> Marks {
-        let after = self.marks(ev);
-        let passage = written.filter(|_| after.others == before.others).and_then(|slots| {
-            let locals = self.locals.all().map(|it| it.value);
-            let values = locals.chain(slots.iter().map(|it| it.get())).collect_vec();
-            Some(Passage {
-                values: ev.alloc_slice(&ev.copies(&values)?),
-                locals: ev.alloc_slice(&self.locals.all().map(|it| it.name).collect_vec()),
-                slots: ev.alloc_slice(&slots),
-                escapes: ev.alloc_slice(&ev.escapes()[before.escapes..]),
-                seen: self.seen.get() - Seen::REFUSAL,
-            })
-        });
-        self.passages.push(passage);
-        after
+        arguments: [Value<'a>; 3],
+    ) -> Option<&'a Passage<'a>> {
+        let slots = ev.touched_slots();
+        let kept = |part: Value<'a>| {
+            let is_known = arguments.iter().any(|it| it.is(part));
+            (is_known || part.downcast::<InputValue>().is_some()).then_some(part)
+        };
+        let values = ev.copies(&self.held_values(&slots), &kept)?;
+        let inputs = self.parts().into_iter().flat_map(Input::tree);
+        let inputs = inputs.filter_map(|it| Some((it, it.traces()?))).collect_vec();
+        let names = [self.locals.all().collect_vec(), self.assigned.iter().collect_vec()];
+        Some(ev.alloc(Passage {
+            names: names.map(|all| ev.alloc_slice(&all.iter().map(|it| it.name).collect_vec())),
+            slots: ev.alloc_slice(&slots),
+            values: ev.alloc_slice(&values),
+            inputs: ev.alloc_slice(&inputs),
+            escapes: ev.alloc_slice(&ev.escapes()),
+            guards: [self.validations.len(), self.logins.len(), self.parsers.len()],
+            seen: self.seen.get() - Seen::REFUSAL,
+            arguments,
+        }))
     }
 
-    /// In a trial, stands for the next middleware. False where that has to run.
-    pub(super) fn pass_as_before(&self, ev: &Evaluator<'a>) -> bool {
-        let position = self.position.get();
-        let is_untouched = |it: &Subject| it.first_reader().is_some_and(|first| first > position);
-        let trial = self.trial.filter(|it| it.is_brief() && it.subjects.iter().all(is_untouched));
-        let Some(passage) = trial.and_then(|it| it.first.passages.get(position)?) else {
-            return false;
+    /// Lets a trial begin behind the middlewares that read nothing of what it changes.
+    pub(super) fn resume(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> Option<()> {
+        let trial = self.trial.filter(|it| it.is_brief())?;
+        let (first, reader) =
+            (trial.first, trial.subjects.iter().map(Subject::first_reader).min()??);
+        let (last, passage) =
+            (0..reader).rev().find_map(|at| Some((at, first.passages.get(at)??)))?;
+        let own = |part: Value<'a>| match part.downcast::<InputValue>() {
+            Some(held) => Some(held.like(ev, self.twin(ev, held.input))),
+            None => passage.arguments.iter().position(|it| it.is(part)).map(|at| arguments[at]),
         };
-        let Some(values) = ev.copies(passage.values) else { return false };
-        let (locals, shared) = values.split_at(passage.locals.len());
-        passage.locals.iter().zip(locals).for_each(|(name, it)| self.locals.set(ev, name, *it));
-        passage.slots.iter().zip(shared).for_each(|(slot, it)| ev.write(slot, *it));
+        let mut values = ev.copies(passage.values, &own)?.into_iter();
+        let [locals, assigned] = passage.names;
+        locals.iter().zip(&mut values).for_each(|(name, it)| self.locals.set(ev, name, it));
+        self.assigned.take();
+        self.assigned
+            .extend(assigned.iter().zip(&mut values).map(|(name, it)| Prop::new(name, it)));
+        passage.slots.iter().zip(values).for_each(|(slot, it)| ev.write(slot, it));
+        for (input, traces) in passage.inputs {
+            self.twin(ev, input).take_traces(ev, input, *traces);
+        }
         passage.escapes.iter().for_each(|it| ev.keep_escape(it));
+        let [validations, logins, parsers] = passage.guards;
+        self.validations.extend(first.validations.iter().take(validations));
+        self.logins.extend(first.logins.iter().take(logins));
+        self.parsers.extend(first.parsers.iter().take(parsers));
         self.note(passage.seen);
-        self.passed_as_before.set(position + 1);
-        true
+        self.passed_as_before.set(last + 1);
+        Some(())
+    }
+
+    /// Whether the handler of a trial would find all as it did in the first run, and so do the same.
+    pub(super) fn is_as_before(&self, ev: &Evaluator<'a>) -> Option<bool> {
+        let (trial, handler) = (self.trial.filter(|it| it.is_brief())?, self.position.get());
+        let is_behind = |it: &Subject| it.last_reader().is_some_and(|last| last < handler);
+        let passage = trial.first.passages.get(handler.checked_sub(1)?)??;
+        let is_alike =
+            |(now, before): (Value<'a>, &Value<'a>)| ev.outline(now) == ev.outline(*before);
+        let names = self.locals.all().chain(self.assigned.iter()).map(|it| it.name);
+        Some(
+            trial.first.may_succeed()
+                && trial.changes_something()
+                && trial.subjects.iter().all(is_behind)
+                && names.eq(passage.names.iter().flat_map(|it| it.iter().copied()))
+                && self.held_values(passage.slots).into_iter().zip(passage.values).all(is_alike),
+        )
+    }
+
+    /// Its own input in the place of another request's.
+    fn twin(&self, ev: &Evaluator<'a>, input: &Input<'a>) -> &'a Input<'a> {
+        let inner = |parent| self.twin(ev, parent).child(ev, input.name, input.at.get());
+        input.parent.map_or(self.part(input.part), inner)
     }
 }

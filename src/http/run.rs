@@ -74,8 +74,10 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             if self.middlewares() {
                 self.enter_handler();
-                if exchange.trial.is_none_or(|it| it.extent != Extent::Middlewares) {
-                    self.handler();
+                match exchange.trial {
+                    Some(it) if it.extent == Extent::Middlewares => {}
+                    _ if exchange.is_as_before(ev) == Some(true) => exchange.note(Seen::SUCCESS),
+                    _ => self.handler(),
                 }
             }
             if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
@@ -144,26 +146,29 @@ impl<'r, 'a> Run<'r, 'a> {
     /// False where one of them surely ends a trial.
     fn middlewares(&self) -> bool {
         let (ev, exchange) = (self.ev, self.exchange);
-        let mut marks = exchange.trial.is_none().then(|| exchange.marks(ev));
+        exchange.resume(ev, self.arguments);
+        let mut has_gone_on = true;
         for group in &self.route.middlewares {
             exchange.mounted.set(group.mounted);
             for item in ev.iterate(group.list) {
-                if !exchange.pass_as_before(ev) {
+                if exchange.position.get() >= exchange.passed_as_before.get() {
                     let is_sure = group.is_sure && item.presence == Presence::One;
                     let before = exchange.signs(ev);
-                    let run = || self.middleware(item.value, is_sure, group.at);
-                    let written = ev.shared_writes(|| exchange.noting_writes(ev, run));
+                    exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
                     self.check_budget(group.at);
-                    let may_go_on = exchange.has_gone_on() || exchange.signs(ev) == before;
-                    if exchange.trial.is_some() && is_sure && !may_go_on {
+                    has_gone_on &=
+                        !is_sure || exchange.has_gone_on() || exchange.signs(ev) == before;
+                    if exchange.trial.is_some() && !has_gone_on {
                         return false;
                     }
                     exchange.locals.settle(ev);
                     for (guard, is_passed) in exchange.take_guards(ev) {
                         self.pass(guard, is_passed && is_sure);
                     }
-                    marks =
-                        marks.map(|it| exchange.note_passage(ev, it, may_go_on.then_some(written)));
+                }
+                if exchange.trial.is_none() {
+                    let passage = has_gone_on.then(|| exchange.passage(ev, self.arguments));
+                    exchange.passages.push(passage.flatten());
                 }
                 exchange.position.update(|it| it + 1);
             }

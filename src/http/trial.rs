@@ -51,7 +51,12 @@ impl Subject<'_> {
     /// The position of the first middleware that has met it, where that is known.
     pub fn first_reader(&self) -> Option<usize> {
         let Subject::Input(input) = self else { return None };
-        input.first_reader.get()
+        input.readers.get().map(|(first, _)| first)
+    }
+
+    pub fn last_reader(&self) -> Option<usize> {
+        let Subject::Input(input) = self else { return None };
+        input.readers.get().map(|(_, last)| last)
     }
 
     /// Whether the first run suggests that no request succeeds without it.
@@ -90,13 +95,17 @@ impl<'a> Trial<'a> {
         self.extent == Extent::Success || self.change == Change::Nothing
     }
 
+    pub fn changes_something(&self) -> bool {
+        self.change != Change::Nothing
+    }
+
     pub fn change_of(&self, input: &Input<'a>) -> Option<Change> {
         let is_it = |it: &Subject<'a>| matches!(it, Subject::Input(first) if first.is_like(input));
-        (self.change != Change::Nothing && self.subjects.iter().any(is_it)).then_some(self.change)
+        (self.changes_something() && self.subjects.iter().any(is_it)).then_some(self.change)
     }
 
     pub fn changes(&self, kind: Subject<'a>) -> bool {
-        self.change != Change::Nothing && self.subjects.contains(&kind)
+        self.changes_something() && self.subjects.contains(&kind)
     }
 
     pub fn lacks_validated(&self, part: Part, name: &'a str) -> bool {

@@ -6,7 +6,7 @@ use super::paths::Jump;
 use super::recursion::Frame;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
-use crate::typescript::library::Space;
+
 use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
             Value::Union(_) => {
                 self.on_each_case(&self.present_cases(callee), &|case| self.call(case, call))
             }
-            Value::Module(module) => match self.find_in(module, "default", Space::Value) {
+            Value::Module(module) => match self.module_member(module, "default") {
                 Some(found) => self.call(self.found_value(found), call),
                 None => self.call_unknown(Value::UNKNOWN, call),
             },

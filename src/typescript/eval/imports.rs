@@ -156,6 +156,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// As [`find_in`](Self::find_in) for a value, and once for each place that imports the module.
+    pub(super) fn module_member(&self, module: &ModuleRef<'a>, name: &'a str) -> Option<Found<'a>> {
+        let ModuleRef::Imported { specifier, at, .. } = *module else {
+            return self.find_in(module, name, Space::Value);
+        };
+        let key = (address(at.source), at.pos, address(specifier), name);
+        if let Some(known) = self.module_members.borrow().get(&key) {
+            return Some(*known);
+        }
+        let found = self.shared(|| self.find_in(module, name, Space::Value))?;
+        self.module_members.borrow_mut().insert(key, found);
+        Some(found)
+    }
+
     /// What `require` gives of a file that assigns `module.exports`.
     pub fn default_of(&self, value: Value<'a>) -> Value<'a> {
         let Value::Module(module) = value else { return value };

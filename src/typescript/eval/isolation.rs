@@ -171,6 +171,16 @@ impl<'a> Evaluator<'a> {
         first.is_some_and(|(_, first)| !first.is(now)) && self.is_changed_state(slot)
     }
 
+    /// The shared slots that the running request has written.
+    pub fn touched_slots(&self) -> Vec<&'a Slot<'a>> {
+        let touched = self.request.touched.borrow();
+        touched
+            .iter()
+            .filter(|(slot, first)| !slot.get().is(*first))
+            .map(|(slot, _)| *slot)
+            .collect()
+    }
+
     pub(super) fn has_touched(&self, slot: &Slot<'a>) -> bool {
         self.request.touched.borrow().iter().any(|(known, _)| std::ptr::eq(*known, slot))
     }

@@ -4,7 +4,7 @@ use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::Itself;
 use crate::typescript::files::Loc;
-use crate::typescript::library::Space;
+
 use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
@@ -149,7 +149,7 @@ impl<'a> Evaluator<'a> {
                 let view = native.as_data().map(|data| data.view(self));
                 view.map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
             }),
-            Value::Module(module) => match self.find_in(module, name, Space::Value) {
+            Value::Module(module) => match self.module_member(module, name) {
                 Some(found) => self.found_value(found),
                 None if name == "default" => content,
                 None => {

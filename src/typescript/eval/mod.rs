@@ -86,10 +86,14 @@ pub use self::unread_calls::{Access, UnreadCall};
 pub use self::watcher::Watcher;
 use super::files::{Loc, Probe, Source, Sources};
 use super::library::{FrameworkTypes, Library, Space};
+use super::syntax::Pos;
 use super::value::*;
 
 /// A module's address, and a name in it.
 type ExportKey<'a> = (usize, &'a str, Space);
+
+/// The address of a file, a position and a specifier in it, and a name that is read of that module.
+type MemberKey<'a> = (usize, Pos, usize, &'a str);
 
 /// A type's declaration, the scope and task that name it, and its arguments.
 type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);
@@ -112,6 +116,7 @@ pub struct Evaluator<'a> {
     probes: RefCell<FxHashSet<Probe<&'a str>>>,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
+    module_members: RefCell<FxHashMap<MemberKey<'a>, Found<'a>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
     pub(super) instantiated: RefCell<FxHashMap<InstanceKey<'a>, Value<'a>>>,
     /// By the address of a type's syntax. `None` for one that depends on its call.
@@ -155,6 +160,7 @@ impl<'a> Evaluator<'a> {
             probes: RefCell::default(),
             modules: RefCell::default(),
             exports: RefCell::default(),
+            module_members: RefCell::default(),
             barrels: RefCell::default(),
             program: program::Program::default(),
             instantiated: RefCell::default(),

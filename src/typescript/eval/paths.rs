@@ -327,12 +327,6 @@ impl<'a> Evaluator<'a> {
         (result, changes.distinct_by(|(slot, _)| address(*slot)).collect())
     }
 
-    /// The shared slots that `work` writes.
-    pub fn shared_writes(&self, work: impl FnOnce()) -> Vec<&'a Slot<'a>> {
-        let (_, writes) = self.with_writes(|| (work(), Value::Undefined).1);
-        writes.into_iter().map(|(slot, _)| slot).filter(|it| it.is_shared()).collect()
-    }
-
     /// Runs what may or may not happen.
     pub fn maybe(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
         self.fork(work, || Value::Never)

@@ -1,16 +1,19 @@
 //! Builds unions.
 
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
 use super::Evaluator;
-use crate::typescript::syntax::Presence;
+
 use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
 const FEW: usize = 16;
+/// Far more cases than code that tells its objects apart ever has.
+const CROWD: usize = 24;
 const INSTANCES_AT_START: usize = 3;
 
 /// Most unions are of a few plain types, so each such is made once. By [`plain_code`]s in a row.
@@ -48,16 +51,23 @@ fn plain_code(value: Value) -> Option<u64> {
     })
 }
 
-/// Whether it is an object or a list of which nothing is known, so that an unknown value covers it.
-fn is_blank(case: Value) -> bool {
-    let Value::Cell(slot) = case else { return false };
+/// Equal for a request's objects or lists that hold the very same. `None` for any other value.
+fn content_key(case: Value) -> Option<u64> {
+    let (mut hasher, Value::Cell(slot)) = (FxHasher::default(), case) else { return None };
     match slot.get() {
-        Value::Object(Object { props: [], rest: Some(rest), .. }) => rest.is_open(),
-        Value::List(list) if list.head.get().is_none() => {
-            matches!(list.items.get(), [Item { presence: Presence::Many, value }] if value.is_open())
+        Value::Object(Object { props, rest, exact, label: None, record: None, .. }) => {
+            props
+                .iter()
+                .for_each(|it| (it.name, it.optional, it.value.identity()).hash(&mut hasher));
+            (rest.map(Value::identity), exact).hash(&mut hasher);
         }
-        _ => false,
+        Value::List(list) if list.head.get().is_none() => {
+            let items = list.items.get().iter().map(|it| (it.presence as u8, it.value.identity()));
+            items.for_each(|it| it.hash(&mut hasher));
+        }
+        _ => return None,
     }
+    Some(hasher.finish())
 }
 
 impl<'a> Members<'a> {
@@ -106,6 +116,12 @@ impl<'a> Members<'a> {
         }
     }
 
+    /// Loops and recursions make the same object again and again. In a crowd, the first stands for them.
+    fn drop_twins(&mut self) {
+        let mut known: FxHashSet<_> = self.first.iter().filter_map(|it| content_key(*it)).collect();
+        self.added.retain(|it| content_key(*it).is_none_or(|key| known.insert(key)));
+    }
+
     /// `known` is given back where it has the same cases.
     fn finish(&mut self, ev: &Evaluator<'a>, known: Value<'a>) -> Value<'a> {
         // What a start makes anew again and again would be a burden to every request.
@@ -116,8 +132,8 @@ impl<'a> Members<'a> {
         if self.is_too_complex || !ev.spend(self.first.len() / 4) {
             return ev.too_complex();
         }
-        if self.len() > FEW && self.iter().any(|it| matches!(it, Value::Unknown(None))) {
-            self.added.retain(|it| !is_blank(*it));
+        if self.len() > CROWD && !self.added.is_empty() {
+            self.drop_twins();
         }
         let is_known = |cases: &[Value<'a>]| {
             cases.len() == self.len()

@@ -27,6 +27,8 @@ pub struct Copier<'e, 'a> {
     /// Slots of earlier epochs are only renamed.
     since: u32,
     renaming: Renaming<'a>,
+    /// What stands for a part of the request. With `None`, the copy is not whole.
+    pub for_part: &'e dyn Fn(Value<'a>) -> Option<Value<'a>>,
     parts: usize,
     depth: usize,
     is_whole: bool,
@@ -40,6 +42,7 @@ impl<'e, 'a> Copier<'e, 'a> {
             ev,
             since,
             renaming,
+            for_part: &|_| None,
             parts: 0,
             depth: 0,
             is_whole: true,
@@ -145,8 +148,9 @@ impl<'e, 'a> Copier<'e, 'a> {
             }
             Value::Native(native) => {
                 self.has_met_readers = true;
-                self.is_whole &= !native.has_state() && !value.is_of_request();
-                None
+                let copy = if value.is_of_request() { (self.for_part)(value) } else { Some(value) };
+                self.is_whole &= !native.has_state() && copy.is_some();
+                copy
             }
             _ => None,
         }

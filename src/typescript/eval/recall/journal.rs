@@ -88,7 +88,7 @@ impl Recording {
     pub(super) fn read_whole<'a>(&self, ev: &Evaluator<'a>, values: &[Value<'a>]) -> Option<()> {
         let since = &ev.task().reads.since;
         since.set(self.since);
-        let copies = ev.copies(values);
+        let copies = ev.copies(values, &|_| None);
         since.set(0);
         copies.map(drop)
     }

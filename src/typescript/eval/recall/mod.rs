@@ -229,9 +229,14 @@ impl<'a> Evaluator<'a> {
         (result, outcome)
     }
 
-    /// Values that another request can have, unless they hold a part of this one.
-    pub fn copies(&self, values: &[Value<'a>]) -> Option<Vec<Value<'a>>> {
+    /// Values that another request can have. `for_part` gives what stands there for a part of this one.
+    pub fn copies(
+        &self,
+        values: &[Value<'a>],
+        for_part: &dyn Fn(Value<'a>) -> Option<Value<'a>>,
+    ) -> Option<Vec<Value<'a>>> {
         let mut copier = Copier::of_request(self);
+        copier.for_part = for_part;
         let copies = self.free_of_charge(|| values.iter().map(|it| copier.value(*it)).collect());
         copier.is_whole().then_some(copies)
     }
