@@ -349,7 +349,13 @@ impl<'a> Evaluator<'a> {
                 (member.kind, member.is_public && !member.is_static)
             {
                 let value = self.instance_member(instance, instance.class, member.name, at);
-                props.set(Prop { name: member.name, value, optional, doc: member.doc });
+                let is_cleared = matches!(instance.state.get(), Value::Object(state) if self.prop(state, member.name).is_some_and(|it| it.value.is(Value::Undefined)));
+                props.set(Prop {
+                    name: member.name,
+                    value,
+                    optional: optional || is_cleared,
+                    doc: member.doc,
+                });
             }
         }
         // Plain JavaScript declares no fields. A library's class may have a `toJSON` of its own.

@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         if let (UnaryOp::Delete, Expr::Member(member)) = (op, operand) {
             let key = self.key_text(self.expr(&member.key, scope));
-            self.change_object(&member.object, scope, &|object| {
+            let target = self.change_object(&member.object, scope, &|object| {
                 let mut props = Props::of(object);
                 match key {
                     Some(name) => props.remove(name),
@@ -119,6 +119,15 @@ impl<'a> Evaluator<'a> {
                 }
                 props
             });
+            // An instance has the fields of its class, unless its state says otherwise.
+            let instances = self.filter(target, |it| matches!(it, Value::Instance(_)));
+            if let Some(name) = key.filter(|_| !matches!(instances, Value::Never)) {
+                self.changed(instances, &|state| {
+                    let mut props = Props::of(state);
+                    props.set(Prop::new(name, Value::Undefined));
+                    props
+                });
+            }
             return Value::Boolean;
         }
         if op == UnaryOp::Bang {
