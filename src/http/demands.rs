@@ -209,14 +209,20 @@ impl<'a> Trials<'_, 'a> {
     }
 
     fn may_succeed(&self, change: Change, subjects: &[Subject<'a>]) -> bool {
+        let Some(failed) = self.failure(change, subjects) else { return true };
+        self.is_unfair.set(!self.is_fair(failed, subjects));
+        self.is_unfair.get()
+    }
+
+    /// The trial with this change, where that fails. It may do so for another cause.
+    fn failure(&self, change: Change, subjects: &[Subject<'a>]) -> Option<&'a Exchange<'a>> {
         if subjects.is_empty() || self.is_unfair.get() || self.done.borrow().len() >= MAX_TRIALS {
-            return true;
+            return None;
         }
-        self.known(change, subjects).unwrap_or_else(|| {
-            let (tried, may_succeed) = self.try_out(change, subjects, Extent::Success);
-            self.is_unfair.set(!may_succeed && !self.is_fair(tried, subjects));
-            may_succeed || self.is_unfair.get()
-        })
+        let known = self.known(change, subjects);
+        let (tried, may_succeed) =
+            known.unwrap_or_else(|| self.try_out(change, subjects, Extent::Success));
+        (!may_succeed).then_some(tried)
     }
 
     /// With whether it may come to the end of its extent.
@@ -244,14 +250,15 @@ impl<'a> Trials<'_, 'a> {
     /// Whether the code in which a trial has failed can be passed with no change.
     fn is_fair(&self, failed: &Exchange<'a>, subjects: &[Subject<'a>]) -> bool {
         let is_in_handler = failed.has(Seen::HANDLER);
-        // A handler that has succeeded without some inputs does so with them.
+        // Code that has been passed without some inputs can be passed with them.
         let shows_it = |(other, may_succeed): &(&Exchange<'a>, bool)| {
-            let change = other.trial.map(|it| it.change);
-            other.passed_as_before.get() <= failed.passed_as_before.get()
-                && *may_succeed
-                && (change == Some(Change::Nothing)
-                    || (change == Some(Change::Absent) && is_in_handler))
-                && (other.has(Seen::HANDLER_RUN) || !is_in_handler)
+            let is_passed = match is_in_handler {
+                true => *may_succeed && other.has(Seen::HANDLER_RUN),
+                false => other.position.get() > failed.position.get(),
+            };
+            other.trial.is_some_and(|it| matches!(it.change, Change::Nothing | Change::Absent))
+                && other.passed_as_before.get() <= failed.passed_as_before.get()
+                && is_passed
         };
         let extent = if is_in_handler { Extent::Success } else { Extent::Middlewares };
         let is_shown = self.done.borrow().iter().any(shows_it);
@@ -259,20 +266,20 @@ impl<'a> Trials<'_, 'a> {
     }
 
     /// A request that has succeeded with a change does so with a part of it.
-    fn known(&self, change: Change, subjects: &[Subject<'a>]) -> Option<bool> {
+    fn known(&self, change: Change, subjects: &[Subject<'a>]) -> Option<(&'a Exchange<'a>, bool)> {
         self.done.borrow().iter().find_map(|(tried, may_succeed)| {
             let trial = tried.trial.filter(|it| it.change == change)?;
             let is_within = subjects.iter().all(|it| trial.changes(*it));
             (is_within && (*may_succeed || trial.subjects.len() == subjects.len()))
-                .then_some(*may_succeed)
+                .then_some((*tried, *may_succeed))
         })
     }
 
     /// Those of which each alone makes every request fail. Most are harmless, so they go in groups.
     fn vital(&self, change: Change, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
         match subjects {
-            _ if self.may_succeed(change, subjects) => Vec::new(),
-            [only] => vec![*only],
+            [only] if !self.may_succeed(change, subjects) => vec![*only],
+            _ if self.failure(change, subjects).is_none() => Vec::new(),
             _ => {
                 let (first, second) = subjects.split_at(subjects.len() / 2);
                 [self.vital(change, first), self.vital(change, second)].concat()

@@ -160,7 +160,13 @@ impl<'a> Exchange<'a> {
             false if route.hidden_parameters.contains(&name) => Prop::optional(name, Value::String),
             false => Prop::new(name, Value::String),
         };
-        let params = ev.object(&parameter_names(route.pattern).map(parameter).collect_vec());
+        let (params, path) = trial.map_or_else(
+            || {
+                let params = parameter_names(route.pattern).map(parameter).collect_vec();
+                (ev.object(&params), ev.alloc_str(&sample(route.pattern)))
+            },
+            |it| (it.first.params, it.first.path),
+        );
         let position = ev.alloc(Cell::new(0));
         let root = |part| Input::root(ev, part, trial, position, route.handler.at);
         let exchange = ev.alloc(Exchange {
@@ -169,7 +175,7 @@ impl<'a> Exchange<'a> {
             audience: route.audience,
             params,
             path_input: root(Part::Path),
-            path: ev.alloc_str(&sample(route.pattern)),
+            path,
             mounted: Cell::new(0),
             phase: Cell::new(Phase::Middleware),
             position,
@@ -270,7 +276,7 @@ impl<'a> Exchange<'a> {
 
     /// What earlier code has left on the request. Code out of sight may have set it too.
     pub fn local(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-        let local = self.locals.get(name)?;
+        let local = self.locals.read(name, self.position.get())?;
         // No package logs in a caller who has sent no credential.
         let is_open = ev.has_escaped(Reach::LOCALS)
             && !self.lacks_credentials()
@@ -416,8 +422,13 @@ impl<'a> Tracked<'a> for Exchange<'a> {
 
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         match observation {
-            Observation::Escaped(escape) if escape.reach.contains(Reach::FIELDS) => {
-                [self.body, self.query].iter().for_each(|it| it.escape.set(Some(escape)));
+            Observation::Escaped(escape) => {
+                if escape.reach.contains(Reach::FIELDS) {
+                    [self.body, self.query].iter().for_each(|it| it.escape.set(Some(escape)));
+                }
+                if escape.reach.contains(Reach::LOCALS) {
+                    self.locals.all().for_each(|it| ev.may_be_filled(it.value));
+                }
             }
 
             Observation::Verified => self.note(Seen::VERIFICATION),

@@ -1,5 +1,7 @@
 //! What middlewares leave on a request for the code after them, such as `req.user`.
 
+use std::cell::Cell;
+
 use crate::typescript::{Evaluator, Log, Prop, Slot, Value};
 
 struct Local<'a> {
@@ -7,12 +9,14 @@ struct Local<'a> {
     slot: &'a Slot<'a>,
     /// Its value on each path that has gone on from the running middleware.
     passed_on: Log<'a, Value<'a>>,
+    /// The position of the last middleware that reads it.
+    last_reader: Cell<usize>,
 }
 
 pub struct Locals<'a> {
     all: Log<'a, &'a Local<'a>>,
     /// Some path has gone on from the running middleware.
-    has_gone_on: std::cell::Cell<bool>,
+    has_gone_on: Cell<bool>,
 }
 
 impl<'a> Locals<'a> {
@@ -28,10 +32,23 @@ impl<'a> Locals<'a> {
         self.all.iter().find(|it| it.name == name).map(|it| it.slot.get())
     }
 
+    /// As [`get`](Self::get), for the middleware at this position.
+    pub fn read(&self, name: &str, position: usize) -> Option<Value<'a>> {
+        let local = self.all.iter().find(|it| it.name == name)?;
+        local.last_reader.set(position);
+        Some(local.slot.get())
+    }
+
+    /// Whether the middleware at this position or any later code has read it.
+    pub fn is_read_from(&self, name: &str, position: usize) -> bool {
+        self.all.iter().any(|it| it.name == name && it.last_reader.get() >= position)
+    }
+
     pub fn set(&self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let local = self.all.iter().find(|it| it.name == name).unwrap_or_else(|| {
             let slot = ev.path_slot(Value::Undefined);
-            let local = ev.alloc(Local { name, slot, passed_on: Log::new(ev) });
+            let local =
+                ev.alloc(Local { name, slot, passed_on: Log::new(ev), last_reader: Cell::new(0) });
             if self.has_gone_on.get() {
                 local.passed_on.push(Value::Undefined);
             }

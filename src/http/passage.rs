@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::input::{Input, InputValue, Traces};
-use super::trial::Subject;
+use super::trial::{Extent, Subject, Trial};
 use super::{Exchange, Seen};
 use crate::typescript::{Escape, Evaluator, Prop, Slot, Value};
 
@@ -28,11 +28,6 @@ pub struct Passage<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    fn held_values(&self, slots: &[&'a Slot<'a>]) -> Vec<Value<'a>> {
-        let named = self.locals.all().chain(self.assigned.iter()).map(|it| it.value);
-        named.chain(slots.iter().map(|it| it.get())).collect()
-    }
-
     /// `None` where the request holds something that another cannot have a copy of.
     pub(super) fn passage(
         &self,
@@ -44,10 +39,12 @@ impl<'a> Exchange<'a> {
             let is_known = arguments.iter().any(|it| it.is(part));
             (is_known || part.downcast::<InputValue>().is_some()).then_some(part)
         };
-        let values = ev.copies(&self.held_values(&slots), &kept)?;
+        let names = [self.locals.all().collect_vec(), self.assigned.iter().collect_vec()];
+        let values =
+            names.iter().flatten().map(|it| it.value).chain(slots.iter().map(|it| it.get()));
+        let values = ev.copies(&values.collect_vec(), &kept)?;
         let inputs = self.parts().into_iter().flat_map(Input::tree);
         let inputs = inputs.filter_map(|it| Some((it, it.traces()?))).collect_vec();
-        let names = [self.locals.all().collect_vec(), self.assigned.iter().collect_vec()];
         Some(ev.alloc(Passage {
             names: names.map(|all| ev.alloc_slice(&all.iter().map(|it| it.name).collect_vec())),
             slots: ev.alloc_slice(&slots),
@@ -91,21 +88,32 @@ impl<'a> Exchange<'a> {
         Some(())
     }
 
-    /// Whether the handler of a trial would find all as it did in the first run, and so do the same.
-    pub(super) fn is_as_before(&self, ev: &Evaluator<'a>) -> Option<bool> {
-        let (trial, handler) = (self.trial.filter(|it| it.is_brief())?, self.position.get());
-        let is_behind = |it: &Subject| it.last_reader().is_some_and(|last| last < handler);
-        let passage = trial.first.passages.get(handler.checked_sub(1)?)??;
-        let is_alike =
-            |(now, before): (Value<'a>, &Value<'a>)| ev.outline(now) == ev.outline(*before);
-        let names = self.locals.all().chain(self.assigned.iter()).map(|it| it.name);
-        Some(
-            trial.first.may_succeed()
-                && trial.changes_something()
-                && trial.subjects.iter().all(is_behind)
-                && names.eq(passage.names.iter().flat_map(|it| it.iter().copied()))
-                && self.held_values(passage.slots).into_iter().zip(passage.values).all(is_alike),
-        )
+    /// Whether the rest of a trial would find all as the first run did, and so succeed as that has.
+    pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>) -> bool {
+        let position = self.position.get();
+        let is_behind = |it: &Subject| it.last_reader().is_some_and(|last| last < position);
+        let trial = self.trial.filter(|it| it.extent == Extent::Success && it.changes_something());
+        let Some(Trial { first, .. }) = trial.filter(|it| it.subjects.iter().all(is_behind)) else {
+            return false;
+        };
+        let Some(passage) = first.passages.get(position - 1).flatten() else { return false };
+        let ([locals, assigned], mut values) = (passage.names, passage.values.iter().copied());
+        let is_alike = |now: Value<'a>, before| ev.outline(now) == ev.outline(before);
+        let before = locals.iter().zip(&mut values).collect_vec();
+        let is_unchanged = |now: Prop<'a>| {
+            let known = before.iter().find(|(name, _)| **name == now.name);
+            is_alike(now.value, known.map_or(Value::Undefined, |(_, value)| *value))
+        };
+        let others = self.assigned.iter().map(|it| it.value);
+        let others = others.chain(passage.slots.iter().map(|it| it.get()));
+        first.may_succeed()
+            && self.assigned.len() == assigned.len()
+            && self
+                .locals
+                .all()
+                .filter(|it| first.locals.is_read_from(it.name, position))
+                .all(is_unchanged)
+            && others.zip(values).all(|(now, before)| is_alike(now, before))
     }
 
     /// Its own input in the place of another request's.

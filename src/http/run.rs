@@ -74,10 +74,8 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             if self.middlewares() {
                 self.enter_handler();
-                match exchange.trial {
-                    Some(it) if it.extent == Extent::Middlewares => {}
-                    _ if exchange.is_as_before(ev) == Some(true) => exchange.note(Seen::SUCCESS),
-                    _ => self.handler(),
+                if exchange.trial.is_none_or(|it| it.extent != Extent::Middlewares) {
+                    self.handler();
                 }
             }
             if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
@@ -143,7 +141,7 @@ impl<'r, 'a> Run<'r, 'a> {
         }
     }
 
-    /// False where one of them surely ends a trial.
+    /// False where they settle a trial.
     fn middlewares(&self) -> bool {
         let (ev, exchange) = (self.ev, self.exchange);
         exchange.resume(ev, self.arguments);
@@ -171,6 +169,10 @@ impl<'r, 'a> Run<'r, 'a> {
                     exchange.passages.push(passage.flatten());
                 }
                 exchange.position.update(|it| it + 1);
+                if exchange.goes_on_as_before(ev) {
+                    exchange.note(Seen::SUCCESS);
+                    return false;
+                }
             }
         }
         true

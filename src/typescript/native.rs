@@ -66,6 +66,11 @@ pub trait Native<'a>: Tid<'a> {
         None
     }
 
+    /// Whether it is one of a library's errors, or their class.
+    fn is_error(&self) -> bool {
+        self.class_name().is_some_and(|it| it.ends_with("Error") || it.ends_with("Exception"))
+    }
+
     /// Whether the statements of its file make it what it is, as they do a router.
     fn is_built_in_order(&self) -> bool {
         false

@@ -131,7 +131,7 @@ impl<'a> Evaluator<'a> {
             ("String" | "Number" | "Boolean" | "Date" | "Array", _) if !STATICS.contains(&name) => {
                 Value::UNKNOWN
             }
-            _ => Value::Global(self.alloc_str(&[object, name].join("."))),
+            _ => Value::Global(self.alloc_joined(&[object, ".", name])),
         }
     }
 

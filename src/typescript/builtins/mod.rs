@@ -11,6 +11,7 @@ mod promises;
 mod strings;
 
 pub(super) use self::indirection::Itself;
+pub(super) use self::objects::INHERITED;
 use super::eval::{Call, Evaluator};
 use super::native::Observation;
 use super::value::*;

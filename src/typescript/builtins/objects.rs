@@ -5,7 +5,7 @@ use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
 /// The members of every object.
-const INHERITED: [&str; 8] = [
+pub(in crate::typescript) const INHERITED: [&str; 8] = [
     "__proto__",
     "constructor",
     "hasOwnProperty",

@@ -344,18 +344,21 @@ impl<'a> Evaluator<'a> {
         }
         let mut props = Props::default();
         let lineage: Vec<_> = self.lineage(instance.class).collect();
+        // A package's model may leave any field out, by its `toJSON` or by what it loads.
+        let has_unread_base = self.class_root(instance.class).is_some_and(|it| it.gap().is_some());
+        let is_cleared = |name| match instance.state.get() {
+            Value::Object(state) => {
+                self.prop(state, name).is_some_and(|it| it.value.is(Value::Undefined))
+            }
+            _ => false,
+        };
         for member in lineage.iter().rev().flat_map(|class| class.syntax.members) {
             if let (ClassMemberKind::Field { optional, .. }, true) =
                 (member.kind, member.is_public && !member.is_static)
             {
                 let value = self.instance_member(instance, instance.class, member.name, at);
-                let is_cleared = matches!(instance.state.get(), Value::Object(state) if self.prop(state, member.name).is_some_and(|it| it.value.is(Value::Undefined)));
-                props.set(Prop {
-                    name: member.name,
-                    value,
-                    optional: optional || is_cleared,
-                    doc: member.doc,
-                });
+                let optional = optional || has_unread_base || is_cleared(member.name);
+                props.set(Prop { name: member.name, value, optional, doc: member.doc });
             }
         }
         // Plain JavaScript declares no fields. A library's class may have a `toJSON` of its own.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Call, Evaluator, Found, Props, Scope};
-use crate::typescript::library::Space;
+
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
 
@@ -37,6 +37,15 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    #[inline(always)]
+    fn key(&self, member: &'a syntax::Member<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        if let Expr::Str(name) = member.key {
+            Value::Str(name)
+        } else {
+            self.expr(&member.key, scope)
+        }
+    }
+
     /// An expression whose value is dropped.
     pub(super) fn effect(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         self.nested(|| match *expr {
@@ -62,8 +71,7 @@ impl<'a> Evaluator<'a> {
             Expr::Class(class) => self.class(class, scope),
             Expr::Element(element) => self.markup(element, scope),
             Expr::Member(member) => {
-                let (object, key) =
-                    (self.expr(&member.object, scope), self.expr(&member.key, scope));
+                let (object, key) = (self.expr(&member.object, scope), self.key(member, scope));
                 if self.fails_on(
                     if member.optional { Value::UNKNOWN } else { object },
                     scope.at(member.pos),
@@ -113,7 +121,7 @@ impl<'a> Evaluator<'a> {
         if let Some(slot) = scope.variable(name) {
             return slot.get();
         }
-        match self.find_top_level(scope.module, name, Space::Value) {
+        match self.top_level_name(scope.module, name) {
             Some(Found::Site(site))
                 if self.in_request()
                     && let Some(changed) = self.changed_elsewhere(site) =>
@@ -265,7 +273,7 @@ impl<'a> Evaluator<'a> {
                 if !member.optional {
                     self.fails_on(receiver, scope.at(member.pos));
                 }
-                let key = self.expr(&member.key, scope);
+                let key = self.key(member, scope);
                 let mut prepared = prepare();
                 if let Expr::Name("super", pos) = member.object {
                     prepared.this = Some(self.name("this", pos, scope));

@@ -1,10 +1,10 @@
 //! What stays known where code is not followed, and when following it further shows nothing new.
 
 use std::cell::{Cell, RefCell};
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
+use smallvec::SmallVec;
 
 use super::{Evaluator, Props, Scope};
 use crate::typescript::syntax::Presence;
@@ -26,7 +26,14 @@ pub enum Mutation {
 
 impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn may_have_changed(&self, value: Value<'a>, mutation: Mutation) {
-        self.unsettle(value, mutation, &RefCell::default());
+        if value.has_parts() {
+            self.unsettle(value, mutation, &RefCell::default());
+        }
+    }
+
+    /// Code that is not followed may have added to the objects within a value.
+    pub fn may_be_filled(&self, value: Value<'a>) {
+        self.may_have_changed(value, Mutation::Fills);
     }
 
     /// The same for the variables that a function closes over.
@@ -62,7 +69,7 @@ impl<'a> Evaluator<'a> {
             Value::Undefined | Value::Null => return Value::UNKNOWN,
             Value::Union(cases) => {
                 let present = cases.iter().map(|it| if it.is_nullish() { *it } else { inner(*it) });
-                return self.union(present.collect_vec());
+                return self.union(present);
             }
             Value::Cell(slot) if !slot.is_shared() => slot,
             Value::Collection(collection) if !collection.entries.is_shared() => collection.entries,
@@ -88,7 +95,7 @@ impl<'a> Evaluator<'a> {
                 if mutation == Mutation::Changes || self.items(list).is_empty() =>
             {
                 let items = self.items(list).iter().map(|item| inner(item.value));
-                match (self.union(items.chain([Value::UNKNOWN]).collect_vec()), self.items(list)) {
+                match (self.union(items.chain([Value::UNKNOWN])), self.items(list)) {
                     (any, [only]) if only.presence == Presence::Many && only.value.is(any) => {
                         slot.get()
                     }
@@ -115,7 +122,8 @@ impl<'a> Evaluator<'a> {
         let depth = if left.get() == 0 { 0 } else { depth };
         let hasher = FxBuildHasher;
         let set = |values: &mut dyn Iterator<Item = Value<'a>>, depth| {
-            let mut all = values.map(|it| self.outline_to(it, depth, left)).collect_vec();
+            let mut all: SmallVec<[_; 16]> =
+                values.map(|it| self.outline_to(it, depth, left)).collect();
             self.spend(all.len() / 4);
             all.sort_unstable();
             all.dedup();
@@ -127,11 +135,12 @@ impl<'a> Evaluator<'a> {
             Value::Object(object) if depth > 0 => {
                 let depth = if object.exact { depth - 1 } else { 0 };
                 self.spend(object.props.len() / 4);
-                let props = object.props.iter();
-                let props =
-                    props.map(|it| (it.name, it.optional, self.outline_to(it.value, depth, left)));
-                let rest = object.rest.map(|rest| self.outline_to(rest, depth, left));
-                hasher.hash_one((props.collect_vec(), rest))
+                let mut parts = FxHasher::default();
+                object.rest.map(|rest| self.outline_to(rest, depth, left)).hash(&mut parts);
+                for it in object.props {
+                    (it.name, it.optional, self.outline_to(it.value, depth, left)).hash(&mut parts);
+                }
+                parts.finish()
             }
             Value::List(list) if depth > 0 => {
                 hasher.hash_one([set(&mut self.items(list).iter().map(|it| it.value), depth - 1)])

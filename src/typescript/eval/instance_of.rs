@@ -11,7 +11,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn is_case_of(&self, case: Value<'a>, class: Value<'a>) -> Option<bool> {
         let name = |value| if let Value::Native(it) = value { it.class_name() } else { None };
-        let is_error = |name: &str| name.ends_with("Error") || name.ends_with("Exception");
+
         match (self.resolve(case), class) {
             (Value::Instance(it), _) if self.is_in_prelude(it.class.scope) => {
                 self.is_case_of(Value::Error, class)
@@ -30,7 +30,7 @@ impl<'a> Evaluator<'a> {
                 (Value::Error, _) => Some(false),
                 (base, _) => self.is_case_of(base, class),
             },
-            (Value::Native(it), Value::Global("Error")) => it.class_name().map(is_error),
+            (Value::Native(it), Value::Global("Error")) => it.class_name().map(|_| it.is_error()),
             (Value::Error, Value::Global("Error")) => None,
             (case, _) if let Some(own) = name(case) => match class {
                 Value::Native(_) | Value::Class(_) | Value::Global(_) => {

@@ -181,6 +181,10 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
+    pub(super) fn has_touched_any(&self) -> bool {
+        !self.request.touched.borrow().is_empty()
+    }
+
     pub(super) fn has_touched(&self, slot: &Slot<'a>) -> bool {
         self.request.touched.borrow().iter().any(|(known, _)| std::ptr::eq(*known, slot))
     }

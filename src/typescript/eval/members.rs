@@ -2,7 +2,7 @@
 
 use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
-use crate::typescript::builtins::Itself;
+use crate::typescript::builtins::{INHERITED, Itself};
 use crate::typescript::files::Loc;
 
 use crate::typescript::native::Usage;
@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
                     let unlisted = record.unlisted(self).iter().find(|prop| prop.name == name);
                     unlisted.map_or(Value::UNKNOWN, |prop| self.read(prop))
                 }
-                (None, None) if object.exact => Value::Undefined,
+                (None, None) if object.exact && !INHERITED.contains(&name) => Value::Undefined,
                 (None, None) => Value::UNKNOWN,
             },
             Value::List(list) => match name.parse() {

@@ -92,6 +92,9 @@ use super::value::*;
 /// A module's address, and a name in it.
 type ExportKey<'a> = (usize, &'a str, Space);
 
+/// The addresses of a module and of a name in its code, and that name's length.
+type NameKey = (usize, usize, usize);
+
 /// The address of a file, a position and a specifier in it, and a name that is read of that module.
 type MemberKey<'a> = (usize, Pos, usize, &'a str);
 
@@ -116,6 +119,7 @@ pub struct Evaluator<'a> {
     probes: RefCell<FxHashSet<Probe<&'a str>>>,
     modules: RefCell<FxHashMap<&'a str, &'a Module<'a>>>,
     exports: RefCell<FxHashMap<ExportKey<'a>, Option<Found<'a>>>>,
+    top_level_names: RefCell<FxHashMap<NameKey, Option<Found<'a>>>>,
     module_members: RefCell<FxHashMap<MemberKey<'a>, Found<'a>>>,
     barrels: RefCell<FxHashMap<(usize, Space), Rc<barrels::Barrel<'a>>>>,
     pub(super) instantiated: RefCell<FxHashMap<InstanceKey<'a>, Value<'a>>>,
@@ -160,6 +164,7 @@ impl<'a> Evaluator<'a> {
             probes: RefCell::default(),
             modules: RefCell::default(),
             exports: RefCell::default(),
+            top_level_names: RefCell::default(),
             module_members: RefCell::default(),
             barrels: RefCell::default(),
             program: program::Program::default(),
@@ -218,6 +223,14 @@ impl<'a> Evaluator<'a> {
     pub fn alloc_str(&self, text: &str) -> &'a str {
         self.spend_memory(text.len());
         self.arena.alloc_str(text)
+    }
+
+    pub(super) fn alloc_joined(&self, texts: &[&str]) -> &'a str {
+        let length = texts.iter().map(|it| it.len()).sum();
+        self.spend_memory(length);
+        let mut joined = bumpalo::collections::String::with_capacity_in(length, self.arena);
+        texts.iter().for_each(|it| joined.push_str(it));
+        joined.into_bump_str()
     }
 
     pub fn gap(&self, cause: &str, remedy: &'static str, at: Loc<'a>) -> Value<'a> {

@@ -253,6 +253,24 @@ impl<'a> Evaluator<'a> {
         calls.map(|expr| self.shared(|| self.expr(expr, self.top_scope(module)))).collect()
     }
 
+    /// As [`find_top_level`](Self::find_top_level) for a value, and once for each place in the code.
+    pub(super) fn top_level_name(
+        &self,
+        module: &'a Module<'a>,
+        name: &'a str,
+    ) -> Option<Found<'a>> {
+        let key = (address(module), address(name), name.len());
+        if let Some(known) = self.top_level_names.borrow().get(&key) {
+            return *known;
+        }
+        let found = self.find_top_level(module, name, Space::Value);
+        // An import in a cycle may be found later.
+        if found.is_some() || !module.imports(name) {
+            self.top_level_names.borrow_mut().insert(key, found);
+        }
+        found
+    }
+
     pub(in crate::typescript) fn find_top_level(
         &self,
         module: &'a Module<'a>,

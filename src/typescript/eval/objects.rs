@@ -249,6 +249,7 @@ impl<'a> Evaluator<'a> {
 
     /// A copy that later writes and undone paths leave as it is now.
     pub fn deep_copy(&self, value: Value<'a>) -> Value<'a> {
+        let value = self.changed_lazy(value).unwrap_or(value);
         let Value::Cell(slot) = self.summarised(value) else { return self.copy_content(value) };
         // An object that holds itself is cut where it comes round.
         let content = slot.get();
@@ -258,10 +259,18 @@ impl<'a> Evaluator<'a> {
         copy
     }
 
+    /// The shared object behind a lazy value, where the request may have changed it.
+    fn changed_lazy(&self, value: Value<'a>) -> Option<Value<'a>> {
+        let Value::Lazy(thunk) = value else { return None };
+        let ThunkState::Done(done @ Value::Cell(slot)) = thunk.state.get() else { return None };
+        (slot.is_shared() && self.has_touched_any()).then_some(done)
+    }
+
     fn copy_content(&self, value: Value<'a>) -> Value<'a> {
-        let may_change = |value: Value| {
+        let may_change = |value: Value<'a>| {
             matches!(value, Value::Cell(_) | Value::Union(_) | Value::List(_))
                 || value.declared().is_some()
+                || self.changed_lazy(value).is_some()
         };
         match value {
             _ if let Some(declared) = value.declared() => self.as_declared(declared),

@@ -1,6 +1,7 @@
 //! Unary and binary operators, and what can be told of a value's truth.
 
 use better_any::tid;
+use smallvec::SmallVec;
 
 use super::paths::Way;
 use super::{Evaluator, Props, Scope};
@@ -79,10 +80,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A constant as a property's name.
+    #[inline(always)]
     pub fn key_text(&self, value: Value<'a>) -> Option<&'a str> {
+        if let Value::Str(text) = value { Some(text) } else { self.converted_key(value) }
+    }
+
+    fn converted_key(&self, value: Value<'a>) -> Option<&'a str> {
         match self.force(value).constant()? {
             Value::Str(text) => Some(text),
-            Value::Num(number) => Some(self.alloc_str(&number.to_string())),
+            Value::Num(number) => {
+                Some(bumpalo::format!(in self.arena, "{}", number).into_bump_str())
+            }
             Value::Bool(flag) => Some(if flag { "true" } else { "false" }),
             _ => None,
         }
@@ -92,9 +100,9 @@ impl<'a> Evaluator<'a> {
         // Forcing a declared type only to learn that it is no constant would parse its files.
         let is_data = |part: &Value| matches!(part, Value::Lazy(_)) && self.in_handler();
         let text = |part: &Value<'a>| if is_data(part) { None } else { self.key_text(*part) };
-        match parts.iter().map(text).collect::<Option<Vec<_>>>() {
+        match parts.iter().map(text).collect::<Option<SmallVec<[_; 8]>>>() {
             Some(texts) if texts.iter().map(|text| text.len()).sum::<usize>() <= MAX_TEXT => {
-                Value::Str(self.alloc_str(&texts.concat()))
+                Value::Str(self.alloc_joined(&texts))
             }
             _ => self.sketch(parts),
         }
@@ -142,7 +150,7 @@ impl<'a> Evaluator<'a> {
                     true => Some(Value::Str("symbol")),
                     false => case_type(self.force(case)).map(Value::Str),
                 };
-                let types: Option<Vec<_>> =
+                let types: Option<SmallVec<[_; 4]>> =
                     self.few_cases(value).into_iter().map(of_case).collect();
                 types.filter(|it| !it.is_empty()).map_or(Value::String, |it| self.union(it))
             }
