@@ -54,7 +54,12 @@ pub fn find<'a>(
         backend,
         route,
         exchange,
-        inputs: exchange.parts().into_iter().flat_map(Input::tree).collect(),
+        inputs: exchange
+            .parts()
+            .into_iter()
+            .flat_map(Input::tree)
+            .filter(|it| !it.is_implicit())
+            .collect(),
         done: RefCell::default(),
         is_unfair: Cell::new(false),
     };

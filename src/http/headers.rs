@@ -16,6 +16,7 @@ const IMPLICIT: &[&str] = &[
     "origin",
     "referer",
     "referrer",
+    "transfer-encoding",
     "true-client-ip",
     "user-agent",
     "via",

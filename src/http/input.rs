@@ -179,6 +179,13 @@ impl<'a> Input<'a> {
             || (self.part == Part::Headers && super::headers::may_prove(self.name))
     }
 
+    /// Whether it is a header that browsers and proxies set, so that a caller has no say in it.
+    pub fn is_implicit(&self) -> bool {
+        self.part == Part::Headers
+            && !self.is_credential()
+            && super::headers::is_implicit(self.name)
+    }
+
     /// A member by a name that is known only at run time. Any header or cookie may be a credential.
     pub fn any_text(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
         if self.may_prove() {
