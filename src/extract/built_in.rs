@@ -9,7 +9,7 @@ use anyhow::Result;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::chunks;
+use super::chunks::Chunks;
 use super::session::{Outcome, Shared};
 use crate::digest::Digest;
 use crate::project::{Cache, Packages};
@@ -58,7 +58,7 @@ pub fn read(
 }
 
 fn derive(shared: &Shared, groups: &[usize]) -> Result<Outcome> {
-    let mut outcome = Outcome::join(chunks::read(shared, groups, None)?);
+    let mut outcome = Outcome::join(Chunks::of(shared, groups).read(shared)?);
     outcome.probes.sort_unstable();
     outcome.probes.dedup();
     Ok(outcome)

@@ -4,16 +4,18 @@ mod built_in;
 mod chunks;
 mod session;
 
-use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::thread;
 
 use anyhow::Result;
+use bumpalo::Bump;
 use bumpalo_herd::Herd;
 use itertools::Itertools;
 
+use self::chunks::Chunks;
 use self::session::{Outcome, Session, Shared};
-use crate::api::{Api, Method, template};
+use crate::api::{Api, Method, Scheme, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Code, Diagnostic, Input, Lack};
 use crate::http::{Inputs, Report, Route};
@@ -46,21 +48,19 @@ pub struct Extraction {
     pub is_whole: bool,
 }
 
+/// All routes, with the ways to log in and what else was needed.
+type Read = (Outcome, Vec<Scheme>, Inputs);
+
 pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Result<Extraction> {
     let (installed, herd) = (Installed::new(project, packages), Herd::new());
     let files = Files::new(&herd, &installed);
     let shared = Shared::new(project, options, &installed, &files)?;
-    let read = shared.in_session(|session| {
-        let outcomes = match &options.sequence {
-            Some(names) => vec![read_sequence(session, names)?],
-            None => read_all(&shared, session, packages)?,
-        };
-        let mut outcome = on_pool(|| Outcome::join(outcomes));
-        let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
-        let inputs = session.listing.finish(&was_read)?;
-        outcome.report.extend(session.take_report());
-        Ok((outcome, session.schemes(), inputs))
-    });
+    let read = match &options.sequence {
+        Some(names) => shared.in_session(&Bump::new(), |session| {
+            finish(session, vec![read_sequence(session, names)?])
+        }),
+        None => read_all(&shared, packages),
+    };
     // First, as it may be the cause of any other fault.
     files.check(&project.root)?;
     let (outcome, schemes, Inputs { plugins, mut lacks }) = read?;
@@ -80,21 +80,49 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     Ok(Extraction { api, diagnostics, is_whole, files: files.own_files(), plugins, lacks })
 }
 
-fn read_all(shared: &Shared, session: &Session, packages: &Packages) -> Result<Vec<Outcome>> {
-    let listing = session.listing;
-    let (built_in, own): (Vec<_>, Vec<_>) =
-        (0..listing.count()).partition(|it| listing.is_built_in(*it));
-    let setting = (!built_in.is_empty()).then(|| listing.setting());
-    let (built_in, own) = thread::scope(|scope| {
-        let read = |setting| built_in::read(shared, packages, &built_in, setting);
-        let thread = thread::Builder::new().stack_size(chunks::STACK);
-        let built_in = setting.map(|it| thread.spawn_scoped(scope, move || read(it)));
-        let read = || chunks::read(shared, &own, Some(session));
-        let own = shared.files.while_loading(&listing.likely_files(), read);
-        (built_in.map(|it| it?.join().unwrap_or_else(|it| resume_unwind(it))), own)
-    });
-    let own = own?;
-    Ok(built_in.transpose()?.into_iter().chain(own).collect())
+/// The first session lists the routes, and the last warns of what shows only once all are read. Each
+/// reads some too, so a small project needs just one.
+fn read_all(shared: &Shared, packages: &Packages) -> Result<Read> {
+    let (mut arena, chunks) = (chunks::new_arena(), OnceLock::new());
+    thread::scope(|scope| {
+        let mut running = None;
+        loop {
+            arena.reset();
+            let read = shared.in_session(&arena, |session| {
+                let listing = session.listing;
+                let likely_files = running.is_none().then(|| listing.likely_files());
+                let (built_in, mut own) = running.take().unwrap_or_else(|| {
+                    let (built_in, own): (Vec<_>, Vec<_>) =
+                        (0..listing.count()).partition(|it| listing.is_built_in(*it));
+                    let setting = (!built_in.is_empty()).then(|| listing.setting());
+                    let thread = thread::Builder::new().stack_size(chunks::STACK);
+                    let read = move |setting| built_in::read(shared, packages, &built_in, setting);
+                    let built_in = setting.map(|it| thread.spawn_scoped(scope, move || read(it)));
+                    (built_in, chunks.get_or_init(|| Chunks::of(shared, &own)).start(shared, scope))
+                });
+                let read = || own.read_with(|rest| session.read(rest));
+                shared.files.while_loading(&likely_files.unwrap_or_default(), read);
+                if !own.is_done() {
+                    running = Some((built_in, own));
+                    return Ok(None);
+                }
+                let own = own.finish()?;
+                let built_in = built_in.map(|it| chunks::joined(it?)).transpose()?;
+                finish(session, built_in.into_iter().chain(own).collect()).map(Some)
+            })?;
+            if let Some(read) = read {
+                return Ok(read);
+            }
+        }
+    })
+}
+
+fn finish(session: &Session, outcomes: Vec<Outcome>) -> Result<Read> {
+    let mut outcome = on_pool(|| Outcome::join(outcomes));
+    let was_read = |path: &str| outcome.probes.contains(&Probe::File(path.into()));
+    let inputs = session.listing.finish(&was_read)?;
+    outcome.report.extend(session.take_report());
+    Ok((outcome, session.schemes(), inputs))
 }
 
 fn read_sequence(session: &Session, names: &[(Method, String)]) -> Result<Outcome> {

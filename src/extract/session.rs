@@ -83,11 +83,7 @@ impl<'s, 'p> Shared<'s, 'p> {
         })
     }
 
-    pub fn in_session<T>(&self, work: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
-        self.in_session_on(&Bump::new(), work)
-    }
-
-    pub fn in_session_on<T>(
+    pub fn in_session<T>(
         &self,
         arena: &Bump,
         work: impl FnOnce(&Session) -> Result<T>,

@@ -64,11 +64,7 @@ impl<'a> Exchange<'a> {
             (trial.first, trial.subjects.iter().map(Subject::first_reader).min()??);
         let (last, passage) =
             (0..reader).rev().find_map(|at| Some((at, first.passages.get(at)??)))?;
-        let own = |part: Value<'a>| match part.downcast::<InputValue>() {
-            Some(held) => Some(held.like(ev, self.twin(ev, held.input))),
-            None => passage.arguments.iter().position(|it| it.is(part)).map(|at| arguments[at]),
-        };
-        let mut values = ev.copies(passage.values, &own)?.into_iter();
+        let mut values = self.values_of(ev, passage, arguments)?.into_iter();
         let [locals, assigned] = passage.names;
         locals.iter().zip(&mut values).for_each(|(name, it)| self.locals.set(ev, name, it));
         self.assigned.take();
@@ -89,7 +85,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether the rest of a trial would find all as the first run did, and so succeed as that has.
-    pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>) -> bool {
+    pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> bool {
         let position = self.position.get();
         let is_behind = |it: &Subject| it.last_reader().is_some_and(|last| last < position);
         let trial = self.trial.filter(|it| it.extent == Extent::Success && it.changes_something());
@@ -97,12 +93,12 @@ impl<'a> Exchange<'a> {
             return false;
         };
         let Some(passage) = first.passages.get(position - 1).flatten() else { return false };
-        let ([locals, assigned], mut values) = (passage.names, passage.values.iter().copied());
-        let is_alike = |now: Value<'a>, before| ev.outline(now) == ev.outline(before);
+        let Some(values) = self.values_of(ev, passage, arguments) else { return false };
+        let ([locals, assigned], mut values) = (passage.names, values.into_iter());
         let before = locals.iter().zip(&mut values).collect_vec();
         let is_unchanged = |now: Prop<'a>| {
             let known = before.iter().find(|(name, _)| **name == now.name);
-            is_alike(now.value, known.map_or(Value::Undefined, |(_, value)| *value))
+            ev.are_alike(now.value, known.map_or(Value::Undefined, |(_, value)| *value))
         };
         let others = self.assigned.iter().map(|it| it.value);
         let others = others.chain(passage.slots.iter().map(|it| it.get()));
@@ -113,7 +109,20 @@ impl<'a> Exchange<'a> {
                 .all()
                 .filter(|it| first.locals.is_read_from(it.name, position))
                 .all(is_unchanged)
-            && others.zip(values).all(|(now, before)| is_alike(now, before))
+            && others.zip(values).all(|(now, before)| ev.are_alike(now, before))
+    }
+
+    /// Copies of a passage's values, with the parts of this request in place of the first's.
+    fn values_of(
+        &self,
+        ev: &Evaluator<'a>,
+        passage: &Passage<'a>,
+        arguments: [Value<'a>; 3],
+    ) -> Option<Vec<Value<'a>>> {
+        ev.copies(passage.values, &|part| match part.downcast::<InputValue>() {
+            Some(held) => Some(held.like(ev, self.twin(ev, held.input))),
+            None => passage.arguments.iter().position(|it| it.is(part)).map(|at| arguments[at]),
+        })
     }
 
     /// Its own input in the place of another request's.

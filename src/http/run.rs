@@ -169,7 +169,7 @@ impl<'r, 'a> Run<'r, 'a> {
                     exchange.passages.push(passage.flatten());
                 }
                 exchange.position.update(|it| it + 1);
-                if exchange.goes_on_as_before(ev) {
+                if exchange.goes_on_as_before(ev, self.arguments) {
                     exchange.note(Seen::SUCCESS);
                     return false;
                 }

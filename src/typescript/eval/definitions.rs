@@ -29,7 +29,7 @@ impl<'a> Evaluator<'a> {
             return;
         }
         for specifier in body.loads.iter().chain(body.requires) {
-            if let Some(other) = self.own_file(file, specifier) {
+            if let Some(other) = self.own_code(file, specifier) {
                 self.deeper(|| self.run_definitions(other));
             }
         }

@@ -131,6 +131,15 @@ impl<'a> Evaluator<'a> {
         Some(self.source(path?)).filter(|it| it.body.is_ok() && it.package.is_none())
     }
 
+    /// The same, but for JSON, which is often large and neither runs nor imports anything.
+    pub(super) fn own_code(
+        &self,
+        from: &'a Source<'a>,
+        specifier: &'a str,
+    ) -> Option<&'a Source<'a>> {
+        (!specifier.ends_with(".json")).then(|| self.own_file(from, specifier))?
+    }
+
     fn imports_maker(&self, source: &'a Source<'a>, body: &Body<'a>, specifier: &str) -> bool {
         let mut imports =
             body.imports.0.iter().filter(|(_, it)| it.specifier == specifier).peekable();
@@ -153,7 +162,7 @@ impl<'a> Evaluator<'a> {
             let (Ok(body), None) = (&file.body, file.package) else { continue };
             for specifier in body.loads.iter().chain(body.requires) {
                 found.extend(self.imports_maker(file, body, specifier).then_some(address(file)));
-                let Some(other) = self.own_file(file, specifier) else { continue };
+                let Some(other) = self.own_code(file, specifier) else { continue };
                 importers.entry(address(other)).or_default().push(address(file));
                 let mut known = known.borrow_mut();
                 open.extend((!known.contains_key(&address(other))).then_some(other));
@@ -168,7 +177,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_import(&self, from: &'a Module<'a>, specifier: &'a str) {
-        let other = self.is_starting().then(|| self.own_file(from.source, specifier)).flatten();
+        let other = self.is_starting().then(|| self.own_code(from.source, specifier)).flatten();
         match other {
             Some(other) if self.may_register(other) => {
                 self.deeper(|| self.run_file(self.module(other.path)));

@@ -80,6 +80,14 @@ impl<'a> Inputs<'a> {
     }
 }
 
+impl<'a> Evaluator<'a> {
+    /// Whether two values hold the like at every depth.
+    pub fn are_alike(&self, first: Value<'a>, second: Value<'a>) -> bool {
+        let mut pairing = Pairing { is_deep: true, ..Pairing::new(self) };
+        self.free_of_charge(|| pairing.values(first, second)).is_some()
+    }
+}
+
 fn hash_surface(value: Value, depth: usize, hasher: &mut FxHasher) {
     match value {
         Value::Str(_) | Value::Num(_) | Value::Bool(_) => value.identity().hash(hasher),
@@ -108,6 +116,8 @@ struct Pairing<'e, 'a> {
     taken: FxHashSet<usize>,
     /// What has been met, where a value is held against itself to look through it.
     natives: Option<Natives>,
+    /// Two slots are paired only if they hold the like.
+    is_deep: bool,
     parts: usize,
     depth: usize,
 }
@@ -124,7 +134,7 @@ fn is_same_place(old: Option<Loc>, new: Option<Loc>) -> bool {
 impl<'e, 'a> Pairing<'e, 'a> {
     fn new(ev: &'e Evaluator<'a>) -> Self {
         let (renaming, taken) = Default::default();
-        Pairing { ev, renaming, taken, natives: None, parts: 0, depth: 0 }
+        Pairing { ev, renaming, taken, natives: None, is_deep: false, parts: 0, depth: 0 }
     }
 
     fn inputs(&mut self, old: &Inputs<'a>, new: &Inputs<'a>) -> Option<()> {
@@ -221,6 +231,7 @@ impl<'e, 'a> Pairing<'e, 'a> {
         }
         match self.renaming.slots.insert(address(old), new) {
             Some(known) => sure(std::ptr::eq(known, new)),
+            None if self.is_deep => self.values(old.get(), new.get()),
             None => sure(self.taken.insert(address(new))),
         }
     }
