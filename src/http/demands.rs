@@ -163,7 +163,9 @@ impl<'a> Trials<'_, 'a> {
 
     fn mark_enums(&self) {
         let compared = self.inputs_that(|it| {
-            it.parent.is_some() && (1..=MAX_CONSTANTS).contains(&it.compared.len())
+            it.parent.is_some()
+                && !it.is_credential()
+                && (1..=MAX_CONSTANTS).contains(&it.compared.len())
         });
         for subject in self.refusing(Stranger::Value, &compared) {
             if let Subject::Input(input) = subject {

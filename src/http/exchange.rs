@@ -316,9 +316,14 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether all that it could have proved itself with is missing.
-    pub fn lacks_proof(&self) -> bool {
+    pub fn lacks_proof(&self, ev: &Evaluator<'a>) -> bool {
         let others = self.body.members.iter().chain(self.query.members.iter());
-        others.count() == 0 && self.proofs().next().is_some() && self.proofs().all(Input::is_absent)
+        // The project's own code that was passed over may have read another.
+        let is_cut = |it: &&Escape| it.is_past_limit() && it.reach.contains(Reach::CREDENTIALS);
+        others.count() == 0
+            && self.proofs().next().is_some()
+            && self.proofs().all(Input::is_absent)
+            && !ev.escapes().iter().any(is_cut)
     }
 
     fn lacks_credentials(&self) -> bool {

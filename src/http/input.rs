@@ -52,6 +52,8 @@ pub struct Input<'a> {
     pub is_demanded: Cell<bool>,
     /// The positions of the first and the last middleware that read it. The handler comes after them all.
     pub readers: Cell<Option<(usize, usize)>>,
+    /// Those of the first and the last that ask for its type, or compare it with a constant.
+    pub testers: Cell<Option<(usize, usize)>>,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
@@ -133,6 +135,7 @@ impl<'a> Input<'a> {
             whole_uses: Cell::default(),
             is_demanded: Cell::default(),
             readers: Cell::default(),
+            testers: Cell::default(),
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
@@ -244,9 +247,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn read(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
-        let position = self.position.get();
-        let first = self.readers.get().map_or_else(|| (self.at.set(at), position).1, |it| it.0);
-        self.readers.set(Some((first, position)));
+        if self.readers.get().is_none() {
+            self.at.set(at);
+        }
+        self.note_position(&self.readers);
         let is_filled = self
             .parent
             .is_some_and(|it| it.may_be_filled() || it.filled.iter().any(|name| name == self.name));
@@ -254,6 +258,11 @@ impl<'a> Input<'a> {
             Some(Change::Absent) if !is_filled => ev.surely_undefined(),
             _ => self.values(ev)[0],
         }
+    }
+
+    fn note_position(&self, span: &Cell<Option<(usize, usize)>>) {
+        let position = self.position.get();
+        span.update(|span| Some((span.map_or(position, |(first, _)| first), position)));
     }
 
     /// A whole body as `JSON.parse` gives it. That it came as bytes or text tells nothing more.
@@ -288,16 +297,9 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// `None` where code has left nothing on it that later code could notice.
-    pub(super) fn traces(&self) -> Option<Traces<'a>> {
-        let (filled, types, escape) = (self.filled.len(), self.types.len(), self.escape.get());
-        let is_typed = self.is_typed.map(Slot::get);
-        (filled + types > 0 || escape.is_some()).then_some(Traces {
-            filled,
-            types,
-            escape,
-            is_typed,
-        })
+    pub(super) fn traces(&self) -> Traces<'a> {
+        let (filled, types) = (self.filled.len(), self.types.len());
+        Traces { filled, types, escape: self.escape.get(), is_typed: self.is_typed.map(Slot::get) }
     }
 
     /// Takes on those that its twin in another request once had.
@@ -466,6 +468,9 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                 log.push(value);
             }
         };
+        if let Observation::TypeTested | Observation::Compared(_) = observation {
+            input.note_position(&input.testers);
+        }
         match observation {
             Observation::Present => input.is_tested.set(true),
             Observation::Demanded => input.is_demanded.set(true),

@@ -5,7 +5,7 @@
 use itertools::Itertools;
 
 use super::input::{Input, InputValue, Traces};
-use super::trial::{Extent, Subject, Trial};
+use super::trial::{Extent, Trial};
 use super::{Exchange, Seen};
 use crate::typescript::{Escape, Evaluator, Prop, Slot, Value};
 
@@ -44,7 +44,8 @@ impl<'a> Exchange<'a> {
             names.iter().flatten().map(|it| it.value).chain(slots.iter().map(|it| it.get()));
         let values = ev.copies(&values.collect_vec(), &kept)?;
         let inputs = self.parts().into_iter().flat_map(Input::tree);
-        let inputs = inputs.filter_map(|it| Some((it, it.traces()?))).collect_vec();
+        let inputs =
+            inputs.filter(|it| !it.is_implicit()).map(|it| (it, it.traces())).collect_vec();
         Some(ev.alloc(Passage {
             names: names.map(|all| ev.alloc_slice(&all.iter().map(|it| it.name).collect_vec())),
             slots: ev.alloc_slice(&slots),
@@ -60,8 +61,7 @@ impl<'a> Exchange<'a> {
     /// Lets a trial begin behind the middlewares that read nothing of what it changes.
     pub(super) fn resume(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> Option<()> {
         let trial = self.trial.filter(|it| it.is_brief())?;
-        let (first, reader) =
-            (trial.first, trial.subjects.iter().map(Subject::first_reader).min()??);
+        let (first, (reader, _)) = (trial.first, trial.noticed()?);
         let (last, passage) =
             (0..reader).rev().find_map(|at| Some((at, first.passages.get(at)??)))?;
         let mut values = self.values_of(ev, passage, arguments)?.into_iter();
@@ -87,9 +87,9 @@ impl<'a> Exchange<'a> {
     /// Whether the rest of a trial would find all as the first run did, and so succeed as that has.
     pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> bool {
         let position = self.position.get();
-        let is_behind = |it: &Subject| it.last_reader().is_some_and(|last| last < position);
+        let is_past = |it: &&Trial| it.noticed().is_some_and(|(_, last)| last < position);
         let trial = self.trial.filter(|it| it.extent == Extent::Success && it.changes_something());
-        let Some(Trial { first, .. }) = trial.filter(|it| it.subjects.iter().all(is_behind)) else {
+        let Some(Trial { first, .. }) = trial.filter(is_past) else {
             return false;
         };
         let Some(passage) = first.passages.get(position - 1).flatten() else { return false };

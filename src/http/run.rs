@@ -152,6 +152,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 if exchange.position.get() >= exchange.passed_as_before.get() {
                     let is_sure = group.is_sure && item.presence == Presence::One;
                     let before = exchange.signs(ev);
+                    ev.start_task();
                     exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
                     self.check_budget(group.at);
                     has_gone_on &=

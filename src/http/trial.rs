@@ -48,17 +48,6 @@ impl Subject<'_> {
         matches!(self, Subject::Login) || matches!(self, Subject::Input(it) if it.is_credential())
     }
 
-    /// The position of the first middleware that has met it, where that is known.
-    pub fn first_reader(&self) -> Option<usize> {
-        let Subject::Input(input) = self else { return None };
-        input.readers.get().map(|(first, _)| first)
-    }
-
-    pub fn last_reader(&self) -> Option<usize> {
-        let Subject::Input(input) = self else { return None };
-        input.readers.get().map(|(_, last)| last)
-    }
-
     /// Whether the first run suggests that no request succeeds without it.
     pub fn is_likely_needed(&self) -> bool {
         matches!(self, Subject::Input(it) if it.is_demanded.get()) && !self.is_credential()
@@ -93,6 +82,19 @@ impl<'a> Trial<'a> {
     /// Whether it asks only how far the request can come.
     pub fn is_brief(&self) -> bool {
         self.extent == Extent::Success || self.change == Change::Nothing
+    }
+
+    /// The positions of the first and the last middleware that could notice its change, where known.
+    pub fn noticed(&self) -> Option<(usize, usize)> {
+        let span = |subject: &Subject| match (subject, self.change) {
+            (Subject::Input(it), Change::Strange(Stranger::Value | Stranger::Type)) => {
+                it.testers.get()
+            }
+            (Subject::Input(it), _) => it.readers.get(),
+            _ => None,
+        };
+        let widest = |a: (usize, usize), b: (usize, usize)| (a.0.min(b.0), a.1.max(b.1));
+        self.subjects.iter().map(span).reduce(|a, b| Some(widest(a?, b?)))?
     }
 
     pub fn changes_something(&self) -> bool {

@@ -51,6 +51,13 @@ pub struct Escape<'a> {
     pub is_wrapper: bool,
 }
 
+impl Escape<'_> {
+    /// Whether its code is left unread only because of a limit.
+    pub fn is_past_limit(&self) -> bool {
+        matches!(self.cause.gap().map(|it| it.kind), Some(GapKind::Limit))
+    }
+}
+
 type Given<'a> = SmallVec<[Value<'a>; 8]>;
 
 impl<'a> Evaluator<'a> {

@@ -82,8 +82,7 @@ impl<'a> Evaluator<'a> {
             self.run_apart(STEPS_PER_SETUP, in_full, || (closure, *call))
                 .filter(|it| self.keeps(it, call))
         };
-        let is_cut =
-            |it: &&Escape| matches!(it.cause.gap().map(|it| it.kind), Some(GapKind::Limit));
+        let is_cut = |it: &&Escape| it.is_past_limit();
         run(false)
             .map(|it| it.escapes.iter().any(is_cut).then(|| run(true)).flatten().unwrap_or(it))
     }
