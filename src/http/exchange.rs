@@ -277,10 +277,12 @@ impl<'a> Exchange<'a> {
     /// What earlier code has left on the request. Code out of sight may have set it too.
     pub fn local(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         let local = self.locals.read(name, self.position.get())?;
-        // No package logs in a caller who has sent no credential.
-        let is_open = ev.has_escaped(Reach::LOCALS)
-            && !self.lacks_credentials()
-            && ev.cases(local).iter().any(|it| it.is_nullish());
+        // No package logs in a caller who has sent no credential. The project's own code may.
+        let may_set = |it: &&Escape| {
+            it.reach.contains(Reach::LOCALS) && (it.is_past_limit() || !self.lacks_credentials())
+        };
+        let has_escaped = ev.escapes().iter().any(may_set);
+        let is_open = has_escaped && ev.cases(local).iter().any(|it| it.is_nullish());
         Some(if is_open && !name.starts_with('~') {
             ev.union([local, Value::UNKNOWN])
         } else {
@@ -316,14 +318,9 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether all that it could have proved itself with is missing.
-    pub fn lacks_proof(&self, ev: &Evaluator<'a>) -> bool {
+    pub fn lacks_proof(&self) -> bool {
         let others = self.body.members.iter().chain(self.query.members.iter());
-        // The project's own code that was passed over may have read another.
-        let is_cut = |it: &&Escape| it.is_past_limit() && it.reach.contains(Reach::CREDENTIALS);
-        others.count() == 0
-            && self.proofs().next().is_some()
-            && self.proofs().all(Input::is_absent)
-            && !ev.escapes().iter().any(is_cut)
+        others.count() == 0 && self.proofs().next().is_some() && self.proofs().all(Input::is_absent)
     }
 
     fn lacks_credentials(&self) -> bool {

@@ -76,6 +76,6 @@ fn is_genuine<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     // No constant of the source is a proof that a caller has sent.
     let is_missing = proof.is_nullish()
         || proof.constant().is_some()
-        || exchange.is_some_and(|it| it.lacks_proof(ev));
+        || exchange.is_some_and(Exchange::lacks_proof);
     if is_missing { Value::Bool(false) } else { Value::Boolean }
 }

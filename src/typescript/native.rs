@@ -86,6 +86,11 @@ pub trait Native<'a>: Tid<'a> {
         false
     }
 
+    /// Whether it does all that the other does, as two clients of one database do.
+    fn is_twin_of(&self, other: Value<'a>) -> bool {
+        false
+    }
+
     fn never_throws(&self) -> bool {
         false
     }

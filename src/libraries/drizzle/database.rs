@@ -33,6 +33,10 @@ pub struct Database<'a> {
 tid!(Database<'a>);
 
 impl<'a> Native<'a> for Database<'a> {
+    fn is_twin_of(&self, other: Value<'a>) -> bool {
+        other.downcast::<Database>().is_some_and(|it| it.schema.is(self.schema))
+    }
+
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         let schema = self.schema;
         (name == "query").then(|| {

@@ -132,6 +132,11 @@ impl<'a> Evaluator<'a> {
         }));
     }
 
+    /// Whether the request only asks if it can succeed.
+    pub(super) fn is_trial(&self) -> bool {
+        self.request.trial_steps.get().is_some()
+    }
+
     /// What follows has a full budget.
     pub fn start_task(&self) {
         // Other requests may recall the lazy values that it has made.

@@ -98,7 +98,14 @@ impl<'a> Evaluator<'a> {
 
     fn present_cases(&self, value: Value<'a>) -> Cases<'a> {
         let mut cases = self.few_cases(value);
-        cases.retain(|case| !self.force(*case).is_nullish());
+        // Unknowns of no special origin all do the same.
+        let mut has_unknown = false;
+        cases.retain(|case| match self.force(*case) {
+            open if open.is_open() && open.gap().is_none() && !open.is_function() => {
+                !std::mem::replace(&mut has_unknown, true)
+            }
+            other => !other.is_nullish(),
+        });
         cases
     }
 

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::narrowing::Arm;
 use super::{Call, Evaluator, Found, Props, Scope};
 
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
@@ -89,7 +90,14 @@ impl<'a> Evaluator<'a> {
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
             Expr::Conditional([test, then, otherwise]) => {
-                self.branch(test, scope, || self.expr(then, scope), || self.expr(otherwise, scope))
+                let arms = [then, otherwise].map(Arm::of);
+                self.branch(
+                    arms,
+                    test,
+                    scope,
+                    || self.expr(then, scope),
+                    || self.expr(otherwise, scope),
+                )
             }
             Expr::Assign((target, source)) => {
                 let value = self.expr(source, scope);
@@ -157,8 +165,13 @@ impl<'a> Evaluator<'a> {
             let (key, value) = match entry {
                 // Whatever fails the test spreads nothing.
                 Entry::Spread(Expr::Binary(syntax::BinaryOp::LogicalAnd, [test, then])) => {
-                    let source =
-                        self.branch(test, scope, || self.expr(then, scope), || Value::Undefined);
+                    let source = self.branch(
+                        [Arm::Code, Arm::Empty],
+                        test,
+                        scope,
+                        || self.expr(then, scope),
+                        || Value::Undefined,
+                    );
                     self.spread_into(&mut props, source);
                     continue;
                 }

@@ -1,5 +1,7 @@
 //! What a test shows about the variables in it.
 
+use std::cell::Cell;
+
 use super::operators::{case_truth, case_type, decided};
 use super::paths::Way;
 use super::recall::Event;
@@ -12,6 +14,26 @@ use crate::typescript::value::*;
 pub struct Fact<'a> {
     place: Place<'a>,
     value: Value<'a>,
+}
+
+/// One way of a branch.
+#[derive(Clone, Copy)]
+pub(super) enum Arm {
+    Code,
+    /// It does nothing, or gives a constant, so it need not know the test's outcome.
+    Empty,
+}
+
+impl Arm {
+    pub fn of(expr: &Expr) -> Self {
+        match expr {
+            Expr::Undefined | Expr::Null | Expr::Bool(_) | Expr::Num(_) | Expr::Str(_) => {
+                Arm::Empty
+            }
+            Expr::Array([]) | Expr::Object([]) => Arm::Empty,
+            _ => Arm::Code,
+        }
+    }
 }
 
 /// A variable's slot and value, and the name of a member.
@@ -37,6 +59,7 @@ impl<'a> Evaluator<'a> {
     /// Runs the ways that a test allows, each knowing the outcome.
     pub(super) fn branch(
         &self,
+        arms: [Arm; 2],
         test: &'a Expr<'a>,
         scope: &'a Scope<'a>,
         then: impl FnOnce() -> Value<'a>,
@@ -47,14 +70,21 @@ impl<'a> Evaluator<'a> {
             Some(true) => then(),
             Some(false) => otherwise(),
             None => {
-                let has_ended = std::cell::Cell::new(false);
-                self.fork_by_test(
-                    || (self.assuming(test, true, scope, then), has_ended.set(self.has_ended())).0,
-                    || {
-                        self.request.is_demanding.set(has_ended.get());
-                        self.assuming(test, false, scope, otherwise)
-                    },
-                )
+                let (has_ended, has_written, start) =
+                    (Cell::new(false), Cell::new(false), self.logged_writes());
+                let first = || {
+                    let way = self.assuming(arms[0], test, true, scope, then);
+                    has_ended.set(self.has_ended());
+                    has_written.set(self.logged_writes() > start + way.narrowings);
+                    way
+                };
+                self.fork_by_test(first, || {
+                    self.request.is_demanding.set(has_ended.get());
+                    // What an empty way knows counts only where the other has made a difference.
+                    let arm =
+                        if has_ended.get() || has_written.get() { Arm::Code } else { arms[1] };
+                    self.assuming(arm, test, false, scope, otherwise)
+                })
             }
         }
     }
@@ -66,8 +96,18 @@ impl<'a> Evaluator<'a> {
             Expr::Binary(op @ (BinaryOp::LogicalAnd | BinaryOp::LogicalOr), [first, second]) => {
                 let rest = || decided(self.test(second, scope));
                 self.truth(match op {
-                    BinaryOp::LogicalAnd => self.branch(first, scope, rest, || Value::Bool(false)),
-                    _ => self.branch(first, scope, || Value::Bool(true), rest),
+                    BinaryOp::LogicalAnd => {
+                        self.branch([Arm::Code, Arm::Empty], first, scope, rest, || {
+                            Value::Bool(false)
+                        })
+                    }
+                    _ => self.branch(
+                        [Arm::Empty, Arm::Code],
+                        first,
+                        scope,
+                        || Value::Bool(true),
+                        rest,
+                    ),
                 })
             }
             _ => self.truth(self.expr(test, scope)),
@@ -76,18 +116,39 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn assuming(
         &self,
+        arm: Arm,
         test: &'a Expr<'a>,
         holds: bool,
         scope: &'a Scope<'a>,
         work: impl FnOnce() -> Value<'a>,
     ) -> Way<'a> {
         let (known, written) = (self.request.facts.borrow().len(), self.logged_writes());
-        self.assume(test, holds, scope);
+        match arm {
+            Arm::Code => self.assume(test, holds, scope),
+            // Even so, the test tells how an input is used.
+            Arm::Empty if self.is_trial() || !self.names_input(test, scope) => {}
+            Arm::Empty => self.assume(test, holds, scope),
+        }
         self.request.is_demanding.set(false);
         let narrowings = self.logged_writes() - written;
         let result = work();
         self.request.facts.borrow_mut().truncate(known);
         Way { result, narrowings }
+    }
+
+    /// Whether a test is about a variable that may lead to a part of the request.
+    fn names_input(&self, test: &'a Expr<'a>, scope: &'a Scope<'a>) -> bool {
+        let names = |inner| self.names_input(inner, scope);
+        match *test {
+            Expr::Name(name, _) => {
+                scope.variable(name).is_some_and(|it| may_hold_input(it.get(), 2))
+            }
+            Expr::Member(member) => names(&member.object),
+            Expr::Unary(_, inner) | Expr::NonNull(inner) | Expr::Cast((inner, _)) => names(inner),
+            Expr::Binary(_, [left, right]) => names(right) || names(left),
+            Expr::Call(call) => names(&call.callee) || call.args.iter().any(|it| names(&it.value)),
+            _ => false,
+        }
     }
 
     pub(super) fn known_from_test(
@@ -184,13 +245,15 @@ impl<'a> Evaluator<'a> {
                 _ => {}
             },
             _ if holds => {
-                self.narrow(test, scope, Some(Value::UNKNOWN), &|case| {
-                    case_truth(case) != Some(false)
-                });
+                let is_truthy = |case| case_truth(case) != Some(false);
+                let value = self.narrowed(test, scope, Some(Value::UNKNOWN), &is_truthy);
                 if let Expr::Member(member) = test {
                     self.assume_present(&member.object, scope);
                 }
-                self.assume_non_zero(test, scope);
+                if let Some([before, after]) = value {
+                    self.refine(test, scope, before, self.without_zero(after));
+                }
+                self.assume_filled(test, scope);
             }
             _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
         });
@@ -217,12 +280,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Code may divide by such a number, and a list whose `length` it is has a first item.
+    /// Code may divide by such a number.
     fn assume_non_zero(&self, number: &'a Expr<'a>, scope: &'a Scope<'a>) {
         if is_reference(number) {
             let before = self.expr(number, scope);
             self.refine(number, scope, before, self.without_zero(before));
         }
+        self.assume_filled(number, scope);
+    }
+
+    /// A list whose `length` is not zero has a first item.
+    fn assume_filled(&self, number: &'a Expr<'a>, scope: &'a Scope<'a>) {
         if let Expr::Member(Member { object, key: Expr::Str("length"), .. }) = number
             && is_reference(object)
             && let Value::Cell(slot) = self.expr(object, scope)
@@ -295,13 +363,27 @@ impl<'a> Evaluator<'a> {
         used_as: Option<Value<'a>>,
         keep: &dyn Fn(Value<'a>) -> bool,
     ) {
-        if !is_reference(reference) {
-            return;
+        if let Some([before, after]) = self.narrowed(reference, scope, used_as, keep) {
+            self.refine(reference, scope, before, after);
         }
+    }
+
+    /// What it holds, and what [`narrow`](Self::narrow) leaves of that.
+    fn narrowed(
+        &self,
+        reference: &'a Expr<'a>,
+        scope: &'a Scope<'a>,
+        used_as: Option<Value<'a>>,
+        keep: &dyn Fn(Value<'a>) -> bool,
+    ) -> Option<[Value<'a>; 2]> {
+        is_reference(reference).then_some(())?;
         self.narrow_holder(reference, scope, keep);
         let before = self.expr(reference, scope);
         let after = self.filter(before, keep);
-        if let (Some(kind), Value::Native(_)) = (used_as, self.non_nullish(after)) {
+        if let Some(kind) = used_as
+            && may_hold_input(after, 0)
+            && let Value::Native(_) = self.non_nullish(after)
+        {
             self.observe(after, Observation::Present);
             if self.request.is_demanding.get() {
                 self.observe(after, Observation::Demanded);
@@ -313,7 +395,7 @@ impl<'a> Evaluator<'a> {
             (_, Some(_)) => self.surely_there(after),
             _ => after,
         };
-        self.refine(reference, scope, before, self.keep_setting(before, after));
+        Some([before, self.keep_setting(before, after)])
     }
 
     /// A test of `outcome.ok` also tells which of several literals `outcome` is.
@@ -386,6 +468,25 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+    }
+}
+
+/// It looks into so many levels of the request's own objects.
+fn may_hold_input(value: Value, depth: usize) -> bool {
+    match value {
+        Value::Native(it) => it.as_tracked().is_some() || !it.reach().is_empty(),
+        Value::Union(cases) => cases.iter().any(|it| may_hold_input(*it, depth)),
+        Value::Cell(slot) | Value::Instance(&Instance { state: slot, .. }) if !slot.is_shared() => {
+            match slot.get() {
+                _ if depth == 0 => true,
+                Value::Object(it) => {
+                    let mut values = it.props.iter().map(|it| it.value).chain(it.rest);
+                    values.any(|it| may_hold_input(it, depth - 1))
+                }
+                _ => false,
+            }
+        }
+        _ => false,
     }
 }
 

@@ -3,6 +3,7 @@
 use better_any::tid;
 use smallvec::SmallVec;
 
+use super::narrowing::Arm;
 use super::paths::Way;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::{Data, Native, Observation, Stranger};
@@ -381,7 +382,9 @@ impl<'a> Evaluator<'a> {
             || {
                 let right = match op {
                     BinaryOp::NullishCoalescing => self.expr(second, scope).into(),
-                    _ => self.assuming(first, goes_on, scope, || self.expr(second, scope)),
+                    _ => self.assuming(Arm::of(second), first, goes_on, scope, || {
+                        self.expr(second, scope)
+                    }),
                 };
                 if !goes_on {
                     self.observe(left, Observation::Fallback(right.result));

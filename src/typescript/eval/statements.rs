@@ -1,6 +1,7 @@
 //! Runs statements.
 
 use super::expressions::position;
+use super::narrowing::Arm;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
 use crate::typescript::syntax::{
@@ -94,7 +95,15 @@ impl<'a> Evaluator<'a> {
                 _ = self.until(Jump::Leave(label), || self.stmt(body, scope))
             }
             Stmt::If((test, then, otherwise)) => {
-                self.branch(test, scope, || self.stmt(then, scope), || self.stmt(otherwise, scope));
+                let arms =
+                    [Arm::Code, if let Stmt::Empty = otherwise { Arm::Empty } else { Arm::Code }];
+                self.branch(
+                    arms,
+                    test,
+                    scope,
+                    || self.stmt(then, scope),
+                    || self.stmt(otherwise, scope),
+                );
             }
             Stmt::Block(block) => _ = self.run(block.statements, self.enter(block, scope)),
             Stmt::ForEach(source) => _ = self.until(Jump::Break, || self.for_each(source, scope)),

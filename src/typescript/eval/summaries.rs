@@ -73,7 +73,9 @@ impl<'a> Evaluator<'a> {
             self.may_throw_anything();
         }
         summary.escapes.iter().for_each(|escape| self.keep_escape(escape));
-        self.request.unread_calls.borrow_mut().extend(summary.unread_calls);
+        if !self.is_trial() {
+            self.request.unread_calls.borrow_mut().extend(summary.unread_calls);
+        }
     }
 
     /// The usual limits show what a function is. A setup is then worth following in full.

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::Evaluator;
 
+use crate::typescript::native::Native;
 use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
@@ -117,7 +118,7 @@ impl<'a> Members<'a> {
     }
 
     /// Loops and recursions make the same object again and again. In a crowd, the first stands for them.
-    fn drop_twins(&mut self) {
+    fn drop_repeats(&mut self) {
         let mut known: FxHashSet<_> = self.first.iter().filter_map(|it| content_key(*it)).collect();
         self.added.retain(|it| content_key(*it).is_none_or(|key| known.insert(key)));
     }
@@ -125,15 +126,21 @@ impl<'a> Members<'a> {
     /// `known` is given back where it has the same cases.
     fn finish(&mut self, ev: &Evaluator<'a>, known: Value<'a>) -> Value<'a> {
         // What a start makes anew again and again would be a burden to every request.
-        let instances = || self.iter().filter(|it| matches!(it, Value::Instance(_))).count();
-        if self.len() > INSTANCES_AT_START && ev.is_starting() && instances() > INSTANCES_AT_START {
-            return Value::UNKNOWN;
+        if ev.is_starting() {
+            let first = self.first;
+            let is_twin = |it: &dyn Native<'a>| first.iter().any(|other| it.is_twin_of(*other));
+            self.added.retain(|it| !matches!(*it, Value::Native(it) if is_twin(it)));
+            if self.iter().filter(|it| matches!(it, Value::Instance(_))).count()
+                > INSTANCES_AT_START
+            {
+                return Value::UNKNOWN;
+            }
         }
         if self.is_too_complex || !ev.spend(self.first.len() / 4) {
             return ev.too_complex();
         }
         if self.len() > CROWD && !self.added.is_empty() {
-            self.drop_twins();
+            self.drop_repeats();
         }
         let is_known = |cases: &[Value<'a>]| {
             cases.len() == self.len()

@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
         call: &Call<'a>,
     ) {
         self.note_passed_on(call);
-        if self.in_handler() {
+        if self.in_handler() && !self.is_trial() {
             // The call will open the objects that it is given.
             let content =
                 |it: &Value<'a>| if let Value::Cell(slot) = it { slot.get() } else { *it };
@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
         self.fail_probation();
         self.may_throw_anything();
         self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
-        if self.in_handler() {
+        if self.in_handler() && !self.is_trial() {
             let method = self
                 .alloc_str(&[access.verb, access.entity].map(Option::unwrap_or_default).concat());
             let unread = UnreadCall { method, package: None, call: *call, access: Some(access) };

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use crate::typescript::eval::scope::Names;
 use crate::typescript::eval::{Evaluator, Scope};
@@ -20,6 +19,42 @@ pub struct Renaming<'a> {
     pub scopes: FxHashMap<usize, &'a Scope<'a>>,
     /// Functions, instances and collections, which code may tell by their identity.
     pub others: FxHashMap<usize, Value<'a>>,
+}
+
+/// A case of a union, a prop or an item.
+trait Part<'a>: Copy {
+    fn value(&self) -> Value<'a>;
+    fn with(&self, value: Value<'a>) -> Self;
+}
+
+impl<'a> Part<'a> for Value<'a> {
+    fn value(&self) -> Value<'a> {
+        *self
+    }
+
+    fn with(&self, value: Value<'a>) -> Self {
+        value
+    }
+}
+
+impl<'a> Part<'a> for Prop<'a> {
+    fn value(&self) -> Value<'a> {
+        self.value
+    }
+
+    fn with(&self, value: Value<'a>) -> Self {
+        Prop { value, ..*self }
+    }
+}
+
+impl<'a> Part<'a> for Item<'a> {
+    fn value(&self) -> Value<'a> {
+        self.value
+    }
+
+    fn with(&self, value: Value<'a>) -> Self {
+        Item { value, ..*self }
+    }
 }
 
 pub struct Copier<'e, 'a> {
@@ -92,9 +127,19 @@ impl<'e, 'a> Copier<'e, 'a> {
         copy.value.set(self.value(slot.get()));
     }
 
+    #[inline(always)]
     pub fn value(&mut self, value: Value<'a>) -> Value<'a> {
-        if !value.has_parts() {
-            self.has_met_readers |= self.ev.is_own_lazy(value);
+        if self.is_leaf(value) { value } else { self.with_parts(value) }
+    }
+
+    #[inline(always)]
+    fn is_leaf(&mut self, value: Value<'a>) -> bool {
+        self.has_met_readers |= self.ev.is_own_lazy(value);
+        !value.has_parts()
+    }
+
+    fn with_parts(&mut self, value: Value<'a>) -> Value<'a> {
+        if matches!(value, Value::Union(cases) if cases.iter().all(|it| self.is_leaf(*it))) {
             return value;
         }
         self.parts += 1;
@@ -113,10 +158,10 @@ impl<'e, 'a> Copier<'e, 'a> {
         let ev = self.ev;
         match value {
             Value::Cell(slot) => Some(Value::Cell(self.slot(slot))),
-            Value::Promise(inner) => self.all(&[*inner], |it| it).map(|it| Value::Promise(&it[0])),
-            Value::Union(cases) => self.all(cases, |it| it).map(Value::Union),
+            Value::Promise(inner) => self.one(Some(*inner)).map(|it| ev.promise(it)),
+            Value::Union(cases) => self.all(cases).map(Value::Union),
             Value::List(list) => {
-                let items = self.all(ev.items(list), |it| &mut it.value)?;
+                let items = self.all(ev.items(list))?;
                 Some(Value::List(ev.alloc(List {
                     head: Cell::new(None),
                     items: Cell::new(items),
@@ -124,8 +169,8 @@ impl<'e, 'a> Copier<'e, 'a> {
                 })))
             }
             Value::Object(object) if object.label.is_none() => {
-                let props = self.all(object.props, |it| &mut it.value);
-                let rest = self.all(object.rest.as_slice(), |it| it).map(|it| it[0]);
+                let props = self.all(object.props);
+                let rest = self.one(object.rest);
                 (props.is_some() || rest.is_some()).then(|| {
                     let (props, rest) = (props.unwrap_or(object.props), rest.or(object.rest));
                     Value::Object(ev.alloc(Object { props, rest, ..object.clone() }))
@@ -139,7 +184,7 @@ impl<'e, 'a> Copier<'e, 'a> {
                 is_new.then(|| Value::Collection(ev.alloc(Collection { entries, ..*it })))
             }),
             Value::Unknown(Some(Gap { kind: GapKind::Wrapper(wrapper), .. })) => {
-                let inner = self.all(&[wrapper.inner], |it| it)?[0];
+                let inner = self.one(Some(wrapper.inner))?;
                 Some(ev.wrapper(Wrapper { inner, ..**wrapper }))
             }
             Value::Class(class) => {
@@ -156,21 +201,24 @@ impl<'e, 'a> Copier<'e, 'a> {
         }
     }
 
+    /// `None` where it does not change.
+    #[inline(always)]
+    fn one(&mut self, value: Option<Value<'a>>) -> Option<Value<'a>> {
+        let before = value.filter(|it| !self.is_leaf(*it))?;
+        Some(self.with_parts(before)).filter(|after| !after.is(before))
+    }
+
     /// `None` where none of them changes.
-    fn all<T: Copy>(
-        &mut self,
-        parts: &[T],
-        value_of: impl Fn(&mut T) -> &mut Value<'a>,
-    ) -> Option<&'a [T]> {
-        let mut copy: Option<SmallVec<[T; 8]>> = None;
-        for (position, mut part) in parts.iter().copied().enumerate() {
-            let before = *value_of(&mut part);
-            let after = self.value(before);
-            if before.has_parts() && !after.is(before) {
-                *value_of(&mut copy.get_or_insert_with(|| parts.into())[position]) = after;
+    fn all<T: Part<'a>>(&mut self, parts: &[T]) -> Option<&'a [T]> {
+        let mut copy: Option<&'a mut [T]> = None;
+        for (position, part) in parts.iter().enumerate() {
+            if let Some(after) = self.one(Some(part.value())) {
+                let arena = self.ev.arena;
+                copy.get_or_insert_with(|| arena.alloc_slice_copy(parts))[position] =
+                    part.with(after);
             }
         }
-        copy.map(|it| self.ev.alloc_slice(&it))
+        copy.map(|it| &*it)
     }
 
     fn once(
@@ -187,7 +235,7 @@ impl<'e, 'a> Copier<'e, 'a> {
 
     fn closure(&mut self, closure: &'a Closure<'a>) -> Option<Value<'a>> {
         let scope = self.scope(closure.scope);
-        let this = self.all(closure.this.as_slice(), |it| it).map(|it| it[0]);
+        let this = self.one(closure.this);
         let members = closure.members.and_then(|it| match self.changed(Value::Object(it))? {
             Value::Object(copy) => Some(copy),
             _ => None,
