@@ -104,7 +104,8 @@ impl Worker<'_, '_> {
         let Some((position, mut rest, mut outcomes)) = self.current.take() else { return };
         let read = read(&mut rest).map(|it| outcomes.push(it));
         if read.is_ok() && !rest.is_empty() {
-            return self.current = Some((position, rest, outcomes));
+            self.current = Some((position, rest, outcomes));
+            return;
         }
         let result = read.and_then(|()| self.chunks.counted(outcomes));
         // Those before it have started, so the first fault is found in any case.

@@ -34,7 +34,7 @@ use crate::project::{Framework, Project};
 use crate::stand_ins::StandIns;
 use crate::typescript::{Evaluator, Files, Library, Probe};
 
-pub const MEGABYTES_PER_SESSION: usize = 64;
+pub const MEGABYTES_PER_SESSION: usize = 56;
 
 /// What the sessions of a run share.
 pub struct Shared<'s, 'p> {
@@ -164,7 +164,8 @@ impl<'s, 'p> Shared<'s, 'p> {
 impl<'a> Session<'_, 'a> {
     /// Takes groups until their values fill much memory, which only a new session frees.
     pub fn read(&self, groups: &mut &[usize]) -> Result<Outcome> {
-        let limit = self.ev.megabytes() + MEGABYTES_PER_SESSION;
+        // A large start leaves room too, or it would be repeated for every route.
+        let limit = MEGABYTES_PER_SESSION.max(self.ev.megabytes() + MEGABYTES_PER_SESSION * 7 / 8);
         let next = || (self.ev.megabytes() < limit).then(|| groups.split_off_first())?;
         self.describe(std::iter::from_fn(next).flat_map(|group| self.listing.routes(*group)))
     }

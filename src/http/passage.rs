@@ -1,30 +1,55 @@
 //! What the first run has left after each middleware, so that a trial need not follow them all.
 //!
-//! Until one reads something that the trial changes, each does there what it did before.
+//! Until one could notice what the trial changes, each does there what it did before. So does all
+//! the rest, once the last such one has left the request as it was in the first run.
 
 use itertools::Itertools;
 
 use super::input::{Input, InputValue, Traces};
 use super::trial::{Extent, Trial};
-use super::{Exchange, Seen};
+use super::{Exchange, Seen, node};
 use crate::typescript::{Escape, Evaluator, Prop, Slot, Value};
 
+/// `req`, `res` and `next`.
+type Arguments<'a> = [Value<'a>; 3];
+
 /// A request that has gone on from a middleware.
-#[derive(Clone, Copy)]
 pub struct Passage<'a> {
-    /// The names of the locals, and of the members that have been assigned.
-    names: [&'a [&'a str]; 2],
+    locals: &'a [Prop<'a>],
+    assigned: &'a [Prop<'a>],
     /// The shared slots that have been written.
-    slots: &'a [&'a Slot<'a>],
-    /// Those of the names, and then those of the slots.
-    values: &'a [Value<'a>],
+    shared: &'a [(&'a Slot<'a>, Value<'a>)],
     inputs: &'a [(&'a Input<'a>, Traces<'a>)],
     escapes: &'a [&'a Escape<'a>],
     /// How many validators, logins and parsers it has passed.
     guards: [usize; 3],
     seen: Seen,
-    /// `req`, `res` and `next`, which its values may hold.
-    arguments: [Value<'a>; 3],
+    arguments: Arguments<'a>,
+}
+
+/// What a request holds for the code that follows.
+struct Held<'a> {
+    locals: Vec<Prop<'a>>,
+    assigned: Vec<Prop<'a>>,
+    shared: Vec<(&'a Slot<'a>, Value<'a>)>,
+}
+
+impl<'a> Held<'a> {
+    fn values(&mut self) -> impl Iterator<Item = &mut Value<'a>> {
+        let named = self.locals.iter_mut().chain(&mut self.assigned).map(|it| &mut it.value);
+        named.chain(self.shared.iter_mut().map(|(_, value)| value))
+    }
+
+    /// With objects of its own. `for_part` gives what stands for a part of the request.
+    fn copied(
+        mut self,
+        ev: &Evaluator<'a>,
+        for_part: &dyn Fn(Value<'a>) -> Option<Value<'a>>,
+    ) -> Option<Self> {
+        let copies = ev.copies(&self.values().map(|it| *it).collect_vec(), for_part)?;
+        self.values().zip(copies).for_each(|(value, copy)| *value = copy);
+        Some(self)
+    }
 }
 
 impl<'a> Exchange<'a> {
@@ -32,25 +57,24 @@ impl<'a> Exchange<'a> {
     pub(super) fn passage(
         &self,
         ev: &Evaluator<'a>,
-        arguments: [Value<'a>; 3],
+        arguments: Arguments<'a>,
     ) -> Option<&'a Passage<'a>> {
-        let slots = ev.touched_slots();
-        let kept = |part: Value<'a>| {
+        node::is_untouched(arguments).then_some(())?;
+        let held = Held {
+            locals: self.locals.all().collect(),
+            assigned: self.assigned.iter().collect(),
+            shared: ev.shared_writes(),
+        };
+        let held = held.copied(ev, &|part| {
             let is_known = arguments.iter().any(|it| it.is(part));
             (is_known || part.downcast::<InputValue>().is_some()).then_some(part)
-        };
-        let names = [self.locals.all().collect_vec(), self.assigned.iter().collect_vec()];
-        let values =
-            names.iter().flatten().map(|it| it.value).chain(slots.iter().map(|it| it.get()));
-        let values = ev.copies(&values.collect_vec(), &kept)?;
-        let inputs = self.parts().into_iter().flat_map(Input::tree);
-        let inputs =
-            inputs.filter(|it| !it.is_implicit()).map(|it| (it, it.traces())).collect_vec();
+        })?;
+        let inputs = self.parts().into_iter().flat_map(Input::tree).filter(|it| !it.is_implicit());
         Some(ev.alloc(Passage {
-            names: names.map(|all| ev.alloc_slice(&all.iter().map(|it| it.name).collect_vec())),
-            slots: ev.alloc_slice(&slots),
-            values: ev.alloc_slice(&values),
-            inputs: ev.alloc_slice(&inputs),
+            locals: ev.alloc_slice(&held.locals),
+            assigned: ev.alloc_slice(&held.assigned),
+            shared: ev.alloc_slice(&held.shared),
+            inputs: ev.alloc_slice(&inputs.map(|it| (it, it.traces())).collect_vec()),
             escapes: ev.alloc_slice(&ev.escapes()),
             guards: [self.validations.len(), self.logins.len(), self.parsers.len()],
             seen: self.seen.get() - Seen::REFUSAL,
@@ -58,19 +82,17 @@ impl<'a> Exchange<'a> {
         }))
     }
 
-    /// Lets a trial begin behind the middlewares that read nothing of what it changes.
-    pub(super) fn resume(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> Option<()> {
-        let trial = self.trial.filter(|it| it.is_brief())?;
+    /// Lets a trial begin behind the middlewares that notice nothing of its change.
+    pub(super) fn resume(&self, ev: &Evaluator<'a>, arguments: Arguments<'a>) -> Option<()> {
+        let trial = self.trial.filter(|it| it.extent != Extent::Whole)?;
         let (first, (reader, _)) = (trial.first, trial.noticed()?);
         let (last, passage) =
             (0..reader).rev().find_map(|at| Some((at, first.passages.get(at)??)))?;
-        let mut values = self.values_of(ev, passage, arguments)?.into_iter();
-        let [locals, assigned] = passage.names;
-        locals.iter().zip(&mut values).for_each(|(name, it)| self.locals.set(ev, name, it));
+        let held = self.held_as_in(ev, passage, arguments)?;
+        held.locals.iter().for_each(|it| self.locals.set(ev, it.name, it.value));
         self.assigned.take();
-        self.assigned
-            .extend(assigned.iter().zip(&mut values).map(|(name, it)| Prop::new(name, it)));
-        passage.slots.iter().zip(values).for_each(|(slot, it)| ev.write(slot, it));
+        self.assigned.extend(held.assigned);
+        held.shared.into_iter().for_each(|(slot, value)| ev.write(slot, value));
         for (input, traces) in passage.inputs {
             self.twin(ev, input).take_traces(ev, input, *traces);
         }
@@ -85,41 +107,41 @@ impl<'a> Exchange<'a> {
     }
 
     /// Whether the rest of a trial would find all as the first run did, and so succeed as that has.
-    pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>, arguments: [Value<'a>; 3]) -> bool {
+    pub(super) fn goes_on_as_before(&self, ev: &Evaluator<'a>, arguments: Arguments<'a>) -> bool {
         let position = self.position.get();
         let is_past = |it: &&Trial| it.noticed().is_some_and(|(_, last)| last < position);
         let trial = self.trial.filter(|it| it.extent == Extent::Success && it.changes_something());
-        let Some(Trial { first, .. }) = trial.filter(is_past) else {
-            return false;
-        };
-        let Some(passage) = first.passages.get(position - 1).flatten() else { return false };
-        let Some(values) = self.values_of(ev, passage, arguments) else { return false };
-        let ([locals, assigned], mut values) = (passage.names, values.into_iter());
-        let before = locals.iter().zip(&mut values).collect_vec();
-        let is_unchanged = |now: Prop<'a>| {
-            let known = before.iter().find(|(name, _)| **name == now.name);
-            ev.are_alike(now.value, known.map_or(Value::Undefined, |(_, value)| *value))
-        };
-        let others = self.assigned.iter().map(|it| it.value);
-        let others = others.chain(passage.slots.iter().map(|it| it.get()));
-        first.may_succeed()
-            && self.assigned.len() == assigned.len()
-            && self
-                .locals
-                .all()
-                .filter(|it| first.locals.is_read_from(it.name, position))
-                .all(is_unchanged)
-            && others.zip(values).all(|(now, before)| ev.are_alike(now, before))
+        let Some(Trial { first, .. }) = trial.filter(is_past) else { return false };
+        let passage = first.passages.get(position - 1).flatten();
+        let passage = passage.filter(|_| first.may_succeed() && node::is_untouched(arguments));
+        passage.and_then(|it| self.held_as_in(ev, it, arguments)).is_some_and(|before| {
+            let is_unchanged = |now: Prop<'a>| {
+                let known = before.locals.iter().find(|it| it.name == now.name);
+                ev.are_alike(now.value, known.map_or(Value::Undefined, |it| it.value))
+            };
+            let mut live =
+                self.locals.all().filter(|it| first.locals.is_read_from(it.name, position));
+            self.assigned.len() == before.assigned.len()
+                && live.all(is_unchanged)
+                && self
+                    .assigned
+                    .iter()
+                    .zip(&before.assigned)
+                    .all(|(a, b)| ev.are_alike(a.value, b.value))
+                && before.shared.iter().all(|(slot, value)| ev.are_alike(slot.get(), *value))
+        })
     }
 
-    /// Copies of a passage's values, with the parts of this request in place of the first's.
-    fn values_of(
+    /// What a passage holds, with the parts of this request in place of the first's.
+    fn held_as_in(
         &self,
         ev: &Evaluator<'a>,
         passage: &Passage<'a>,
-        arguments: [Value<'a>; 3],
-    ) -> Option<Vec<Value<'a>>> {
-        ev.copies(passage.values, &|part| match part.downcast::<InputValue>() {
+        arguments: Arguments<'a>,
+    ) -> Option<Held<'a>> {
+        let Passage { locals, assigned, shared, .. } = *passage;
+        let held = Held { locals: locals.into(), assigned: assigned.into(), shared: shared.into() };
+        held.copied(ev, &|part| match part.downcast::<InputValue>() {
             Some(held) => Some(held.like(ev, self.twin(ev, held.input))),
             None => passage.arguments.iter().position(|it| it.is(part)).map(|at| arguments[at]),
         })

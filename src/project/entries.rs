@@ -49,6 +49,8 @@ pub fn all(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         .chain(serving)
         .chain(rest)
         .unique()
+        // That of a front end, as a rule, and trying it means parsing all of that.
+        .sorted_by_key(|it| it.ends_with("main.tsx"))
         .collect()
 }
 

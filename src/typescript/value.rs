@@ -124,10 +124,10 @@ pub struct Object<'a> {
     /// Written as a literal, so a key that is not listed is truly absent.
     pub exact: bool,
     /// A name under which to describe this very shape once.
-    pub label: Option<(&'a str, Loc<'a>)>,
+    pub label: Option<&'a (&'a str, Loc<'a>)>,
     pub record: Option<&'a dyn Record<'a>>,
     /// Positions of the props, sorted by name. Only large objects get one.
-    pub(super) index: OnceCell<&'a [u32]>,
+    pub(super) index: OnceCell<&'a &'a [u32]>,
 }
 
 #[derive(Clone, Copy)]

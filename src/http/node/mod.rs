@@ -18,6 +18,11 @@ pub fn arguments<'a>(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> [Value<'
     ]
 }
 
+/// Whether no middleware has chosen a status for later replies, or has wrapped their sending.
+pub fn is_untouched([_, response, _]: [Value; 3]) -> bool {
+    response.downcast().is_some_and(Response::is_untouched)
+}
+
 struct Next<'a>(&'a Exchange<'a>, &'a Response<'a>);
 tid!(Next<'a>);
 

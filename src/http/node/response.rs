@@ -90,6 +90,10 @@ struct Locals<'a>(&'a Exchange<'a>);
 tid!(Locals<'a>);
 
 impl<'a> Native<'a> for Locals<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         Some(self.0.variable(ev, ev.alloc_str(&format!("locals.{name}")), at))
     }
@@ -104,6 +108,10 @@ struct Method<'a>(&'a Response<'a>, &'a str);
 tid!(Method<'a>);
 
 impl<'a> Native<'a> for Method<'a> {
+    fn has_state(&self) -> bool {
+        true
+    }
+
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         self.0.run(ev, self.1, call).unwrap_or(Value::UNKNOWN)
     }
@@ -124,6 +132,12 @@ impl<'a> Native<'a> for Method<'a> {
 impl<'a> Response<'a> {
     fn replacement(&self, method: &str) -> Option<&'a Slot<'a>> {
         SENDERS.iter().position(|it| *it == method).map(|at| self.replaced[at])
+    }
+
+    /// Whether a reply would now be sent as it is written, with the usual status.
+    pub fn is_untouched(&self) -> bool {
+        self.status.get().is(Value::Num(200.0))
+            && self.replaced.iter().all(|it| it.get().is_nullish())
     }
 
     /// What Express answers where no handler takes an error.

@@ -1,6 +1,6 @@
 //! The functions of `Object`.
 
-use crate::typescript::eval::{Call, Evaluator, Mutation, Props, decided};
+use crate::typescript::eval::{Call, Evaluator, Mutation, Props, Reach, decided};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -89,6 +89,20 @@ impl<'a> Evaluator<'a> {
             }
             "assign" | "defineProperty" | "defineProperties" if first.is_opaque() => {
                 self.may_set_members(first, call.at);
+                first
+            }
+            "assign"
+                if let Value::Native(input) = first
+                    && first.is_tracked() =>
+            {
+                for source in &call.args[1..] {
+                    match self.force(*source) {
+                        Value::Object(Object { props, exact: true, rest: None, .. }) => {
+                            props.iter().for_each(|it| input.set_member(self, it.name, it.value))
+                        }
+                        _ => self.escape(Value::UNKNOWN, &[first], Reach::empty(), call.at),
+                    }
+                }
                 first
             }
             "assign" => self.changed(first, &|object| {

@@ -6,7 +6,6 @@ use super::paths::Jump;
 use super::recursion::Frame;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
-
 use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
@@ -111,6 +110,12 @@ impl<'a> Evaluator<'a> {
 
     pub fn call(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
         self.nested(|| match self.force(callee) {
+            Value::Function(closure) if call.is_new && closure.signatures[0].body.is_some() => {
+                match closure.at().source.package {
+                    Some(_) => self.call_signature(closure, call),
+                    None => self.construct_by_function(closure, call),
+                }
+            }
             Value::Function(closure) => {
                 self.on_allowance(closure.at(), call, || self.call_closure(closure, call))
             }

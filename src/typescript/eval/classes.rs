@@ -7,6 +7,7 @@ use crate::typescript::files::Loc;
 use crate::typescript::syntax::{self, ClassMember, ClassMemberKind, Pattern};
 use crate::typescript::value::*;
 
+pub(super) const CONSTRUCTOR: &str = "constructor";
 /// Far more ancestors than any real class has. It ends a cycle.
 const MAX_ANCESTORS: usize = 100;
 
@@ -154,6 +155,28 @@ impl<'a> Evaluator<'a> {
         instance.base.get().filter(is_row).unwrap_or(Value::Instance(instance))
     }
 
+    /// `new` on a plain function. Its prototype is not followed, and a method there may change any field.
+    pub(super) fn construct_by_function(
+        &self,
+        function: &'a Closure<'a>,
+        call: &Call<'a>,
+    ) -> Value<'a> {
+        let this = self.cell(self.object(&[Prop::new(CONSTRUCTOR, Value::Function(function))]));
+        let returned = self
+            .call(Value::Function(function), &Call { this: Some(this), is_new: false, ..*call });
+        let mut props =
+            if let Value::Object(it) = self.force(this) { Props::of(it) } else { Props::default() };
+        props.remove(CONSTRUCTOR);
+        for prop in props.iter_mut() {
+            *prop = Prop::optional(prop.name, self.union([prop.value, Value::UNKNOWN]));
+        }
+        props.rest = Some(Value::UNKNOWN);
+        let made = props.finish(self);
+        self.map_cases(returned, &|case| {
+            if case.is_nullish() || case.is(this) { made } else { case }
+        })
+    }
+
     fn run_constructor(&self, class: &'a Class<'a>, instance: &'a Instance<'a>, call: &Call<'a>) {
         let constructor =
             self.lineage(class).find_map(|class| Some((class.syntax.constructor?, class.scope)));
@@ -294,7 +317,7 @@ impl<'a> Evaluator<'a> {
             Some((member, owner)) => {
                 self.nested(|| self.member_value(member, owner, Value::Instance(instance), at))
             }
-            None if name == "constructor" => Value::Class(instance.class),
+            None if name == CONSTRUCTOR => Value::Class(instance.class),
             None => self
                 .instance_base(instance)
                 .map_or(Value::UNKNOWN, |base| self.member(base, name, at)),
@@ -348,7 +371,8 @@ impl<'a> Evaluator<'a> {
         let has_unread_base = self.class_root(instance.class).is_some_and(|it| it.gap().is_some());
         let is_cleared = |name| match instance.state.get() {
             Value::Object(state) => {
-                self.prop(state, name).is_some_and(|it| it.value.is(Value::Undefined))
+                state.rest.is_some()
+                    || self.prop(state, name).is_some_and(|it| it.value.is(Value::Undefined))
             }
             _ => false,
         };

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 
 use super::narrowing::Arm;
 use super::{Call, Evaluator, Found, Props, Scope};
-
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
 
@@ -90,9 +89,9 @@ impl<'a> Evaluator<'a> {
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
             Expr::Conditional([test, then, otherwise]) => {
-                let arms = [then, otherwise].map(Arm::of);
+                let second = Arm::of(otherwise);
                 self.branch(
-                    arms,
+                    second,
                     test,
                     scope,
                     || self.expr(then, scope),
@@ -166,7 +165,7 @@ impl<'a> Evaluator<'a> {
                 // Whatever fails the test spreads nothing.
                 Entry::Spread(Expr::Binary(syntax::BinaryOp::LogicalAnd, [test, then])) => {
                     let source = self.branch(
-                        [Arm::Code, Arm::Empty],
+                        Arm::Empty,
                         test,
                         scope,
                         || self.expr(then, scope),

@@ -9,17 +9,12 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::FxHashMap;
 
 use super::probation::{MAX_PARTS, is_code, shared_part};
-
 use super::summaries::Summary;
 use super::{Call, Evaluator};
 use crate::typescript::value::*;
 
 /// A start sets things up by such calls too, so only a function that it calls this often is judged.
 const CALLS_AT_START: usize = 6;
-
-/// A costlier function is left out even where a field of its data is missing. That can only spare a
-/// trial a failure.
-const STEPS_OF_CHECK: usize = 1000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Key<'a> {
@@ -50,7 +45,7 @@ impl<'a> Evaluator<'a> {
             let captured = closure.scope.variables().filter(|it| !it.is_shared()).map(Slot::get);
             let mut given = captured.filter(|it| !is_code(*it)).chain(call.args.iter().copied());
             let left = Cell::new(MAX_PARTS);
-            given.all(|it| !self.is_surely_missing(it) && self.is_data(it, summary, &left))
+            given.all(|it| self.is_data(it, summary, &left))
         };
         if known.is_none() && !(has_data(None) && self.is_worth_judging(&key)) {
             return false;
@@ -114,9 +109,9 @@ impl<'a> Evaluator<'a> {
             _ if value.has_parts() && left.replace(left.get().saturating_sub(1)) == 0 => false,
             Value::Cell(slot) => inner(slot.get()),
             Value::Promise(result) => inner(*result),
-            _ if self.is_surely_missing(value) => {
-                summary.is_none_or(|it| it.steps > STEPS_OF_CHECK)
-            }
+            // A use of what a request surely lacks would throw.
+            _ if self.is_missing(value) => false,
+            Value::Union(cases) if cases.iter().all(|it| self.is_missing(*it)) => false,
             Value::Union(cases) => cases.iter().all(|it| it.is_nullish() || inner(*it)),
             Value::List(list) => self.items(list).iter().all(|it| inner(it.value)),
             Value::Object(object) => {
@@ -139,12 +134,6 @@ impl<'a> Evaluator<'a> {
             Value::Collection(_) => false,
             other => !is_code(other) && !other.is_deferred(),
         }
-    }
-
-    /// A use of it would throw, and so show that the request needs what it lacks.
-    fn is_surely_missing(&self, value: Value<'a>) -> bool {
-        let cases = if let Value::Union(cases) = value { cases } else { &[value][..] };
-        cases.iter().all(|it| self.is_missing(*it))
     }
 
     /// The write holds for every path, so that no join has to deal with it.

@@ -1,5 +1,6 @@
 //! `instanceof`, by which code tells errors apart.
 
+use super::classes::CONSTRUCTOR;
 use super::operators::agreed;
 use super::{Evaluator, Reach};
 use crate::typescript::value::*;
@@ -47,6 +48,10 @@ impl<'a> Evaluator<'a> {
             }
             (Value::Cell(slot), Value::Class(_)) if matches!(slot.get(), Value::Object(it) if self.has_prototype(it)) => {
                 None
+            }
+            // Such a function often asks whether it was called with `new`, and else calls itself so.
+            (this @ Value::Cell(_), Value::Function(asked)) if matches!(self.field(this, CONSTRUCTOR), Some(Value::Function(it)) if it.code() == asked.code()) => {
+                Some(true)
             }
             (Value::Regex(_), Value::Global("RegExp")) => Some(true),
             (

@@ -166,19 +166,21 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a shared slot holds something else for this request than for others, but for what a test has narrowed.
     pub(super) fn has_changed(&self, slot: &'a Slot<'a>) -> bool {
-        let (now, touched) = (slot.get(), self.request.touched.borrow());
-        let first = touched.iter().find(|(known, _)| std::ptr::eq(*known, slot));
-        first.is_some_and(|(_, first)| !first.is(now)) && self.is_changed_state(slot)
+        let now = slot.get();
+        self.others_view(slot).is_some_and(|it| !it.is(now)) && self.is_changed_state(slot)
     }
 
-    /// The shared slots that the running request has written.
-    pub fn touched_slots(&self) -> Vec<&'a Slot<'a>> {
+    /// What everyone else sees in a shared slot that the request has written.
+    fn others_view(&self, slot: &Slot<'a>) -> Option<Value<'a>> {
         let touched = self.request.touched.borrow();
-        touched
-            .iter()
-            .filter(|(slot, first)| !slot.get().is(*first))
-            .map(|(slot, _)| *slot)
-            .collect()
+        touched.iter().find(|(known, _)| std::ptr::eq(*known, slot)).map(|(_, first)| *first)
+    }
+
+    /// The shared slots that hold something else for the running request, with that.
+    pub fn shared_writes(&self) -> Vec<(&'a Slot<'a>, Value<'a>)> {
+        let touched = self.request.touched.borrow();
+        let changed = touched.iter().filter(|(slot, first)| !slot.get().is(*first));
+        changed.map(|(slot, _)| (*slot, slot.get())).collect()
     }
 
     pub(super) fn has_touched_any(&self) -> bool {
@@ -186,7 +188,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn has_touched(&self, slot: &Slot<'a>) -> bool {
-        self.request.touched.borrow().iter().any(|(known, _)| std::ptr::eq(*known, slot))
+        self.others_view(slot).is_some()
     }
 
     /// Runs `work` unaffected by the request and the path that asked for it.

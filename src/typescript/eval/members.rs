@@ -4,7 +4,6 @@ use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::{INHERITED, Itself};
 use crate::typescript::files::Loc;
-
 use crate::typescript::native::Usage;
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;

@@ -17,7 +17,7 @@ pub struct Fact<'a> {
 }
 
 /// One way of a branch.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Arm {
     Code,
     /// It does nothing, or gives a constant, so it need not know the test's outcome.
@@ -56,10 +56,10 @@ fn proves_number(callee: &Expr, holds: bool) -> bool {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Runs the ways that a test allows, each knowing the outcome.
+    /// Runs the ways that a test allows, each knowing the outcome. `second` is of `otherwise`.
     pub(super) fn branch(
         &self,
-        arms: [Arm; 2],
+        second: Arm,
         test: &'a Expr<'a>,
         scope: &'a Scope<'a>,
         then: impl FnOnce() -> Value<'a>,
@@ -73,7 +73,7 @@ impl<'a> Evaluator<'a> {
                 let (has_ended, has_written, start) =
                     (Cell::new(false), Cell::new(false), self.logged_writes());
                 let first = || {
-                    let way = self.assuming(arms[0], test, true, scope, then);
+                    let way = self.assuming(Arm::Code, test, true, scope, then);
                     has_ended.set(self.has_ended());
                     has_written.set(self.logged_writes() > start + way.narrowings);
                     way
@@ -81,8 +81,7 @@ impl<'a> Evaluator<'a> {
                 self.fork_by_test(first, || {
                     self.request.is_demanding.set(has_ended.get());
                     // What an empty way knows counts only where the other has made a difference.
-                    let arm =
-                        if has_ended.get() || has_written.get() { Arm::Code } else { arms[1] };
+                    let arm = if has_ended.get() || has_written.get() { Arm::Code } else { second };
                     self.assuming(arm, test, false, scope, otherwise)
                 })
             }
@@ -97,17 +96,9 @@ impl<'a> Evaluator<'a> {
                 let rest = || decided(self.test(second, scope));
                 self.truth(match op {
                     BinaryOp::LogicalAnd => {
-                        self.branch([Arm::Code, Arm::Empty], first, scope, rest, || {
-                            Value::Bool(false)
-                        })
+                        self.branch(Arm::Empty, first, scope, rest, || Value::Bool(false))
                     }
-                    _ => self.branch(
-                        [Arm::Empty, Arm::Code],
-                        first,
-                        scope,
-                        || Value::Bool(true),
-                        rest,
-                    ),
+                    _ => self.branch(Arm::Code, first, scope, || Value::Bool(true), rest),
                 })
             }
             _ => self.truth(self.expr(test, scope)),
@@ -123,11 +114,9 @@ impl<'a> Evaluator<'a> {
         work: impl FnOnce() -> Value<'a>,
     ) -> Way<'a> {
         let (known, written) = (self.request.facts.borrow().len(), self.logged_writes());
-        match arm {
-            Arm::Code => self.assume(test, holds, scope),
-            // Even so, the test tells how an input is used.
-            Arm::Empty if self.is_trial() || !self.names_input(test, scope) => {}
-            Arm::Empty => self.assume(test, holds, scope),
+        // Even for an empty way, the test tells how an input is used.
+        if arm == Arm::Code || (!self.is_trial() && self.names_input(test, scope)) {
+            self.assume(test, holds, scope);
         }
         self.request.is_demanding.set(false);
         let narrowings = self.logged_writes() - written;

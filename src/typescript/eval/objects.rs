@@ -119,7 +119,7 @@ impl<'a> Props<'a> {
             props: ev.alloc_slice(&self.list),
             rest,
             exact,
-            label,
+            label: label.map(|it| ev.alloc(it)),
             record,
             ..Object::default()
         })
@@ -145,7 +145,7 @@ impl<'a> Evaluator<'a> {
         let index = object.index.get_or_init(|| {
             let order = self.arena.alloc_slice_fill_with(props.len(), |at| at as u32);
             order.sort_unstable_by_key(|&at| props[at as usize].name);
-            order
+            self.arena.alloc(&*order)
         });
         let found = index.binary_search_by_key(&name, |&at| props[at as usize].name).ok()?;
         Some(&props[index[found] as usize])

@@ -130,13 +130,14 @@ impl<'a> Evaluator<'a> {
             });
             // An instance has the fields of its class, unless its state says otherwise.
             let instances = self.filter(target, |it| matches!(it, Value::Instance(_)));
-            if let Some(name) = key.filter(|_| !matches!(instances, Value::Never)) {
-                self.changed(instances, &|state| {
-                    let mut props = Props::of(state);
-                    props.set(Prop::new(name, Value::Undefined));
-                    props
-                });
-            }
+            self.changed(instances, &|state| {
+                let mut props = Props::of(state);
+                match key {
+                    Some(name) => props.set(Prop::new(name, Value::Undefined)),
+                    None => props.add_rest(self, Value::Undefined),
+                }
+                props
+            });
             return Value::Boolean;
         }
         if op == UnaryOp::Bang {

@@ -113,12 +113,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The project's file that a specifier names. One that does not parse matters only once
-    /// something needs it.
-    pub(super) fn own_file(
+    /// The project's file that a specifier names, if it is `wanted`. One that does not parse matters
+    /// only once something needs it.
+    fn own_file(
         &self,
         from: &'a Source<'a>,
         specifier: &'a str,
+        wanted: fn(&str) -> bool,
     ) -> Option<&'a Source<'a>> {
         let is_own = specifier.starts_with('#') || std::path::Path::new(specifier).is_absolute();
         (is_own || self.sources.is_own(from.folder(), specifier)).then_some(())?;
@@ -128,7 +129,8 @@ impl<'a> Evaluator<'a> {
                 .lost_import
                 .set(Some((specifier, from.find(specifier).unwrap_or(from.start()))));
         }
-        Some(self.source(path?)).filter(|it| it.body.is_ok() && it.package.is_none())
+        Some(self.source(path.filter(|it| wanted(it))?))
+            .filter(|it| it.body.is_ok() && it.package.is_none())
     }
 
     /// The same, but for JSON, which is often large and neither runs nor imports anything.
@@ -137,7 +139,7 @@ impl<'a> Evaluator<'a> {
         from: &'a Source<'a>,
         specifier: &'a str,
     ) -> Option<&'a Source<'a>> {
-        (!specifier.ends_with(".json")).then(|| self.own_file(from, specifier))?
+        self.own_file(from, specifier, |path| !path.ends_with(".json"))
     }
 
     fn imports_maker(&self, source: &'a Source<'a>, body: &Body<'a>, specifier: &str) -> bool {
@@ -236,7 +238,7 @@ impl<'a> Evaluator<'a> {
         if from.source.package.is_some() || self.generated(at.source.path, specifier).is_some() {
             return None;
         }
-        let file = self.own_file(from.source, specifier)?;
+        let file = self.own_file(from.source, specifier, |_| true)?;
         let (module, body) = (self.module(file.path), file.body.as_ref().ok()?);
         let site = Site { module, index: body.bindings.position(WHOLE_EXPORT)? };
         let is_apart =

@@ -34,7 +34,6 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
-        let mut changed = self.shared_state.changed.borrow_mut();
         let is_state = slot.is_shared()
             && slot.task.makes_state.get()
             && self.in_request()
@@ -42,8 +41,8 @@ impl<'a> Evaluator<'a> {
         if is_state {
             self.note_event(Event::Changed(slot));
         }
-        if is_state && !changed.iter().any(|it| std::ptr::eq(*it, slot)) {
-            changed.push(slot);
+        if is_state && !self.is_changed_state(slot) {
+            self.shared_state.changed.borrow_mut().push(slot);
         }
     }
 

@@ -95,10 +95,9 @@ impl<'a> Evaluator<'a> {
                 _ = self.until(Jump::Leave(label), || self.stmt(body, scope))
             }
             Stmt::If((test, then, otherwise)) => {
-                let arms =
-                    [Arm::Code, if let Stmt::Empty = otherwise { Arm::Empty } else { Arm::Code }];
+                let second = if let Stmt::Empty = otherwise { Arm::Empty } else { Arm::Code };
                 self.branch(
-                    arms,
+                    second,
                     test,
                     scope,
                     || self.stmt(then, scope),

@@ -1,14 +1,13 @@
 //! Builds unions.
 
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Evaluator;
-
 use crate::typescript::native::Native;
+use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
 /// Up to this many, a search beats a hash set.
@@ -27,7 +26,6 @@ struct Members<'a> {
     added: SmallVec<[Value<'a>; 5]>,
     /// Filled once there are many.
     seen: FxHashSet<Identity<'a>>,
-    is_too_complex: bool,
 }
 
 /// Four bits for a value that has no parts.
@@ -52,30 +50,34 @@ fn plain_code(value: Value) -> Option<u64> {
     })
 }
 
-/// Equal for a request's objects or lists that hold the very same. `None` for any other value.
-fn content_key(case: Value) -> Option<u64> {
-    let (mut hasher, Value::Cell(slot)) = (FxHasher::default(), case) else { return None };
+/// For a request's list or object that may hold anything and leads to no other, whether it is a list.
+fn blank_kind(case: Value) -> Option<bool> {
+    let is_anything = |value: Value| match value {
+        Value::Union(cases) => {
+            cases.iter().any(|it| it.is_open()) && !cases.iter().any(|it| it.has_parts())
+        }
+        other => other.is_open(),
+    };
+    let Value::Cell(slot) = case else { return None };
     match slot.get() {
-        Value::Object(Object { props, rest, exact, label: None, record: None, .. }) => {
-            props
-                .iter()
-                .for_each(|it| (it.name, it.optional, it.value.identity()).hash(&mut hasher));
-            (rest.map(Value::identity), exact).hash(&mut hasher);
+        _ if slot.is_shared() => None,
+        Value::Object(Object { props: [], rest: Some(rest), .. }) => {
+            is_anything(*rest).then_some(false)
         }
         Value::List(list) if list.head.get().is_none() => {
-            let items = list.items.get().iter().map(|it| (it.presence as u8, it.value.identity()));
-            items.for_each(|it| it.hash(&mut hasher));
+            let items = list.items.get();
+            let has_many = items.iter().any(|it| it.presence == Presence::Many);
+            (has_many && items.iter().all(|it| is_anything(it.value))).then_some(true)
         }
-        _ => return None,
+        _ => None,
     }
-    Some(hasher.finish())
 }
 
 impl<'a> Members<'a> {
     #[inline]
     fn of(first: Value<'a>) -> Self {
         let (added, seen) = Default::default();
-        let mut members = Members { first: &[], added, seen, is_too_complex: false };
+        let mut members = Members { first: &[], added, seen };
         match first {
             Value::Union(cases) => members.first = cases,
             only => members.added.push(only),
@@ -100,7 +102,8 @@ impl<'a> Members<'a> {
             Value::Never => return,
             Value::Union(cases) if std::ptr::eq(cases, self.first) => return,
             Value::Union(cases) if ev.spend(cases.len() / 4) => cases,
-            Value::Union(_) => return self.is_too_complex = true,
+            // The task has run out of steps, which `finish` sees.
+            Value::Union(_) => return,
             _ => std::slice::from_ref(&value),
         };
         if self.seen.is_empty() && (self.added.len() + cases.len()).min(self.len()) > FEW {
@@ -117,10 +120,10 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// Loops and recursions make the same object again and again. In a crowd, the first stands for them.
+    /// Loops and recursions make blank objects again and again. In a crowd, the first stands for them.
     fn drop_repeats(&mut self) {
-        let mut known: FxHashSet<_> = self.first.iter().filter_map(|it| content_key(*it)).collect();
-        self.added.retain(|it| content_key(*it).is_none_or(|key| known.insert(key)));
+        let mut known: FxHashSet<_> = self.first.iter().filter_map(|it| blank_kind(*it)).collect();
+        self.added.retain(|it| blank_kind(*it).is_none_or(|kind| known.insert(kind)));
     }
 
     /// `known` is given back where it has the same cases.
@@ -136,7 +139,7 @@ impl<'a> Members<'a> {
                 return Value::UNKNOWN;
             }
         }
-        if self.is_too_complex || !ev.spend(self.first.len() / 4) {
+        if !ev.spend(self.first.len() / 4) {
             return ev.too_complex();
         }
         if self.len() > CROWD && !self.added.is_empty() {

@@ -57,7 +57,7 @@ impl<'a> Lowering<'a> {
             }
         }
         if top.bindings.values().any(may_change) {
-            for name in Writes::in_declarations(items) {
+            for name in items.iter().flat_map(Writes::by_functions) {
                 top.bindings
                     .get_mut(name.as_str())
                     .into_iter()

@@ -241,9 +241,9 @@ impl<'e, 'a> Pairing<'e, 'a> {
             return Some(());
         }
         let traits = |it: &Object<'a>| {
-            (it.props.len(), it.exact, it.record.map(address), it.label.map(|(name, _)| name))
+            (it.props.len(), it.exact, it.record.map(address), it.label.map(|(name, _)| *name))
         };
-        let place = |it: &Object<'a>| it.label.map(|(_, at)| at);
+        let place = |it: &Object<'a>| it.label.map(|(_, at)| *at);
         sure(traits(old) == traits(new) && is_same_place(place(old), place(new)))?;
         for (old, new) in old.props.iter().zip(new.props) {
             sure((old.name, old.optional, old.doc) == (new.name, new.optional, new.doc))?;

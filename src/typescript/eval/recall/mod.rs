@@ -241,6 +241,13 @@ impl<'a> Evaluator<'a> {
         copier.is_whole().then_some(copies)
     }
 
+    /// For shared work, which no recording sees, and which may read all that this value leads to.
+    pub fn note_whole_read(&self, value: Value<'a>) {
+        if self.is_recording() && self.copies(&[value], &|_| None).is_none() {
+            self.spoil(|_| true);
+        }
+    }
+
     /// An error as it is now. Undoing the path that throws it leaves the copy alone.
     pub(super) fn as_thrown(&self, error: Value<'a>) -> Value<'a> {
         self.free_of_charge(|| Copier::of_request(self).value(error))
