@@ -111,10 +111,7 @@ impl<'a> Evaluator<'a> {
     pub fn call(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
         self.nested(|| match self.force(callee) {
             Value::Function(closure) if call.is_new && closure.signatures[0].body.is_some() => {
-                match closure.at().source.package {
-                    Some(_) => self.call_signature(closure, call),
-                    None => self.construct_by_function(closure, call),
-                }
+                self.construct_by_function(closure, call)
             }
             Value::Function(closure) => {
                 self.on_allowance(closure.at(), call, || self.call_closure(closure, call))
@@ -258,7 +255,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A function that is known only by its type escapes, and gives what that declares.
-    fn call_signature(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+    pub(super) fn call_signature(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         // The declared type of a parameter comes first, while the argument still shows its parts.
         let (at, result) = (closure.at(), self.call_declared(closure, call));
         // The framework's own services are known to check no request.

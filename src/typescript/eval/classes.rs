@@ -161,6 +161,11 @@ impl<'a> Evaluator<'a> {
         function: &'a Closure<'a>,
         call: &Call<'a>,
     ) -> Value<'a> {
+        // That of a compiled package would cost much, and show little. A stand-in is TypeScript.
+        let source = function.at().source;
+        if source.package.is_some() && !source.path.ends_with(".ts") {
+            return self.call_signature(function, call);
+        }
         let this = self.cell(self.object(&[Prop::new(CONSTRUCTOR, Value::Function(function))]));
         let returned = self
             .call(Value::Function(function), &Call { this: Some(this), is_new: false, ..*call });
