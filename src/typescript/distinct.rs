@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// Up to this many, a search beats a hash set.
-const FEW: usize = 8;
+pub const FEW: usize = 8;
 
 pub trait Distinct: Iterator + Sized {
     /// The first item of each key.

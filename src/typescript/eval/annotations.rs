@@ -167,6 +167,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Object(object) => {
                 let mut props = Props::default();
+                props.exact = object.exact;
                 for prop in object.props {
                     let value = prop.value;
                     props.set(Prop {

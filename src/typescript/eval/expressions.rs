@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::narrowing::Arm;
+use super::branches::Arm;
 use super::{Call, Evaluator, Found, Props, Scope};
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;

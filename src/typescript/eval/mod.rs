@@ -20,6 +20,7 @@
 
 mod annotations;
 mod barrels;
+mod branches;
 mod budget;
 mod calls;
 mod cases;
@@ -33,6 +34,7 @@ mod disk;
 mod escapes;
 mod expressions;
 mod fields;
+mod forks;
 mod giving_up;
 mod idle;
 mod imports;

@@ -3,8 +3,8 @@
 use better_any::tid;
 use smallvec::SmallVec;
 
-use super::narrowing::Arm;
-use super::paths::Way;
+use super::branches::Arm;
+use super::forks::Way;
 use super::{Evaluator, Props, Scope};
 use crate::typescript::native::{Data, Native, Observation, Stranger};
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};

@@ -1,7 +1,7 @@
 //! Runs statements.
 
+use super::branches::Arm;
 use super::expressions::position;
-use super::narrowing::Arm;
 use super::paths::Jump;
 use super::{Evaluator, Scope};
 use crate::typescript::syntax::{

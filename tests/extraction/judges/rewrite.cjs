@@ -56,6 +56,9 @@ function hidings(source) {
     const isFunction = ts.isFunctionDeclaration(only) || (only.initializer && ts.isFunctionLike(only.initializer))
     const flags = ts.getCombinedModifierFlags(only)
     if (others.length || !isFunction || !only.name || !ts.isIdentifier(only.name)) return []
+    // A package could not reach the file's app, so its routes would rightly be gone.
+    const parameters = (only.initializer ?? only).parameters.map((it) => it.name.getText())
+    if (/\bapp\.(use|get|post)\(/.test(only.getText()) && !parameters.includes("app")) return []
     const name = only.name.text
     const exported = flags & ts.ModifierFlags.Default ? `export default ${name}` : flags & ts.ModifierFlags.Export ? `export { ${name} }` : ""
     return [[statement.getStart(), statement.end, `;const { ${name} } = require("not-read");${exported};`]]
