@@ -4,21 +4,22 @@ mod built_in;
 mod chunks;
 mod session;
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use anyhow::Result;
 use bumpalo::Bump;
 use bumpalo_herd::Herd;
 use itertools::Itertools;
 
-use self::chunks::Chunks;
+use self::chunks::{Chunks, Worker};
 use self::session::{Outcome, Session, Shared};
 use crate::api::{Api, Method, Scheme, template};
 use crate::backends::medusa::Installed;
 use crate::diagnostic::{Code, Diagnostic, Input, Lack};
-use crate::http::{Inputs, Report, Route};
+use crate::http::{Inputs, Listing, Report, Route};
 use crate::pool::on_pool;
 use crate::project::{Cache, Manifest, Packages, Project};
 use crate::typescript::{FailedImport, Files, Probe, Sources};
@@ -80,39 +81,59 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     Ok(Extraction { api, diagnostics, is_whole, files: files.own_files(), plugins, lacks })
 }
 
-/// The first session lists the routes, and the last warns of what shows only once all are read. Each
-/// reads some too, so a small project needs just one.
+/// The threads that read routes.
+struct Reading<'scope, 'c> {
+    built_in: Option<io::Result<ScopedJoinHandle<'scope, Result<Outcome>>>>,
+    own: Worker<'scope, 'c>,
+    /// The files that are worth parsing ahead, until that has begun.
+    likely_files: Vec<(String, usize)>,
+}
+
+impl<'scope, 'c: 'scope> Reading<'scope, 'c> {
+    fn start(
+        (shared, packages): (&'c Shared, &'c Packages),
+        listing: &dyn Listing,
+        chunks: &'c OnceLock<Chunks>,
+        scope: &'scope Scope<'scope, '_>,
+    ) -> Self {
+        let (built_in, own): (Vec<_>, Vec<_>) =
+            (0..listing.count()).partition(|it| listing.is_built_in(*it));
+        let setting = (!built_in.is_empty()).then(|| listing.setting());
+        let thread = thread::Builder::new().stack_size(chunks::STACK);
+        let read = move |setting| built_in::read(shared, packages, &built_in, setting);
+        Reading {
+            built_in: setting.map(|it| thread.spawn_scoped(scope, move || read(it))),
+            likely_files: listing.likely_files(),
+            own: chunks.get_or_init(|| Chunks::of(shared, &own)).start(shared, scope),
+        }
+    }
+
+    fn outcomes(self) -> Result<Vec<Outcome>> {
+        let own = self.own.finish()?;
+        let built_in = self.built_in.map(|it| chunks::joined(it?)).transpose()?;
+        Ok(built_in.into_iter().chain(own).collect())
+    }
+}
+
+/// The calling thread's first session lists the routes, and its last warns of what shows only once all
+/// are read. Each reads some too, so a small project needs just one.
 fn read_all(shared: &Shared, packages: &Packages) -> Result<Read> {
     let (mut arena, chunks) = (chunks::new_arena(), OnceLock::new());
     thread::scope(|scope| {
-        let mut running = None;
+        let mut started = None;
+        let mut go_on = |session: &Session| {
+            let start = || Reading::start((shared, packages), session.listing, &chunks, scope);
+            let Reading { own, likely_files, .. } = started.get_or_insert_with(start);
+            let read = || own.read_with(|rest| session.read(rest));
+            shared.files.while_loading(&std::mem::take(likely_files), read);
+            let done = started.take_if(|it| it.own.is_done());
+            done.map(|it| finish(session, it.outcomes()?)).transpose()
+        };
         loop {
-            arena.reset();
-            let read = shared.in_session(&arena, |session| {
-                let listing = session.listing;
-                let likely_files = running.is_none().then(|| listing.likely_files());
-                let (built_in, mut own) = running.take().unwrap_or_else(|| {
-                    let (built_in, own): (Vec<_>, Vec<_>) =
-                        (0..listing.count()).partition(|it| listing.is_built_in(*it));
-                    let setting = (!built_in.is_empty()).then(|| listing.setting());
-                    let thread = thread::Builder::new().stack_size(chunks::STACK);
-                    let read = move |setting| built_in::read(shared, packages, &built_in, setting);
-                    let built_in = setting.map(|it| thread.spawn_scoped(scope, move || read(it)));
-                    (built_in, chunks.get_or_init(|| Chunks::of(shared, &own)).start(shared, scope))
-                });
-                let read = || own.read_with(|rest| session.read(rest));
-                shared.files.while_loading(&likely_files.unwrap_or_default(), read);
-                if !own.is_done() {
-                    running = Some((built_in, own));
-                    return Ok(None);
-                }
-                let own = own.finish()?;
-                let built_in = built_in.map(|it| chunks::joined(it?)).transpose()?;
-                finish(session, built_in.into_iter().chain(own).collect()).map(Some)
-            })?;
-            if let Some(read) = read {
+            if let Some(read) = shared.in_session(&arena, &mut go_on)? {
                 return Ok(read);
             }
+            arena.reset();
         }
     })
 }

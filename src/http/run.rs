@@ -82,8 +82,12 @@ impl<'r, 'a> Run<'r, 'a> {
                 exchange.errors.push((Value::UNKNOWN, route.handler.at));
             }
         });
-        // The route's usual answer may be one that the handler of errors gives.
-        let is_needed = !is_brief || exchange.trial.is_some_and(|it| it.first.redirects_only(ev));
+        let is_needed = match exchange.trial {
+            // Without a success, a tentative route is no operation.
+            None => !route.is_tentative || exchange.may_succeed(),
+            // The route's usual answer may be one that the handler of errors gives.
+            Some(trial) => !is_brief || trial.first.redirects_only(ev),
+        };
         route.error_handler.filter(|_| is_needed).into_iter().for_each(|it| self.handle_errors(it));
         exchange
     }

@@ -69,13 +69,16 @@ impl<'e, 'a> Reader<'e, 'a> {
     }
 
     fn describe(&mut self, route: &Route<'a>) {
-        let exchange = run::run(self.ev, self.backend, route, self.findings);
         let path = route.path();
-        if !methods::is_served(self.ev, self.backend, route, exchange)
-            || !self.served.insert((route.method, template::without_names(&path)))
-        {
+        let key = (route.method, template::without_names(&path));
+        if self.served.contains(&key) {
             return;
         }
+        let exchange = run::run(self.ev, self.backend, route, self.findings);
+        if !methods::is_served(self.ev, self.backend, route, exchange) {
+            return;
+        }
+        self.served.insert(key);
         self.demands = demands::find(self.ev, self.backend, route, exchange);
         let fatal = faults::fatal(self.ev, self.backend, route, exchange);
         fatal.into_iter().for_each(|(fault, _)| fault.warn(self.findings));

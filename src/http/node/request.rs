@@ -2,8 +2,8 @@
 
 use better_any::tid;
 
-use crate::http::Seen;
-use crate::http::{Exchange, Phase};
+use crate::http::input::Input;
+use crate::http::{Exchange, Phase, Seen};
 use crate::libraries::{multer, zod};
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Reach, Tracked, Value};
 
@@ -25,6 +25,17 @@ const NODES_OWN: [&str; 12] = [
 
 pub struct Request<'a>(pub &'a Exchange<'a>);
 tid!(Request<'a>);
+
+impl<'a> Request<'a> {
+    fn part(&self, name: &str) -> Option<&'a Input<'a>> {
+        match name {
+            "body" => Some(self.0.body),
+            "query" => Some(self.0.query),
+            "headers" => Some(self.0.headers),
+            _ => None,
+        }
+    }
+}
 
 impl<'a> Native<'a> for Request<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
@@ -74,8 +85,9 @@ impl<'a> Native<'a> for Request<'a> {
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let exchange = self.0;
         match (name, ev.force(value)) {
-            ("body" | "query", Value::Object(object @ Object { exact: true, .. })) => {
-                let root = if name == "body" { exchange.body } else { exchange.query };
+            (_, Value::Object(object @ Object { exact: true, .. }))
+                if let Some(root) = self.part(name) =>
+            {
                 object.props.iter().for_each(|prop| root.filled.push(prop.name));
             }
             ("body", data) if zod::is_shared_data(data) => {

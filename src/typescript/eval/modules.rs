@@ -66,6 +66,10 @@ impl<'a> Site<'a> {
         self.module.body.bindings.0[self.index].0.trim_start_matches(EXPORT_PREFIX)
     }
 
+    pub(super) fn is_commonjs_export(self) -> bool {
+        self.module.body.bindings.0[self.index].0.starts_with(EXPORT_PREFIX)
+    }
+
     pub fn at(self) -> Loc<'a> {
         Loc { source: self.module.source, pos: self.binding().pos }
     }

@@ -103,6 +103,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// An export, as code reads it of a whole module. Any file may assign to one of CommonJS.
+    pub(super) fn exported_state(&self, found: Found<'a>) -> Value<'a> {
+        let value = self.found_value(found);
+        let may_be_assigned = match found {
+            Found::Site(site) => site.is_commonjs_export() && site.module.source.package.is_none(),
+            Found::Value(_) => true,
+        };
+        if may_be_assigned && self.in_request() { self.without_placeholder(value) } else { value }
+    }
+
     fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
         self.nested(|| match self.force(value) {
             plain @ (Value::Undefined | Value::Null | Value::Bool(false) | Value::Num(0.0)) => {
