@@ -45,7 +45,7 @@ declare module "oas-extract" {
   export function isProxy(value: unknown): boolean
   /** Whether the source spells a value out. A walk over one that it does not would never end. */
   export function isKnown(value: unknown): boolean
-  /** Does work that needs no request. It is then followed in full, where a handler's would be summarised. */
+  /** Does work that needs no request and changes nothing. It is then followed in full, where a handler's would be summarised. */
   export function apart<T>(work: () => T): T
   /** Whether a list has no item. Its `length` allows for items that code out of sight adds. */
   export function isEmpty(list: readonly unknown[]): boolean

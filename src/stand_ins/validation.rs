@@ -35,10 +35,7 @@ pub fn export<'a>(ev: &Evaluator<'a>, project: &'a Project, name: &str) -> Optio
             };
             Value::Bool(ev.cases(call.arg(0)).into_iter().all(is_known))
         }),
-        "apart" => ev.function(|ev, call| {
-            ev.note_whole_read(call.arg(0));
-            ev.shared(|| ev.apply(call.arg(0), &[], call.at))
-        }),
+        "apart" => ev.function(|ev, call| ev.call_apart(call.arg(0), call.at)),
         "isEmpty" => ev.function(|ev, call| {
             let items = ev.iterate(call.arg(0));
             match items.iter().any(|it| it.presence == Presence::One) {

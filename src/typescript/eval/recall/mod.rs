@@ -10,6 +10,7 @@
 //! the like (`likeness.rs`) gets a copy of the outcome (`copies.rs`) and is charged the same steps.
 //! So a recalled call differs from a followed one only in the time that it takes.
 
+mod apart;
 mod copies;
 mod journal;
 mod likeness;
@@ -41,6 +42,7 @@ pub struct Memory<'a> {
     /// By the address of each function's body that has been costly, the recordings since its last recall.
     costly: RefCell<FxHashMap<usize, u32>>,
     calls: RefCell<FxHashMap<u64, SmallVec<[&'a Outcome<'a>; 2]>>>,
+    apart: apart::Results<'a>,
     pub(super) events: RefCell<Vec<Event<'a>>>,
     /// Counts the requests.
     pub(super) request: Cell<u32>,
@@ -239,13 +241,6 @@ impl<'a> Evaluator<'a> {
         copier.for_part = for_part;
         let copies = self.free_of_charge(|| values.iter().map(|it| copier.value(*it)).collect());
         copier.is_whole().then_some(copies)
-    }
-
-    /// For shared work, which no recording sees, and which may read all that this value leads to.
-    pub fn note_whole_read(&self, value: Value<'a>) {
-        if self.is_recording() && self.copies(&[value], &|_| None).is_none() {
-            self.spoil(|_| true);
-        }
     }
 
     /// An error as it is now. Undoing the path that throws it leaves the copy alone.
