@@ -25,6 +25,9 @@ use crate::project::{self, Packages, Project};
 use crate::search::{self, Record};
 use crate::secrets;
 
+/// With more operations, writing the document takes more memory than reading the routes has.
+const LARGE_DOCUMENT: usize = 1000;
+
 pub struct Built {
     /// OpenAPI 3.1.
     pub document: Json,
@@ -82,7 +85,8 @@ pub fn discard(value: impl Send + 'static) {
     std::thread::Builder::new().spawn(|| drop(value)).ok();
 }
 
-/// For a process that now waits, and would otherwise hold on to what the evaluator has freed.
+/// Gives back what the evaluator has freed. That takes time, so it is for a large document or a
+/// process that now waits.
 pub fn release_memory() {
     rayon::spawn(|| mimalloc::collect(true));
 }
@@ -234,6 +238,9 @@ impl Draft {
     pub fn finish(self, settings: &Settings, earlier: Earlier) -> Result<Built> {
         let Draft { warnings, files, mut api, lacks, about, project, .. } = self;
         let Loaded { base, prose, note, kept, .. } = self.loaded;
+        if api.operations.len() > LARGE_DOCUMENT {
+            release_memory();
+        }
         let mut document = openapi::assemble(&mut api, base, &about);
         if let Some(prose) = prose {
             prose.lend_to(&mut document);
