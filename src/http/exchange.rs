@@ -6,7 +6,7 @@ use better_any::tid;
 use itertools::Itertools;
 
 use super::faults::Faults;
-use super::input::Input;
+use super::input::{Input, Span};
 use super::locals::Locals;
 use super::passage::Passage;
 use super::pattern::{parameter_names, sample};
@@ -103,6 +103,8 @@ pub struct Exchange<'a> {
     pub(super) passages: Log<'a, Option<&'a Passage<'a>>>,
     /// How many middlewares a trial has left out.
     pub(super) passed_as_before: Cell<usize>,
+    /// The positions of the first and the last middleware that ask for the framework's login.
+    pub(super) login_readers: Span,
 
     pub body: &'a Input<'a>,
     pub query: &'a Input<'a>,
@@ -181,6 +183,7 @@ impl<'a> Exchange<'a> {
             position,
             passages: Log::new(ev),
             passed_as_before: Cell::new(0),
+            login_readers: Span::default(),
 
             body: root(Part::Body),
             query: root(Part::Query),
@@ -324,8 +327,7 @@ impl<'a> Exchange<'a> {
     }
 
     fn lacks_credentials(&self) -> bool {
-        self.trial
-            .is_some_and(|it| it.changes_something() && it.subjects.iter().any(Subject::may_prove))
+        self.trial.is_some_and(|it| it.changes_something() && it.is_of_login())
     }
 
     pub fn may_succeed(&self) -> bool {
@@ -334,6 +336,7 @@ impl<'a> Exchange<'a> {
 
     /// A trial may take the login away.
     pub fn lacks_login(&self) -> bool {
+        self.login_readers.note(self.position.get());
         self.trial.is_some_and(|it| it.changes(Subject::Login))
     }
 

@@ -24,6 +24,7 @@ mod reply;
 mod route;
 mod run;
 mod trial;
+mod trials;
 pub mod web;
 mod writes;
 

@@ -117,17 +117,13 @@ impl<'a> Exchange<'a> {
         passage.and_then(|it| self.held_as_in(ev, it, arguments)).is_some_and(|before| {
             let is_unchanged = |now: Prop<'a>| {
                 let known = before.locals.iter().find(|it| it.name == now.name);
-                ev.are_alike(now.value, known.map_or(Value::Undefined, |it| it.value))
+                covers(ev, now.value, known.map_or(Value::Undefined, |it| it.value))
             };
             let mut live =
                 self.locals.all().filter(|it| first.locals.is_read_from(it.name, position));
-            self.assigned.len() == before.assigned.len()
+            // A validator gives the same, whatever it has been sent.
+            self.assigned.iter().map(|it| it.name).eq(before.assigned.iter().map(|it| it.name))
                 && live.all(is_unchanged)
-                && self
-                    .assigned
-                    .iter()
-                    .zip(&before.assigned)
-                    .all(|(a, b)| ev.are_alike(a.value, b.value))
                 && before.shared.iter().all(|(slot, value)| ev.are_alike(slot.get(), *value))
         })
     }
@@ -152,4 +148,15 @@ impl<'a> Exchange<'a> {
         let inner = |parent| self.twin(ev, parent).child(ev, input.name, input.at.get());
         input.parent.map_or(self.part(input.part), inner)
     }
+}
+
+/// Whether code can go every way with a value that it could go with an earlier one.
+fn covers<'a>(ev: &Evaluator<'a>, now: Value<'a>, before: Value<'a>) -> bool {
+    let has = |old: &Value<'a>| {
+        let is_it = |new: &Value<'a>| {
+            new.is(Value::UNKNOWN) || new.is(old.widened()) || ev.are_alike(*new, *old)
+        };
+        now.members().iter().any(is_it)
+    };
+    before.members().iter().all(has)
 }

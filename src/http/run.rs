@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::exchange::Validation;
 use super::reply::{Content, Reply};
-use super::trial::{Change, Extent, Subject, Trial};
+use super::trial::{Change, Extent, Trial};
 use super::{Backend, Exchange, Findings, Phase, Route, Seen, node};
 use crate::diagnostic::Code;
 use crate::libraries::guard::{Guard, GuardKind, Part};
@@ -60,9 +60,7 @@ impl<'r, 'a> Run<'r, 'a> {
         let is_brief = exchange.trial.is_some_and(|it| it.is_brief());
         self.as_request(|| {
             if is_brief {
-                ev.start_trial(
-                    exchange.trial.is_some_and(|it| it.subjects.iter().all(Subject::may_prove)),
-                );
+                ev.start_trial(exchange.trial.is_some_and(Trial::is_of_login));
             }
             // From the start, so that a success also shows that the route misses no value of its own.
             if is_brief

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::Exchange;
 use super::input::Input;
 use crate::libraries::guard::Part;
-use crate::typescript::Stranger;
+use crate::typescript::{Log, Stranger};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
@@ -42,7 +42,22 @@ impl PartialEq for Subject<'_> {
     }
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    fn is_like(&self, input: &Input<'a>) -> bool {
+        matches!(self, Subject::Input(first) if first.is_like(input))
+    }
+
+    /// Whether it may be a part of the other, at any depth.
+    pub fn is_within(&self, other: Subject<'a>) -> bool {
+        match (*self, other) {
+            (Subject::Input(it), Subject::Validated(part, _)) => it.part == part,
+            (Subject::Input(it), _) => {
+                std::iter::successors(it.parent, |it| it.parent).any(|it| other.is_like(it))
+            }
+            _ => false,
+        }
+    }
+
     /// `Authorization`, a cookie or the framework's login.
     pub fn is_credential(&self) -> bool {
         matches!(self, Subject::Login) || matches!(self, Subject::Input(it) if it.is_credential())
@@ -69,13 +84,17 @@ pub enum Extent {
     Whole,
 }
 
-#[derive(Clone, Copy)]
+pub type Edit<'a> = (Subject<'a>, Change);
+
 pub struct Trial<'a> {
     pub extent: Extent,
+    /// That which it is run for.
     pub change: Change,
-    pub subjects: &'a [Subject<'a>],
+    pub edits: &'a [Edit<'a>],
     /// The run with no change.
     pub first: &'a Exchange<'a>,
+    /// Its changed inputs that code has come across.
+    pub met: Log<'a, &'a Input<'a>>,
 }
 
 impl<'a> Trial<'a> {
@@ -86,31 +105,48 @@ impl<'a> Trial<'a> {
 
     /// The positions of the first and the last middleware that could notice its change, where known.
     pub fn noticed(&self) -> Option<(usize, usize)> {
-        let span = |subject: &Subject| match (subject, self.change) {
+        let span = |edit: &Edit| match *edit {
             (Subject::Input(it), Change::Strange(Stranger::Value | Stranger::Type)) => {
                 it.testers.get()
             }
             (Subject::Input(it), _) => it.readers.get(),
+            (Subject::Login, _) => self.first.login_readers.get(),
             _ => None,
         };
         let widest = |a: (usize, usize), b: (usize, usize)| (a.0.min(b.0), a.1.max(b.1));
-        self.subjects.iter().map(span).reduce(|a, b| Some(widest(a?, b?)))?
+        self.edits.iter().map(span).reduce(|a, b| Some(widest(a?, b?)))?
     }
 
     pub fn changes_something(&self) -> bool {
         self.change != Change::Nothing
     }
 
+    /// Whether it is about something that a caller could prove itself by.
+    pub fn is_of_login(&self) -> bool {
+        self.edits.iter().any(|(it, change)| it.may_prove() && *change == self.change)
+    }
+
     pub fn change_of(&self, input: &Input<'a>) -> Option<Change> {
-        let is_it = |it: &Subject<'a>| matches!(it, Subject::Input(first) if first.is_like(input));
-        (self.changes_something() && self.subjects.iter().any(is_it)).then_some(self.change)
+        let found = self.edits.iter().find(|(it, _)| it.is_like(input));
+        found.map(|(_, change)| *change).filter(|_| self.changes_something())
     }
 
     pub fn changes(&self, kind: Subject<'a>) -> bool {
-        self.changes_something() && self.subjects.contains(&kind)
+        self.changes_something() && self.edits.iter().any(|(it, _)| *it == kind)
     }
 
     pub fn lacks_validated(&self, part: Part, name: &'a str) -> bool {
         self.changes(Subject::Validated(part, name))
+    }
+
+    /// The edits that its failure may be due to.
+    pub(super) fn culprits(&self) -> Vec<Edit<'a>> {
+        let is_met = |(subject, _): &Edit<'a>| {
+            !matches!(subject, Subject::Input(_)) || self.met.iter().any(|it| subject.is_like(it))
+        };
+        let met: Vec<_> = self.edits.iter().copied().filter(is_met).collect();
+        // Code out of sight lets no caller in who lacks a credential, whether or not that is read.
+        let is_unseen = self.is_of_login() && !met.iter().any(|(it, _)| it.may_prove());
+        if met.is_empty() || is_unseen { self.edits.to_vec() } else { met }
     }
 }

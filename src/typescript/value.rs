@@ -258,8 +258,10 @@ pub struct Declaration<'a> {
 /// A variable, or the content of a changeable object.
 pub struct Slot<'a> {
     pub(super) value: Cell<Value<'a>>,
-    /// The epoch in which it was created. It is 0 outside handlers, where slots are shared.
+    /// The epoch in which it was created.
     pub(super) created: Cell<u32>,
+    /// A handler has created it. Others are shared.
+    pub(super) is_requests: bool,
     /// The task that created it.
     pub(super) task: &'a Task<'a>,
     /// Two paths' contents merge into one object or list, and not into a union.
@@ -268,6 +270,8 @@ pub struct Slot<'a> {
     pub(super) is_one_of_many: Cell<bool>,
     /// The epoch of the latest recording that has read it.
     pub(super) last_read: Cell<u32>,
+    /// That of the latest round of a loop, or recording, in which code has gone by its content.
+    pub(super) last_use: Cell<u32>,
 }
 
 impl<'a> Slot<'a> {
@@ -278,11 +282,23 @@ impl<'a> Slot<'a> {
 
     /// That in which it was created, or 0 once it is shared.
     pub(super) fn epoch(&self) -> u32 {
-        if self.task.is_shared.get() { 0 } else { self.created.get() }
+        if self.is_requests && !self.task.is_shared.get() { self.created.get() } else { 0 }
     }
 
     #[inline]
     pub fn get(&'a self) -> Value<'a> {
+        self.note_use();
+        self.peek()
+    }
+
+    #[inline]
+    pub(super) fn note_use(&self) {
+        self.last_use.update(|last| last.max(self.task.reads.now.get()));
+    }
+
+    /// The content, for work that only adds to it or replaces it.
+    #[inline]
+    pub(super) fn peek(&'a self) -> Value<'a> {
         if self.last_read.get() < self.task.reads.since.get() {
             self.task.reads.note(self);
         }
@@ -427,6 +443,11 @@ impl<'a> Value<'a> {
             Value::Function(it) => it.this.is_none() && it.scope.variables().all(Slot::is_shared),
             _ => matches!(self, Value::Class(_) | Value::Module(_) | Value::Global(_)),
         }
+    }
+
+    /// The cases of a union, or else the value alone. It works nothing out.
+    pub fn members(&self) -> &[Value<'a>] {
+        if let Value::Union(cases) = self { cases } else { std::slice::from_ref(self) }
     }
 
     pub fn is_nullish(self) -> bool {

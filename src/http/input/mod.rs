@@ -44,9 +44,9 @@ pub struct Input<'a> {
     /// Some path ends where it is missing, so it is likely to be needed.
     pub is_demanded: Cell<bool>,
     /// The positions of the first and the last middleware that read it. The handler comes after them all.
-    pub readers: Cell<Option<(usize, usize)>>,
+    pub readers: Span,
     /// Those of the first and the last that ask for its type, or compare it with a constant.
-    pub testers: Cell<Option<(usize, usize)>>,
+    pub testers: Span,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
@@ -70,6 +70,20 @@ pub struct Input<'a> {
     change: Cell<Option<Change>>,
     /// The value that stands for it, and that for it where it is known to be there.
     values: OnceCell<[Value<'a>; 2]>,
+}
+
+/// The positions of the first and the last middleware that do something.
+#[derive(Default)]
+pub struct Span(Cell<Option<(usize, usize)>>);
+
+impl Span {
+    pub fn get(&self) -> Option<(usize, usize)> {
+        self.0.get()
+    }
+
+    pub fn note(&self, position: usize) {
+        self.0.update(|span| Some((span.map_or(position, |(first, _)| first), position)));
+    }
 }
 
 /// What code has left on an input so far. The numbers are lengths of its logs.
@@ -120,8 +134,8 @@ impl<'a> Input<'a> {
 
             whole_uses: Cell::default(),
             is_demanded: Cell::default(),
-            readers: Cell::default(),
-            testers: Cell::default(),
+            readers: Span::default(),
+            testers: Span::default(),
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
@@ -195,13 +209,13 @@ impl<'a> Input<'a> {
     }
 
     /// A trial has left it out.
-    pub fn is_absent(&self) -> bool {
-        matches!(self.change.get(), Some(Change::Absent))
+    pub fn is_absent(&'a self) -> bool {
+        matches!(self.change(), Some(Change::Absent))
     }
 
     /// A trial has made it one that no schema takes.
-    pub fn is_invalid(&self) -> bool {
-        matches!(self.change.get(), Some(Change::Invalid))
+    pub fn is_invalid(&'a self) -> bool {
+        matches!(self.change(), Some(Change::Invalid))
     }
 
     /// Whether code uses a field of a form as a `File`.
@@ -227,7 +241,7 @@ impl<'a> Input<'a> {
     }
 
     fn values(&'a self, ev: &Evaluator<'a>) -> [Value<'a>; 2] {
-        let is_always_there = !self.is_field() || self.change.get().is_some();
+        let is_always_there = !self.is_field() || self.change().is_some();
         let value = |is_there| ev.native(InputValue { input: self, is_there });
         *self.values.get_or_init(|| [is_always_there, true].map(value))
     }
@@ -236,19 +250,23 @@ impl<'a> Input<'a> {
         if self.readers.get().is_none() {
             self.at.set(at);
         }
-        self.note_position(&self.readers);
+        self.readers.note(self.position.get());
         let is_filled = self
             .parent
             .is_some_and(|it| it.may_be_filled() || it.filled.iter().any(|name| name == self.name));
-        match self.change.get() {
+        match self.change() {
             Some(Change::Absent) if !is_filled => ev.surely_undefined(),
             _ => self.values(ev)[0],
         }
     }
 
-    fn note_position(&self, span: &Cell<Option<(usize, usize)>>) {
-        let position = self.position.get();
-        span.update(|span| Some((span.map_or(position, |(first, _)| first), position)));
+    /// What a trial has done to it.
+    fn change(&'a self) -> Option<Change> {
+        let (trial, change) = self.trial.zip(self.change.get())?;
+        if !trial.met.iter().any(|it| std::ptr::eq(it, self)) {
+            trial.met.push(self);
+        }
+        Some(change)
     }
 
     /// A whole body as `JSON.parse` gives it. That it came as bytes or text tells nothing more.

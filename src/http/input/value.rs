@@ -153,7 +153,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             }
         };
         if let Observation::TypeTested | Observation::Compared(_) = observation {
-            input.note_position(&input.testers);
+            input.testers.note(input.position.get());
         }
         match observation {
             Observation::Present => input.is_tested.set(true),
@@ -194,7 +194,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
     }
 
     fn stranger(&self) -> Option<Stranger> {
-        let Some(Change::Strange(stranger)) = self.input.change.get() else { return None };
+        let Some(Change::Strange(stranger)) = self.input.change() else { return None };
         Some(stranger)
     }
 

@@ -41,10 +41,14 @@ impl Native<'_> for Itself {}
 impl<'a> Evaluator<'a> {
     /// One for the start and one for each other task, so that no value depends on which was worked out before.
     pub(super) fn global_object(&self) -> Value<'a> {
-        self.spoil(|_| true);
+        // A handler neither reads what it keeps, nor adds to that.
+        let key = match () {
+            _ if self.in_handler() => 1,
+            _ if self.is_starting() => 0,
+            _ => address(self.task()),
+        };
         let mut all = self.global_objects.borrow_mut();
-        *all.entry(if self.is_starting() { 0 } else { address(self.task()) })
-            .or_insert_with(|| self.native(GlobalObject(Log::new(self))))
+        *all.entry(key).or_insert_with(|| self.native(GlobalObject(Log::new(self))))
     }
 
     /// One that hands every member on to a library's value stands for that value.

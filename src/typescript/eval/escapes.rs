@@ -189,7 +189,7 @@ impl<'a> Evaluator<'a> {
             let results = self.may_call_back(call);
             let is_reply =
                 |it: &Value<'a>| reach_of(*it).contains(Reach::REPLY) && !it.is_tracked();
-            let results = if let Value::Union(all) = results { all } else { &[results][..] };
+            let results = results.members();
             replies = self.union(results.iter().copied().filter(is_reply));
             // A callback that returns nothing says nothing.
             let told = results.iter().filter(|it| !matches!(it, Value::Undefined));

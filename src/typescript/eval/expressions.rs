@@ -292,6 +292,9 @@ impl<'a> Evaluator<'a> {
                 }
                 let result = match self.key_text(key) {
                     _ if self.has_ended() => Value::Never,
+                    Some(name) if adds_to(receiver, name) => {
+                        self.adding_to(receiver, || self.invoke(receiver, name, &prepared))
+                    }
                     Some(name) => self.invoke(receiver, name, &prepared),
                     // A table of functions, of which any may be meant.
                     None if matches!(receiver, Value::Cell(_)) => {
@@ -316,6 +319,17 @@ impl<'a> Evaluator<'a> {
                 if self.has_ended() { Value::Never } else { self.call(callee, &prepared) }
             }
         }
+    }
+}
+
+/// Whether a method adds to a list or a collection, and gives nothing of what that holds.
+fn adds_to(receiver: Value, method: &str) -> bool {
+    match receiver {
+        Value::Cell(slot) => {
+            matches!((slot.value.get(), method), (Value::List(_), "push" | "unshift"))
+        }
+        Value::Collection(_) => matches!(method, "add" | "set"),
+        _ => false,
     }
 }
 

@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         for Meeting { slot, paths, values, .. } in &mut meetings {
-            let before = slot.get();
+            let before = slot.peek();
             // Some path has had the slot, and has left it alone.
             if arrivals.iter().filter(|path| path.epoch > slot.epoch()).nth(*paths).is_some() {
                 values.insert(0, before);

@@ -1,19 +1,12 @@
-//! What stays known where code is not followed, and when following it further shows nothing new.
+//! What stays known where code is not followed.
 
-use std::cell::{Cell, RefCell};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::cell::RefCell;
 
-use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 
 use super::{Evaluator, Props, Scope};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
-
-/// How far into a value an outline goes.
-const DEPTH: usize = 3;
-/// Past so many parts, an outline stays at the surface.
-const OUTLINE_NODES: usize = 400;
 
 /// What the code that is not followed may do to a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -110,47 +103,5 @@ impl<'a> Evaluator<'a> {
             self.write(slot, after);
         }
         value
-    }
-
-    /// Equal for two values that code cannot tell apart near their surface. It works nothing out.
-    pub fn outline(&self, value: Value<'a>) -> u64 {
-        self.outline_to(value, DEPTH, &Cell::new(OUTLINE_NODES))
-    }
-
-    fn outline_to(&self, value: Value<'a>, depth: usize, left: &Cell<usize>) -> u64 {
-        left.update(|left| left.saturating_sub(1));
-        let depth = if left.get() == 0 { 0 } else { depth };
-        let hasher = FxBuildHasher;
-        let set = |values: &mut dyn Iterator<Item = Value<'a>>, depth| {
-            let mut all: SmallVec<[_; 16]> =
-                values.map(|it| self.outline_to(it, depth, left)).collect();
-            self.spend(all.len() / 4);
-            all.sort_unstable();
-            all.dedup();
-            if let [only] = all[..] { only } else { hasher.hash_one(all) }
-        };
-        match value {
-            Value::Cell(slot) => self.outline_to(slot.get(), depth, left),
-            Value::Union(cases) => set(&mut cases.iter().copied(), depth),
-            Value::Object(object) if depth > 0 => {
-                let depth = if object.exact { depth - 1 } else { 0 };
-                self.spend(object.props.len() / 4);
-                let mut parts = FxHasher::default();
-                object.rest.map(|rest| self.outline_to(rest, depth, left)).hash(&mut parts);
-                for it in object.props {
-                    (it.name, it.optional, self.outline_to(it.value, depth, left)).hash(&mut parts);
-                }
-                parts.finish()
-            }
-            Value::List(list) if depth > 0 => {
-                hasher.hash_one([set(&mut self.items(list).iter().map(|it| it.value), depth - 1)])
-            }
-            Value::Named(named) => hasher.hash_one(named.name),
-            Value::Bool(_) => hasher.hash_one(value.identity()),
-            Value::Num(_) | Value::Str(_) | Value::Literal(_) if depth + 1 >= DEPTH => {
-                hasher.hash_one(value.identity())
-            }
-            _ => hasher.hash_one(std::mem::discriminant(&value.widened())),
-        }
     }
 }

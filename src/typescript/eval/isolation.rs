@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
 
     /// Sets a slot for all paths. If others share it, that lasts only as long as the request.
     pub(super) fn set_for_request(&self, slot: &'a Slot<'a>, value: Value<'a>) -> Value<'a> {
-        let old = slot.get();
+        let old = slot.peek();
         slot.value.set(value);
         if slot.epoch() < slot.task.reads.since.get() {
             self.note_event(Event::Wrote(slot));

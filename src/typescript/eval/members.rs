@@ -181,8 +181,7 @@ impl<'a> Evaluator<'a> {
 
     /// One item of many, or none. A change to it does not reach the others that its cell stands for.
     pub(in crate::typescript) fn picked(&self, item: Value<'a>) -> Value<'a> {
-        let cases = if let Value::Union(cases) = item { cases } else { &[item][..] };
-        for case in cases {
+        for case in item.members() {
             if let Value::Cell(slot) = case
                 && !slot.is_shared()
             {
@@ -207,6 +206,10 @@ impl<'a> Evaluator<'a> {
             && keys.iter().all(|key| key.constant().is_some())
         {
             return self.union(keys.iter().map(|key| self.index(content, *key, false, at)));
+        }
+        // A loop's counter.
+        if let (true, Value::Union([Value::Num(_), Value::Number])) = (content.is_tracked(), key) {
+            return self.element(content);
         }
         // Any header or cookie may be a credential.
         if matches!(content, Value::Native(it) if it.reach() == Reach::CREDENTIALS) {
@@ -276,7 +279,7 @@ impl<'a> Evaluator<'a> {
             }
             props
         });
-        for case in self.few_cases(target) {
+        for case in self.adding_to(target, || self.few_cases(target)) {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Native(_), None) => self.may_set_members(case, scope.at(member.pos)),
@@ -285,7 +288,7 @@ impl<'a> Evaluator<'a> {
                     self.big_int_to_json.set(Some(value))
                 }
                 (Value::Cell(slot), _)
-                    if matches!(slot.get(), Value::List(_)) && key != Some("length") =>
+                    if matches!(slot.peek(), Value::List(_)) && key != Some("length") =>
                 {
                     self.write(slot, self.array_of(self.union([self.element(case), value])));
                 }
@@ -308,10 +311,10 @@ impl<'a> Evaluator<'a> {
             Expr::Member(Member { key, .. }) => !matches!(key, Expr::Str(_)) && !is_known(key),
             _ => false,
         };
-        let after = match is_item && self.in_handler() {
+        let after = self.adding_to(before, || match is_item && self.in_handler() {
             true => self.fork(|| self.changed(before, change), || self.resolve(before)),
             false => self.changed(before, change),
-        };
+        });
         // A declared shape is shared, so the variable or member that holds it gets a copy.
         if !after.is(self.resolve(before)) {
             let mut holder = target;
@@ -353,7 +356,9 @@ impl<'a> Evaluator<'a> {
             };
             if let before @ Value::Object(object) = slot.get() {
                 let after = change(object).finish_like(self, object);
-                self.note_change(slot);
+                if !after.is(before) {
+                    self.note_change(slot);
+                }
                 self.write(
                     slot,
                     if is_one && !slot.is_one_of_many.get() {

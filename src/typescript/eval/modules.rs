@@ -115,7 +115,7 @@ impl<'a> Evaluator<'a> {
         outer: Option<&'a Module<'a>>,
     ) -> &'a Module<'a> {
         let variable = |_| {
-            let slot = Slot { created: Cell::new(0), ..self.new_slot(Value::Undefined, false) };
+            let slot = Slot { is_requests: false, ..self.old_slot(Value::Undefined) };
             (slot, Cell::new(Progress::Pending))
         };
         self.alloc(Module {

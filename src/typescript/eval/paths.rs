@@ -23,7 +23,7 @@ pub struct Paths<'a> {
     /// The current path has returned, thrown or jumped.
     ended: Cell<bool>,
     /// The current code runs any number of times.
-    is_repeated: Cell<bool>,
+    pub(super) is_repeated: Cell<bool>,
     /// The current code runs because something was thrown.
     is_catching: Cell<bool>,
     /// What a package may throw.
@@ -37,9 +37,6 @@ type Finally<'a> = &'a dyn Fn(&Evaluator<'a>);
 
 /// The epoch of a library's variables.
 pub(super) const FROM_THE_START: u32 = 1;
-/// A loop whose state still changes after so many rounds or steps is given up.
-const MAX_ROUNDS: usize = 5;
-const STEPS_FOR_ROUNDS: usize = 4000;
 /// So many of the states that a `try` passes through are kept for its `catch`.
 const MAX_PASSED_STATES: usize = 256;
 
@@ -63,7 +60,7 @@ pub(super) struct Snapshot<'a> {
     pub changes: Changes<'a>,
 }
 
-type Changes<'a> = SmallVec<[(&'a Slot<'a>, Value<'a>); 2]>;
+pub(super) type Changes<'a> = SmallVec<[(&'a Slot<'a>, Value<'a>); 2]>;
 
 /// A place that paths jump to.
 pub struct Target<'a> {
@@ -79,20 +76,26 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn new_slot(&self, value: Value<'a>, is_heap: bool) -> Slot<'a> {
-        let created = if self.in_handler() { self.paths.epoch.get() } else { 0 };
         Slot {
             value: Cell::new(value),
-            created: Cell::new(created),
+            created: Cell::new(self.paths.epoch.get()),
+            is_requests: self.in_handler(),
             task: self.task(),
             is_heap,
             is_one_of_many: Cell::new(false),
             last_read: Cell::new(0),
+            last_use: Cell::new(0),
         }
+    }
+
+    /// A variable that every path has had from its start.
+    pub(super) fn old_slot(&self, value: Value<'a>) -> Slot<'a> {
+        Slot { created: Cell::new(FROM_THE_START), ..self.new_slot(value, false) }
     }
 
     /// A variable for a library that every path of the request has had from its start.
     pub fn path_slot(&self, value: Value<'a>) -> &'a Slot<'a> {
-        self.alloc(Slot { created: Cell::new(FROM_THE_START), ..self.new_slot(value, false) })
+        self.alloc(Slot { is_requests: true, ..self.old_slot(value) })
     }
 
     pub(in crate::typescript) fn variable(&self, value: Value<'a>) -> &'a Slot<'a> {
@@ -203,47 +206,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Runs what happens any number of times.
-    pub fn repeatedly(&self, mut work: impl FnMut() -> Value<'a>) -> Value<'a> {
-        let was_repeated = self.paths.is_repeated.replace(true);
-        let mut result = Value::Never;
-        let (start, mut has_given_up) = (self.budget.own_steps.get(), false);
-        for round in 1.. {
-            let mark = self.mark();
-            let value = work();
-            let changes =
-                if self.has_ended() { Changes::new() } else { self.snapshot(mark).changes };
-            result = if self.has_ended() { result } else { value };
-            self.undo(mark, mark.epoch);
-            let is_costly = self.budget.own_steps.get().saturating_sub(start) > STEPS_FOR_ROUNDS;
-            let gives_up =
-                round >= MAX_ROUNDS || (round > 1 && is_costly) || self.is_far_too_costly();
-            let mut may_decide_anew = false;
-            let outer = changes.into_iter().filter(|(slot, _)| slot.epoch() < mark.epoch);
-            for (slot, after) in outer.distinct_by(|(slot, _)| address(*slot)) {
-                let before = slot.get();
-                let joined = self.join(slot, before, after, true);
-                let is_new = !before.is(joined) && self.outline(before) != self.outline(joined);
-                self.write(slot, joined);
-                if is_new && gives_up {
-                    self.give_up_slot(slot);
-                }
-                may_decide_anew |= is_new;
-            }
-            if !may_decide_anew || std::mem::replace(&mut has_given_up, gives_up) {
-                break;
-            }
-        }
-        self.paths.is_repeated.set(was_repeated);
-        result
-    }
-
     pub fn is_catching(&self) -> bool {
         self.paths.is_catching.get()
-    }
-
-    pub(super) fn is_repeated(&self) -> bool {
-        self.paths.is_repeated.get()
     }
 
     pub(super) fn catching(&self, jump: Jump, work: impl FnOnce()) -> Target<'a> {

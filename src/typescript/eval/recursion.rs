@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
             let known = summaries
                 .last()
                 .map(|args| args.get(position).copied().unwrap_or(Value::Undefined));
-            known.is_some_and(|it| !it.is_open() && self.outline(it) != self.outline(arg))
+            known.is_some_and(|it| !it.is_open() && self.differ_for_code(it, arg))
         };
         let general = |(position, arg): (usize, &Value<'a>)| match self.resolve(*arg).widened() {
             arg if arg.is_tracked() && arg.as_data().is_some() => Value::UNKNOWN,

@@ -174,12 +174,24 @@ impl<'a> Evaluator<'a> {
                 _ if self.has_ended() => return Value::Undefined,
                 Some(true) if is_counted && self.spend(1) => round(),
                 _ => {
+                    self.widen_counter(&source.update, scope);
                     return self.repeatedly(|| {
                         round();
                         self.expr(&source.test, scope)
                     });
                 }
             };
+        }
+    }
+
+    /// The first round then stands for the later ones too.
+    fn widen_counter(&self, update: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        let (Expr::Binary(_, [step, _]) | step) = update;
+        if let Expr::Assign((Pattern::Name(name), Expr::Binary(_, [_, Expr::Num(_)]))) = step
+            && let Some(slot) = scope.variable(name)
+            && let first @ Value::Num(_) = slot.get()
+        {
+            self.write(slot, self.union([first, Value::Number]));
         }
     }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Call, Escape, Evaluator, Task, UnreadCall};
 use crate::typescript::files::Loc;
+use crate::typescript::syntax::{Expr, ForEach, Loop, Stmt};
 use crate::typescript::value::*;
 
 /// A setup may run every migration.
@@ -80,6 +81,7 @@ impl<'a> Evaluator<'a> {
 
     /// The usual limits show what a function is. A setup is then worth following in full.
     fn summary(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Option<Summary<'a>> {
+        closure.signatures[0].body?.statements.iter().any(gives_value).then_some(())?;
         let run = |in_full| {
             self.run_apart(STEPS_PER_SETUP, in_full, || (closure, *call))
                 .filter(|it| self.keeps(it, call))
@@ -143,6 +145,24 @@ impl<'a> Evaluator<'a> {
         // What it has made now belongs to every request.
         task.is_shared.set(true);
         summary
+    }
+}
+
+/// Whether a statement holds a `return` of something.
+fn gives_value(statement: &Stmt) -> bool {
+    let any = |statements: &[Stmt]| statements.iter().any(gives_value);
+    match *statement {
+        Stmt::Return(value) => !matches!(value, Expr::Undefined | Expr::Null | Expr::Bool(_)),
+        Stmt::If((_, then, otherwise)) => gives_value(then) || gives_value(otherwise),
+        Stmt::Block(block) => any(block.statements),
+        Stmt::ForEach(ForEach { body, .. })
+        | Stmt::Loop(Loop { body, .. })
+        | Stmt::Labelled(_, body) => gives_value(body),
+        Stmt::Switch(it) => it.cases.iter().any(|(_, statements)| any(statements)),
+        Stmt::Try(it) => {
+            any(&[it.body, it.finally]) || it.catch.is_some_and(|(_, it)| any(it.statements))
+        }
+        _ => false,
     }
 }
 

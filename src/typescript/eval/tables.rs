@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn summarised(&self, value: Value<'a>) -> Value<'a> {
         if let Value::Cell(slot) = value
             && self.in_handler()
-            && let Some(shape) = self.table_shape(slot.get())
+            && let Some(shape) = self.table_shape(slot.peek())
         {
             self.write(slot, shape);
         }

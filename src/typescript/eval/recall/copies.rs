@@ -21,6 +21,13 @@ pub struct Renaming<'a> {
     pub others: FxHashMap<usize, Value<'a>>,
 }
 
+impl<'a> Renaming<'a> {
+    /// What stands for a slot that is older than the call.
+    pub fn of(&self, slot: &'a Slot<'a>) -> &'a Slot<'a> {
+        if slot.is_shared() { slot } else { self.slots.get(&address(slot)).unwrap_or(&slot) }
+    }
+}
+
 /// A case of a union, a prop or an item.
 trait Part<'a>: Copy {
     fn value(&self) -> Value<'a>;

@@ -17,6 +17,8 @@ pub struct Read<'a> {
     pub slot: &'a Slot<'a>,
     pub value: Value<'a>,
     pub is_one_of_many: bool,
+    /// The call goes by its content, and does not just add to it.
+    pub is_used: bool,
 }
 
 impl<'a> Read<'a> {
@@ -29,12 +31,14 @@ impl<'a> Read<'a> {
 pub struct Reads<'a> {
     /// The epoch in which the innermost recording began, or 0.
     pub(in crate::typescript) since: Cell<u32>,
+    /// That in which the latest recording or round of a loop began, or 0 where no use counts.
+    pub(in crate::typescript) now: Cell<u32>,
     log: RefCell<ArenaVec<'a, Read<'a>>>,
 }
 
 impl<'a> Reads<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        Reads { since: Cell::new(0), log: RefCell::new(ArenaVec::new_in(arena)) }
+        Reads { since: Cell::new(0), now: Cell::new(0), log: RefCell::new(ArenaVec::new_in(arena)) }
     }
 
     #[cold]
@@ -42,7 +46,7 @@ impl<'a> Reads<'a> {
         slot.last_read.set(self.since.get());
         if slot.epoch() < self.since.get() {
             let (value, is_one_of_many) = (slot.value.get(), slot.is_one_of_many.get());
-            self.log.borrow_mut().push(Read { slot, value, is_one_of_many });
+            self.log.borrow_mut().push(Read { slot, value, is_one_of_many, is_used: true });
         }
     }
 }
@@ -81,7 +85,9 @@ impl Recording {
     pub(super) fn reads<'a>(&self, ev: &Evaluator<'a>) -> Vec<Read<'a>> {
         let log = ev.task().reads.log.borrow();
         let older = log[self.reads..].iter().filter(|it| it.slot.epoch() < self.since);
-        older.distinct_by(|it| address(it.slot)).copied().collect()
+        let with_use =
+            |it: &Read<'a>| Read { is_used: it.slot.last_use.get() >= self.since, ..*it };
+        older.distinct_by(|it| address(it.slot)).map(with_use).collect()
     }
 
     /// Counts all that these values lead to as read.
@@ -169,6 +175,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn start_recording(&self) {
         let (reads, (targets, finally_blocks)) = (self.task().reads, self.depth_of_paths());
         reads.since.set(self.tick());
+        reads.now.set(reads.since.get());
         self.request.recordings.borrow_mut().push(Recording {
             since: reads.since.get(),
             reads: reads.log.borrow().len(),
@@ -189,8 +196,7 @@ impl<'a> Evaluator<'a> {
         let (reads, recordings) = (self.task().reads, &self.request.recordings);
         let recording = recordings.borrow_mut().pop()?;
         reads.since.set(0);
-        let summary =
-            (!recording.is_spoiled).then(|| self.free_of_charge(|| summarise(&recording)));
+        let summary = (!recording.is_spoiled).then(|| self.unnoticed(|| summarise(&recording)));
         match recordings.borrow().last() {
             Some(outer) => reads.since.set(outer.since),
             None => {

@@ -60,10 +60,7 @@ impl<'a> Inputs<'a> {
         let mut pairing = Pairing::new(ev);
         pairing.inputs(self, now)?;
         for read in reads {
-            let slot = match read.slot.is_shared() {
-                true => read.slot,
-                false => pairing.renaming.slots.get(&address(read.slot)).map_or(read.slot, |it| it),
-            };
+            let slot = pairing.renaming.of(read.slot);
             (slot.is_one_of_many.get() == read.is_one_of_many).then_some(())?;
             pairing.values(read.value, slot.get())?;
         }

@@ -130,11 +130,12 @@ impl<'a> Evaluator<'a> {
         let may_fit = self.would_cost(&outcome.cost)
             && outcome.not_for != Some(self.memory.request.get())
             && !self.request.call_stack.borrow().iter().any(|it| is_running(it.body));
-        may_fit.then(|| self.free_of_charge(|| outcome.inputs.like(self, inputs, outcome.reads)))?
+        may_fit.then(|| self.unnoticed(|| outcome.inputs.like(self, inputs, outcome.reads)))?
     }
 
     fn recall(&self, outcome: &Outcome<'a>, renaming: Renaming<'a>) -> Value<'a> {
-        let result = self.free_of_charge(|| {
+        outcome.reads.iter().filter(|it| it.is_used).for_each(|it| renaming.of(it.slot).note_use());
+        let result = self.unnoticed(|| {
             let mut copier = Copier::new(self, outcome.since, renaming);
             let copy = |copier: &mut Copier<'_, 'a>, value| match outcome.has_slots {
                 true => copier.value(value),
@@ -245,6 +246,11 @@ impl<'a> Evaluator<'a> {
 
     /// An error as it is now. Undoing the path that throws it leaves the copy alone.
     pub(super) fn as_thrown(&self, error: Value<'a>) -> Value<'a> {
-        self.free_of_charge(|| Copier::of_request(self).value(error))
+        self.unnoticed(|| Copier::of_request(self).value(error))
+    }
+
+    /// Runs work that is done only for the sake of recall, so that it decides nothing.
+    fn unnoticed<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.free_of_charge(|| self.unseen_by_loops(work))
     }
 }
