@@ -198,13 +198,16 @@ impl<'a> Evaluator<'a> {
             .collect()
     }
 
-    fn generic_scope(
+    pub(super) fn generic_scope(
         &self,
         function: &'a Function<'a>,
         scope: &'a Scope<'a>,
         given: &[Value<'a>],
         missing: impl Fn(usize) -> Value<'a>,
     ) -> &'a Scope<'a> {
+        if function.type_params.is_empty() {
+return scope;
+}
         let params = function.type_params.iter().enumerate();
         let arguments = params
             .map(|(at, param)| (param.name, given.get(at).copied().unwrap_or_else(|| missing(at))));

@@ -330,10 +330,8 @@ impl<'a> Evaluator<'a> {
         body: &'a Block<'a>,
         call: &Call<'a>,
     ) -> &'a Scope<'a> {
-        let given = call.type_args.iter().copied().chain(std::iter::repeat(Value::UNKNOWN));
-        let type_arguments: Vec<_> =
-            function.type_params.iter().map(|param| param.name).zip(given).collect();
-        let scope = self.enter(body, self.with_type_arguments(closure.scope, &type_arguments));
+        let around = self.generic_scope(function, closure.scope, call.type_args, |_| Value::UNKNOWN);
+        let scope = self.enter(body, around);
         let this = closure.this.or(call.this).unwrap_or(Value::UNKNOWN);
         if !function.is_arrow {
             self.declare(&Pattern::Name("this"), this, scope);

@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
         let jump = jump.filter(|_| self.watcher.is_none());
         let lives =
             |slot: &Slot| jump != Some(Jump::Return) || slot.is_heap || slot.epoch() < mark.epoch;
-        let (mut meetings, mut positions) = (Vec::<Meeting>::new(), FxHashMap::default());
+        let (mut meetings, mut positions) = (SmallVec::<[Meeting; 4]>::new(), FxHashMap::default());
         for (arrival, snapshot) in arrivals.iter().enumerate() {
             for &(slot, value) in snapshot.changes.iter().filter(|(slot, _)| lives(slot)) {
                 let first = meetings.iter().take(FEW).position(|it| std::ptr::eq(it.slot, slot));

@@ -103,6 +103,11 @@ impl<'e, 'a> Copier<'e, 'a> {
         self.is_whole
     }
 
+    /// How many objects, lists and the like it has gone through.
+    pub fn parts(&self) -> usize {
+ self.parts
+}
+
     pub fn has_met_slots(&self) -> bool {
         self.has_met_slots
     }

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use itertools::Itertools;
 
+use super::copies::Copier;
 use crate::typescript::distinct::Distinct;
 use crate::typescript::eval::{Escape, Evaluator};
 use crate::typescript::files::Loc;
@@ -66,6 +67,12 @@ pub enum Event<'a> {
     ForgotFacts,
 }
 
+pub struct Effects<'a> {
+    pub events: Vec<Event<'a>>,
+    pub callees: Vec<usize>,
+    pub writes: Vec<(&'a Slot<'a>, Value<'a>)>,
+}
+
 /// A running call, with how much of each kind there was before it.
 #[derive(Clone, Copy)]
 pub struct Recording {
@@ -99,8 +106,36 @@ impl Recording {
         copies.map(drop)
     }
 
+    /// What the call has done, with copies of its values.
+    pub(super) fn effects<'a>(
+        &self,
+        ev: &Evaluator<'a>,
+        reads: &[Read<'a>],
+        copier: &mut Copier<'_, 'a>,
+    ) -> Effects<'a> {
+        let (mut events, mut callees, mut written) = (Vec::new(), Vec::new(), Vec::new());
+        for event in self.events(ev) {
+            match event {
+                Event::Called(body) => callees.push(body),
+                Event::Wrote(slot) => written.push(slot),
+                Event::Passed(slot, value) => events.push(Event::Passed(slot, copier.value(value))),
+                Event::Threw(error, at, target) => {
+                    events.push(Event::Threw(copier.value(error), at, target))
+                }
+                other => events.push(other),
+            }
+        }
+        callees.sort_unstable();
+        let is_changed = |it: &&Read<'a>| {
+            !it.slot.value.get().is(it.value) && written.iter().any(|slot| it.is_of(slot))
+        };
+        let changed = reads.iter().filter(|it| !ev.has_ended() && is_changed(it));
+        let writes = changed.map(|it| (it.slot, copier.value(it.slot.value.get()))).collect();
+        Effects { events, callees, writes }
+    }
+
     /// Those that reach beyond the call, each once.
-    pub(super) fn events<'a>(&self, ev: &Evaluator<'a>) -> Vec<Event<'a>> {
+    fn events<'a>(&self, ev: &Evaluator<'a>) -> Vec<Event<'a>> {
         let leaves = |target: Option<usize>| target.is_none_or(|it| it < self.targets);
         let key = |event: &Event<'a>| match *event {
             Event::Threw(error, at, target) => {

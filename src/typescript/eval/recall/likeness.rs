@@ -48,6 +48,10 @@ impl<'a> Inputs<'a> {
         }
     }
 
+    pub fn values(&self, closure: &'a Closure<'a>) -> Vec<Value<'a>> {
+        [&[Value::Function(closure)], self.this.as_slice(), self.args].concat()
+    }
+
     /// The same for most inputs that are alike.
     pub fn key(&self, mode: impl Hash) -> u64 {
         let mut hasher = FxHasher::default();

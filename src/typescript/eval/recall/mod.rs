@@ -17,12 +17,11 @@ mod likeness;
 
 use std::cell::{Cell, RefCell};
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::copies::{Copier, Renaming};
-use self::journal::Read;
+use self::journal::{Effects, Read};
 pub use self::journal::Reads;
 pub(super) use self::journal::{Event, Recording};
 use self::likeness::{Inputs, Natives};
@@ -34,13 +33,16 @@ use crate::typescript::value::*;
 const LEAST_STEPS: usize = 48;
 /// How many calls with the same key are kept. The one that was least recently of use makes way.
 const KEPT_PER_KEY: usize = 6;
-/// A function is no longer recorded once this many recordings in a row were of no use.
-const PATIENCE: u32 = 400;
+/// What a recording or a comparison costs besides its slots and events, in steps.
+const STEPS_OF_RECORDING: isize = 24;
+const STEPS_OF_COMPARISON: isize = 6;
+/// Of the steps that a function takes, one in so many may go to recordings that turn out useless.
+const STAKE: usize = 32;
 
 #[derive(Default)]
 pub struct Memory<'a> {
-    /// By the address of each function's body that has been costly, the recordings since its last recall.
-    costly: RefCell<FxHashMap<usize, u32>>,
+    /// By the address of each function's body that has been costly, the steps that may go to recording it.
+    credits: RefCell<FxHashMap<usize, &'a Cell<isize>>>,
     calls: RefCell<FxHashMap<u64, SmallVec<[&'a Outcome<'a>; 2]>>>,
     apart: apart::Results<'a>,
     pub(super) events: RefCell<Vec<Event<'a>>>,
@@ -80,12 +82,13 @@ impl<'a> Evaluator<'a> {
         if !self.may_spare_calls() || call.items.is_some() {
             return follow();
         }
-        let Memory { costly, calls, .. } = &self.memory;
-        let Some(unused) = costly.borrow().get(&body).copied() else {
-            let before = self.budget.own_steps.get();
+        let Memory { credits, calls, .. } = &self.memory;
+        let before = self.budget.own_steps.get();
+        let taken = || self.budget.own_steps.get().saturating_sub(before);
+        let Some(credit) = credits.borrow().get(&body).copied() else {
             let result = follow();
-            if self.budget.own_steps.get() >= before + LEAST_STEPS {
-                costly.borrow_mut().insert(body, 0);
+            if taken() >= LEAST_STEPS {
+                credits.borrow_mut().insert(body, self.arena.alloc(Cell::new(taken() as isize)));
             }
             return result;
         };
@@ -95,17 +98,18 @@ impl<'a> Evaluator<'a> {
         let key = inputs.key(mode);
         let known = calls.borrow().get(&key).cloned().unwrap_or_default();
         for (position, outcome) in known.into_iter().enumerate() {
+            credit.update(|it| it - STEPS_OF_COMPARISON);
             if let Some(renaming) = self.renaming_for(outcome, &inputs) {
-                costly.borrow_mut().insert(body, 0);
+                credit.update(|it| it.max(0) + outcome.cost.steps as isize);
                 calls.borrow_mut().entry(key).and_modify(|it| it[..=position].rotate_right(1));
                 return self.recall(outcome, renaming);
             }
         }
-        if unused >= PATIENCE {
-            return follow();
-        }
-        costly.borrow_mut().insert(body, unused + 1);
-        let (result, outcome) = self.recorded(closure, call, follow);
+        let (result, outcome) = match credit.get() > 0 {
+            true => self.recorded(inputs, closure, credit, follow),
+            false => (follow(), None),
+        };
+        credit.update(|it| it + (taken() / STAKE) as isize);
         if let Some(outcome) = outcome {
             let mut calls = calls.borrow_mut();
             let kept = calls.entry(key).or_default();
@@ -168,51 +172,33 @@ impl<'a> Evaluator<'a> {
         result.unwrap_or_else(|| self.end_path())
     }
 
+    /// Follows a call, and takes what it costs to record that from `credit`.
     fn recorded(
         &self,
+        inputs: Inputs<'a>,
         closure: &'a Closure<'a>,
-        call: &Call<'a>,
+        credit: &Cell<isize>,
         follow: impl FnOnce() -> Value<'a>,
     ) -> (Value<'a>, Option<Outcome<'a>>) {
-        let inputs = Inputs::of(closure, call);
         let unread_calls = self.request.unread_calls.borrow().len();
         self.start_recording();
         let (result, cost) = self.with_cost(follow);
+        credit.update(|it| it - STEPS_OF_RECORDING);
         let outcome = self.end_recording(|recording| {
             let cost = cost.filter(|it| it.steps >= LEAST_STEPS)?;
             let mut reads = recording.reads(self);
+            credit.update(|it| it - 2 * reads.len() as isize);
+            let mut natives = inputs.natives(self, &reads)?;
             let mut copier = Copier::new(self, recording.since, Renaming::default());
-            let (mut events, mut callees, mut writes) = (Vec::new(), Vec::new(), Vec::new());
-            for event in recording.events(self) {
-                match event {
-                    Event::Called(body) => callees.push(body),
-                    Event::Wrote(slot) => writes.push(slot),
-                    Event::Passed(slot, value) => {
-                        events.push(Event::Passed(slot, copier.value(value)))
-                    }
-                    Event::Threw(error, at, target) => {
-                        events.push(Event::Threw(copier.value(error), at, target))
-                    }
-                    other => events.push(other),
-                }
-            }
-            let is_changed = |it: &Read<'a>| {
-                !it.slot.value.get().is(it.value) && writes.iter().any(|slot| it.is_of(slot))
-            };
-            let changed = reads.iter().filter(|it| !self.has_ended() && is_changed(it));
-            let writes =
-                changed.map(|it| (it.slot, copier.value(it.slot.value.get()))).collect_vec();
+            let Effects { events, callees, writes } = recording.effects(self, &reads, &mut copier);
             let result = (!self.has_ended()).then(|| copier.value(result));
+            credit.update(|it| it - 2 * (events.len() + copier.parts()) as isize);
             // A lazy value or a library's may read later what the call itself has not.
             if copier.has_met_readers() {
-                let function = Value::Function(closure);
-                recording
-                    .read_whole(self, &[&[function], call.this.as_slice(), call.args].concat())?;
+                recording.read_whole(self, &inputs.values(closure))?;
                 reads = recording.reads(self);
+                natives = inputs.natives(self, &reads)?;
             }
-            let natives = inputs.natives(self, &reads)?;
-            callees.sort_unstable();
-            callees.dedup();
             copier.is_whole().then(|| Outcome {
                 inputs,
                 reads: self.arena.alloc_slice_copy(&reads),
