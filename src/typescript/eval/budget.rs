@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use bumpalo::Bump;
 
+use super::package_calls::PackageCall;
 use super::recall::Reads;
 use super::{Call, Evaluator};
 use crate::typescript::files::Loc;
@@ -76,6 +77,8 @@ pub struct Budget<'a> {
     pub(super) own_steps: Cell<usize>,
     /// How many of them were taken when the outermost call for data began.
     pub(super) data_call_start: Cell<Option<usize>>,
+    /// The call into a package, whose code is running.
+    pub(super) package_call: Cell<Option<PackageCall>>,
     /// How often a call has been found too costly.
     pub(super) cuts: Cell<usize>,
 }
@@ -92,6 +95,7 @@ impl<'a> Budget<'a> {
             progress: Cell::new(0),
             own_steps: Cell::new(0),
             data_call_start: Cell::new(None),
+            package_call: Cell::new(None),
             cuts: Cell::new(0),
         }
     }

@@ -218,6 +218,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn follow_call(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
+        self.across_packages(closure, call, || self.follow_within_limits(closure, call))
+    }
+
+    fn follow_within_limits(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         let function = &closure.signatures[0];
         let Some(body) = &function.body else { return self.call_signature(closure, call) };
         let is_for_data = !call.has_tracked();

@@ -16,6 +16,8 @@ pub struct Cost {
     /// How many steps it could take before calls, and then their parts, were too costly.
     room: [Option<usize>; 2],
     is_cut: bool,
+    /// It is within a call into a package, and has passed over some of that package's code.
+    cuts_package: bool,
 }
 
 /// How the steps of a running call are counted.
@@ -77,22 +79,26 @@ impl<'a> Evaluator<'a> {
 
     /// How many more steps the running call for data may take.
     fn room(&self, allowed: usize) -> Option<usize> {
-        let allowed = self.request.trial_steps.get().map_or(allowed, |_| allowed / TRIAL_THRIFT);
+        let share = |is_small: bool| if is_small { allowed / TRIAL_THRIFT } else { allowed };
+        let in_all = COSTLY_CALLS * share(self.is_trial());
+        let allowed = share(self.is_trial() || self.in_package_call());
         let steps = self.budget.own_steps.get();
         let in_this_call = steps.saturating_sub(self.budget.data_call_start.get().unwrap_or(steps));
-        allowed.checked_sub(in_this_call).min((COSTLY_CALLS * allowed).checked_sub(steps))
+        allowed.checked_sub(in_this_call).min(in_all.checked_sub(steps))
     }
 
     /// Also gives what `work` has cost, unless it has used the task up.
     pub(super) fn with_cost<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Cost>) {
         let (Budget { own_steps, cuts, .. }, left) = (&self.budget, &self.task().steps_left);
         let (before, room) = ((own_steps.get(), left.get(), cuts.get()), self.rooms());
+        let package_cuts = self.package_cuts();
         let result = work();
         let cost = (!self.is_exhausted()).then(|| Cost {
             steps: own_steps.get() - before.0,
             of_task: before.1.saturating_sub(left.get()),
             room,
             is_cut: cuts.get() != before.2,
+ cuts_package: self.package_cuts() != package_cuts,
         });
         (result, cost)
     }
@@ -108,6 +114,9 @@ impl<'a> Evaluator<'a> {
         self.budget.own_steps.update(|own| own + cost.steps);
         self.spend_of_task(cost.of_task);
         self.budget.cuts.update(|cuts| cuts + usize::from(cost.is_cut));
+ if cost.cuts_package {
+self.cut_package_call();
+}
     }
 
     pub(super) fn free_of_charge<T>(&self, work: impl FnOnce() -> T) -> T {

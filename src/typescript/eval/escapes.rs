@@ -204,6 +204,9 @@ impl<'a> Evaluator<'a> {
 
     /// A function of the project is passed over, with the variables that it closes over.
     pub(super) fn pass_over(&self, closure: &Closure<'a>, call: &Call<'a>) {
+        if self.cut_package_call() {
+            return;
+        }
         let (cause, own) =
             (self.too_complex(), closure.scope.variables().filter(|it| !it.is_shared()));
         let captured = own.map(|slot| reach_of(slot.get()) & !Reach::ABSENT).collect::<Reach>();

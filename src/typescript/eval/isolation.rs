@@ -197,11 +197,13 @@ impl<'a> Evaluator<'a> {
         outer.swap(&self.request);
         outer.toggle_writes();
         let steps = (self.budget.own_steps.take(), self.budget.data_call_start.take());
+        let package_call = self.budget.package_call.take();
         let recorded_since = self.task().reads.since.take();
         let result = self.on_own_path(work);
         self.task().reads.since.set(recorded_since);
         self.budget.own_steps.set(steps.0);
         self.budget.data_call_start.set(steps.1);
+        self.budget.package_call.set(package_call);
         self.request.toggle_writes();
         outer.toggle_writes();
         outer.swap(&self.request);

@@ -51,6 +51,7 @@ mod objects;
 mod operators;
 mod outcomes;
 mod outline;
+mod package_calls;
 mod paths;
 mod patterns;
 mod probation;
