@@ -106,9 +106,10 @@ impl<'a> Trial<'a> {
     /// The positions of the first and the last middleware that could notice its change, where known.
     pub fn noticed(&self) -> Option<(usize, usize)> {
         let span = |edit: &Edit| match *edit {
-            (Subject::Input(it), Change::Strange(Stranger::Value | Stranger::Type)) => {
-                it.testers.get()
-            }
+            (
+                Subject::Input(it),
+                Change::Strange(Stranger::Value | Stranger::Type) | Change::Invalid,
+            ) => it.testers.get(),
             (Subject::Input(it), _) => it.readers.get(),
             (Subject::Login, _) => self.first.login_readers.get(),
             _ => None,

@@ -45,7 +45,7 @@ pub struct Input<'a> {
     pub is_demanded: Cell<bool>,
     /// The positions of the first and the last middleware that read it. The handler comes after them all.
     pub readers: Span,
-    /// Those of the first and the last that ask for its type, or compare it with a constant.
+    /// Those of the first and the last that parse it, ask for its type, or compare it with a constant.
     pub testers: Span,
     /// Something stands in where it is missing or null.
     pub has_fallback: Cell<bool>,
@@ -215,6 +215,7 @@ impl<'a> Input<'a> {
 
     /// A trial has made it one that no schema takes.
     pub fn is_invalid(&'a self) -> bool {
+        self.testers.note(self.position.get());
         matches!(self.change(), Some(Change::Invalid))
     }
 

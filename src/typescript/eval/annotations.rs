@@ -206,8 +206,8 @@ impl<'a> Evaluator<'a> {
         missing: impl Fn(usize) -> Value<'a>,
     ) -> &'a Scope<'a> {
         if function.type_params.is_empty() {
-return scope;
-}
+            return scope;
+        }
         let params = function.type_params.iter().enumerate();
         let arguments = params
             .map(|(at, param)| (param.name, given.get(at).copied().unwrap_or_else(|| missing(at))));

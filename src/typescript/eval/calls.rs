@@ -334,7 +334,8 @@ impl<'a> Evaluator<'a> {
         body: &'a Block<'a>,
         call: &Call<'a>,
     ) -> &'a Scope<'a> {
-        let around = self.generic_scope(function, closure.scope, call.type_args, |_| Value::UNKNOWN);
+        let around =
+            self.generic_scope(function, closure.scope, call.type_args, |_| Value::UNKNOWN);
         let scope = self.enter(body, around);
         let this = closure.this.or(call.this).unwrap_or(Value::UNKNOWN);
         if !function.is_arrow {

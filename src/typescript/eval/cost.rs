@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
             of_task: before.1.saturating_sub(left.get()),
             room,
             is_cut: cuts.get() != before.2,
- cuts_package: self.package_cuts() != package_cuts,
+            cuts_package: self.package_cuts() != package_cuts,
         });
         (result, cost)
     }
@@ -114,9 +114,9 @@ impl<'a> Evaluator<'a> {
         self.budget.own_steps.update(|own| own + cost.steps);
         self.spend_of_task(cost.of_task);
         self.budget.cuts.update(|cuts| cuts + usize::from(cost.is_cut));
- if cost.cuts_package {
-self.cut_package_call();
-}
+        if cost.cuts_package {
+            self.cut_package_call();
+        }
     }
 
     pub(super) fn free_of_charge<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -105,8 +105,8 @@ impl<'e, 'a> Copier<'e, 'a> {
 
     /// How many objects, lists and the like it has gone through.
     pub fn parts(&self) -> usize {
- self.parts
-}
+        self.parts
+    }
 
     pub fn has_met_slots(&self) -> bool {
         self.has_met_slots

@@ -21,8 +21,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::copies::{Copier, Renaming};
-use self::journal::{Effects, Read};
 pub use self::journal::Reads;
+use self::journal::{Effects, Read};
 pub(super) use self::journal::{Event, Recording};
 use self::likeness::{Inputs, Natives};
 use super::cost::Cost;
