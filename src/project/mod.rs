@@ -176,6 +176,11 @@ pub fn decides_packages(folder: &Path) -> bool {
     ["package.json", "node_modules", ".git"].iter().any(|name| folder.join(name).exists())
 }
 
+/// Emacs marks a file that is being edited with a broken link beside it, such as `.#route.ts`.
+pub fn is_editors_lock(path: &Path) -> bool {
+    path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b".#"))
+}
+
 /// The way from a folder to a file, with `/` between folders.
 pub fn relative(folder: &Path, file: &Path) -> String {
     let shared = folder.ancestors().position(|it| file.starts_with(it)).unwrap_or(0);

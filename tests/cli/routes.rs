@@ -25,6 +25,58 @@ fn a_login_before_each_of_many_routers_runs_once_for_a_route() {
 
 #[cfg(unix)]
 #[test]
+fn a_broken_link_ends_the_run_only_where_it_may_stand_for_a_route() {
+    let project = Scratch::new();
+    project.write("package.json", r#"{ "dependencies": { "next": "16.5.3" } }"#);
+    project.write("app/api/pots/route.ts", "export const GET = () => Response.json({})");
+    project.write("app/_parts/pot.ts", "");
+    project.write("pages/api/jugs.ts", "export default (req, res) => res.json({})");
+    let link = |name| std::os::unix::fs::symlink("nowhere", project.path(name)).unwrap();
+    project.run(["--offline"]).exits(0);
+    for name in [
+        "app/LICENSE.md",
+        "app/page.tsx",
+        "app/api/pots/.#route.ts",
+        "app/_parts/route.ts",
+        "app/_parts/more",
+        "pages/api/LICENSE.md",
+        "pages/api/.#jugs.ts",
+        "pages/api/types.d.ts",
+    ] {
+        link(name);
+    }
+    project.run(["--offline", "--check"]).exits(0);
+    for name in ["app/api/route.ts", "app/api/kilns", "app/api/[...rest]", "pages/api/cups.js"] {
+        link(name);
+        project.run(["--offline"]).exits(2).says(&format!("{name} leads nowhere"));
+        std::fs::remove_file(project.path(name)).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_editors_lock_is_no_file_of_a_store() {
+    let store = Scratch::new();
+    store.write("package.json", r#"{ "dependencies": { "@medusajs/medusa": "2.23.1" } }"#);
+    store.write("medusa-config.js", "module.exports = {}");
+    store.write("src/links/README.md", "");
+    store.write(
+        "src/api/store/pots/route.ts",
+        "export const GET = async (req, res) =>
+            res.json(await req.scope.resolve('query').graph({ entity: 'product', fields: ['id'] }))",
+    );
+    let link = |to: &std::path::Path, name| std::os::unix::fs::symlink(to, store.path(name));
+    link(&crate::support::medusa_modules(), "node_modules").unwrap();
+    for name in ["src/links/.#pot.ts", "src/api/store/pots/.#route.ts"] {
+        link("nowhere".as_ref(), name).unwrap();
+    }
+    store.run(["--offline", "--base", "none"]).exits(0).says("1 operation");
+    link("nowhere".as_ref(), "src/links/pot.ts").unwrap();
+    store.run(["--offline", "--base", "none"]).exits(2).says("pot.ts:1:1: cannot read this file");
+}
+
+#[cfg(unix)]
+#[test]
 fn a_route_folder_that_cannot_be_read_ends_the_run() {
     let project = Scratch::new();
     project.write("package.json", r#"{ "dependencies": { "next": "16.5.3" } }"#);

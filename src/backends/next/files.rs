@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
 use crate::http::pattern::{Span, Token, is_word, spelled};
-use crate::project::slashed;
+use crate::project::{is_editors_lock, slashed};
 
 const ENDINGS: [&str; 6] = ["ts", "tsx", "js", "jsx", "mjs", "mts"];
 
@@ -28,36 +28,50 @@ pub fn base(root: &Path) -> PathBuf {
     }
 }
 
-pub fn find(root: &Path) -> Result<Vec<File>> {
-    let base = base(root);
-    let below = |top: &str, start: &str| {
-        let (top, start) = (base.join(top), base.join(start));
-        let walk = start
-            .symlink_metadata()
-            .is_ok()
-            .then(|| WalkDir::new(&start).follow_links(true).sort_by_file_name());
-        let files: Result<Vec<_>, _> = walk.into_iter().flatten().collect();
-        let files =
-            files.with_context(|| format!("cannot list the routes in {}", start.display()))?;
-        let files = files.into_iter().filter(|it| {
-            it.path().extension().is_some_and(|own| ENDINGS.iter().any(|it| own == *it))
-        });
-        anyhow::Ok(files.filter_map(move |it| {
-            let name = slashed(&it.path().strip_prefix(&top).ok()?.with_extension(""));
-            Some((it.path().to_string_lossy().into_owned(), format!("/{name}")))
-        }))
+/// The files below `start` that `is_route` takes, each with its name from `top` on, less its ending.
+fn below(top: &Path, start: &Path, is_route: fn(&str) -> bool) -> Result<Vec<(String, String)>> {
+    let name = |path: &Path| format!("/{}", slashed(path.strip_prefix(top).unwrap_or(path)));
+    let route = |path: &Path| {
+        let is_code = path.extension().is_some_and(|own| ENDINGS.iter().any(|it| own == *it));
+        is_code.then(|| name(&path.with_extension(""))).filter(|it| is_route(it))
     };
-    let handlers = below("app", "app")?.filter_map(|(path, name)| {
-        let folders = name.strip_suffix("/route").filter(|it| !it.contains("/_"))?;
+    // Only its name tells what a broken link stands for.
+    let may_hold_routes = |path: &Path| match path.extension().and_then(|it| it.to_str()) {
+        Some(ending) if path.is_symlink() && ending.chars().all(|it| it.is_ascii_alphabetic()) => {
+            route(path).is_some() && !is_editors_lock(path)
+        }
+        _ => is_route(&format!("{}/route", name(path))),
+    };
+    let walk = start.symlink_metadata().is_ok().then(|| WalkDir::new(start).follow_links(true));
+    let mut files = Vec::new();
+    for entry in walk.into_iter().flat_map(WalkDir::sort_by_file_name) {
+        match entry {
+            Ok(it) => files
+                .extend(route(it.path()).map(|name| (it.path().to_string_lossy().into(), name))),
+            Err(error) => match error.path() {
+                Some(path) if !may_hold_routes(path) => {}
+                Some(link) if link.is_symlink() && !link.exists() => bail!(
+                    "cannot list the routes in {}: the link {} leads nowhere; correct or remove it",
+                    start.display(),
+                    link.display()
+                ),
+                _ => bail!("cannot list the routes in {}: {error}", start.display()),
+            },
+        }
+    }
+    Ok(files)
+}
+
+pub fn find(root: &Path) -> Result<Vec<File>> {
+    let [app, pages] = ["app", "pages"].map(|it| base(root).join(it));
+    let handlers = below(&app, &app, |it| it.ends_with("/route") && !it.contains("/_"))?;
+    let handlers = handlers.iter().map(|(path, name)| {
         let is_shown =
             |it: &&str| !(it.starts_with('(') && it.ends_with(')') || it.starts_with('@'));
-        Some(forms(
-            &path,
-            &folders.split('/').filter(is_shown).join("/").replace("%5F", "_"),
-            false,
-        ))
+        let mut folders = name.split('/').dropping_back(1).filter(is_shown);
+        forms(path, &folders.join("/").replace("%5F", "_"), false)
     });
-    let pages = below("pages", "pages/api")?.filter(|(_, name)| !name.ends_with(".d"));
+    let pages = below(&pages, &pages.join("api"), |it| !it.ends_with(".d"))?.into_iter();
     let pages =
         pages.map(|(path, name)| forms(&path, name.strip_suffix("/index").unwrap_or(&name), true));
     Ok(handlers.chain(pages).flatten().collect())

@@ -165,6 +165,7 @@ impl<'a> Modules<'a> {
     pub fn link_files(&self) -> impl Iterator<Item = String> {
         let walk = |folder: &PathBuf| WalkDir::new(folder.join("links")).sort_by_file_name();
         let entries = self.folders().iter().flat_map(walk).flatten();
+        let entries = entries.filter(|it| !crate::project::is_editors_lock(it.path()));
         let paths = entries.filter_map(|it| it.path().to_str().map(String::from));
         paths.filter(|it| (it.ends_with(".ts") || it.ends_with(".js")) && !it.ends_with(".d.ts"))
     }
