@@ -1,6 +1,9 @@
 //! `http-status-codes` and `http-status`, which name each status by its reason phrase.
 
+use std::sync::LazyLock;
+
 use heck::ToShoutySnakeCase;
+use rustc_hash::FxHashMap;
 use ureq::http::StatusCode;
 
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
@@ -12,6 +15,13 @@ const OLDER_NAMES: [(&str, u16); 4] = [
     ("REQUEST_ENTITY_TOO_LARGE", 413),
     ("UNPROCESSABLE_ENTITY", 422),
 ];
+
+static CODES: LazyLock<FxHashMap<String, u16>> = LazyLock::new(|| {
+    let named = |code| {
+        Some((StatusCode::from_u16(code).ok()?.canonical_reason()?.to_shouty_snake_case(), code))
+    };
+    (100..600).filter_map(named).chain(OLDER_NAMES.map(|(name, it)| (name.into(), it))).collect()
+});
 
 pub struct StatusCodes;
 
@@ -31,15 +41,10 @@ impl<'a> Library<'a> for StatusCodes {
 }
 
 fn member<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-    let is_named = |code: &u16| {
-        let reason = StatusCode::from_u16(*code).ok().and_then(|it| it.canonical_reason());
-        reason.is_some_and(|it| it.to_shouty_snake_case() == name)
-    };
-    let older = OLDER_NAMES.iter().find(|(older, _)| *older == name).map(|(_, code)| *code);
     match name {
         "default" | "StatusCodes" | "status" => Some(ev.namespace(member)),
         "ReasonPhrases" => Some(ev.namespace(|_, _| Some(Value::String))),
         "getReasonPhrase" => Some(ev.function(|_, _| Value::String)),
-        _ => older.or_else(|| (100..600).find(is_named)).map(|it| Value::Num(it.into())),
+        _ => CODES.get(name).map(|it| Value::Num((*it).into())),
     }
 }
