@@ -48,6 +48,9 @@ fn column(definition: &ColumnDef) -> (String, Column) {
 }
 
 impl Definitions {
+    /// What the text of such a statement holds, also where a source file spells it with escapes.
+    pub const START: &str = r"(?:create|alter)(?:\s|\\[nrt\r\n])*(?:table|/\*|--)";
+
     pub fn of(texts: &[String]) -> Self {
         let mut all = Definitions::default();
         for text in texts {

@@ -32,8 +32,9 @@ impl<'a> Sqlite<'a> {
             return unknown_row();
         };
         let read = || {
-            let definitions =
-                self.definitions.get_or_init(|| Definitions::of(&ev.texts_with("table")));
+            let definitions = self
+                .definitions
+                .get_or_init(|| Definitions::of(&ev.texts_with(Definitions::START)));
             let Relation { columns, is_complete } =
                 parse::rows_of_sqlite(text, whole.is_some(), &|it| definitions.columns(it))?;
             let mut props = Props::literal();

@@ -66,8 +66,8 @@ pub trait Sources: Sync {
     /// Each file below a folder, with the imported names below which it may change something.
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]>;
 
-    /// The strings of the code below a folder that hold a word, and its files of SQL that do.
-    fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]>;
+    /// The strings of the code below a folder that match a pattern, and its files of SQL that do.
+    fn texts_with(&self, folder: &str, pattern: &str) -> Arc<[String]>;
 }
 
 /// One look at the disk during evaluation. A cached result is valid while each gives the same answer.
@@ -80,7 +80,7 @@ pub enum Probe<Text = String> {
     /// A folder and an ending.
     Listing(Text, Text),
     Changes(Text),
-    /// A folder and a word.
+    /// A folder and a pattern.
     Texts(Text, Text),
 }
 
@@ -93,7 +93,7 @@ impl Probe<&str> {
             }
             Probe::Exists(path) => Probe::Exists(path.into()),
             Probe::Listing(folder, ending) => Probe::Listing(folder.into(), ending.into()),
-            Probe::Texts(folder, word) => Probe::Texts(folder.into(), word.into()),
+            Probe::Texts(folder, pattern) => Probe::Texts(folder.into(), pattern.into()),
             Probe::Changes(folder) => Probe::Changes(folder.into()),
         }
     }

@@ -152,7 +152,7 @@ impl<'a> Files<'a> {
                 Digest::of(file.map(|it| (it, self.reading(it))))
             }
             Probe::Listing(folder, ending) => Digest::of(self.listing(folder, ending)),
-            Probe::Texts(folder, word) => Digest::of(self.texts_with(folder, word)),
+            Probe::Texts(folder, pattern) => Digest::of(self.texts_with(folder, pattern)),
             Probe::Changes(folder) => Digest::of(self.changed_names(folder)),
         }
     }
@@ -256,9 +256,10 @@ impl Sources for Files<'_> {
         self.own_below(folder).iter().filter(|it| it.ends_with(ending)).cloned().collect()
     }
 
-    fn texts_with(&self, folder: &str, word: &str) -> Arc<[String]> {
-        let find = |_| super::texts::with_word(self, &self.own_below(folder), folder, word).into();
-        self.once(&self.texts, &format!("{word} {folder}"), find)
+    fn texts_with(&self, folder: &str, pattern: &str) -> Arc<[String]> {
+        let find =
+            |_| super::texts::matching(self, &self.own_below(folder), folder, pattern).into();
+        self.once(&self.texts, &format!("{pattern} {folder}"), find)
     }
 
     fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {
