@@ -20,6 +20,7 @@ const DOWNLOADS: [&str; 2] = ["packages", "published"];
 const DERIVED: &str = "derived";
 const DERIVED_MEGABYTES: u64 = 64;
 const LAST_USE: &str = ".used";
+const SIZE: &str = ".size";
 /// Another run may still be reading what it has asked for so lately.
 const MAY_BE_IN_USE: Duration = Duration::from_secs(10 * 60);
 
@@ -153,14 +154,29 @@ impl Cache {
             if !group.join(LAST_USE).exists() && !group.join("lock").exists() {
                 continue;
             }
-            let files =
-                WalkDir::new(&group).into_iter().flatten().filter_map(|it| it.metadata().ok());
-            room = room.saturating_sub(files.map(|it| it.len()).sum());
+            room = room.saturating_sub(size_of_group(&group));
             if room == 0 && age > MAY_BE_IN_USE {
                 std::fs::remove_dir_all(group).ok();
             }
         }
     }
+}
+
+/// To measure a full cache takes a second, so a size is kept until its group is used again.
+fn size_of_group(group: &Path) -> u64 {
+    let used = group.join(LAST_USE).metadata().and_then(|it| it.modified()).ok();
+    let kept = std::fs::read(group.join(SIZE)).unwrap_or_default();
+    if let Ok((when, size)) = serde_json::from_slice(&kept)
+        && Some(when) == used
+    {
+        return size;
+    }
+    let files = WalkDir::new(group).into_iter().flatten().filter_map(|it| it.metadata().ok());
+    let size = files.map(|it| it.len()).sum();
+    if let Some(entry) = used.and_then(|when| serde_json::to_vec(&(when, size)).ok()) {
+        std::fs::write(group.join(SIZE), entry).ok();
+    }
+    size
 }
 
 /// It opens a derived entry, so that the rest of a stale one is never read.

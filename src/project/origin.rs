@@ -34,16 +34,18 @@ impl Origin {
     }
 }
 
-pub fn hashes_of(archive: &[u8]) -> String {
+/// The two kinds that npm lists, and those of the rare ones that are `stated`.
+pub fn hashes_of(archive: &[u8], stated: &str) -> String {
     let sha1 = sha1::Sha1::digest(archive);
-    let all: [(&str, &[u8]); 4] = [
-        ("sha512", &sha2::Sha512::digest(archive)),
-        ("sha384", &sha2::Sha384::digest(archive)),
-        ("sha256", &sha2::Sha256::digest(archive)),
-        ("sha1", &sha1),
-    ];
-    let named = all.map(|(name, hash)| format!("{name}-{} ", BASE64_STANDARD.encode(hash)));
-    named.into_iter().chain(sha1.iter().map(|byte| format!("{byte:02x}"))).collect()
+    let mut all = vec![("sha512", sha2::Sha512::digest(archive).to_vec()), ("sha1", sha1.to_vec())];
+    if stated.contains("sha384-") {
+        all.push(("sha384", sha2::Sha384::digest(archive).to_vec()));
+    }
+    if stated.contains("sha256-") {
+        all.push(("sha256", sha2::Sha256::digest(archive).to_vec()));
+    }
+    let named = all.iter().map(|(name, hash)| format!("{name}-{} ", BASE64_STANDARD.encode(hash)));
+    named.chain(sha1.iter().map(|byte| format!("{byte:02x}"))).collect()
 }
 
 /// Compares the strongest kind of hash that both have. `None` if they have no kind in common.

@@ -42,12 +42,14 @@ pub struct Registry {
     client: Client,
     /// The hosts that have failed, so that a run waits for a dead network only once.
     outages: Mutex<HashMap<String, String>>,
+    /// An archive is often wanted after its manifest, which names it.
+    manifests: Mutex<HashMap<Release, Json>>,
 }
 
 impl Registry {
     pub fn new(settings: Arc<Settings>) -> Result<Registry> {
         let client = Client::new(network::tls(settings.certificates())?, settings.proxy()?);
-        Ok(Registry { settings, client, outages: Mutex::default() })
+        Ok(Registry { settings, client, outages: Mutex::default(), manifests: Mutex::default() })
     }
 
     fn get(&self, url: &Url, accept: &str) -> Result<Option<Vec<u8>>> {
@@ -65,7 +67,16 @@ impl Registry {
     }
 
     /// The release's `package.json`, with its `dist`. None where the registry lacks it.
-    pub fn manifest(&self, Release { name, version }: &Release) -> Result<Option<Json>> {
+    pub fn manifest(&self, release: &Release) -> Result<Option<Json>> {
+        if let Some(known) = self.manifests.lock().get(release) {
+            return Ok(Some(known.clone()));
+        }
+        let manifest = self.ask_for_manifest(release)?;
+        self.manifests.lock().extend(manifest.clone().map(|it| (release.clone(), it)));
+        Ok(manifest)
+    }
+
+    fn ask_for_manifest(&self, Release { name, version }: &Release) -> Result<Option<Json>> {
         #[derive(serde::Deserialize)]
         struct Listing<'a> {
             #[serde(borrow, default)]
@@ -107,11 +118,11 @@ impl Registry {
         let archive = self
             .get(&url, "*/*")?
             .context("the registry lists the archive, and does not have it")?;
-        let hashes = origin::hashes_of(&archive);
         let witnesses = [
             (locked_hash.unwrap_or_default(), "the lockfile"),
             (&listed_hashes(&manifest), "the registry"),
         ];
+        let hashes = origin::hashes_of(&archive, &witnesses.map(|(stated, _)| stated).join(" "));
         match witnesses
             .into_iter()
             .find_map(|(stated, witness)| Some((origin::agree(&hashes, stated)?, witness)))

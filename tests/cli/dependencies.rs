@@ -145,6 +145,7 @@ fn a_fresh_checkout_gives_the_bytes_of_an_install_and_asks_no_host_of_its_own() 
     assert!(!registry.asked().contains(&"/mailer.tgz".into()));
 
     let asked = registry.asked();
+    assert_eq!(std::collections::BTreeSet::from_iter(&asked).len(), asked.len(), "{asked:?}");
     Run::of(&mut command(&store, &registry.url)).exits(0).says("Unchanged");
     Run::of(command(&store, &registry.url).args(["--offline", "--check"])).exits(0);
     assert_eq!(registry.asked(), asked);
@@ -223,6 +224,18 @@ fn with_no_lockfile_a_range_is_a_warning_and_an_exact_version_has_the_registrys_
 }
 
 #[test]
+fn a_rare_kind_of_hash_is_checked_too() {
+    let registry = Server::start(|it| honest(&it));
+    for (bytes, exit) in [(archive(PACKAGES[0].1), 0), (Vec::new(), 2)] {
+        let store = checkout("");
+        let rare = format!("sha256-{}", BASE64_STANDARD.encode(sha2::Sha256::digest(bytes)));
+        let lock = store.read("package-lock.json").replace(&hash(PACKAGES[0].1), &rare);
+        store.write("package-lock.json", lock);
+        Run::of(&mut command(&store, &registry.url)).exits(exit);
+    }
+}
+
+#[test]
 fn the_cache_drops_what_was_used_longest_ago_and_nothing_of_the_users() {
     let (store, registry) = (checkout(""), Server::start(|it| honest(&it)));
     for (name, days) in [("older", 9), ("newer", 2)] {
@@ -235,6 +248,18 @@ fn the_cache_drops_what_was_used_longest_ago_and_nothing_of_the_users() {
     let kept = ["older", "newer", "mine", "units@1.2.0"]
         .map(|it| store.path(&format!("cache/packages/{it}")).exists());
     assert_eq!(kept, [false, true, true, true]);
+
+    // Its size is measured again only once it has been used.
+    store.write("cache/packages/newer/content", vec![0; 2_000_000]);
+    let survives_a_download = || {
+        std::fs::remove_dir_all(store.path("cache/packages/units@1.2.0")).unwrap();
+        Run::of(command(&store, &registry.url).env("OAS_EXTRACT_CACHE_MEGABYTES", "1")).exits(0);
+        store.path("cache/packages/newer").exists()
+    };
+    assert!(survives_a_download());
+    let mark = std::fs::File::create(store.path("cache/packages/newer/.used")).unwrap();
+    mark.set_modified(SystemTime::now() - Duration::from_secs(86_400)).unwrap();
+    assert!(!survives_a_download());
 }
 
 #[test]
