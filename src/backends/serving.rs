@@ -16,7 +16,7 @@ const SERVERS: &str = "http https http2 spdy serverless-http aws-serverless-expr
     @hono/node-server/vercel hono/vercel hono/netlify hono/aws-lambda hono/lambda-edge \
     hono/cloudflare-pages hono/service-worker firebase-functions/https firebase-functions/v2/https";
 /// These get an app, and add no login and no route of HTTP to it.
-const ONLOOKERS: &str = "socket.io ws express-ws @hono/node-ws hono/dev express-list-endpoints \
+const ONLOOKERS: &str = "socket.io ws @hono/node-ws hono/dev express-list-endpoints \
     express-list-routes supertest";
 const ONLOOKING_FUNCTIONS: &str = "setupExpressErrorHandler setupHonoErrorHandler openAPIRouteHandler \
     openAPISpecs generateSpecs";
@@ -31,9 +31,8 @@ pub fn export<'a>(
     let package = specifier.trim_start_matches("node:");
     let is_client = package.starts_with("http")
         && !is_among("default createServer createSecureServer Server", name);
-    let is_listed = is_among(ONLOOKERS, package)
-        || package.ends_with("/express-ws")
-        || (is_among(ONLOOKING_FUNCTIONS, name) && ev.is_starting());
+    let is_listed =
+        is_among(ONLOOKERS, package) || (is_among(ONLOOKING_FUNCTIONS, name) && ev.is_starting());
     let unread = || {
         ev.gap(
             &format!("it comes from the package `{package}`, whose code is not read"),
@@ -45,6 +44,7 @@ pub fn export<'a>(
         _ if is_among(SERVERS, package) && !is_client => {
             Some(ev.native(Server(registry, package.starts_with("http") && name == "default")))
         }
+        _ if package.rsplit('/').next() == Some("express-ws") => Some(express_ws(ev, unread())),
         _ if is_listed => Some(onlooker(ev, unread())),
         // A server of its own leaves its pages to Next.js.
         "next" if name == "default" => Some(unread()),
@@ -57,6 +57,18 @@ fn onlooker<'a>(ev: &Evaluator<'a>, unread: Value<'a>) -> Value<'a> {
         if ev.is_starting() { unread } else { ev.call_unknown(unread, call) }
     };
     ev.function_with(call, move |ev, _| Some(onlooker(ev, unread)))
+}
+
+/// An onlooker whose result holds the app that it was given.
+fn express_ws<'a>(ev: &Evaluator<'a>, unread: Value<'a>) -> Value<'a> {
+    let call = move |ev: &Evaluator<'a>, call: &Call<'a>| {
+        if !ev.is_starting() {
+            return ev.call_unknown(unread, call);
+        }
+        let app = call.arg(0);
+        ev.namespace(move |ev, name| Some(if name == "app" { app } else { onlooker(ev, unread) }))
+    };
+    ev.function_with(call, move |ev, _| Some(express_ws(ev, unread)))
 }
 
 /// A function that makes a server, or that server. With the flag, it is all of Node's `http`.
