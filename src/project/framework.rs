@@ -26,10 +26,13 @@ struct Unread {
 }
 
 /// Nuxt is last, since it is often only the front end of one of the others.
-const UNREAD: [Unread; 4] = [
+const UNREAD: [Unread; 7] = [
     Unread { package: "@nestjs/core", name: "NestJS", hides_others: true },
     Unread { package: "fastify", name: "Fastify", hides_others: true },
     Unread { package: "koa", name: "Koa", hides_others: false },
+    Unread { package: "@overnightjs/core", name: "OvernightJS", hides_others: false },
+    Unread { package: "routing-controllers", name: "routing-controllers", hides_others: false },
+    Unread { package: "inversify-express-utils", name: "InversifyJS", hides_others: false },
     Unread { package: "nuxt", name: "Nuxt", hides_others: false },
 ];
 
