@@ -106,7 +106,7 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
         .partition(|(it, manifest)| Framework::of(it, manifest) == Some(Framework::Next));
     let names_file = |(it, manifest): &Package| !entries::named(it, manifest).is_empty();
     let (mut started, libraries): (Vec<_>, Vec<_>) =
-        own.into_iter().partition(|it| names_file(it) || it.1.script("start").is_some());
+        own.into_iter().partition(|it| names_file(it) || entries::has_start(&it.0, &it.1));
     let uses_library = |manifest: &Manifest| {
         let mut names = libraries.iter().filter_map(|(_, it)| it.name.as_deref());
         names.any(|name| manifest.range(name).is_some())

@@ -75,6 +75,13 @@ pub fn scripted(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         .collect()
 }
 
+/// Whether it has a script `start`, or one such as `node:start` that runs a file.
+pub fn has_start(folder: &Path, manifest: &Manifest) -> bool {
+    manifest.scripts().any(|(name, command)| {
+        name == "start" || has_word(name, "start") && !in_command(folder, command).is_empty()
+    })
+}
+
 fn has_word(name: &str, words: &str) -> bool {
     name.split(|it: char| !it.is_alphanumeric()).any(|it| is_among(words, it))
 }
