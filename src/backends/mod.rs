@@ -9,3 +9,5 @@ mod routers;
 mod server;
 mod serving;
 mod start;
+
+pub use start::NoRoutes;

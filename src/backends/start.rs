@@ -1,6 +1,6 @@
 //! Evaluates a server's start-up code, and finds the app that it serves.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -22,6 +22,11 @@ const MAKERS: [&str; 8] = [
     "@hono/zod-openapi",
 ];
 
+/// The start was followed to its end, and has registered nothing.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoRoutes(String);
+
 impl<'a> Server<'_, 'a> {
     /// The app with the most routes among those that the first fitting entry serves.
     pub(super) fn start(&self) -> Result<&'a Router<'a>> {
@@ -35,12 +40,23 @@ impl<'a> Server<'_, 'a> {
             });
             ev.check()?;
             if let Some(app) = self.served() {
+                if self.project.has_next_routes() {
+                    let message = "the API routes of Next.js beside this server are left out";
+                    let remedy = "Describe them in an overlay.";
+                    self.findings.warn(Code::UnknownRoute, app.at, message.into(), remedy);
+                }
                 return Ok(app);
             }
         }
         let tried = files.iter().map(|it| self.project.relative(it)).join(", ");
         let place = |at: Loc| {
             format!("{}:{}", self.project.relative(at.source.path.as_ref()), at.place().line)
+        };
+        let unread = self.project.unread_framework().map_or(String::new(), |name| {
+            format!(". The project also uses {name}, which oas-extract does not read yet")
+        });
+        let message = |cause: String| {
+            format!("{cause}; name the file that starts the server with --entry{unread}")
         };
         let cause = match (
             ev.unfinished_statements().first(),
@@ -58,12 +74,12 @@ impl<'a> Server<'_, 'a> {
             (.., Some((router, _))) => {
                 format!("nothing in {tried} is seen to serve the routes of {}", place(router.at))
             }
-            _ => format!("no route is registered from {tried}"),
+            _ => {
+                let cause = format!("no route is registered from {tried}");
+                return Err(NoRoutes(message(cause)).into());
+            }
         };
-        let unread = self.project.unread_framework().map_or(String::new(), |name| {
-            format!(". The project also uses {name}, which oas-extract does not read yet")
-        });
-        bail!("{cause}; name the file that starts the server with --entry{unread}")
+        Err(anyhow!(message(cause)))
     }
 
     /// The app that a file of another framework hands its requests to.

@@ -40,13 +40,12 @@ impl Framework {
     /// The framework of a backend that is not Medusa's.
     pub fn of(folder: &Path, manifest: &Manifest) -> Option<Framework> {
         let uses = |package| manifest.range(package).is_some();
-        let is_next = || uses("next") && next_routes(folder).next().is_some();
         // A server of its own may render pages with Next.js.
         let starts_itself = || !entries::scripted(folder, manifest).is_empty() || !uses("next");
         match Framework::of_server(manifest) {
             _ if UNREAD.iter().any(|it| it.hides_others && uses(it.package)) => None,
             Some(server) if starts_itself() => Some(server),
-            _ => is_next().then_some(Framework::Next),
+            _ => has_next_routes(folder, manifest).then_some(Framework::Next),
         }
     }
 
@@ -78,6 +77,10 @@ impl Framework {
 pub fn unread<'a>(manifests: impl Iterator<Item = &'a Manifest> + Clone) -> Option<&'static str> {
     let is_used = |package| manifests.clone().any(|it| it.range(package).is_some());
     UNREAD.iter().find(|it| is_used(it.package)).map(|it| it.name)
+}
+
+pub fn has_next_routes(folder: &Path, manifest: &Manifest) -> bool {
+    manifest.range("next").is_some() && next_routes(folder).next().is_some()
 }
 
 /// The files of Next.js's routes.

@@ -64,6 +64,10 @@ impl Project {
         framework::unread(std::iter::once(&self.manifest))
     }
 
+    pub fn has_next_routes(&self) -> bool {
+        framework::has_next_routes(&self.root, &self.manifest)
+    }
+
     /// Reads the backend that [`find_backend`] gave.
     pub fn open(root: PathBuf) -> Result<Project> {
         let manifest = Manifest::read(&root)?.unwrap_or_default();
