@@ -82,7 +82,7 @@ impl<'r, 'a> Run<'r, 'a> {
         });
         let is_needed = match exchange.trial {
             // Without a success, a tentative route is no operation.
-            None => !route.is_tentative || exchange.may_succeed(),
+            None => !ev.is_restart_due() && (!route.is_tentative || exchange.may_succeed()),
             // The route's usual answer may be one that the handler of errors gives.
             Some(trial) => !is_brief || trial.first.redirects_only(ev),
         };
@@ -156,6 +156,9 @@ impl<'r, 'a> Run<'r, 'a> {
                     let before = exchange.signs(ev);
                     ev.start_task();
                     exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
+                    if ev.is_restart_due() {
+                        return false;
+                    }
                     self.check_budget(group.at);
                     has_gone_on &=
                         !is_sure || exchange.has_gone_on() || exchange.signs(ev) == before;
@@ -284,7 +287,9 @@ impl<'r, 'a> Run<'r, 'a> {
         if thrown.iter().any(is_own) {
             self.exchange.note(Seen::REFUSAL);
         }
-        if self.exchange.trial.is_some_and(|it| it.is_brief()) && self.exchange.may_succeed() {
+        if ev.is_restart_due()
+            || self.exchange.trial.is_some_and(|it| it.is_brief()) && self.exchange.may_succeed()
+        {
             return;
         }
         self.check_budget(handler.at);

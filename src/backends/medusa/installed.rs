@@ -65,8 +65,7 @@ impl<'p> Installed<'p> {
         // Where it is installed, only the file is missing.
         project::installed(importer, package).next().is_none().then_some(())?;
         let fetch = |part| self.packages.fetch(importer, package, part).ok()?;
-        let unread =
-            || fetch(Extent::Manifest).filter(|it| self.reading(package, it) != Reading::Code);
+        let unread = || fetch(Extent::Manifest).filter(|it| !self.reading(package, it).has_code());
         if is_for_types { None } else { unread() }.or_else(|| fetch(Extent::Whole))
     }
 
@@ -150,8 +149,9 @@ impl typescript::Packages for Installed<'_> {
     fn reading(&self, package: &str, folder: &Path) -> Reading {
         let is_medusas = package.starts_with(SCOPE);
         let manifest = if is_medusas { Manifest::default() } else { manifest(folder) };
-        match is_medusas || manifest.uses_medusa() || manifest.range("zod").is_some() {
+        match is_medusas || manifest.uses_medusa() {
             true => Reading::Code,
+            false if manifest.range("zod").is_some() => Reading::Schemas,
             false => Reading::Types { gets_request: manifest.range("next").is_some() },
         }
     }

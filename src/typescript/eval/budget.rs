@@ -195,7 +195,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let enters_package = callee.source.package.is_some() && call.at.source.package.is_none();
         if self.in_handler()
-            || self.framework_types.is_some()
+            || (self.framework_types.is_some() && !callee.source.is_for_schemas)
             || !(self.is_starting() || enters_package)
         {
             return work();

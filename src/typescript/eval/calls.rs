@@ -241,6 +241,7 @@ impl<'a> Evaluator<'a> {
         if self.request.call_stack.borrow().len() >= MAX_CALL_DEPTH
             || is_cycle
             || running.len() >= RECURSION_AT_TOP_LEVEL
+            || self.is_costly_recursion(&running)
             || (is_too_costly && (running.len() > 1 || !self.works_on_request(closure, call)))
         {
             if self.in_handler() || is_cycle {
@@ -298,6 +299,7 @@ impl<'a> Evaluator<'a> {
             scope: address(closure.scope),
             has_no_data: self.request.probation.get().is_some() && closure.takes_nothing(call),
             called_at: call.at,
+            since: self.budget.own_steps.get(),
             stands_for,
         });
         let allowance = self.start_call(closure, call);

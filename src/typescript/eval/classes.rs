@@ -161,8 +161,9 @@ impl<'a> Evaluator<'a> {
         function: &'a Closure<'a>,
         call: &Call<'a>,
     ) -> Value<'a> {
-        // That of a compiled package would cost much, and show little.
-        if function.at().source.is_compiled_package() {
+        // That of a compiled package would cost much, and show little. A stand-in is TypeScript.
+        let source = function.at().source;
+        if source.package.is_some() && !source.path.ends_with(".ts") {
             return self.call_signature(function, call);
         }
         let this = self.cell(self.object(&[Prop::new(CONSTRUCTOR, Value::Function(function))]));

@@ -65,9 +65,9 @@ impl<'a> Evaluator<'a> {
         self.sources.listing(folder, ending)
     }
 
-    pub fn texts_with(&self, word: &'a str) -> Arc<[String]> {
-        self.probe(Probe::Texts(self.working_folder, word));
-        self.sources.texts_with(self.working_folder, word)
+    pub fn texts_with(&self, pattern: &'a str) -> Arc<[String]> {
+        self.probe(Probe::Texts(self.working_folder, pattern));
+        self.sources.texts_with(self.working_folder, pattern)
     }
 
     pub fn changed_names(&self) -> Arc<[(String, String)]> {

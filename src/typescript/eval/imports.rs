@@ -213,7 +213,7 @@ impl<'a> Evaluator<'a> {
         }
         let code = find(Flavour::Code)?;
         match self.sources.reading(code) {
-            Reading::Code => Ok(code),
+            Reading::Code | Reading::Schemas => Ok(code),
 
             Reading::Types { .. } => Err(self.unread_package(specifier, code, at)),
         }

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use super::{Evaluator, Scope};
-use crate::typescript::files::{Loc, Reading, Source};
+use crate::typescript::files::{Loc, Source};
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{
     Binding, Body, EXPORT_PREFIX, Expr, Function, Stmt, Table, TypeDeclKind,
@@ -226,7 +226,7 @@ impl<'a> Evaluator<'a> {
     fn declared_value(&self, site: Site<'a>) -> Value<'a> {
         let declared = self.declared_type(site).map_or(Value::Any, |ty| self.resolve(ty));
         if !matches!(declared, Value::Unknown(_))
-            || self.sources.reading(site.module.source.path) != Reading::Code
+            || !self.sources.reading(site.module.source.path).has_code()
         {
             return declared;
         }

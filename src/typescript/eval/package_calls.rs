@@ -5,7 +5,6 @@
 
 use super::escapes::given;
 use super::{Call, Evaluator};
-use crate::typescript::files::Source;
 use crate::typescript::value::{Closure, Value};
 
 #[derive(Clone, Copy)]
@@ -14,13 +13,6 @@ pub struct PackageCall {
     outer_start: Option<usize>,
     /// How many of the package's functions have been passed over.
     cuts: usize,
-}
-
-impl Source<'_> {
-    /// False for a stand-in, which is TypeScript.
-    pub(super) fn is_compiled_package(&self) -> bool {
-        self.package.is_some() && !self.path.ends_with(".ts")
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -36,7 +28,7 @@ impl<'a> Evaluator<'a> {
         let around = budget.package_call.get();
         let (inner, start) = match around {
             Some(it) if source.package.is_none() => (None, it.outer_start),
-            None if source.is_compiled_package() && self.is_for_package_data(closure, call) => {
+            None if source.is_for_schemas && self.is_for_package_data(closure, call) => {
                 if self.is_too_costly() {
                     return self.call_signature(closure, call);
                 }
@@ -45,19 +37,23 @@ impl<'a> Evaluator<'a> {
             }
             _ => return follow(),
         };
+        // What is passed over opens its arguments, and the functions among them would be lost.
+        let functions = || given(call.args).into_iter().filter(|it| it.is_function());
+        let callbacks: Vec<_> = inner.iter().flat_map(|_| functions()).collect();
         budget.package_call.set(inner);
         let outer_start = budget.data_call_start.replace(start);
         let result = follow();
         budget.data_call_start.set(outer_start);
         if budget.package_call.replace(around).is_some_and(|it| it.cuts > 0) && !self.has_ended() {
-            self.call_signature(closure, call);
+            let lost = callbacks.into_iter().filter(|old| !functions().any(|it| it.is(*old)));
+            let args = self.alloc_slice(&call.args.iter().copied().chain(lost).collect::<Vec<_>>());
+            self.call_signature(closure, &Call { args, ..*call });
         }
         result
     }
 
     fn is_for_package_data(&self, closure: &Closure<'a>, call: &Call<'a>) -> bool {
         self.in_handler()
-            && self.framework_types.is_none()
             && !call.has_tracked()
             && !closure.scope.holds_request()
             && !given(call.args).iter().any(|it| it.is_request())

@@ -10,6 +10,7 @@ use crate::typescript::value::*;
 /// How often a function may be on the stack. Data in a handler has no known depth to end it, so the
 /// later levels stand for all that follow.
 const RECURSION_IN_HANDLER: usize = 3;
+const STEPS_PER_RECURSION: usize = 100_000;
 
 /// A running function, by the addresses of its body and its scope.
 #[derive(Clone, Copy)]
@@ -19,6 +20,8 @@ pub struct Frame<'a> {
     /// It runs on probation, and nothing of the request's can have come into it.
     pub(super) has_no_data: bool,
     pub(super) called_at: Loc<'a>,
+    /// How many steps its handler had taken by then.
+    pub(super) since: usize,
     /// Its arguments, where this level of a recursion stands for the deeper ones.
     pub(super) stands_for: Option<&'a [Value<'a>]>,
 }
@@ -74,6 +77,12 @@ impl<'a> Evaluator<'a> {
             true => self.call_declared(closure, &call),
             false => result,
         }
+    }
+
+    /// Each level multiplies the work of the one above it, even where it gets the request.
+    pub(super) fn is_costly_recursion(&self, running: &[Frame<'a>]) -> bool {
+        let taken = |first: &Frame| self.budget.own_steps.get().saturating_sub(first.since);
+        self.in_handler() && running.first().is_some_and(|it| taken(it) > STEPS_PER_RECURSION)
     }
 
     pub(super) fn running_calls(

@@ -1,6 +1,6 @@
 //! Top-level objects that earlier requests, other routes or jobs may have changed.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +12,7 @@ use crate::typescript::value::*;
 
 /// A larger object is a table, and no state.
 const MAX_STATE_KEYS: usize = 32;
+const MAX_RESTARTS: usize = 1;
 
 #[derive(Default)]
 pub struct SharedState<'a> {
@@ -21,16 +22,42 @@ pub struct SharedState<'a> {
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
     /// The objects that the current route has been seen to change, through a helper or an alias.
     changed: RefCell<Vec<&'a Slot<'a>>>,
+    restarts: Cell<Restarts>,
+}
+
+/// How many more changes may each end a run at once, since the rest of it would be in vain.
+#[derive(Clone, Copy)]
+enum Restarts {
+    Left(usize),
+    Due(usize),
+}
+
+impl Default for Restarts {
+    fn default() -> Self {
+        Restarts::Left(0)
+    }
 }
 
 impl<'a> Evaluator<'a> {
     /// Runs a route, and once more if it changes what its next request will find.
     pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
-        self.shared_state.changed.take();
+        let SharedState { changed, restarts, .. } = &self.shared_state;
+        changed.take();
+        restarts.set(Restarts::Left(MAX_RESTARTS));
+        loop {
+            let known = changed.borrow().len();
+            let first = run();
+            match restarts.replace(Restarts::Left(0)) {
+                Restarts::Due(left) => restarts.set(Restarts::Left(left)),
+                _ if changed.borrow().len() == known => return first,
+                _ => return run(),
+            }
+        }
+    }
 
-        let first = run();
-        let is_settled = self.shared_state.changed.borrow().is_empty();
-        if is_settled { first } else { run() }
+    /// Whether the running request has been ended, so as to run again with what it has changed.
+    pub fn is_restart_due(&self) -> bool {
+        matches!(self.shared_state.restarts.get(), Restarts::Due(_))
     }
 
     pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
@@ -41,8 +68,14 @@ impl<'a> Evaluator<'a> {
         if is_state {
             self.note_event(Event::Changed(slot));
         }
-        if is_state && !self.is_changed_state(slot) {
+        if is_state && !self.is_changed_state(slot) && !self.is_restart_due() {
             self.shared_state.changed.borrow_mut().push(slot);
+            if let Restarts::Left(left @ 1..) = self.shared_state.restarts.get()
+                && self.request.may_recall.get()
+            {
+                self.shared_state.restarts.set(Restarts::Due(left - 1));
+                self.end_task();
+            }
         }
     }
 

@@ -54,8 +54,16 @@ pub struct PackageFolder {
 pub enum Reading {
     /// Values come from its code.
     Code,
+    /// The same, though only the schemas that it builds are of interest.
+    Schemas,
     /// Only its types are read. It may get the running request by itself, as through Next.js.
     Types { gets_request: bool },
+}
+
+impl Reading {
+    pub fn has_code(self) -> bool {
+        matches!(self, Reading::Code | Reading::Schemas)
+    }
 }
 
 /// Which of a `.js` and `.d.ts` pair is wanted.
@@ -211,8 +219,7 @@ impl<'h> Resolution<'h> {
         } else {
             find(folder, specifier).or_else(|| {
                 let path = self.packages.fetch(folder, package, flavour == Flavour::Types)?;
-                let is_read =
-                    flavour == Flavour::Types || self.reading(package, &path) == Reading::Code;
+                let is_read = flavour == Flavour::Types || self.reading(package, &path).has_code();
                 if is_read { find(&path, specifier) } else { Some(path.join("package.json")) }
             })
         }?;

@@ -107,10 +107,12 @@ impl<'a> Files<'a> {
         let starts: Vec<_> =
             memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as Pos + 1).collect();
         let package = package_of(path).map(|(name, _)| self.alloc(&name));
+        let is_for_schemas = !path.ends_with(".ts") && self.reading(path) == Reading::Schemas;
         let arena = self.herd.get();
         arena.alloc(Source {
             path,
             package,
+            is_for_schemas,
             body,
             text,
             line_starts: arena.alloc_slice_copy(&starts),

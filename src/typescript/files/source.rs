@@ -9,6 +9,8 @@ pub struct Source<'a> {
     pub path: &'a str,
     /// The installed package that holds it.
     pub package: Option<&'a str>,
+    /// It is compiled code of a package that is read for its schemas.
+    pub(in crate::typescript) is_for_schemas: bool,
     pub(in crate::typescript) body: Result<Body<'a>, ParseError<'a>>,
     pub(super) text: &'a str,
     pub(super) line_starts: &'a [Pos],

@@ -169,6 +169,9 @@ impl<'a> Evaluator<'a> {
             outcome.result.map(|it| copy(&mut copier, it))
         });
         self.charge(&outcome.cost);
+        if self.is_restart_due() {
+            self.end_task();
+        }
         result.unwrap_or_else(|| self.end_path())
     }
 
