@@ -1,4 +1,4 @@
-//! One change to a request, to learn whether it can still succeed.
+//! Changes to a request, to learn whether it can still succeed.
 
 use std::mem::discriminant;
 

@@ -12,7 +12,6 @@ use crate::typescript::value::*;
 
 /// A larger object is a table, and no state.
 const MAX_STATE_KEYS: usize = 32;
-const MAX_RESTARTS: usize = 1;
 
 #[derive(Default)]
 pub struct SharedState<'a> {
@@ -22,42 +21,36 @@ pub struct SharedState<'a> {
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
     /// The objects that the current route has been seen to change, through a helper or an alias.
     changed: RefCell<Vec<&'a Slot<'a>>>,
-    restarts: Cell<Restarts>,
+    restart: Cell<Restart>,
 }
 
-/// How many more changes may each end a run at once, since the rest of it would be in vain.
-#[derive(Clone, Copy)]
-enum Restarts {
-    Left(usize),
-    Due(usize),
-}
-
-impl Default for Restarts {
-    fn default() -> Self {
-        Restarts::Left(0)
-    }
+/// The first change ends a run at once, since the rest of that would be in vain.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Restart {
+    #[default]
+    Never,
+    AtChange,
+    Due,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Runs a route, and once more if it changes what its next request will find.
+    /// Runs a route, and again if it changes what its next request will find.
     pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
-        let SharedState { changed, restarts, .. } = &self.shared_state;
+        let SharedState { changed, restart, .. } = &self.shared_state;
         changed.take();
-        restarts.set(Restarts::Left(MAX_RESTARTS));
-        loop {
-            let known = changed.borrow().len();
-            let first = run();
-            match restarts.replace(Restarts::Left(0)) {
-                Restarts::Due(left) => restarts.set(Restarts::Left(left)),
-                _ if changed.borrow().len() == known => return first,
-                _ => return run(),
-            }
+        restart.set(Restart::AtChange);
+        let (mut known, mut result) = (0, run());
+        if restart.take() == Restart::Due {
+            known = changed.borrow().len();
+            result = run();
         }
+        let is_settled = changed.borrow().len() == known;
+        if is_settled { result } else { run() }
     }
 
     /// Whether the running request has been ended, so as to run again with what it has changed.
     pub fn is_restart_due(&self) -> bool {
-        matches!(self.shared_state.restarts.get(), Restarts::Due(_))
+        self.shared_state.restart.get() == Restart::Due
     }
 
     pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
@@ -70,10 +63,9 @@ impl<'a> Evaluator<'a> {
         }
         if is_state && !self.is_changed_state(slot) && !self.is_restart_due() {
             self.shared_state.changed.borrow_mut().push(slot);
-            if let Restarts::Left(left @ 1..) = self.shared_state.restarts.get()
-                && self.request.may_recall.get()
-            {
-                self.shared_state.restarts.set(Restarts::Due(left - 1));
+            let restart = &self.shared_state.restart;
+            if restart.get() == Restart::AtChange && self.request.may_recall.get() {
+                restart.set(Restart::Due);
                 self.end_task();
             }
         }
