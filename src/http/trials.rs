@@ -12,7 +12,7 @@ use crate::typescript::{Evaluator, Log};
 /// Past this many runs of one route, what is left is taken to be optional.
 const MAX_TRIALS: usize = 96;
 /// After so many runs that were in vain, no trial takes riders.
-const MAX_FAILED_RIDES: usize = 2;
+const MAX_FAILED_RIDES: usize = 3;
 
 pub struct Trials<'r, 'a> {
     ev: &'r Evaluator<'a>,
@@ -96,10 +96,7 @@ impl<'r, 'a> Trials<'r, 'a> {
 
     /// `None` where there are none, or they may be to blame for a failure.
     fn with_riders(&self, change: Change, asked: &[Edit<'a>]) -> Option<(&'a Exchange<'a>, bool)> {
-        // Without any of its credentials, a caller is mostly refused.
-        let is_likely_to_fail = asked.iter().any(|(it, _)| it.is_likely_needed())
-            || (asked.iter().filter(|(it, _)| it.is_credential()).count() > 1
-                && self.first.refuses_callers(self.ev));
+        let is_likely_to_fail = asked.iter().any(|(it, _)| it.is_likely_needed());
         if change != Change::Absent
             || is_likely_to_fail
             || self.failed_rides.get() >= MAX_FAILED_RIDES
