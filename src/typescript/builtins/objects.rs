@@ -105,11 +105,16 @@ impl<'a> Evaluator<'a> {
                 }
                 first
             }
-            "assign" => self.changed(first, &|object| {
-                let mut props = Props::of(object);
-                call.args.iter().skip(1).for_each(|source| self.spread_into(&mut props, *source));
-                props
-            }),
+            "assign" => {
+                let sources = call.args.get(1..).unwrap_or_default();
+                let target = self.changed(first, &|object| {
+                    let mut props = Props::of(object);
+                    sources.iter().for_each(|source| self.spread_into(&mut props, *source));
+                    props
+                });
+                self.run_setters(target, sources, call.at);
+                target
+            }
             "fromEntries"
                 if let Some(whole) =
                     first.as_tracked().and_then(|it| it.as_object(self, call.at)) =>

@@ -228,7 +228,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn member_value(
+    pub(super) fn member_value(
         &self,
         member: &'a ClassMember<'a>,
         owner: &'a Class<'a>,

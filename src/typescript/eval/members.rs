@@ -227,6 +227,9 @@ impl<'a> Evaluator<'a> {
             }
             Value::List(_) => self.picked(self.element(content)),
             Value::String | Value::Str(_) => Value::String,
+            Value::Class(_) | Value::Instance(_) if self.is_starting() && !self.in_handler() => {
+                self.any_getter(content, at)
+            }
             _ => {
                 self.note_chosen_member(content, key);
                 Value::UNKNOWN
@@ -240,9 +243,33 @@ impl<'a> Evaluator<'a> {
         value: Value<'a>,
         scope: &'a Scope<'a>,
     ) {
+        let (key, holder) = (self.expr(&member.key, scope), self.expr(&member.object, scope));
+        let (name, resolved) = (self.key_text(key), self.resolve(holder));
+        let setter = |case: &Value<'a>| name.filter(|name| self.has_setter(*case, name));
+        if !resolved.members().iter().any(|it| setter(it).is_some()) {
+            return self.store_member(member, holder, key, value, scope);
+        }
+        self.forget_facts();
+        self.on_each_case(&self.few_cases(self.non_nullish(holder)), &|case| {
+            match setter(&case) {
+                Some(name) => _ = self.run_setter(case, name, value, scope.at(member.pos)),
+                None => self.store_member(member, case, key, value, scope),
+            }
+            Value::Undefined
+        });
+    }
+
+    /// `holder` and `given` are what the member's object and key have given.
+    fn store_member(
+        &self,
+        member: &'a Member<'a>,
+        holder: Value<'a>,
+        given: Value<'a>,
+        value: Value<'a>,
+        scope: &'a Scope<'a>,
+    ) {
         value.note_handed();
         self.forget_facts();
-        let given = self.expr(&member.key, scope);
         let key = self.key_text(given);
         let choices = || {
             self.few_cases(given)
@@ -250,7 +277,7 @@ impl<'a> Evaluator<'a> {
                 .map(|it| self.key_text(it))
                 .collect::<Option<Vec<_>>>()
         };
-        let target = self.change_object(&member.object, scope, &|object| {
+        self.change_object(&member.object, holder, scope, &|object| {
             let mut props = Props::of(object);
             match key {
                 Some(name) => props.set(Prop::new(name, value)),
@@ -279,7 +306,7 @@ impl<'a> Evaluator<'a> {
             }
             props
         });
-        for case in self.adding_to(target, || self.few_cases(target)) {
+        for case in self.adding_to(holder, || self.few_cases(holder)) {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Native(_), None) => self.may_set_members(case, scope.at(member.pos)),
@@ -297,14 +324,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Changes the object that `target` names, and gives what that was.
+    /// Changes the object that `target` names, and that has been read as `before`.
     pub(super) fn change_object(
         &self,
         target: &'a Expr<'a>,
+        before: Value<'a>,
         scope: &'a Scope<'a>,
         change: &dyn Fn(&'a Object<'a>) -> Props<'a>,
-    ) -> Value<'a> {
-        let before = self.expr(target, scope);
+    ) {
         // One value stands for all the items of a list, and only one of them changes.
         let is_known = |key| self.text(self.expr_if_plain(key, scope)).is_some();
         let is_item = match target {
@@ -324,12 +351,13 @@ impl<'a> Evaluator<'a> {
             match holder {
                 Expr::Name(name, _) => self.assign_name(name, after, scope),
                 Expr::Member(member) => {
-                    _ = self.deeper(|| self.assign_member(member, after, scope));
+                    let (key, outer) =
+                        (self.expr(&member.key, scope), self.expr(&member.object, scope));
+                    self.deeper(|| self.store_member(member, outer, key, after, scope));
                 }
                 _ => {}
             }
         }
-        before
     }
 
     /// Changes cells in place, and gives other objects anew.

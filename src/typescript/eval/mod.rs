@@ -18,6 +18,7 @@
 //! `budget.rs` makes every task end, `isolation.rs` keeps tasks from changing each other, and `recall`
 //! spares a call that was made before.
 
+mod accessors;
 mod annotations;
 mod barrels;
 mod branches;

@@ -117,7 +117,8 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         if let (UnaryOp::Delete, Expr::Member(member)) = (op, operand) {
             let key = self.key_text(self.expr(&member.key, scope));
-            let target = self.change_object(&member.object, scope, &|object| {
+            let target = self.expr(&member.object, scope);
+            self.change_object(&member.object, target, scope, &|object| {
                 let mut props = Props::of(object);
                 match key {
                     Some(name) => props.remove(name),

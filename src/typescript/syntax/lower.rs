@@ -227,7 +227,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn class(&mut self, class: &ast::Class) -> Expr<'a> {
-        let (mut members, mut constructor) = (Vec::new(), None);
+        let (mut members, mut setters, mut constructor) = (Vec::new(), Vec::new(), None);
         for member in &class.body {
             match member {
                 ast::ClassMember::Constructor(source) => {
@@ -237,7 +237,12 @@ impl<'a> Lowering<'a> {
                 ast::ClassMember::Method(method) => {
                     if let Expr::Str(name) = self.key(&method.key) {
                         let (kind, is_static) = (method.kind, method.is_static);
-                        self.method(name, &method.function, kind, is_static, &mut members);
+                        let list = if kind == ast::MethodKind::Setter {
+                            &mut setters
+                        } else {
+                            &mut members
+                        };
+                        self.method(name, &method.function, kind, is_static, list);
                         if let Some(member) = members.last_mut().filter(|it| it.name == name)
                             && !self.is_declaration
                         {
@@ -248,7 +253,9 @@ impl<'a> Lowering<'a> {
                 ast::ClassMember::PrivateMethod(method) => {
                     let name = self.name(&format!("#{}", method.key.name));
                     let (kind, is_static) = (method.kind, method.is_static);
-                    self.method(name, &method.function, kind, is_static, &mut members);
+                    let list =
+                        if kind == ast::MethodKind::Setter { &mut setters } else { &mut members };
+                    self.method(name, &method.function, kind, is_static, list);
                 }
                 ast::ClassMember::ClassProp(field) => {
                     let Expr::Str(name) = self.key(&field.key) else { continue };
@@ -285,6 +292,7 @@ impl<'a> Lowering<'a> {
             parent_args: self.type_args(&class.super_type_params),
             constructor,
             members: self.slice(&members),
+            setters: self.slice(&setters),
             decorators: self.decorators(&class.decorators),
             pos: pos(class.span),
         };
@@ -302,11 +310,12 @@ impl<'a> Lowering<'a> {
         let (decorators, function) =
             (self.decorators(&function.decorators), self.function(function));
         let kind = match (kind, members.last()) {
-            (ast::MethodKind::Setter, _) => return,
+            (ast::MethodKind::Setter, _) if function.body.is_none() => return,
             (ast::MethodKind::Getter, _) => ClassMemberKind::Getter(self.slice(&[function])),
-            (_, Some(&ClassMember { name: last, kind: ClassMemberKind::Method(earlier), .. }))
-                if last == name =>
-            {
+            (
+                ast::MethodKind::Method,
+                Some(&ClassMember { name: last, kind: ClassMemberKind::Method(earlier), .. }),
+            ) if last == name => {
                 members.pop();
                 ClassMemberKind::Method(self.overload(earlier, function))
             }

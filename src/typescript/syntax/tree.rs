@@ -238,6 +238,8 @@ pub struct Class<'a> {
     pub parent_args: &'a [Type<'a>],
     pub constructor: Option<&'a [Function<'a>]>,
     pub members: &'a [ClassMember<'a>],
+    /// Each as a method. They are kept apart, since a getter may have the same name.
+    pub setters: &'a [ClassMember<'a>],
     pub decorators: &'a [Expr<'a>],
     pub pos: Pos,
 }
