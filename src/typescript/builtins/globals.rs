@@ -257,6 +257,7 @@ impl<'a> Evaluator<'a> {
             ("crypto", "createCipheriv" | "createDecipheriv" | "createSign" | "createVerify") => {
                 self.prelude_type("Cipher")
             }
+            ("JSON", "#copy") => self.json_copy(first, call.at),
             ("JSON", "stringify") => {
                 self.note_stringified(first, call.at);
                 Value::String

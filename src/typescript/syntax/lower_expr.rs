@@ -224,11 +224,29 @@ impl<'a> Lowering<'a> {
         let (args, type_args) = (self.each(args, Self::argument), self.type_args(type_args));
         let pos = if let Expr::Member(member) = callee { member.pos } else { pos(span) };
         let call = Call { callee, args, type_args, is_new, pos };
+        let call = self.as_json_copy(call).unwrap_or(call);
         let plain = commonjs::without_helper(&call);
         if let Some(Expr::Module(specifier, ..)) = plain {
             self.requires.push(specifier);
         }
         plain.unwrap_or_else(|| Expr::Call(self.alloc(call)))
+    }
+
+    /// `JSON.parse(JSON.stringify(x))` becomes one call, since a text keeps nothing of `x`.
+    fn as_json_copy(&self, parse: Call<'a>) -> Option<Call<'a>> {
+        let only_argument = |call: &Call<'a>, method| match (call.callee, call.args) {
+            (
+                Expr::Member(
+                    member @ Member { object: Expr::Name("JSON", _), key: Expr::Str(name), .. },
+                ),
+                [Argument { value, spread: false }],
+            ) if *name == method => Some((*member, *value)),
+            _ => None,
+        };
+        let (member, Expr::Call(stringify)) = only_argument(&parse, "parse")? else { return None };
+        only_argument(stringify, "stringify")?;
+        let callee = Expr::Member(self.alloc(Member { key: Expr::Str("#copy"), ..member }));
+        Some(Call { callee, args: stringify.args, ..parse })
     }
 
     fn assignment(&mut self, assign: &ast::AssignExpr) -> Expr<'a> {
