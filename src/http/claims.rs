@@ -104,6 +104,8 @@ impl<'a> Exchange<'a> {
             Err(Doubt::Refusal("answer 403"))
         } else if reads_credential && stranger.answers(ev, |it| matches!(it, 302 | 303 | 307)) {
             Err(Doubt::Refusal("send a caller elsewhere"))
+        } else if stranger.has(Seen::LATE_REFUSAL) {
+            Err(Doubt::Refusal("refuse a caller after its handler has run"))
         } else {
             Ok(proof)
         }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::faults::Faults;
 use super::input::{Input, Span};
+use super::late::Late;
 use super::locals::Locals;
 use super::passage::Passage;
 use super::pattern::{parameter_names, sample};
@@ -59,6 +60,8 @@ bitflags::bitflags! {
         const HANDLER = 1 << 13;
         /// The handler has been called, which a trial of the middlewares spares.
         const HANDLER_RUN = 1 << 14;
+        /// A middleware may refuse it once the handler has run.
+        const LATE_REFUSAL = 1 << 15;
     }
 }
 
@@ -118,6 +121,7 @@ pub struct Exchange<'a> {
     /// What the framework and its validators have put on the request.
     pub(super) assigned: Log<'a, Prop<'a>>,
     pub(super) locals: Locals<'a>,
+    pub(super) late: Late<'a>,
     pub(super) seen: Cell<Seen>,
     /// The code that was not followed, once the request has run.
     pub(super) escapes: Log<'a, (&'a Escape<'a>, Phase)>,
@@ -194,6 +198,7 @@ impl<'a> Exchange<'a> {
             takes_types_from: Cell::default(),
             assigned: Log::new(ev),
             locals: Locals::new(ev),
+            late: Late::new(ev),
             seen: Cell::default(),
             escapes: Log::new(ev),
             validations: Log::new(ev),

@@ -12,6 +12,7 @@ mod faults;
 mod findings;
 mod headers;
 pub mod input;
+mod late;
 mod locals;
 mod logins;
 pub mod matcher;

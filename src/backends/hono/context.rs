@@ -39,7 +39,7 @@ impl<'a> Native<'a> for Context<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         match name {
             "req" => Some(ev.native(Request(self.0))),
-            "var" => Some(ev.namespace(move |ev, name| Some(self.0.variable(ev, name, at)))),
+            "var" => Some(ev.namespace(move |ev, name| Some(self.0.late_variable(ev, name, at)))),
             "json" | "text" | "get" | "set" => {
                 Some(ev.function(move |ev, call| ev.invoke(Value::Native(self), name, call)))
             }
@@ -87,7 +87,7 @@ impl<'a> Native<'a> for Context<'a> {
             }
             "header" => Value::Undefined,
             "set" => keep(ev.text(first)?, call.arg(1)),
-            "get" => ev.text(first).map_or(Value::UNKNOWN, |it| self.0.variable(ev, it, at)),
+            "get" => ev.text(first).map_or(Value::UNKNOWN, |it| self.0.late_variable(ev, it, at)),
             _ => return None,
         })
     }

@@ -96,9 +96,11 @@ impl<'a> Conventions<'a> for Hono<'a> {
     fn adapted(&self, ev: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
         ev.function(move |ev, call| {
             let Some(exchange) = Exchange::current(ev) else { return Value::UNKNOWN };
-            let returned =
-                ev.apply(function, &[ev.native(Context(exchange)), call.arg(2)], call.at);
-            web::send(ev, exchange, returned, call.at);
+            exchange.noting_late_refusal(ev, || {
+                let returned =
+                    ev.apply(function, &[ev.native(Context(exchange)), call.arg(2)], call.at);
+                web::send(ev, exchange, returned, call.at);
+            });
             Value::Undefined
         })
     }

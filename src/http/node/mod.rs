@@ -39,6 +39,7 @@ impl<'a> Native<'a> for Next<'a> {
         }
         if !is_error || ev.cases(error).iter().any(|it| it.is_nullish() || it.is_open()) {
             exchange.go_on();
+            exchange.late.note_next(ev);
         }
         Value::Undefined
     }
