@@ -187,7 +187,11 @@ impl<'a> Native<'a> for Decimal {
 impl<'a> Data<'a> for Decimal {
     fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         // Some projects give it a `toJSON` of their own.
-        let is_patched = ev.changed_names().iter().any(|(_, it)| it == "Decimal" || it == "Prisma");
+        let is_patched = ev
+            .changed_names()
+            .iter()
+            .flat_map(|it| &it.names)
+            .any(|it| it == "Decimal" || it == "Prisma");
         if is_patched { Value::PRESENT } else { Value::String }
     }
 }

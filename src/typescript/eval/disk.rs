@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Evaluator;
-use crate::typescript::files::{Flavour, Probe, Source, Surface, import_folder, is_relative};
+use crate::typescript::files::{
+    Changes, Flavour, Probe, Source, Surface, import_folder, is_relative,
+};
 
 impl<'a> Evaluator<'a> {
     fn probe(&self, probe: Probe<&'a str>) {
@@ -70,7 +72,7 @@ impl<'a> Evaluator<'a> {
         self.sources.texts_with(self.working_folder, pattern)
     }
 
-    pub fn changed_names(&self) -> Arc<[(String, String)]> {
+    pub fn changed_names(&self) -> Arc<[Changes]> {
         self.probe(Probe::Changes(self.working_folder));
         self.sources.changed_names(self.working_folder)
     }

@@ -149,7 +149,7 @@ impl<'a> Evaluator<'a> {
                 view.map_or(Value::UNKNOWN, |view| self.nested(|| self.member(view, name, at)))
             }),
             Value::Module(module) => match self.module_member(module, name) {
-                Some(found) => self.exported_state(found),
+                Some(found) => self.exported_state(module, name, found),
                 None if name == "default" => content,
                 None => {
                     self.gap(&format!("the module exports no `{name}`"), "Correct the import.", at)

@@ -133,7 +133,14 @@ impl<'a> Evaluator<'a> {
             .filter(|it| it.body.is_ok() && it.package.is_none())
     }
 
-    /// The same, but for JSON, which is often large and neither runs nor imports anything.
+    /// The project's file behind a reference to a module.
+    pub(super) fn own_module(&self, module: &ModuleRef<'a>) -> Option<&'a Module<'a>> {
+        let ModuleRef::Imported { from, specifier, .. } = *module else { return None };
+        from.source.package.is_none().then_some(())?;
+        Some(self.module(self.own_file(from.source, specifier, |_| true)?.path))
+    }
+
+    /// As [`own_file`](Self::own_file), but for JSON, which is often large and neither runs nor imports anything.
     pub(super) fn own_code(
         &self,
         from: &'a Source<'a>,

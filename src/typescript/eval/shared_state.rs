@@ -1,13 +1,15 @@
 //! Top-level objects that earlier requests, other routes or jobs may have changed.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::recall::Event;
-use super::{Evaluator, Found, Props, Site};
+use super::{Evaluator, Found, Module, Props, Site};
+use crate::typescript::files::Flavour;
 use crate::typescript::library::Space;
-use crate::typescript::syntax::Expr;
+use crate::typescript::syntax::{Expr, WHOLE_EXPORT};
 use crate::typescript::value::*;
 
 /// A larger object is a table, and no state.
@@ -17,6 +19,8 @@ const MAX_STATE_KEYS: usize = 32;
 pub struct SharedState<'a> {
     /// The bindings that some file imports and changes, by their addresses.
     changed_imports: OnceCell<FxHashSet<usize>>,
+    /// By a file's path, the exports that others change, each with whether it gets a new value.
+    changed_exports: OnceCell<FxHashMap<&'a str, Vec<(Option<&'a str>, bool)>>>,
     /// What a request finds in a top-level value, by its binding's address.
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
     /// The objects that the current route has been seen to change, through a helper or an alias.
@@ -86,6 +90,11 @@ impl<'a> Evaluator<'a> {
     /// What a request may find in place of a top-level value's first content.
     pub(super) fn changed_elsewhere(&self, site: Site<'a>) -> Option<Value<'a>> {
         let (binding, module) = (site.binding(), site.module);
+        if site.is_commonjs_export()
+            && let Some(changed) = self.changed_export(module, site.name(), Found::Site(site))
+        {
+            return Some(changed);
+        }
         let mut init = binding.init.as_ref()?;
         while let Expr::Cast((inner, _)) = init {
             init = inner;
@@ -129,13 +138,65 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An export, as code reads it of a whole module. Any file may assign to one of CommonJS.
-    pub(super) fn exported_state(&self, found: Found<'a>) -> Value<'a> {
-        let value = self.found_value(found);
+    pub(super) fn exported_state(
+        &self,
+        from: &ModuleRef<'a>,
+        name: &'a str,
+        found: Found<'a>,
+    ) -> Value<'a> {
+        let exporter = match found {
+            Found::Site(site) => site.is_commonjs_export().then_some(site.module),
+            Found::Value(_) => {
+                self.own_module(from).filter(|it| it.body.bindings.get(WHOLE_EXPORT).is_some())
+            }
+        };
+        let changed = exporter.and_then(|it| self.changed_export(it, name, found));
+        let value = changed.unwrap_or_else(|| self.found_value(found));
         let may_be_assigned = match found {
             Found::Site(site) => site.is_commonjs_export() && site.module.source.package.is_none(),
             Found::Value(_) => true,
         };
         if may_be_assigned && self.in_request() { self.without_placeholder(value) } else { value }
+    }
+
+    /// What an export of CommonJS may hold, where another file changes it.
+    fn changed_export(
+        &self,
+        module: &'a Module<'a>,
+        name: &str,
+        found: Found<'a>,
+    ) -> Option<Value<'a>> {
+        module.source.package.is_none().then_some(())?;
+        let writes = self.changed_exports().get(module.source.path)?.iter();
+        let is_replaced =
+            writes.filter(|(key, _)| key.is_none_or(|it| it == name)).map(|it| it.1).max()?;
+        let first = self.found_value(found);
+        let content = self.force(first);
+        let is_data = matches!(content, Value::Object(_) | Value::List(_) | Value::Collection(_))
+            || content.constant().is_some();
+        let now = if is_data && self.in_request() { self.widened_deeply(first) } else { first };
+        Some(if is_replaced { self.union([now, Value::UNKNOWN]) } else { now })
+    }
+
+    fn changed_exports(&self) -> &FxHashMap<&'a str, Vec<(Option<&'a str>, bool)>> {
+        self.shared_state.changed_exports.get_or_init(|| {
+            let mut all = FxHashMap::<_, Vec<_>>::default();
+            for changes in self.changed_names().iter() {
+                for write in &changes.exports {
+                    let (from, specifier) =
+                        (self.alloc_str(&changes.file), self.alloc_str(&write.specifier));
+                    let is_own = Path::new(from).parent().is_some_and(|it| {
+                        specifier.starts_with('#') || self.sources.is_own(it, specifier)
+                    });
+                    if is_own && let Some(file) = self.imported_file(from, specifier, Flavour::Code)
+                    {
+                        let export = write.export.as_deref().map(|it| self.alloc_str(it));
+                        all.entry(file).or_default().push((export, write.is_replaced));
+                    }
+                }
+            }
+            all
+        })
     }
 
     fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
@@ -165,7 +226,8 @@ impl<'a> Evaluator<'a> {
     fn changed_imports(&self) -> &FxHashSet<usize> {
         self.shared_state.changed_imports.get_or_init(|| {
             let changes = self.changed_names();
-            changes.iter().filter_map(|(file, name)| self.imported_binding(file, name)).collect()
+            let names = changes.iter().flat_map(|it| it.names.iter().map(|name| (&it.file, name)));
+            names.filter_map(|(file, name)| self.imported_binding(file, name)).collect()
         })
     }
 

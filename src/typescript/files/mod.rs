@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::changes::Changes;
 pub use self::listing::is_test;
 pub use self::remarks::Remark;
 pub use self::resolve::{
@@ -63,8 +64,8 @@ pub trait Sources: Sync {
     /// The project's source files below a folder that end so, in a fixed order.
     fn listing(&self, folder: &str, ending: &str) -> Vec<String>;
 
-    /// Each file below a folder, with the imported names below which it may change something.
-    fn changed_names(&self, folder: &str) -> Arc<[(String, String)]>;
+    /// What the files below a folder may change of what they import.
+    fn changed_names(&self, folder: &str) -> Arc<[Changes]>;
 
     /// The strings of the code below a folder that match a pattern, and its files of SQL that do.
     fn texts_with(&self, folder: &str, pattern: &str) -> Arc<[String]>;

@@ -16,7 +16,7 @@ use super::resolve::{
 use super::source::Source;
 use super::surface::Surface;
 use super::text::{content, decode, open};
-use super::{Probe, Sources, changes, listing};
+use super::{Changes, Probe, Sources, changes, listing};
 use crate::diagnostic::SourceError;
 use crate::digest::Digest;
 use crate::typescript::syntax::{self, Body, ParseError, Pos};
@@ -42,7 +42,7 @@ pub struct Files<'a> {
     surfaces: Memo<'a, Arc<Surface<'a>>>,
     stamps: Memo<'a, Digest>,
     listings: Memo<'a, Arc<[String]>>,
-    changes: Memo<'a, Arc<[(String, String)]>>,
+    changes: Memo<'a, Arc<[Changes]>>,
     texts: Memo<'a, Arc<[String]>>,
     prelude: OnceLock<&'a Source<'a>>,
 }
@@ -264,9 +264,9 @@ impl Sources for Files<'_> {
         self.once(&self.texts, &format!("{pattern} {folder}"), find)
     }
 
-    fn changed_names(&self, folder: &str) -> Arc<[(String, String)]> {
+    fn changed_names(&self, folder: &str) -> Arc<[Changes]> {
         self.once(&self.changes, folder, |folder| {
-            changes::in_files(self, &self.own_below(folder)).into()
+            changes::in_files(self, &self.own_below(folder), folder).into()
         })
     }
 }

@@ -19,7 +19,7 @@ mod writes;
 
 pub use comments::{Comment, trailing};
 pub use commonjs::EXPORT_PREFIX;
-pub use parse::{ParseError, parse, strings, written_names};
+pub use parse::{ParseError, parse, strings, writes};
 pub use survey::{Additions, additions, unawaited_calls};
 pub use tree::*;
-pub use writes::MUTATORS;
+pub use writes::{ExportWrite, MUTATORS};

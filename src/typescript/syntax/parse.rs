@@ -10,7 +10,7 @@ use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 use swc_ecma_visit::{Visit, VisitWith};
 
 use super::lower::Lowering;
-use super::writes::Writes;
+use super::writes::{ExportWrite, Writes};
 use super::{Body, Pos, nesting};
 
 /// Stack for each unit of nesting weight. Unoptimised frames are far larger.
@@ -59,8 +59,8 @@ pub fn parse<'a>(herd: &'a Herd, path: &str, text: &'a str) -> Result<Body<'a>, 
 }
 
 /// The variables below which any code of a file changes something.
-pub fn written_names(path: &str, text: &str) -> FxHashSet<String> {
-    let Ok(weight) = nesting::weigh(text.as_bytes()) else { return FxHashSet::default() };
+pub fn writes(path: &str, text: &str) -> (FxHashSet<String>, Vec<ExportWrite>) {
+    let Ok(weight) = nesting::weigh(text.as_bytes()) else { return Default::default() };
     with_stack(weight, || {
         let program = parser(path, text, false).parse_program();
         program.map(|it| Writes::in_program(&it)).unwrap_or_default()

@@ -17,6 +17,51 @@ pub struct Writes {
     later: FxHashSet<(String, bool)>,
     /// How many functions are around the visited code.
     depth: usize,
+    /// Gathered only where it is asked for.
+    members: Option<Members>,
+}
+
+/// A change that a file makes to what another exports.
+#[derive(Clone, Hash)]
+pub struct ExportWrite {
+    pub specifier: String,
+    /// `None` where it may be any.
+    pub export: Option<String>,
+    /// It gets a new value. Otherwise something within it changes.
+    pub is_replaced: bool,
+}
+
+/// A module's specifier, and one of its exports unless it is the whole.
+type Origin = (String, Option<String>);
+
+#[derive(Default)]
+struct Members {
+    /// The names that hold a module or one of its exports.
+    origins: Vec<(String, Origin)>,
+    /// Each changed member's object and key, with whether it gets a new value.
+    changed: Vec<(ast::Expr, Option<String>, bool)>,
+}
+
+fn key_of(member: &ast::MemberExpr) -> Option<String> {
+    match &member.prop {
+        ast::MemberProp::Computed(key) => text_of(&key.expr),
+        other => other.as_ident().map(|it| it.sym.to_string()),
+    }
+}
+
+fn text_of(expr: &ast::Expr) -> Option<String> {
+    Some(expr.as_lit()?.as_str()?.value.to_string_lossy().into_owned())
+}
+
+/// What `require("a")` or `require("a").b` gives.
+fn required(expr: &ast::Expr) -> Option<Origin> {
+    if let Some(member) = expr.as_member() {
+        let (specifier, export) = required(&member.obj)?;
+        return Some((specifier, Some(export.or_else(|| key_of(member))?)));
+    }
+    let call = expr.as_call()?;
+    call.callee.as_expr()?.as_ident().filter(|it| it.sym == "require")?;
+    Some((text_of(&call.args.first()?.expr)?, None))
 }
 
 impl Writes {
@@ -30,8 +75,39 @@ impl Writes {
         Writes::of(statement).names
     }
 
-    pub fn in_program(program: &ast::Program) -> FxHashSet<String> {
-        Writes::of(program).names
+    /// The names that a file changes, and its changes to the exports of others.
+    pub fn in_program(program: &ast::Program) -> (FxHashSet<String>, Vec<ExportWrite>) {
+        let mut writes = Writes { members: Some(Members::default()), ..Writes::default() };
+        program.visit_with(&mut writes);
+        let Members { origins, changed } = writes.members.unwrap_or_default();
+        let mut all = Vec::new();
+        for (object, key, is_replaced) in changed {
+            let is_it = |name: &String| object.as_ident().is_some_and(|it| *it.sym == **name);
+            let named = origins.iter().filter(|(name, _)| is_it(name)).map(|(_, it)| it.clone());
+            let whole = named.chain(required(&object)).filter(|(_, export)| export.is_none());
+            all.extend(whole.map(|(specifier, _)| ExportWrite {
+                specifier,
+                export: key.clone(),
+                is_replaced,
+            }));
+        }
+        for (name, (specifier, export)) in origins {
+            if export.is_some() && writes.names.contains(&name) {
+                all.push(ExportWrite { specifier, export, is_replaced: false });
+            }
+        }
+        (writes.names, all)
+    }
+
+    fn note_changed(
+        &mut self,
+        object: &ast::Expr,
+        key: impl FnOnce() -> Option<String>,
+        is_replaced: bool,
+    ) {
+        if let Some(members) = &mut self.members {
+            members.changed.push((object.clone(), key(), is_replaced));
+        }
     }
 
     /// What the functions of a top-level item may change, whenever they are called.
@@ -64,14 +140,15 @@ impl Writes {
     fn note(&mut self, target: &ast::Expr) {
         match target.unwrap_parens() {
             ast::Expr::Ident(name) => self.add(name.sym.to_string(), false),
-            ast::Expr::Member(member) => self.note_member(member),
+            ast::Expr::Member(member) => self.note_member(member, false),
             ast::Expr::TsAs(cast) => self.note(&cast.expr),
             ast::Expr::TsNonNull(inner) => self.note(&inner.expr),
             _ => {}
         }
     }
 
-    fn note_member(&mut self, member: &ast::MemberExpr) {
+    fn note_member(&mut self, member: &ast::MemberExpr, is_replaced: bool) {
+        self.note_changed(&member.obj, || key_of(member), is_replaced);
         let object = member.obj.as_ident().map(|name| &*name.sym);
         match (object, member.prop.as_ident()) {
             (Some("exports"), Some(key)) => self.add([EXPORT_PREFIX, &key.sym].concat(), false),
@@ -91,6 +168,39 @@ fn is_export(statement: &ast::Stmt) -> bool {
 impl Visit for Writes {
     noop_visit_type!();
 
+    fn visit_var_declarator(&mut self, variable: &ast::VarDeclarator) {
+        if let Some(Members { origins, .. }) = &mut self.members
+            && let Some((specifier, export)) = variable.init.as_deref().and_then(required)
+        {
+            let mut add = |name: &ast::BindingIdent, key: Option<&str>| {
+                let export = export.clone().or(key.map(String::from));
+                origins.push((name.sym.to_string(), (specifier.clone(), export)));
+            };
+            variable.name.as_ident().into_iter().for_each(|name| add(name, None));
+            for part in variable.name.as_object().into_iter().flat_map(|it| &it.props) {
+                match part {
+                    ast::ObjectPatProp::Assign(it) => add(&it.key, Some(&it.key.sym)),
+                    ast::ObjectPatProp::KeyValue(it)
+                        if let (Some(key), Some(name)) =
+                            (it.key.as_ident(), it.value.as_ident()) =>
+                    {
+                        add(name, Some(&key.sym))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        variable.visit_children_with(self);
+    }
+
+    fn visit_import_decl(&mut self, import: &ast::ImportDecl) {
+        if let Some(Members { origins, .. }) = &mut self.members {
+            let origin = (import.src.value.to_string_lossy().into_owned(), None);
+            let whole = import.specifiers.iter().filter(|it| !it.is_named());
+            origins.extend(whole.map(|it| (it.local().sym.to_string(), origin.clone())));
+        }
+    }
+
     fn visit_function(&mut self, function: &ast::Function) {
         self.in_function(function);
     }
@@ -102,7 +212,7 @@ impl Visit for Writes {
     fn visit_simple_assign_target(&mut self, target: &ast::SimpleAssignTarget) {
         match target {
             ast::SimpleAssignTarget::Ident(name) => self.add(name.id.sym.to_string(), true),
-            ast::SimpleAssignTarget::Member(member) => self.note_member(member),
+            ast::SimpleAssignTarget::Member(member) => self.note_member(member, true),
             _ => {}
         }
     }
@@ -116,7 +226,10 @@ impl Visit for Writes {
 
     fn visit_unary_expr(&mut self, unary: &ast::UnaryExpr) {
         if unary.op == ast::UnaryOp::Delete {
-            self.note(&unary.arg);
+            match unary.arg.as_member() {
+                Some(member) => self.note_member(member, true),
+                None => self.note(&unary.arg),
+            }
         }
         unary.visit_children_with(self);
     }
@@ -128,6 +241,7 @@ impl Visit for Writes {
             if MUTATORS.contains(&&*method.sym) {
                 self.note(&member.obj);
             } else if let ("assign", Some(first)) = (&*method.sym, call.args.first()) {
+                self.note_changed(&first.expr, || None, true);
                 self.note(&first.expr);
             }
         }
