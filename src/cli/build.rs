@@ -17,7 +17,7 @@ use super::report;
 use super::spliced::{Spliced, splice};
 use crate::api::{Api, Operation, Origin};
 use crate::backends::NoRoutes;
-use crate::diagnostic::{Diagnostic, Lack, SourceError};
+use crate::diagnostic::{Code, Diagnostic, Lack, Place, SourceError};
 use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
@@ -192,6 +192,9 @@ fn draft_of(mut project: Project, settings: &Settings, earlier: Earlier) -> Resu
         servers: config.servers.clone().unwrap_or_else(|| vec![usual_server.into()]),
         stamp,
     };
+    if !is_medusa && settings.start != settings.root {
+        warnings.extend(unread_servers(settings));
+    }
     warnings.retain(|warning| !settings.silenced.contains(&warning.code));
     // They quote the source.
     warnings.iter_mut().for_each(|it| it.message = secrets::mask(&it.message).into_owned());
@@ -200,6 +203,19 @@ fn draft_of(mut project: Project, settings: &Settings, earlier: Earlier) -> Resu
     drop(packages);
     let reads_core = choice.reads_core();
     Ok(Draft { warnings, files, api, lacks, about, loaded, project, reads_core, is_whole })
+}
+
+/// Warns of each server that lies beside the backend which was chosen, and is not read.
+fn unread_servers(settings: &Settings) -> impl Iterator<Item = Diagnostic> {
+    let chosen = project::relative(&settings.start, &settings.root);
+    project::unread_servers(&settings.start).map(move |(folder, name)| Diagnostic {
+        place: Place { file: folder.join("package.json"), line: 1, column: 1 },
+        code: Code::UnknownRoute,
+        message: format!(
+            "this server uses {name}, which is not read yet, so only `{chosen}` is described"
+        ),
+        remedy: format!("If that is the backend that you mean, pass `{chosen}` as PROJECT."),
+    })
 }
 
 impl Draft {

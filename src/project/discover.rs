@@ -160,3 +160,13 @@ fn has_config(folder: &Path) -> bool {
 fn has_routes(folder: &Path) -> bool {
     folder.join("src/api").is_dir()
 }
+
+/// The packages below `start` that start a server in a framework that is not read, each with its name.
+pub fn unread_servers(start: &Path) -> impl Iterator<Item = (PathBuf, &'static str)> {
+    let own = Manifest::read(start).ok().flatten().map(|it| (start.to_owned(), it));
+    own.into_iter().chain(candidates(start)).filter_map(|(folder, manifest)| {
+        let name = framework::unread_server(&manifest)?;
+        (Framework::of(&folder, &manifest).is_none() && entries::has_start(&folder, &manifest))
+            .then_some((folder, name))
+    })
+}

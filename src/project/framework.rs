@@ -79,6 +79,12 @@ pub fn unread<'a>(manifests: impl Iterator<Item = &'a Manifest> + Clone) -> Opti
     UNREAD.iter().find(|it| is_used(it.package)).map(|it| it.name)
 }
 
+/// The same for one package, unless that may be only a front end.
+pub fn unread_server(manifest: &Manifest) -> Option<&'static str> {
+    let [servers @ .., _nuxt] = &UNREAD;
+    servers.iter().find(|it| manifest.range(it.package).is_some()).map(|it| it.name)
+}
+
 pub fn has_next_routes(folder: &Path, manifest: &Manifest) -> bool {
     manifest.range("next").is_some() && next_routes(folder).next().is_some()
 }

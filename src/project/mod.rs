@@ -28,7 +28,7 @@ use anyhow::Result;
 use semver::Version;
 
 pub use cache::Cache;
-pub use discover::find_backend;
+pub use discover::{find_backend, unread_servers};
 pub use framework::Framework;
 pub use manifest::{Manifest, version_in};
 use overrides::Overrides;
