@@ -48,7 +48,7 @@ impl<'a> Exchange<'a> {
         let start = exchange.uses.len();
         exchange.uses.push(used);
         let result = work();
-        let writes = exchange.uses.iter().skip(start).any(|it| it.get().writes);
+        let writes = exchange.uses.since(start).any(|it| it.get().writes);
         used.update(|used| Use { writes, ..used });
         result
     }

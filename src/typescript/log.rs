@@ -35,7 +35,12 @@ impl<'a, T: Copy> Log<'a, T> {
 
     /// The log may grow meanwhile.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = T> + Clone {
-        (0..self.len()).filter_map(|at| self.get(at))
+        self.since(0)
+    }
+
+    /// The entries from this position on.
+    pub fn since(&self, start: usize) -> impl DoubleEndedIterator<Item = T> + Clone {
+        (start..self.len()).filter_map(|at| self.get(at))
     }
 
     pub fn retain(&self, keep: impl Fn(&T) -> bool) {

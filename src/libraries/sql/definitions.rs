@@ -2,6 +2,9 @@
 //!
 //! The order in which they run is not known, so a column counts only where all orders agree on it.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 use sqlparser::ast::{
     AlterTableOperation, ColumnDef, ColumnOption, RenameTableNameKind, Statement,
@@ -51,7 +54,16 @@ impl Definitions {
     /// What the text of such a statement holds, also where a source file spells it with escapes.
     pub const START: &str = r"(?:create|alter)(?:\s|\\[nrt\r\n])*(?:table|/\*|--)";
 
-    pub fn of(texts: &[String]) -> Self {
+    /// The sessions of a run all have the same texts, which are parsed once.
+    pub fn shared(texts: Arc<[String]>) -> Arc<Self> {
+        type Parsed = (Arc<[String]>, Arc<Definitions>);
+        static LATEST: Mutex<Option<Parsed>> = Mutex::new(None);
+        let mut latest = LATEST.lock();
+        latest.take_if(|(known, _)| *known != texts);
+        latest.get_or_insert_with(|| (texts.clone(), Arc::new(Self::of(&texts)))).1.clone()
+    }
+
+    fn of(texts: &[String]) -> Self {
         let mut all = Definitions::default();
         for text in texts {
             for statement in

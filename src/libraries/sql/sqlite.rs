@@ -1,6 +1,7 @@
 //! Prepared statements of SQLite, through better-sqlite3 or Cloudflare's D1.
 
 use std::cell::{OnceCell, RefCell};
+use std::sync::Arc;
 
 use better_any::tid;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,7 @@ use crate::typescript::{
 pub struct Sqlite<'a> {
     /// The project runs on Cloudflare, which hands it its databases.
     has_bindings: bool,
-    definitions: OnceCell<Definitions>,
+    definitions: OnceCell<Arc<Definitions>>,
     /// By a statement or its start, since many routes and trials run the same.
     known: RefCell<FxHashMap<(bool, String), Option<Value<'a>>>>,
 }
@@ -34,7 +35,7 @@ impl<'a> Sqlite<'a> {
         let read = || {
             let definitions = self
                 .definitions
-                .get_or_init(|| Definitions::of(&ev.texts_with(Definitions::START)));
+                .get_or_init(|| Definitions::shared(ev.texts_with(Definitions::START)));
             let Relation { columns, is_complete } =
                 parse::rows_of_sqlite(text, whole.is_some(), &|it| definitions.columns(it))?;
             let mut props = Props::literal();
