@@ -151,6 +151,8 @@ pub struct Exchange<'a> {
     pub(super) uses: Log<'a, &'a Cell<Use<'a>>>,
     /// The services that the handler has asked for, each with its module's key.
     pub services: Log<'a, (&'a str, Value<'a>)>,
+    /// Those that are made anew each time. They can be many, so they are kept apart.
+    pub own_services: Log<'a, (&'a str, Value<'a>)>,
 }
 tid!(Exchange<'a>);
 
@@ -217,6 +219,7 @@ impl<'a> Exchange<'a> {
 
             uses: Log::new(ev),
             services: Log::new(ev),
+            own_services: Log::new(ev),
         });
         exchange.query.given.set(route.query_has_parameters.then_some(params));
         // A trial may never reach the code that sets one.

@@ -24,8 +24,13 @@ pub fn call_service<'a>(
     call: &Call<'a>,
     work: &dyn Fn() -> Value<'a>,
 ) -> Option<Value<'a>> {
-    let (services, receiver) = (&Exchange::recording(ev)?.services, ev.force(receiver));
-    let (module, _) = services.iter().find(|(_, it)| ev.force(*it).is(receiver))?;
+    let (exchange, receiver) = (Exchange::recording(ev)?, ev.force(receiver));
+    let own = match receiver {
+        Value::Instance(_) => exchange.own_services.iter().rfind(|(_, it)| it.is(receiver)),
+        _ => None,
+    };
+    let shared = || exchange.services.iter().find(|(_, it)| ev.force(*it).is(receiver));
+    let (module, _) = own.or_else(shared)?;
     if (module, name) == ("workflows", "run") {
         workflows::record_by_id(ev, medusa, call);
         return None;
@@ -121,7 +126,11 @@ impl<'a> Container<'a> {
         if let Some(resolved) = key.zip(service)
             && !matches!(resolved.0, "query" | "remoteQuery" | "__pg_connection__")
         {
-            exchange.services.push(resolved);
+            match resolved.1 {
+                Value::Instance(_) => exchange.own_services.push(resolved),
+                known if exchange.services.iter().any(|(_, it)| it.is(known)) => {}
+                _ => exchange.services.push(resolved),
+            }
         }
         service.or(call.type_args.first().copied())
     }
