@@ -33,7 +33,7 @@ pub enum Phase {
 bitflags::bitflags! {
     /// What a request has been seen to do on some path. What is not seen is in its escapes.
     #[derive(Clone, Copy, Default)]
-    pub struct Seen: u16 {
+    pub struct Seen: u32 {
         /// It has passed a login that every request must.
         const LOGIN = 1;
         /// Code asks for a login that the framework does not demand.
@@ -62,6 +62,8 @@ bitflags::bitflags! {
         const HANDLER_RUN = 1 << 14;
         /// A middleware may refuse it once the handler has run.
         const LATE_REFUSAL = 1 << 15;
+        /// Code has replaced something that the framework or a validator puts on the request.
+        const REASSIGNMENT = 1 << 16;
     }
 }
 
@@ -251,6 +253,11 @@ impl<'a> Exchange<'a> {
 
     pub fn assigned(&self, name: &str) -> Option<Value<'a>> {
         self.assigned.iter().rfind(|prop| prop.name == name).map(|prop| prop.value)
+    }
+
+    pub(super) fn reassign(&self, name: &'a str, value: Value<'a>) {
+        self.note(Seen::REASSIGNMENT);
+        self.assigned.push(Prop::new(name, value));
     }
 
     pub fn validations(&self, part: Part) -> Vec<Validation<'a>> {

@@ -50,7 +50,7 @@ impl<'a> Locals<'a> {
             let local =
                 ev.alloc(Local { name, slot, passed_on: Log::new(ev), last_reader: Cell::new(0) });
             if self.has_gone_on.get() {
-                local.passed_on.push(Value::Undefined);
+                local.passed_on.push(slot.get());
             }
             self.all.push(local);
             local

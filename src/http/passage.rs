@@ -122,7 +122,13 @@ impl<'a> Exchange<'a> {
             let mut live =
                 self.locals.all().filter(|it| first.locals.is_read_from(it.name, position));
             // A validator gives the same, whatever it has been sent.
-            self.assigned.iter().map(|it| it.name).eq(before.assigned.iter().map(|it| it.name))
+            let is_by_validators =
+                !(self.seen.get() | first.seen.get()).contains(Seen::REASSIGNMENT);
+            let is_same = |(now, before): (Prop<'a>, &Prop<'a>)| {
+                now.name == before.name && (is_by_validators || covers(ev, now.value, before.value))
+            };
+            self.assigned.len() == before.assigned.len()
+                && self.assigned.iter().zip(&before.assigned).all(is_same)
                 && live.all(is_unchanged)
                 && before.shared.iter().all(|(slot, value)| ev.are_alike(slot.get(), *value))
         })

@@ -156,6 +156,11 @@ pub trait Tracked<'a> {
         false
     }
 
+    /// Whether it stands for a value that no schema takes.
+    fn is_invalid(&self) -> bool {
+        false
+    }
+
     fn stranger(&self) -> Option<Stranger> {
         None
     }

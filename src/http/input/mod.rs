@@ -321,7 +321,14 @@ impl<'a> Input<'a> {
             (_, Some(_)) if name == "length" => Value::Number,
             (Part::Headers, None) => self.inner(ev, ev.alloc_str(&name.to_lowercase()), at),
             (Part::Headers | Part::Cookies, Some(_)) => Value::String,
-            (_, Some(_)) if name.parse::<usize>().is_ok() => self.inner(ev, ITEM, at),
+            (_, Some(_)) if name.parse::<usize>().is_ok() => {
+                let is_text = self.used_as.iter().any(|it| it.is(Value::String));
+                if is_text && self.used_as.len() == 1 {
+                    ev.or_undefined(Value::String)
+                } else {
+                    self.inner(ev, ITEM, at)
+                }
+            }
             _ => self.inner(ev, name, at),
         }
     }

@@ -193,6 +193,10 @@ impl<'a> Tracked<'a> for InputValue<'a> {
         }
     }
 
+    fn is_invalid(&self) -> bool {
+        self.input.is_invalid()
+    }
+
     fn stranger(&self) -> Option<Stranger> {
         let Some(Change::Strange(stranger)) = self.input.change() else { return None };
         Some(stranger)

@@ -90,19 +90,13 @@ impl<'a> Native<'a> for Request<'a> {
             {
                 object.props.iter().for_each(|prop| root.filled.push(prop.name));
             }
-            ("body", data) if zod::is_shared_data(data) => {
-                exchange.assigned.push(Prop::new(name, data));
-            }
+            ("body", data) if zod::is_shared_data(data) => exchange.reassign(name, data),
             // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
             ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {
                 exchange.note(Seen::BODY_REPLACED);
             }
-            _ if exchange.backend.keeps_request_member(name) => {
-                exchange.assigned.push(Prop::new(name, value));
-            }
-            _ if exchange.assigned(name).is_some() => {
-                exchange.assigned.push(Prop::new(name, Value::UNKNOWN))
-            }
+            _ if exchange.backend.keeps_request_member(name) => exchange.reassign(name, value),
+            _ if exchange.assigned(name).is_some() => exchange.reassign(name, Value::UNKNOWN),
             _ => {
                 // What the framework has there stays where this path is not taken.
                 if exchange.locals.get(name).is_none()

@@ -207,9 +207,11 @@ impl<'a> Evaluator<'a> {
         {
             return self.union(keys.iter().map(|key| self.index(content, *key, false, at)));
         }
-        // A loop's counter.
-        if let (true, Value::Union([Value::Num(_), Value::Number])) = (content.is_tracked(), key) {
-            return self.element(content);
+        // The first value of a loop's counter shows what an input is used as.
+        if let (true, Value::Union([first @ Value::Num(_), Value::Number])) =
+            (content.is_tracked(), key)
+        {
+            return self.index(content, *first, false, at);
         }
         // Any header or cookie may be a credential.
         if matches!(content, Value::Native(it) if it.reach() == Reach::CREDENTIALS) {
@@ -384,9 +386,7 @@ impl<'a> Evaluator<'a> {
             };
             if let before @ Value::Object(object) = slot.get() {
                 let after = change(object).finish_like(self, object);
-                if !after.is(before) {
-                    self.note_change(slot);
-                }
+                self.note_change(slot);
                 self.write(
                     slot,
                     if is_one && !slot.is_one_of_many.get() {

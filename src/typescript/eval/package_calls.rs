@@ -4,8 +4,10 @@
 //! steps, and past those it escapes as a call into any other package does.
 
 use super::escapes::given;
+use super::giving_up::Mutation;
 use super::{Call, Evaluator};
-use crate::typescript::value::{Closure, Value};
+use crate::typescript::distinct::Distinct;
+use crate::typescript::value::{Closure, Slot, Value};
 
 #[derive(Clone, Copy)]
 pub struct PackageCall {
@@ -30,26 +32,44 @@ impl<'a> Evaluator<'a> {
             Some(it) if source.package.is_none() => (None, it.outer_start),
             None if source.is_for_schemas && self.is_for_package_data(closure, call) => {
                 if self.is_too_costly() {
-                    return self.call_signature(closure, call);
+                    return self.escape_into_package(
+                        closure,
+                        call,
+                        callbacks_in_reach(closure, call),
+                    );
                 }
                 let outer_start = budget.data_call_start.get();
                 (Some(PackageCall { outer_start, cuts: 0 }), Some(budget.own_steps.get()))
             }
             _ => return follow(),
         };
-        // What is passed over opens its arguments, and the functions among them would be lost.
-        let functions = || given(call.args).into_iter().filter(|it| it.is_function());
-        let callbacks: Vec<_> = inner.iter().flat_map(|_| functions()).collect();
+        // First, since what is passed over opens its arguments.
+        let callbacks = inner.map(|_| callbacks_in_reach(closure, call)).unwrap_or_default();
         budget.package_call.set(inner);
         let outer_start = budget.data_call_start.replace(start);
         let result = follow();
         budget.data_call_start.set(outer_start);
         if budget.package_call.replace(around).is_some_and(|it| it.cuts > 0) && !self.has_ended() {
-            let lost = callbacks.into_iter().filter(|old| !functions().any(|it| it.is(*old)));
-            let args = self.alloc_slice(&call.args.iter().copied().chain(lost).collect::<Vec<_>>());
-            self.call_signature(closure, &Call { args, ..*call });
+            self.escape_into_package(closure, call, callbacks);
         }
         result
+    }
+
+    /// The package may call any of these functions, and change its own object too.
+    fn escape_into_package(
+        &self,
+        closure: &'a Closure<'a>,
+        call: &Call<'a>,
+        mut callbacks: Vec<Value<'a>>,
+    ) -> Value<'a> {
+        let among_arguments = given(call.args);
+        callbacks.retain(|callback| !among_arguments.iter().any(|it| it.is(*callback)));
+        let args = self.alloc_slice(&[call.args, &callbacks].concat());
+        closure
+            .receiver(call)
+            .into_iter()
+            .for_each(|it| self.may_have_changed(as_cell(it), Mutation::Changes));
+        self.call_signature(closure, &Call { args, ..*call })
     }
 
     fn is_for_package_data(&self, closure: &Closure<'a>, call: &Call<'a>) -> bool {
@@ -72,4 +92,21 @@ impl<'a> Evaluator<'a> {
     pub(super) fn in_package_call(&self) -> bool {
         self.budget.package_call.get().is_some()
     }
+}
+
+fn as_cell(value: Value) -> Value {
+    if let Value::Instance(it) = value { Value::Cell(it.state) } else { value }
+}
+
+/// The project's functions among the arguments, and those that the package's object or function keeps.
+fn callbacks_in_reach<'a>(closure: &Closure<'a>, call: &Call<'a>) -> Vec<Value<'a>> {
+    let mut held = call.args.to_vec();
+    held.extend(closure.scope.variables().filter(|it| !it.is_shared()).map(Slot::get));
+    if let Some(Value::Cell(state)) = closure.receiver(call).map(as_cell)
+        && let (false, Value::Object(fields)) = (state.is_shared(), state.get())
+    {
+        held.extend(fields.props.iter().map(|it| it.value));
+    }
+    let is_own = |it: &Value| matches!(it, Value::Function(it) if it.at().source.package.is_none());
+    given(&held).into_iter().filter(is_own).distinct_by(|it| it.identity()).collect()
 }

@@ -335,6 +335,16 @@ impl<'a> Evaluator<'a> {
         (self.paths.targets.borrow().len(), self.paths.finally_blocks.borrow().len())
     }
 
+    /// How many paths have jumped to a place that the end of the current loop may not lead to.
+    /// A `catch` gets every state of its `try` in any case.
+    pub(super) fn exits(&self) -> usize {
+        let targets = self.paths.targets.borrow();
+        let outer = targets.split_last().filter(|(own, _)| own.jump == Jump::Break);
+        let outer = outer.map_or(&targets[..], |(_, outer)| outer);
+        let arrivals = outer.iter().filter(|it| it.jump != Jump::Throw).map(|it| it.arrivals.len());
+        arrivals.sum::<usize>() + self.request.uncaught.borrow().len()
+    }
+
     /// Throws on one path, and goes on along another.
     pub fn may_throw(&self, error: Value<'a>, at: Loc<'a>) {
         self.maybe(|| {

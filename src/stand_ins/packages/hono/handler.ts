@@ -29,7 +29,7 @@ async function validated(c: Context, options: Options) {
     }
     const { success, data } = options[target].safeParse(given)
     const issues = some<{ slot: string; issues: { message: string; path?: string }[] }[]>()
-    if (!success) throw new HTTPException(400, { res: c.json({ error: "Validation failed", issues }) })
+    if (!success) throw new HTTPException(400, { res: c.json({ error: "Validation failed", issues }, 400) })
     input[target] = data
   }
   return input
