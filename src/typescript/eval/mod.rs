@@ -61,6 +61,7 @@ mod program;
 mod prototypes;
 mod recall;
 mod recursion;
+mod reruns;
 mod scope;
 mod settings;
 mod shared_state;
@@ -146,6 +147,7 @@ pub struct Evaluator<'a> {
     plain_unions: unions::PlainUnions<'a>,
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
+    reruns: reruns::Reruns<'a>,
     summaries: summaries::Summaries<'a>,
     idle: idle::IdleFunctions<'a>,
     memory: recall::Memory<'a>,
@@ -187,6 +189,7 @@ impl<'a> Evaluator<'a> {
             plain_unions: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
+            reruns: reruns::Reruns::default(),
             summaries: summaries::Summaries::default(),
             idle: idle::IdleFunctions::default(),
             memory: recall::Memory::default(),

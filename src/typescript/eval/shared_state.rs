@@ -1,11 +1,10 @@
 //! Top-level objects that earlier requests, other routes or jobs may have changed.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::recall::Event;
 use super::{Evaluator, Found, Module, Props, Site};
 use crate::typescript::files::Flavour;
 use crate::typescript::library::Space;
@@ -15,78 +14,19 @@ use crate::typescript::value::*;
 /// A larger object is a table, and no state.
 const MAX_STATE_KEYS: usize = 32;
 
+/// By a file's path, the exports that others change, each with whether it gets a new value.
+type ChangedExports<'a> = FxHashMap<&'a str, Vec<(Option<&'a str>, bool)>>;
+
 #[derive(Default)]
 pub struct SharedState<'a> {
     /// The bindings that some file imports and changes, by their addresses.
     changed_imports: OnceCell<FxHashSet<usize>>,
-    /// By a file's path, the exports that others change, each with whether it gets a new value.
-    changed_exports: OnceCell<FxHashMap<&'a str, Vec<(Option<&'a str>, bool)>>>,
+    changed_exports: OnceCell<ChangedExports<'a>>,
     /// What a request finds in a top-level value, by its binding's address.
     found: RefCell<FxHashMap<usize, Option<Value<'a>>>>,
-    /// The objects that the current route has been seen to change, through a helper or an alias.
-    changed: RefCell<Vec<&'a Slot<'a>>>,
-    restart: Cell<Restart>,
-}
-
-/// The first change ends a run at once, since the rest of that would be in vain.
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Restart {
-    #[default]
-    Never,
-    AtChange,
-    Due,
 }
 
 impl<'a> Evaluator<'a> {
-    /// Runs a route, and again if it changes what its next request will find.
-    pub fn with_settled_state<T>(&self, run: impl Fn() -> T) -> T {
-        let SharedState { changed, restart, .. } = &self.shared_state;
-        changed.take();
-        restart.set(Restart::AtChange);
-        let (mut known, mut result) = (0, run());
-        if restart.take() == Restart::Due {
-            known = changed.borrow().len();
-            result = run();
-        }
-        let is_settled = changed.borrow().len() == known;
-        if is_settled { result } else { run() }
-    }
-
-    /// Whether the running request has been ended, so as to run again with what it has changed.
-    pub fn is_restart_due(&self) -> bool {
-        self.shared_state.restart.get() == Restart::Due
-    }
-
-    pub(in crate::typescript) fn note_change(&self, slot: &'a Slot<'a>) {
-        let is_state = slot.is_shared()
-            && slot.task.makes_state.get()
-            && self.in_request()
-            && !self.request.is_apart.get();
-        if is_state {
-            self.note_event(Event::Changed(slot));
-        }
-        if is_state && !self.is_changed_state(slot) && !self.is_restart_due() {
-            self.shared_state.changed.borrow_mut().push(slot);
-            let restart = &self.shared_state.restart;
-            if restart.get() == Restart::AtChange && self.request.may_recall.get() {
-                restart.set(Restart::Due);
-                self.end_task();
-            }
-        }
-    }
-
-    pub(super) fn is_changed_state(&self, slot: &Slot<'a>) -> bool {
-        self.shared_state.changed.borrow().iter().any(|it| std::ptr::eq(*it, slot))
-    }
-
-    /// At the start of a request.
-    pub(super) fn unsettle_state(&self) {
-        let changed = self.shared_state.changed.borrow().clone();
-        for slot in changed {
-            self.write(slot, self.force(self.widened_deeply(slot.get())));
-        }
-    }
-
     /// What a request may find in place of a top-level value's first content.
     pub(super) fn changed_elsewhere(&self, site: Site<'a>) -> Option<Value<'a>> {
         let (binding, module) = (site.binding(), site.module);
@@ -178,7 +118,7 @@ impl<'a> Evaluator<'a> {
         Some(if is_replaced { self.union([now, Value::UNKNOWN]) } else { now })
     }
 
-    fn changed_exports(&self) -> &FxHashMap<&'a str, Vec<(Option<&'a str>, bool)>> {
+    fn changed_exports(&self) -> &ChangedExports<'a> {
         self.shared_state.changed_exports.get_or_init(|| {
             let mut all = FxHashMap::<_, Vec<_>>::default();
             for changes in self.changed_names().iter() {
