@@ -9,5 +9,3 @@ mod routers;
 mod server;
 mod serving;
 mod start;
-
-pub use start::NoRoutes;

@@ -1,6 +1,6 @@
 //! Evaluates a server's start-up code, and finds the app that it serves.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -21,11 +21,6 @@ const MAKERS: [&str; 8] = [
     "hono/factory",
     "@hono/zod-openapi",
 ];
-
-/// The start was followed to its end, and has registered nothing.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct NoRoutes(String);
 
 impl<'a> Server<'_, 'a> {
     /// The app with the most routes among those that the first fitting entry serves.
@@ -52,12 +47,6 @@ impl<'a> Server<'_, 'a> {
         let place = |at: Loc| {
             format!("{}:{}", self.project.relative(at.source.path.as_ref()), at.place().line)
         };
-        let unread = self.project.unread_framework().map_or(String::new(), |name| {
-            format!(". The project also uses {name}, which oas-extract does not read yet")
-        });
-        let message = |cause: String| {
-            format!("{cause}; name the file that starts the server with --entry{unread}")
-        };
         let cause = match (
             ev.unfinished_statements().first(),
             ev.lost_import(),
@@ -74,12 +63,12 @@ impl<'a> Server<'_, 'a> {
             (.., Some((router, _))) => {
                 format!("nothing in {tried} is seen to serve the routes of {}", place(router.at))
             }
-            _ => {
-                let cause = format!("no route is registered from {tried}");
-                return Err(NoRoutes(message(cause)).into());
-            }
+            _ => format!("no route is registered from {tried}"),
         };
-        Err(anyhow!(message(cause)))
+        let unread = self.project.unread_framework().map_or(String::new(), |name| {
+            format!(". The project also uses {name}, which oas-extract does not read yet")
+        });
+        bail!("{cause}; name the file that starts the server with --entry{unread}")
     }
 
     /// The app that a file of another framework hands its requests to.

@@ -16,13 +16,12 @@ use super::printed::{Form, Printed, Shelf};
 use super::report;
 use super::spliced::{Spliced, splice};
 use crate::api::{Api, Operation, Origin};
-use crate::backends::NoRoutes;
 use crate::diagnostic::{Code, Diagnostic, Lack, Place, SourceError};
 use crate::digest::Digest;
 use crate::extract::{self, Extraction, Options};
 use crate::openapi::{self, About, Stamp, hidden, overlay, prose};
 use crate::pool::on_pool;
-use crate::project::{self, Framework, Packages, Project};
+use crate::project::{self, Packages, Project};
 use crate::search::{self, Record};
 use crate::secrets;
 
@@ -139,18 +138,7 @@ impl Built {
 }
 
 pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
-    let open = || Project::open(settings.root.clone());
-    draft_of(open()?, settings, earlier).or_else(|error| {
-        // A server of its own may do no more than start Next.js.
-        let is_empty = error.is::<NoRoutes>() && settings.config.entry.is_none();
-        let next = is_empty.then(open).transpose()?.filter(Project::has_next_routes);
-        let mut project = next.ok_or(error)?;
-        project.framework = Framework::Next;
-        draft_of(project, settings, earlier)
-    })
-}
-
-fn draft_of(mut project: Project, settings: &Settings, earlier: Earlier) -> Result<Draft> {
+    let mut project = Project::open(settings.root.clone())?;
     let config = &settings.config;
     project.entry.clone_from(&config.entry);
     project.stand_ins = settings.stand_ins()?;

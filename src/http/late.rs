@@ -46,7 +46,12 @@ impl<'a> Exchange<'a> {
     /// As [`variable`](Self::variable). After `next`, the rest of the route may have changed it.
     pub fn late_variable(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
         let value = self.variable(ev, name, at);
+        // What is set before, such as a logger or an id, stays what it is.
+        let is_settled = |it: Value<'a>| {
+            ev.cases(it).iter().all(|it| !it.is_nullish() && it.constant().is_none())
+        };
         if self.phase.get() != Phase::Middleware
+            || self.locals.get(name).is_some_and(is_settled)
             || ev.truth(self.late.is_past_next.get()) == Some(false)
         {
             return value;
@@ -56,6 +61,6 @@ impl<'a> Exchange<'a> {
     }
 
     fn refusal_count(&self, ev: &Evaluator<'a>) -> usize {
-        ev.uncaught().len() + self.replies.iter().filter(|it| it.is_error(ev)).count()
+        ev.uncaught().len() + self.replies.len()
     }
 }

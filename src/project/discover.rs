@@ -106,7 +106,7 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
         .partition(|(it, manifest)| Framework::of(it, manifest) == Some(Framework::Next));
     let names_file = |(it, manifest): &Package| !entries::named(it, manifest).is_empty();
     let (mut started, libraries): (Vec<_>, Vec<_>) =
-        own.into_iter().partition(|it| names_file(it) || entries::has_start(&it.0, &it.1));
+        own.into_iter().partition(|it| names_file(it) || it.1.script("start").is_some());
     let uses_library = |manifest: &Manifest| {
         let mut names = libraries.iter().filter_map(|(_, it)| it.name.as_deref());
         names.any(|name| manifest.range(name).is_some())
@@ -130,8 +130,13 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
         front_ends.clear();
     }
     started.extend(real);
+    if started.is_empty() {
+        return [libraries, front_ends].concat();
+    }
+    // A script such as `node:start` makes a rival, but it may also be `mock:start`.
+    started.extend(libraries.into_iter().filter(|it| entries::has_start(&it.0, &it.1)));
     started.sort_by_key(|(it, _)| it);
-    if started.is_empty() { [libraries, front_ends].concat() } else { started }
+    started
 }
 
 fn candidates(folder: &Path) -> impl Iterator<Item = Package> {

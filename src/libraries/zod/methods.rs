@@ -156,11 +156,14 @@ fn parsed<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'
 /// The data is taken as there, since code reads it only after it has checked `success`.
 fn safe_parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
     if call.arg(0).members().iter().any(|it| it.as_tracked().is_some_and(|it| it.is_invalid())) {
-        return ev.object(&[
-            Prop::new("success", Value::Bool(false)),
-            Prop::new("data", ev.surely_undefined()),
-            Prop::new("error", super::error(ev)),
-        ]);
+        let at = call.at;
+        return ev.namespace(move |ev, name| {
+            // Code that asks for the error is taken to refuse, however it does so.
+            if name == "error" {
+                ev.throw(Value::Error, at);
+            }
+            Some(if name == "success" { Value::Bool(false) } else { ev.surely_undefined() })
+        });
     }
     ev.object(&[
         Prop::new("success", Value::Boolean),

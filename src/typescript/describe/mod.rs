@@ -201,7 +201,7 @@ impl<'e, 'a> Describer<'e, 'a> {
         match ev.resolve(value) {
             Value::Named(named) => self.named(named),
             Value::Cell(slot) => self.cell(slot),
-            copy if let Some(copy) = copy.downcast::<JsonCopy>() => self.describe(copy.original),
+            copy if let Some(copy) = copy.downcast::<JsonCopy>() => self.describe(copy.original()),
             native @ Value::Native(_) => match (native.as_parsed(), native.as_data()) {
                 (Some(parsed), _) if self.role == Role::Request => parsed.input(self),
                 (_, Some(data)) => self.schema(data.view(ev)),

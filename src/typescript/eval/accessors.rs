@@ -24,7 +24,12 @@ impl<'a> Evaluator<'a> {
             let all = self
                 .lineage(class)
                 .flat_map(|it| it.syntax.setters.iter().map(move |setter| (setter, it)));
-            all.filter(move |(it, _)| it.is_static == is_static)
+            // A field hides a setter of the same name.
+            let is_hidden = move |name| {
+                let nearest = self.find_member(class, name, is_static);
+                nearest.is_some_and(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }))
+            };
+            all.filter(move |(it, _)| it.is_static == is_static && !is_hidden(it.name))
         })
     }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashSet;
 
-use super::{Evaluator, Props, Scope};
+use super::{Evaluator, JsonCopy, Props, Scope};
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -66,6 +66,7 @@ impl<'a> Evaluator<'a> {
             }
             Value::Cell(slot) if !slot.is_shared() => slot,
             Value::Collection(collection) if !collection.entries.is_shared() => collection.entries,
+            _ if let Some(copy) = value.downcast::<JsonCopy>() => return copy.opened(self),
             _ => return value.widened(),
         };
         if !seen.borrow_mut().insert(address(slot)) {

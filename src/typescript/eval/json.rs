@@ -1,6 +1,6 @@
 //! The copy that `JSON.parse(JSON.stringify(value))` makes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use better_any::tid;
 
@@ -9,17 +9,35 @@ use crate::typescript::files::Loc;
 use crate::typescript::native::{Data, Native};
 use crate::typescript::value::*;
 
-/// The copy of a value that no code can change, such as a date or a declared type. Its schema is the
-/// original's, so a type keeps its name and a date its format.
+/// The copy of a date or of a declared type. Its schema is the original's, so a type keeps its name
+/// and a date its format.
 pub struct JsonCopy<'a> {
-    pub original: Value<'a>,
-    at: Loc<'a>,
+    original: Cell<Value<'a>>,
 }
 tid!(JsonCopy<'a>);
 
+impl<'a> JsonCopy<'a> {
+    pub fn original(&self) -> Value<'a> {
+        self.original.get()
+    }
+
+    /// What code finds in it. It has no slots, so it is open once code may have changed it.
+    pub(super) fn opened(&self, ev: &Evaluator<'a>) -> Value<'a> {
+        if ev.force(self.original()).is(Value::Date) {
+            return Value::String;
+        }
+        self.original.set(Value::UNKNOWN);
+        Value::UNKNOWN
+    }
+}
+
 impl<'a> Native<'a> for JsonCopy<'a> {
     fn is_twin_of(&self, other: Value<'a>) -> bool {
-        other.downcast::<Self>().is_some_and(|it| it.original.is(self.original))
+        other.downcast::<Self>().is_some_and(|it| it.original().is(self.original()))
+    }
+
+    fn has_state(&self) -> bool {
+        true
     }
 
     fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
@@ -29,8 +47,7 @@ impl<'a> Native<'a> for JsonCopy<'a> {
 
 impl<'a> Data<'a> for JsonCopy<'a> {
     fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
-        let content = ev.loaded(self.original);
-        ev.force(Copier::new(ev, self.at).content(content, content))
+        self.opened(ev)
     }
 }
 
@@ -58,9 +75,9 @@ impl<'e, 'a> Copier<'e, 'a> {
     /// `undefined` stands for what JSON leaves out.
     fn value(&self, value: Value<'a>) -> Value<'a> {
         let ev = self.ev;
-        let kept = |original| ev.native(JsonCopy { original, at: self.at });
+        let kept = |original| ev.native(JsonCopy { original: Cell::new(original) });
         let copy = |case: Value<'a>| match (case, ev.force(case)) {
-            _ if case.downcast::<JsonCopy>().is_some() => case,
+            _ if let Some(copy) = case.downcast::<JsonCopy>() => kept(copy.original()),
             (_, content) if content.as_data().is_some() => kept(case),
             (_, Value::Date)
             | (Value::Named(_), Value::Object(_) | Value::List(_) | Value::Instance(_))
