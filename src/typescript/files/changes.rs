@@ -21,7 +21,8 @@ static CHANGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the pattern is valid")
 });
 /// And what may stand before it instead.
-const CHANGERS: [&str; 4] = ["delete ", "++", "--", "Object.assign("];
+const CHANGERS: [&str; 6] =
+    ["delete ", "++", "--", "Object.assign(", "Reflect.set(", "Reflect.defineProperty("];
 
 /// A `require`, with the names that it fills if there are any.
 static REQUIRE: LazyLock<Regex> = LazyLock::new(|| {

@@ -13,10 +13,13 @@ pub const MUTATORS: &[&str] =
 #[derive(Default)]
 pub struct Writes {
     names: FxHashSet<String>,
-    /// Those that code within a function writes to or below, each with whether it gives it a new value.
+    /// Those that code within a function writes to or below, each with whether it gives it a new
+    /// value or is a handler.
     later: FxHashSet<(String, bool)>,
     /// How many functions are around the visited code.
     depth: usize,
+    /// The visited code is given to the registration of a route, so it runs only for requests.
+    is_in_route: bool,
     /// Gathered only where it is asked for.
     members: Option<Members>,
 }
@@ -127,7 +130,7 @@ impl Writes {
     }
 
     fn add(&mut self, name: String, is_whole: bool) {
-        self.later.extend((self.depth > 0).then(|| (name.clone(), is_whole)));
+        self.later.extend((self.depth > 0).then(|| (name.clone(), is_whole || self.is_in_route)));
         self.names.insert(name);
     }
 
@@ -156,6 +159,11 @@ impl Writes {
             _ => self.note(&member.obj),
         }
     }
+}
+
+fn may_register_route(call: &ast::CallExpr) -> bool {
+    let method = call.callee.as_expr().and_then(|it| it.as_member()?.prop.as_ident());
+    method.is_some_and(|it| matches!(&*it.sym, "get" | "post" | "put" | "patch" | "delete" | "all"))
 }
 
 /// Whether it assigns to `exports` or to `module.exports`.
@@ -238,13 +246,21 @@ impl Visit for Writes {
         if let Some(member) = call.callee.as_expr().and_then(|callee| callee.as_member())
             && let Some(method) = member.prop.as_ident()
         {
-            if MUTATORS.contains(&&*method.sym) {
-                self.note(&member.obj);
-            } else if let ("assign", Some(first)) = (&*method.sym, call.args.first()) {
+            let changes_argument = match &*method.sym {
+                "set" | "defineProperty" => member.obj.is_ident_ref_to("Reflect"),
+                other => other == "assign",
+            };
+            if let (true, Some(first)) = (changes_argument, call.args.first()) {
                 self.note_changed(&first.expr, || None, true);
                 self.note(&first.expr);
+            } else if MUTATORS.contains(&&*method.sym) {
+                self.note(&member.obj);
             }
         }
-        call.visit_children_with(self);
+        call.callee.visit_with(self);
+        let outer = self.is_in_route;
+        self.is_in_route |= may_register_route(call);
+        call.args.visit_with(self);
+        self.is_in_route = outer;
     }
 }
