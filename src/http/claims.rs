@@ -6,7 +6,7 @@
 use super::demands::Demands;
 use super::{Exchange, Findings, Phase, Seen};
 use crate::diagnostic::Code;
-use crate::libraries::guard::Part;
+use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::typescript::{Escape, Evaluator, GapKind, Loc, Reach};
 
 /// No code that was not followed could have made the claim false.
@@ -19,6 +19,8 @@ pub enum Doubt<'a> {
     Refusal(&'static str),
     /// It does so by a member of the request that nothing in sight sets.
     Unset(&'a str, Loc<'a>),
+    /// A condition that we cannot decide tells whether a request passes the login at this place.
+    Condition(Loc<'a>),
 }
 
 pub type Claim<'a> = Result<Proof, Doubt<'a>>;
@@ -81,6 +83,13 @@ impl<'a> Exchange<'a> {
         demands: &Demands<'a>,
         is_optional: bool,
     ) -> Claim<'a> {
+        let is_required =
+            |it: &Guard| matches!(it.kind, GuardKind::Login { is_required: true, .. });
+        if let Some((guard, _)) =
+            self.logins.iter().find(|(it, is_sure)| is_required(it) && !is_sure)
+        {
+            return Err(Doubt::Condition(guard.at));
+        }
         let mut reach = Reach::CREDENTIALS;
         reach.set(Reach::AMBIENT, self.backend.hands_out_request());
         // What the route does with a credential that was sent does not concern a caller without.
@@ -122,6 +131,7 @@ impl<'a> Doubt<'a> {
             Doubt::Unset(name, _) => format!(
                 "The route may refuse a caller by the request's `{name}`, which nothing in sight sets."
             ),
+            Doubt::Condition(_) => "Which requests need a login is known only at run time.".into(),
             Doubt::Escape(escape, _) => match escape.cause.gap() {
                 Some(gap) if let Some(name) = gap.import() => {
                     format!("The request may reach `{name}`, whose code is not followed.")
@@ -145,6 +155,11 @@ impl<'a> Doubt<'a> {
             ),
             Doubt::Escape(escape, _) => {
                 findings.unknown(Code::Unresolved, what, escape.cause, escape.at)
+            }
+            Doubt::Condition(at) => {
+                let message = "which requests need this login is known only at run time";
+                let remedy = "Choose its routes by matcher or by a fixed list, or set `security` in an overlay.";
+                findings.warn(Code::UnknownMiddleware, at, message.into(), remedy);
             }
             Doubt::Unset(name, at) => {
                 let message =

@@ -17,6 +17,8 @@ use crate::typescript::{Evaluator, Stranger, Value};
 pub struct Demands<'a> {
     /// The optional fields of validators that the handler needs after all.
     pub validated: Vec<(Part, &'a str)>,
+    /// The fields of a parsed or declared body that code sets where a caller leaves them out.
+    pub supplied: Vec<&'a str>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
     /// Where code looks at credentials and none is shown to be needed, the run of a caller with none.
@@ -31,7 +33,9 @@ struct Search<'r, 'a> {
     trials: Trials<'r, 'a>,
     /// That of the first run.
     exchange: &'a Exchange<'a>,
-    inputs: Vec<&'a Input<'a>>,
+    /// Its inputs that code compares with constants, and those whose type it asks for.
+    compared: Vec<Subject<'a>>,
+    type_tested: Vec<Subject<'a>>,
 }
 
 /// Marks the inputs of a finished run, and gives the other demands.
@@ -41,20 +45,21 @@ pub fn find<'a>(
     route: &Route<'a>,
     exchange: &'a Exchange<'a>,
 ) -> Demands<'a> {
+    let inputs = exchange.parts().into_iter().flat_map(Input::tree);
+    let inputs = inputs.filter(|it| !it.is_implicit()).collect_vec();
+    let inputs_that = |keep: fn(&Input<'a>) -> bool| {
+        inputs.iter().filter(|it| keep(it)).map(|it| Subject::Input(it)).collect_vec()
+    };
     let search = Search {
         ev,
         backend,
         trials: Trials::new(ev, backend, route, exchange),
         exchange,
-        inputs: exchange
-            .parts()
-            .into_iter()
-            .flat_map(Input::tree)
-            .filter(|it| !it.is_implicit())
-            .collect(),
+        compared: inputs_that(is_compared),
+        type_tested: inputs_that(is_type_tested),
     };
     let is_own = route.origin != Origin::Core;
-    let mut optional = search.inputs_that(Input::is_field);
+    let mut optional = inputs_that(Input::is_field);
     if is_own {
         optional.extend(optional_validated(ev, exchange));
     }
@@ -64,6 +69,7 @@ pub fn find<'a>(
     if demands.credentials.is_empty() && !exchange.has(Seen::LOGIN) {
         search.find_login(&optional, &mut demands);
     }
+    demands.supplied = search.supplied();
     search.mark_enums();
     search.mark_unparsed();
     search.drop_idle_type_tests();
@@ -99,10 +105,6 @@ fn is_type_tested(input: &Input) -> bool {
 }
 
 impl<'a> Search<'_, 'a> {
-    fn inputs_that(&self, keep: impl Fn(&Input<'a>) -> bool) -> Vec<Subject<'a>> {
-        self.inputs.iter().filter(|it| keep(it)).map(|it| Subject::Input(it)).collect()
-    }
-
     fn mark_needed(&self, optional: &[Subject<'a>]) -> Demands<'a> {
         let mut demands = Demands::default();
         let (likely, others): (Vec<_>, Vec<_>) =
@@ -111,8 +113,8 @@ impl<'a> Search<'_, 'a> {
             others.into_iter().partition(Subject::is_credential);
         // The others mostly pass all at once, which also shows that the route can succeed.
         self.trials.offer(Change::Absent, &others);
-        self.trials.offer(Change::Strange(Stranger::Value), &self.inputs_that(is_compared));
-        self.trials.offer(Change::Strange(Stranger::Type), &self.inputs_that(is_type_tested));
+        self.trials.offer(Change::Strange(Stranger::Value), &self.compared);
+        self.trials.offer(Change::Strange(Stranger::Type), &self.type_tested);
         let groups = [&credentials[..], &others].into_iter().chain(likely.chunks(1));
         let vital = groups.flat_map(|it| self.trials.vital(Change::Absent, it)).collect_vec();
         for subject in optional.iter().copied().filter(|it| vital.contains(it)) {
@@ -164,8 +166,19 @@ impl<'a> Search<'_, 'a> {
         self.trials.run(Change::Absent, absent, Extent::Whole)
     }
 
+    /// Code may also just tidy a field that has been sent.
+    fn supplied(&self) -> Vec<&'a str> {
+        let body = self.exchange.body;
+        let has_type = body.declared.get().is_some() || body.parsed_types().next().is_some();
+        let is_set_anyway = |name: &&str| {
+            let Some(sent) = body.members.iter().find(|it| it.name == *name) else { return true };
+            self.whole(&[Subject::Input(sent)]).body.filled.iter().any(|it| it == *name)
+        };
+        body.filled.iter().filter(|_| has_type).unique().filter(is_set_anyway).collect()
+    }
+
     fn mark_enums(&self) {
-        for subject in self.refusing(Stranger::Value, &self.inputs_that(is_compared)) {
+        for subject in self.refusing(Stranger::Value, &self.compared) {
             if let Subject::Input(input) = subject {
                 input.is_enum.set(true);
             }
@@ -183,9 +196,9 @@ impl<'a> Search<'_, 'a> {
 
     /// A test for a type or a constant, where the other branch goes on, shows nothing.
     fn drop_idle_type_tests(&self) {
-        let demanded = self.refusing(Stranger::Type, &self.inputs_that(is_type_tested));
-        for input in self.inputs.iter().filter(|it| is_type_tested(it)) {
-            if !demanded.iter().any(|it| matches!(it, Subject::Input(it) if it.is_like(input))) {
+        let demanded = self.refusing(Stranger::Type, &self.type_tested);
+        for subject in self.type_tested.iter().filter(|it| !demanded.contains(it)) {
+            if let Subject::Input(input) = subject {
                 // Nor does a cast to that type behind it.
                 let tested = input.used_as.take();
                 let is_tested =

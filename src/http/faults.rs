@@ -137,7 +137,7 @@ pub(super) fn fatal<'a>(
         return None;
     }
     let route = Route { faults_take_effect: true, ..route.clone() };
-    let real = run::run(ev, backend, &route, &Findings::new(|_| true));
+    let real = run::run(ev, backend, &route);
     // Of several, the earlier ones were got past.
     let (_, fault) = real.faults.met.iter().max_by_key(|(blame, _)| *blame)?;
     real.is_hopeless(ev).then_some((fault, real))

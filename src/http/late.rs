@@ -10,13 +10,13 @@ use crate::typescript::{Evaluator, Loc, Slot, Value};
 pub struct Late<'a> {
     /// Whether the current path has called `next`.
     is_past_next: &'a Slot<'a>,
-    /// How many refusals there were when such a path first read a variable.
-    refusals_at_read: Cell<Option<usize>>,
+    /// How many replies and errors there were when such a path first read a variable.
+    signs_at_read: Cell<Option<usize>>,
 }
 
 impl<'a> Late<'a> {
     pub fn new(ev: &Evaluator<'a>) -> Self {
-        Late { is_past_next: ev.path_slot(Value::Undefined), refusals_at_read: Cell::default() }
+        Late { is_past_next: ev.path_slot(Value::Undefined), signs_at_read: Cell::default() }
     }
 
     /// Outside of [`Exchange::noting_late_refusal`], it does nothing.
@@ -32,8 +32,7 @@ impl<'a> Exchange<'a> {
     pub fn noting_late_refusal(&self, ev: &Evaluator<'a>, work: impl FnOnce()) {
         ev.write(self.late.is_past_next, Value::Bool(false));
         work();
-        let by_variable =
-            self.late.refusals_at_read.take().is_some_and(|it| self.refusal_count(ev) > it);
+        let by_variable = self.late.signs_at_read.take().is_some_and(|it| self.signs(ev) > it);
         let always = self.phase.get() == Phase::Middleware
             && self.has_gone_on()
             && ev.has_ended()
@@ -56,11 +55,7 @@ impl<'a> Exchange<'a> {
         {
             return value;
         }
-        self.late.refusals_at_read.update(|first| first.or_else(|| Some(self.refusal_count(ev))));
+        self.late.signs_at_read.update(|first| first.or_else(|| Some(self.signs(ev))));
         ev.union([value, Value::UNKNOWN])
-    }
-
-    fn refusal_count(&self, ev: &Evaluator<'a>) -> usize {
-        ev.uncaught().len() + self.replies.len()
     }
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Backend, Exchange, Findings, Route, Seen, run};
+use super::{Backend, Exchange, Route, Seen, run};
 use crate::api::Method;
 use crate::typescript::{Evaluator, address};
 
@@ -24,7 +24,7 @@ pub fn is_served<'a>(
         return is_usual(exchange);
     }
     let unnamed = Route { method: Method::Head, ..route.clone() };
-    let rest = run::run(ev, backend, &unnamed, &Findings::new(|_| true));
+    let rest = run::run(ev, backend, &unnamed);
     let trace = |it: &Exchange<'a>| {
         let places = it.replies.iter().map(|it| (address(it.at.source), it.at.pos));
         (places.sorted().dedup().collect_vec(), it.has(Seen::BODY_READ))

@@ -5,8 +5,7 @@ use itertools::Itertools;
 use super::exchange::Validation;
 use super::reply::{Content, Reply};
 use super::trial::{Change, Extent, Trial};
-use super::{Backend, Exchange, Findings, Phase, Route, Seen, node};
-use crate::diagnostic::Code;
+use super::{Backend, Exchange, Phase, Route, Seen, node};
 use crate::libraries::guard::{Guard, GuardKind, Part};
 use crate::libraries::zod;
 use crate::typescript::{Evaluator, Loc, Presence, Prop, Props, Reach, Value, address};
@@ -14,7 +13,6 @@ use crate::typescript::{Evaluator, Loc, Presence, Prop, Props, Reach, Value, add
 struct Run<'r, 'a> {
     ev: &'r Evaluator<'a>,
     route: &'r Route<'a>,
-    findings: &'r Findings,
     exchange: &'a Exchange<'a>,
     arguments: [Value<'a>; 3],
 }
@@ -23,11 +21,8 @@ pub fn run<'a>(
     ev: &Evaluator<'a>,
     backend: &'a dyn Backend<'a>,
     route: &Route<'a>,
-    findings: &Findings,
 ) -> &'a Exchange<'a> {
-    ev.with_settled_state(|| {
-        Run::new(ev, Exchange::new(ev, backend, route, None), route, findings).whole()
-    })
+    ev.with_settled_state(|| Run::new(ev, Exchange::new(ev, backend, route, None), route).whole())
 }
 
 /// Runs a request with this change, as far as its trial goes.
@@ -37,22 +32,15 @@ pub fn tried<'a>(
     route: &Route<'a>,
     trial: &'a Trial<'a>,
 ) -> &'a Exchange<'a> {
-    let unheard = Findings::new(|_| true);
-    let exchange =
-        Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route, &unheard).whole();
+    let exchange = Run::new(ev, Exchange::new(ev, backend, route, Some(trial)), route).whole();
     // A trial that succeeds ends its task.
     ev.start_task();
     exchange
 }
 
 impl<'r, 'a> Run<'r, 'a> {
-    fn new(
-        ev: &'r Evaluator<'a>,
-        exchange: &'a Exchange<'a>,
-        route: &'r Route<'a>,
-        findings: &'r Findings,
-    ) -> Self {
-        Run { ev, route, findings, exchange, arguments: node::arguments(ev, exchange) }
+    fn new(ev: &'r Evaluator<'a>, exchange: &'a Exchange<'a>, route: &'r Route<'a>) -> Self {
+        Run { ev, route, exchange, arguments: node::arguments(ev, exchange) }
     }
 
     fn whole(&self) -> &'a Exchange<'a> {
@@ -228,11 +216,6 @@ impl<'r, 'a> Run<'r, 'a> {
                 known.for_each(|member| exchange.assigned.push(member));
             }
             GuardKind::Login { is_required, .. } => {
-                if is_required && !is_sure {
-                    let message = "which requests need this login is known only at run time, so it is shown as optional";
-                    let remedy = "Choose its routes by matcher or by a fixed list, or correct `security` in an overlay.";
-                    self.findings.warn(Code::UnknownMiddleware, at, message.into(), remedy);
-                }
                 if is_required && is_sure {
                     exchange.note(Seen::LOGIN);
                 }

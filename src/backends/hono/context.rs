@@ -48,9 +48,13 @@ impl<'a> Native<'a> for Context<'a> {
     }
 
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
-        let is_new = |it| ev.downcast::<Response>(it).is_none_or(Response::has_own_content);
-        if name == "res" && ev.cases(value).into_iter().any(is_new) {
-            self.0.note(Seen::REPLY_REPLACED);
+        let may_be = |is_it: fn(&Response<'a>) -> bool| {
+            ev.cases(value).into_iter().any(|it| ev.downcast(it).is_none_or(is_it))
+        };
+        if name == "res" && may_be(Response::is_original) {
+            if may_be(Response::has_content) {
+                self.0.note(Seen::REPLY_REPLACED);
+            }
             web::send(ev, self.0, value, self.0.body.at.get());
         }
     }

@@ -238,6 +238,13 @@ impl<'a> Reader<'_, 'a> {
         let is_as_sent = reads.parsed(root).is_some() && root.filled.is_empty();
         let mut content =
             self.promised(Role::Request, at, |it| it.as_sent(is_as_sent, |it| it.in_place(value)));
+        if let Kind::Object(shape) = &mut content.kind {
+            let supplied = &self.demands.supplied;
+            shape
+                .properties
+                .iter_mut()
+                .for_each(|it| it.required &= !supplied.contains(&&*it.name));
+        }
         if root.may_go_unparsed.get()
             && let Some(mut flat) = shapes::flat(&content, &self.describer.components)
         {

@@ -74,7 +74,7 @@ impl<'e, 'a> Reader<'e, 'a> {
         if self.served.contains(&key) {
             return;
         }
-        let exchange = run::run(self.ev, self.backend, route, self.findings);
+        let exchange = run::run(self.ev, self.backend, route);
         if !methods::is_served(self.ev, self.backend, route, exchange) {
             return;
         }

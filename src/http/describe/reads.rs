@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::api::{Kind, Property, Schema};
-use crate::http::input::Input;
+use crate::http::input::{Input, Listing};
 use crate::libraries::guard::Part;
 use crate::typescript::{Describer, Evaluator, Prop, Value};
 
@@ -60,9 +60,7 @@ impl<'e, 'a> Reads<'e, 'a> {
                 Schema::array(self.schema(describer, item))
             }
             (Some(ty), _) => describer.schema(ty),
-            (None, Some(item)) if input.part == Part::Body => {
-                Schema::array(self.schema(describer, item))
-            }
+            (None, Some(item)) if input.part == Part::Body => self.list(describer, input, item),
             (None, _) => self.by_use(describer, input),
         };
         // A text may be a secret, or stand in for one.
@@ -73,6 +71,23 @@ impl<'e, 'a> Reads<'e, 'a> {
             schema.default = describer.json(*default).filter(|_| fits).map(Box::new);
         }
         schema
+    }
+
+    fn list(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        input: &'a Input<'a>,
+        item: &'a Input<'a>,
+    ) -> Schema {
+        let list = Schema::array(self.schema(describer, item));
+        let is_tested = input.used_as.iter().any(|it| matches!(self.ev.plain(it), Value::List(_)));
+        let may_be_letter = item.members.is_empty() && item.item.get().is_none();
+        match input.listing.get() {
+            _ if is_tested => list,
+            Listing::Indexed => Schema::default(),
+            Listing::Measured if may_be_letter => Schema::any_of(vec![list, Schema::string()]),
+            Listing::Measured | Listing::Iterated => list,
+        }
     }
 
     /// The constants that are all that a guard lets pass. A type that lists them says it better.

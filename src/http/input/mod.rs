@@ -23,6 +23,7 @@ pub struct Input<'a> {
     pub parent: Option<&'a Input<'a>>,
     pub members: Log<'a, &'a Input<'a>>,
     pub item: Cell<Option<&'a Input<'a>>>,
+    pub listing: Cell<Listing>,
     /// The type argument of `req` for a whole part.
     pub declared: Cell<Option<Value<'a>>>,
     /// An object of the members that the framework puts in, whatever the caller sends.
@@ -70,6 +71,17 @@ pub struct Input<'a> {
     change: Cell<Option<Change>>,
     /// The value that stands for it, and that for it where it is known to be there.
     values: OnceCell<[Value<'a>; 2]>,
+}
+
+/// How surely an input that has an item is a list, from the least.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Listing {
+    /// Code reads it by numbers, which may be the keys of an object.
+    #[default]
+    Indexed,
+    /// It has a length or a position 0, as a text does too.
+    Measured,
+    Iterated,
 }
 
 /// The positions of the first and the last middleware that do something.
@@ -121,6 +133,7 @@ impl<'a> Input<'a> {
             parent,
             members: Log::new(ev),
             item: Cell::default(),
+            listing: Cell::default(),
             declared: Cell::default(),
             given: Cell::default(),
             types: Log::new(ev),
@@ -316,6 +329,9 @@ impl<'a> Input<'a> {
     }
 
     pub fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
+        if matches!(name, "length" | "0") {
+            self.listing.update(|it| it.max(Listing::Measured));
+        }
         match (self.part, self.parent) {
             _ if let Some(given) = self.given.get().and_then(|it| ev.field(it, name)) => given,
             (_, Some(_)) if name == "length" => Value::Number,

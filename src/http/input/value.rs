@@ -2,7 +2,7 @@
 
 use better_any::tid;
 
-use super::{ITEM, Input, MAX_CONSTANTS};
+use super::{ITEM, Input, Listing, MAX_CONSTANTS};
 use crate::http::raw_body::RawBody;
 use crate::http::trial::Change;
 use crate::http::{Exchange, Seen};
@@ -37,8 +37,8 @@ impl<'a> Native<'a> for InputValue<'a> {
         Some(self.input.member(ev, name, at))
     }
 
-    fn set_member(&'a self, _: &Evaluator<'a>, name: &'a str, _: Value<'a>) {
-        if self.input.filled.iter().all(|it| it != name) {
+    fn set_member(&'a self, _: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        if !value.is(Value::Undefined) && self.input.filled.iter().all(|it| it != name) {
             self.input.filled.push(name);
         }
     }
@@ -137,6 +137,7 @@ impl<'a> Data<'a> for InputValue<'a> {
 
     fn iterate(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
         self.input.note_whole_use();
+        self.input.listing.set(Listing::Iterated);
         ev.array_of(self.input.inner(ev, ITEM, self.input.at.get()))
     }
 }

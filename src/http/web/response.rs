@@ -67,11 +67,15 @@ impl<'a> Response<'a> {
         ev.alloc(Response { reply: Some(reply).into() })
     }
 
-    /// Whether it has content that code has made, and is no copy of another reply.
-    pub fn has_own_content(&self) -> bool {
+    /// Whether code has made its content or has given it none, so that it is no copy of another reply.
+    pub fn is_original(&self) -> bool {
         self.reply.get().is_some_and(|it| {
-            matches!(it.content, Content::Of(JSON | "text/plain" | "text/html", _))
+            matches!(it.content, Content::Empty | Content::Of(JSON | "text/plain" | "text/html", _))
         })
+    }
+
+    pub fn has_content(&self) -> bool {
+        self.reply.get().is_some_and(|it| !matches!(it.content, Content::Empty))
     }
 
     /// A copy with another status.

@@ -2,12 +2,15 @@
 
 use super::{Evaluator, Props};
 use crate::typescript::files::Loc;
-use crate::typescript::syntax::{ClassMember, ClassMemberKind};
+use crate::typescript::syntax::{COMPUTED_NAME, ClassMember, ClassMemberKind};
 use crate::typescript::value::*;
 
+/// Where an assignment looks for setters: a class, and whether its static members are meant.
+pub(super) type Side<'a> = (&'a Class<'a>, bool);
+
 impl<'a> Evaluator<'a> {
-    /// The class of an instance or a class itself, with whether its static members are meant.
-    fn side_of(&self, holder: Value<'a>) -> Option<(&'a Class<'a>, bool)> {
+    /// That of an instance, or of a class itself.
+    pub(super) fn side_of(&self, holder: Value<'a>) -> Option<Side<'a>> {
         match if let Value::Cell(_) = holder { holder } else { self.force(holder) } {
             Value::Class(class) => Some((class, true)),
             Value::Instance(instance) => Some((instance.class, false)),
@@ -18,45 +21,64 @@ impl<'a> Evaluator<'a> {
     /// With the classes that declare them, nearest first.
     fn setters(
         &self,
-        holder: Value<'a>,
+        (class, is_static): Side<'a>,
     ) -> impl Iterator<Item = (&'a ClassMember<'a>, &'a Class<'a>)> {
-        self.side_of(holder).into_iter().flat_map(move |(class, is_static)| {
-            let all = self
-                .lineage(class)
-                .flat_map(|it| it.syntax.setters.iter().map(move |setter| (setter, it)));
-            // A field hides a setter of the same name.
-            let is_hidden = move |name| {
-                let nearest = self.find_member(class, name, is_static);
-                nearest.is_some_and(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }))
-            };
-            all.filter(move |(it, _)| it.is_static == is_static && !is_hidden(it.name))
-        })
+        let all = self
+            .lineage(class)
+            .flat_map(|it| it.syntax.setters.iter().map(move |setter| (setter, it)));
+        // A field hides a setter of the same name.
+        let is_hidden = move |name| {
+            let nearest = self.find_member(class, name, is_static);
+            nearest.is_some_and(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }))
+        };
+        all.filter(move |(it, _)| it.is_static == is_static && !is_hidden(it.name))
     }
 
-    pub(super) fn has_setter(&self, holder: Value<'a>, name: &str) -> bool {
-        self.setters(holder).any(|(it, _)| it.name == name)
+    pub(super) fn has_setters(&self, side: Option<Side<'a>>) -> bool {
+        side.is_some_and(|it| self.setters(it).next().is_some())
     }
 
-    pub(super) fn run_setter(
+    /// Runs the setter that an assignment to `name` meets, or else `store`. `None` may be any name.
+    pub(super) fn set_or_store(
         &self,
-        holder: Value<'a>,
-        name: &'a str,
+        (this, side): (Value<'a>, Option<Side<'a>>),
+        name: Option<&'a str>,
         value: Value<'a>,
         at: Loc<'a>,
+        store: &dyn Fn(),
+    ) {
+        let setters = side.into_iter().flat_map(|it| self.setters(it));
+        let may_be_meant = |own| own == COMPUTED_NAME || name.is_none_or(|it| it == own);
+        let meant: Vec<_> = setters.filter(|(it, _)| may_be_meant(it.name)).collect();
+        self.run_any_setter(&meant, name, store, &|setter, owner| {
+            let this = self.force(this);
+            // What is kept under its name would hide the getter.
+            if self.field(self.assigned_fields(this), setter.name).is_some() {
+                self.changed(this, &|object| {
+                    let mut props = Props::of(object);
+                    props.remove(setter.name);
+                    props
+                });
+            }
+            self.apply(self.member_value(setter, owner, this, at), &[value], at)
+        });
+    }
+
+    fn run_any_setter(
+        &self,
+        setters: &[(&'a ClassMember<'a>, &'a Class<'a>)],
+        name: Option<&str>,
+        store: &dyn Fn(),
+        run: &dyn Fn(&'a ClassMember<'a>, &'a Class<'a>) -> Value<'a>,
     ) -> Value<'a> {
-        let this = self.force(holder);
-        let Some((setter, owner)) = self.setters(this).find(|(it, _)| it.name == name) else {
-            return Value::Undefined;
-        };
-        // What is kept under its name would hide the getter.
-        if self.field(self.assigned_fields(this), name).is_some() {
-            self.changed(this, &|object| {
-                let mut props = Props::of(object);
-                props.remove(name);
-                props
-            });
+        match setters {
+            [] => store(),
+            [(setter, owner), ..] if name == Some(setter.name) => _ = run(setter, owner),
+            [(setter, owner), others @ ..] => {
+                self.fork(|| run(setter, owner), || self.run_any_setter(others, name, store, run));
+            }
         }
-        self.apply(self.member_value(setter, owner, this, at), &[value], at)
+        Value::Undefined
     }
 
     /// Runs the setters that `Object.assign` meets.
@@ -66,15 +88,24 @@ impl<'a> Evaluator<'a> {
         sources: &[Value<'a>],
         at: Loc<'a>,
     ) {
-        for (&ClassMember { name, .. }, _) in self.setters(holder) {
-            let mut given = Props::literal();
-            sources.iter().for_each(|source| self.spread_into(&mut given, *source));
-            let set = |value| self.run_setter(holder, name, value, at);
-            match given.get(name).copied() {
-                Some(prop) if !prop.optional => set(prop.value),
-                Some(prop) => self.maybe(|| set(prop.value)),
-                None if given.rest.is_some() => self.maybe(|| set(Value::UNKNOWN)),
-                None => continue,
+        let side = self.side_of(holder);
+        if !self.has_setters(side) {
+            return;
+        }
+        let mut given = Props::literal();
+        sources.iter().for_each(|source| self.spread_into(&mut given, *source));
+        let set = |name, value| {
+            self.set_or_store((holder, side), name, value, at, &|| {});
+            Value::Undefined
+        };
+        if given.rest.is_some() {
+            set(None, Value::UNKNOWN);
+        }
+        for &mut Prop { name, value, optional, .. } in given.iter_mut() {
+            _ = if optional {
+                self.maybe(|| set(Some(name), value))
+            } else {
+                set(Some(name), value)
             };
         }
     }

@@ -59,6 +59,7 @@ pub struct RequestState<'a> {
     pub(super) lacks_value: Cell<bool>,
     /// What is being assumed is so on every path that goes on.
     pub(super) is_demanding: Cell<bool>,
+    pub(super) retyped: RefCell<Vec<super::retyped::Retyped<'a>>>,
     /// What tests have shown of the members of unknown values.
     pub(super) facts: RefCell<Vec<super::narrowing::Fact<'a>>>,
 }
@@ -82,6 +83,7 @@ impl<'a> RequestState<'a> {
         self.stringified.swap(&other.stringified);
 
         self.lacks_value.swap(&other.lacks_value);
+        self.retyped.swap(&other.retyped);
         self.facts.swap(&other.facts);
     }
 

@@ -95,6 +95,14 @@ impl<'a> Evaluator<'a> {
 
     /// As `plain`, but in a handler one of the framework's types has only what it surely holds.
     pub fn loaded(&self, case: Value<'a>) -> Value<'a> {
+        match (case, self.loaded_as_declared(case)) {
+            (Value::Cell(_), content) => content,
+            (_, Value::Object(object)) => Value::Object(self.as_retyped(object)),
+            (_, content) => content,
+        }
+    }
+
+    pub(super) fn loaded_as_declared(&self, case: Value<'a>) -> Value<'a> {
         match (case, self.plain(case)) {
             (Value::Named(named), Value::Object(_))
                 if self.in_handler() && self.is_frameworks(named) =>
@@ -246,19 +254,33 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) {
         let (key, holder) = (self.expr(&member.key, scope), self.expr(&member.object, scope));
-        let (name, resolved) = (self.key_text(key), self.resolve(holder));
-        let setter = |case: &Value<'a>| name.filter(|name| self.has_setter(*case, name));
-        if !resolved.members().iter().any(|it| setter(it).is_some()) {
-            return self.store_member(member, holder, key, value, scope);
-        }
-        self.forget_facts();
-        self.on_each_case(&self.few_cases(self.non_nullish(holder)), &|case| {
-            match setter(&case) {
-                Some(name) => _ = self.run_setter(case, name, value, scope.at(member.pos)),
-                None => self.store_member(member, case, key, value, scope),
-            }
+        let assign = |this, side| {
+            let store = || self.store_member(member, this, key, value, scope);
+            self.forget_facts();
+            self.set_or_store(
+                (this, side),
+                self.key_text(key),
+                value,
+                scope.at(member.pos),
+                &store,
+            );
             Value::Undefined
-        });
+        };
+        if let Expr::Name("super", pos) = member.object {
+            let this = self.name("this", pos, scope);
+            let sides = self.side_of(holder).zip(self.side_of(this));
+            assign(this, sides.map(|((parent, _), (_, is_static))| (parent, is_static)));
+        } else if self
+            .resolve(holder)
+            .members()
+            .iter()
+            .any(|it| self.has_setters(self.side_of(*it)))
+        {
+            let cases = self.few_cases(self.non_nullish(holder));
+            self.on_each_case(&cases, &|case| assign(case, self.side_of(case)));
+        } else {
+            self.store_member(member, holder, key, value, scope);
+        }
     }
 
     /// `holder` and `given` are what the member's object and key have given.
@@ -380,7 +402,11 @@ impl<'a> Evaluator<'a> {
                 _ if case.is_tracked() => return case,
                 _ if case.declared().is_some() => return case.unknown_part(),
                 _ => match self.loaded(case) {
-                    Value::Object(object) => return self.cell(change(object).finish(self)),
+                    Value::Object(object) => {
+                        let after = change(object).into_object(self);
+                        self.note_retyped(object, after);
+                        return self.cell(Value::Object(after));
+                    }
                     _ => return case,
                 },
             };

@@ -62,6 +62,7 @@ mod prototypes;
 mod recall;
 mod recursion;
 mod reruns;
+mod retyped;
 mod scope;
 mod settings;
 mod shared_state;

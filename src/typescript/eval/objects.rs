@@ -249,6 +249,10 @@ impl<'a> Evaluator<'a> {
 
     /// A copy that later writes and undone paths leave as it is now.
     pub fn deep_copy(&self, value: Value<'a>) -> Value<'a> {
+        self.with_retyped_parts(self.without_cells(value))
+    }
+
+    fn without_cells(&self, value: Value<'a>) -> Value<'a> {
         let value = self.changed_lazy(value).unwrap_or(value);
         let Value::Cell(slot) = self.summarised(value) else { return self.copy_content(value) };
         // An object that holds itself is cut where it comes round.
@@ -275,7 +279,7 @@ impl<'a> Evaluator<'a> {
         match value {
             _ if let Some(declared) = value.declared() => self.as_declared(declared),
             Value::Union(cases) => {
-                self.nested(|| self.union(cases.iter().map(|case| self.deep_copy(*case))))
+                self.nested(|| self.union(cases.iter().map(|case| self.without_cells(*case))))
             }
             Value::Object(object)
                 if object.label.is_none()
@@ -288,8 +292,11 @@ impl<'a> Evaluator<'a> {
             {
                 self.nested(|| {
                     let mut props = Props::of(object);
-                    props.list.iter_mut().for_each(|prop| prop.value = self.deep_copy(prop.value));
-                    props.rest = object.rest.map(|rest| self.deep_copy(rest));
+                    props
+                        .list
+                        .iter_mut()
+                        .for_each(|prop| prop.value = self.without_cells(prop.value));
+                    props.rest = object.rest.map(|rest| self.without_cells(rest));
                     props.finish(self)
                 })
             }
@@ -298,7 +305,7 @@ impl<'a> Evaluator<'a> {
                     let items = self
                         .items(list)
                         .iter()
-                        .map(|item| Item { value: self.deep_copy(item.value), ..*item });
+                        .map(|item| Item { value: self.without_cells(item.value), ..*item });
                     self.linked_list(None, &items.collect::<Vec<_>>(), list.is_tuple)
                 }),
             other => other,

@@ -235,27 +235,23 @@ impl<'a> Lowering<'a> {
                     constructor = Some(self.slice(&[function]));
                 }
                 ast::ClassMember::Method(method) => {
-                    if let Expr::Str(name) = self.key(&method.key) {
-                        let (kind, is_static) = (method.kind, method.is_static);
-                        let list = if kind == ast::MethodKind::Setter {
-                            &mut setters
-                        } else {
-                            &mut members
-                        };
-                        self.method(name, &method.function, kind, is_static, list);
-                        if let Some(member) = members.last_mut().filter(|it| it.name == name)
-                            && !self.is_declaration
-                        {
-                            member.doc = member.doc.or_else(|| self.doc(method.span));
-                        }
+                    let name = match self.key(&method.key) {
+                        Expr::Str(name) => name,
+                        _ if method.kind == ast::MethodKind::Setter => COMPUTED_NAME,
+                        _ => continue,
+                    };
+                    let lists = (&mut members, &mut setters);
+                    self.method(name, &method.function, method.kind, method.is_static, lists);
+                    if let Some(member) = members.last_mut().filter(|it| it.name == name)
+                        && !self.is_declaration
+                    {
+                        member.doc = member.doc.or_else(|| self.doc(method.span));
                     }
                 }
                 ast::ClassMember::PrivateMethod(method) => {
                     let name = self.name(&format!("#{}", method.key.name));
-                    let (kind, is_static) = (method.kind, method.is_static);
-                    let list =
-                        if kind == ast::MethodKind::Setter { &mut setters } else { &mut members };
-                    self.method(name, &method.function, kind, is_static, list);
+                    let lists = (&mut members, &mut setters);
+                    self.method(name, &method.function, method.kind, method.is_static, lists);
                 }
                 ast::ClassMember::ClassProp(field) => {
                     let Expr::Str(name) = self.key(&field.key) else { continue };
@@ -305,8 +301,9 @@ impl<'a> Lowering<'a> {
         function: &ast::Function,
         kind: ast::MethodKind,
         is_static: bool,
-        members: &mut Vec<ClassMember<'a>>,
+        (members, setters): (&mut Vec<ClassMember<'a>>, &mut Vec<ClassMember<'a>>),
     ) {
+        let members = if kind == ast::MethodKind::Setter { setters } else { members };
         let (decorators, function) =
             (self.decorators(&function.decorators), self.function(function));
         let kind = match (kind, members.last()) {

@@ -7,6 +7,8 @@ pub type Pos = u32;
 
 /// The name under which `module.exports = …` is bound.
 pub const WHOLE_EXPORT: &str = "module.exports";
+/// The name of a setter whose own is worked out at run time.
+pub const COMPUTED_NAME: &str = "[]";
 /// The name of a type's call signature among its members.
 pub const CALL_SIGNATURE: &str = "()";
 

@@ -14,12 +14,12 @@ pub const MUTATORS: &[&str] =
 pub struct Writes {
     names: FxHashSet<String>,
     /// Those that code within a function writes to or below, each with whether it gives it a new
-    /// value or is a handler.
+    /// value or may run long after the start.
     later: FxHashSet<(String, bool)>,
     /// How many functions are around the visited code.
     depth: usize,
-    /// The visited code is given to the registration of a route, so it runs only for requests.
-    is_in_route: bool,
+    /// The visited code is given to a call that may keep it, as a route or a timer does.
+    may_run_later: bool,
     /// Gathered only where it is asked for.
     members: Option<Members>,
 }
@@ -130,7 +130,7 @@ impl Writes {
     }
 
     fn add(&mut self, name: String, is_whole: bool) {
-        self.later.extend((self.depth > 0).then(|| (name.clone(), is_whole || self.is_in_route)));
+        self.later.extend((self.depth > 0).then(|| (name.clone(), is_whole || self.may_run_later)));
         self.names.insert(name);
     }
 
@@ -161,9 +161,12 @@ impl Writes {
     }
 }
 
-fn may_register_route(call: &ast::CallExpr) -> bool {
+/// The methods of lists that call their function before they return.
+const ITERATORS: &[&str] = &["forEach", "map", "flatMap", "filter", "reduce"];
+
+fn calls_back_at_once(call: &ast::CallExpr) -> bool {
     let method = call.callee.as_expr().and_then(|it| it.as_member()?.prop.as_ident());
-    method.is_some_and(|it| matches!(&*it.sym, "get" | "post" | "put" | "patch" | "delete" | "all"))
+    method.is_some_and(|it| ITERATORS.contains(&&*it.sym))
 }
 
 /// Whether it assigns to `exports` or to `module.exports`.
@@ -258,9 +261,9 @@ impl Visit for Writes {
             }
         }
         call.callee.visit_with(self);
-        let outer = self.is_in_route;
-        self.is_in_route |= may_register_route(call);
+        let outer = self.may_run_later;
+        self.may_run_later |= !calls_back_at_once(call);
         call.args.visit_with(self);
-        self.is_in_route = outer;
+        self.may_run_later = outer;
     }
 }

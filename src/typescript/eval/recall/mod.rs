@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
         let inputs = Inputs::of(closure, call);
         let has_escaped = self.has_escaped(Reach::OWN_ERRORS);
         let mode = (body, self.request.lacks_value.get(), self.is_trial(), has_escaped);
-        let key = inputs.key((mode, self.in_package_call()));
+        let key = inputs.key((mode, self.in_package_call(), &*self.request.retyped.borrow()));
         let known = calls.borrow().get(&key).cloned().unwrap_or_default();
         for (position, outcome) in known.into_iter().enumerate() {
             credit.update(|it| it - STEPS_OF_COMPARISON);
