@@ -59,7 +59,7 @@ impl<'a> Exchange<'a> {
         ev: &Evaluator<'a>,
         arguments: Arguments<'a>,
     ) -> Option<&'a Passage<'a>> {
-        node::is_untouched(arguments).then_some(())?;
+        self.is_as_sent(arguments).then_some(())?;
         let held = Held {
             locals: self.locals.all().collect(),
             assigned: self.assigned.iter().collect(),
@@ -113,7 +113,7 @@ impl<'a> Exchange<'a> {
         let trial = self.trial.filter(|it| it.extent == Extent::Success && it.changes_something());
         let Some(Trial { first, .. }) = trial.filter(is_past) else { return false };
         let passage = first.passages.get(position - 1).flatten();
-        let passage = passage.filter(|_| first.may_succeed() && node::is_untouched(arguments));
+        let passage = passage.filter(|_| first.may_succeed() && self.is_as_sent(arguments));
         passage.and_then(|it| self.held_as_in(ev, it, arguments)).is_some_and(|before| {
             let is_unchanged = |now: Prop<'a>| {
                 let known = before.locals.iter().find(|it| it.name == now.name);
@@ -132,6 +132,12 @@ impl<'a> Exchange<'a> {
                 && live.all(is_unchanged)
                 && before.shared.iter().all(|(slot, value)| ev.are_alike(slot.get(), *value))
         })
+    }
+
+    /// Whether code has changed nothing that a passage does not keep.
+    fn is_as_sent(&self, arguments: Arguments<'a>) -> bool {
+        let mut inputs = self.parts().into_iter().flat_map(Input::tree);
+        node::is_untouched(arguments) && !inputs.any(Input::has_replaced_member)
     }
 
     /// What a passage holds, with the parts of this request in place of the first's.

@@ -1,9 +1,11 @@
 //! The parts of a request that code reads for itself. Each notes how it is used.
 
+mod replaced;
 mod value;
 
 use std::cell::{Cell, OnceCell};
 
+use self::replaced::Replaced;
 pub use self::value::InputValue;
 use super::trial::{Change, Trial};
 use crate::libraries::guard::Part;
@@ -34,6 +36,7 @@ pub struct Input<'a> {
     pub defaults: Log<'a, Value<'a>>,
     /// The members that code has set itself.
     pub filled: Log<'a, &'a str>,
+    replaced: Log<'a, &'a Replaced<'a>>,
     /// Code that is not followed has had it, and may have set any member.
     pub escape: Cell<Option<&'a Escape<'a>>>,
     /// For a header, the texts that code expects it to start with. A blank stands for any word.
@@ -140,6 +143,7 @@ impl<'a> Input<'a> {
             used_as: Log::new(ev),
             defaults: Log::new(ev),
             filled: Log::new(ev),
+            replaced: Log::new(ev),
             escape: Cell::default(),
             prefixes: Log::new(ev),
             at: Cell::new(at),
@@ -299,7 +303,7 @@ impl<'a> Input<'a> {
         if std::iter::successors(Some(self), |input| input.parent).count() > MAX_DEPTH {
             return Value::UNKNOWN;
         }
-        self.child(ev, name, at).read(ev, at)
+        self.replaced_or(ev, name, || self.child(ev, name, at).read(ev, at))
     }
 
     pub(super) fn child(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> &'a Self {

@@ -37,10 +37,8 @@ impl<'a> Native<'a> for InputValue<'a> {
         Some(self.input.member(ev, name, at))
     }
 
-    fn set_member(&'a self, _: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
-        if !value.is(Value::Undefined) && self.input.filled.iter().all(|it| it != name) {
-            self.input.filled.push(name);
-        }
+    fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
+        self.input.replace(ev, name, value);
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
@@ -110,7 +108,7 @@ impl<'a> Data<'a> for InputValue<'a> {
                 && !ty.is_some_and(|ty| ev.cases(ty).into_iter().all(is_text))
         };
         let view = match (input.part, input.ty(ev)) {
-            (Part::Body, Some(ty)) => ty,
+            (Part::Body, Some(ty)) => input.with_replaced(ev, ty),
             _ if input.parent.is_none() => ev.record(Value::UNKNOWN),
             (Part::Body, None) => Value::UNKNOWN,
             // Whatever a cast claims, a query's values arrive as text.

@@ -88,7 +88,7 @@ impl<'a> Native<'a> for Request<'a> {
             (_, Value::Object(object @ Object { exact: true, .. }))
                 if let Some(root) = self.part(name) =>
             {
-                object.props.iter().for_each(|prop| root.filled.push(prop.name));
+                object.props.iter().for_each(|prop| root.replace(ev, prop.name, ev.read(prop)));
             }
             ("body", data) if zod::is_shared_data(data) => exchange.reassign(name, data),
             // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.

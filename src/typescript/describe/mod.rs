@@ -285,13 +285,8 @@ impl<'e, 'a> Describer<'e, 'a> {
 
     pub fn object(&mut self, object: &'a Object<'a>) -> Schema {
         let ev = self.ev;
-        if let Some(at) = self.at.filter(|_| ev.has_prototype(object)) {
-            return self.schema(ev.inherited_json(object, at));
-        }
-        if let Some(method) = ev.prop(object, "toJSON")
-            && let Value::Function(closure) = ev.force(method.value)
-        {
-            return self.schema(ev.on_data(|| ev.apply(method.value, &[], closure.at())));
+        if let Some(own) = self.at.and_then(|at| ev.own_json(object, at)) {
+            return self.schema(own);
         }
         if self.role != Role::Request
             && let Some(map) = ev.table_shape(Value::Object(object))

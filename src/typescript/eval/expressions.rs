@@ -47,13 +47,21 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An expression whose value is dropped.
-    pub(super) fn effect(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    pub(super) fn effect(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) {
+        let work = || self.dropped(expr, scope);
+        match expr {
+            Expr::Call(_) | Expr::Unary(..) if self.in_handler() => self.without_waiting(work),
+            _ => _ = work(),
+        }
+    }
+
+    fn dropped(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
         self.nested(|| match *expr {
             Expr::Call(call) if !call.is_new => {
                 self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, true))
             }
-            Expr::Await(inner) => self.awaited(self.effect(inner, scope)),
-            Expr::Unary(syntax::UnaryOp::Void, inner) => self.effect(inner, scope),
+            Expr::Await(inner) => self.awaited(self.dropped(inner, scope)),
+            Expr::Unary(syntax::UnaryOp::Void, inner) => self.dropped(inner, scope),
             _ => self.compound(expr, scope),
         })
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::Evaluator;
-use super::paths::{Jump, Mark, Snapshot};
+use super::paths::{Changes, Jump, Mark, Snapshot};
 use crate::typescript::distinct::FEW;
 use crate::typescript::value::*;
 
@@ -108,7 +108,18 @@ impl<'a> Evaluator<'a> {
         self.fork_by_test(|| Way::from(first()), || Way::from(second()))
     }
 
-    /// The same, where the two ways begin by narrowing values to the two outcomes of a test.
+    /// Where `work` gives a promise, the code after it may run before that has done anything.
+    pub(super) fn without_waiting(&self, work: impl FnOnce() -> Value<'a>) {
+        let mark = self.mark();
+        let is_pending = matches!(work(), Value::Promise(_));
+        if is_pending && (self.has_ended() || self.logged_writes() > mark.length) {
+            let mut arrivals = vec![Snapshot { epoch: mark.epoch, changes: Changes::new() }];
+            arrivals.extend((!self.has_ended()).then(|| self.snapshot(mark)));
+            self.join_paths(mark, &arrivals, None);
+        }
+    }
+
+    /// As [`fork`](Self::fork), where the two ways begin by narrowing values to the two outcomes of a test.
     #[inline]
     pub(super) fn fork_by_test(
         &self,

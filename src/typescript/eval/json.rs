@@ -53,23 +53,37 @@ impl<'a> Data<'a> for JsonCopy<'a> {
 
 impl<'a> Evaluator<'a> {
     pub(in crate::typescript) fn json_copy(&self, value: Value<'a>, at: Loc<'a>) -> Value<'a> {
-        match self.defined(Copier::new(self, at).value(value)) {
+        match self.defined(JsonCopier::new(self, at).value(value)) {
             Value::Never => Value::UNKNOWN,
             copy => copy,
         }
     }
+
+    /// What JSON writes in place of an object that has a `toJSON`, or a library's prototype.
+    pub(in crate::typescript) fn own_json(
+        &self,
+        object: &'a Object<'a>,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        if self.has_prototype(object) {
+            return Some(self.inherited_json(object, at));
+        }
+        self.force(self.prop(object, "toJSON")?.value).is_function().then(|| {
+            self.on_data(|| self.invoke(Value::Object(object), "toJSON", &Call::new(&[], at)))
+        })
+    }
 }
 
-struct Copier<'e, 'a> {
+struct JsonCopier<'e, 'a> {
     ev: &'e Evaluator<'a>,
     at: Loc<'a>,
     /// The objects around the one that is being copied.
     outer: RefCell<Vec<Value<'a>>>,
 }
 
-impl<'e, 'a> Copier<'e, 'a> {
+impl<'e, 'a> JsonCopier<'e, 'a> {
     fn new(ev: &'e Evaluator<'a>, at: Loc<'a>) -> Self {
-        Copier { ev, at, outer: RefCell::default() }
+        JsonCopier { ev, at, outer: RefCell::default() }
     }
 
     /// `undefined` stands for what JSON leaves out.
@@ -103,15 +117,10 @@ impl<'e, 'a> Copier<'e, 'a> {
     fn content(&self, case: Value<'a>, content: Value<'a>) -> Value<'a> {
         let ev = self.ev;
         match content {
-            Value::Object(object) if ev.has_prototype(object) => {
-                self.value(ev.inherited_json(object, self.at))
-            }
-            Value::Object(_)
-                if ev.field(content, "toJSON").is_some_and(|it| ev.force(it).is_function()) =>
-            {
-                self.value(ev.on_data(|| ev.invoke(case, "toJSON", &Call::new(&[], self.at))))
-            }
-            Value::Object(object) => ev.cell(self.object(object)),
+            Value::Object(object) => match ev.own_json(object, self.at) {
+                Some(own) => self.value(own),
+                None => ev.cell(self.object(object)),
+            },
             Value::Instance(instance) => self.value(ev.instance_data(instance)),
             Value::List(list) => {
                 let filled = |it: Value<'a>| if it.is(Value::Undefined) { Value::Null } else { it };
@@ -146,7 +155,7 @@ impl<'e, 'a> Copier<'e, 'a> {
             let value = prop.value;
             // The fields of a type are worked out only if they are needed.
             if !object.exact && matches!(value, Value::Lazy(_)) {
-                prop.value = ev.lazy(move |ev| Copier::new(ev, at).value(value));
+                prop.value = ev.lazy(move |ev| JsonCopier::new(ev, at).value(value));
             } else {
                 let copy = self.value(value);
                 prop.value = ev.defined(copy);

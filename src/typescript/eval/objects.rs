@@ -74,11 +74,11 @@ impl<'a> Props<'a> {
         self.positions.clear();
     }
 
-    /// A record keeps the key, as `undefined`, since one that it does not list may be there.
+    /// A record or a copy of an input keeps the key, as `undefined`, since one that it does not list may be there.
     pub fn remove(&mut self, name: &'a str) {
-        match self.record {
-            Some(_) => self.set(Prop::new(name, Value::Undefined)),
-            None => self.retain(|prop| prop.name != name),
+        match self.record.is_some() || self.rest.is_some_and(Value::is_tracked) {
+            true => self.set(Prop::new(name, Value::Undefined)),
+            false => self.retain(|prop| prop.name != name),
         }
     }
 

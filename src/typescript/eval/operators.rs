@@ -129,6 +129,11 @@ impl<'a> Evaluator<'a> {
                 }
                 props
             });
+            if let (Value::Native(input), Some(name)) = (target, key)
+                && target.as_data().is_some()
+            {
+                input.set_member(self, name, Value::Undefined);
+            }
             // An instance has the fields of its class, unless its state says otherwise.
             let instances = self.filter(target, |it| matches!(it, Value::Instance(_)));
             self.changed(instances, &|state| {

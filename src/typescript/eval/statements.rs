@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
             Stmt::Let(Let { pattern, init, .. }) if self.is_deferrable(init, scope) => {
                 self.declare(pattern, self.deferred(move |ev| ev.expr(init, scope)), scope);
             }
-            Stmt::Expr(expr) => _ = self.effect(expr, scope),
+            Stmt::Expr(expr) => self.effect(expr, scope),
             Stmt::Let(variable) => {
                 let value = self.expr(&variable.init, scope);
                 let at = scope.at(position(&variable.init));

@@ -101,10 +101,9 @@ impl<'a> Members<'a> {
         let cases = match value {
             Value::Never => return,
             Value::Union(cases) if std::ptr::eq(cases, self.first) => return,
-            Value::Union(cases) if ev.spend(cases.len() / 4) => cases,
             // The task has run out of steps, which `finish` sees.
-            Value::Union(_) => return,
-            _ => std::slice::from_ref(&value),
+            Value::Union(cases) if !ev.spend(cases.len() / 4) => return,
+            _ => value.members(),
         };
         if self.seen.is_empty() && (self.added.len() + cases.len()).min(self.len()) > FEW {
             self.seen = self.iter().map(Value::identity).collect();

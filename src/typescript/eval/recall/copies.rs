@@ -298,7 +298,7 @@ impl<'e, 'a> Copier<'e, 'a> {
 impl Value<'_> {
     /// Whether it may hold a slot, or is a library's.
     #[inline]
-    pub(in crate::typescript::eval) fn has_parts(self) -> bool {
+    pub fn has_parts(self) -> bool {
         use Value::*;
         matches!(
             self,
