@@ -8,3 +8,6 @@ pub use download::{Client, Unreachable};
 pub use trust::tls;
 
 pub const USER_AGENT: &str = concat!("oas-extract/", env!("CARGO_PKG_VERSION"));
+
+/// How many connections to a host stay open, as many as npm makes.
+pub const CONNECTIONS: usize = 15;

@@ -51,6 +51,11 @@ impl Manifest {
             .find_map(|table| table[package].as_str())
     }
 
+    /// The names of the packages that it needs at run time.
+    pub fn dependencies(&self) -> impl Iterator<Item = &str> {
+        self.dependencies.as_object().into_iter().flatten().map(|(name, _)| name.as_str())
+    }
+
     /// Whether it leaves the package's version to whoever installs it.
     pub fn is_peer(&self, package: &str) -> bool {
         self.peer_dependencies.get(package).is_some() && self.dependencies.get(package).is_none()

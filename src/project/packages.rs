@@ -1,6 +1,6 @@
 //! The packages that a project needs: installed, or else fetched at the version that it has locked.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -14,6 +14,8 @@ use super::registry::Release;
 use super::store::{Place, Store};
 use super::{Cache, Project, range};
 use crate::diagnostic::{Input, Lack};
+
+const MAX_ASKED_AHEAD: usize = 300;
 
 /// A folder, nothing where the registry lacks the package, or why it cannot be had.
 type Answer = Result<Option<PathBuf>, String>;
@@ -35,12 +37,15 @@ pub struct Packages<'p> {
     answers: Mutex<HashMap<(Release, Extent), SharedAnswer>>,
     /// Medusa's packages that were needed, and not only fetched ahead.
     needed: Mutex<HashMap<String, Answer>>,
+    /// The folders whose dependencies the registry has been asked about.
+    asked_ahead: Mutex<HashSet<PathBuf>>,
 }
 
 impl<'p> Packages<'p> {
     pub fn new(project: &'p Project, medusa: Option<Version>, cache: Cache) -> Self {
         let store = Store::new(cache, project.root.clone());
-        Packages { project, medusa, store, answers: Mutex::default(), needed: Mutex::default() }
+        let (answers, needed, asked_ahead) = Default::default();
+        Packages { project, medusa, store, answers, needed, asked_ahead }
     }
 
     /// Gives the result of `work` on whole packages. It runs again where one in the cache was damaged.
@@ -101,14 +106,31 @@ impl<'p> Packages<'p> {
         let Some(version) = self.locked_version(importer, name) else { return Ok(None) };
         let release = Release { name: name.into(), version };
         let folder = self.answer(&release, part)?;
+        self.ask_ahead(importer);
         folder.ok_or_else(|| format!("the registry has no {release}")).map(Some)
+    }
+
+    /// Code that lacks one of its dependencies mostly lacks others too, and meets them one by one.
+    fn ask_ahead(&self, importer: &Path) -> Option<()> {
+        let (registry, holder) = (self.store.registry_in_use()?, holder_of(importer)?);
+        self.asked_ahead.lock().insert(holder.into()).then_some(())?;
+        let manifest = Manifest::read(holder).ok()??;
+        let names = manifest.dependencies().filter(|it| super::installed(holder, it).next().is_none());
+        let release = |name: &str| {
+            Some(Release { name: name.into(), version: self.version_for(holder, &manifest, name)? })
+        };
+        registry.ask_ahead(names.filter_map(release).take(MAX_ASKED_AHEAD).collect());
+        Some(())
     }
 
     /// The version of a dependency that is not installed.
     pub fn locked_version(&self, importer: &Path, name: &str) -> Option<Version> {
-        let has_manifest = |folder: &&Path| folder.join("package.json").is_file();
-        let holder = importer.ancestors().find(has_manifest).filter(|_| is_package_name(name))?;
-        let manifest = Manifest::read(holder).ok()??;
+        let holder = holder_of(importer)?;
+        self.version_for(holder, &Manifest::read(holder).ok()??, name)
+    }
+
+    fn version_for(&self, holder: &Path, manifest: &Manifest, name: &str) -> Option<Version> {
+        is_package_name(name).then_some(())?;
         let is_projects = holder == self.project.root || manifest.is_peer(name);
         let range =
             if is_projects { self.project.range(name) } else { None }.or(manifest.range(name));
@@ -200,6 +222,11 @@ impl<'p> Packages<'p> {
         MEDUSA_PACKAGES.contains(&name)
             || MEDUSA_PACKAGES.iter().any(|it| pinned(it) == self.medusa)
     }
+}
+
+/// The nearest folder with a `package.json`.
+fn holder_of(importer: &Path) -> Option<&Path> {
+    importer.ancestors().find(|folder| folder.join("package.json").is_file())
 }
 
 /// Not on the shared pool: these threads mostly wait.

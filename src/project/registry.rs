@@ -1,7 +1,7 @@
 //! Gets packages from the registry that the user's npm settings name.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
 use npmrc_config_rs::registry::DEFAULT_REGISTRY;
@@ -44,12 +44,15 @@ pub struct Registry {
     outages: Mutex<HashMap<String, String>>,
     /// An archive is often wanted after its manifest, which names it.
     manifests: Mutex<HashMap<Release, Json>>,
+    /// Threads that want the same part of a listing wait for one request.
+    parts: Mutex<HashMap<Release, Arc<OnceLock<Option<Json>>>>>,
 }
 
 impl Registry {
     pub fn new(settings: Arc<Settings>) -> Result<Registry> {
         let client = Client::new(network::tls(settings.certificates())?, settings.proxy()?);
-        Ok(Registry { settings, client, outages: Mutex::default(), manifests: Mutex::default() })
+        let (outages, manifests, parts) = Default::default();
+        Ok(Registry { settings, client, outages, manifests, parts })
     }
 
     fn get(&self, url: &Url, accept: &str) -> Result<Option<Vec<u8>>> {
@@ -76,20 +79,45 @@ impl Registry {
         Ok(manifest)
     }
 
-    fn ask_for_manifest(&self, Release { name, version }: &Release) -> Result<Option<Json>> {
+    /// Asks for manifests in the background, so that those which are needed later are there.
+    pub fn ask_ahead(self: &Arc<Self>, releases: Vec<Release>) {
+        let threads = releases.len().min(network::CONNECTIONS);
+        let queue = Arc::new(Mutex::new(releases));
+        for _ in 0..threads {
+            let (registry, queue) = (self.clone(), queue.clone());
+            let wanted = std::iter::from_fn(move || queue.lock().pop());
+            let ask = move || wanted.for_each(|release| drop(registry.part(&release)));
+            std::thread::Builder::new().spawn(ask).ok();
+        }
+    }
+
+    fn listing_url(&self, name: &str, below: &str) -> Result<Url> {
+        Ok(self.settings.registry(name)?.join(&(name.replace('/', "%2f") + below))?)
+    }
+
+    /// One version's part of a listing, which not every registry serves.
+    fn part(&self, release: &Release) -> Option<Json> {
+        let version = release.version.to_string();
+        let ask = || {
+            let url = self.listing_url(&release.name, &format!("/{version}")).ok()?;
+            let part: Json = serde_json::from_slice(&self.get(&url, "application/json").ok()??).ok()?;
+            (part["version"] == version).then_some(part)
+        };
+        let part = self.parts.lock().entry(release.clone()).or_default().clone();
+        part.get_or_init(ask).clone()
+    }
+
+    fn ask_for_manifest(&self, release @ Release { name, version }: &Release) -> Result<Option<Json>> {
         #[derive(serde::Deserialize)]
         struct Listing<'a> {
             #[serde(borrow, default)]
             versions: HashMap<String, &'a RawValue>,
         }
-        let (registry, name) = (self.settings.registry(name)?, name.replace('/', "%2f"));
-        // A whole listing may take megabytes, but not every registry serves one version's part.
-        let part = self.get(&registry.join(&format!("{name}/{version}"))?, "application/json");
-        let part = part.ok().flatten().and_then(|it| serde_json::from_slice::<Json>(&it).ok());
-        if let Some(manifest) = part.filter(|it| it["version"] == version.to_string()) {
+        // A whole listing may take megabytes.
+        if let Some(manifest) = self.part(release) {
             return Ok(Some(manifest));
         }
-        let Some(listing) = self.get(&registry.join(&name)?, SHORT_LISTING)? else {
+        let Some(listing) = self.get(&self.listing_url(name, "")?, SHORT_LISTING)? else {
             return Ok(None);
         };
         let listing: Listing =

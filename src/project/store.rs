@@ -28,7 +28,7 @@ pub struct Store {
     cache: Cache,
     project: PathBuf,
     settings: OnceLock<Result<Arc<Settings>, String>>,
-    registry: OnceLock<Result<Registry, String>>,
+    registry: OnceLock<Result<Arc<Registry>, String>>,
     locked: OnceLock<Locked>,
     wrong_hash: OnceLock<WrongHash>,
     has_grown: AtomicBool,
@@ -174,8 +174,13 @@ impl Store {
         once(&self.settings, || Settings::load(&self.project).map(Arc::new))
     }
 
-    fn registry(&self) -> Result<&Registry> {
-        once(&self.registry, || Registry::new(self.settings()?.clone()))
+    fn registry(&self) -> Result<&Arc<Registry>> {
+        once(&self.registry, || Registry::new(self.settings()?.clone()).map(Arc::new))
+    }
+
+    /// The registry, once this run has had to ask it for something.
+    pub fn registry_in_use(&self) -> Option<&Arc<Registry>> {
+        self.registry.get()?.as_ref().ok()
     }
 
     fn download(&self, place: &Place) -> Result<Option<PathBuf>> {
