@@ -8,6 +8,7 @@ mod fragment;
 mod operation;
 mod pattern;
 mod records;
+mod rules;
 mod samples;
 mod schema;
 mod security;

@@ -9,6 +9,7 @@ use serde_with::As;
 use serde_with::json::JsonString;
 
 use super::ComponentId;
+use super::rules::{RuleSet, Rules};
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Schema {
@@ -32,8 +33,8 @@ pub enum Kind {
     Never,
     Null,
     Boolean,
-    Number(Box<NumberRules>),
-    String(Box<StringRules>),
+    Number(Rules<NumberRules>),
+    String(Rules<StringRules>),
     /// The bytes of a file.
     Binary,
     /// One of these strings, numbers or booleans.
@@ -70,6 +71,10 @@ pub struct NumberRules {
     pub multiple_of: Option<f64>,
 }
 
+impl RuleSet for NumberRules {
+    const NONE: &Self = &Self { integer: false, minimum: None, maximum: None, multiple_of: None };
+}
+
 impl Hash for NumberRules {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let bits = |it: Option<Bound>| it.map(|it| (it.value.to_bits(), it.exclusive));
@@ -86,6 +91,11 @@ pub struct StringRules {
     pub max_length: Option<u64>,
     /// ECMAScript patterns, all of which must match.
     pub patterns: Vec<String>,
+}
+
+impl RuleSet for StringRules {
+    const NONE: &Self =
+        &Self { format: None, min_length: None, max_length: None, patterns: Vec::new() };
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
@@ -136,11 +146,11 @@ impl From<Kind> for Schema {
 
 impl Schema {
     pub fn string() -> Schema {
-        Kind::String(Box::default()).into()
+        Kind::String(Rules::default()).into()
     }
 
     pub fn number() -> Schema {
-        Kind::Number(Box::default()).into()
+        Kind::Number(Rules::default()).into()
     }
 
     pub fn array(items: Schema) -> Schema {

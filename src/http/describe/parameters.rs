@@ -94,7 +94,7 @@ impl<'a> Reader<'_, 'a> {
     ) -> Vec<Property> {
         let ruled = route.parameter_rules.iter().map(|(name, rule)| {
             let patterns = vec![portable_pattern(&format!("^(?:{rule})$"))];
-            let kind = Kind::String(Box::new(StringRules { patterns, ..StringRules::default() }));
+            let kind = Kind::String(StringRules { patterns, ..StringRules::default() }.into());
             Property {
                 name: name.to_string(),
                 required: true,
