@@ -152,8 +152,26 @@ fn add_constants(kept: &mut Vec<Schema>, constants: Vec<Json>) {
 /// A list that the code leaves empty is marked so while unions are merged. What is left of the
 /// marks must go, since a function that we did not follow may have filled the list.
 pub fn reopen_empty_lists(schema: &mut Schema) {
-    if let Kind::Array(shape) = &mut schema.kind {
-        shape.max_items = shape.max_items.filter(|most| *most > 0);
+    match &mut schema.kind {
+        Kind::Array(shape) => shape.max_items = shape.max_items.filter(|most| *most > 0),
+        Kind::AnyOf(cases) if cases.len() <= MAX_COMPARED => lend_items(cases),
+        _ => {}
     }
     schema.children_mut().for_each(reopen_empty_lists);
+}
+
+/// An object's empty list takes the items that another case has under the same key.
+fn lend_items(cases: &mut [Schema]) {
+    let objects = cases.iter_mut().filter_map(|case| match &mut case.kind {
+        Kind::Object(shape) => Some(&mut shape.properties),
+        _ => None,
+    });
+    let lists = objects.flatten().filter(|it| matches!(it.schema.kind, Kind::Array(_)));
+    let (empty, filled): (Vec<_>, Vec<_>) =
+        lists.partition(|it| matches!(&it.schema.kind, Kind::Array(it) if it.max_items == Some(0)));
+    for list in empty {
+        if let Some(other) = filled.iter().find(|it| it.name == list.name) {
+            merge(&mut list.schema, other.schema.clone());
+        }
+    }
 }

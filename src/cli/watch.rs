@@ -12,9 +12,9 @@ use super::watched::Watched;
 use super::{Outcome, ProjectArgs, build, report};
 
 /// An editor's save, or a Git checkout, is several events.
-const QUIET: Duration = Duration::from_millis(10);
+const QUIET: Duration = Duration::from_millis(2);
 /// A file that is written all the time must not hold up a run.
-const MAX_WAITS: usize = 20;
+const MAX_WAITS: usize = 100;
 
 /// `job` gives the files that it read. Its faults are reported, and the watch goes on.
 pub fn run(

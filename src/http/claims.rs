@@ -105,7 +105,8 @@ impl<'a> Exchange<'a> {
             || self.has(Seen::BODY_READ)
             || !self.validations(Part::Body).is_empty()
             || self.proofs().any(|it| it.is_needed.get());
-        if let Some((name, at)) = unset.filter(|_| stranger.refuses_callers(ev)) {
+        let is_handed_out = self.backend.hands_out_request();
+        if let Some((name, at)) = unset.filter(|_| !is_handed_out && stranger.refuses_callers(ev)) {
             Err(Doubt::Unset(name, at))
         } else if answers(401) && (!has_other_cause || demands.anonymous.is_some()) {
             Err(Doubt::Refusal("answer 401"))
@@ -113,8 +114,15 @@ impl<'a> Exchange<'a> {
             Err(Doubt::Refusal("answer 403"))
         } else if reads_credential && stranger.answers(ev, |it| matches!(it, 302 | 303 | 307)) {
             Err(Doubt::Refusal("send a caller elsewhere"))
+        } else if demands.anonymous.is_some_and(|it| reads_credential && it.is_put_off(ev, self)) {
+            Err(Doubt::Refusal("turn a caller away with a status of success"))
         } else if stranger.has(Seen::LATE_REFUSAL) {
             Err(Doubt::Refusal("refuse a caller after its handler has run"))
+        } else if let Some((name, at)) =
+            unset.filter(|_| (is_handed_out && reads_credential) || stranger.refuses_callers(ev))
+        {
+            // No middleware can leave it there, so the stranger may have passed by what is missing.
+            Err(Doubt::Unset(name, at))
         } else {
             Ok(proof)
         }

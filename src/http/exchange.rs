@@ -64,6 +64,8 @@ bitflags::bitflags! {
         const LATE_REFUSAL = 1 << 15;
         /// Code has replaced something that the framework or a validator puts on the request.
         const REASSIGNMENT = 1 << 16;
+        /// Code parses a field of the body as JSON.
+        const FIELD_PARSED = 1 << 17;
     }
 }
 
@@ -141,6 +143,10 @@ pub struct Exchange<'a> {
 
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
+    /// What `res.statusCode` holds on the current path.
+    pub(super) status: &'a Slot<'a>,
+    /// What it held at the place of each error, which the handler of errors finds there.
+    pub(super) statuses_at_errors: Log<'a, (Value<'a>, Loc<'a>)>,
     pub(super) faults: Faults<'a>,
 
     /// Where the handler asks for a validated body that no validator has made.
@@ -213,6 +219,8 @@ impl<'a> Exchange<'a> {
             passed_at_next: Log::new(ev),
             replies: Log::new(ev),
             errors: Log::new(ev),
+status: ev.path_slot(Value::Num(200.0)),
+statuses_at_errors: Log::new(ev),
             faults: Faults::new(ev, route.faults_take_effect),
 
             reads_unvalidated_body: Cell::default(),
@@ -452,6 +460,7 @@ impl<'a> Tracked<'a> for Exchange<'a> {
             }
 
             Observation::Verified => self.note(Seen::VERIFICATION),
+Observation::Thrown(at) => self.statuses_at_errors.push((self.status.glance(), at)),
             Observation::Passed(guard)
                 if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>
             {

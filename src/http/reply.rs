@@ -1,7 +1,9 @@
 //! What a request is answered with.
 
+use itertools::Itertools;
+
 use super::{Exchange, Phase, Seen};
-use crate::typescript::{Evaluator, Loc, Value};
+use crate::typescript::{Evaluator, Loc, Object, Value};
 
 pub const JSON: &str = "application/json";
 
@@ -81,6 +83,15 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    /// The statuses that code may have set on `res` before an error at this place.
+    pub(super) fn statuses_at(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Vec<Value<'a>> {
+        let here = self.statuses_at_errors.iter().filter(|(_, it)| *it == at);
+        match ev.union(here.map(|(status, _)| status)) {
+            Value::Never => vec![Value::Num(200.0)],
+            set => ev.cases(set),
+        }
+    }
+
     /// How many replies and errors there are so far.
     pub(super) fn signs(&self, ev: &Evaluator<'a>) -> usize {
         self.replies.len() + self.errors.len() + ev.uncaught().len()
@@ -98,7 +109,7 @@ impl<'a> Exchange<'a> {
     pub(super) fn is_diverted(&self, ev: &Evaluator<'a>) -> bool {
         let is_elsewhere = |it: Reply<'a>| {
             matches!(it.content, Content::Unseen)
-                || matches!(ev.number(it.status), Some(300.0..400.0))
+                || matches!(ev.number(it.status), Some(200.0..400.0))
         };
         !self.has(Seen::HANDLER) && self.replies.iter().any(is_elsewhere)
     }
@@ -108,6 +119,24 @@ impl<'a> Exchange<'a> {
         self.has(Seen::HANDLER_RUN)
             && !self.may_succeed()
             && self.answers(ev, |status| (300..400).contains(&status))
+    }
+
+    /// Whether its successes are mere verdicts, such as `{ success: false }`, where `other` gets more.
+    pub(super) fn is_put_off(&self, ev: &Evaluator<'a>, other: &Self) -> bool {
+        let is_verdict = |sent: Value<'a>| match ev.force(sent) {
+            Value::Object(Object { props, exact: true, .. }) => {
+                let values = || props.iter().flat_map(|it| it.value.members());
+                values().any(|it| matches!(it, Value::Bool(false) | Value::Str(_)))
+                    && !values().any(|it| matches!(it, Value::Bool(true) | Value::Object(_)))
+            }
+            _ => false,
+        };
+        let holds_verdict = |reply: Reply<'a>| matches!(reply.content, Content::Of(JSON, sent) if ev.cases(sent).into_iter().all(is_verdict));
+        let successes = |of: &Self| of.replies.iter().filter(|it| !it.is_error(ev)).collect_vec();
+        let own = successes(self);
+        !own.is_empty()
+            && own.iter().copied().all(holds_verdict)
+            && successes(other).iter().any(|it| own.iter().all(|own| own.at != it.at))
     }
 
     pub(super) fn refuses_callers(&self, ev: &Evaluator<'a>) -> bool {

@@ -125,9 +125,16 @@ impl<'r, 'a> Run<'r, 'a> {
             ],
             other => vec![ev.outline(other)],
         };
-        for (error, at) in errors.unique_by(|(error, _)| outline(*error)).collect_vec() {
+        let runs = errors.flat_map(|(error, at)| {
+            exchange.statuses_at(ev, at).into_iter().map(move |status| (error, status, at))
+        });
+        let runs = runs.unique_by(|(error, status, _)| (outline(*error), status.identity()));
+        for (error, status, at) in runs.collect_vec() {
             let [request, response, next] = node::arguments(ev, exchange);
-            self.as_request(|| _ = ev.apply(handler, &[error, request, response, next], at));
+            self.as_request(|| {
+                ev.write(exchange.status, status);
+                ev.apply(handler, &[error, request, response, next], at);
+            });
         }
     }
 

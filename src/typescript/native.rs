@@ -224,6 +224,8 @@ pub enum Observation<'a> {
     Prefixed(&'a str),
     /// Code that is not followed was given it.
     Escaped(&'a Escape<'a>),
+    /// The request throws here, and nothing catches that.
+    Thrown(Loc<'a>),
     /// On this path it has passed this native middleware.
     Passed(Value<'a>),
 }

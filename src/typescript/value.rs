@@ -296,6 +296,11 @@ impl<'a> Slot<'a> {
         self.last_use.update(|last| last.max(self.task.reads.now.get()));
     }
 
+    /// The content, for an observer that is told again when a call is recalled.
+    pub fn glance(&self) -> Value<'a> {
+        self.value.get()
+    }
+
     /// The content, for work that only adds to it or replaces it.
     #[inline]
     pub(super) fn peek(&'a self) -> Value<'a> {

@@ -50,6 +50,17 @@ pub fn may_refuse_write<'a>(ev: &Evaluator<'a>, at: Loc<'a>) {
     may_throw(ev, "invalid_data", at);
 }
 
+/// The steps of core that fail in another way, and the workflows that run them.
+pub fn may_fail_as_flow<'a>(ev: &Evaluator<'a>, name: &str, at: Loc<'a>) {
+    match name {
+        "authorizePaymentSessionStep" | "completeCartWorkflow" | "processPaymentWorkflow" => {
+            may_throw(ev, "payment_authorization_error", at)
+        }
+        "createCustomerAccountWorkflow" => may_throw(ev, "duplicate_error", at),
+        _ => {}
+    }
+}
+
 pub fn may_throw<'a>(ev: &Evaluator<'a>, kind: &'a str, at: Loc<'a>) {
     ev.may_throw(error(ev, ev.literal(Value::Str(kind)), Value::String), at);
 }

@@ -9,7 +9,7 @@ use heck::ToLowerCamelCase;
 use super::Medusa;
 use super::container::Container;
 use super::container::request_with_data;
-use super::errors::may_refuse_write;
+use super::errors::{may_fail_as_flow, may_refuse_write};
 use super::installed::{CORE_FLOWS, is_medusas};
 use crate::api::ActionKind;
 use crate::http::Seen;
@@ -307,6 +307,7 @@ impl<'a> CoreFlow<'a> {
         if !SILENT_VERBS.iter().any(|verb| self.name.starts_with(verb)) {
             may_refuse_write(ev, call.at);
         }
+        may_fail_as_flow(ev, self.name, call.at);
         let call = Call::new(ev.alloc_slice(&[ev.deep_copy(call.arg(0))]), call.at);
         ev.deferred(move |ev| {
             let run = move |ev: &Evaluator<'a>, index| {

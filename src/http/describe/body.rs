@@ -1,12 +1,15 @@
 //! A request's body: from its validators, else its type, else the handler's code.
 
+use itertools::Itertools;
+
+use super::Reader;
 use super::reads::Reads;
-use super::{Reader, shapes};
+use super::shapes::{self, Flat};
 use crate::api::{Body, Evidence, Kind, Method, Origin, Property, Schema};
 use crate::diagnostic::Code;
 use crate::http::Seen;
 use crate::http::exchange::Validation;
-use crate::http::input::Input;
+use crate::http::input::{Input, Listing};
 use crate::http::reply::JSON;
 use crate::http::{Exchange, Route};
 use crate::libraries::guard::{FileField, Part};
@@ -18,6 +21,16 @@ pub struct Known<'a, T> {
     pub content: T,
     pub evidence: Evidence,
     pub places: Vec<Loc<'a>>,
+}
+
+/// A type refuses no key, though it may come from a schema that would.
+fn allow_other_keys(schema: &mut Schema) {
+    if let Kind::Object(shape) = &mut schema.kind
+        && shape.additional.kind == Kind::Never
+    {
+        shape.additional = Schema::default();
+    }
+    schema.children_mut().for_each(allow_other_keys);
 }
 
 fn binary(is_list: bool) -> Schema {
@@ -185,12 +198,9 @@ impl<'a> Reader<'_, 'a> {
         known.places = vec![last];
     }
 
-    /// A type that the code shows more of is spelled out, since other routes may share its name.
+    /// Adds what the code shows of the fields that a type declares.
     fn refine(&mut self, declared: &mut Schema, root: &'a Input<'a>) {
-        let mut refined = match declared.kind {
-            Kind::Ref(id) => self.describer.components[id.0].schema.clone(),
-            _ => declared.clone(),
-        };
+        let Some(mut refined) = self.spelled_out(declared) else { return };
         let Kind::Object(shape) = &mut refined.kind else { return };
         let (reads, before) = (Reads::new(self.ev), shape.properties.clone());
         self.inferred(Role::Request, root.at.get(), |it| {
@@ -199,6 +209,47 @@ impl<'a> Reader<'_, 'a> {
         if shape.properties != before {
             *declared = refined;
         }
+    }
+
+    /// Adds the fields that the route reads although its schema does not name them.
+    fn add_unnamed(&mut self, schema: &mut Schema, exchange: &Exchange<'a>) -> Option<()> {
+        let root = exchange.body;
+        let is_wanted = |it: &&Input| {
+            it.is_needed.get() || it.readers.get().is_some_and(|it| it.1 == exchange.position.get())
+        };
+        let read = root.members.iter().filter(is_wanted);
+        let mut read = read.filter(|it| !self.findings.is_frameworks(it.at.get())).peekable();
+        read.peek()?;
+        let Flat { fields, is_strict } = shapes::flat(schema, &self.describer.components)?;
+        let unnamed = read.filter(|it| !fields.contains_key(it.name)).collect_vec();
+        if is_strict {
+            let needed = unnamed.iter().find(|it| it.is_needed.get())?;
+            let message =
+                format!("no request can succeed without `{}`, which the validator refuses", needed.name);
+            let remedy = "Add the field to the validator, or give the route a path of its own.";
+            self.findings.warn(Code::RequestMismatch, needed.at.get(), message, remedy);
+            return None;
+        }
+        let mut whole = self.spelled_out(schema).filter(|_| !unnamed.is_empty())?;
+        let Kind::Object(shape) = &mut whole.kind else { return None };
+        let reads = Reads::new(self.ev);
+        let field = |it: &mut _, member: &'a Input<'a>| {
+            reads.field(it, Part::Body, member.name, None, Some(member))
+        };
+        self.inferred(Role::Request, root.at.get(), |it| {
+            shape.properties.extend(unnamed.iter().filter_map(|member| field(it, member)))
+        });
+        *schema = whole;
+        Some(())
+    }
+
+    /// A copy to change, since other routes may share a named schema. `None` for all but objects.
+    fn spelled_out(&self, schema: &Schema) -> Option<Schema> {
+        let content = match schema.kind {
+            Kind::Ref(id) => &self.describer.components[id.0].schema,
+            _ => schema,
+        };
+        matches!(content.kind, Kind::Object(_)).then(|| content.clone())
     }
 
     fn validated_body(&mut self, exchange: &Exchange<'a>) -> Option<Known<'a, Schema>> {
@@ -210,6 +261,7 @@ impl<'a> Reader<'_, 'a> {
             shapes::describe_within(self.ev, &mut content, declared);
             self.check_request("body", declared, &validations, at);
         }
+        self.add_unnamed(&mut content, exchange);
         Some(Known { content, evidence, places })
     }
 
@@ -226,6 +278,11 @@ impl<'a> Reader<'_, 'a> {
         // Core puts a query's type first on routes that take no body.
         let declared =
             exchange.declared.get().body.filter(|_| is_read || route.origin != Origin::Core);
+        // No list passes for an object, whatever the type says.
+        let is_iterated = root.listing.get() == Listing::Iterated && root.members.is_empty();
+        let is_object = |ty| matches!(self.ev.plain(ty), Value::Object(_));
+        let declared = declared.filter(|(ty, _)| !(is_iterated && is_object(*ty)));
+        root.declared.set(root.declared.get().filter(|_| declared.is_some() || !is_iterated));
         let read_at = root.at.get();
         let (value, evidence, at) = match (reads.parsed(root), declared) {
             (Some(parsed), Some((declared, _))) if !self.ev.force(declared).is(parsed) => {
@@ -245,6 +302,9 @@ impl<'a> Reader<'_, 'a> {
                 .iter_mut()
                 .for_each(|it| it.required &= !supplied.contains(&&*it.name));
         }
+        if reads.parsed(root).is_none() {
+            allow_other_keys(&mut content);
+        }
         if root.may_go_unparsed.get()
             && let Some(mut flat) = shapes::flat(&content, &self.describer.components)
         {
@@ -260,6 +320,7 @@ impl<'a> Reader<'_, 'a> {
             self.refine(&mut content, root);
         }
         if !content.is_open() {
+            self.add_unnamed(&mut content, exchange);
             return Some(Known { content, evidence, places: vec![at] });
         }
         let content =

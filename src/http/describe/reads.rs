@@ -205,7 +205,7 @@ impl<'e, 'a> Reads<'e, 'a> {
             .collect()
     }
 
-    fn field(
+    pub fn field(
         &self,
         describer: &mut Describer<'_, 'a>,
         part: Part,
@@ -220,7 +220,11 @@ impl<'e, 'a> Reads<'e, 'a> {
         let mut schema = describer.nested(|describer| self.schema(describer, member));
         // Where the code asks whether a field is there, its answer counts before the type's.
         let is_at_top = member.parent.is_some_and(|it| it.parent.is_none());
-        let is_doubted = !member.defaults.is_empty() || (member.is_tested.get() && is_at_top);
+        // No trial shows what the items of a list need, as the list may be empty.
+        let mut holders = std::iter::successors(member.parent, |it| it.parent);
+        let is_tried = holders.all(|it| it.is_field() || it.parent.is_none());
+        let is_asked = if is_at_top { member.is_tested.get() } else { member.is_demanded.get() };
+        let is_doubted = !member.defaults.is_empty() || (is_asked && is_tried);
         let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
         // Others' payloads, such as a webhook's, hold null where they have nothing.
         let is_inner = !is_at_top || matches!(schema.kind, Kind::Object(_));

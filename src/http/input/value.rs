@@ -202,8 +202,8 @@ impl<'a> Tracked<'a> for InputValue<'a> {
     }
 
     fn as_json(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
-        let exchange = Exchange::current(ev).filter(|_| self.is_whole_body())?;
-        exchange.note(Seen::BODY_REPARSED);
-        Some(self.input.parsed(ev, at))
+        let exchange = Exchange::current(ev).filter(|_| self.input.part == Part::Body)?;
+        exchange.note(if self.is_whole_body() { Seen::BODY_REPARSED } else { Seen::FIELD_PARSED });
+        self.is_whole_body().then(|| self.input.parsed(ev, at))
     }
 }

@@ -34,7 +34,10 @@ impl<'a> Native<'a> for Next<'a> {
             ev.truth(error) != Some(false) && !matches!(ev.text(error), Some("route" | "router"));
         match exchange.phase.get() {
             Phase::Error => response.send_error_page(ev, error, call.at),
-            _ if is_error => exchange.errors.push((error, call.at)),
+            _ if is_error => {
+                exchange.errors.push((error, call.at));
+                exchange.observe(ev, Observation::Thrown(call.at));
+            }
             _ => {}
         }
         if !is_error || ev.cases(error).iter().any(|it| it.is_nullish() || it.is_open()) {

@@ -23,6 +23,14 @@ const NODES_OWN: [&str; 12] = [
     "xhr",
 ];
 
+/// The name among the request's locals of what code has put in place of the body.
+const OTHER_BODY: &str = "~body";
+
+fn is_copy_of_body(value: Value) -> bool {
+    let is_spread = matches!(value, Value::Object(it) if it.rest.is_some_and(Value::is_tracked));
+    is_spread || value.is_tracked() || zod::is_shared_data(value)
+}
+
 pub struct Request<'a>(pub &'a Exchange<'a>);
 tid!(Request<'a>);
 
@@ -55,7 +63,9 @@ impl<'a> Native<'a> for Request<'a> {
                 if !in_middleware {
                     exchange.note(Seen::BODY_READ);
                 }
-                exchange.body.read(ev, at)
+                let sent = || exchange.body.read(ev, at);
+                let now = |it: Value<'a>| if it.is_nullish() { sent() } else { it };
+                exchange.local(ev, OTHER_BODY).map_or_else(sent, |it| ev.map_cases(it, &now))
             }
             "query" => exchange.query.read(ev, at),
             "headers" => exchange.headers.read(ev, at),
@@ -85,13 +95,18 @@ impl<'a> Native<'a> for Request<'a> {
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let exchange = self.0;
         match (name, ev.force(value)) {
+            // As with `JSON.parse(req.body.data)`, whose fields are none of the request's own.
+            ("body", other) if exchange.has(Seen::FIELD_PARSED) && !is_copy_of_body(other) => {
+                exchange.note(Seen::BODY_REPLACED);
+                exchange.set_local(ev, OTHER_BODY, ev.surely_there(value));
+            }
             (_, Value::Object(object @ Object { exact: true, .. }))
                 if let Some(root) = self.part(name) =>
             {
                 object.props.iter().for_each(|prop| root.replace(ev, prop.name, ev.read(prop)));
             }
             ("body", data) if zod::is_shared_data(data) => exchange.reassign(name, data),
-            // As with `JSON.parse(req.body.data)`. A sanitiser takes the whole body, and reads no field.
+            // A sanitiser takes the whole body, and reads no field.
             ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {
                 exchange.note(Seen::BODY_REPLACED);
             }

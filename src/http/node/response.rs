@@ -2,8 +2,7 @@
 
 use better_any::tid;
 
-use crate::http::Exchange;
-use crate::http::Seen;
+use crate::http::{Exchange, Phase, Seen};
 use crate::http::reply::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
 use crate::typescript::{
     Call, Evaluator, Loc, Native, Observation, Prop, Reach, Slot, Tracked, Value,
@@ -47,6 +46,8 @@ impl<'a> Native<'a> for Response<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         match name {
             "headersSent" | "writableEnded" => Some(self.is_sent.get()),
+            "statusCode" if self.exchange.phase.get() == Phase::Error => Some(self.status.get()),
+            // A listener reads it once the reply has gone out.
             "statusCode" => Some(Value::Number),
             "locals" => Some(ev.native(Locals(self.exchange))),
             _ if let Some(own) = self.exchange.local(ev, &added(name)) => Some(own),
@@ -146,10 +147,13 @@ impl<'a> Response<'a> {
             Value::Instance(_) => Some(ev.member(error, name, at)).filter(|it| !it.is_open()),
             _ => ev.field(error, name),
         });
-        ev.write(
-            self.status,
-            own.unwrap_or(Value::Num(if error.is_nullish() { 404.0 } else { 500.0 })),
-        );
+        let usual = |set: Value<'a>| match ev.number(set) {
+            _ if error.is_nullish() => Value::Num(404.0),
+            Some(400.0..600.0) => set,
+            Some(_) => Value::Num(500.0),
+            None => ev.union([set, Value::Num(500.0)]),
+        };
+        ev.write(self.status, own.unwrap_or_else(|| ev.map_cases(self.status.get(), &usual)));
         self.end(ev, Content::Of("text/html", Value::String), at);
     }
 
@@ -246,12 +250,10 @@ impl<'a> Tracked<'a> for Response<'a> {
 
 impl<'a> Response<'a> {
     pub fn new(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> Self {
-        let (status, media_type) =
-            (ev.path_slot(Value::Num(200.0)), ev.path_slot(Value::Undefined));
         Response {
             exchange,
-            status,
-            media_type,
+            status: exchange.status,
+            media_type: ev.path_slot(Value::Undefined),
             // A timer or a listener may have answered already.
             is_sent: ev.path_slot(Value::Boolean),
             headers: SHOWN_HEADERS.map(|_| ev.path_slot(Value::Bool(false))),

@@ -2,6 +2,7 @@
 
 use better_any::tid;
 
+use crate::api::words::is_among;
 use crate::http::Seen;
 use crate::http::input::Input;
 use crate::http::{Exchange, Phase};
@@ -10,11 +11,15 @@ use crate::typescript::{
     Call, Data, Evaluator, Loc, Native, Observation, Prop, Reach, Tracked, Value,
 };
 
+/// Those that the standard, Next.js or Cloudflare give a request.
+const OTHER_MEMBERS: &str = "bodyUsed cache cf constructor credentials destination duplex geo \
+    integrity ip keepalive mode redirect referrer referrerPolicy signal";
+
 pub struct Request<'a>(pub &'a Exchange<'a>);
 tid!(Request<'a>);
 
 impl<'a> Native<'a> for Request<'a> {
-    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
         let exchange = self.0;
         Some(match name {
             "method" => exchange.read_method(),
@@ -23,7 +28,8 @@ impl<'a> Native<'a> for Request<'a> {
             "headers" => Fields::of(ev, exchange, Part::Headers),
             "cookies" => Fields::of(ev, exchange, Part::Cookies),
             "body" => exchange.raw_body(ev),
-            _ => exchange.local(ev, name)?,
+            _ if is_among(OTHER_MEMBERS, name) => exchange.local(ev, name)?,
+_ => exchange.variable(ev, name, at),
         })
     }
 

@@ -7,10 +7,10 @@ use crate::libraries::row::{
     Holder, any_row, assign, call_on, copied, literal, props_of, prototype, row,
 };
 use crate::libraries::selection::entries;
-use crate::typescript::{Access, Call, Evaluator, Loc, Prop, Props, Value};
+use crate::typescript::{Access, Call, Evaluator, Loc, Object, Prop, Props, Value};
 
 const HOLDER: Holder = Holder("_doc");
-/// Mongoose's own mark of a document that `new` has made.
+/// Mongoose's own mark of a document that `new` has made. It lists the required paths that were missing.
 pub const UNSAVED: &str = "$isNew";
 
 pub fn new<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>, data: Value<'a>) -> Value<'a> {
@@ -79,6 +79,10 @@ impl<'a> Document<'a> {
                 if name == "save" {
                     // What it stores was assigned before, so it is judged as any other `save`.
                     ev.note_unread(name, call);
+                    if call.args.is_empty() && self.lacks_required(ev) {
+                        ev.throw(Value::Error, call.at);
+return Value::Never;
+                    }
                 }
                 let verb = if name == "updateOne" { "update" } else { "delete" };
                 ev.note_access(Access { verb: (name != "save").then_some(verb), entity }, call);
@@ -92,6 +96,14 @@ impl<'a> Document<'a> {
             }),
             _ => return None,
         })
+    }
+
+    fn lacks_required(self, ev: &Evaluator<'a>) -> bool {
+        let Value::Object(own @ Object { rest: None, .. }) = ev.force(self.this) else {
+            return false;
+        };
+        let missing = ev.field(self.this, UNSAVED).and_then(|it| ev.exact_values(it));
+        missing.into_iter().flatten().filter_map(|it| ev.text(it)).any(|it| ev.prop(own, it).is_none())
     }
 
     /// A new document has passed its checks now, so it has what they require.

@@ -1,6 +1,7 @@
 //! Mongoose: schemas, models, and the documents that queries give.
 
 mod document;
+mod given;
 mod model;
 mod paths;
 mod projection;

@@ -38,8 +38,15 @@ fn may_hold_document<'a>(ev: &Evaluator<'a>, value: Value<'a>) -> bool {
 
 impl<'a> Model<'a> {
     fn create(&'a self, ev: &Evaluator<'a>, name: &str, call: &Call<'a>) -> Value<'a> {
-        ev.note_access(Access { verb: Some("create"), entity: Some(self.name) }, call);
-        let one = || self.call(ev, call);
+        if name != "insertMany"
+            && let [given] = call.args
+            && !super::given::check(ev, self.schema, *given, call.at).is_empty()
+        {
+            ev.throw(Value::Error, call.at);
+            return Value::Never;
+        }
+                ev.note_access(Access { verb: Some("create"), entity: Some(self.name) }, call);
+let one = || self.call(ev, call);
         ev.promise(ev.map_cases(call.arg(0), &|given| match ev.force(given) {
             _ if name == "insertMany" && call.args.len() > 1 => Value::UNKNOWN,
             _ if name == "insertMany" => rows(ev, one()),
@@ -168,6 +175,8 @@ impl<'a> Native<'a> for Model<'a> {
         if ev.is_starting() {
             return Value::UNKNOWN;
         }
+        let check = || super::given::check(ev, self.schema, call.arg(0), call.at);
+        let missing = call.is_new.then(check).filter(|it| !it.is_empty());
         ev.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
         let mut projection = Projection::of_new();
         // A reference that is given a document keeps it.
@@ -185,7 +194,7 @@ impl<'a> Native<'a> for Model<'a> {
         projection.is_unsaved = call.is_new;
         let made = projection.document(ev, self.schema);
         if call.is_new && !self.schema.is_unsure.get() {
-            assign(ev, made, literal(ev, &[(UNSAVED, Value::Boolean)]), call.at);
+            assign(ev, made, literal(ev, &[(UNSAVED, missing.map_or(Value::Boolean, |it| ev.list_of(it)))]), call.at);
         }
         made
     }

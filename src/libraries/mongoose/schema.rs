@@ -37,6 +37,7 @@ pub struct Virtual<'a> {
     /// Those of one that `populate` fills.
     pub options: Value<'a>,
     pub getter: Cell<Option<Value<'a>>>,
+    pub has_setter: Cell<bool>,
 }
 tid!(Virtual<'a>);
 
@@ -45,6 +46,7 @@ impl<'a> Native<'a> for Virtual<'a> {
         if name == "get" {
             self.getter.set(Some(call.arg(0)));
         }
+        self.has_setter.update(|has| has || name == "set");
         Some(Value::Native(self))
     }
 }
@@ -82,7 +84,8 @@ impl<'a> Schema<'a> {
         for it in ev.field(given, "virtuals").map_or(&[][..], |it| props_of(ev, it)) {
             let options = ev.field(it.value, "options").unwrap_or(Value::Undefined);
             let getter = Cell::new(ev.field(it.value, "get"));
-            schema.virtuals.push(ev.alloc(Virtual { name: it.name, options, getter }));
+            let has_setter = Cell::new(ev.field(it.value, "set").is_some());
+schema.virtuals.push(ev.alloc(Virtual { name: it.name, options, getter, has_setter }));
         }
         schema
     }
@@ -173,7 +176,8 @@ impl<'a> Native<'a> for Schema<'a> {
             "index" | "searchIndex" | "on" => {}
             "path" if call.args.len() == 1 => return None,
             "virtual" if let Some(name) = key => {
-                let it = ev.alloc(Virtual { name, options: call.arg(1), getter: Cell::new(None) });
+                let (getter, has_setter) = Default::default();
+let it = ev.alloc(Virtual { name, options: call.arg(1), getter, has_setter });
                 self.virtuals.push(it);
                 return Some(Value::Native(it));
             }

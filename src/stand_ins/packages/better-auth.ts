@@ -17,7 +17,7 @@ function added(fields: Options = {}) {
 
 export function betterAuth(options: Options) {
   const plugins: Options[] = options.plugins ?? []
-  const has = (id: string) => plugins.some((plugin) => surely(plugin.id === id))
+  const has = (id: string) => surely(plugins.some((plugin) => surely(plugin.id === id)))
   // Over HTTPS, better-auth puts `__Secure-` before the name.
   const name = `${options.advanced?.cookiePrefix ?? "better-auth"}.session_token`
   const [takesBearer, isCustom] = [has("bearer"), has("custom-session")]

@@ -3,7 +3,7 @@
 use crate::api::words::is_among;
 use crate::typescript::eval::{Call, Evaluator, Reach, agreed, decided};
 use crate::typescript::files::Loc;
-use crate::typescript::native::{Observation, Stranger, Usage};
+use crate::typescript::native::{Observation, Stranger};
 use crate::typescript::syntax::{Loading, Regex};
 use crate::typescript::value::*;
 
@@ -82,7 +82,8 @@ impl<'a> Evaluator<'a> {
             "__filename" => Value::Str(at.source.path),
             "import.meta" => self.import_meta(at),
             "global" | "globalThis" => self.global_object(),
-            "NaN" | "Infinity" => Value::Number,
+            "NaN" => Value::Num(f64::NAN),
+"Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
             _ if is_among(OTHER_GLOBALS, name) => {
                 let cause = self.alloc_str(&format!("what `{name}` gives is not worked out"));
@@ -222,7 +223,7 @@ impl<'a> Evaluator<'a> {
             {
                 data
             }
-            ("JSON", "parse") if self.is_misused(first, Usage::Object) => Value::Never,
+            ("JSON", "parse") if !first.is(Value::Null) && self.fails_on(first, call.at) => Value::Never,
             ("JSON", "parse") => {
                 self.observe(first, Observation::UsedAs(Value::String));
                 Value::UNKNOWN

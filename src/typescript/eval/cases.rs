@@ -91,7 +91,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A value that a test has found to be there, which an unknown one then remembers.
-    pub(super) fn surely_there(&self, value: Value<'a>) -> Value<'a> {
+    pub fn surely_there(&self, value: Value<'a>) -> Value<'a> {
         let is_unknown = |case| matches!(case, Value::Unknown(None) | Value::Any);
         self.map_cases(value, &|case| {
             if is_unknown(case) && self.in_handler() { Value::PRESENT } else { case }

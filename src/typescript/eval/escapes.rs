@@ -92,10 +92,7 @@ impl<'a> Evaluator<'a> {
 
     pub fn keep_escape(&self, escape: &'a Escape<'a>) {
         let is_same = |it: &&Escape<'a>| {
-            it.at.pos == escape.at.pos
-                && it.reach == escape.reach
-                && it.at.source.path == escape.at.source.path
-                && it.cause.is(escape.cause)
+            it.at == escape.at && it.reach == escape.reach && it.cause.is(escape.cause)
         };
         let mut all = self.request.escapes.borrow_mut();
         self.note_event(Event::Escaped(escape));

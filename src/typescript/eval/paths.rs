@@ -8,6 +8,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use smallvec::{SmallVec, smallvec};
 
 use super::Evaluator;
+use crate::typescript::Observation;
 use super::recall::Event;
 use crate::typescript::distinct::Distinct;
 use crate::typescript::files::Loc;
@@ -322,6 +323,7 @@ impl<'a> Evaluator<'a> {
         }
         if !self.jump(Jump::Throw, error) && self.in_handler() {
             self.request.uncaught.borrow_mut().push((kept, at));
+            self.request.context.get().inspect(|it| self.observe(*it, Observation::Thrown(at)));
         }
     }
 

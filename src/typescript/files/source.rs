@@ -23,6 +23,12 @@ pub struct Loc<'a> {
     pub pos: Pos,
 }
 
+impl PartialEq for Loc<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.pos == other.pos && std::ptr::addr_eq(self.source, other.source)
+    }
+}
+
 impl Loc<'_> {
     pub fn place(self) -> Place {
         let Source { path, text, line_starts, .. } = self.source;

@@ -12,7 +12,6 @@ use super::copies::Renaming;
 use super::journal::Read;
 use crate::typescript::eval::scope::Names;
 use crate::typescript::eval::{Call, Evaluator, Scope};
-use crate::typescript::files::Loc;
 use crate::typescript::value::*;
 
 /// Larger values are taken to differ.
@@ -127,10 +126,7 @@ fn sure(holds: bool) -> Option<()> {
     holds.then_some(())
 }
 
-fn is_same_place(old: Option<Loc>, new: Option<Loc>) -> bool {
-    let key = |it: Loc| (address(it.source), it.pos);
-    old.map(key) == new.map(key)
-}
+
 
 impl<'e, 'a> Pairing<'e, 'a> {
     fn new(ev: &'e Evaluator<'a>) -> Self {
@@ -210,7 +206,7 @@ impl<'e, 'a> Pairing<'e, 'a> {
                 _ => None,
             },
             (Value::Named(old), Value::Named(new)) => {
-                sure(old.name == new.name && is_same_place(Some(old.at), Some(new.at)))?;
+                sure(old.name == new.name && old.at == new.at)?;
                 self.lists(old.args, new.args)
             }
             (Value::Module(&ModuleRef::Imported { from, specifier, .. }), Value::Module(new)) => {
@@ -245,7 +241,7 @@ impl<'e, 'a> Pairing<'e, 'a> {
             (it.props.len(), it.exact, it.record.map(address), it.label.map(|(name, _)| *name))
         };
         let place = |it: &Object<'a>| it.label.map(|(_, at)| *at);
-        sure(traits(old) == traits(new) && is_same_place(place(old), place(new)))?;
+        sure(traits(old) == traits(new) && place(old) == place(new))?;
         for (old, new) in old.props.iter().zip(new.props) {
             sure((old.name, old.optional, old.doc) == (new.name, new.optional, new.doc))?;
             self.values(old.value, new.value)?;
@@ -255,7 +251,7 @@ impl<'e, 'a> Pairing<'e, 'a> {
 
     fn gaps(&mut self, old: &Gap<'a>, new: &Gap<'a>) -> Option<()> {
         sure(discriminant(&old.kind) == discriminant(&new.kind))?;
-        sure(old.cause == new.cause && is_same_place(old.at, new.at))?;
+        sure(old.cause == new.cause && old.at == new.at)?;
         match (old.kind, new.kind) {
             (GapKind::Wrapper(old), GapKind::Wrapper(new)) => {
                 sure(old.keeps_type == new.keeps_type)?;
