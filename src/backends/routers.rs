@@ -9,7 +9,9 @@ use super::paths::{Path, joined};
 use crate::api::Method;
 use crate::http::matcher::Strictness;
 use crate::http::pattern::Token;
-use crate::typescript::{Escape, Evaluator, Loc, Log, Observation, Slot, Tracked, Value, address};
+use crate::typescript::{
+    Call, Closure, Escape, Evaluator, Loc, Log, Observation, Slot, Tracked, Value, address,
+};
 
 /// Routers that each hold the next one twice would have no end of paths.
 const MAX_ENTRIES: usize = 50_000;
@@ -88,6 +90,8 @@ pub struct Registry<'a> {
     count: Cell<usize>,
     /// What the start does to its routes that is not described.
     pub doubts: RefCell<Vec<(Loc<'a>, String)>>,
+    /// What runs once a server listens, and may add more routes.
+    pub on_listening: RefCell<Vec<(&'a Closure<'a>, Loc<'a>)>>,
     /// A function is being shown a request, to see where it takes it.
     pub is_probing: Cell<bool>,
 }
@@ -126,6 +130,12 @@ impl<'a> Registry<'a> {
         let router = ev.alloc(router);
         self.routers.borrow_mut().push(router);
         router
+    }
+
+    pub fn note_listen(&self, call: &Call<'a>) {
+        if let Some(Value::Function(callback)) = call.args.last() {
+            self.on_listening.borrow_mut().push((callback, call.at));
+        }
     }
 
     pub fn doubt(&self, at: Loc<'a>, message: impl Into<String>) {

@@ -366,6 +366,12 @@ impl<'s, 'a> Server<'s, 'a> {
             );
             route.catch_all = route.catch_all.or((span != Span::Segment).then_some(name));
         }
+        // Forms that look alike are one operation, so only the shortest surely lacks any.
+        let is_bare = !form.iter().any(|it| is_parameter(&it));
+        route.absent_parameters.extend(entry.path.iter().filter_map(|it| match *it {
+            Token::Parameter(name, Span::Segment, _) if is_bare && reached.is_empty() => Some(name),
+            _ => None,
+        }));
         route.list_parameter = route.catch_all.filter(|_| conventions.splits_catch_all());
         Some(route)
     }

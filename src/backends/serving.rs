@@ -89,6 +89,9 @@ impl<'a> Native<'a> for Server<'a> {
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        if name == "listen" {
+            self.0.note_listen(call);
+        }
         let takes_listener =
             is_among("on addListener", name) && ev.text(call.arg(0)) == Some("request");
         (takes_listener || is_among("createServer proxy serve", name)).then(|| self.call(ev, call))

@@ -105,6 +105,13 @@ impl<'a> Server<'_, 'a> {
                 serve(ev, self.registry, result, at);
             }
         }
+        // Most such callbacks start jobs, which take long to follow and add no route.
+        let is_app = |it| matches!(it, Value::Native(it) if it.is_built_in_order());
+        for (callback, at) in self.registry.on_listening.take() {
+            if ev.works_on(callback, is_app) {
+                ev.run_call(Value::Function(callback), &[], at);
+            }
+        }
     }
 
     fn serve_exports(&self, file: &'a Module<'a>, is_meant: fn(&str, Value) -> bool) {

@@ -107,7 +107,7 @@ fn complete(mut draft: Draft, settings: &Settings, earlier: Earlier) -> Result<B
     let Some(shelf) = draft.shelf(settings, earlier, form) else {
         return draft.finish(settings, earlier);
     };
-    let document = match shelf.load().and_then(|it| serde_json::from_str(&it.document).ok()) {
+    let document = match shelf.load().and_then(|it| openapi::parse_printed(&it.document).ok()) {
         Some(document) => document,
         None if draft.can_be_spliced(settings, form) => draft.splice(settings)?.into_document()?,
         None => return draft.finish(settings, earlier),
@@ -119,12 +119,6 @@ fn complete(mut draft: Draft, settings: &Settings, earlier: Earlier) -> Result<B
 }
 
 impl Built {
-    pub fn into_document(mut self) -> Json {
-        let document = self.document.take();
-        discard(self);
-        document
-    }
-
     /// Fails if an entry of `exclude` matches no route.
     pub fn checked(self) -> Result<Built> {
         let slips = self.idle_exclusions.iter().filter(|it| it.1).map(|it| &it.0).collect_vec();

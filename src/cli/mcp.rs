@@ -90,6 +90,7 @@ pub fn run(args: &Args) -> Result<Outcome> {
             watched: Watched::default(),
             looked: None,
             edits: 0,
+            used: None,
         }),
     };
     let reference = LiveReference::open(source)?;
@@ -129,6 +130,8 @@ struct Extracted {
     looked: Option<Instant>,
     /// How often it was found changed.
     edits: u64,
+    /// What the last document was made of, until it is freed.
+    used: Option<build::Built>,
 }
 
 impl DocumentSource for Extracted {
@@ -145,8 +148,12 @@ impl DocumentSource for Extracted {
         self.watched.follow_project(&settings);
         let built = build::build(&settings, Earlier::None);
         self.watched.follow_run(built.as_ref().map(|it| &it.files[..]));
+        Ok(self.used.insert(built?).document.take())
+    }
+
+    fn tidy(&mut self) {
+        build::discard(self.used.take());
         build::release_memory();
-        Ok(built?.into_document())
     }
 
     fn report(&self, error: &anyhow::Error) {

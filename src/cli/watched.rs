@@ -53,8 +53,17 @@ impl Watched {
 
     fn follow(&mut self, places: impl Iterator<Item = PathBuf>) {
         for place in places.filter_map(|it| std::path::absolute(it).ok()) {
-            self.places.entry(place).or_insert_with_key(|it| state(it, &self.cache));
+            if !self.covers(&place) {
+                self.places.entry(place).or_insert_with_key(|it| state(it, &self.cache));
+            }
         }
+    }
+
+    /// Whether the walk of some folder comes across a file.
+    fn covers(&self, file: &Path) -> bool {
+        let mut on_the_way = file.ancestors().take_while(|it| !is_passed_over(it, &self.cache));
+        is_source(file)
+            && on_the_way.any(|it| it.parent().is_some_and(|it| self.places.contains_key(it)))
     }
 
     /// Since it was last asked.
@@ -82,14 +91,19 @@ impl Watched {
     }
 }
 
+fn is_passed_over(path: &Path, cache: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || PASSED_OVER.contains(&&*name) || path == cache
+}
+
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|end| ENDINGS.iter().any(|it| end == *it))
+}
+
 fn entries<'c>(place: &Path, cache: &'c Path) -> impl Iterator<Item = DirEntry> + use<'c> {
     let counts = move |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_passed_over =
-            name.starts_with('.') || PASSED_OVER.contains(&&*name) || entry.path() == cache;
-        let is_source =
-            || entry.path().extension().is_some_and(|end| ENDINGS.iter().any(|it| end == *it));
-        entry.depth() == 0 || !is_passed_over && (entry.file_type().is_dir() || is_source())
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
+        entry.depth() == 0 || !is_passed_over(path, cache) && (is_folder || is_source(path))
     };
     WalkDir::new(place)
         .follow_links(true)

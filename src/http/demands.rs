@@ -13,6 +13,9 @@ use crate::api::Origin;
 use crate::libraries::guard::Part;
 use crate::typescript::{Evaluator, Stranger, Value};
 
+/// Each takes a trial of its own.
+const MAX_TRIED_CONSTANTS: usize = 16;
+
 #[derive(Default)]
 pub struct Demands<'a> {
     /// The optional fields of validators that the handler needs after all.
@@ -181,7 +184,20 @@ impl<'a> Search<'_, 'a> {
         for subject in self.refusing(Stranger::Value, &self.compared) {
             if let Subject::Input(input) = subject {
                 input.is_enum.set(true);
+                self.drop_refused_constants(input);
             }
+        }
+    }
+
+    /// Code may also name a value only to refuse it. One list that has them all is what it allows.
+    fn drop_refused_constants(&self, input: &'a Input<'a>) {
+        let count = input.compared.len();
+        if count > input.most_listed.get() && count <= MAX_TRIED_CONSTANTS {
+            let passes =
+                |at| self.trials.may_succeed(Change::Constant(at), &[Subject::Input(input)]);
+            let mut verdicts = (0..count).map(passes).collect_vec().into_iter();
+            let all = input.compared.take().into_iter();
+            input.compared.extend(all.filter(|_| verdicts.next() == Some(true)));
         }
     }
 

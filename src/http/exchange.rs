@@ -178,7 +178,10 @@ impl<'a> Exchange<'a> {
         };
         let (params, path) = trial.map_or_else(
             || {
-                let params = parameter_names(route.pattern).map(parameter).collect_vec();
+                let absent =
+                    route.absent_parameters.iter().map(|it| Prop::new(it, Value::Undefined));
+                let params =
+                    parameter_names(route.pattern).map(parameter).chain(absent).collect_vec();
                 (ev.object(&params), ev.alloc_str(&sample(route.pattern)))
             },
             |it| (it.first.params, it.first.path),
@@ -219,8 +222,8 @@ impl<'a> Exchange<'a> {
             passed_at_next: Log::new(ev),
             replies: Log::new(ev),
             errors: Log::new(ev),
-status: ev.path_slot(Value::Num(200.0)),
-statuses_at_errors: Log::new(ev),
+            status: ev.path_slot(Value::Num(200.0)),
+            statuses_at_errors: Log::new(ev),
             faults: Faults::new(ev, route.faults_take_effect),
 
             reads_unvalidated_body: Cell::default(),
@@ -349,7 +352,7 @@ statuses_at_errors: Log::new(ev),
         others.count() == 0 && self.proofs().next().is_some() && self.proofs().all(Input::is_absent)
     }
 
-    fn lacks_credentials(&self) -> bool {
+    pub(super) fn lacks_credentials(&self) -> bool {
         self.trial.is_some_and(|it| it.changes_something() && it.is_of_login())
     }
 
@@ -460,7 +463,7 @@ impl<'a> Tracked<'a> for Exchange<'a> {
             }
 
             Observation::Verified => self.note(Seen::VERIFICATION),
-Observation::Thrown(at) => self.statuses_at_errors.push((self.status.glance(), at)),
+            Observation::Thrown(at) => self.statuses_at_errors.push((self.status.glance(), at)),
             Observation::Passed(guard)
                 if let Some(&Guard { kind: GuardKind::Upload(files), at }) = guard.downcast() =>
             {

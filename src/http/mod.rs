@@ -26,6 +26,7 @@ mod route;
 mod run;
 mod trial;
 mod trials;
+mod uploads;
 pub mod web;
 mod writes;
 

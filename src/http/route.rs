@@ -36,6 +36,8 @@ pub struct Route<'a> {
     pub list_parameter: Option<&'a str>,
     /// The parameters of its mount that the handler does not get.
     pub hidden_parameters: Vec<&'a str>,
+    /// The optional ones that this form of its path leaves out.
+    pub absent_parameters: Vec<&'a str>,
     /// The parameters whose whole value must match an expression.
     pub parameter_rules: Vec<(&'a str, &'a str)>,
     /// `req.query` holds the parameters of the path too.
@@ -80,6 +82,7 @@ impl<'a> Route<'a> {
             faults_take_effect: false,
             definitions: Vec::new(),
             hidden_parameters: Vec::new(),
+            absent_parameters: Vec::new(),
             parameter_rules: Vec::new(),
         }
     }

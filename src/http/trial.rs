@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use super::Exchange;
 use super::input::Input;
 use crate::libraries::guard::Part;
-use crate::typescript::{Log, Stranger};
+use crate::typescript::{Log, Stranger, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
@@ -13,6 +13,8 @@ pub enum Change {
     Nothing,
     Absent,
     Strange(Stranger),
+    /// It is the constant at this position among those that it is compared with.
+    Constant(usize),
     /// No schema takes it.
     Invalid,
 }
@@ -130,6 +132,16 @@ impl<'a> Trial<'a> {
     pub fn change_of(&self, input: &Input<'a>) -> Option<Change> {
         let found = self.edits.iter().find(|(it, _)| it.is_like(input));
         found.map(|(_, change)| *change).filter(|_| self.changes_something())
+    }
+
+    /// What a [`Change::Constant`] makes of an input.
+    pub fn constant(&self, input: &Input<'a>) -> Option<Value<'a>> {
+        self.edits.iter().find_map(|edit| match *edit {
+            (Subject::Input(first), Change::Constant(at)) if first.is_like(input) => {
+                first.compared.get(at)
+            }
+            _ => None,
+        })
     }
 
     pub fn changes(&self, kind: Subject<'a>) -> bool {

@@ -32,6 +32,8 @@ pub enum GuardKind<'a> {
 pub struct FileField<'a> {
     pub name: &'a str,
     pub is_list: bool,
+    /// `req.files` holds it under its name.
+    pub is_keyed: bool,
 }
 
 pub trait Validator<'a> {

@@ -28,7 +28,8 @@ fn upload<'a>(ev: &Evaluator<'a>, method: &str, call: &Call<'a>) -> Value<'a> {
         "fields" => ev.iterate(given).iter().filter_map(|it| ev.field(it.value, "name")).collect(),
         _ => vec![given],
     };
-    let field = |name| Some(FileField { name: ev.text(name)?, is_list: method != "single" });
+    let (is_list, is_keyed) = (method != "single", method == "fields");
+    let field = |name| Some(FileField { name: ev.text(name)?, is_list, is_keyed });
     let fields: Vec<_> = names.into_iter().filter_map(field).collect();
     Guard::value(ev, GuardKind::Upload(ev.alloc_slice(&fields)), call.at)
 }

@@ -5,11 +5,17 @@ use better_any::tid;
 use super::query::{Builder, Query, Role, Step};
 use super::row::{literal, props_of, row, rows};
 use super::selection::anything;
-use crate::typescript::{Access, Evaluator, Library, Loc, Native, Prop, Props, Space, Value};
+use crate::api::words::is_among;
+use crate::typescript::{
+    Access, Evaluator, Library, Loc, Native, Prop, Props, Reach, Space, Value,
+};
 
 const FILTERS: &str = "abortSignal containedBy contains eq filter gt gte ilike in is like limit lt lte match neq not \
     or order overlaps overrideTypes range returns textSearch";
 const SHAPES: &str = "from select insert upsert update delete single maybeSingle throwOnError";
+
+/// The methods of `auth` that need no session, beside those that sign in.
+const FOR_STRANGERS: &str = "exchangeCodeForSession resend resetPasswordForEmail signUp verifyOtp";
 
 pub struct Supabase;
 
@@ -39,8 +45,10 @@ impl<'a> Library<'a> for Supabase {
                         ev.provided("oas-extract/supabase-auth", "authOf", space, at).map(|it| {
                             ev.apply(it, &[call.arg(0), call.arg(2), reads_cookies], call.at)
                         });
-                    // It may be given the request's cookies or token.
-                    ev.call_unknown(ev.unread_package(package, "", at), call);
+                    // It may be given the request's token. A server client only keeps its cookies.
+                    if name == "createClient" {
+                        ev.call_unknown(ev.unread_package(package, "", at), call);
+                    }
                     client(
                         ev,
                         call.type_args.first().copied().unwrap_or(Value::UNKNOWN),
@@ -68,12 +76,33 @@ struct Client<'a> {
 tid!(Client<'a>);
 
 impl<'a> Native<'a> for Client<'a> {
-    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        if let ("auth", Some(auth)) = (name, self.auth) {
+            let unread = move |ev: &Evaluator<'a>, name: &str| {
+                if !name.starts_with("signIn") && !is_among(FOR_STRANGERS, name) {
+                    self.send_session(ev, at);
+                }
+                self.rest
+            };
+            return Some(
+                ev.namespace(move |ev, it| ev.field(auth, it).or_else(|| Some(unread(ev, it)))),
+            );
+        }
+        self.send_session(ev, at);
         Some(match name {
             "from" => ev.function(move |ev, call| Query::start(ev, self, name, call)),
-            "auth" => self.auth.unwrap_or(self.rest),
             _ => self.rest,
         })
+    }
+}
+
+impl<'a> Client<'a> {
+    /// Supabase's own rules decide what a caller without a session gets.
+    fn send_session(&self, ev: &Evaluator<'a>, at: Loc<'a>) {
+        if let Some(read) = self.auth.and_then(|it| ev.field(it, "~session")) {
+            ev.apply(read, &[], at);
+            ev.escape(self.rest, &[], Reach::ABSENT, at);
+        }
     }
 }
 

@@ -10,8 +10,8 @@ use ureq::unversioned::transport::DefaultConnector;
 use ureq::{Body, Proxy};
 use url::Url;
 
-use super::{CONNECTIONS, USER_AGENT};
 use super::resolver::CachingResolver;
+use super::{CONNECTIONS, USER_AGENT};
 
 const MAX_MEGABYTES: u64 = 128;
 const MAX_REDIRECTS: usize = 10;
@@ -43,8 +43,8 @@ impl Client {
             .tls_config(tls)
             .proxy(proxy)
             .max_redirects(0)
-.max_idle_connections(CONNECTIONS)
-.max_idle_connections_per_host(CONNECTIONS)
+            .max_idle_connections(CONNECTIONS)
+            .max_idle_connections_per_host(CONNECTIONS)
             .http_status_as_error(false)
             .timeout_resolve(Some(PATIENCE))
             .timeout_connect(Some(PATIENCE))

@@ -34,6 +34,21 @@ pub fn print(document: &Json) -> serde_json::Result<Vec<u8>> {
     print_into(Vec::new(), document, &Texts::default())
 }
 
+/// Reads what [`print`] has written, with the paths and the components on a core each.
+pub fn parse_printed(text: &str) -> serde_json::Result<Json> {
+    // Only a key of the top level has this indent.
+    const KEY: &str = "\n  \"components\": ";
+    let Some(at) = memchr::memmem::find(text.as_bytes(), KEY.as_bytes()) else {
+        return serde_json::from_str(text);
+    };
+    let parse = |parts: [&str; 2]| serde_json::from_str::<serde_json::Map<_, _>>(&parts.concat());
+    let (start, end) = rayon::join(
+        || parse([text[..at].trim_end_matches(','), "}"]),
+        || parse(["{", &text[at..]]),
+    );
+    Ok(Json::Object(start?.into_iter().chain(end?).collect()))
+}
+
 /// Prints the document as it would be with these parts. Their places must exist.
 pub fn print_with(document: &mut Json, parts: &[Part]) -> serde_json::Result<Vec<u8>> {
     let mut texts = Texts::default();

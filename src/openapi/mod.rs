@@ -28,6 +28,7 @@ mod unions;
 
 pub use assemble::{About, assemble};
 pub use file::{Format, parse, pretty_json, read, read_limited, read_stamp};
+pub use json::parse_printed;
 pub use migrate::{is_migrated, marks_coercions};
 pub use redact::{read_redacted, redact};
 pub use select::Selection;

@@ -115,7 +115,8 @@ impl<'p> Packages<'p> {
         let (registry, holder) = (self.store.registry_in_use()?, holder_of(importer)?);
         self.asked_ahead.lock().insert(holder.into()).then_some(())?;
         let manifest = Manifest::read(holder).ok()??;
-        let names = manifest.dependencies().filter(|it| super::installed(holder, it).next().is_none());
+        let names =
+            manifest.dependencies().filter(|it| super::installed(holder, it).next().is_none());
         let release = |name: &str| {
             Some(Release { name: name.into(), version: self.version_for(holder, &manifest, name)? })
         };

@@ -100,14 +100,18 @@ impl Registry {
         let version = release.version.to_string();
         let ask = || {
             let url = self.listing_url(&release.name, &format!("/{version}")).ok()?;
-            let part: Json = serde_json::from_slice(&self.get(&url, "application/json").ok()??).ok()?;
+            let part: Json =
+                serde_json::from_slice(&self.get(&url, "application/json").ok()??).ok()?;
             (part["version"] == version).then_some(part)
         };
         let part = self.parts.lock().entry(release.clone()).or_default().clone();
         part.get_or_init(ask).clone()
     }
 
-    fn ask_for_manifest(&self, release @ Release { name, version }: &Release) -> Result<Option<Json>> {
+    fn ask_for_manifest(
+        &self,
+        release @ Release { name, version }: &Release,
+    ) -> Result<Option<Json>> {
         #[derive(serde::Deserialize)]
         struct Listing<'a> {
             #[serde(borrow, default)]

@@ -95,6 +95,9 @@ fn passes<'a>(ev: &Evaluator<'a>, project: &Project, call: &Call<'a>) -> Value<'
         ev.escape(ev.force(schema), &[value], Reach::empty(), at);
         return Value::Boolean;
     }
+    if zod::refuses_missing(ev, schema, value) {
+        return Value::Bool(false);
+    }
     // Code may check several parts at once, as `{ body, query, params }`.
     let mut parts = vec![(value, schema)];
     if let Value::Object(whole) = ev.force(value) {

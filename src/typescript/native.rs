@@ -218,6 +218,8 @@ pub enum Observation<'a> {
     TypeTested,
     /// A test asks whether it is this constant.
     Compared(Value<'a>),
+    /// A test asks whether it is in a list of so many items.
+    LookedUp(usize),
     /// The request has a token or a signature checked.
     Verified,
     /// A test asks whether it starts with this text.

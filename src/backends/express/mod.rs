@@ -191,6 +191,9 @@ impl<'a> Backend<'a> for Express<'a> {
         name: &'a str,
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
+        if name == "files" && self.project.depends_on("express-fileupload") {
+            return Some(exchange.files_by_any_name(ev, at));
+        }
         // What the session's package keeps for the caller. A new session has only its methods.
         let cookies = [("express-session", SESSION_COOKIE), ("cookie-session", "session")];
         let (_, cookie) =

@@ -19,6 +19,9 @@ pub const CORE_FLOWS: &str = "@medusajs/core-flows";
 pub const TYPES: &str = "@medusajs/types";
 pub const UTILS: &str = "@medusajs/utils";
 
+/// A package that depends on one of these may hold schemas.
+const ZODS: [&str; 2] = ["zod", "@hono/zod-openapi"];
+
 /// A cold run gets these at once. Any other is fetched when it is needed.
 const USUALLY_READ: &str = "medusa framework types utils core-flows deps draft-order link-modules orchestration \
     api-key auth cart cloud currency customer fulfillment inventory notification order payment pricing product \
@@ -151,7 +154,7 @@ impl typescript::Packages for Installed<'_> {
         let manifest = if is_medusas { Manifest::default() } else { manifest(folder) };
         match is_medusas || manifest.uses_medusa() {
             true => Reading::Code,
-            false if manifest.range("zod").is_some() => Reading::Schemas,
+            false if ZODS.iter().any(|it| manifest.range(it).is_some()) => Reading::Schemas,
             false => Reading::Types { gets_request: manifest.range("next").is_some() },
         }
     }

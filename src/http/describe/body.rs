@@ -114,12 +114,10 @@ impl<'a> Reader<'_, 'a> {
                 field.schema = binary(is_list);
             }
         }
-        for &FileField { name, is_list } in files {
+        for &FileField { name, is_list, .. } in files {
             let schema = binary(is_list);
-            fields.insert(
-                name.to_owned(),
-                Property { name: name.to_owned(), required: false, schema },
-            );
+            let required = root.members.iter().any(|it| it.name == name && it.is_needed.get());
+            fields.insert(name.to_owned(), Property { name: name.to_owned(), required, schema });
         }
         places.push(at);
         Known {
@@ -217,15 +215,18 @@ impl<'a> Reader<'_, 'a> {
         let is_wanted = |it: &&Input| {
             it.is_needed.get() || it.readers.get().is_some_and(|it| it.1 == exchange.position.get())
         };
-        let read = root.members.iter().filter(is_wanted);
+        let is_text = |it: &&Input| exchange.file_fields().iter().all(|file| file.name != it.name);
+        let read = root.members.iter().filter(is_wanted).filter(is_text);
         let mut read = read.filter(|it| !self.findings.is_frameworks(it.at.get())).peekable();
         read.peek()?;
         let Flat { fields, is_strict } = shapes::flat(schema, &self.describer.components)?;
         let unnamed = read.filter(|it| !fields.contains_key(it.name)).collect_vec();
         if is_strict {
             let needed = unnamed.iter().find(|it| it.is_needed.get())?;
-            let message =
-                format!("no request can succeed without `{}`, which the validator refuses", needed.name);
+            let message = format!(
+                "no request can succeed without `{}`, which the validator refuses",
+                needed.name
+            );
             let remedy = "Add the field to the validator, or give the route a path of its own.";
             self.findings.warn(Code::RequestMismatch, needed.at.get(), message, remedy);
             return None;

@@ -32,7 +32,11 @@ pub fn enforced(route: &Route, exchange: &Exchange) -> Security {
 }
 
 /// Adds the credentials of which the route's own code demands one.
-pub fn with_demands(mut security: Security, demands: &Demands, exchange: &Exchange) -> Security {
+pub fn with_demands<'a>(
+    mut security: Security,
+    demands: &Demands<'a>,
+    exchange: &Exchange<'a>,
+) -> Security {
     let credentials = &demands.credentials[..];
     if let Some(login) =
         security.login.as_mut().filter(|it| demands.needs_person && it.schemes.len() > 1)
@@ -64,6 +68,10 @@ pub fn with_demands(mut security: Security, demands: &Demands, exchange: &Exchan
             false => security.keys.extend(schemes),
         }
     }
+    // The first cookie that is needed is the login, and a caller must send the others with it.
+    let cookies = exchange.cookies.members.iter().filter(|it| it.is_needed.get());
+    let others = cookies.filter(|it| !credentials.contains(&Subject::Input(it)));
+    security.keys.extend(others.map(|it| own_scheme(it, exchange)));
     security.places.extend(credentials.iter().filter_map(|it| match it {
         Subject::Input(input) => Some(input.at.get().place()),
         _ => None,

@@ -57,6 +57,8 @@ pub struct Input<'a> {
     pub is_type_tested: Cell<bool>,
     /// The constants that it is compared with.
     pub compared: Log<'a, Value<'a>>,
+    /// How many of them the longest list has that it is looked up in.
+    pub most_listed: Cell<usize>,
     /// No request succeeds without it. For a whole part: without being given a type.
     pub is_needed: Cell<bool>,
     /// No request succeeds where it is none of those constants.
@@ -157,6 +159,7 @@ impl<'a> Input<'a> {
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
             compared: Log::new(ev),
+            most_listed: Cell::default(),
             is_needed: Cell::new(parent.is_none()),
             is_enum: Cell::default(),
             may_go_unparsed: Cell::default(),
@@ -274,6 +277,11 @@ impl<'a> Input<'a> {
             .is_some_and(|it| it.may_be_filled() || it.filled.iter().any(|name| name == self.name));
         match self.change() {
             Some(Change::Absent) if !is_filled => ev.surely_undefined(),
+            Some(Change::Constant(_))
+                if let Some(it) = self.trial.and_then(|it| it.constant(self)) =>
+            {
+                it
+            }
             _ => self.values(ev)[0],
         }
     }

@@ -41,6 +41,11 @@ impl<'a> Native<'a> for Next<'a> {
             _ => {}
         }
         if !is_error || ev.cases(error).iter().any(|it| it.is_nullish() || it.is_open()) {
+            // What a package gives may well be the error that turns a stranger away.
+            if exchange.lacks_credentials() && exchange.phase.get() == Phase::Middleware {
+                let unread = error.members().iter().filter(|it| it.gap().is_some());
+                unread.for_each(|it| ev.escape(*it, &[], Reach::CREDENTIALS, call.at));
+            }
             exchange.go_on();
             exchange.late.note_next(ev);
         }

@@ -4,7 +4,7 @@ use better_any::tid;
 
 use crate::http::input::Input;
 use crate::http::{Exchange, Phase, Seen};
-use crate::libraries::{multer, zod};
+use crate::libraries::zod;
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Reach, Tracked, Value};
 
 /// The other members that Node and Express give every request.
@@ -77,8 +77,8 @@ impl<'a> Native<'a> for Request<'a> {
             "path" | "url" => located(if below.is_empty() { "/" } else { below }),
             "protocol" | "hostname" => Value::String,
             "ip" => ev.or_undefined(Value::String),
-            "file" => ev.or_undefined(multer::file(ev)),
-            "files" => ev.union([ev.array_of(multer::file(ev)), Value::UNKNOWN]),
+            "file" => exchange.file(ev, at),
+            "files" => exchange.files(ev, at),
             _ => {
                 let own = || {
                     let usual = exchange.backend.request_member(ev, exchange, name, at);

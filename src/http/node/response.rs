@@ -2,8 +2,8 @@
 
 use better_any::tid;
 
-use crate::http::{Exchange, Phase, Seen};
 use crate::http::reply::{BYTES, Content, JSON, Reply, SHOWN_HEADERS};
+use crate::http::{Exchange, Phase, Seen};
 use crate::typescript::{
     Call, Evaluator, Loc, Native, Observation, Prop, Reach, Slot, Tracked, Value,
 };

@@ -29,7 +29,7 @@ impl<'a> Native<'a> for Request<'a> {
             "cookies" => Fields::of(ev, exchange, Part::Cookies),
             "body" => exchange.raw_body(ev),
             _ if is_among(OTHER_MEMBERS, name) => exchange.local(ev, name)?,
-_ => exchange.variable(ev, name, at),
+            _ => exchange.variable(ev, name, at),
         })
     }
 

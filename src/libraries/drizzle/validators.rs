@@ -23,7 +23,15 @@ fn schema<'a>(ev: &Evaluator<'a>, purpose: &str, call: &Call<'a>) -> Option<Valu
         let mut schema =
             match refinements.iter().find(|it| it.name == key).map(|it| ev.force(it.value)) {
                 Some(refine @ Value::Function(_)) => {
-                    ev.apply(refine, &[zod.column(column)], call.at)
+                    match ev.apply(refine, &[zod.column(column)], call.at) {
+                        // Up to 0.5, it gets the schemas of all columns.
+                        Value::Unknown(None) => {
+                            let all =
+                                table.object(ev, |key, it| Some(Prop::new(key, zod.column(it))));
+                            ev.apply(refine, &[all], call.at)
+                        }
+                        refined => refined,
+                    }
                 }
                 Some(replacement) => return Some(Prop::new(key, replacement)),
                 None => zod.column(column),

@@ -81,7 +81,7 @@ impl<'a> Document<'a> {
                     ev.note_unread(name, call);
                     if call.args.is_empty() && self.lacks_required(ev) {
                         ev.throw(Value::Error, call.at);
-return Value::Never;
+                        return Value::Never;
                     }
                 }
                 let verb = if name == "updateOne" { "update" } else { "delete" };
@@ -103,7 +103,11 @@ return Value::Never;
             return false;
         };
         let missing = ev.field(self.this, UNSAVED).and_then(|it| ev.exact_values(it));
-        missing.into_iter().flatten().filter_map(|it| ev.text(it)).any(|it| ev.prop(own, it).is_none())
+        missing
+            .into_iter()
+            .flatten()
+            .filter_map(|it| ev.text(it))
+            .any(|it| ev.prop(own, it).is_none())
     }
 
     /// A new document has passed its checks now, so it has what they require.

@@ -14,19 +14,29 @@ pub fn check<'a>(
     given: Value<'a>,
     at: Loc<'a>,
 ) -> Vec<Value<'a>> {
-    if schema.is_unsure.get() || !ev.in_request() {
+    if schema.is_unsure.get() || !ev.in_request() || given.is_nullish() {
         return Vec::new();
     }
+    let mut missing = check_paths(ev, schema.paths(ev), given, at);
+    missing.retain(|_| is_checked_as_given(ev, schema));
+    missing
+}
+
+fn check_paths<'a>(
+    ev: &Evaluator<'a>,
+    paths: &[Path<'a>],
+    given: Value<'a>,
+    at: Loc<'a>,
+) -> Vec<Value<'a>> {
     let is_given = |path: &&Path<'a>| match ev.force(given) {
         Value::Object(it @ Object { exact: true, .. }) if ev.prop(it, path.name).is_some() => true,
         _ if AUTOMATIC.contains(&path.name) => false,
         Value::Object(Object { rest, .. }) => rest.is_some_and(Value::is_tracked),
-        other => other.is_tracked(),
+        other => other.is_tracked() || ev.is_missing(other),
     };
     let has_option = |path: &Path<'a>, name| ev.field(path.options, name).is_some();
-    let mut missing = Vec::new();
-    for path in schema.paths(ev).iter().filter(is_given).filter(|it| !has_option(it, "set")) {
-        let value = ev.member(given, path.name, at);
+    let is_missing = |path: &&Path<'a>| {
+        let value = if given.is_nullish() { given } else { ev.member(given, path.name, at) };
         if let Kind::Plain(ty) = path.kind
             && let ty @ (Value::String | Value::Number | Value::Boolean) = ty.members()[0].widened()
         {
@@ -35,13 +45,14 @@ pub fn check<'a>(
         if !path.is_required {
             ev.observe(value, Observation::Fallback(Value::Null));
         }
-        let has_default = path.has_default || has_option(path, "default");
-        if path.is_required && !has_default && ev.is_missing(value) {
-            missing.push(Value::Str(path.name));
+        match path.kind {
+            Kind::Nested(inner) => !check_paths(ev, inner, value, at).is_empty(),
+            _ if path.has_default || has_option(path, "default") => false,
+            _ => path.is_required && ev.is_missing(value),
         }
-    }
-    missing.retain(|_| is_checked_as_given(ev, schema));
-    missing
+    };
+    let checked = paths.iter().filter(is_given).filter(|it| !has_option(it, "set"));
+    checked.filter(is_missing).map(|it| Value::Str(it.name)).collect()
 }
 
 /// A hook or a setter may fill a path before it is checked, and an option may turn the check off.

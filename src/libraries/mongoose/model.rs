@@ -45,8 +45,8 @@ impl<'a> Model<'a> {
             ev.throw(Value::Error, call.at);
             return Value::Never;
         }
-                ev.note_access(Access { verb: Some("create"), entity: Some(self.name) }, call);
-let one = || self.call(ev, call);
+        ev.note_access(Access { verb: Some("create"), entity: Some(self.name) }, call);
+        let one = || self.call(ev, call);
         ev.promise(ev.map_cases(call.arg(0), &|given| match ev.force(given) {
             _ if name == "insertMany" && call.args.len() > 1 => Value::UNKNOWN,
             _ if name == "insertMany" => rows(ev, one()),
@@ -194,7 +194,12 @@ impl<'a> Native<'a> for Model<'a> {
         projection.is_unsaved = call.is_new;
         let made = projection.document(ev, self.schema);
         if call.is_new && !self.schema.is_unsure.get() {
-            assign(ev, made, literal(ev, &[(UNSAVED, missing.map_or(Value::Boolean, |it| ev.list_of(it)))]), call.at);
+            assign(
+                ev,
+                made,
+                literal(ev, &[(UNSAVED, missing.map_or(Value::Boolean, |it| ev.list_of(it)))]),
+                call.at,
+            );
         }
         made
     }

@@ -85,7 +85,7 @@ impl<'a> Schema<'a> {
             let options = ev.field(it.value, "options").unwrap_or(Value::Undefined);
             let getter = Cell::new(ev.field(it.value, "get"));
             let has_setter = Cell::new(ev.field(it.value, "set").is_some());
-schema.virtuals.push(ev.alloc(Virtual { name: it.name, options, getter, has_setter }));
+            schema.virtuals.push(ev.alloc(Virtual { name: it.name, options, getter, has_setter }));
         }
         schema
     }
@@ -177,7 +177,7 @@ impl<'a> Native<'a> for Schema<'a> {
             "path" if call.args.len() == 1 => return None,
             "virtual" if let Some(name) = key => {
                 let (getter, has_setter) = Default::default();
-let it = ev.alloc(Virtual { name, options: call.arg(1), getter, has_setter });
+                let it = ev.alloc(Virtual { name, options: call.arg(1), getter, has_setter });
                 self.virtuals.push(it);
                 return Some(Value::Native(it));
             }

@@ -106,6 +106,27 @@ impl<'a> Delegate<'a> {
         }
     }
 
+    /// Prisma refuses a new row without a column that it needs, and a search for one row by nothing.
+    fn lacks_argument(&self, ev: &Evaluator<'a>, method: &str, options: Value<'a>) -> bool {
+        let given =
+            |name| ev.field(options, name).and_then(|it| entries(ev, it)).unwrap_or_default();
+        let is_needed = |name| self.model.field(name).is_some_and(|it| it.is_needed());
+        let is_relation =
+            |name| self.model.field(name).is_some_and(|it| self.client.0.schema.is_relation(it));
+        self.client.0.extensions.is_empty()
+            && match method {
+                // A relation and its key stand for each other.
+                "create" if given("data").iter().any(|it| is_relation(it.name)) => false,
+                "create" => {
+                    given("data").iter().any(|it| ev.is_missing(it.value) && is_needed(it.name))
+                }
+                "findUnique" | "findUniqueOrThrow" | "update" | "upsert" | "delete" => {
+                    matches!(given("where"), [only] if ev.is_missing(only.value))
+                }
+                _ => false,
+            }
+    }
+
     fn added(&self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         [self.key, "$allModels"].iter().find_map(|key| self.client.added(ev, &["model", key, name]))
     }
@@ -121,6 +142,10 @@ impl<'a> Native<'a> for Delegate<'a> {
             return None;
         }
         let (Client(rows), model, options) = (self.client, self.model, call.arg(0));
+        if self.lacks_argument(ev, name, options) {
+            ev.throw(Value::Error, call.at);
+            return Some(Value::Never);
+        }
         let row = || rows.row(ev, model, options);
         let list = |row| ev.cell(ev.array_of(row));
         let result = match name {

@@ -28,6 +28,7 @@ pub struct Field<'a> {
     pub ty: &'a str,
     pub is_list: bool,
     pub is_nullable: bool,
+    has_default: bool,
     doc: Option<&'a str>,
 }
 
@@ -102,7 +103,7 @@ impl<'a> Schema<'a> {
 
     /// One object for all such rows, so that they share a component.
     pub fn row(&'a self, ev: &Evaluator<'a>, model: &'a Model<'a>) -> Value<'a> {
-        *model.row.get_or_init(|| {
+        let build = || {
             let mut props = Props::literal();
             props.label = Some((model.name, model.at));
             for field in model.fields {
@@ -121,7 +122,8 @@ impl<'a> Schema<'a> {
                 props.set(Prop { name: field.name, value, optional, doc: field.doc });
             }
             props.finish(ev)
-        })
+        };
+        *model.row.get_or_init(|| ev.shared(build))
     }
 
     fn scalar(&self, ev: &Evaluator<'a>, ty: &str) -> Option<Value<'a>> {
@@ -158,8 +160,16 @@ impl<'a> Field<'a> {
             ty,
             is_list: matches!(rest, [Token::Group(it), ..] if it.starts_with('[')),
             is_nullable: matches!(rest, [Token::Sign('?'), ..]),
+            has_default: ["@default", "@updatedAt"]
+                .iter()
+                .any(|it| rest.contains(&Token::Word(it))),
             doc: (!line.docs.is_empty()).then(|| ev.alloc_str(&line.docs.join("\n"))),
         })
+    }
+
+    /// Whether a new row must be given it.
+    pub fn is_needed(&self) -> bool {
+        !self.is_nullable && !self.is_list && !self.has_default
     }
 }
 

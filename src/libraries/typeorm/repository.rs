@@ -126,6 +126,7 @@ impl<'a> Native<'a> for Repository<'a> {
         let found = || self.found(ev, if name.contains("By") { Value::Undefined } else { first });
         let (verb, result) = match name {
             "createQueryBuilder" => return Some(Query::start(ev, self, name, call)),
+            "extend" => return Some(ev.native(Extended { base: self, own: first })),
             "create" | "merge" => {
                 ev.escape(Value::UNKNOWN, call.args, Reach::empty(), at);
                 let merged =
@@ -150,5 +151,23 @@ impl<'a> Native<'a> for Repository<'a> {
         };
         ev.note_access(Access { verb, entity: self.entity.name }, call);
         Some(ev.promise(result))
+    }
+}
+
+/// A repository with further methods.
+struct Extended<'a> {
+    base: &'a Repository<'a>,
+    own: Value<'a>,
+}
+tid!(Extended<'a>);
+
+impl<'a> Native<'a> for Extended<'a> {
+    fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        ev.field(self.own, name).or_else(|| self.base.member(ev, name, at))
+    }
+
+    fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        let is_inherited = entries(ev, self.own)?.iter().all(|it| it.name != name);
+        is_inherited.then(|| self.base.invoke(ev, name, call))?
     }
 }

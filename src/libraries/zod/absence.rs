@@ -1,7 +1,7 @@
 //! What a schema does with a key or an item that the caller left out.
 
 use super::node::{Edition, Kind, Node};
-use crate::typescript::{Evaluator, Presence, Value};
+use crate::typescript::{Evaluator, Object, Presence, Value};
 
 /// What a schema makes of `undefined`.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +20,39 @@ pub(super) fn takes_nothing<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
 
 pub(super) fn takes_undefined<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
     outcome_of(ev, schema) != Outcome::Refuses
+}
+
+/// Whether a value, or a field that code has put in it, is surely missing where the schema wants one.
+pub fn refuses_missing<'a>(ev: &Evaluator<'a>, schema: Value<'a>, given: Value<'a>) -> bool {
+    match (ev.force(given), Node::of(ev, schema).map(|it| it.kind)) {
+        (Value::Undefined, _) => ev.is_missing(given) && !takes_undefined(ev, schema),
+        (Value::Null, _) => ev.is_missing(given) && refuses_null(ev, schema),
+        (Value::Object(Object { props, exact: true, .. }), Some(Kind::Object { shape, .. })) => {
+            props.iter().filter(|it| ev.is_missing(it.value)).any(|it| {
+                ev.field(shape, it.name).is_some_and(|own| refuses_missing(ev, own, it.value))
+            })
+        }
+        (Value::Object(_), Some(Kind::Through(inner) | Kind::Transform { inner, .. })) => {
+            ev.deeper(|| refuses_missing(ev, inner, given)) == Some(true)
+        }
+        _ => false,
+    }
+}
+
+/// `searchParams.get` gives `null`, which is not what `optional` allows. Other validators convert it.
+fn refuses_null<'a>(ev: &Evaluator<'a>, schema: Value<'a>) -> bool {
+    match Node::of(ev, schema).filter(|it| it.edition != Edition::Shared).map(|it| it.kind) {
+        Some(Kind::Plain(Value::String | Value::Number | Value::Boolean)) => true,
+        Some(Kind::Values(all)) => ev.iterate(all).iter().all(|it| ev.text(it.value).is_some()),
+        Some(
+            Kind::Optional(inner)
+            | Kind::Default(inner, _)
+            | Kind::Through(inner)
+            | Kind::Pipe(inner, _)
+            | Kind::Transform { inner, .. },
+        ) => ev.deeper(|| refuses_null(ev, inner)) == Some(true),
+        _ => false,
+    }
 }
 
 /// How many items a tuple needs.

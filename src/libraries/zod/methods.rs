@@ -8,6 +8,7 @@ use std::mem::discriminant;
 
 use super::checks::Check;
 use super::node::{Edition, Kind, Node};
+use crate::libraries::row::literal;
 use crate::typescript::{Call, Evaluator, Item, Prop, Value};
 
 pub(super) fn call_method<'a>(
@@ -141,6 +142,10 @@ pub(super) fn property_of<'a>(ev: &Evaluator<'a>, node: &'a Node<'a>, name: &str
 }
 
 fn parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Value<'a> {
+    if super::refuses_missing(ev, schema, call.arg(0)) {
+        ev.throw(super::error(ev), call.at);
+        return Value::Never;
+    }
     if ev.in_request() {
         ev.may_throw(super::error(ev), call.at);
     }
@@ -164,6 +169,9 @@ fn safe_parse<'a>(ev: &Evaluator<'a>, schema: Value<'a>, call: &Call<'a>) -> Val
             }
             Some(if name == "success" { Value::Bool(false) } else { ev.surely_undefined() })
         });
+    }
+    if super::refuses_missing(ev, schema, call.arg(0)) {
+        return literal(ev, &[("success", Value::Bool(false)), ("error", super::error(ev))]);
     }
     ev.object(&[
         Prop::new("success", Value::Boolean),

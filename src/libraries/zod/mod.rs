@@ -13,6 +13,7 @@ mod sent;
 
 use semver::Version;
 
+pub use self::absence::refuses_missing;
 use self::builders::Builder;
 pub use self::input::input_of;
 use self::node::Edition;

@@ -11,6 +11,7 @@ use crate::api::Method;
 use crate::document::{Backend, Document, Operation, paths};
 use crate::mcp::wording::Wording;
 use crate::openapi::hidden;
+use crate::pool::on_pool;
 use crate::search::{self, Index};
 
 const MAX_COMPARED_BYTES: usize = 300;
@@ -21,6 +22,8 @@ pub trait DocumentSource: Send {
     fn revision(&mut self) -> u64;
     /// The document, as OpenAPI 3.1.
     fn load(&mut self) -> Result<Value>;
+    /// The document is ready to be served, so the cores are free for tidying up.
+    fn tidy(&mut self) {}
     /// A new revision could not be loaded, and the earlier one stays in use.
     fn report(&self, error: &anyhow::Error);
 }
@@ -77,7 +80,9 @@ impl LiveReference {
 impl Reference {
     fn load(source: &mut dyn DocumentSource) -> Result<Arc<Reference>> {
         let document = source.load()?;
-        Ok(Arc::new(Reference { index: Index::new(search::records(&document)), document }))
+        let index = on_pool(|| Index::new(search::records(&document)));
+        source.tidy();
+        Ok(Arc::new(Reference { index, document }))
     }
 
     pub fn document(&self) -> Document<'_> {

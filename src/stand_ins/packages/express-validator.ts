@@ -72,7 +72,8 @@ const METHODS: Methods = {
   // After `trim()` and its like, anything is text.
   isString: rule((field) => (field.isRewritten ? { type: field.type ?? "text" } : { type: field.type === "choice" ? "choice" : "string", isNeeded: true })),
   isInt: typed("integer"),
-  ...each("isFloat isNumeric isDecimal", typed("number")),
+  ...each("isFloat isDecimal", typed("number")),
+  isNumeric: typed("digits"),
   isBoolean: typed("boolean"),
   isObject: rule((_, options) => (options?.strict === false ? { isNeeded: true } : { type: "object", isNeeded: true })),
   isArray: typed("array"),
@@ -89,7 +90,7 @@ const METHODS: Methods = {
   ...each("escape unescape normalizeEmail blacklist whitelist stripLow", converted(() => some<string>())),
   ...each("toLowerCase toUpperCase", (field: Field) => ({ isRewritten: true, gives: field.gives ?? (field.type === "string" ? () => some<string>() : some) })),
   // What is no number becomes `NaN`, which JSON writes as `null`.
-  ...each("toInt toFloat", (field: Field) => converted(field.type === "integer" || field.type === "number" ? () => some<number>() : () => some<number | null>())()),
+  ...each("toInt toFloat", (field: Field) => converted(["integer", "number", "digits"].includes(field.type ?? "") ? () => some<number>() : () => some<number | null>())()),
   toBoolean: converted(() => some<boolean>()),
   toDate: converted(() => some<Date | null>()),
   toArray: converted(() => some<any[]>()),

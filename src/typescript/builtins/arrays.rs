@@ -1,6 +1,7 @@
 //! The methods of arrays, maps and sets.
 
 use crate::typescript::eval::{Call, Evaluator, decided};
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::Presence;
 use crate::typescript::value::*;
 
@@ -191,6 +192,7 @@ impl<'a> Evaluator<'a> {
 
     fn includes(&self, items: &[Item<'a>], wanted: Value<'a>) -> Option<bool> {
         let wanted = self.resolve(wanted);
+        self.observe(wanted, Observation::LookedUp(items.len()));
         let is_it = |item: &Item<'a>| {
             let value = self.force(item.value);
             self.equal(value.constant().unwrap_or(value), wanted, true)

@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
             "import.meta" => self.import_meta(at),
             "global" | "globalThis" => self.global_object(),
             "NaN" => Value::Num(f64::NAN),
-"Infinity" => Value::Number,
+            "Infinity" => Value::Number,
             _ if GLOBALS.contains(&name) => Value::Global(name),
             _ if is_among(OTHER_GLOBALS, name) => {
                 let cause = self.alloc_str(&format!("what `{name}` gives is not worked out"));
@@ -223,7 +223,9 @@ impl<'a> Evaluator<'a> {
             {
                 data
             }
-            ("JSON", "parse") if !first.is(Value::Null) && self.fails_on(first, call.at) => Value::Never,
+            ("JSON", "parse") if !first.is(Value::Null) && self.fails_on(first, call.at) => {
+                Value::Never
+            }
             ("JSON", "parse") => {
                 self.observe(first, Observation::UsedAs(Value::String));
                 Value::UNKNOWN

@@ -215,10 +215,9 @@ impl<'e, 'a> Describer<'e, 'a> {
             Value::Boolean | Value::Bool(_) => Kind::Boolean.into(),
             Value::Number | Value::Num(_) => Schema::number(),
             Value::String | Value::Str(_) => Schema::string(),
-            Value::Date => Kind::String(StringRules {
-                format: Some("date-time".into()),
-                ..StringRules::default()
-            }.into())
+            Value::Date => Kind::String(
+                StringRules { format: Some("date-time".into()), ..StringRules::default() }.into(),
+            )
             .into(),
             literal @ Value::Literal(_) => self.constant(literal),
             Value::Union(cases) => {

@@ -3,9 +3,10 @@
 //! Such a value stays unknown to all that code does with it. It only carries a lazy type along, which
 //! is worked out if it reaches a reply. So no package's types are fetched or read for anything else.
 
-use super::{Call, Evaluator};
+use super::{Call, Evaluator, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
+use crate::typescript::syntax::Expr;
 use crate::typescript::value::*;
 
 impl<'a> Value<'a> {
@@ -70,6 +71,22 @@ impl<'a> Evaluator<'a> {
         );
         let call = Call { args, items: None, this: None, ..*call };
         self.declared_part(callee, move |ev, ty| ev.call(ty, &call))
+    }
+
+    /// A package's function that has used up its steps still gives what its import declares.
+    pub(super) fn declared_past_limit(
+        &self,
+        callee: &Expr<'a>,
+        scope: &'a Scope<'a>,
+        call: &Call<'a>,
+    ) -> Option<Value<'a>> {
+        let Expr::Name(name, _) = *callee else { return None };
+        let import =
+            scope.module.body.imports.get(name).filter(|_| scope.variable(name).is_none())?;
+        let package = self.unread_package(import.specifier, "", call.at);
+        let function = self.declared_export(package, call.at.source.path, import.name?, call.at);
+        let ty = self.declared_result(function, call).declared()?.ty;
+        Some(self.with_type(self.too_complex(), move |_| ty))
     }
 
     /// As a reply holds it.

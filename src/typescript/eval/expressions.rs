@@ -323,8 +323,16 @@ impl<'a> Evaluator<'a> {
                 }
             }
             callee => {
-                let (callee, prepared) = (self.expr(callee, scope), prepare());
-                if self.has_ended() { Value::Never } else { self.call(callee, &prepared) }
+                let (function, prepared) = (self.expr(callee, scope), prepare());
+                if self.has_ended() {
+                    return Value::Never;
+                }
+                let result = self.call(function, &prepared);
+                let is_cut = result.is(self.too_complex()) && self.package_of(function).is_some();
+                is_cut
+                    .then(|| self.declared_past_limit(callee, scope, &prepared))
+                    .flatten()
+                    .unwrap_or(result)
             }
         }
     }

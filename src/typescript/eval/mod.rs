@@ -50,6 +50,7 @@ mod misuse;
 mod modules;
 mod narrowing;
 mod objects;
+mod operands;
 mod operators;
 mod outcomes;
 mod outline;

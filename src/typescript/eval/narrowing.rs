@@ -143,9 +143,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn note_type_test(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
-        if is_reference(reference) {
-            self.observe(self.expr(reference, scope), Observation::TypeTested);
-        }
+        self.observe(self.read_again(reference, scope), Observation::TypeTested);
+    }
+
+    fn read_again(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        if is_reference(expr) { self.expr(expr, scope) } else { Value::UNKNOWN }
     }
 
     fn assume_present(&self, reference: &'a Expr<'a>, scope: &'a Scope<'a>) {
@@ -193,7 +195,10 @@ impl<'a> Evaluator<'a> {
         scope: &'a Scope<'a>,
     ) {
         match (left, *right) {
-            (Expr::Unary(UnaryOp::TypeOf, reference), Expr::Str(name)) => {
+            (Expr::Unary(UnaryOp::TypeOf, reference), _)
+                if (matches!(right, Expr::Str(_)) || is_reference(right))
+                    && let Value::Str(name) = self.expr(right, scope) =>
+            {
                 let used_as = match (name, equal) {
                     ("string", true) => Some(Value::String),
                     ("number", true) => Some(Value::Number),
@@ -223,7 +228,14 @@ impl<'a> Evaluator<'a> {
                 let constant = self.expr(right, scope);
                 let differs =
                     |case: Value<'a>| strict && case.constant().is_some_and(|it| !it.is(constant));
-                let kind = constant.widened();
+                // Code asks any field whether it is blank.
+                let kind = if constant.is(Value::Str(""))
+                    && may_hold_input(self.read_again(left, scope), 0)
+                {
+                    Value::UNKNOWN
+                } else {
+                    constant.widened()
+                };
                 self.note_type_test(left, scope);
                 self.narrow(left, scope, Some(kind), &|case| !case.is_nullish() && !differs(case));
             }
@@ -355,7 +367,7 @@ impl<'a> Evaluator<'a> {
 }
 
 /// A variable or a chain of its members, which can be read again with no effect.
-fn is_reference(mut expr: &Expr) -> bool {
+pub(super) fn is_reference(mut expr: &Expr) -> bool {
     loop {
         expr = match expr {
             Expr::Name(..) => return true,

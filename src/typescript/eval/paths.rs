@@ -8,8 +8,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use smallvec::{SmallVec, smallvec};
 
 use super::Evaluator;
-use crate::typescript::Observation;
 use super::recall::Event;
+use crate::typescript::Observation;
 use crate::typescript::distinct::Distinct;
 use crate::typescript::files::Loc;
 use crate::typescript::syntax::Label;

@@ -4,6 +4,7 @@ import { anything, has, type Limit, limited, tail } from "oas-extract/validators
 
 export type Field = Options
 
+const DIGITS = /^[+-]?([0-9]*[.,])?[0-9]+$/
 const FALSY = [null, "", 0, false]
 
 const stepsOf = (path: string): string[] => path.split(".").filter((it) => it !== "")
@@ -29,6 +30,9 @@ function own(field: Field): Schema {
       return bounded(z.int()).converts()
     case "number":
       return bounded(z.number()).converts()
+    // A code or a telephone number is sent as text, and may start with a zero.
+    case "digits":
+      return field.places.includes("body") ? z.union([z.number(), text({ ...field, pattern: DIGITS })]).converts() : z.number().converts()
     case "boolean":
       return z.boolean().converts()
     case "choice":
@@ -43,7 +47,7 @@ function own(field: Field): Schema {
 }
 
 /** What may have passed a rule that sees only the text of a value, or of each item of a list. */
-const asSent = (type?: string) => (type === "integer" || type === "number" ? some<number | string | unknown[]>() : type ? something() : some())
+const asSent = (type?: string) => (["integer", "number", "digits"].includes(type ?? "") ? some<number | string | unknown[]>() : type ? something() : some())
 
 /** `fields` are those at or below one path, each with the `steps` that are left of its own. */
 function nodeOf(fields: Field[], isMatchedOnly: boolean, isWhole = false): { schema: Schema; isNeeded: boolean } {

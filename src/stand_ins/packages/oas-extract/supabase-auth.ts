@@ -1,4 +1,4 @@
-import { type Options, cookie, isGenuine, isKnown, some, unread } from "oas-extract"
+import { type Options, cookie, isGenuine, isKnown, some } from "oas-extract"
 
 type User = { id: string; email?: string; [other: string]: unknown }
 type Session = { user: User; access_token: string; [other: string]: unknown }
@@ -17,12 +17,12 @@ const passes = (token: unknown) => Boolean(token) && isGenuine(token)
 
 /** `client.auth`. A server client finds the session in a cookie, and any other must be given a token. */
 export function authOf(url: string, options: Options, readsCookies: boolean) {
-  // The options are read now, as they escape next.
+  // The options are read now, as they may escape next.
   const bearer = options?.global?.headers?.Authorization
   const name = readsCookies && cookieName(url, options)
   const stored = () => (name ? cookie(name) : undefined)
   return {
-    ...unread,
+    "~session": readsCookies ? stored : undefined,
     async getUser(token?: string) {
       if (passes(token ?? bearer ?? stored())) return { data: { user: some<User>() }, error: null }
       return { data: { user: null }, error: some<Failure>() }

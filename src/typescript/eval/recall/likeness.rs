@@ -126,8 +126,6 @@ fn sure(holds: bool) -> Option<()> {
     holds.then_some(())
 }
 
-
-
 impl<'e, 'a> Pairing<'e, 'a> {
     fn new(ev: &'e Evaluator<'a>) -> Self {
         let (renaming, taken) = Default::default();

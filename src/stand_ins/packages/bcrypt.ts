@@ -1,0 +1,16 @@
+import { type Callback, maybe, some } from "oas-extract"
+
+/** Both packages refuse what is no text, as a missing password is. */
+function of<T>(text: string, result: T): T {
+  text.trim()
+  return result
+}
+
+export const hashSync = (text: string) => of(text, some<string>())
+export const compareSync = (text: string) => of(text, maybe())
+
+const later = (work: Callback, result: Callback) => (text: string, _other: unknown, done?: Callback) =>
+  done ? done(some(), result()) : Promise.resolve(work(text))
+
+export const hash = later(hashSync, () => some<string>())
+export const compare = later(compareSync, maybe)

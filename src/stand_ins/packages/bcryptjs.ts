@@ -1,0 +1,1 @@
+export { compare, compareSync, hash, hashSync } from "bcrypt"
