@@ -9,8 +9,10 @@ function of<T>(text: string, result: T): T {
 export const hashSync = (text: string) => of(text, some<string>())
 export const compareSync = (text: string) => of(text, maybe())
 
-const later = (work: Callback, result: Callback) => (text: string, _other: unknown, done?: Callback) =>
-  done ? done(some(), result()) : Promise.resolve(work(text))
+const later = (work: Callback, result: Callback) => (text: string, _other: unknown, done?: Callback) => {
+  if (!done) return Promise.resolve(work(text))
+  return maybe() ? done(some<Error>()) : done(some<null | undefined>(), result())
+}
 
 export const hash = later(hashSync, () => some<string>())
 export const compare = later(compareSync, maybe)

@@ -1,5 +1,5 @@
 // A chain only notes its rules. They hold from where code asks for the result.
-import { apart, isEmpty, keep, kept, maybe, type Next, type Options, passes, proxy, type Request, some, unread } from "oas-extract"
+import { apart, isEmpty, keep, kept, maybe, type Next, type Options, passes, proxy, type Request, some, surely, unread } from "oas-extract"
 import { type Field, isMatched, partOf } from "oas-extract/field-rules"
 import { each, has, type Methods, optionsIn, unstated } from "oas-extract/validators"
 
@@ -51,9 +51,13 @@ const bounds = ({ min, max, gt, lt }: Options = {}) => [["min", min], ["max", ma
 /** A rule on the text of a string, or on the items of a list, does not change what the value is. */
 const isSettled = (field: Field) => field.type === "string" || field.type === "array"
 const typed = (type: string) => rule((field, options) => (isSettled(field) && type !== "array" ? {} : { type, isNeeded: true, limits: bounds(optionsIn(options)) }))
+/** A locale may have a comma or the Arabic mark for the point. */
+const digitsOf = ({ no_symbols, locale }: Options) => (surely(!!no_symbols) ? /^[0-9]+$/ : surely(!locale) ? /^[+-]?([0-9]*[.])?[0-9]+$/ : /^[+-]?([0-9]*[.,٫])?[0-9]+$/)
 const text = (format?: string) => rule((field, options) => ({ type: field.type ?? "text", isNeeded: true, formats: format && !options ? [format] : [] }))
 const filled = rule(() => ({ isNeeded: true, isFilled: true }))
 const converted = (gives: () => unknown) => () => ({ gives, isSealed: true })
+/** What is no number becomes `NaN`, which JSON writes as `null`. A value of these types always is one. */
+const toNumber = (...types: string[]) => (field: Field) => converted(types.includes(field.type ?? "") ? () => some<number>() : () => some<number | null>())()
 const rewritten = () => ({ gives: () => some<string>(), isRewritten: true })
 const unknownRule = () => ({ isNegated: false })
 
@@ -73,7 +77,7 @@ const METHODS: Methods = {
   isString: rule((field) => (field.isRewritten ? { type: field.type ?? "text" } : { type: field.type === "choice" ? "choice" : "string", isNeeded: true })),
   isInt: typed("integer"),
   ...each("isFloat isDecimal", typed("number")),
-  isNumeric: typed("digits"),
+  isNumeric: rule((field, options) => (isSettled(field) ? {} : { type: "digits", isNeeded: true, digits: digitsOf(optionsIn(options)) })),
   isBoolean: typed("boolean"),
   isObject: rule((_, options) => (options?.strict === false ? { isNeeded: true } : { type: "object", isNeeded: true })),
   isArray: typed("array"),
@@ -89,8 +93,9 @@ const METHODS: Methods = {
   ...each("trim ltrim rtrim", rewritten),
   ...each("escape unescape normalizeEmail blacklist whitelist stripLow", converted(() => some<string>())),
   ...each("toLowerCase toUpperCase", (field: Field) => ({ isRewritten: true, gives: field.gives ?? (field.type === "string" ? () => some<string>() : some) })),
-  // What is no number becomes `NaN`, which JSON writes as `null`.
-  ...each("toInt toFloat", (field: Field) => converted(["integer", "number", "digits"].includes(field.type ?? "") ? () => some<number>() : () => some<number | null>())()),
+  // `toInt` finds no number in ".5".
+  toInt: toNumber("integer"),
+  toFloat: toNumber("integer", "number", "digits"),
   toBoolean: converted(() => some<boolean>()),
   toDate: converted(() => some<Date | null>()),
   toArray: converted(() => some<any[]>()),

@@ -41,6 +41,11 @@ const limit = (name: string) => (rules: Rules, value: unknown) => check(rules, n
 const sign = (name: string) => (rules: Rules) => check({ ...rules, checks: rules.checks.filter((it: Options) => it.name !== "positive" && it.name !== "negative") }, name)
 const allow = (rules: Rules, ...values: unknown[]) =>
   values[0] === OVERRIDE ? { allowed: tail(values), overrides: true } : { allowed: [...rules.allowed, ...values.flat()] }
+/** With a value that is not known, as a reference is, the known ones are not all that pass. */
+function valid(rules: Rules, ...values: unknown[]) {
+  const listed = { ...allow(rules, ...values.filter((it) => isKnown(it))), isOnly: true }
+  return has(values, (it) => !isKnown(it)) ? { ...listed, hasUnlisted: true } : listed
+}
 const presence = (name: string) => () => ({ presence: name })
 const keys = (rules: Rules, added?: Options) => ({ keys: added && { ...rules.keys, ...(isProxy(added) ? unread : mapValues(added, rulesOf)) } })
 const items = (rules: Rules, ...added: unknown[]) => ({ items: [...rules.items, ...added.flat().map(rulesOf)] })
@@ -66,7 +71,7 @@ const COMMON: Methods = {
   forbidden: presence("forbidden"),
   presence: (_, name) => ({ presence: name }),
   allow,
-  ...each("valid equal", (rules: Rules, ...values: unknown[]) => (has(values, (it) => !isKnown(it)) ? {} : { ...allow(rules, ...values), isOnly: true })),
+  ...each("valid equal", valid),
   default: (_, value) => ({ fallback: typeof value === "function" ? some() : value }),
   empty: (_, value) => (value === null || typeof value === "string" ? { empty: [value] } : UNREAD),
   description: (_, description) => ({ description }),

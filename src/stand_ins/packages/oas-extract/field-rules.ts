@@ -4,7 +4,6 @@ import { anything, has, type Limit, limited, tail } from "oas-extract/validators
 
 export type Field = Options
 
-const DIGITS = /^[+-]?([0-9]*[.,])?[0-9]+$/
 const FALSY = [null, "", 0, false]
 
 const stepsOf = (path: string): string[] => path.split(".").filter((it) => it !== "")
@@ -32,7 +31,7 @@ function own(field: Field): Schema {
       return bounded(z.number()).converts()
     // A code or a telephone number is sent as text, and may start with a zero.
     case "digits":
-      return field.places.includes("body") ? z.union([z.number(), text({ ...field, pattern: DIGITS })]).converts() : z.number().converts()
+      return field.places.includes("body") ? z.union([z.number(), text({ ...field, pattern: field.digits })]).converts() : z.number().converts()
     case "boolean":
       return z.boolean().converts()
     case "choice":

@@ -73,11 +73,12 @@ const helpers = { error: () => z.NEVER, message: () => z.NEVER, original: some()
 
 function values(rules: Rules, prefs: Options): Schema {
   const listed = rules.empty ? [...rules.allowed, ...rules.empty] : rules.allowed
-  if (rules.isOnly) {
+  if (rules.isOnly && !rules.hasUnlisted) {
     const isConverted = rules.ignoresCase || (prefs.convert !== false && (rules.rewrites || rules.type === "number" || rules.type === "boolean"))
     return isConverted ? z.enum(listed).converts() : z.enum(listed)
   }
-  const checks = rules.checks.map(({ name, value }: Options) => [name, value])
+  // A valid value is held to no limit.
+  const checks = rules.hasUnlisted ? [] : rules.checks.map(({ name, value }: Options) => [name, value])
   const changes = rules.changes.map((change: Options) => ["transform", (value: unknown) => change(value, helpers)])
   const own = limited(bare(rules, prefs), [...checks, ...changes])
   return isEmpty(listed) ? own : z.union([own, z.enum(listed)])
