@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::paths::{Path, joined};
 use crate::api::Method;
 use crate::http::matcher::Strictness;
-use crate::http::pattern::Token;
+use crate::http::pattern::{Span, Token};
 use crate::typescript::{
     Call, Closure, Escape, Evaluator, Loc, Log, Observation, Slot, Tracked, Value, address,
 };
@@ -43,7 +43,7 @@ pub struct Layer<'a> {
     number: usize,
     /// Whether the current path of the start has registered it.
     is_there: &'a Slot<'a>,
-    /// The earlier middlewares and mounts that a condition may have left out by then.
+    /// The earlier layers in its way that a condition may have left out by then.
     doubted: &'a [usize],
 }
 
@@ -86,12 +86,15 @@ pub struct Router<'a> {
 #[derive(Default)]
 pub struct Registry<'a> {
     routers: RefCell<Vec<&'a Router<'a>>>,
-    middlewares: RefCell<Vec<&'a Layer<'a>>>,
+    /// The layers that take requests for more than one method or path.
+    wide: RefCell<Vec<&'a Layer<'a>>>,
     count: Cell<usize>,
     /// What the start does to its routes that is not described.
     pub doubts: RefCell<Vec<(Loc<'a>, String)>>,
     /// What runs once a server listens, and may add more routes.
     pub on_listening: RefCell<Vec<(&'a Closure<'a>, Loc<'a>)>>,
+    /// Those on which the start listens for plain HTTP.
+    pub ports: RefCell<Vec<u16>>,
     /// A function is being shown a request, to see where it takes it.
     pub is_probing: Cell<bool>,
 }
@@ -132,6 +135,16 @@ impl<'a> Registry<'a> {
         router
     }
 
+    /// Of `process.env.PORT || 5000`, the default.
+    pub fn note_port(&self, ev: &Evaluator<'a>, port: Value<'a>) {
+        let numbers = ev.cases(port).into_iter().filter_map(|it| match it.constant()? {
+            Value::Num(number) => Some(number as u16),
+            Value::Str(text) => text.parse().ok(),
+            _ => None,
+        });
+        self.ports.borrow_mut().extend(numbers.filter(|it| *it > 0));
+    }
+
     pub fn note_listen(&self, call: &Call<'a>) {
         if let Some(Value::Function(callback)) = call.args.last() {
             self.on_listening.borrow_mut().push((callback, call.at));
@@ -149,7 +162,7 @@ impl<'a> Registry<'a> {
             Target::Router(router, ..) => Some(address(router.layers)),
             _ => None,
         };
-        let held: FxHashSet<_> = self.middlewares.borrow().iter().filter_map(held).collect();
+        let held: FxHashSet<_> = self.wide.borrow().iter().filter_map(held).collect();
         let is_top =
             |it: &&Router| it.service.get() == Service::Seen || !held.contains(&address(it.layers));
         let size = |it: &'a Router<'a>| it.entries().iter().filter(|it| it.is_route()).count();
@@ -213,10 +226,13 @@ impl<'a> Router<'a> {
         if ev.context().is_some() {
             return;
         }
-        let Registry { middlewares, count, .. } = self.registry;
-        let doubted = middlewares
+        let Registry { wide, count, .. } = self.registry;
+        let twins = self.layers.iter().filter(|it| it.coverage == coverage && it.path == path);
+        let doubted = wide
             .borrow()
             .iter()
+            .copied()
+            .chain(twins)
             .filter(|it| !it.is_sure())
             .map(|it| it.number)
             .collect_vec();
@@ -232,8 +248,10 @@ impl<'a> Router<'a> {
         });
         ev.write(layer.is_there, Value::Bool(true));
         self.layers.push(layer);
-        if !matches!(coverage, Coverage::Route(Some(_))) {
-            middlewares.borrow_mut().push(layer);
+        let is_catch_all =
+            |it: &Token| matches!(it, Token::Parameter(_, span, _) if *span != Span::Segment);
+        if !matches!(coverage, Coverage::Route(Some(_))) || path.iter().any(is_catch_all) {
+            wide.borrow_mut().push(layer);
         }
     }
 

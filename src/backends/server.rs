@@ -135,6 +135,7 @@ impl<'s, 'a> Server<'s, 'a> {
                 "Correct the document in an overlay.",
             );
         }
+        self.findings.note_ports(self.registry.ports.take());
         let routes = placed.iter().enumerate().flat_map(|(position, it)| {
             let methods = match it.entry.layer().coverage {
                 Coverage::Route(Some(method)) => vec![method],
@@ -220,9 +221,10 @@ impl<'s, 'a> Server<'s, 'a> {
         entry.functions.last().is_none_or(|it| self.conventions.takes_next(self.ev, *it))
     }
 
-    /// Whether some requests for its path go on to later routes without meeting its handler.
-    fn lets_some_by(&self, route: &Placed<'a>) -> bool {
+    /// Whether some requests for its path go on to a later route without meeting its handler.
+    fn lets_some_by(&self, route: &Placed<'a>, later: &Entry<'a>) -> bool {
         route.is_narrowed()
+            || !route.entry.comes_with(later)
             || route.entry.functions.iter().any(|it| self.conventions.skips_route(self.ev, *it))
     }
 
@@ -261,12 +263,8 @@ impl<'s, 'a> Server<'s, 'a> {
                     let list = ev.list_of(self.for_requests(&new));
                     middlewares.push(Middlewares { list, mounted, is_sure, at: own.layer().at });
                 }
-            } else if (is_same || !self.takes_next(own))
-                && !own.path.contains(&Token::Unknown)
-                && !self.lets_some_by(other)
-            {
-                if entry.is_route() && own.layer().at.place() != at.place() && own.comes_with(entry)
-                {
+            } else if (is_same || !self.takes_next(own)) && !self.lets_some_by(other, entry) {
+                if entry.is_route() && own.layer().at.place() != at.place() {
                     let first = pattern::spelled(other.forms.last().map_or(&own.path, |it| &it.0));
                     let (name, path) = (method.name(), pattern::spelled(form));
                     let message = format!("`{name} {path}` never runs, as `{first}` answers first");
@@ -312,7 +310,7 @@ impl<'s, 'a> Server<'s, 'a> {
         let twins = later.iter().filter(is_twin).collect_vec();
         let reached = [placed].into_iter().chain(twins.iter().copied()).tuple_windows();
         let reached = reached
-            .take_while(|(before, _)| self.lets_some_by(before))
+            .take_while(|(before, it)| self.lets_some_by(before, &it.entry))
             .map(|it| it.1)
             .collect_vec();
         for twin in &reached {

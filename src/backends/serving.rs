@@ -42,7 +42,12 @@ pub fn export<'a>(
     };
     match package {
         _ if is_among(SERVERS, package) && !is_client => {
-            Some(ev.native(Server(registry, package.starts_with("http") && name == "default")))
+            let is_module = package.starts_with("http") && name == "default";
+            Some(ev.native(Server {
+                registry,
+                is_module,
+                is_plain: is_among("http @hono/node-server", package),
+            }))
         }
         _ if package.rsplit('/').next() == Some("express-ws") => Some(express_ws(ev, unread())),
         _ if is_listed => Some(onlooker(ev, unread())),
@@ -71,8 +76,14 @@ fn express_ws<'a>(ev: &Evaluator<'a>, unread: Value<'a>) -> Value<'a> {
     ev.function_with(call, move |ev, _| Some(express_ws(ev, unread)))
 }
 
-/// A function that makes a server, or that server. With the flag, it is all of Node's `http`.
-struct Server<'a>(&'a Registry<'a>, bool);
+/// A function that makes a server, or that server.
+struct Server<'a> {
+    registry: &'a Registry<'a>,
+    /// It is all of Node's `http`.
+    is_module: bool,
+    /// It speaks HTTP without TLS.
+    is_plain: bool,
+}
 tid!(Server<'a>);
 
 impl<'a> Native<'a> for Server<'a> {
@@ -80,17 +91,24 @@ impl<'a> Native<'a> for Server<'a> {
         if !ev.is_starting() {
             return ev.call_unknown(Value::UNKNOWN, call);
         }
-        call.args.iter().for_each(|it| serve(ev, self.0, *it, call.at));
-        ev.native(Server(self.0, false))
+        call.args.iter().for_each(|it| serve(ev, self.registry, *it, call.at));
+        if let Some(port) = ev.field(call.arg(0), "port").filter(|_| self.is_plain) {
+            self.registry.note_port(ev, port);
+        }
+        ev.native(Server { is_module: false, ..*self })
     }
 
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
-        (self.1 && name.ends_with("Server")).then(|| ev.native(Server(self.0, false)))
+        (self.is_module && name.ends_with("Server"))
+            .then(|| ev.native(Server { is_module: false, ..*self }))
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         if name == "listen" {
-            self.0.note_listen(call);
+            if self.is_plain {
+                self.registry.note_port(ev, call.arg(0));
+            }
+            self.registry.note_listen(call);
         }
         let takes_listener =
             is_among("on addListener", name) && ev.text(call.arg(0)) == Some("request");
@@ -156,7 +174,7 @@ impl Default for Probe<'_> {
 /// The servers of other runtimes, and `URL` and `Request` while a function is shown a request.
 pub fn global<'a>(ev: &Evaluator<'a>, registry: &'a Registry<'a>, name: &str) -> Option<Value<'a>> {
     if ev.is_starting() && matches!(name, "Bun" | "Deno") {
-        return Some(ev.native(Server(registry, false)));
+        return Some(ev.native(Server { registry, is_module: false, is_plain: true }));
     }
     (registry.is_probing.get() && matches!(name, "URL" | "Request")).then(|| {
         ev.function(|ev, call| {

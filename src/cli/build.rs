@@ -156,7 +156,7 @@ pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
         let extraction = packages.verified(|| extract(&project, &packages, &options));
         (extraction, base.join().unwrap_or_else(|panic| resume_unwind(panic)))
     });
-    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks, is_whole } =
+    let Extraction { api, diagnostics: mut warnings, files, plugins, lacks, is_whole, port } =
         extraction?;
     let loaded = base?;
     let Loaded { kind, ref kept, .. } = loaded;
@@ -166,12 +166,12 @@ pub fn draft(settings: &Settings, earlier: Earlier) -> Result<Draft> {
         backend: project.framework,
         ..Stamp::new(version.clone(), kind, &plugins, &lacks)
     };
-    let usual_server = if is_medusa { "http://localhost:9000" } else { "http://localhost:3000" };
+    let port = port.unwrap_or(if is_medusa { 9000 } else { 3000 });
     let about = About {
         title: config.title.clone().unwrap_or_else(|| project.name.clone()),
         version: config.version.as_deref().or(project.version()).unwrap_or("0.0.0").to_owned(),
         description: config.description.clone(),
-        servers: config.servers.clone().unwrap_or_else(|| vec![usual_server.into()]),
+        servers: config.servers.clone().unwrap_or_else(|| vec![format!("http://localhost:{port}")]),
         stamp,
     };
     if !is_medusa && settings.start != settings.root {

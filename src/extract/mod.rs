@@ -47,6 +47,8 @@ pub struct Extraction {
     pub lacks: Vec<Lack>,
     /// No route has gone unread.
     pub is_whole: bool,
+    /// The port on which the server listens, if the code names just one.
+    pub port: Option<u16>,
 }
 
 /// All routes, with the ways to log in and what else was needed.
@@ -78,7 +80,8 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let lacks_core = lacks.iter().any(|it| matches!(it.input, Input::MedusaPackage(_)));
     api.open_paths = report.open_paths.into_iter().chain(lacks_core.then(|| "/".into())).collect();
     api.lacks_plugin = lacks.iter().any(|it| matches!(it.input, Input::Plugin(_)));
-    Ok(Extraction { api, diagnostics, is_whole, files: files.own_files(), plugins, lacks })
+    let port = report.ports.into_iter().exactly_one().ok();
+    Ok(Extraction { api, diagnostics, is_whole, port, files: files.own_files(), plugins, lacks })
 }
 
 /// The threads that read routes.

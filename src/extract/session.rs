@@ -117,6 +117,8 @@ impl<'s, 'p> Shared<'s, 'p> {
         let (prisma, stand_ins) = (Prisma::default(), StandIns(project));
         let uses = |package: &str| project.depends_on(package);
         let database = Database::by_drivers(&uses);
+        let version_of = |package: &str| project.version_of(package);
+        let drizzle = Drizzle(&version_of);
         let (mongoose, sequelize) =
             (Mongoose::new(uses("mongoose")), Sequelize::new(uses("sequelize"), database));
         let (typeorm, kysely) = (TypeOrm::new(database), Kysely(database));
@@ -130,7 +132,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             &zod,
             &sql,
             &prisma,
-            &Drizzle,
+            &drizzle,
             &mongoose,
             &sequelize,
             &typeorm,

@@ -25,6 +25,8 @@ pub struct Report {
     pub missing: BTreeSet<String>,
     /// See [`Api::open_paths`](crate::api::Api::open_paths).
     pub open_paths: BTreeSet<String>,
+    /// Those on which the server is seen to listen.
+    pub ports: BTreeSet<u16>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -126,6 +128,10 @@ impl Findings {
             .insert(if start.is_empty() { "/" } else { start }.into());
     }
 
+    pub fn note_ports(&self, ports: Vec<u16>) {
+        self.report.borrow_mut().ports.extend(ports);
+    }
+
     pub fn take(&self) -> Report {
         self.report.take()
     }
@@ -136,6 +142,7 @@ impl Report {
         self.findings.extend(other.findings);
         self.missing.extend(other.missing);
         self.open_paths.extend(other.open_paths);
+        self.ports.extend(other.ports);
     }
 
     /// One warning for each cause, with the number of operations that it touches.

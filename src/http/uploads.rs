@@ -44,6 +44,9 @@ impl<'a> Exchange<'a> {
     pub fn files_by_any_name(&'a self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
         ev.or_null(ev.namespace(move |ev, name| {
             self.takes_form(at);
+            if matches!(name, "hasOwnProperty" | "length") {
+                return Some(Value::UNKNOWN);
+            }
             let sent = self.body.member(ev, name, at);
             ev.observe(sent, Observation::UsedAs(Value::Bytes));
             Some(if sent.is(Value::Undefined) { sent } else { Value::UNKNOWN })

@@ -89,6 +89,13 @@ impl<'a> Native<'a> for Guard<'a> {
         if let Some(exchange) = ev.context() {
             ev.observe(exchange, Observation::Passed(Value::Native(self)));
         }
-        ev.apply(call.arg(2), &[], call.at)
+        let go_on = |args: &[Value<'a>]| ev.apply(call.arg(2), ev.alloc_slice(args), call.at);
+        match (self.kind, call.arg(2)) {
+            // Code that gives multer a callback does so to hear of a file that it refuses.
+            (GuardKind::Upload(_), Value::Function(_)) => {
+                ev.fork(|| go_on(&[]), || go_on(&[Value::Error]))
+            }
+            _ => go_on(&[]),
+        }
     }
 }

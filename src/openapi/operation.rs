@@ -79,11 +79,17 @@ impl Writer<'_> {
     }
 
     fn path_parameters(&self, operation: &Operation, path: &str) -> impl Iterator<Item = Json> {
-        parameter_names(path).map(|name| {
-            let narrowed = operation.path_parameters.iter().find(|it| it.name == name);
+        parameter_names(path).zip(parameter_names(&operation.path)).map(|(name, own)| {
+            let narrowed = operation.path_parameters.iter().find(|it| it.name == own);
             let schema = narrowed.map_or(Schema::string(), |it| it.schema.clone());
             let schema = schema::write(&schema, self.references);
-            json!({ "name": name, "in": "path", "required": true, "schema": schema })
+            let mut parameter =
+                json!({ "name": name, "in": "path", "required": true, "schema": schema });
+            // All methods of a path share its names, and another method's may mislead.
+            if name != own && operation.origin != Origin::Core {
+                parameter["description"] = format!("This operation takes it as `{own}`.").into();
+            }
+            parameter
         })
     }
 

@@ -55,7 +55,7 @@ pub struct Project {
     /// The package of the workspace that makes the app, where this one only starts it.
     library: Option<(PathBuf, Manifest)>,
     overrides: Overrides,
-    majors: parking_lot::Mutex<BTreeMap<String, Option<u64>>>,
+    known_versions: parking_lot::Mutex<BTreeMap<String, Option<Version>>>,
 }
 
 impl Project {
@@ -87,7 +87,7 @@ impl Project {
             framework: other.unwrap_or_default(),
             entry: None,
             stand_ins: BTreeMap::new(),
-            majors: Default::default(),
+            known_versions: Default::default(),
             workspaces: members,
             manifest,
             library,
@@ -134,10 +134,14 @@ impl Project {
         self.versions().fixed(package)
     }
 
-    /// The major version of [a package](Self::locked_version), looked up once.
+    /// The version of [a package](Self::locked_version), looked up once.
+    pub fn version_of(&self, package: &str) -> Option<Version> {
+        let mut known = self.known_versions.lock();
+        known.entry(package.into()).or_insert_with(|| self.locked_version(package)).clone()
+    }
+
     pub fn major_of(&self, package: &str) -> Option<u64> {
-        let mut known = self.majors.lock();
-        *known.entry(package.into()).or_insert_with(|| Some(self.locked_version(package)?.major))
+        Some(self.version_of(package)?.major)
     }
 
     /// The version of a package: installed, else locked, else the lowest that the project allows.

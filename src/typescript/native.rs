@@ -206,6 +206,8 @@ pub enum Observation<'a> {
     Typed(Value<'a>, Loc<'a>),
     /// It is converted to, or tested for, this type.
     UsedAs(Value<'a>),
+    /// What takes it also converts other types to its own.
+    Coerced,
     /// This is its default in a pattern.
     Default(Value<'a>),
     /// This stands in for it behind `||` or `??`, and may be of any other type.

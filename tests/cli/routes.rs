@@ -85,3 +85,52 @@ fn a_route_folder_that_cannot_be_read_ends_the_run() {
     project.run(["--offline"]).exits(2).says("cannot list the routes in").says("kilns");
     assert!(!project.path("openapi").exists());
 }
+
+fn document_of_express(code: &str) -> serde_json::Value {
+    let project = Scratch::new();
+    project
+        .write("package.json", r#"{ "main": "app.js", "dependencies": { "express": "5.3.0" } }"#);
+    project.write("app.js", format!("const app = require('express')()\n{code}"));
+    project.run(["--offline"]).exits(0);
+    project.json("openapi/openapi.json")
+}
+
+#[test]
+fn the_default_server_has_the_one_port_that_serves_plain_http() {
+    for (start, port) in [
+        ("app.listen(process.env.PORT || 5000)", 5000),
+        ("require('http').createServer(app).listen(process.env.PORT ?? '8080')", 8080),
+        ("require('https').createServer({}, app).listen(8443)", 3000),
+        ("app.listen(4000); app.listen(4001)", 3000),
+    ] {
+        let code = format!("app.get('/up', (req, res) => res.json({{}}))\n{start}");
+        let server = &document_of_express(&code)["servers"][0]["url"];
+        assert_eq!(*server, format!("http://localhost:{port}"), "{start}");
+    }
+}
+
+#[test]
+fn a_parameter_that_takes_the_name_of_another_method_says_its_own() {
+    let document = document_of_express(
+        "app.get('/reviews/:product', (req, res) => res.json({}))
+        app.delete('/reviews/:review', (req, res) => res.json({}))
+        app.listen(3000)",
+    );
+    let item = &document["paths"]["/reviews/{product}"];
+    assert_eq!(
+        item["delete"]["parameters"][0]["description"],
+        "This operation takes it as `review`."
+    );
+    assert!(item["get"]["parameters"][0]["description"].is_null());
+}
+
+#[test]
+fn a_handler_of_errors_that_calls_next_after_its_reply_sends_no_second_one() {
+    let document = document_of_express(
+        "app.get('/up', (req, res) => { if (req.query.down) throw new Error(); res.json({}) })
+        app.use((error, req, res, next) => { res.status(400).json({}); next() })
+        app.listen(3000)",
+    );
+    let replies = document["paths"]["/up"]["get"]["responses"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(replies.keys()), ["200", "400"]);
+}

@@ -47,6 +47,9 @@ function carries(headers: Values, scheme: Json): boolean {
   return Boolean(headers[scheme.name.toLowerCase()])
 }
 
+/** The server also takes such a value in other forms. */
+const withCoercions = (node: Json): Json => JSON.parse(JSON.stringify(node ?? {}), (_, it) => (it?.["x-coerced"] ? {} : it))
+
 function judgeBy(document: Json) {
   const ajv = new Ajv2020({ strict: false, allErrors: true, logger: false })
   formats.default(ajv)
@@ -65,7 +68,7 @@ function judgeBy(document: Json) {
     const listed = operation.responses[status] ?? operation.responses.default
     assert.ok(listed || status >= 500, `${send} gave ${status}, which is not listed`)
     if (reply !== undefined) check(listed, reply, `${send} gave`)
-    if (status < 400 && body !== undefined) check(operation.requestBody, body, `${send} took`)
+    if (status < 400 && body !== undefined) check(withCoercions(follow(operation.requestBody)), body, `${send} took`)
     const isTaken = (way: Json) => Object.keys(way).every((name) => carries(headers, document.components.securitySchemes[name]))
     if (status < 300 && operation.security?.length) assert.ok(operation.security.some(isTaken), `${send} got in by a way that is not listed`)
   }

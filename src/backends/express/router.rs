@@ -158,6 +158,7 @@ impl<'a> Native<'a> for App<'a> {
                 return Some(ev.native(App { paths: Some(paths), ..*self }));
             }
             ("listen", ..) => {
+                self.router.registry.note_port(ev, call.arg(0));
                 self.router.registry.note_listen(call);
                 self.router.service.set(Service::Seen);
                 return Some(Value::UNKNOWN);

@@ -241,6 +241,8 @@ impl<'e, 'a> Reads<'e, 'a> {
         if part == Part::Body && takes_null && !member.is_needed.get() && !schema.is_open() {
             schema = Schema::any_of(vec![schema, Kind::Null.into()]);
         }
+        schema.coerced |=
+            member.is_coerced.get() && !member.is_type_tested.get() && !schema.is_open();
         schema.description = typed.and_then(|it| it.schema.description).or(schema.description);
         Some(Property {
             name: name.to_owned(),

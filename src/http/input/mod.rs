@@ -55,6 +55,8 @@ pub struct Input<'a> {
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
     pub is_type_tested: Cell<bool>,
+    /// A library converts it to the type that it is used as.
+    pub is_coerced: Cell<bool>,
     /// The constants that it is compared with.
     pub compared: Log<'a, Value<'a>>,
     /// How many of them the longest list has that it is looked up in.
@@ -158,6 +160,7 @@ impl<'a> Input<'a> {
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
+            is_coerced: Cell::default(),
             compared: Log::new(ev),
             most_listed: Cell::default(),
             is_needed: Cell::new(parent.is_none()),

@@ -162,6 +162,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                 input.prefixes.push(start)
             }
             Observation::TypeTested => input.is_type_tested.set(true),
+            Observation::Coerced => input.is_coerced.set(true),
             Observation::LookedUp(count) => input.most_listed.update(|most| most.max(count)),
             Observation::Compared(constant)
                 if input.compared.len() <= MAX_CONSTANTS

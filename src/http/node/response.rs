@@ -143,6 +143,9 @@ impl<'a> Response<'a> {
 
     /// What Express answers where no handler takes an error.
     pub fn send_error_page(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
+        if error.is_nullish() && self.is_sent.get().is(Value::Bool(true)) {
+            return;
+        }
         let own = ["status", "statusCode"].into_iter().find_map(|name| match ev.force(error) {
             Value::Instance(_) => Some(ev.member(error, name, at)).filter(|it| !it.is_open()),
             _ => ev.field(error, name),

@@ -197,6 +197,8 @@ impl<'a> Native<'a> for Column<'a> {
 
 /// It has 64 bits, and as a primary key it fills itself.
 pub const SQLITE_INTEGER: &str = "sqlite integer";
+/// SQLite turns a text of digits into a number, which early versions of Drizzle do not turn back.
+pub const RAW_NUMERIC: &str = "raw numeric";
 
 /// A function such as `text` or `timestamp`.
 pub fn builder<'a>(ev: &Evaluator<'a>, engine: Engine, name: &'a str) -> Option<Value<'a>> {
@@ -287,6 +289,7 @@ fn stored<'a>(
         ("date", "") if engine == Engine::Postgres => Value::String,
         ("timestamp" | "datetime" | "date", _) => Value::Date,
         ("bigint", "string") => Value::String,
+        (RAW_NUMERIC, _) => ev.union([Value::String, Value::Number]),
         ("numeric" | "decimal", "number") => Value::Number,
         (
             "integer" | "int" | "tinyint" | "smallint" | "mediumint" | "bigint" | "serial"

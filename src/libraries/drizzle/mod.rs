@@ -7,14 +7,23 @@ mod relations;
 mod tables;
 mod validators;
 
-use self::columns::{Column, Engine};
+use semver::Version;
+
+use self::columns::{Column, Engine, RAW_NUMERIC};
 use self::database::{Connect, Database};
 use self::tables::Table;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
-pub struct Drizzle;
+/// With the version that the project has of a package.
+pub struct Drizzle<'a>(pub &'a dyn Fn(&str) -> Option<Version>);
 
-impl<'a> Library<'a> for Drizzle {
+impl Drizzle<'_> {
+    fn is_before(&self, package: &str, minor: u64) -> bool {
+        self.0(package).is_some_and(|it| it.major == 0 && it.minor < minor)
+    }
+}
+
+impl<'a> Library<'a> for Drizzle<'a> {
     fn export(
         &'a self,
         ev: &Evaluator<'a>,
@@ -26,7 +35,8 @@ impl<'a> Library<'a> for Drizzle {
         let part = specifier.strip_prefix("drizzle-")?;
         let engine = match part {
             "zod" | "orm/zod" => {
-                return validators::export(ev, name).filter(|_| space == Space::Value);
+                let is_early = part == "zod" && self.is_before(specifier, 6);
+                return validators::export(ev, name, is_early).filter(|_| space == Space::Value);
             }
             "orm/pg-core" => Some(Engine::Postgres),
             "orm/mysql-core" => Some(Engine::MySql),
@@ -35,6 +45,11 @@ impl<'a> Library<'a> for Drizzle {
             _ => return None,
         };
         match (space, engine) {
+            (Space::Value, Some(Engine::Sqlite))
+                if name == "numeric" && self.is_before("drizzle-orm", 41) =>
+            {
+                columns::builder(ev, Engine::Sqlite, RAW_NUMERIC)
+            }
             (Space::Value, Some(engine)) => {
                 tables::export(ev, engine, name).or_else(|| columns::builder(ev, engine, name))
             }

@@ -1,13 +1,14 @@
 //! `drizzle-zod`, which makes a zod schema of a table.
 
-use super::columns::{Column, SQLITE_INTEGER};
+use super::columns::{Column, RAW_NUMERIC, SQLITE_INTEGER};
 use super::tables::Table;
 use crate::libraries::selection::entries;
 use crate::typescript::{Call, Evaluator, Loc, Prop, Space, Value};
 
-pub fn export<'a>(ev: &Evaluator<'a>, name: &'a str) -> Option<Value<'a>> {
+/// `is_early` is for versions up to 0.5.
+pub fn export<'a>(ev: &Evaluator<'a>, name: &'a str, is_early: bool) -> Option<Value<'a>> {
     let purpose = name.strip_prefix("create")?.strip_suffix("Schema")?;
-    Some(ev.function(move |ev, call| schema(ev, purpose, call).unwrap_or(Value::UNKNOWN)))
+    Some(ev.function(move |ev, call| schema(ev, purpose, is_early, call).unwrap_or(Value::UNKNOWN)))
 }
 
 struct Zod<'e, 'a> {
@@ -16,23 +17,25 @@ struct Zod<'e, 'a> {
     at: Loc<'a>,
 }
 
-fn schema<'a>(ev: &Evaluator<'a>, purpose: &str, call: &Call<'a>) -> Option<Value<'a>> {
+fn schema<'a>(
+    ev: &Evaluator<'a>,
+    purpose: &str,
+    is_early: bool,
+    call: &Call<'a>,
+) -> Option<Value<'a>> {
     let zod = Zod { ev, z: ev.provided("zod", "z", Space::Value, call.at)?, at: call.at };
     let (table, refinements) = (ev.downcast::<Table>(call.arg(0))?, entries(ev, call.arg(1))?);
     let shape = table.object(ev, |key, column| {
         let mut schema =
             match refinements.iter().find(|it| it.name == key).map(|it| ev.force(it.value)) {
-                Some(refine @ Value::Function(_)) => {
-                    match ev.apply(refine, &[zod.column(column)], call.at) {
-                        // Up to 0.5, it gets the schemas of all columns.
-                        Value::Unknown(None) => {
-                            let all =
-                                table.object(ev, |key, it| Some(Prop::new(key, zod.column(it))));
-                            ev.apply(refine, &[all], call.at)
-                        }
-                        refined => refined,
-                    }
+                Some(refine @ Value::Function(_)) if is_early => {
+                    let all = table.object(ev, |key, it| Some(Prop::new(key, zod.column(it))));
+                    ev.apply(refine, &[all], call.at)
                 }
+                Some(refine @ Value::Function(_)) => {
+                    ev.apply(refine, &[zod.column(column)], call.at)
+                }
+                Some(replacement) if is_early => replacement,
                 Some(replacement) => return Some(Prop::new(key, replacement)),
                 None => zod.column(column),
             };
@@ -72,7 +75,7 @@ impl<'a> Zod<'_, 'a> {
             (Value::String, "varchar" | "text", Some(length)) => {
                 self.call(plain("string"), "max", &[Value::Num(length)])
             }
-            (Value::String, ..) => plain("string"),
+            (Value::String, ..) | (_, RAW_NUMERIC, _) => plain("string"),
             (Value::Number, kind, _)
                 if matches!(kind, "integer" | SQLITE_INTEGER)
                     || kind.ends_with("int")

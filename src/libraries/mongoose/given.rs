@@ -17,6 +17,8 @@ pub fn check<'a>(
     if schema.is_unsure.get() || !ev.in_request() || given.is_nullish() {
         return Vec::new();
     }
+    // It may be a list of documents too.
+    ev.observe(given, Observation::Coerced);
     let mut missing = check_paths(ev, schema.paths(ev), given, at);
     missing.retain(|_| is_checked_as_given(ev, schema));
     missing
@@ -41,6 +43,7 @@ fn check_paths<'a>(
             && let ty @ (Value::String | Value::Number | Value::Boolean) = ty.members()[0].widened()
         {
             ev.observe(value, Observation::UsedAs(ty));
+            ev.observe(value, Observation::Coerced);
         }
         if !path.is_required {
             ev.observe(value, Observation::Fallback(Value::Null));
@@ -59,5 +62,6 @@ fn check_paths<'a>(
 fn is_checked_as_given<'a>(ev: &Evaluator<'a>, schema: &'a Schema<'a>) -> bool {
     schema.hooks(ev, "pre", "validate").is_empty()
         && schema.option(ev, "validateBeforeSave").is(Value::Undefined)
+        && schema.paths(ev).iter().all(|it| ev.field(it.options, "set").is_none())
         && !schema.virtuals.iter().any(|it| it.has_setter.get())
 }

@@ -174,7 +174,13 @@ impl<'a> Native<'a> for Schema<'a> {
             "plugin" => self.plug_in(ev, call),
             "pre" | "post" => self.hooks.push((name, *call)),
             "index" | "searchIndex" | "on" => {}
-            "path" if call.args.len() == 1 => return None,
+            "path" if call.args.len() == 1 => {
+                return Some(ev.namespace(move |_, name| {
+                    self.is_unsure
+                        .update(|was| was || is_among("default get required select set", name));
+                    Some(Value::UNKNOWN)
+                }));
+            }
             "virtual" if let Some(name) = key => {
                 let (getter, has_setter) = Default::default();
                 let it = ev.alloc(Virtual { name, options: call.arg(1), getter, has_setter });

@@ -56,7 +56,10 @@ impl<'a> Native<'a> for Client<'a> {
             _ if self.added(ev, &["client", name]).is_some() => return None,
             "$extends" => self.extended(ev, call.arg(0), call.at),
             "$primary" | "$replica" => Value::Native(self),
-            "$on" | "$use" => Value::Undefined,
+            "$on" | "$use" => {
+                self.0.schema.has_middleware.update(|has| has || name == "$use");
+                Value::Undefined
+            }
             "$connect" | "$disconnect" => ev.promise(Value::Undefined),
             "$transaction" => ev.promise(self.transaction(ev, call)),
             "$executeRaw" | "$executeRawUnsafe" => {
@@ -114,6 +117,7 @@ impl<'a> Delegate<'a> {
         let is_relation =
             |name| self.model.field(name).is_some_and(|it| self.client.0.schema.is_relation(it));
         self.client.0.extensions.is_empty()
+            && !self.client.0.schema.has_middleware.get()
             && match method {
                 // A relation and its key stand for each other.
                 "create" if given("data").iter().any(|it| is_relation(it.name)) => false,

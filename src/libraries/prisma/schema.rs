@@ -1,6 +1,6 @@
 //! The models and enums of one Prisma schema, and the value of each field.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use better_any::tid;
 
@@ -11,6 +11,8 @@ use crate::typescript::{Call, Data, Evaluator, Loc, Native, Prop, Props, Source,
 pub struct Schema<'a> {
     models: &'a [&'a Model<'a>],
     enums: &'a [(&'a str, &'a [&'a str])],
+    /// A client of it has a middleware, which may fill in arguments.
+    pub has_middleware: Cell<bool>,
 }
 
 pub struct Model<'a> {
@@ -59,7 +61,11 @@ impl<'a> Schema<'a> {
                 _ => {}
             }
         }
-        Schema { models: ev.alloc_slice(&models), enums: ev.alloc_slice(&enums) }
+        Schema {
+            models: ev.alloc_slice(&models),
+            enums: ev.alloc_slice(&enums),
+            has_middleware: Cell::default(),
+        }
     }
 
     pub fn model(&self, name: &str) -> Option<&'a Model<'a>> {

@@ -156,7 +156,7 @@ impl<'a> Native<'a> for Repository<'a> {
 
 /// A repository with further methods.
 struct Extended<'a> {
-    base: &'a Repository<'a>,
+    base: &'a dyn Native<'a>,
     own: Value<'a>,
 }
 tid!(Extended<'a>);
@@ -167,6 +167,9 @@ impl<'a> Native<'a> for Extended<'a> {
     }
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        if name == "extend" {
+            return Some(ev.native(Extended { base: self, own: call.arg(0) }));
+        }
         let is_inherited = entries(ev, self.own)?.iter().all(|it| it.name != name);
         is_inherited.then(|| self.base.invoke(ev, name, call))?
     }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::branches::Arm;
+use super::paths::Jump;
 use super::{Call, Evaluator, Found, Props, Scope};
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
@@ -247,6 +248,19 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What one of the listed calls throws ends nothing.
+    fn call_all_settled(&self, prepare: impl FnOnce() -> Call<'a>) -> Value<'a> {
+        let mut settled = Value::Never;
+        self.until(Jump::Throw, || {
+            let call = prepare();
+            if !self.has_ended() {
+                settled = self.call(Value::Global("Promise.allSettled"), &call);
+            }
+            Value::Undefined
+        });
+        if settled.is(Value::Never) { self.array_of(Value::PRESENT) } else { settled }
+    }
+
     fn call_expression(
         &self,
         call: &'a syntax::Call<'a>,
@@ -284,6 +298,13 @@ impl<'a> Evaluator<'a> {
                 if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 =>
             {
                 self.call_catch(&member.object, scope, prepare)
+            }
+            Expr::Member(syntax::Member {
+                object: Expr::Name("Promise", _),
+                key: Expr::Str("allSettled"),
+                ..
+            }) if matches!(call.args, [Argument { value: Expr::Array(_), .. }]) => {
+                self.call_all_settled(prepare)
             }
             Expr::Member(member) if !call.is_new => {
                 let receiver = self.expr(&member.object, scope);
