@@ -93,8 +93,8 @@ pub struct Registry<'a> {
     pub doubts: RefCell<Vec<(Loc<'a>, String)>>,
     /// What runs once a server listens, and may add more routes.
     pub on_listening: RefCell<Vec<(&'a Closure<'a>, Loc<'a>)>>,
-    /// Those on which the start listens for plain HTTP.
-    pub ports: RefCell<Vec<u16>>,
+    /// Those on which the start listens for plain HTTP. `None` for one that is not known.
+    pub ports: RefCell<Vec<Option<u16>>>,
     /// A function is being shown a request, to see where it takes it.
     pub is_probing: Cell<bool>,
 }
@@ -142,7 +142,7 @@ impl<'a> Registry<'a> {
             Value::Str(text) => text.parse().ok(),
             _ => None,
         });
-        self.ports.borrow_mut().extend(numbers.filter(|it| *it > 0));
+        self.ports.borrow_mut().push(numbers.filter(|it| *it > 0).all_equal_value().ok());
     }
 
     pub fn note_listen(&self, call: &Call<'a>) {

@@ -80,7 +80,7 @@ pub fn extract(project: &Project, packages: &Packages, options: &Options) -> Res
     let lacks_core = lacks.iter().any(|it| matches!(it.input, Input::MedusaPackage(_)));
     api.open_paths = report.open_paths.into_iter().chain(lacks_core.then(|| "/".into())).collect();
     api.lacks_plugin = lacks.iter().any(|it| matches!(it.input, Input::Plugin(_)));
-    let port = report.ports.into_iter().exactly_one().ok();
+    let port = report.ports.into_iter().exactly_one().ok().flatten();
     Ok(Extraction { api, diagnostics, is_whole, port, files: files.own_files(), plugins, lacks })
 }
 

@@ -26,7 +26,7 @@ pub struct Report {
     /// See [`Api::open_paths`](crate::api::Api::open_paths).
     pub open_paths: BTreeSet<String>,
     /// Those on which the server is seen to listen.
-    pub ports: BTreeSet<u16>,
+    pub ports: BTreeSet<Option<u16>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -128,7 +128,7 @@ impl Findings {
             .insert(if start.is_empty() { "/" } else { start }.into());
     }
 
-    pub fn note_ports(&self, ports: Vec<u16>) {
+    pub fn note_ports(&self, ports: Vec<Option<u16>>) {
         self.report.borrow_mut().ports.extend(ports);
     }
 

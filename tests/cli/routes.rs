@@ -102,6 +102,7 @@ fn the_default_server_has_the_one_port_that_serves_plain_http() {
         ("require('http').createServer(app).listen(process.env.PORT ?? '8080')", 8080),
         ("require('https').createServer({}, app).listen(8443)", 3000),
         ("app.listen(4000); app.listen(4001)", 3000),
+        ("app.listen(process.env.PORT); require('http').createServer().listen(4001)", 3000),
     ] {
         let code = format!("app.get('/up', (req, res) => res.json({{}}))\n{start}");
         let server = &document_of_express(&code)["servers"][0]["url"];
