@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::Evaluator;
 use super::recall::Event;
-use crate::typescript::value::Slot;
+use crate::typescript::value::{Slot, Value};
 
 #[derive(Default)]
 pub struct Reruns<'a> {
@@ -57,6 +57,16 @@ impl<'a> Evaluator<'a> {
                 restart.set(Restart::Due);
                 self.end_task();
             }
+        }
+    }
+
+    /// Code that is not followed may change a top-level object that it is given.
+    pub(super) fn note_handed_out(&self, value: Value<'a>) {
+        if let Value::Cell(slot) = value
+            && slot.is_shared()
+            && matches!(slot.get(), Value::Object(_))
+        {
+            self.note_change(slot);
         }
     }
 
