@@ -222,6 +222,8 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let fitting = self.fitting_overloads(closure, call);
         let is_sure = fitting.len() == 1;
+        // What a callback gives shows only by a run of it.
+        let needs_type = !call.is_statement && !self.is_trial();
         self.union(fitting.into_iter().map(|function| {
             let placeholder = |_| Value::Placeholder(self.alloc(Cell::new(None)));
             let scope = self.generic_scope(function, closure.scope, call.type_args, placeholder);
@@ -231,9 +233,9 @@ impl<'a> Evaluator<'a> {
                 else {
                     continue;
                 };
-                if is_generic {
+                if is_generic && (needs_type || !arg.is_function()) {
                     self.is_assignable(*arg, self.ty(ty, scope));
-                } else if is_sure {
+                } else if !is_generic && is_sure {
                     self.annotated(*arg, ty, scope, call.at);
                 }
             }

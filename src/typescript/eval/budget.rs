@@ -106,7 +106,7 @@ impl<'a> Evaluator<'a> {
         self.budget.task.get()
     }
 
-    fn new_task(&self) -> &'a Task<'a> {
+    pub(super) fn new_task(&self) -> &'a Task<'a> {
         self.task_of(STEPS_PER_TASK)
     }
 

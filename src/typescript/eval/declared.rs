@@ -3,11 +3,39 @@
 //! Such a value stays unknown to all that code does with it. It only carries a lazy type along, which
 //! is worked out if it reaches a reply. So no package's types are fetched or read for anything else.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
 use super::{Call, Evaluator, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
-use crate::typescript::syntax::Expr;
+use crate::typescript::syntax::{Expr, Pos};
 use crate::typescript::value::*;
+
+/// How code gets from a value to a part of it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Step<'a> {
+    Await,
+    Member(&'a str, Spot),
+    /// With its arguments and type arguments.
+    Call(Spot, SmallVec<[Identity<'a>; 2]>),
+    /// A test has shown whether a field of it is set.
+    Test(Spot, bool),
+}
+
+/// The address of a file, and a position in it.
+type Spot = (usize, Pos);
+
+/// Each is made once, so that every route and trial has the same value. By the address of its whole.
+pub type DeclaredParts<'a> = RefCell<FxHashMap<(usize, Step<'a>), Value<'a>>>;
+
+impl Loc<'_> {
+    pub(super) fn spot(self) -> Spot {
+        (address(self.source), self.pos)
+    }
+}
 
 impl<'a> Value<'a> {
     pub(super) fn declared(self) -> Option<&'a Declared<'a>> {
@@ -26,7 +54,7 @@ impl<'a> Evaluator<'a> {
     ) -> Value<'a> {
         let Some(gap) = unread.gap() else { return unread };
         // A large package's types must not use up the steps of the route that sends one.
-        let ty = self.lazy(move |ev| ev.shared(|| ev.resolve(ty(ev))));
+        let ty = self.lazy_in(self.new_task(), ty);
         let kind = GapKind::Declared(self.alloc(Declared { unread, ty }));
         Value::Unknown(Some(self.alloc(Gap { kind, ..*gap })))
     }
@@ -48,17 +76,23 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    /// A part of an unknown value, with the type that `step` makes of that value's.
+    /// A part of an unknown value, with the type that `follow` makes of that value's.
     pub(super) fn declared_part(
         &self,
         whole: Value<'a>,
-        step: impl Fn(&Evaluator<'a>, Value<'a>) -> Value<'a> + Copy + 'a,
+        step: Step<'a>,
+        follow: impl Fn(&Evaluator<'a>, Value<'a>) -> Value<'a> + Copy + 'a,
     ) -> Value<'a> {
-        let Some(&Declared { unread, ty }) = whole.declared() else { return whole.unknown_part() };
-        self.with_type(
-            unread,
-            move |ev| if ev.force(ty).is_open() { Value::UNKNOWN } else { step(ev, ty) },
-        )
+        let Some(declared @ &Declared { unread, ty }) = whole.declared() else {
+            return whole.unknown_part();
+        };
+        let part = move |ev: &Self| match ev.force(ty).is_open() {
+            true => Value::UNKNOWN,
+            false => follow(ev, ty),
+        };
+        let mut known = self.declared_parts.borrow_mut();
+        let entry = known.entry((address(declared), step));
+        *entry.or_insert_with(|| self.free_of_charge(|| self.with_type(unread, part)))
     }
 
     pub(super) fn declared_result(&self, callee: Value<'a>, call: &Call<'a>) -> Value<'a> {
@@ -70,7 +104,9 @@ impl<'a> Evaluator<'a> {
             call.args.iter().map(|it| it.constant().unwrap_or(Value::UNKNOWN)),
         );
         let call = Call { args, items: None, this: None, ..*call };
-        self.declared_part(callee, move |ev, ty| ev.call(ty, &call))
+        let given = args.iter().chain(call.type_args).map(|it| it.identity()).collect();
+        let step = Step::Call(call.at.spot(), given);
+        self.declared_part(callee, step, move |ev, ty| ev.call(ty, &call))
     }
 
     /// A package's function that has used up its steps still gives what its import declares.

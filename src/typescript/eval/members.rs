@@ -1,5 +1,6 @@
 //! Reads and writes members.
 
+use super::declared::Step;
 use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::{INHERITED, Itself};
@@ -169,7 +170,10 @@ impl<'a> Evaluator<'a> {
             Value::Unknown(_) if name == "length" && self.in_handler() => {
                 self.union([Value::Number, Value::Null, Value::Undefined])
             }
-            Value::Unknown(_) => self.declared_part(content, move |ev, ty| ev.member(ty, name, at)),
+            Value::Unknown(_) => {
+                let step = Step::Member(name, at.spot());
+                self.declared_part(content, step, move |ev, ty| ev.member(ty, name, at))
+            }
             other => self.builtin_member(other, name),
         }
     }

@@ -147,6 +147,7 @@ pub struct Evaluator<'a> {
     /// By the address of a task.
     pub(super) global_objects: RefCell<FxHashMap<usize, Value<'a>>>,
     plain_unions: unions::PlainUnions<'a>,
+    declared_parts: declared::DeclaredParts<'a>,
     settings: RefCell<settings::Settings<'a>>,
     shared_state: shared_state::SharedState<'a>,
     reruns: reruns::Reruns<'a>,
@@ -189,6 +190,7 @@ impl<'a> Evaluator<'a> {
             big_int_to_json: Cell::default(),
             global_objects: RefCell::default(),
             plain_unions: RefCell::default(),
+            declared_parts: RefCell::default(),
             settings: RefCell::default(),
             shared_state: shared_state::SharedState::default(),
             reruns: reruns::Reruns::default(),
@@ -385,7 +387,9 @@ impl<'a> Evaluator<'a> {
     pub fn awaited(&self, value: Value<'a>) -> Value<'a> {
         match value {
             Value::Promise(inner) => self.nested(|| self.awaited(*inner)),
-            _ if value.declared().is_some() => self.declared_part(value, Self::awaited),
+            _ if value.declared().is_some() => {
+                self.declared_part(value, declared::Step::Await, Self::awaited)
+            }
             Value::Native(native) => native.awaited(self).unwrap_or(value),
             Value::Union(members) => self.union(members.iter().map(|member| self.awaited(*member))),
             Value::Lazy(_) | Value::Named(_) => {

@@ -1,5 +1,6 @@
 //! Keeps the parts of an outcome together, as in `send(found.status, found.body)`.
 
+use super::declared::Step;
 use super::narrowing::leaves;
 use super::{Evaluator, Scope};
 use crate::typescript::syntax::{self, Entry, Expr, Member, Pattern, Stmt};
@@ -88,9 +89,10 @@ impl<'a> Evaluator<'a> {
             Value::Union(cases) if cases.iter().all(is_decided) => {
                 [true, false].map(|it| side(self, outcome, it))
             }
-            _ if outcome.declared().is_some() => {
-                [true, false].map(|it| self.declared_part(outcome, move |ev, ty| side(ev, ty, it)))
-            }
+            _ if outcome.declared().is_some() => [true, false].map(|it| {
+                let step = Step::Test(at.spot(), it);
+                self.declared_part(outcome, step, move |ev, ty| side(ev, ty, it))
+            }),
             _ => return false,
         };
         if matches!(failed, Value::Never) || matches!(passed, Value::Never) {
