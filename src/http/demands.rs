@@ -213,7 +213,15 @@ impl<'a> Search<'_, 'a> {
     /// A test for a type or a constant, where the other branch goes on, shows nothing.
     fn drop_idle_type_tests(&self) {
         let demanded = self.refusing(Stranger::Type, &self.type_tested);
-        for subject in self.type_tested.iter().filter(|it| !demanded.contains(it)) {
+        let idle = self.type_tested.iter().filter(|it| !demanded.contains(it)).collect_vec();
+        // In a query, a list of one may always come as its item.
+        for input in [self.exchange.body, self.exchange.query].into_iter().flat_map(Input::tree) {
+            let is_idle = input.part == Part::Query || idle.contains(&&Subject::Input(input));
+            if is_idle && input.is_tested_for_list() {
+                input.allow_other_than_list(self.ev);
+            }
+        }
+        for subject in idle {
             if let Subject::Input(input) = subject {
                 // Nor does a cast to that type behind it.
                 let tested = input.used_as.take();

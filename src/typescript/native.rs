@@ -212,6 +212,8 @@ pub enum Observation<'a> {
     Default(Value<'a>),
     /// This stands in for it behind `||` or `??`, and may be of any other type.
     Fallback(Value<'a>),
+    /// A loop's counter is used as its key.
+    Counted,
     /// A test asks whether it is there.
     Present,
     /// Where that test fails, the path has ended.

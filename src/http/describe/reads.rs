@@ -42,6 +42,9 @@ impl<'e, 'a> Reads<'e, 'a> {
         let is_number =
             input.part != Part::Body && input.used_as.iter().any(|kind| kind.is(Value::Number));
         let mut schema = match (ty, input.item.get()) {
+            _ if is_number && input.listing.get() == Listing::OrItem => {
+                Schema::any_of(vec![Schema::number(), Schema::array(Schema::number())])
+            }
             // A cast to `string` before a conversion tells how the value arrives, not what it is.
             _ if is_number => Schema::number(),
             // One item or a list of them.
@@ -80,13 +83,15 @@ impl<'e, 'a> Reads<'e, 'a> {
         item: &'a Input<'a>,
     ) -> Schema {
         let list = Schema::array(self.schema(describer, item));
-        let is_tested = input.used_as.iter().any(|it| matches!(self.ev.plain(it), Value::List(_)));
         let may_be_letter = item.members.is_empty() && item.item.get().is_none();
         match input.listing.get() {
-            _ if is_tested => list,
-            Listing::Indexed => Schema::default(),
-            Listing::Measured if may_be_letter => Schema::any_of(vec![list, Schema::string()]),
-            Listing::Measured | Listing::Iterated => list,
+            _ if input.is_tested_for_list() => list,
+            Listing::Open => Schema::default(),
+            Listing::Headed | Listing::Measured if may_be_letter => {
+                Schema::any_of(vec![list, Schema::string()])
+            }
+            Listing::Headed | Listing::Measured | Listing::Iterated => list,
+            Listing::OrItem => Schema::any_of(vec![self.schema(describer, item), list]),
         }
     }
 

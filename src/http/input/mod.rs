@@ -83,12 +83,16 @@ pub struct Input<'a> {
 /// How surely an input that has an item is a list, from the least.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Listing {
-    /// Code reads it by numbers, which may be the keys of an object.
+    /// Code reads only its position 0, which a text has too.
     #[default]
-    Indexed,
-    /// It has a length or a position 0, as a text does too.
+    Headed,
+    /// Code reads it by numbers, which may be the keys of an object, or takes other things too.
+    Open,
+    /// It has a length, as a text does too.
     Measured,
     Iterated,
+    /// Code takes a lone item in place of the list.
+    OrItem,
 }
 
 /// The positions of the first and the last middleware that do something.
@@ -249,6 +253,29 @@ impl<'a> Input<'a> {
             || (!self.members.is_empty() && self.members.iter().all(is_files))
     }
 
+    pub fn is_tested_for_list(&self) -> bool {
+        self.used_as.iter().any(|it| matches!(it, Value::List(_)))
+    }
+
+    /// Code goes on where it is no list, so each cast and use may be that of one branch alone.
+    pub fn allow_other_than_list(&'a self, ev: &Evaluator<'a>) {
+        let is_shared = |kind: Value<'a>| self.used_as.iter().any(|it| it.is(kind));
+        let is_used_alike = |item: &Self| !item.used_as.is_empty() && item.used_as.iter().all(is_shared);
+        let is_wrapped =
+            self.listing.get() == Listing::Iterated && self.item.get().is_some_and(is_used_alike);
+        self.listing.set(if is_wrapped { Listing::OrItem } else { Listing::Open });
+        if self.part == Part::Body {
+            // Otherwise its members would make it an object.
+            self.child(ev, ITEM, self.at.get());
+        }
+        if self.parsed_types().next().is_none() {
+            let all = ev.union(self.types.take());
+            let cases = ev.cases(ev.non_nullish(all));
+            let lists = cases.iter().filter(|it| matches!(ev.plain(**it), Value::List(_))).count();
+            self.types.extend((0 < lists && lists < cases.len()).then_some(all));
+        }
+    }
+
     pub fn note_whole_use(&self) {
         self.whole_uses.update(|count| count + 1);
     }
@@ -344,8 +371,10 @@ impl<'a> Input<'a> {
     }
 
     pub fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Value<'a> {
-        if matches!(name, "length" | "0") {
+        if name == "length" {
             self.listing.update(|it| it.max(Listing::Measured));
+        } else if name.parse::<usize>().is_ok_and(|position| position > 0) {
+            self.listing.update(|it| it.max(Listing::Open));
         }
         match (self.part, self.parent) {
             _ if let Some(given) = self.given.get().and_then(|it| ev.field(it, name)) => given,

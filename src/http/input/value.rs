@@ -115,6 +115,9 @@ impl<'a> Data<'a> for InputValue<'a> {
             (_, Some(ty)) if is_nested(ty) => Value::UNKNOWN,
             (_, ty) if is_converted(ty) => Value::UNKNOWN,
             _ if input.item.get().is_some() || !input.members.is_empty() => Value::UNKNOWN,
+            (Part::Query, _) if input.is_tested_for_list() => {
+                ev.union([Value::String, ev.array_of(Value::String), Value::Undefined])
+            }
             _ => ev.or_undefined(Value::String),
         };
         if self.is_there { ev.non_nullish(view) } else { view }
@@ -162,6 +165,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
                 input.prefixes.push(start)
             }
             Observation::TypeTested => input.is_type_tested.set(true),
+            Observation::Counted => input.listing.update(|it| it.max(Listing::Open)),
             Observation::Coerced => input.is_coerced.set(true),
             Observation::LookedUp(count) => input.most_listed.update(|most| most.max(count)),
             Observation::Compared(constant)

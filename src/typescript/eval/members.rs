@@ -5,7 +5,7 @@ use super::recall::Event;
 use super::{Evaluator, Props, Reach, Scope};
 use crate::typescript::builtins::{INHERITED, Itself};
 use crate::typescript::files::Loc;
-use crate::typescript::native::Usage;
+use crate::typescript::native::{Observation, Usage};
 use crate::typescript::syntax::{Expr, Member, Presence};
 use crate::typescript::value::*;
 
@@ -223,6 +223,7 @@ impl<'a> Evaluator<'a> {
         if let (true, Value::Union([first @ Value::Num(_), Value::Number])) =
             (content.is_tracked(), key)
         {
+            self.observe(content, Observation::Counted);
             return self.index(content, *first, false, at);
         }
         // Any header or cookie may be a credential.
