@@ -27,6 +27,17 @@ impl<'a> Reader<'_, 'a> {
             places: places.into_iter().map(Loc::place).collect(),
             ..Parameters::default()
         };
+        if query.is_flat && evidence == Evidence::Enforced && !exchange.query.may_be_filled() {
+            let is_as_sent = |it: &&mut Property| {
+                !it.schema.coerced && exchange.query.filled.iter().all(|name| name != it.name)
+            };
+            // With no brackets, a key that is given once arrives as a text, which is no list.
+            for field in query.fields.iter_mut().filter(is_as_sent) {
+                if let Kind::Array(list) = &mut field.schema.kind {
+                    list.min_items = list.min_items.max(Some(2));
+                }
+            }
+        }
         if let Some(validation) = validator {
             validation.validator.annotate(&self.describer, &mut query);
             // A handler that reads the raw query does not get the validator's defaults.
