@@ -26,7 +26,7 @@ pub struct Demands<'a> {
     pub credentials: Vec<Subject<'a>>,
     /// Where code looks at credentials and none is shown to be needed, the run of a caller with none.
     pub anonymous: Option<&'a Exchange<'a>>,
-    /// The code refuses a caller who logs in with a key.
+    /// The route fails for a caller who logs in with a key.
     pub needs_person: bool,
 }
 
@@ -78,7 +78,7 @@ pub fn find<'a>(
     search.drop_idle_type_tests();
     demands.needs_person = is_own
         && exchange.has(Seen::LOGIN)
-        && exchange.refuses_callers(ev)
+        && (exchange.refuses_callers(ev) || exchange.has(Seen::USER_SOUGHT))
         && !search.trials.may_succeed(Change::Absent, &[Subject::Person]);
     demands
 }

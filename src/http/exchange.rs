@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const REASSIGNMENT = 1 << 16;
         /// Code parses a field of the body as JSON.
         const FIELD_PARSED = 1 << 17;
+        /// Code searches for a user, who may be the caller.
+        const USER_SOUGHT = 1 << 18;
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Medusa;
 use super::container::Container;
 use super::release::Release;
-use super::security::prefix;
+use super::security::{KEY_ID, prefix};
 use crate::api::{Evidence, Operation, Parameters, Property, SESSION_COOKIE, Schema};
 use crate::diagnostic::Code;
 use crate::http::Seen;
@@ -92,10 +92,10 @@ pub fn member<'a>(
 }
 
 fn auth_context<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Value<'a> {
-    let [actor, identity] =
-        ["actor_id", "auth_identity_id"].map(|name| Prop::new(name, Value::String));
-    let kind = if exchange.logs_in_by_key() { Value::Str("api-key") } else { Value::String };
-    let kind = Prop::new("actor_type", kind);
+    let [actor, kind, identity] =
+        [("actor_id", KEY_ID), ("actor_type", "api-key"), ("auth_identity_id", "")].map(|(name, of_key)| {
+            Prop::new(name, if exchange.logs_in_by_key() { Value::Str(of_key) } else { Value::String })
+        });
     ev.object(&[actor, kind, identity, Prop::new("app_metadata", ev.record(Value::UNKNOWN))])
 }
 

@@ -7,7 +7,7 @@ use crate::api::{Carrier, Login, Operation, Origin, SESSION_COOKIE, Scheme, Secu
 use crate::diagnostic::Code;
 use crate::http::Seen;
 use crate::http::{Exchange, Findings};
-use crate::typescript::{Evaluator, Loc, Module};
+use crate::typescript::{Evaluator, Loc, Module, Value};
 
 pub static BEARER: Scheme = Scheme {
     carrier: Carrier::Bearer,
@@ -30,6 +30,9 @@ static PUBLISHABLE_KEY: Scheme = Scheme {
     description: Borrowed("A publishable API key. It names the sales channels, and is no login."),
 };
 pub static SCHEMES: [&Scheme; 4] = [&BEARER, &SESSION, &SECRET_KEY, &PUBLISHABLE_KEY];
+
+/// The `actor_id` of a caller who logs in with a secret key.
+pub const KEY_ID: &str = "apk_1";
 
 pub fn prefix(path: &str) -> String {
     path.split('/').nth(1).unwrap_or_default().to_lowercase()
@@ -55,6 +58,29 @@ pub fn by_prefix<'a>(
         _ => (None, None),
     };
     Security { keys: keys.into_iter().collect(), login, ..Security::default() }
+}
+
+/// Whether a search among an entity's records is for the user who has a secret key's id. There is none.
+pub fn seeks_key_as_user<'a>(ev: &Evaluator<'a>, entity: &str, filter: Value<'a>) -> bool {
+    let is_user = ["user", "users"].iter().any(|it| it.eq_ignore_ascii_case(entity));
+    Exchange::current(ev).filter(|_| is_user).is_some_and(|exchange| {
+        exchange.note(Seen::USER_SOUGHT);
+        exchange.logs_in_by_key() && has_key_id(ev, filter)
+    })
+}
+
+/// For an id, a list of ids, or a filter on `id` in any of the forms that queries take.
+fn has_key_id<'a>(ev: &Evaluator<'a>, filter: Value<'a>) -> bool {
+    let has_it = |inner| ev.deeper(|| has_key_id(ev, inner)) == Some(true);
+    match ev.force(filter) {
+        Value::Object(object) => object.props.iter().any(|it| {
+            matches!(it.name, "id" | "idOrFilter" | "filters" | "variables")
+                && !it.optional
+                && has_it(it.value)
+        }),
+        Value::List(_) => matches!(ev.exact_values(filter).as_deref(), Some(&[only]) if has_it(only)),
+        other => other.is(Value::Str(KEY_ID)),
+    }
 }
 
 pub fn check_login(operation: &Operation, exchange: &Exchange, at: Loc, findings: &Findings) {

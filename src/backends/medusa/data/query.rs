@@ -6,6 +6,7 @@ use super::Entities;
 use super::selection::Selection;
 use crate::api::ActionKind;
 use crate::backends::medusa::errors::may_not_find;
+use crate::backends::medusa::security::seeks_key_as_user;
 use crate::http::{Exchange, Phase, Use};
 use crate::typescript::{Call, Evaluator, Item, Loc, Native, Prop, Value};
 
@@ -69,9 +70,13 @@ impl<'a> Query<'a> {
         ev: &Evaluator<'a>,
         entity: Value<'a>,
         fields: Value<'a>,
+        filter: Value<'a>,
         has_one: bool,
         at: Loc<'a>,
     ) -> Value<'a> {
+        if ev.text(entity).is_some_and(|it| seeks_key_as_user(ev, it, filter)) {
+            return if has_one { fail(ev, at) } else { no_rows(ev) };
+        }
         if Exchange::current(ev).is_none_or(|it| it.phase.get() != Phase::Handler) {
             return ev.array_of(Value::UNKNOWN);
         }
@@ -97,7 +102,7 @@ impl<'a> Query<'a> {
     ) -> Value<'a> {
         let part = |name| ev.member(config, name, at);
         let has_one = finds_one(ev, config, options, at);
-        let data = self.rows(ev, part("entity"), part("fields"), has_one, at);
+        let data = self.rows(ev, part("entity"), part("fields"), config, has_one, at);
         let name = if method == "index" { "estimate_count" } else { "count" };
         let metadata = page(ev, Prop { name, ..count() }, part("pagination"), at);
         let is_paged = ev.field(part("pagination"), "skip").is_some();
@@ -131,7 +136,7 @@ impl<'a> Query<'a> {
             .or_else(|| ev.field(config, "entity"))
             .unwrap_or(Value::UNKNOWN);
         let has_one = finds_one(ev, config, options, at);
-        let rows = self.rows(ev, entity, ev.member(config, "fields", at), has_one, at);
+        let rows = self.rows(ev, entity, ev.member(config, "fields", at), config, has_one, at);
         let variables = ev.field(config, "variables").or_else(|| ev.field(config, "pagination"));
         rows_or_page(ev, rows, variables.or(entity.is_open().then_some(entity)), at)
     }
@@ -143,6 +148,7 @@ impl<'a> Query<'a> {
             ev,
             ev.member(config, "entry_point", at),
             ev.member(config, "fields", at),
+            config,
             has_one,
             at,
         );
@@ -156,11 +162,11 @@ impl<'a> Query<'a> {
     /// Newer versions take one object, and older ones the entity, a filter, the scope and the fields.
     fn refetch(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let (config, at) = (call.arg(0), call.at);
-        let (entity, fields) = match call.args {
-            [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at)),
-            _ => (config, call.arg(3)),
+        let (entity, fields, filter) = match call.args {
+            [_] => (ev.member(config, "entity", at), ev.member(config, "fields", at), config),
+            _ => (config, call.arg(3), call.arg(1)),
         };
-        self.rows(ev, entity, fields, is_just_written(ev, config), at)
+        self.rows(ev, entity, fields, filter, is_just_written(ev, config), at)
     }
 
     pub fn refetch_one(self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
@@ -180,6 +186,16 @@ impl<'a> Query<'a> {
             _ => paged("rows", call.arg(4)),
         }
     }
+}
+
+/// An empty list would stand for one that code out of sight may have filled.
+pub(super) fn no_rows<'a>(ev: &Evaluator<'a>) -> Value<'a> {
+    ev.cell(ev.array_of(ev.surely_undefined()))
+}
+
+pub(super) fn fail<'a>(ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+    ev.throw(Value::Error, at);
+    Value::Never
 }
 
 fn first<'a>(ev: &Evaluator<'a>, rows: Value<'a>, at: Loc<'a>) -> Value<'a> {

@@ -8,8 +8,10 @@ use super::injected::dependencies;
 use super::misuse;
 use super::models::Model;
 use super::plural::singulars;
+use super::query::{fail, no_rows};
 use super::selection::Selection;
 use crate::backends::medusa::errors::{may_not_find, may_refuse_write, may_throw};
+use crate::backends::medusa::security::seeks_key_as_user;
 use crate::http::Seen;
 use crate::http::{Exchange, InputValue, is_writing_method};
 use crate::libraries::guard::Part;
@@ -234,7 +236,12 @@ impl<'a> Native<'a> for CoreService<'a> {
         let generated = split(name).and_then(|(verb, noun)| {
             let model = singulars(noun).find_map(|name| entities.core_model(ev, key, &name))?;
             Exchange::record_entity(ev, name, Some(model.key), is_writing_method(name));
-            read(ev, entities, (verb, name), Some(model), call)
+            match (verb, seeks_key_as_user(ev, model.key, call.arg(0))) {
+                (Verb::Retrieve | Verb::Update, true) => Some(fail(ev, call.at)),
+                (Verb::List, true) => Some(no_rows(ev)),
+                (Verb::ListAndCount, true) => Some(ev.list_of([no_rows(ev), Value::Num(0.0)])),
+                _ => read(ev, entities, (verb, name), Some(model), call),
+            }
         });
         let found = generated.or_else(|| {
             ((key, name) == ("order", "previewOrderChange")).then(|| order_preview(ev, entities))?
