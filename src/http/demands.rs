@@ -75,6 +75,7 @@ pub fn find<'a>(
     demands.supplied = search.supplied();
     search.mark_enums();
     search.mark_unparsed();
+    search.mark_texts();
     search.drop_idle_type_tests();
     demands.needs_person = is_own
         && exchange.has(Seen::LOGIN)
@@ -210,6 +211,17 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
+    /// A field of a form may be a file or a text, and code that asks which may take both.
+    fn mark_texts(&self) {
+        for subject in self.type_tested.iter().filter(|_| self.exchange.upload.get().is_some()) {
+            if let Subject::Input(input) = subject
+                && input.is_file()
+            {
+                input.may_be_text.set(self.trials.may_succeed(Change::Text, &[*subject]));
+            }
+        }
+    }
+
     /// A test for a type or a constant, where the other branch goes on, shows nothing.
     fn drop_idle_type_tests(&self) {
         let demanded = self.refusing(Stranger::Type, &self.type_tested);
@@ -225,6 +237,7 @@ impl<'a> Search<'_, 'a> {
             if let Subject::Input(input) = subject {
                 // Nor does a cast to that type behind it.
                 let tested = input.used_as.take();
+                input.used_as.extend(tested.iter().copied().filter(|it| it.is(Value::Bytes)));
                 let is_tested =
                     |case: Value<'a>| tested.iter().any(|it| it.is(self.ev.plain(case).widened()));
                 input.types.retain(|ty| {

@@ -15,6 +15,8 @@ pub enum Change {
     Strange(Stranger),
     /// It is the constant at this position among those that it is compared with.
     Constant(usize),
+    /// It is a text, where a form could also have a file.
+    Text,
     /// No schema takes it.
     Invalid,
 }

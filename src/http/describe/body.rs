@@ -33,8 +33,10 @@ fn allow_other_keys(schema: &mut Schema) {
     schema.children_mut().for_each(allow_other_keys);
 }
 
-fn binary(is_list: bool) -> Schema {
-    if is_list { Schema::array(Kind::Binary.into()) } else { Kind::Binary.into() }
+fn file_field(is_list: bool, may_be_text: bool) -> Schema {
+    let file = Kind::Binary.into();
+    let one = if may_be_text { Schema::any_of(vec![file, Schema::string()]) } else { file };
+    if is_list { Schema::array(one) } else { one }
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -109,13 +111,14 @@ impl<'a> Reader<'_, 'a> {
         let mut fields =
             shapes::flat(&content, &self.describer.components).unwrap_or_default().fields;
         for input in root.members.iter().filter(|_| files.is_empty()) {
-            let is_list = input.item.get().is_some_and(Input::is_file);
-            if let Some(field) = fields.get_mut(input.name).filter(|_| is_list || input.is_file()) {
-                field.schema = binary(is_list);
+            let item = input.item.get().filter(|it| it.is_file());
+            let file = item.unwrap_or(input);
+            if let Some(field) = fields.get_mut(input.name).filter(|_| file.is_file()) {
+                field.schema = file_field(item.is_some(), file.may_be_text.get());
             }
         }
         for &FileField { name, is_list, .. } in files {
-            let schema = binary(is_list);
+            let schema = file_field(is_list, false);
             let required = root.members.iter().any(|it| it.name == name && it.is_needed.get());
             fields.insert(name.to_owned(), Property { name: name.to_owned(), required, schema });
         }

@@ -65,6 +65,8 @@ pub struct Input<'a> {
     pub is_needed: Cell<bool>,
     /// No request succeeds where it is none of those constants.
     pub is_enum: Cell<bool>,
+    /// Code uses it as a file, and some request succeeds where it is a text.
+    pub may_be_text: Cell<bool>,
     /// For a whole part, some request succeeds that none of its schemas has parsed.
     pub may_go_unparsed: Cell<bool>,
     /// How often code takes it as a whole, and so may read any member. Parsing it does not count.
@@ -169,6 +171,7 @@ impl<'a> Input<'a> {
             most_listed: Cell::default(),
             is_needed: Cell::new(parent.is_none()),
             is_enum: Cell::default(),
+            may_be_text: Cell::default(),
             may_go_unparsed: Cell::default(),
             is_typed: parent.is_none().then(|| ev.path_slot(Value::Bool(false))),
             trial,
@@ -312,6 +315,7 @@ impl<'a> Input<'a> {
             {
                 it
             }
+            Some(Change::Text) => Value::Str("text"),
             _ => self.values(ev)[0],
         }
     }

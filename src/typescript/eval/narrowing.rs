@@ -84,7 +84,11 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Binary(BinaryOp::InstanceOf, [left, right]) if is_reference(right) => {
                 let class = self.force(self.expr(right, scope));
-                self.narrow(left, scope, None, &|case| {
+                let is_file = holds && matches!(class, Value::Global("File" | "Blob"));
+                if is_file {
+                    self.note_type_test(left, scope);
+                }
+                self.narrow(left, scope, is_file.then_some(Value::Bytes), &|case| {
                     self.is_case_of(case, class) != Some(!holds)
                         && !(holds && self.may_lack_message(case))
                 })
