@@ -18,7 +18,7 @@ mod types;
 mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
-pub use eval::{
+pub use eval::{Fate, 
     Access, Call, Escape, Evaluator, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
     UNKNOWN_PART, UnreadCall, Watcher,
 };

@@ -5,7 +5,7 @@ use better_any::tid;
 use super::rows::Rows;
 use super::schema::{Model, Schema};
 use crate::libraries::selection::{entries, option};
-use crate::typescript::{Access, Call, Evaluator, Loc, Native, Observation, Prop, Props, Value};
+use crate::typescript::{Access, Call, Data, Evaluator, Fate, Loc, Native, Observation, Prop, Props, Value};
 
 #[derive(Clone, Copy)]
 pub struct Client<'a>(Rows<'a>);
@@ -62,6 +62,11 @@ impl<'a> Native<'a> for Client<'a> {
             }
             "$connect" | "$disconnect" => ev.promise(Value::Undefined),
             "$transaction" => ev.promise(self.transaction(ev, call)),
+            "$executeRaw" | "$executeRawUnsafe" | "$queryRaw" | "$queryRawUnsafe"
+                if call.fate == Fate::Dropped =>
+            {
+                Value::UNKNOWN
+            }
             "$executeRaw" | "$executeRawUnsafe" => {
                 ev.note_access(Access { verb: Some("execute"), entity: None }, call);
                 ev.promise(Value::Number)
@@ -82,6 +87,32 @@ impl<'a> Native<'a> for Client<'a> {
             }
             _ => return None,
         })
+    }
+}
+
+/// A query that throws when it runs.
+struct Refused<'a>(Loc<'a>);
+tid!(Refused<'a>);
+
+impl<'a> Native<'a> for Refused<'a> {
+    fn awaited(&'a self, ev: &Evaluator<'a>) -> Option<Value<'a>> {
+        ev.throw(Value::Error, self.0);
+        Some(Value::Never)
+    }
+
+    /// The second argument of `then` takes the error.
+    fn invoke(&'a self, ev: &Evaluator<'a>, _: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
+        (call.args.len() < 2).then(|| ev.promise(ev.awaited(Value::Native(self))))
+    }
+
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for Refused<'a> {
+    fn view(&'a self, ev: &Evaluator<'a>) -> Value<'a> {
+        ev.promise(Value::UNKNOWN)
     }
 }
 
@@ -146,9 +177,12 @@ impl<'a> Native<'a> for Delegate<'a> {
             return None;
         }
         let (Client(rows), model, options) = (self.client, self.model, call.arg(0));
+        // A query runs only once something waits for it.
+        if call.fate == Fate::Dropped {
+            return Some(Value::UNKNOWN);
+        }
         if self.lacks_argument(ev, name, options) {
-            ev.throw(Value::Error, call.at);
-            return Some(Value::Never);
+            return Some(ev.native(Refused(call.at)));
         }
         let row = || rows.row(ev, model, options);
         let list = |row| ev.cell(ev.array_of(row));

@@ -15,6 +15,15 @@ const MAX_CALL_DEPTH: usize = 200;
 const RECURSION_BY_COUNT: usize = 8;
 const RECURSION_AT_TOP_LEVEL: usize = 32;
 
+/// What becomes of a call's result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fate {
+    Used,
+    /// It is awaited, and then dropped.
+    Awaited,
+    Dropped,
+}
+
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
     pub args: &'a [Value<'a>],
@@ -23,8 +32,7 @@ pub struct Call<'a> {
     pub type_args: &'a [Value<'a>],
     pub this: Option<Value<'a>>,
     pub is_new: bool,
-    /// Its result is dropped.
-    pub(super) is_statement: bool,
+    pub fate: Fate,
 
     /// How the first argument starts, where it is a template.
     pub leading_text: Option<&'a str>,
@@ -39,7 +47,7 @@ impl<'a> Call<'a> {
             type_args: &[],
             this: None,
             is_new: false,
-            is_statement: false,
+            fate: Fate::Used,
 
             leading_text: None,
             at,
@@ -210,7 +218,7 @@ impl<'a> Evaluator<'a> {
                 it.around(self, closure, call, &|| self.follow_call(closure, call))
             }
             // What a function reads of an input tells of the request.
-            _ if call.is_statement && !call.has_tracked() && self.skip_if_idle(closure, call) => {
+            _ if call.fate != Fate::Used && !call.has_tracked() && self.skip_if_idle(closure, call) => {
                 Value::UNKNOWN
             }
             _ => self.follow_call(closure, call),

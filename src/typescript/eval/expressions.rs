@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::branches::Arm;
 use super::paths::Jump;
-use super::{Call, Evaluator, Found, Props, Scope};
+use super::{Call, Evaluator, Fate, Found, Props, Scope};
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
 
@@ -49,20 +49,20 @@ impl<'a> Evaluator<'a> {
 
     /// An expression whose value is dropped.
     pub(super) fn effect(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) {
-        let work = || self.dropped(expr, scope);
+        let work = || self.dropped(expr, scope, Fate::Dropped);
         match expr {
             Expr::Call(_) | Expr::Unary(..) if self.in_handler() => self.without_waiting(work),
             _ => _ = work(),
         }
     }
 
-    fn dropped(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+    fn dropped(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>, fate: Fate) -> Value<'a> {
         self.nested(|| match *expr {
             Expr::Call(call) if !call.is_new => {
-                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, true))
+                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, fate))
             }
-            Expr::Await(inner) => self.awaited(self.dropped(inner, scope)),
-            Expr::Unary(syntax::UnaryOp::Void, inner) => self.dropped(inner, scope),
+            Expr::Await(inner) => self.awaited(self.dropped(inner, scope, Fate::Awaited)),
+            Expr::Unary(syntax::UnaryOp::Void, inner) => self.dropped(inner, scope, Fate::Dropped),
             _ => self.compound(expr, scope),
         })
     }
@@ -93,7 +93,7 @@ impl<'a> Evaluator<'a> {
                     .unwrap_or(value)
             }
             Expr::Call(call) => {
-                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, false))
+                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, Fate::Used))
             }
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
@@ -265,7 +265,7 @@ impl<'a> Evaluator<'a> {
         &self,
         call: &'a syntax::Call<'a>,
         scope: &'a Scope<'a>,
-        is_statement: bool,
+        fate: Fate,
     ) -> Value<'a> {
         let prepare = || {
             let items = self.array_items(call.args, scope);
@@ -284,7 +284,7 @@ impl<'a> Evaluator<'a> {
                 ),
                 this: None,
                 is_new: call.is_new,
-                is_statement,
+                fate,
                 leading_text: match call.args.first().map(|it| it.value) {
                     Some(Expr::Template([Expr::Str(text), ..])) => Some(text),
                     _ => None,

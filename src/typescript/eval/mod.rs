@@ -82,7 +82,7 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
-pub use self::calls::Call;
+pub use self::calls::{Call, Fate};
 pub use self::escapes::{Escape, Reach};
 pub(super) use self::giving_up::Mutation;
 pub use self::isolation::Proxy;
