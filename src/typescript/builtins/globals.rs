@@ -1,7 +1,7 @@
 //! Global names, and Node's own modules.
 
 use crate::api::words::is_among;
-use crate::typescript::eval::{Call, Evaluator, Reach, agreed, decided};
+use crate::typescript::eval::{Props, Call, Evaluator, Reach, agreed, decided};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Stranger};
 use crate::typescript::syntax::{Loading, Regex};
@@ -244,6 +244,10 @@ impl<'a> Evaluator<'a> {
             ("File" | "Blob", "") => Value::Bytes,
             ("Reflect", "set" | "defineProperty") if first.is_opaque() => {
                 self.may_set_members(first, call.at);
+                Value::Boolean
+            }
+            ("Reflect", "deleteProperty") => {
+                self.changed(first, &|object| Props::without(object, self.key_text(call.arg(1))));
                 Value::Boolean
             }
             ("Reflect", "get") => self.index(first, call.arg(1), false, call.at),

@@ -7,7 +7,7 @@ use super::recursion::Frame;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::native::Usage;
-use crate::typescript::syntax::{Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
+use crate::typescript::syntax::{ARGUMENTS, Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
 use crate::typescript::value::*;
 
 const MAX_CALL_DEPTH: usize = 200;
@@ -211,7 +211,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn call_closure(&self, closure: &'a Closure<'a>, call: &Call<'a>) -> Value<'a> {
         match closure.signatures[0].body {
-            None => self.call_signature(closure, call),
+            None => {
+                self.may_run_steps(closure, call);
+                self.call_signature(closure, call)
+            }
             _ if let Some(result) = self.call_setup(closure, call) => result,
 
             _ if let Some(it) = self.watcher => {
@@ -222,6 +225,17 @@ impl<'a> Evaluator<'a> {
                 Value::UNKNOWN
             }
             _ => self.follow_call(closure, call),
+        }
+    }
+
+    /// A generator may stop at any `yield`, so it may leave whatever a `catch` around it would find.
+    fn may_run_steps(&self, closure: &'a Closure<'a>, call: &Call<'a>) {
+        if let Some(steps) = closure.signatures.last().and_then(|it| it.steps)
+            && self.in_handler()
+            && closure.at().source.package.is_none()
+        {
+            let plain = self.alloc(Closure { signatures: std::slice::from_ref(steps), ..*closure });
+            self.attempt(|| self.follow_call(plain, call), |_| Value::Undefined);
         }
     }
 
@@ -350,6 +364,9 @@ impl<'a> Evaluator<'a> {
         let this = closure.this.or(call.this).unwrap_or(Value::UNKNOWN);
         if !function.is_arrow {
             self.declare(&Pattern::Name("this"), this, scope);
+        }
+        if body.names.last() == Some(&ARGUMENTS) {
+            self.declare(&Pattern::Name(ARGUMENTS), self.cell(self.list(&call.items())), scope);
         }
         for (position, param) in function.params.iter().enumerate() {
             let value = match param.presence {

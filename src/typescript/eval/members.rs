@@ -343,10 +343,13 @@ impl<'a> Evaluator<'a> {
                 (Value::Global("BigInt.prototype"), Some("toJSON")) if self.is_starting() => {
                     self.big_int_to_json.set(Some(value))
                 }
-                (Value::Cell(slot), _)
-                    if matches!(slot.peek(), Value::List(_)) && key != Some("length") =>
-                {
-                    self.write(slot, self.array_of(self.union([self.element(case), value])));
+                (Value::Cell(slot), _) if matches!(slot.peek(), Value::List(_)) => {
+                    let added = match (key, value) {
+                        (Some("length"), Value::Num(0.0)) => Value::Never,
+                        (Some("length"), _) => Value::Undefined,
+                        _ => value,
+                    };
+                    self.write(slot, self.array_of(self.union([self.element(case), added])));
                 }
                 _ => {}
             }

@@ -43,6 +43,16 @@ impl<'a> Props<'a> {
         }
     }
 
+    /// A copy from which a key is deleted. `None` may be any.
+    pub fn without(object: &Object<'a>, key: Option<&'a str>) -> Self {
+        let mut props = Props::of(object);
+        match key {
+            Some(name) => props.remove(name),
+            None => props.iter_mut().for_each(|prop| prop.optional = true),
+        }
+        props
+    }
+
     pub fn get(&mut self, name: &str) -> Option<&mut Prop<'a>> {
         if self.list.len() <= SMALL {
             return self.list.iter_mut().find(|prop| is_same_text(prop.name, name));

@@ -118,17 +118,7 @@ impl<'a> Evaluator<'a> {
         if let (UnaryOp::Delete, Expr::Member(member)) = (op, operand) {
             let key = self.key_text(self.expr(&member.key, scope));
             let target = self.expr(&member.object, scope);
-            self.change_object(&member.object, target, scope, &|object| {
-                let mut props = Props::of(object);
-                match key {
-                    Some(name) => props.remove(name),
-                    None => object
-                        .props
-                        .iter()
-                        .for_each(|prop| props.set(Prop { optional: true, ..*prop })),
-                }
-                props
-            });
+            self.change_object(&member.object, target, scope, &|it| Props::without(it, key));
             if let (Value::Native(input), Some(name)) = (target, key)
                 && target.as_data().is_some()
             {

@@ -21,6 +21,8 @@ pub struct Lowering<'a> {
     pub loop_labels: usize,
     /// The specifiers of `require` and `import()` so far.
     pub requires: Vec<&'a str>,
+    /// The function being lowered has named `arguments`.
+    pub uses_arguments: bool,
 }
 
 pub fn pos(span: Span) -> Pos {
@@ -37,6 +39,7 @@ impl<'a> Lowering<'a> {
             labels: Vec::new(),
             loop_labels: 0,
             requires: Vec::new(),
+            uses_arguments: false,
         }
     }
 
@@ -171,17 +174,31 @@ impl<'a> Lowering<'a> {
 
     pub fn function(&mut self, function: &ast::Function) -> Function<'a> {
         let params = self.each(&function.params, Self::decorated_param);
-        let body = function.body.as_ref().filter(|_| !function.is_generator);
-        Function {
+        let plain = Function {
             type_params: self.type_params(&function.type_params),
             params,
             returns: self.annotation(&function.return_type),
-            body: body.map(|body| self.block(&body.stmts, param_names(params, true))),
+            body: function.body.as_ref().map(|body| self.function_body(&body.stmts, params)),
+            steps: None,
             is_arrow: false,
             is_async: function.is_async,
             doc: None,
             pos: pos(function.span),
+        };
+        match function.is_generator {
+            true => Function { body: None, steps: Some(self.alloc(plain)), ..plain },
+            false => plain,
         }
+    }
+
+    /// That of any function but an arrow.
+    fn function_body(&mut self, statements: &[ast::Stmt], params: &[Param<'a>]) -> Block<'a> {
+        let outer = std::mem::take(&mut self.uses_arguments);
+        let mut body = self.block(statements, param_names(params, true));
+        if std::mem::replace(&mut self.uses_arguments, outer) && !body.names.contains(&ARGUMENTS) {
+            body.names = self.slice(&[body.names, &[ARGUMENTS]].concat());
+        }
+        body
     }
 
     pub fn arrow(&mut self, arrow: &ast::ArrowExpr) -> Function<'a> {
@@ -200,6 +217,7 @@ impl<'a> Lowering<'a> {
             params,
             returns: self.annotation(&arrow.return_type),
             body: Some(body),
+            steps: None,
             is_arrow: true,
             is_async: arrow.is_async,
             doc: None,
@@ -362,9 +380,8 @@ impl<'a> Lowering<'a> {
                 ..param
             });
         }
-        let names = param_names(&params, true);
         Function {
-            body: source.body.as_ref().map(|body| self.block(&body.stmts, names)),
+            body: source.body.as_ref().map(|body| self.function_body(&body.stmts, &params)),
             ..signature(&[], self.slice(&params), None, source.span)
         }
     }
@@ -377,7 +394,7 @@ pub fn signature<'a>(
     span: Span,
 ) -> Function<'a> {
     let (is_arrow, is_async, pos) = (false, false, pos(span));
-    Function { type_params, params, returns, body: None, is_arrow, is_async, doc: None, pos }
+    Function { type_params, params, returns, body: None, steps: None, is_arrow, is_async, doc: None, pos }
 }
 
 /// The left side of an assignment.

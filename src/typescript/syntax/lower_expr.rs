@@ -10,7 +10,10 @@ impl<'a> Lowering<'a> {
     pub fn expr(&mut self, expr: &ast::Expr) -> Expr<'a> {
         match expr {
             ast::Expr::Ident(name) if name.sym == "undefined" => Expr::Undefined,
-            ast::Expr::Ident(name) => Expr::Name(self.name(&name.sym), pos(name.span)),
+            ast::Expr::Ident(name) => {
+                self.uses_arguments |= name.sym == ARGUMENTS;
+                Expr::Name(self.name(&name.sym), pos(name.span))
+            }
             ast::Expr::This(this) => Expr::Name("this", pos(this.span)),
             ast::Expr::MetaProp(meta) if meta.kind == ast::MetaPropKind::ImportMeta => {
                 Expr::Name("import.meta", pos(meta.span))
@@ -88,6 +91,10 @@ impl<'a> Lowering<'a> {
                 all => Expr::Sequence(all),
             },
             ast::Expr::Await(inner) => Expr::Await(self.boxed(&inner.arg)),
+            ast::Expr::Yield(ast::YieldExpr { arg: Some(given), .. }) => {
+                let given = self.expr(given);
+                Expr::Sequence(self.slice(&[given, Expr::Opaque]))
+            }
             ast::Expr::Paren(inner) => self.expr(&inner.expr),
             ast::Expr::TsSatisfies(inner) => self.expr(&inner.expr),
             ast::Expr::TsInstantiation(inner) => self.expr(&inner.expr),

@@ -7,6 +7,7 @@ pub type Pos = u32;
 
 /// The name under which `module.exports = …` is bound.
 pub const WHOLE_EXPORT: &str = "module.exports";
+pub const ARGUMENTS: &str = "arguments";
 /// The name of a setter whose own is worked out at run time.
 pub const COMPUTED_NAME: &str = "[]";
 /// The name of a type's call signature among its members.
@@ -207,8 +208,11 @@ pub struct Function<'a> {
     pub type_params: &'a [TypeParam<'a>],
     pub params: &'a [Param<'a>],
     pub returns: Option<Type<'a>>,
-    /// Its names begin with `this`, unless it is an arrow, and hold those of the parameters.
+    /// Its names begin with `this`, unless it is an arrow, and hold those of the parameters. They
+    /// end with [`ARGUMENTS`] if it uses that.
     pub body: Option<Block<'a>>,
+    /// A generator has no body. This is the plain function that does all its steps at once.
+    pub steps: Option<&'a Function<'a>>,
     pub is_arrow: bool,
     pub is_async: bool,
     pub doc: Option<&'a str>,

@@ -16,6 +16,8 @@ pub struct Writes {
     /// Those that code within a function writes to or below, each with whether it gives it a new
     /// value or may run long after the start.
     later: FxHashSet<(String, bool)>,
+    /// The variables of functions that start as another variable, each with that one.
+    aliases: Vec<(String, String)>,
     /// How many functions are around the visited code.
     depth: usize,
     /// The visited code is given to a call that may keep it, as a route or a timer does.
@@ -142,7 +144,12 @@ impl Writes {
 
     fn note(&mut self, target: &ast::Expr) {
         match target.unwrap_parens() {
-            ast::Expr::Ident(name) => self.add(name.sym.to_string(), false),
+            ast::Expr::Ident(name) => {
+                if let Some((_, other)) = self.aliases.iter().rfind(|(alias, _)| *name.sym == **alias) {
+                    self.add(other.clone(), false);
+                }
+                self.add(name.sym.to_string(), false)
+            }
             ast::Expr::Member(member) => self.note_member(member, false),
             ast::Expr::TsAs(cast) => self.note(&cast.expr),
             ast::Expr::TsNonNull(inner) => self.note(&inner.expr),
@@ -180,6 +187,11 @@ impl Visit for Writes {
     noop_visit_type!();
 
     fn visit_var_declarator(&mut self, variable: &ast::VarDeclarator) {
+        if let (Some(alias), Some(ast::Expr::Ident(other)), 1..) =
+            (variable.name.as_ident(), variable.init.as_deref(), self.depth)
+        {
+            self.aliases.push((alias.sym.to_string(), other.sym.to_string()));
+        }
         if let Some(Members { origins, .. }) = &mut self.members
             && let Some((specifier, export)) = variable.init.as_deref().and_then(required)
         {
@@ -250,7 +262,7 @@ impl Visit for Writes {
             && let Some(method) = member.prop.as_ident()
         {
             let changes_argument = match &*method.sym {
-                "set" | "defineProperty" => member.obj.is_ident_ref_to("Reflect"),
+                "set" | "defineProperty" | "deleteProperty" => member.obj.is_ident_ref_to("Reflect"),
                 other => other == "assign",
             };
             if let (true, Some(first)) = (changes_argument, call.args.first()) {
