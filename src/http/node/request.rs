@@ -106,6 +106,16 @@ impl<'a> Native<'a> for Request<'a> {
                 object.props.iter().for_each(|prop| root.replace(ev, prop.name, ev.read(prop)));
             }
             ("body", data) if zod::is_shared_data(data) => exchange.reassign(name, data),
+            // As with `parse({ ...req.body, owner })`, where the caller is asked only for the others.
+            ("body" | "query", data)
+                if data.as_parsed().is_some()
+                    && let Some(root) = self.part(name)
+                    && let Some(Value::Object(asked)) = root.types.iter().next_back()
+                    && let Value::Object(all) = ev.plain(data) =>
+            {
+                let supplied = all.props.iter().filter(|it| ev.prop(asked, it.name).is_none());
+                supplied.for_each(|prop| root.replace(ev, prop.name, ev.read(prop)));
+            }
             // A sanitiser takes the whole body, and reads no field.
             ("body", Value::Unknown(_)) if !exchange.body.members.is_empty() => {
                 exchange.note(Seen::BODY_REPLACED);
