@@ -2,7 +2,7 @@
 
 use crate::http::matcher::Matcher;
 use crate::http::pattern::Grammar;
-use crate::http::{Exchange, Seen};
+use crate::http::{Exchange, InputValue, Seen};
 use crate::libraries::guard::Part;
 use crate::libraries::observers::observer;
 use crate::project::Project;
@@ -30,6 +30,7 @@ pub fn export<'a>(
             major.map_or(Value::Number, |it| Value::Num(it as f64))
         }),
         "header" => ev.function(|ev, call| read(ev, Part::Headers, call)),
+        "isHeader" => ev.function(is_header),
         "cookie" => ev.function(|ev, call| read(ev, Part::Cookies, call)),
         "isGenuine" => ev.function(is_genuine),
         "writes" => ev.function(|ev, _| {
@@ -57,6 +58,15 @@ pub fn export<'a>(
 fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
     let all = Exchange::current(ev).map_or(Value::UNKNOWN, |it| it.read(ev, part, call.at));
     ev.index(all, call.arg(0), false, call.at)
+}
+
+fn is_header<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let is_it = |it: &InputValue| {
+        it.input.part == Part::Headers && Some(it.input.name) == ev.text(call.arg(1))
+    };
+    let mut cases = ev.cases(call.arg(0));
+    cases.retain(|it| !it.is_nullish() && it.constant().is_none());
+    Value::Bool(!cases.is_empty() && cases.iter().all(|it| it.downcast().is_some_and(is_it)))
 }
 
 fn matches<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -1,4 +1,4 @@
-import { cookie, isGenuine, type Options, something } from "oas-extract"
+import { cookie, header, isGenuine, isHeader, type Options, some, something } from "oas-extract"
 
 export class Lucia {
   sessionCookieName: string
@@ -7,12 +7,14 @@ export class Lucia {
     this.sessionCookieName = options?.sessionCookie?.name ?? "auth_session"
   }
 
-  readSessionCookie() {
-    return cookie(this.sessionCookieName) ?? null
+  readSessionCookie(text: string) {
+    if (!text) return null
+    // Any other text may have been made of any header.
+    return (isHeader(text, "cookie") ? cookie(this.sessionCookieName) : header(some<string>())) ?? null
   }
 
-  readBearerToken(header: string) {
-    return header.startsWith("Bearer ") ? header : null
+  readBearerToken(text: string) {
+    return text.startsWith("Bearer ") ? text : null
   }
 
   async validateSession(id: unknown) {
