@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Call, Derivation, Evaluator, Props, Scope};
+use super::{Call, Derivation, Evaluator, Fate, Props, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::native::Observation;
 use crate::typescript::syntax::{Function, Presence, Type, TypeRef};
@@ -223,7 +223,7 @@ impl<'a> Evaluator<'a> {
         let fitting = self.fitting_overloads(closure, call);
         let is_sure = fitting.len() == 1;
         // What a callback gives shows only by a run of it.
-        let needs_type = !call.is_statement && !self.is_trial();
+        let needs_type = call.fate == Fate::Used && !self.is_trial();
         self.union(fitting.into_iter().map(|function| {
             let placeholder = |_| Value::Placeholder(self.alloc(Cell::new(None)));
             let scope = self.generic_scope(function, closure.scope, call.type_args, placeholder);
