@@ -96,6 +96,14 @@ pub struct Validation<'a> {
     pub at: Loc<'a>,
 }
 
+/// A middleware that may answer or throw.
+#[derive(Clone, Copy)]
+pub struct Gate {
+    pub position: usize,
+    /// How many of its paths let the request go on.
+    pub ways_on: usize,
+}
+
 pub struct Exchange<'a> {
     pub(super) backend: &'a dyn Backend<'a>,
     pub method: Method,
@@ -112,6 +120,8 @@ pub struct Exchange<'a> {
     pub(super) passages: Log<'a, Option<&'a Passage<'a>>>,
     /// How many middlewares a trial has left out.
     pub(super) passed_as_before: Cell<usize>,
+    /// The middlewares that turn it away on some path.
+    pub(super) gates: Log<'a, Gate>,
     /// The positions of the first and the last middleware that ask for the framework's login.
     pub(super) login_readers: Span,
 
@@ -202,6 +212,7 @@ impl<'a> Exchange<'a> {
             position,
             passages: Log::new(ev),
             passed_as_before: Cell::new(0),
+            gates: Log::new(ev),
             login_readers: Span::default(),
 
             body: root(Part::Body),
@@ -386,6 +397,11 @@ impl<'a> Exchange<'a> {
 
     pub(super) fn has_gone_on(&self) -> bool {
         !self.passed_at_next.is_empty()
+    }
+
+    /// The running middleware may answer or throw.
+    pub(super) fn note_gate(&self) {
+        self.gates.push(Gate { position: self.position.get(), ways_on: self.passed_at_next.len() });
     }
 
     /// The request goes on to the next middleware.

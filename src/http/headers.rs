@@ -59,8 +59,7 @@ pub fn is_implicit(name: &str) -> bool {
     IMPLICIT.contains(&name) || IMPLICIT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// Whether a caller could prove itself with it. Logs read the others.
+/// Whether a caller could prove itself with it, though it is no standard credential. Logs read the others.
 pub fn may_prove(name: &str) -> bool {
-    name == "authorization"
-        || !(is_implicit(name) || ABOUT_CONTENT.contains(&name) || name.starts_with("if-"))
+    !(is_implicit(name) || ABOUT_CONTENT.contains(&name) || name.starts_with("if-"))
 }

@@ -64,7 +64,9 @@ impl<'r, 'a> Run<'r, 'a> {
                     self.handler();
                 }
             }
-            if ev.has_escaped(Reach::OWN_ERRORS) && !is_brief {
+            // A trial of the middlewares asks for a refusal that is seen.
+            let is_whole = exchange.trial.is_none_or(|it| it.extent == Extent::Whole);
+            if is_whole && ev.has_escaped(Reach::OWN_ERRORS) {
                 exchange.errors.push((Value::UNKNOWN, route.handler.at));
             }
         });
@@ -155,8 +157,10 @@ impl<'r, 'a> Run<'r, 'a> {
                         return false;
                     }
                     self.check_budget(group.at);
-                    has_gone_on &=
-                        !is_sure || exchange.has_gone_on() || exchange.signs(ev) == before;
+                    if exchange.signs(ev) != before {
+                        exchange.note_gate();
+                        has_gone_on &= !is_sure || exchange.has_gone_on();
+                    }
                     if exchange.trial.is_some() && !has_gone_on {
                         return false;
                     }

@@ -18,8 +18,8 @@ declare module "oas-extract" {
   export function majorOf(name: string): number
   /** A header of the running request, for a package that gets it by itself. */
   export function header(name: string): string | undefined
-  /** Whether a value is this header as it was sent, or a constant in its place. The name is in lower case. */
-  export function isHeader(value: unknown, name: string): boolean
+  /** The cookies of the running request, if this text is its `Cookie` header as it was sent. */
+  export function cookiesIn(text: unknown): Record<string, string | undefined> | undefined
   /**
    * A cookie of the running request. Where its name is not known, or several are needed, give their form, as in
    * `id-<tenant>=<token>`. The login is then the `Cookie` header, with that form in its description.

@@ -1,5 +1,7 @@
 //! What a stand-in imports from `oas-extract`. `oas-extract.d.ts` says what each means.
 
+use itertools::Itertools;
+
 use crate::http::matcher::Matcher;
 use crate::http::pattern::Grammar;
 use crate::http::{Exchange, InputValue, Seen};
@@ -30,7 +32,7 @@ pub fn export<'a>(
             major.map_or(Value::Number, |it| Value::Num(it as f64))
         }),
         "header" => ev.function(|ev, call| read(ev, Part::Headers, call)),
-        "isHeader" => ev.function(is_header),
+        "cookiesIn" => ev.function(cookies_in),
         "cookie" => ev.function(|ev, call| read(ev, Part::Cookies, call)),
         "isGenuine" => ev.function(is_genuine),
         "writes" => ev.function(|ev, _| {
@@ -60,13 +62,16 @@ fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
     ev.index(all, call.arg(0), false, call.at)
 }
 
-fn is_header<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let is_it = |it: &InputValue| {
-        it.input.part == Part::Headers && Some(it.input.name) == ev.text(call.arg(1))
-    };
+fn cookies_in<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let mut cases = ev.cases(call.arg(0));
+    // A constant stands in where the header is missing.
     cases.retain(|it| !it.is_nullish() && it.constant().is_none());
-    Value::Bool(!cases.is_empty() && cases.iter().all(|it| it.downcast().is_some_and(is_it)))
+    let header = cases.into_iter().exactly_one().ok().and_then(Value::downcast::<InputValue>);
+    let header = header.map(|it| it.input).filter(|it| it.is_cookie_header());
+    header.zip(Exchange::current(ev)).map_or(Value::Undefined, |(header, exchange)| {
+        header.is_split.set(true);
+        exchange.read(ev, Part::Cookies, call.at)
+    })
 }
 
 fn matches<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -18,8 +18,8 @@ mod types;
 mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
-pub use eval::{Fate, 
-    Access, Call, Escape, Evaluator, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
+pub use eval::{
+    Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
     UNKNOWN_PART, UnreadCall, Watcher,
 };
 pub use files::{

@@ -156,6 +156,11 @@ pub trait Tracked<'a> {
         false
     }
 
+    /// A member by a key that is not known, where that tells something.
+    fn any_member(&self, _: &Evaluator<'a>, _: Loc<'a>) -> Option<Value<'a>> {
+        None
+    }
+
     /// Whether it stands for a value that no schema takes.
     fn is_invalid(&self) -> bool {
         false

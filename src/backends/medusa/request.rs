@@ -93,9 +93,14 @@ pub fn member<'a>(
 
 fn auth_context<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Value<'a> {
     let [actor, kind, identity] =
-        [("actor_id", KEY_ID), ("actor_type", "api-key"), ("auth_identity_id", "")].map(|(name, of_key)| {
-            Prop::new(name, if exchange.logs_in_by_key() { Value::Str(of_key) } else { Value::String })
-        });
+        [("actor_id", KEY_ID), ("actor_type", "api-key"), ("auth_identity_id", "")].map(
+            |(name, of_key)| {
+                Prop::new(
+                    name,
+                    if exchange.logs_in_by_key() { Value::Str(of_key) } else { Value::String },
+                )
+            },
+        );
     ev.object(&[actor, kind, identity, Prop::new("app_metadata", ev.record(Value::UNKNOWN))])
 }
 

@@ -78,7 +78,9 @@ fn has_key_id<'a>(ev: &Evaluator<'a>, filter: Value<'a>) -> bool {
                 && !it.optional
                 && has_it(it.value)
         }),
-        Value::List(_) => matches!(ev.exact_values(filter).as_deref(), Some(&[only]) if has_it(only)),
+        Value::List(_) => {
+            matches!(ev.exact_values(filter).as_deref(), Some(&[only]) if has_it(only))
+        }
         other => other.is(Value::Str(KEY_ID)),
     }
 }

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
-use crate::http::pattern::{Span, Token, is_word, spelled};
+use crate::http::pattern::{Span, Token, is_word, sample, spelled};
 use crate::project::{is_editors_lock, slashed};
 
 const ENDINGS: [&str; 6] = ["ts", "tsx", "js", "jsx", "mjs", "mts"];
@@ -74,7 +75,26 @@ pub fn find(root: &Path) -> Result<Vec<File>> {
     let pages = below(&pages, &pages.join("api"), |it| !it.ends_with(".d"))?.into_iter();
     let pages =
         pages.map(|(path, name)| forms(&path, name.strip_suffix("/index").unwrap_or(&name), true));
-    Ok(handlers.chain(pages).flatten().collect())
+    let mut files = handlers.chain(pages).flatten().collect_vec();
+    lengthen_catch_alls(&mut files);
+    Ok(files)
+}
+
+/// A file such as `[id]` takes every path of its length, so a catch-all beside it gets only longer ones.
+fn lengthen_catch_alls(files: &mut [File]) {
+    let plain = files.iter().filter(|it| it.catch_all.is_none());
+    let taken: FxHashSet<_> = plain.map(|it| sample(&it.pattern)).collect();
+    for File { pattern, catch_all, .. } in files {
+        let Some(name) = catch_all else { continue };
+        for count in 1.. {
+            let Some((folder, last)) =
+                pattern.rsplit_once('/').filter(|_| taken.contains(&sample(pattern)))
+            else {
+                break;
+            };
+            *pattern = format!("{folder}/:{name}_{count}/{last}");
+        }
+    }
 }
 
 /// An optional catch-all gives two.

@@ -60,7 +60,8 @@ pub fn with_demands<'a>(
     } else if let ([Subject::Input(input)], Some(login)) = (credentials, &mut security.login) {
         // The framework's login stands, and the code demands more.
         let is_it = |it: &Scheme| match it.carrier {
-            Carrier::Bearer | Carrier::Basic => input.part == Part::Headers,
+            Carrier::Bearer | Carrier::Basic => input.is_authorization(),
+            Carrier::Cookie(_) if input.is_cookie_header() => true,
             _ => it.carrier == schemes[0].carrier,
         };
         match login.schemes.iter().any(is_it) {
@@ -117,7 +118,7 @@ fn own_scheme(input: &Input, exchange: &Exchange) -> Scheme {
     let takes_any =
         starts.iter().any(|it| it == " ") && starts.iter().all(|it| it.trim().is_empty());
     match (names("bearer") || takes_any, names("basic")) {
-        _ if (input.part, input.name) != (Part::Headers, "authorization") => {}
+        _ if !input.is_authorization() => {}
         // The framework's token is another than the one that a route checks.
         _ if !exchange.backend.schemes().is_empty() => {}
         (true, false) => return BEARER.clone(),

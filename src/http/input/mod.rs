@@ -7,6 +7,7 @@ use std::cell::{Cell, OnceCell};
 
 use self::replaced::Replaced;
 pub use self::value::InputValue;
+use super::Exchange;
 use super::trial::{Change, Trial};
 use crate::libraries::guard::Part;
 use crate::typescript::{Escape, Evaluator, Loc, Log, Reach, Slot, Value};
@@ -55,6 +56,8 @@ pub struct Input<'a> {
     pub has_fallback: Cell<bool>,
     /// Some test asks for its type.
     pub is_type_tested: Cell<bool>,
+    /// For the `Cookie` header, a package has split it, so that code reads its cookies by name.
+    pub is_split: Cell<bool>,
     /// A library converts it to the type that it is used as.
     pub is_coerced: Cell<bool>,
     /// The constants that it is compared with.
@@ -166,6 +169,7 @@ impl<'a> Input<'a> {
             position,
             has_fallback: Cell::default(),
             is_type_tested: Cell::default(),
+            is_split: Cell::default(),
             is_coerced: Cell::default(),
             compared: Log::new(ev),
             most_listed: Cell::default(),
@@ -203,13 +207,22 @@ impl<'a> Input<'a> {
     }
 
     pub fn is_credential(&self) -> bool {
-        self.part == Part::Cookies || (self.part, self.name) == (Part::Headers, "authorization")
+        self.part == Part::Cookies
+            || self.is_authorization()
+            || (self.is_cookie_header() && !self.is_split.get())
+    }
+
+    pub fn is_cookie_header(&self) -> bool {
+        (self.part, self.name) == (Part::Headers, "cookie")
+    }
+
+    pub fn is_authorization(&self) -> bool {
+        (self.part, self.name) == (Part::Headers, "authorization")
     }
 
     /// Whether a caller could prove itself by it.
     pub fn may_prove(&self) -> bool {
-        self.part == Part::Cookies
-            || (self.part == Part::Headers && super::headers::may_prove(self.name))
+        self.is_credential() || (self.part == Part::Headers && super::headers::may_prove(self.name))
     }
 
     /// Whether it is a header that browsers and proxies set, so that a caller has no say in it.
@@ -219,8 +232,16 @@ impl<'a> Input<'a> {
             && super::headers::is_implicit(self.name)
     }
 
-    /// A member by a name that is known only at run time. Any header or cookie may be a credential.
+    /// A member by a name that is known only at run time. Any header may be a credential.
     pub fn any_text(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Value<'a> {
+        // Whichever cookie it is, it comes in that header.
+        if self.part == Part::Cookies
+            && let Some(exchange) = Exchange::current(ev)
+            && let jar = exchange.headers.child(ev, "cookie", at)
+            && jar.is_credential()
+        {
+            return jar.read(ev, at);
+        }
         if self.may_prove() {
             ev.escape(Value::UNKNOWN, &[], Reach::CREDENTIALS, at);
         }
@@ -263,7 +284,8 @@ impl<'a> Input<'a> {
     /// Code goes on where it is no list, so each cast and use may be that of one branch alone.
     pub fn allow_other_than_list(&'a self, ev: &Evaluator<'a>) {
         let is_shared = |kind: Value<'a>| self.used_as.iter().any(|it| it.is(kind));
-        let is_used_alike = |item: &Self| !item.used_as.is_empty() && item.used_as.iter().all(is_shared);
+        let is_used_alike =
+            |item: &Self| !item.used_as.is_empty() && item.used_as.iter().all(is_shared);
         let is_wrapped =
             self.listing.get() == Listing::Iterated && self.item.get().is_some_and(is_used_alike);
         self.listing.set(if is_wrapped { Listing::OrItem } else { Listing::Open });

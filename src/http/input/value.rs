@@ -48,8 +48,7 @@ impl<'a> Native<'a> for InputValue<'a> {
             "trim" | "toLowerCase" | "toUpperCase" | "split" | "startsWith" | "endsWith"
             | "replace" | "match" => {
                 self.observe(ev, Observation::UsedAs(Value::String));
-                let is_authorization =
-                    self.input.is_credential() && self.input.part == Part::Headers;
+                let is_authorization = self.input.is_authorization();
                 let start = match ev.force(call.arg(0)) {
                     Value::Regex(regex) => Some(regex.source),
                     text => ev.text(text),
@@ -196,6 +195,10 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             }
             _ => {}
         }
+    }
+
+    fn any_member(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Option<Value<'a>> {
+        (self.input.parent.is_none() && self.input.may_prove()).then(|| self.input.any_text(ev, at))
     }
 
     fn is_invalid(&self) -> bool {

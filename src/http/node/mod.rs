@@ -38,6 +38,10 @@ impl<'a> Native<'a> for Next<'a> {
                 exchange.errors.push((error, call.at));
                 exchange.observe(ev, Observation::Thrown(call.at));
             }
+            // Some later route or the framework answers.
+            Phase::Handler if exchange.trial.is_none() && !response.is_sent() => {
+                ev.escape(Value::UNKNOWN, &[], Reach::REPLY, call.at)
+            }
             _ => {}
         }
         if !is_error || ev.cases(error).iter().any(|it| it.is_nullish() || it.is_open()) {

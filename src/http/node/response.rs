@@ -131,6 +131,11 @@ impl<'a> Native<'a> for Method<'a> {
 }
 
 impl<'a> Response<'a> {
+    /// Whether the current path has surely answered.
+    pub(super) fn is_sent(&self) -> bool {
+        self.is_sent.get().is(Value::Bool(true))
+    }
+
     fn replacement(&self, method: &str) -> Option<&'a Slot<'a>> {
         SENDERS.iter().position(|it| *it == method).map(|at| self.replaced[at])
     }
@@ -143,7 +148,7 @@ impl<'a> Response<'a> {
 
     /// What Express answers where no handler takes an error.
     pub fn send_error_page(&self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
-        if error.is_nullish() && self.is_sent.get().is(Value::Bool(true)) {
+        if error.is_nullish() && self.is_sent() {
             return;
         }
         let own = ["status", "statusCode"].into_iter().find_map(|name| match ev.force(error) {
@@ -173,7 +178,7 @@ impl<'a> Response<'a> {
             _ => {}
         }
         match (method, &call.args[..given]) {
-            ("end", _) if self.is_sent.get().is(Value::Bool(true)) => {}
+            ("end", _) if self.is_sent() => {}
             ("status", _) => {
                 if ev.number(first) == Some(401.0) {
                     self.exchange.note(Seen::STATUS_401);

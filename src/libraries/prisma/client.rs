@@ -5,7 +5,9 @@ use better_any::tid;
 use super::rows::Rows;
 use super::schema::{Model, Schema};
 use crate::libraries::selection::{entries, option};
-use crate::typescript::{Access, Call, Data, Evaluator, Fate, Loc, Native, Observation, Prop, Props, Value};
+use crate::typescript::{
+    Access, Call, Data, Evaluator, Fate, Loc, Native, Observation, Prop, Props, Value,
+};
 
 #[derive(Clone, Copy)]
 pub struct Client<'a>(Rows<'a>);

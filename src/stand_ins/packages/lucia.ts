@@ -1,4 +1,4 @@
-import { cookie, header, isGenuine, isHeader, type Options, some, something } from "oas-extract"
+import { cookiesIn, header, isGenuine, type Options, some, something } from "oas-extract"
 
 export class Lucia {
   sessionCookieName: string
@@ -8,9 +8,10 @@ export class Lucia {
   }
 
   readSessionCookie(text: string) {
+    const cookies = cookiesIn(text)
     if (!text) return null
     // Any other text may have been made of any header.
-    return (isHeader(text, "cookie") ? cookie(this.sessionCookieName) : header(some<string>())) ?? null
+    return (cookies ? cookies[this.sessionCookieName] : header(some<string>())) ?? null
   }
 
   readBearerToken(text: string) {

@@ -1,7 +1,7 @@
 //! Global names, and Node's own modules.
 
 use crate::api::words::is_among;
-use crate::typescript::eval::{Props, Call, Evaluator, Reach, agreed, decided};
+use crate::typescript::eval::{Call, Evaluator, Props, Reach, agreed, decided};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Stranger};
 use crate::typescript::syntax::{Loading, Regex};

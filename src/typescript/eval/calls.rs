@@ -7,7 +7,9 @@ use super::recursion::Frame;
 use super::{Evaluator, Reach, Scope};
 use crate::typescript::files::Loc;
 use crate::typescript::native::Usage;
-use crate::typescript::syntax::{ARGUMENTS, Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt};
+use crate::typescript::syntax::{
+    ARGUMENTS, Block, CALL_SIGNATURE, Function, Pattern, Presence, Stmt,
+};
 use crate::typescript::value::*;
 
 const MAX_CALL_DEPTH: usize = 200;
@@ -221,7 +223,10 @@ impl<'a> Evaluator<'a> {
                 it.around(self, closure, call, &|| self.follow_call(closure, call))
             }
             // What a function reads of an input tells of the request.
-            _ if call.fate != Fate::Used && !call.has_tracked() && self.skip_if_idle(closure, call) => {
+            _ if call.fate != Fate::Used
+                && !call.has_tracked()
+                && self.skip_if_idle(closure, call) =>
+            {
                 Value::UNKNOWN
             }
             _ => self.follow_call(closure, call),

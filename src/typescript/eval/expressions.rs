@@ -92,9 +92,8 @@ impl<'a> Evaluator<'a> {
                     .filter(|_| self.may_be_anything(value) || value.is(Value::Number))
                     .unwrap_or(value)
             }
-            Expr::Call(call) => {
-                self.for_each_outcome(call, scope, &|| self.call_expression(call, scope, Fate::Used))
-            }
+            Expr::Call(call) => self
+                .for_each_outcome(call, scope, &|| self.call_expression(call, scope, Fate::Used)),
             Expr::Unary(op, operand) => self.unary(op, operand, scope),
             Expr::Binary(op, operands) => self.binary(op, operands, scope),
             Expr::Conditional([test, then, otherwise]) => {

@@ -2,7 +2,7 @@
 
 use super::declared::Step;
 use super::recall::Event;
-use super::{Evaluator, Props, Reach, Scope};
+use super::{Evaluator, Props, Scope};
 use crate::typescript::builtins::{INHERITED, Itself};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Usage};
@@ -226,9 +226,8 @@ impl<'a> Evaluator<'a> {
             self.observe(content, Observation::Counted);
             return self.index(content, *first, false, at);
         }
-        // Any header or cookie may be a credential.
-        if matches!(content, Value::Native(it) if it.reach() == Reach::CREDENTIALS) {
-            self.escape(Value::UNKNOWN, &[], Reach::CREDENTIALS, at);
+        if let Some(member) = content.as_tracked().and_then(|it| it.any_member(self, at)) {
+            return member;
         }
         match self.plain(content) {
             Value::Object(object) if object.exact || object.rest.is_some() => {

@@ -394,7 +394,17 @@ pub fn signature<'a>(
     span: Span,
 ) -> Function<'a> {
     let (is_arrow, is_async, pos) = (false, false, pos(span));
-    Function { type_params, params, returns, body: None, steps: None, is_arrow, is_async, doc: None, pos }
+    Function {
+        type_params,
+        params,
+        returns,
+        body: None,
+        steps: None,
+        is_arrow,
+        is_async,
+        doc: None,
+        pos,
+    }
 }
 
 /// The left side of an assignment.

@@ -145,7 +145,9 @@ impl Writes {
     fn note(&mut self, target: &ast::Expr) {
         match target.unwrap_parens() {
             ast::Expr::Ident(name) => {
-                if let Some((_, other)) = self.aliases.iter().rfind(|(alias, _)| *name.sym == **alias) {
+                if let Some((_, other)) =
+                    self.aliases.iter().rfind(|(alias, _)| *name.sym == **alias)
+                {
                     self.add(other.clone(), false);
                 }
                 self.add(name.sym.to_string(), false)
@@ -262,7 +264,9 @@ impl Visit for Writes {
             && let Some(method) = member.prop.as_ident()
         {
             let changes_argument = match &*method.sym {
-                "set" | "defineProperty" | "deleteProperty" => member.obj.is_ident_ref_to("Reflect"),
+                "set" | "defineProperty" | "deleteProperty" => {
+                    member.obj.is_ident_ref_to("Reflect")
+                }
                 other => other == "assign",
             };
             if let (true, Some(first)) = (changes_argument, call.args.first()) {

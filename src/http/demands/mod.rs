@@ -3,6 +3,8 @@
 //! The route runs again with a field missing, or with a value that it does not test for. Its own
 //! code then decides, wherever the check stands and however it is written.
 
+mod login;
+
 use itertools::Itertools;
 
 use super::input::{Input, MAX_CONSTANTS};
@@ -69,7 +71,7 @@ pub fn find<'a>(
     optional.extend(exchange.has(Seen::OPTIONAL_LOGIN).then_some(Subject::Login));
 
     let mut demands = search.mark_needed(&optional);
-    if demands.credentials.is_empty() && !exchange.has(Seen::LOGIN) {
+    if !exchange.has(Seen::LOGIN) {
         search.find_login(&optional, &mut demands);
     }
     demands.supplied = search.supplied();
@@ -132,37 +134,6 @@ impl<'a> Search<'_, 'a> {
             }
         }
         demands
-    }
-
-    /// Where no cookie and no `Authorization` is needed by itself.
-    fn find_login(&self, optional: &[Subject<'a>], demands: &mut Demands<'a>) {
-        let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
-        let (needed, ways): (Vec<_>, Vec<_>) =
-            optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
-        // A header without which a caller is refused is a login, whatever its name. Beside a
-        // framework's own schemes it stays a parameter, which its clients and agents can send.
-        let is_key = |it: &&Subject<'a>| {
-            let without = self.whole(&[**it]);
-            without.refuses_callers(self.ev) || without.is_diverted(self.ev)
-        };
-        if let Some(key) = needed.iter().filter(|_| self.backend.schemes().is_empty()).find(is_key)
-        {
-            return demands.credentials.push(*key);
-        }
-        if ways.iter().all(|it| matches!(it, Subject::Login)) {
-            return;
-        }
-        let credentials = ways.iter().copied().filter(Subject::is_credential).collect_vec();
-        let is_login = !credentials.is_empty() || self.exchange.refuses_callers(self.ev);
-        if !self.trials.may_succeed(Change::Absent, &credentials) {
-            demands.credentials = self.without_idle(credentials);
-        } else if is_login && !self.trials.may_succeed(Change::Absent, &ways) {
-            demands.credentials = self.without_idle(ways);
-        } else if self.asks_for_login(&credentials) {
-            demands.credentials = credentials;
-        } else {
-            demands.anonymous = Some(self.whole(&ways));
-        }
     }
 
     /// Every path of a request without these.
@@ -247,30 +218,10 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    /// A middleware that refuses a request without them is a login, though a setting may turn it off.
-    fn asks_for_login(&self, credentials: &[Subject<'a>]) -> bool {
-        let without = || self.trials.run(Change::Absent, credentials, Extent::Middlewares);
-        !credentials.is_empty()
-            && self.exchange.logins.is_empty()
-            && self.exchange.refuses_callers(self.ev)
-            && without().answers(self.ev, |status| status == 401)
-    }
-
     /// Those that must be no stranger of this kind, and not merely falsy.
     fn refusing(&self, stranger: Stranger, subjects: &[Subject<'a>]) -> Vec<Subject<'a>> {
         let mut vital = self.trials.vital(Change::Strange(stranger), subjects);
         vital.retain(|it| self.trials.may_succeed(Change::Strange(Stranger::Truthy), &[*it]));
         vital
-    }
-
-    /// Of the ways to log in that a request cannot do without, those that let it in.
-    fn without_idle(&self, mut ways: Vec<Subject<'a>>) -> Vec<Subject<'a>> {
-        for position in (0..ways.len()).rev() {
-            let way = ways.remove(position);
-            if self.trials.may_succeed(Change::Absent, &ways) {
-                ways.insert(position, way);
-            }
-        }
-        ways
     }
 }
