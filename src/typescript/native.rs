@@ -225,6 +225,10 @@ pub enum Observation<'a> {
     Demanded,
     /// A test asks for its type.
     TypeTested,
+    /// From here on, this path knows whether it is a list.
+    List(bool),
+    /// It is what one way of a test gives.
+    Chosen,
     /// A test asks whether it is this constant.
     Compared(Value<'a>),
     /// A test asks whether it is in a list of so many items.

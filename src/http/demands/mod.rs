@@ -199,8 +199,7 @@ impl<'a> Search<'_, 'a> {
         let idle = self.type_tested.iter().filter(|it| !demanded.contains(it)).collect_vec();
         // In a query, a list of one may always come as its item.
         for input in [self.exchange.body, self.exchange.query].into_iter().flat_map(Input::tree) {
-            let is_idle = input.part == Part::Query || idle.contains(&&Subject::Input(input));
-            if is_idle && input.is_tested_for_list() {
+            if input.part == Part::Query || idle.contains(&&Subject::Input(input)) {
                 input.allow_other_than_list(self.ev);
             }
         }

@@ -1,10 +1,12 @@
 //! The parts of a request that code reads for itself. Each notes how it is used.
 
+mod lists;
 mod replaced;
 mod value;
 
 use std::cell::{Cell, OnceCell};
 
+use self::lists::ListTest;
 use self::replaced::Replaced;
 pub use self::value::InputValue;
 use super::Exchange;
@@ -27,6 +29,7 @@ pub struct Input<'a> {
     pub members: Log<'a, &'a Input<'a>>,
     pub item: Cell<Option<&'a Input<'a>>>,
     pub listing: Cell<Listing>,
+    list_test: OnceCell<&'a ListTest<'a>>,
     /// The type argument of `req` for a whole part.
     pub declared: Cell<Option<Value<'a>>>,
     /// An object of the members that the framework puts in, whatever the caller sends.
@@ -150,6 +153,7 @@ impl<'a> Input<'a> {
             members: Log::new(ev),
             item: Cell::default(),
             listing: Cell::default(),
+            list_test: OnceCell::new(),
             declared: Cell::default(),
             given: Cell::default(),
             types: Log::new(ev),
@@ -275,30 +279,6 @@ impl<'a> Input<'a> {
         let is_files = |it: &Input| matches!(it.name, "name" | "size" | "type" | "lastModified");
         self.used_as.iter().any(|it| it.is(Value::Bytes))
             || (!self.members.is_empty() && self.members.iter().all(is_files))
-    }
-
-    pub fn is_tested_for_list(&self) -> bool {
-        self.used_as.iter().any(|it| matches!(it, Value::List(_)))
-    }
-
-    /// Code goes on where it is no list, so each cast and use may be that of one branch alone.
-    pub fn allow_other_than_list(&'a self, ev: &Evaluator<'a>) {
-        let is_shared = |kind: Value<'a>| self.used_as.iter().any(|it| it.is(kind));
-        let is_used_alike =
-            |item: &Self| !item.used_as.is_empty() && item.used_as.iter().all(is_shared);
-        let is_wrapped =
-            self.listing.get() == Listing::Iterated && self.item.get().is_some_and(is_used_alike);
-        self.listing.set(if is_wrapped { Listing::OrItem } else { Listing::Open });
-        if self.part == Part::Body {
-            // Otherwise its members would make it an object.
-            self.child(ev, ITEM, self.at.get());
-        }
-        if self.parsed_types().next().is_none() {
-            let all = ev.union(self.types.take());
-            let cases = ev.cases(ev.non_nullish(all));
-            let lists = cases.iter().filter(|it| matches!(ev.plain(**it), Value::List(_))).count();
-            self.types.extend((0 < lists && lists < cases.len()).then_some(all));
-        }
     }
 
     pub fn note_whole_use(&self) {

@@ -34,6 +34,7 @@ impl<'a> InputValue<'a> {
 
 impl<'a> Native<'a> for InputValue<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        self.input.note_use(None);
         Some(self.input.member(ev, name, at))
     }
 
@@ -73,6 +74,7 @@ impl<'a> Native<'a> for InputValue<'a> {
     }
 
     fn note_handed(&self) {
+        self.input.note_use(None);
         self.input.note_whole_use();
     }
 
@@ -157,6 +159,12 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             input.testers.note(input.position.get());
         }
         match observation {
+            Observation::Typed(ty, _) => input.note_use(Some(ty)),
+            Observation::UsedAs(_) | Observation::Chosen => input.note_use(None),
+            _ => {}
+        }
+        match observation {
+            Observation::List(is_list) => input.note_list_test(ev, is_list),
             Observation::Present => input.is_tested.set(true),
             Observation::Demanded => input.is_demanded.set(true),
             Observation::Escaped(escape) => input.escape.set(Some(escape)),

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use super::forks::Way;
 use super::operators::decided;
 use super::{Evaluator, Scope};
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::typescript::value::*;
 
@@ -94,6 +95,7 @@ impl<'a> Evaluator<'a> {
         self.request.is_demanding.set(false);
         let narrowings = self.logged_writes() - written;
         let result = work();
+        self.observe(result, Observation::Chosen);
         self.request.facts.borrow_mut().truncate(known);
         Way { result, narrowings }
     }

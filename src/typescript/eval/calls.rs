@@ -370,7 +370,8 @@ impl<'a> Evaluator<'a> {
         if !function.is_arrow {
             self.declare(&Pattern::Name("this"), this, scope);
         }
-        if body.names.last() == Some(&ARGUMENTS) {
+        // In a package it is mostly a compiler's helper, which would cost much and show little.
+        if body.names.last() == Some(&ARGUMENTS) && scope.module.source.package.is_none() {
             self.declare(&Pattern::Name(ARGUMENTS), self.cell(self.list(&call.items())), scope);
         }
         for (position, param) in function.params.iter().enumerate() {

@@ -111,10 +111,12 @@ impl<'a> Evaluator<'a> {
                 ) => {
                     let is_list = |case| matches!(case, Value::List(_));
                     let used_as = holds.then(|| self.array_of(Value::UNKNOWN));
-                    self.note_type_test(value, scope);
+                    let tested = self.read_again(value, scope);
+                    self.observe(tested, Observation::TypeTested);
                     self.narrow(value, scope, used_as, &|case| {
                         case_type(case).is_none() || is_list(case) == holds
                     });
+                    self.observe(tested, Observation::List(holds));
                 }
                 (
                     Expr::Member(Member { object, key: Expr::Str("includes" | "has"), .. }),
