@@ -96,12 +96,14 @@ pub struct Validation<'a> {
     pub at: Loc<'a>,
 }
 
-/// A middleware that may answer or throw.
+/// A middleware that may throw, or answer 401 or 403.
 #[derive(Clone, Copy)]
 pub struct Gate {
     pub position: usize,
     /// How many of its paths let the request go on.
     pub ways_on: usize,
+    /// It looks at what earlier code has left on the request.
+    pub reads_local: bool,
 }
 
 pub struct Exchange<'a> {
@@ -399,9 +401,15 @@ impl<'a> Exchange<'a> {
         !self.passed_at_next.is_empty()
     }
 
-    /// The running middleware may answer or throw.
-    pub(super) fn note_gate(&self) {
-        self.gates.push(Gate { position: self.position.get(), ways_on: self.passed_at_next.len() });
+    /// Notes whether the running middleware is a gate, by the replies and all the signs before it.
+    pub(super) fn note_gate(&self, ev: &Evaluator<'a>, replies: usize, signs: usize) {
+        let has_thrown = self.signs(ev) - self.replies.len() > signs - replies;
+        let mut statuses = self.replies.iter().skip(replies).flat_map(|it| ev.cases(it.status));
+        if has_thrown || statuses.any(|it| matches!(ev.number(it), Some(401.0 | 403.0))) {
+            let (position, ways_on) = (self.position.get(), self.passed_at_next.len());
+            let reads_local = self.locals.is_any_read_from(position);
+            self.gates.push(Gate { position, ways_on, reads_local });
+        }
     }
 
     /// The request goes on to the next middleware.

@@ -44,6 +44,10 @@ impl<'a> Locals<'a> {
         self.all.iter().any(|it| it.name == name && it.last_reader.get() >= position)
     }
 
+    pub fn is_any_read_from(&self, position: usize) -> bool {
+        self.all.iter().any(|it| it.last_reader.get() >= position)
+    }
+
     pub fn set(&self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let local = self.all.iter().find(|it| it.name == name).unwrap_or_else(|| {
             let slot = ev.path_slot(Value::Undefined);

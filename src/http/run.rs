@@ -150,7 +150,7 @@ impl<'r, 'a> Run<'r, 'a> {
             for item in ev.iterate(group.list) {
                 if exchange.position.get() >= exchange.passed_as_before.get() {
                     let is_sure = group.is_sure && item.presence == Presence::One;
-                    let before = exchange.signs(ev);
+                    let (replies, before) = (exchange.replies.len(), exchange.signs(ev));
                     ev.start_task();
                     exchange.noting_writes(ev, || self.middleware(item.value, is_sure, group.at));
                     if ev.is_restart_due() {
@@ -158,7 +158,7 @@ impl<'r, 'a> Run<'r, 'a> {
                     }
                     self.check_budget(group.at);
                     if exchange.signs(ev) != before {
-                        exchange.note_gate();
+                        exchange.note_gate(ev, replies, before);
                         has_gone_on &= !is_sure || exchange.has_gone_on();
                     }
                     if exchange.trial.is_some() && !has_gone_on {

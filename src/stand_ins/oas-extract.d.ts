@@ -18,8 +18,10 @@ declare module "oas-extract" {
   export function majorOf(name: string): number
   /** A header of the running request, for a package that gets it by itself. */
   export function header(name: string): string | undefined
-  /** The cookies of the running request, if this text is its `Cookie` header as it was sent. */
-  export function cookiesIn(text: unknown): Record<string, string | undefined> | undefined
+  /** Whether a text is the `Cookie` header as it was sent. If so, only the cookies that are read by name count as a login. */
+  export function isCookieHeader(text: unknown): boolean
+  /** The cookies of the running request. */
+  export function cookies(): Record<string, string | undefined>
   /**
    * A cookie of the running request. Where its name is not known, or several are needed, give their form, as in
    * `id-<tenant>=<token>`. The login is then the `Cookie` header, with that form in its description.

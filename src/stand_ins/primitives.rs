@@ -32,7 +32,8 @@ pub fn export<'a>(
             major.map_or(Value::Number, |it| Value::Num(it as f64))
         }),
         "header" => ev.function(|ev, call| read(ev, Part::Headers, call)),
-        "cookiesIn" => ev.function(cookies_in),
+        "cookies" => ev.function(|ev, call| whole(ev, Part::Cookies, call)),
+        "isCookieHeader" => ev.function(is_cookie_header),
         "cookie" => ev.function(|ev, call| read(ev, Part::Cookies, call)),
         "isGenuine" => ev.function(is_genuine),
         "writes" => ev.function(|ev, _| {
@@ -57,21 +58,21 @@ pub fn export<'a>(
     })
 }
 
-fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
-    let all = Exchange::current(ev).map_or(Value::UNKNOWN, |it| it.read(ev, part, call.at));
-    ev.index(all, call.arg(0), false, call.at)
+fn whole<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
+    Exchange::current(ev).map_or(Value::UNKNOWN, |it| it.read(ev, part, call.at))
 }
 
-fn cookies_in<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+fn read<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {
+    ev.index(whole(ev, part, call), call.arg(0), false, call.at)
+}
+
+fn is_cookie_header<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let mut cases = ev.cases(call.arg(0));
     // A constant stands in where the header is missing.
     cases.retain(|it| !it.is_nullish() && it.constant().is_none());
     let header = cases.into_iter().exactly_one().ok().and_then(Value::downcast::<InputValue>);
     let header = header.map(|it| it.input).filter(|it| it.is_cookie_header());
-    header.zip(Exchange::current(ev)).map_or(Value::Undefined, |(header, exchange)| {
-        header.is_split.set(true);
-        exchange.read(ev, Part::Cookies, call.at)
-    })
+    Value::Bool(header.inspect(|it| it.is_split.set(true)).is_some())
 }
 
 fn matches<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -13,15 +13,28 @@ impl<'a> Search<'_, 'a> {
         let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
         let (needed, ways): (Vec<_>, Vec<_>) =
             optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
-        if let Some(first) = demands.credentials.first() {
-            // A cookie that only the handler needs goes with whatever login is in front of it.
-            let handler = self.exchange.position.get();
-            let is_handlers = matches!(first, Subject::Input(it) if it.part == Part::Cookies && it.readers.get().is_some_and(|(first, _)| first == handler));
-            if is_handlers && let asked @ [_, ..] = &self.asked_for(&ways)[..] {
-                demands.credentials = asked.into();
-            }
+        if demands.credentials.is_empty() {
+            demands.credentials = self.indispensable(&needed, &ways);
+        }
+        // What only the handler needs comes on top of the login in front of it.
+        let is_kept = |it: &Subject<'a>| {
+            self.is_read_early(it)
+                || (is_needed(it) && !matches!(it, Subject::Input(it) if it.part == Part::Cookies))
+        };
+        if demands.credentials.iter().any(is_kept)
+            || ways.iter().all(|it| matches!(it, Subject::Login))
+        {
             return;
         }
+        match self.asked_for(&ways) {
+            asked if !asked.is_empty() => demands.credentials = asked,
+            _ if demands.credentials.is_empty() => demands.anonymous = Some(self.whole(&ways)),
+            _ => {}
+        }
+    }
+
+    /// Those of which no request succeeds without one. Each of `needed` is so by itself.
+    fn indispensable(&self, needed: &[Subject<'a>], ways: &[Subject<'a>]) -> Vec<Subject<'a>> {
         // A header without which a caller is refused is a login, whatever its name. Beside a
         // framework's own schemes it stays a parameter, which its clients and agents can send.
         let is_key = |it: &&Subject<'a>| {
@@ -30,31 +43,31 @@ impl<'a> Search<'_, 'a> {
         };
         if let Some(key) = needed.iter().filter(|_| self.backend.schemes().is_empty()).find(is_key)
         {
-            return demands.credentials.push(*key);
-        }
-        if ways.iter().all(|it| matches!(it, Subject::Login)) {
-            return;
+            return vec![*key];
         }
         let credentials = ways.iter().copied().filter(Subject::is_credential).collect_vec();
         let is_login = !credentials.is_empty() || self.exchange.refuses_callers(self.ev);
-        if !self.trials.may_succeed(Change::Absent, &credentials) {
-            demands.credentials = self.without_idle(credentials);
-        } else if is_login && !self.trials.may_succeed(Change::Absent, &ways) {
-            demands.credentials = self.without_idle(ways);
+        if ways.iter().all(|it| matches!(it, Subject::Login)) {
+            Vec::new()
+        } else if !self.trials.may_succeed(Change::Absent, &credentials) {
+            self.without_idle(credentials)
+        } else if is_login && !self.trials.may_succeed(Change::Absent, ways) {
+            self.without_idle(ways.into())
         } else {
-            demands.credentials = self.asked_for(&ways);
-            demands.anonymous = demands.credentials.is_empty().then(|| self.whole(&ways));
+            Vec::new()
         }
+    }
+
+    /// Whether a middleware reads it, and not just the handler.
+    fn is_read_early(&self, way: &Subject<'a>) -> bool {
+        let Subject::Input(input) = way else { return true };
+        input.readers.get().is_some_and(|(first, _)| first < self.exchange.position.get())
     }
 
     /// Those without which a middleware may refuse a request. It is a login, though a setting may turn it off.
     fn asked_for(&self, ways: &[Subject<'a>]) -> Vec<Subject<'a>> {
         let (ev, first) = (self.ev, self.exchange);
-        let is_early = |it: &Subject| match it {
-            Subject::Input(it) => it.readers.get().is_some_and(|(at, _)| at < first.position.get()),
-            _ => true,
-        };
-        let ways = ways.iter().copied().filter(is_early).collect_vec();
+        let ways = ways.iter().copied().filter(|it| self.is_read_early(it)).collect_vec();
         if ways.is_empty() || !first.logins.is_empty() || !first.refuses_callers(ev) {
             return Vec::new();
         }
@@ -75,7 +88,9 @@ impl<'a> Search<'_, 'a> {
                 (has_401(stranger) || has_401(holder)) && holder.gets_further_than(stranger)
             }
         };
-        let is_way = |it: &Subject<'a>| (it.is_credential() && has_401(stranger)) || is_key(it);
+        let is_way = |it: &Subject<'a>| {
+            (it.is_credential() && has_401(stranger) && stranger.has_gate_for(it)) || is_key(it)
+        };
         ways.iter().copied().filter(is_way).collect()
     }
 
@@ -92,6 +107,13 @@ impl<'a> Search<'_, 'a> {
 }
 
 impl Exchange<'_> {
+    /// Whether a middleware that may refuse it reads this, or what an earlier one has made of this.
+    fn has_gate_for(&self, way: &Subject) -> bool {
+        let Subject::Input(input) = way else { return true };
+        let Some((first, last)) = input.readers.get() else { return false };
+        self.gates.iter().any(|it| first <= it.position && (it.position <= last || it.reads_local))
+    }
+
     /// Whether a middleware that may refuse both has more paths on for this one.
     fn gets_further_than(&self, other: &Self) -> bool {
         let mut pairs = self.gates.iter().cartesian_product(other.gates.iter().collect_vec());

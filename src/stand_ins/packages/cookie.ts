@@ -1,9 +1,6 @@
-import { cookiesIn, some } from "oas-extract"
+import { cookies, isCookieHeader, some } from "oas-extract"
 
-export function parse(text: string) {
-  const cookies = cookiesIn(text)
-  return cookies ? cookies : some<Record<string, string | undefined>>()
-}
+export const parse = (text: string) => (isCookieHeader(text) ? cookies() : some<Record<string, string | undefined>>())
 export const parseCookie = parse
 
 export const serialize = () => some<string>()

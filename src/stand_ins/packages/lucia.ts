@@ -1,4 +1,4 @@
-import { cookiesIn, header, isGenuine, type Options, some, something } from "oas-extract"
+import { cookie, header, isCookieHeader, isGenuine, type Options, some, something } from "oas-extract"
 
 export class Lucia {
   sessionCookieName: string
@@ -8,10 +8,9 @@ export class Lucia {
   }
 
   readSessionCookie(text: string) {
-    const cookies = cookiesIn(text)
     if (!text) return null
     // Any other text may have been made of any header.
-    return (cookies ? cookies[this.sessionCookieName] : header(some<string>())) ?? null
+    return (isCookieHeader(text) ? cookie(this.sessionCookieName) : header(some<string>())) ?? null
   }
 
   readBearerToken(text: string) {
