@@ -4,7 +4,7 @@ use crate::api::words::is_among;
 use crate::typescript::eval::{Call, Evaluator, Props, Reach, agreed, decided};
 use crate::typescript::files::Loc;
 use crate::typescript::native::{Observation, Stranger};
-use crate::typescript::syntax::{Loading, Regex};
+use crate::typescript::syntax::{GLOBAL_OBJECT, Loading, Regex};
 use crate::typescript::value::*;
 
 const GLOBALS: &[&str] = &[
@@ -81,9 +81,9 @@ impl<'a> Evaluator<'a> {
             "__dirname" => at.source.folder().to_str().map_or(Value::String, Value::Str),
             "__filename" => Value::Str(at.source.path),
             "import.meta" => self.import_meta(at),
-            "global" | "globalThis" => self.global_object(),
+            "global" | "globalThis" | GLOBAL_OBJECT => self.global_object(),
             "NaN" => Value::Num(f64::NAN),
-            "Infinity" => Value::Number,
+            "Infinity" => self.infinity(),
             _ if GLOBALS.contains(&name) => Value::Global(name),
             _ if is_among(OTHER_GLOBALS, name) => {
                 let cause = self.alloc_str(&format!("what `{name}` gives is not worked out"));

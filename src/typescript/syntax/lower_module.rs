@@ -68,6 +68,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(&self, mut top: TopLevel<'a>) -> Body<'a> {
+        // As a variable of the file, the global object is read only after the statements that fill it.
+        for name in ["global", "globalThis"] {
+            if top.writers.contains_key(name)
+                && !top.bindings.contains_key(name)
+                && top.imports.iter().all(|(it, _)| *it != name)
+            {
+                top.bind(name, Expr::Name(GLOBAL_OBJECT, 0), None, 0);
+            }
+        }
         for (name, writers) in &top.writers {
             if let Some(binding) = top.bindings.get_mut(name) {
                 binding.writers = self.slice(writers);

@@ -8,6 +8,8 @@ pub type Pos = u32;
 /// The name under which `module.exports = …` is bound.
 pub const WHOLE_EXPORT: &str = "module.exports";
 pub const ARGUMENTS: &str = "arguments";
+/// The global object, by a name that no variable can hide.
+pub const GLOBAL_OBJECT: &str = "#global";
 /// The name of a setter whose own is worked out at run time.
 pub const COMPUTED_NAME: &str = "[]";
 /// The name of a type's call signature among its members.
