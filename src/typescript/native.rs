@@ -71,6 +71,11 @@ pub trait Native<'a>: Tid<'a> {
         self.class_name().is_some_and(|it| it.ends_with("Error") || it.ends_with("Exception"))
     }
 
+    /// The `name` that an error inherits from this class.
+    fn error_name(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether the statements of its file make it what it is, as they do a router.
     fn is_built_in_order(&self) -> bool {
         false

@@ -48,6 +48,10 @@ impl<'a> Native<'a> for Exception<'a> {
     fn class_name(&self) -> Option<&'static str> {
         Some("HTTPException")
     }
+
+    fn error_name(&self) -> Option<&'static str> {
+        Some("Error")
+    }
 }
 
 pub fn usual_reply<'a>(ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) -> Value<'a> {

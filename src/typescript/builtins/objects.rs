@@ -138,6 +138,14 @@ impl<'a> Evaluator<'a> {
             }
             "defineProperty" | "defineProperties" if self.in_handler() => {
                 self.may_have_changed(first, Mutation::Changes);
+                self.changed(self.filter(first, |it| matches!(it, Value::Instance(_))), &|state| {
+                    let mut props = Props::of(state);
+                    match self.key_text(call.arg(1)) {
+                        Some(name) => props.set(Prop::optional(name, Value::UNKNOWN)),
+                        None => props.add_rest(self, Value::UNKNOWN),
+                    }
+                    props
+                });
                 first
             }
             _ => Value::UNKNOWN,

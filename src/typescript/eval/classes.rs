@@ -322,11 +322,32 @@ impl<'a> Evaluator<'a> {
             Some((member, owner)) => {
                 self.nested(|| self.member_value(member, owner, Value::Instance(instance), at))
             }
+            None if name == "name"
+                && let Some(it) = self.inherited_name(instance) =>
+            {
+                Value::Str(it)
+            }
             None if name == CONSTRUCTOR => Value::Class(instance.class),
             None => self
                 .instance_base(instance)
                 .map_or(Value::UNKNOWN, |base| self.member(base, name, at)),
         })
+    }
+
+    /// That of a library's error, unless code may have set another on the instance or on a prototype.
+    fn inherited_name(&self, instance: &'a Instance<'a>) -> Option<&'a str> {
+        let (Value::Native(base), Value::Object(state)) =
+            (instance.base.get()?, instance.state.get())
+        else {
+            return None;
+        };
+        let is_untouched = |class: &'a Class<'a>| {
+            let name = self.class_name(Value::Class(class));
+            let binding = name.and_then(|it| class.scope.module.body.bindings.get(it));
+            binding.is_some_and(|it| it.writers.is_empty())
+        };
+        let is_unset = state.rest.is_none() && self.prop(state, "name").is_none();
+        base.error_name().filter(|_| is_unset && self.lineage(instance.class).all(is_untouched))
     }
 
     /// Calls a method that only the library's base class has.
