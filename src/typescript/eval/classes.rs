@@ -307,11 +307,22 @@ impl<'a> Evaluator<'a> {
         at: Loc<'a>,
     ) -> Value<'a> {
         let is_shared = self.in_request() && instance.state.is_shared();
-        let assigned = self
-            .field(instance.state.get(), name)
-            .map(|it| if is_shared { self.without_placeholder(it) } else { it })
-            .filter(|value| !value.is_open());
         let member = self.find_member(class, name, false);
+        let is_fixed = member.is_some_and(|(it, owner)| {
+            it.decorators.is_empty() && owner.syntax.fixed_fields.contains(&name)
+        });
+        let assigned = match instance.state.get() {
+            // Nothing fills it later, so even `undefined` is no placeholder.
+            Value::Object(state)
+                if is_fixed && let Some(it) = self.prop(state, name).filter(|it| !it.optional) =>
+            {
+                Some(self.resolve(it.value))
+            }
+            state => self
+                .field(state, name)
+                .map(|it| if is_shared { self.without_placeholder(it) } else { it }),
+        };
+        let assigned = assigned.filter(|value| !value.is_open());
         let is_field =
             member.is_none_or(|(it, _)| matches!(it.kind, ClassMemberKind::Field { .. }));
         let injected = || {

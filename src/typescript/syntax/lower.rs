@@ -7,6 +7,7 @@ use swc_common::Span;
 use swc_ecma_ast as ast;
 
 use super::comments::{self, Comment};
+use super::writes::Writes;
 use super::*;
 
 pub struct Lowering<'a> {
@@ -300,6 +301,9 @@ impl<'a> Lowering<'a> {
                 _ => {}
             }
         }
+        let is_built = constructor.is_some() && !self.is_declaration;
+        let fixed = if is_built { Writes::fixed_fields(class) } else { Vec::new() };
+        let fixed: Vec<_> = fixed.iter().map(|it| self.name(it)).collect();
         let lowered = Class {
             type_params: self.type_params(&class.type_params),
             parent: class.super_class.as_ref().map(|parent| self.expr(parent)),
@@ -307,6 +311,7 @@ impl<'a> Lowering<'a> {
             constructor,
             members: self.slice(&members),
             setters: self.slice(&setters),
+            fixed_fields: self.slice(&fixed),
             decorators: self.decorators(&class.decorators),
             pos: pos(class.span),
         };

@@ -248,6 +248,8 @@ pub struct Class<'a> {
     pub members: &'a [ClassMember<'a>],
     /// Each as a method. They are kept apart, since a getter may have the same name.
     pub setters: &'a [ClassMember<'a>],
+    /// The private fields that only its constructor sets.
+    pub fixed_fields: &'a [&'a str],
     pub decorators: &'a [Expr<'a>],
     pub pos: Pos,
 }

@@ -22,6 +22,8 @@ pub struct Writes {
     depth: usize,
     /// The visited code is given to a call that may keep it, as a route or a timer does.
     may_run_later: bool,
+    /// The visited code is the body of a class, whose constructor counts as no function.
+    is_class: bool,
     /// Gathered only where it is asked for.
     members: Option<Members>,
 }
@@ -50,7 +52,8 @@ struct Members {
 fn key_of(member: &ast::MemberExpr) -> Option<String> {
     match &member.prop {
         ast::MemberProp::Computed(key) => text_of(&key.expr),
-        other => other.as_ident().map(|it| it.sym.to_string()),
+        ast::MemberProp::PrivateName(key) => Some(format!("#{}", key.name)),
+        ast::MemberProp::Ident(key) => Some(key.sym.to_string()),
     }
 }
 
@@ -67,6 +70,23 @@ fn required(expr: &ast::Expr) -> Option<Origin> {
     let call = expr.as_call()?;
     call.callee.as_expr()?.as_ident().filter(|it| it.sym == "require")?;
     Some((text_of(&call.args.first()?.expr)?, None))
+}
+
+/// The name of each private field that a member of a class declares.
+fn private_fields(member: &ast::ClassMember) -> Vec<String> {
+    let is_private = |access| access == Some(ast::Accessibility::Private);
+    match member {
+        ast::ClassMember::PrivateProp(it) => vec![format!("#{}", it.key.name)],
+        ast::ClassMember::ClassProp(it) if is_private(it.accessibility) => {
+            Vec::from_iter(it.key.as_ident().map(|it| it.sym.to_string()))
+        }
+        ast::ClassMember::Constructor(it) => {
+            let fields = it.params.iter().filter_map(|it| it.as_ts_param_prop());
+            let names = fields.filter(|it| is_private(it.accessibility));
+            names.filter_map(|it| Some(it.param.as_ident()?.sym.to_string())).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 impl Writes {
@@ -104,13 +124,30 @@ impl Writes {
         (writes.names, all)
     }
 
+    /// The private fields of a class that none of its code but the constructor's own changes.
+    pub fn fixed_fields(class: &ast::Class) -> Vec<String> {
+        let mut fields: Vec<_> = class.body.iter().flat_map(private_fields).collect();
+        if fields.is_empty() {
+            return fields;
+        }
+        let mut writes =
+            Writes { members: Some(Members::default()), is_class: true, ..Writes::default() };
+        class.body.visit_with(&mut writes);
+        for (object, key, _) in writes.members.unwrap_or_default().changed {
+            // `this.table[key]` is no field of the instance, but `self[key]` may be any.
+            fields.retain(|name| key.as_ref().map_or(object.is_member(), |key| key != name));
+        }
+        fields
+    }
+
     fn note_changed(
         &mut self,
         object: &ast::Expr,
         key: impl FnOnce() -> Option<String>,
         is_replaced: bool,
     ) {
-        if let Some(members) = &mut self.members {
+        let is_first_value = self.is_class && self.depth == 0 && object.is_this();
+        if let Some(members) = self.members.as_mut().filter(|_| !is_first_value) {
             members.changed.push((object.clone(), key(), is_replaced));
         }
     }
@@ -238,8 +275,16 @@ impl Visit for Writes {
         match target {
             ast::SimpleAssignTarget::Ident(name) => self.add(name.id.sym.to_string(), true),
             ast::SimpleAssignTarget::Member(member) => self.note_member(member, true),
+            ast::SimpleAssignTarget::Paren(it) => self.note(&it.expr),
+            ast::SimpleAssignTarget::TsNonNull(it) => self.note(&it.expr),
             _ => {}
         }
+    }
+
+    /// A member as a target within a pattern, as in `[this.first] = list`.
+    fn visit_pat(&mut self, pattern: &ast::Pat) {
+        pattern.as_expr().into_iter().for_each(|it| self.note(it));
+        pattern.visit_children_with(self);
     }
 
     fn visit_update_expr(&mut self, update: &ast::UpdateExpr) {
