@@ -126,6 +126,7 @@ impl<'a> Evaluator<'a> {
         match (object, name) {
             ("process", "env") => self.environment(),
             ("Number", "MAX_SAFE_INTEGER") => Value::Num(9_007_199_254_740_991.0),
+            ("Number", "POSITIVE_INFINITY" | "NEGATIVE_INFINITY") => self.infinity(),
             ("Math" | "Number", _) if name.starts_with(char::is_uppercase) => Value::Number,
             ("process", "version" | "platform" | "arch") => Value::String,
             ("console", _) => Value::Global(object),

@@ -72,6 +72,11 @@ impl<'a> Evaluator<'a> {
         Value::Native(&BigInt)
     }
 
+    /// No constant, since code uses it for "no limit", and a loop or a schema must not count up to it.
+    pub(super) fn infinity(&self) -> Value<'a> {
+        self.union([Value::Number, Value::Num(f64::INFINITY)])
+    }
+
     /// What arithmetic or a conversion gives. A missing operand makes it `NaN`.
     pub(in crate::typescript) fn number_from(&self, operands: &[Value<'a>]) -> Value<'a> {
         let odd = |operand: &Value<'a>| {
