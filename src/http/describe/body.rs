@@ -333,6 +333,7 @@ impl<'a> Reader<'_, 'a> {
         }
         if !content.is_open() {
             self.add_unnamed(&mut content, exchange);
+            let content = self.inferred(Role::Request, at, |it| reads.or_list(it, root, content));
             return Some(Known { content, evidence, places: vec![at] });
         }
         let content =

@@ -24,7 +24,8 @@ impl<'e, 'a> Reads<'e, 'a> {
     pub fn schema(&self, describer: &mut Describer<'_, 'a>, input: &'a Input<'a>) -> Schema {
         let ev = self.ev;
         if let Some(data) = self.parsed(input) {
-            return describer.schema(data);
+            let schema = describer.schema(data);
+            return self.or_list(describer, input, schema);
         }
         let ty = input.ty(ev);
         if input.is_enum.get()
@@ -74,6 +75,24 @@ impl<'e, 'a> Reads<'e, 'a> {
             schema.default = describer.json(*default).filter(|_| fits).map(Box::new);
         }
         schema
+    }
+
+    /// Code that parses an input as one item may go through it instead where it is a list.
+    pub fn or_list(
+        &self,
+        describer: &mut Describer<'_, 'a>,
+        input: &'a Input<'a>,
+        schema: Schema,
+    ) -> Schema {
+        let ev = self.ev;
+        let is_list = |case: &Value<'a>| matches!(ev.plain(*case), Value::List(_));
+        let is_lone = |data| !ev.cases(data).iter().any(is_list);
+        match input.item.get().filter(|it| it.readers.get().is_some()) {
+            Some(item) if input.is_type_tested.get() && self.parsed(input).is_some_and(is_lone) => {
+                Schema::any_of(vec![schema, Schema::array(self.schema(describer, item))])
+            }
+            _ => schema,
+        }
     }
 
     fn list(
