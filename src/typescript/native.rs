@@ -226,6 +226,8 @@ pub enum Observation<'a> {
     Counted,
     /// A test asks whether it is there.
     Present,
+    /// A test or `?.` keeps `null` from the code that uses it.
+    Nullable,
     /// Where that test fails, the path has ended.
     Demanded,
     /// A test asks for its type.

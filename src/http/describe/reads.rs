@@ -253,7 +253,7 @@ impl<'e, 'a> Reads<'e, 'a> {
         // Others' payloads, such as a webhook's, hold null where they have nothing.
         let is_inner = !is_at_top || matches!(schema.kind, Kind::Object(_));
         let takes_null = (is_inner && member.ty(self.ev).is_none())
-            || (member.has_fallback.get() && prop.is_none());
+            || (member.is_nullable.get() && prop.is_none());
         // They also send amounts as text.
         if part == Part::Body
             && !is_at_top

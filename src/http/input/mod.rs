@@ -55,8 +55,8 @@ pub struct Input<'a> {
     pub readers: Span,
     /// Those of the first and the last that parse it, ask for its type, or compare it with a constant.
     pub testers: Span,
-    /// Something stands in where it is missing or null.
-    pub has_fallback: Cell<bool>,
+    /// Code deals with its being null, by a test or a fallback.
+    pub is_nullable: Cell<bool>,
     /// Some test asks for its type.
     pub is_type_tested: Cell<bool>,
     /// For the `Cookie` header, a package has split it, so that code reads its cookies by name.
@@ -171,7 +171,7 @@ impl<'a> Input<'a> {
             readers: Span::default(),
             testers: Span::default(),
             position,
-            has_fallback: Cell::default(),
+            is_nullable: Cell::default(),
             is_type_tested: Cell::default(),
             is_split: Cell::default(),
             is_coerced: Cell::default(),

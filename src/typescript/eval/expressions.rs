@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::branches::Arm;
 use super::paths::Jump;
 use super::{Call, Evaluator, Fate, Found, Props, Scope};
+use crate::typescript::native::Observation;
 use crate::typescript::syntax::{self, Argument, Entry, Expr, Pos, Presence};
 use crate::typescript::value::*;
 
@@ -56,6 +57,16 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// The object of which a member is read or called.
+    #[inline]
+    fn holder(&self, member: &'a syntax::Member<'a>, scope: &'a Scope<'a>) -> Value<'a> {
+        let object = self.expr(&member.object, scope);
+        if member.optional {
+            self.observe(object, Observation::Nullable);
+        }
+        object
+    }
+
     fn dropped(&self, expr: &'a Expr<'a>, scope: &'a Scope<'a>, fate: Fate) -> Value<'a> {
         self.nested(|| match *expr {
             Expr::Call(call) if !call.is_new => {
@@ -80,7 +91,7 @@ impl<'a> Evaluator<'a> {
             Expr::Class(class) => self.class(class, scope),
             Expr::Element(element) => self.markup(element, scope),
             Expr::Member(member) => {
-                let (object, key) = (self.expr(&member.object, scope), self.key(member, scope));
+                let (object, key) = (self.holder(member, scope), self.key(member, scope));
                 if self.fails_on(
                     if member.optional { Value::UNKNOWN } else { object },
                     scope.at(member.pos),
@@ -306,7 +317,7 @@ impl<'a> Evaluator<'a> {
                 self.call_all_settled(prepare)
             }
             Expr::Member(member) if !call.is_new => {
-                let receiver = self.expr(&member.object, scope);
+                let receiver = self.holder(member, scope);
                 if member.optional && receiver.is_nullish() {
                     return Value::Undefined;
                 }

@@ -140,6 +140,7 @@ impl<'a> Evaluator<'a> {
                     self.assume_present(&member.object, scope);
                 }
                 if let Some([before, after]) = value {
+                    self.observe(before, Observation::Nullable);
                     self.refine(test, scope, before, self.without_zero(after));
                 }
                 self.assume_filled(test, scope);
@@ -224,10 +225,16 @@ impl<'a> Evaluator<'a> {
                 let other =
                     if matches!(right, Expr::Null) { Value::Null } else { Value::Undefined };
                 let is_present = !equal && (!strict || other.is(Value::Undefined));
-                self.narrow(left, scope, is_present.then_some(Value::UNKNOWN), &|case| {
-                    let is_same = if strict { case.is(other) } else { case.is_nullish() };
-                    is_same == equal || case_type(case).is_none()
-                });
+                let is_same =
+                    |case: Value<'a>| if strict { case.is(other) } else { case.is_nullish() };
+                let keep = |case| is_same(case) == equal || case_type(case).is_none();
+                let used_as = is_present.then_some(Value::UNKNOWN);
+                if let Some([before, after]) = self.narrowed(left, scope, used_as, &keep) {
+                    if is_same(Value::Null) {
+                        self.observe(before, Observation::Nullable);
+                    }
+                    self.refine(left, scope, before, after);
+                }
             }
             (_, Expr::Num(0.0)) if !equal => self.assume_non_zero(left, scope),
             (_, Expr::Str(_) | Expr::Bool(_) | Expr::Num(_)) if equal => {
