@@ -1,6 +1,7 @@
 //! Calls functions and methods.
 
 use super::cases::Cases;
+use super::escapes::given;
 use super::giving_up::Mutation;
 use super::paths::Jump;
 use super::recursion::Frame;
@@ -296,6 +297,13 @@ impl<'a> Evaluator<'a> {
             call.args.iter().for_each(|arg| self.may_have_changed(*arg, Mutation::Fills));
             return result;
         }
+        // A hash or a URL only reads an input. Of a missing one it makes a text that hides the lack.
+        if self.is_in_prelude(closure.scope) {
+            let mut others = given(call.args);
+            others.retain(|it| !it.is_tracked());
+            self.escape(Value::UNKNOWN, &others, Reach::empty(), call.at);
+            return result;
+        }
         let (cause, reach, mutation) = match at.source.package {
             Some(package) => {
                 self.may_throw_anything();
@@ -305,10 +313,7 @@ impl<'a> Evaluator<'a> {
                     Mutation::Changes,
                 )
             }
-            None if !self.is_in_prelude(closure.scope) => {
-                (Value::UNKNOWN, Reach::AMBIENT | Reach::OWN_ERRORS, Mutation::Fills)
-            }
-            _ => (Value::UNKNOWN, Reach::empty(), Mutation::Fills),
+            None => (Value::UNKNOWN, Reach::AMBIENT | Reach::OWN_ERRORS, Mutation::Fills),
         };
         self.hand_over(cause, reach, call, mutation).map_or(result, |replies| self.promise(replies))
     }
