@@ -31,6 +31,11 @@ impl<'a> Evaluator<'a> {
                 (Value::Error, _) => Some(false),
                 (base, _) => self.is_case_of(base, class),
             },
+            // What a caller sends is plain data.
+            (case, Value::Global("Error" | "TypeError" | "RangeError")) if case.is_tracked() => {
+                Some(false)
+            }
+            (case, Value::Native(class)) if case.is_tracked() && class.is_error() => Some(false),
             (Value::Native(it), Value::Global("Error")) => it.class_name().map(|_| it.is_error()),
             (Value::Error, Value::Global("Error")) => None,
             (case, _) if let Some(own) = name(case) => match class {
