@@ -5,7 +5,7 @@ use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
 const PACKAGES: &str = "client-sessions compression connect-timeout cookie-parser cookie-session \
     cors express-mongo-sanitize express-session express-winston helmet hpp method-override morgan \
-    nocache pino-http response-time serve-favicon serve-static xss-clean hono/compress hono/context-storage \
+    nocache response-time serve-favicon serve-static xss-clean hono/compress hono/context-storage \
     hono/cors hono/etag hono/logger hono/powered-by hono/pretty-json hono/request-id \
     hono/secure-headers hono/timing hono/trailing-slash";
 

@@ -1,0 +1,1 @@
+export { getConnInfo } from "@hono/node-server/conninfo"
