@@ -87,7 +87,12 @@ impl<'e, 'a> Reads<'e, 'a> {
         let ev = self.ev;
         let is_list = |case: &Value<'a>| matches!(ev.plain(*case), Value::List(_));
         let is_lone = |data| !ev.cases(data).iter().any(is_list);
-        match input.item.get().filter(|it| it.readers.get().is_some()) {
+        // A sanitiser also goes through a list, which the schema then refuses.
+        let is_taken = |item: &&'a Input<'a>| {
+            self.parsed(item).is_some()
+                || (input.may_go_unparsed.get() && item.readers.get().is_some())
+        };
+        match input.item.get().filter(is_taken) {
             Some(item) if input.is_type_tested.get() && self.parsed(input).is_some_and(is_lone) => {
                 Schema::any_of(vec![schema, Schema::array(self.schema(describer, item))])
             }
