@@ -22,7 +22,7 @@ const MAX_TRIED_CONSTANTS: usize = 16;
 pub struct Demands<'a> {
     /// The optional fields of validators that the handler needs after all.
     pub validated: Vec<(Part, &'a str)>,
-    /// The fields of a parsed or declared body that code sets where a caller leaves them out.
+    /// The fields of a validated, parsed or declared body that code sets where a caller leaves them out.
     pub supplied: Vec<&'a str>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
@@ -144,7 +144,9 @@ impl<'a> Search<'_, 'a> {
     /// Code may also just tidy a field that has been sent.
     fn supplied(&self) -> Vec<&'a str> {
         let body = self.exchange.body;
-        let has_type = body.declared.get().is_some() || body.parsed_types().next().is_some();
+        let has_type = body.declared.get().is_some()
+            || body.parsed_types().next().is_some()
+            || self.exchange.validations(Part::Body).iter().any(|it| !it.filled.is_empty());
         let is_set_anyway = |name: &&str| {
             let Some(sent) = body.members.iter().find(|it| it.name == *name) else { return true };
             self.whole(&[Subject::Input(sent)]).body.filled.iter().any(|it| it == *name)

@@ -149,11 +149,11 @@ impl<'a> Reader<'_, 'a> {
                 describer.as_sent(is_as_sent, |it| zod::input_of(it, validator.schema, true))
             });
             if let Kind::Object(shape) = &mut schema.kind {
-                shape.properties.iter_mut().for_each(|it| {
-                    it.required &=
-                        !validator.may_be_filled && !validator.filled.contains(&&*it.name)
-                });
                 for field in &mut shape.properties {
+                    let name = &*field.name;
+                    let is_supplied = validator.filled.contains(&name)
+                        && (validator.part != Part::Body || self.demands.supplied.contains(&name));
+                    field.required &= !validator.may_be_filled && !is_supplied;
                     field.required |=
                         self.demands.validated.contains(&(validator.part, &field.name));
                 }

@@ -90,7 +90,7 @@ impl<'e, 'a> Reads<'e, 'a> {
         // A sanitiser also goes through a list, which the schema then refuses.
         let is_taken = |item: &&'a Input<'a>| {
             self.parsed(item).is_some()
-                || (input.may_go_unparsed.get() && item.readers.get().is_some())
+                || (input.is_parsed_as_item() && item.readers.get().is_some())
         };
         match input.item.get().filter(is_taken) {
             Some(item) if input.is_type_tested.get() && self.parsed(input).is_some_and(is_lone) => {

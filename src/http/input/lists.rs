@@ -11,6 +11,8 @@ pub struct ListTest<'a> {
     outcome: &'a Slot<'a>,
     /// Code uses the input where it is no list.
     has_other_use: Cell<bool>,
+    /// A schema gets it there, so that a list may pass that schema by.
+    is_parsed_as_item: Cell<bool>,
     /// The types that it is given behind one outcome alone.
     one_sided: Log<'a, Value<'a>>,
 }
@@ -24,7 +26,8 @@ impl<'a> Input<'a> {
         if self.trial.is_none() {
             let test = self.list_test.get_or_init(|| {
                 let (outcome, one_sided) = (ev.path_slot(Value::Boolean), Log::new(ev));
-                ev.alloc(ListTest { outcome, has_other_use: Cell::default(), one_sided })
+                let (has_other_use, is_parsed_as_item) = Default::default();
+                ev.alloc(ListTest { outcome, has_other_use, is_parsed_as_item, one_sided })
             });
             ev.write(test.outcome, Value::Bool(is_list));
         }
@@ -36,8 +39,16 @@ impl<'a> Input<'a> {
             && let Value::Bool(is_list) = test.outcome.glance()
         {
             test.has_other_use.update(|has| has || !is_list);
-            test.one_sided.extend(ty.filter(|it| it.as_parsed().is_none()));
+            match ty {
+                Some(ty) if ty.as_parsed().is_none() => test.one_sided.push(ty),
+                Some(_) => test.is_parsed_as_item.update(|is| is || !is_list),
+                None => {}
+            }
         }
+    }
+
+    pub fn is_parsed_as_item(&self) -> bool {
+        self.list_test.get().is_some_and(|it| it.is_parsed_as_item.get())
     }
 
     /// A request may succeed where it is no list. If code only ignores it then, it is still meant as one.

@@ -254,7 +254,8 @@ impl<'a> Evaluator<'a> {
             ("Reflect", "get") => self.index(first, call.arg(1), false, call.at),
             ("Proxy", "") => self.new_proxy(first, call.arg(1), call.at),
             ("Buffer", "from") if self.fails_on(first, call.at) => Value::Never,
-            ("Buffer", _) | ("crypto", "randomBytes") | ("fs", "createReadStream") => Value::Bytes,
+            ("Buffer", _) | ("fs", "createReadStream") => Value::Bytes,
+            ("crypto", "randomBytes") if !call.arg(1).is_function() => Value::Bytes,
             ("fetch", "") => {
                 self.note_unread(name, call);
                 self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
