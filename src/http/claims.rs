@@ -108,7 +108,9 @@ impl<'a> Exchange<'a> {
         let is_handed_out = self.backend.hands_out_request();
         if let Some((name, at)) = unset.filter(|_| !is_handed_out && stranger.refuses_callers(ev)) {
             Err(Doubt::Unset(name, at))
-        } else if answers(401) && (!has_other_cause || demands.anonymous.is_some()) {
+        } else if answers(401)
+            && (!has_other_cause || demands.anonymous.is_some() || demands.needs_secret)
+        {
             Err(Doubt::Refusal("answer 401"))
         } else if answers(403) && demands.anonymous.is_some() && !is_optional {
             Err(Doubt::Refusal("answer 403"))

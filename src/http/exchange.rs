@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const FIELD_PARSED = 1 << 17;
         /// Code searches for a user, who may be the caller.
         const USER_SOUGHT = 1 << 18;
+        /// It answers 401 outside a `catch`, which might do so for any error.
+        const PLAIN_401 = 1 << 19;
     }
 }
 

@@ -71,6 +71,9 @@ impl<'a> Exchange<'a> {
         if reply.is_error(ev) {
             self.note(Seen::REFUSAL);
         }
+        if ev.number(reply.status) == Some(401.0) && !ev.is_catching() {
+            self.note(Seen::PLAIN_401);
+        }
     }
 
     pub(super) fn note_success(&self, ev: &Evaluator<'a>) {

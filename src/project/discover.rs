@@ -134,7 +134,13 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
         return [libraries, front_ends].concat();
     }
     // A script such as `node:start` makes a rival, but it may also be `mock:start`.
-    started.extend(libraries.into_iter().filter(|it| entries::has_start(&it.0, &it.1)));
+    let is_used = |(_, library): &Package| {
+        let name = library.name.as_deref().unwrap_or_default();
+        started.iter().any(|(_, it)| it.range(name).is_some())
+    };
+    let rivals =
+        libraries.into_iter().filter(|it| entries::has_start(&it.0, &it.1) && !is_used(it));
+    started.extend(rivals.collect_vec());
     started.sort_by_key(|(it, _)| it);
     started
 }

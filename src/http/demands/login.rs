@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{Demands, Search};
-use crate::http::Exchange;
 use crate::http::trial::{Change, Extent, Subject};
+use crate::http::{Exchange, Seen};
 use crate::libraries::guard::Part;
 
 impl<'a> Search<'_, 'a> {
@@ -13,43 +13,51 @@ impl<'a> Search<'_, 'a> {
         let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
         let (needed, ways): (Vec<_>, Vec<_>) =
             optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
-        if demands.credentials.is_empty() {
-            demands.credentials = self.indispensable(&needed, &ways);
+        let has_ways = !ways.iter().all(|it| matches!(it, Subject::Login));
+        let login = &mut demands.credentials;
+        if login.is_empty() && has_ways {
+            *login = self.indispensable(&ways);
         }
         // What only the handler needs comes on top of the login in front of it.
         let is_kept = |it: &Subject<'a>| {
             self.is_read_early(it)
-                || (is_needed(it) && !matches!(it, Subject::Input(it) if it.part == Part::Cookies))
+                || matches!(it, Subject::Input(it) if it.is_needed.get() && it.part != Part::Cookies)
         };
-        if demands.credentials.iter().any(is_kept)
-            || ways.iter().all(|it| matches!(it, Subject::Login))
+        if has_ways
+            && !login.iter().any(is_kept)
+            && let asked @ [_, ..] = &self.asked_for(&ways)[..]
         {
-            return;
+            *login = asked.into();
+        } else if !login.iter().any(Subject::is_credential)
+            && let Some(key) = self.key_among(&needed)
+        {
+            *login = vec![key];
         }
-        match self.asked_for(&ways) {
-            asked if !asked.is_empty() => demands.credentials = asked,
-            _ if demands.credentials.is_empty() => demands.anonymous = Some(self.whole(&ways)),
-            _ => {}
-        }
+        demands.anonymous = (login.is_empty() && has_ways).then(|| self.whole(&ways));
+        demands.needs_secret = demands.credentials.is_empty() && self.has_secret_in_query();
     }
 
-    /// Those of which no request succeeds without one. Each of `needed` is so by itself.
-    fn indispensable(&self, needed: &[Subject<'a>], ways: &[Subject<'a>]) -> Vec<Subject<'a>> {
-        // A header without which a caller is refused is a login, whatever its name. Beside a
-        // framework's own schemes it stays a parameter, which its clients and agents can send.
-        let is_key = |it: &&Subject<'a>| {
-            let without = self.whole(&[**it]);
+    /// A header without which a caller is refused is a login, whatever its name. Beside a
+    /// framework's own schemes it stays a parameter, which its clients and agents can send.
+    fn key_among(&self, needed: &[Subject<'a>]) -> Option<Subject<'a>> {
+        let is_key = |it: &Subject<'a>| {
+            let without = self.whole(&[*it]);
             without.refuses_callers(self.ev) || without.is_diverted(self.ev)
         };
-        if let Some(key) = needed.iter().filter(|_| self.backend.schemes().is_empty()).find(is_key)
-        {
-            return vec![*key];
-        }
+        needed.iter().copied().filter(|_| self.backend.schemes().is_empty()).find(is_key)
+    }
+
+    fn has_secret_in_query(&self) -> bool {
+        let is_refused = |it: &Exchange| it.has(Seen::PLAIN_401);
+        let mut needed = self.exchange.query.members.iter().filter(|it| it.is_needed.get());
+        is_refused(self.exchange) && needed.any(|it| is_refused(self.whole(&[Subject::Input(it)])))
+    }
+
+    /// Those of which no request succeeds without one, though none is needed by itself.
+    fn indispensable(&self, ways: &[Subject<'a>]) -> Vec<Subject<'a>> {
         let credentials = ways.iter().copied().filter(Subject::is_credential).collect_vec();
         let is_login = !credentials.is_empty() || self.exchange.refuses_callers(self.ev);
-        if ways.iter().all(|it| matches!(it, Subject::Login)) {
-            Vec::new()
-        } else if !self.trials.may_succeed(Change::Absent, &credentials) {
+        if !self.trials.may_succeed(Change::Absent, &credentials) {
             self.without_idle(credentials)
         } else if is_login && !self.trials.may_succeed(Change::Absent, ways) {
             self.without_idle(ways.into())
@@ -71,9 +79,17 @@ impl<'a> Search<'_, 'a> {
         if ways.is_empty() || !first.logins.is_empty() || !first.refuses_callers(ev) {
             return Vec::new();
         }
-        let without = |absent: &[Subject<'a>]| match absent {
+        // A middleware may take the same key from the query.
+        let in_query = first
+            .query
+            .members
+            .iter()
+            .map(Subject::Input)
+            .filter(|it| self.is_read_early(it))
+            .collect_vec();
+        let without = |absent: &[Subject<'a>]| match &[absent, &in_query].concat()[..] {
             [] => first,
-            _ => self.trials.run(Change::Absent, absent, Extent::Middlewares),
+            all => self.trials.run(Change::Absent, all, Extent::Middlewares),
         };
         let has_401 = |it: &Exchange<'a>| it.answers(ev, |status| status == 401);
         let stranger = without(&ways);

@@ -30,6 +30,8 @@ pub struct Demands<'a> {
     pub anonymous: Option<&'a Exchange<'a>>,
     /// The route fails for a caller who logs in with a key.
     pub needs_person: bool,
+    /// A caller without some field of the query gets a 401.
+    pub needs_secret: bool,
 }
 
 struct Search<'r, 'a> {

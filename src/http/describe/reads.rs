@@ -252,7 +252,10 @@ impl<'e, 'a> Reads<'e, 'a> {
         // No trial shows what the items of a list need, as the list may be empty.
         let mut holders = std::iter::successors(member.parent, |it| it.parent);
         let is_tried = holders.all(|it| it.is_field() || it.parent.is_none());
-        let is_asked = if is_at_top { member.is_tested.get() } else { member.is_demanded.get() };
+        let is_asked = match is_at_top {
+            true => member.is_tested.get() || member.is_nullable.get(),
+            false => member.is_demanded.get(),
+        };
         let is_doubted = !member.defaults.is_empty() || (is_asked && is_tried);
         let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
         // Others' payloads, such as a webhook's, hold null where they have nothing.

@@ -202,6 +202,10 @@ impl<'a> Response<'a> {
                 self.end(ev, Content::Of("*/*", Value::String), at)
             }
             ("sendFile" | "download", _) => {
+                // Its callback learns of a file that is missing, before anything is sent.
+                if let Some(callback) = call.args.last().filter(|it| it.is_function()) {
+                    ev.maybe(|| ev.apply(*callback, &[Value::Error], at));
+                }
                 if self.media_type.get().is_nullish() {
                     self.set_media_type(
                         ev,

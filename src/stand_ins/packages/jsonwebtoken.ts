@@ -10,6 +10,8 @@ export class NotBeforeError extends JsonWebTokenError {
   readonly name: string = "NotBeforeError"
 }
 
+class SigningError extends Error {}
+
 const callbackOf = (third: unknown, fourth?: Callback) => fourth ?? (typeof third === "function" ? third : undefined)
 
 export function verify(token: unknown, _key: unknown, options?: unknown, callback?: Callback) {
@@ -22,7 +24,8 @@ export function verify(token: unknown, _key: unknown, options?: unknown, callbac
 
 export function sign(_payload: unknown, _key: unknown, options?: unknown, callback?: Callback) {
   const done = callbackOf(options, callback)
-  return done ? done(null, some<string>()) : some<string>()
+  if (!done) return some<string>()
+  return maybe() ? done(new SigningError()) : done(null, some<string>())
 }
 
 export const decode = (token: unknown) => (token ? some() : null)

@@ -289,7 +289,7 @@ impl<'a> Evaluator<'a> {
         };
         let member = match self.force(whole) {
             Value::Module(inner) => self.find_in(inner, name, space),
-            Value::Instance(_) | Value::Class(_)
+            Value::Instance(_) | Value::Class(_) | Value::Native(_)
                 if name != "default" && module.source.package.is_none() =>
             {
                 Some(Found::Value(self.member(whole, name, site.at())))

@@ -324,7 +324,10 @@ impl<'a> Evaluator<'a> {
                     }
                 }
                 None => {
-                    for prop in props.iter_mut().filter(|_| self.in_handler()) {
+                    // A start mostly adds to its tables, but one handler may well replace another.
+                    let may_be_hit =
+                        |it: &&mut Prop<'a>| self.in_handler() || it.value.is_function();
+                    for prop in props.iter_mut().filter(may_be_hit) {
                         prop.value = self.union([prop.value, value]);
                     }
                     // A tracked `rest` would stand for a spread.

@@ -145,7 +145,13 @@ impl<'a> Evaluator<'a> {
                 }
                 self.assume_filled(test, scope);
             }
-            _ => self.narrow(test, scope, None, &|case| case_truth(case) != Some(true)),
+            _ => {
+                let is_falsy = |case| case_truth(case) != Some(true);
+                if let Some([before, after]) = self.narrowed(test, scope, None, &is_falsy) {
+                    self.observe(before, Observation::Nullable);
+                    self.refine(test, scope, before, after);
+                }
+            }
         });
     }
 
