@@ -52,9 +52,13 @@ impl<'a> Exchange<'a> {
 
     /// A handler that gets every method has told none apart out of sight.
     pub(super) fn has_no_other_method(&self) -> Claim<'a> {
-        let hidden = self.escapes.iter().find(|(it, phase)| {
-            *phase == Phase::Handler && it.reach.contains(Reach::LOCALS | Reach::REPLY)
-        });
+        // One that looks at the method itself is taken to do so for all but what a package answers.
+        let mut reach = Reach::LOCALS;
+        reach.set(Reach::REPLY, self.has(Seen::METHOD_READ));
+        let hidden = self
+            .escapes
+            .iter()
+            .find(|(it, phase)| *phase == Phase::Handler && it.reach.contains(reach));
         hidden.map_or(Ok(Proof(())), |(it, phase)| Err(Doubt::Escape(it, phase)))
     }
 
