@@ -11,10 +11,10 @@ use crate::http::Seen;
 use crate::http::exchange::Validation;
 use crate::http::input::{Input, Listing};
 use crate::http::reply::JSON;
-use crate::http::{Exchange, Route};
+use crate::http::{Exchange, Phase, Route};
 use crate::libraries::guard::{FileField, Part};
 use crate::libraries::zod;
-use crate::typescript::{Loc, Role, Value};
+use crate::typescript::{Escape, Loc, Reach, Role, Value};
 
 #[derive(Default)]
 pub struct Known<'a, T> {
@@ -317,7 +317,11 @@ impl<'a> Reader<'_, 'a> {
         if reads.parsed(root).is_none() {
             allow_other_keys(&mut content);
         }
-        if root.may_go_unparsed.get()
+        let is_filling = |(it, phase): (&Escape, Phase)| {
+            phase == Phase::Middleware && it.reach.contains(Reach::FIELDS)
+        };
+        let may_be_filled = reads.parsed(root).is_some() && exchange.escapes.iter().any(is_filling);
+        if (may_be_filled || root.may_go_unparsed.get())
             && let Some(mut flat) = shapes::flat(&content, &self.describer.components)
         {
             flat.loosen();
