@@ -172,37 +172,29 @@ impl<'a> Reader<'_, 'a> {
     }
 
     /// Where no request passes all validators as it is sent, either the route is broken, or code
-    /// changes the request between them or takes some away. So may code that replaces a route of the
-    /// framework's, and gives it a validator of its own.
+    /// changes the request between them or takes some away.
     fn settle_conflict(&self, known: &mut Known<'a, Vec<Schema>>) {
         let [ref earlier @ .., last] = known.places[..] else { return };
         let all =
             known.content.iter().filter_map(|it| shapes::flat(it, &self.describer.components));
         let all = Vec::from_iter(all);
         let mut required = all.iter().flat_map(|it| it.fields.values()).filter(|it| it.required);
-        let refused = required.find(|field| {
+        let Some(Property { name, .. }) = required.find(|field| {
             all.iter().any(|it| it.is_strict && !it.fields.contains_key(&field.name))
-        });
-        let follows_framework = earlier.iter().all(|it| self.findings.is_frameworks(*it));
-        let is_replaced = follows_framework
-            && !self.describer.is_frameworks
-            && !self.findings.is_frameworks(last);
-        if refused.is_none() && !is_replaced {
+        }) else {
             return;
-        }
+        };
         known.evidence = Evidence::Inferred;
-        if !follows_framework {
+        if !earlier.iter().all(|it| self.findings.is_frameworks(*it)) {
             return known.content = vec![Schema::any_of(std::mem::take(&mut known.content))];
         }
-        if let Some(Property { name, .. }) = refused {
-            let message = format!(
-                "no request passes both this validator and core's, as one requires `{name}` and the other refuses it"
-            );
-            let remedy =
-                "Give the route a path of its own, unless you remove core's validator at start-up.";
-            self.findings.warn(Code::RequestMismatch, last, message, remedy);
-        }
-        // The handler was written for its own validator, which holds whether or not the others run.
+        // It overrides a route of the framework's, and its handler was written for its own validator.
+        let message = format!(
+            "no request passes both this validator and core's, as one requires `{name}` and the other refuses it"
+        );
+        let remedy =
+            "Give the route a path of its own, unless you remove core's validator at start-up.";
+        self.findings.warn(Code::RequestMismatch, last, message, remedy);
         known.content.drain(..earlier.len());
         known.places = vec![last];
     }
