@@ -116,7 +116,8 @@ impl<'r, 'a> Trials<'r, 'a> {
         known
     }
 
-    fn run_with(&self, change: Change, edits: &[Edit<'a>], extent: Extent) -> &'a Exchange<'a> {
+    /// `change` is that which the trial is run for.
+    pub fn run_with(&self, change: Change, edits: &[Edit<'a>], extent: Extent) -> &'a Exchange<'a> {
         let (ev, first) = (self.ev, self.first);
         let (edits, met) = (ev.alloc_slice(edits), Log::new(ev));
         let trial = ev.alloc(Trial { extent, change, edits, first, met });

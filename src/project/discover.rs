@@ -136,7 +136,8 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
     // A script such as `node:start` makes a rival, but it may also be `mock:start`.
     let is_used = |(_, library): &Package| {
         let name = library.name.as_deref().unwrap_or_default();
-        started.iter().any(|(_, it)| it.range(name).is_some())
+        let mut starters = started.iter().filter(|(it, own)| Framework::of(it, own).is_none());
+        starters.any(|(_, it)| it.range(name).is_some())
     };
     let rivals =
         libraries.into_iter().filter(|it| entries::has_start(&it.0, &it.1) && !is_used(it));

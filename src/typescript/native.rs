@@ -228,6 +228,8 @@ pub enum Observation<'a> {
     Present,
     /// A test or `?.` keeps `null` from the code that uses it.
     Nullable,
+    /// A test tells `null` from `undefined`.
+    Distinguished,
     /// Where that test fails, the path has ended.
     Demanded,
     /// A test asks for its type.

@@ -3,7 +3,7 @@
 use super::Medusa;
 use super::container::Container;
 use super::release::Release;
-use super::security::{KEY_ID, prefix};
+use super::security::{KeyId, prefix};
 use crate::api::{Evidence, Operation, Parameters, Property, SESSION_COOKIE, Schema};
 use crate::diagnostic::Code;
 use crate::http::Seen;
@@ -92,16 +92,16 @@ pub fn member<'a>(
 }
 
 fn auth_context<'a>(ev: &Evaluator<'a>, exchange: &Exchange<'a>) -> Value<'a> {
-    let [actor, kind, identity] =
-        [("actor_id", KEY_ID), ("actor_type", "api-key"), ("auth_identity_id", "")].map(
-            |(name, of_key)| {
-                Prop::new(
-                    name,
-                    if exchange.logs_in_by_key() { Value::Str(of_key) } else { Value::String },
-                )
-            },
-        );
-    ev.object(&[actor, kind, identity, Prop::new("app_metadata", ev.record(Value::UNKNOWN))])
+    let [actor, kind, identity] = match exchange.logs_in_by_key() {
+        true => [Value::Native(&KeyId), Value::Str("api-key"), Value::Str("")],
+        false => [Value::String; 3],
+    };
+    ev.object(&[
+        Prop::new("actor_id", actor),
+        Prop::new("actor_type", kind),
+        Prop::new("auth_identity_id", identity),
+        Prop::new("app_metadata", ev.record(Value::UNKNOWN)),
+    ])
 }
 
 /// Under `/store`, a middleware takes `locale` out of the query before anything else sees it.

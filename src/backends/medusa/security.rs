@@ -2,12 +2,14 @@
 
 use std::borrow::Cow::Borrowed;
 
+use better_any::tid;
+
 use super::release::Release;
 use crate::api::{Carrier, Login, Operation, Origin, SESSION_COOKIE, Scheme, Security, Status};
 use crate::diagnostic::Code;
 use crate::http::Seen;
 use crate::http::{Exchange, Findings};
-use crate::typescript::{Evaluator, Loc, Module, Value};
+use crate::typescript::{Data, Evaluator, Loc, Module, Native, Value};
 
 pub static BEARER: Scheme = Scheme {
     carrier: Carrier::Bearer,
@@ -32,7 +34,20 @@ static PUBLISHABLE_KEY: Scheme = Scheme {
 pub static SCHEMES: [&Scheme; 4] = [&BEARER, &SESSION, &SECRET_KEY, &PUBLISHABLE_KEY];
 
 /// The `actor_id` of a caller who logs in with a secret key.
-pub const KEY_ID: &str = "apk_1";
+pub struct KeyId;
+tid!(KeyId);
+
+impl<'a> Native<'a> for KeyId {
+    fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {
+        Some(self)
+    }
+}
+
+impl<'a> Data<'a> for KeyId {
+    fn view(&'a self, _: &Evaluator<'a>) -> Value<'a> {
+        Value::String
+    }
+}
 
 pub fn prefix(path: &str) -> String {
     path.split('/').nth(1).unwrap_or_default().to_lowercase()
@@ -81,7 +96,7 @@ fn has_key_id<'a>(ev: &Evaluator<'a>, filter: Value<'a>) -> bool {
         Value::List(_) => {
             matches!(ev.exact_values(filter).as_deref(), Some(&[only]) if has_it(only))
         }
-        other => other.is(Value::Str(KEY_ID)),
+        other => other.downcast::<KeyId>().is_some(),
     }
 }
 

@@ -3,9 +3,12 @@
 use itertools::Itertools;
 
 use super::{Demands, Search};
+use crate::http::exchange::Gate;
+use crate::http::input::Input;
 use crate::http::trial::{Change, Extent, Subject};
 use crate::http::{Exchange, Seen};
 use crate::libraries::guard::Part;
+use crate::typescript::Stranger;
 
 impl<'a> Search<'_, 'a> {
     /// `demands` has the cookie or the `Authorization` that is needed by itself, if there is one.
@@ -13,28 +16,28 @@ impl<'a> Search<'_, 'a> {
         let is_needed = |it: &Subject| matches!(it, Subject::Input(it) if it.is_needed.get());
         let (needed, ways): (Vec<_>, Vec<_>) =
             optional.iter().copied().filter(Subject::may_prove).partition(is_needed);
-        let has_ways = !ways.iter().all(|it| matches!(it, Subject::Login));
         let login = &mut demands.credentials;
+        let has_ways = !ways.iter().all(|it| matches!(it, Subject::Login));
         if login.is_empty() && has_ways {
             *login = self.indispensable(&ways);
         }
+        let may_lack_gate = has_ways && !login.iter().any(|it| self.is_read_early(it));
+        let asked = if may_lack_gate { self.asked_for(&ways) } else { Vec::new() };
         // What only the handler needs comes on top of the login in front of it.
-        let is_kept = |it: &Subject<'a>| {
-            self.is_read_early(it)
-                || matches!(it, Subject::Input(it) if it.is_needed.get() && it.part != Part::Cookies)
-        };
-        if has_ways
-            && !login.iter().any(is_kept)
-            && let asked @ [_, ..] = &self.asked_for(&ways)[..]
-        {
-            *login = asked.into();
-        } else if !login.iter().any(Subject::is_credential)
-            && let Some(key) = self.key_among(&needed)
-        {
-            *login = vec![key];
+        match (&login[..], &asked[..]) {
+            (_, []) if login.iter().any(Subject::is_credential) => {}
+            (_, []) => self.key_among(&needed).into_iter().for_each(|key| *login = vec![key]),
+            ([] | [Subject::Input(Input { part: Part::Cookies, .. })], _) => *login = asked,
+            (_, [Subject::Input(key)]) => demands.key = Some(key),
+            _ => {}
         }
-        demands.anonymous = (login.is_empty() && has_ways).then(|| self.whole(&ways));
-        demands.needs_secret = demands.credentials.is_empty() && self.has_secret_in_query();
+        if login.is_empty() {
+            // Code reads the `Cookie` header for a language too, so only a login makes it count.
+            let is_doubtful =
+                |it: &Subject| matches!(it, Subject::Input(it) if !it.is_cookie_header());
+            demands.anonymous = ways.iter().any(is_doubtful).then(|| self.whole(&ways));
+            demands.needs_secret = self.has_secret_in_query();
+        }
     }
 
     /// A header without which a caller is refused is a login, whatever its name. Beside a
@@ -80,34 +83,35 @@ impl<'a> Search<'_, 'a> {
             return Vec::new();
         }
         // A middleware may take the same key from the query.
-        let in_query = first
-            .query
-            .members
-            .iter()
-            .map(Subject::Input)
-            .filter(|it| self.is_read_early(it))
-            .collect_vec();
-        let without = |absent: &[Subject<'a>]| match &[absent, &in_query].concat()[..] {
-            [] => first,
-            all => self.trials.run(Change::Absent, all, Extent::Middlewares),
+        let in_query = first.query.members.iter().map(Subject::Input);
+        let all =
+            ways.iter().copied().chain(in_query.filter(|it| self.is_read_early(it))).collect_vec();
+        let with_only = |way: Option<&Subject<'a>>| {
+            let change = |it| {
+                if Some(it) == way { Change::Strange(Stranger::Truthy) } else { Change::Absent }
+            };
+            let edits = all.iter().map(|it| (*it, change(it))).collect_vec();
+            self.trials.run_with(Change::Absent, &edits, Extent::Middlewares)
         };
         let has_401 = |it: &Exchange<'a>| it.answers(ev, |status| status == 401);
-        let stranger = without(&ways);
+        let stranger = with_only(None);
         if !stranger.refuses_callers(ev) {
             return Vec::new();
         }
-        // Another header may just be logged, or choose a mode by a constant. A key opens one more
-        // path through the middleware that refuses.
-        let is_key = |way: &Subject<'a>| {
+        // A header may just be logged, or choose a mode by a constant. A key opens one more path
+        // through the middleware that refuses, and may still be the wrong one.
+        let opens_path = |way: &Subject<'a>| {
             matches!(way, Subject::Input(it) if it.compared.is_empty()) && {
-                let holder = without(&ways.iter().copied().filter(|it| it != way).collect_vec());
+                let holder = with_only(Some(way));
                 (has_401(stranger) || has_401(holder)) && holder.gets_further_than(stranger)
             }
         };
-        let is_way = |it: &Subject<'a>| {
-            (it.is_credential() && has_401(stranger) && stranger.has_gate_for(it)) || is_key(it)
-        };
-        ways.iter().copied().filter(is_way).collect()
+        let standard = || ways.iter().filter(|it| it.is_credential() && has_401(stranger));
+        let mut checked = standard().filter(|it| stranger.has_gate_for(it, false)).collect_vec();
+        if checked.is_empty() {
+            checked.extend(standard().filter(|it| stranger.has_gate_for(it, true)));
+        }
+        ways.iter().copied().filter(|it| checked.contains(&it) || opens_path(it)).collect()
     }
 
     /// Of the ways to log in that a request cannot do without, those that let it in.
@@ -123,16 +127,25 @@ impl<'a> Search<'_, 'a> {
 }
 
 impl Exchange<'_> {
-    /// Whether a middleware that may refuse it reads this, or what an earlier one has made of this.
-    fn has_gate_for(&self, way: &Subject) -> bool {
+    /// Whether a middleware that may refuse it reads this or, `by_local`, what an earlier one may have made of this.
+    fn has_gate_for(&self, way: &Subject, by_local: bool) -> bool {
         let Subject::Input(input) = way else { return true };
         let Some((first, last)) = input.readers.get() else { return false };
-        self.gates.iter().any(|it| first <= it.position && (it.position <= last || it.reads_local))
+        self.gates
+            .iter()
+            .any(|it| first <= it.position && (it.position <= last || (by_local && it.reads_local)))
     }
 
-    /// Whether a middleware that may refuse both has more paths on for this one.
+    /// Whether a gate of the other's has more paths on for this one, or lets it by once an earlier one has checked it.
     fn gets_further_than(&self, other: &Self) -> bool {
-        let mut pairs = self.gates.iter().cartesian_product(other.gates.iter().collect_vec());
-        pairs.any(|(own, theirs)| own.position == theirs.position && own.ways_on > theirs.ways_on)
+        let gate = |of: &Self, position| of.gates.iter().find(|it| it.position == position);
+        other.gates.iter().any(|theirs| match gate(self, theirs.position) {
+            Some(own) => own.ways_on > theirs.ways_on,
+            None => {
+                let is_check =
+                    |it: Gate| it.position < theirs.position && gate(other, it.position).is_none();
+                self.position.get() > theirs.position && self.gates.iter().any(is_check)
+            }
+        })
     }
 }

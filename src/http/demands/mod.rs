@@ -26,6 +26,8 @@ pub struct Demands<'a> {
     pub supplied: Vec<&'a str>,
     /// A caller must send one of these.
     pub credentials: Vec<Subject<'a>>,
+    /// A caller must send this as well, for a middleware.
+    pub key: Option<&'a Input<'a>>,
     /// Where code looks at credentials and none is shown to be needed, the run of a caller with none.
     pub anonymous: Option<&'a Exchange<'a>>,
     /// The route fails for a caller who logs in with a key.

@@ -253,15 +253,15 @@ impl<'e, 'a> Reads<'e, 'a> {
         let mut holders = std::iter::successors(member.parent, |it| it.parent);
         let is_tried = holders.all(|it| it.is_field() || it.parent.is_none());
         let is_asked = match is_at_top {
-            true => member.is_tested.get() || member.is_nullable.get(),
+            true => member.is_tested.get() || member.is_guarded.get(),
             false => member.is_demanded.get(),
         };
         let is_doubted = !member.defaults.is_empty() || (is_asked && is_tried);
         let is_promised = typed.as_ref().is_some_and(|it| it.required) && !is_doubted;
         // Others' payloads, such as a webhook's, hold null where they have nothing.
         let is_inner = !is_at_top || matches!(schema.kind, Kind::Object(_));
-        let takes_null = (is_inner && member.ty(self.ev).is_none())
-            || (member.is_nullable.get() && prop.is_none());
+        let takes_null =
+            (is_inner && member.ty(self.ev).is_none()) || (member.takes_null() && prop.is_none());
         // They also send amounts as text.
         if part == Part::Body
             && !is_at_top

@@ -72,7 +72,7 @@ pub fn with_demands<'a>(
     // The first cookie that is needed is the login, and a caller must send the others with it.
     let cookies = exchange.cookies.members.iter().filter(|it| it.is_needed.get());
     let others = cookies.filter(|it| !credentials.contains(&Subject::Input(it)));
-    security.keys.extend(others.map(|it| own_scheme(it, exchange)));
+    security.keys.extend(others.chain(demands.key).map(|it| own_scheme(it, exchange)));
     security.places.extend(credentials.iter().filter_map(|it| match it {
         Subject::Input(input) => Some(input.at.get().place()),
         _ => None,
@@ -90,7 +90,7 @@ pub fn with_claim<'a>(
     // A credential that gets a caller refused is looked at, though none is needed.
     let welcome = exchange
         .proofs()
-        .filter(|it| it.is_credential())
+        .filter(|it| it.is_credential() && !it.is_cookie_header())
         .map(|it| own_scheme(it, exchange))
         .sorted()
         .collect_vec();

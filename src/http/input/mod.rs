@@ -55,8 +55,12 @@ pub struct Input<'a> {
     pub readers: Span,
     /// Those of the first and the last that parse it, ask for its type, or compare it with a constant.
     pub testers: Span,
-    /// Code deals with its being null, by a test or a fallback.
-    pub is_nullable: Cell<bool>,
+    /// Something stands in where it is missing or null.
+    pub has_fallback: Cell<bool>,
+    /// Some test treats null as it does a missing value.
+    pub is_guarded: Cell<bool>,
+    /// Some test tells the two apart, so null may be refused where a missing value is not.
+    pub is_distinguished: Cell<bool>,
     /// Some test asks for its type.
     pub is_type_tested: Cell<bool>,
     /// For the `Cookie` header, a package has split it, so that code reads its cookies by name.
@@ -171,7 +175,9 @@ impl<'a> Input<'a> {
             readers: Span::default(),
             testers: Span::default(),
             position,
-            is_nullable: Cell::default(),
+            has_fallback: Cell::default(),
+            is_guarded: Cell::default(),
+            is_distinguished: Cell::default(),
             is_type_tested: Cell::default(),
             is_split: Cell::default(),
             is_coerced: Cell::default(),
@@ -279,6 +285,12 @@ impl<'a> Input<'a> {
         let is_files = |it: &Input| matches!(it.name, "name" | "size" | "type" | "lastModified");
         self.used_as.iter().any(|it| it.is(Value::Bytes))
             || (!self.members.is_empty() && self.members.iter().all(is_files))
+    }
+
+    /// Whether code goes on with null as it does without the field.
+    pub fn takes_null(&self) -> bool {
+        let may_refuse = self.is_distinguished.get() || self.is_type_tested.get();
+        self.has_fallback.get() || (self.is_guarded.get() && !may_refuse)
     }
 
     pub fn note_whole_use(&self) {

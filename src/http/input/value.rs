@@ -166,7 +166,8 @@ impl<'a> Tracked<'a> for InputValue<'a> {
         match observation {
             Observation::List(is_list) => input.note_list_test(ev, is_list),
             Observation::Present => input.is_tested.set(true),
-            Observation::Nullable => input.is_nullable.set(true),
+            Observation::Nullable => input.is_guarded.set(true),
+            Observation::Distinguished => input.is_distinguished.set(true),
             Observation::Demanded => input.is_demanded.set(true),
             Observation::Escaped(escape) => input.escape.set(Some(escape)),
             Observation::Prefixed(start) if input.prefixes.len() < MAX_OBSERVATIONS => {
@@ -197,7 +198,7 @@ impl<'a> Tracked<'a> for InputValue<'a> {
             Observation::UsedAs(kind) => add(&input.used_as, kind),
             Observation::Fallback(_) if input.part == Part::Body => {
                 input.is_tested.set(true);
-                input.is_nullable.set(true);
+                input.has_fallback.set(true);
             }
             Observation::Default(value) | Observation::Fallback(value) => {
                 add(&input.defaults, value)

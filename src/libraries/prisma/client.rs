@@ -102,9 +102,8 @@ impl<'a> Native<'a> for Refused<'a> {
         Some(Value::Never)
     }
 
-    /// The second argument of `then` takes the error.
-    fn invoke(&'a self, ev: &Evaluator<'a>, _: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
-        (call.args.len() < 2).then(|| ev.promise(ev.awaited(Value::Native(self))))
+    fn invoke(&'a self, ev: &Evaluator<'a>, _: &'a str, _: &Call<'a>) -> Option<Value<'a>> {
+        Some(ev.promise(ev.awaited(Value::Native(self))))
     }
 
     fn as_data(&'a self) -> Option<&'a dyn Data<'a>> {

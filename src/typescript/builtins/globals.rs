@@ -201,6 +201,9 @@ impl<'a> Evaluator<'a> {
                 ))
             }
             ("Array", "from") => self.array_from(call),
+            ("Array", "prototype.slice.call") if let [list, args @ ..] = call.args => {
+                self.invoke(*list, "slice", &Call::new(args, call.at))
+            }
             ("Array", "") => self.cell(self.array_of(Value::UNKNOWN)),
             ("Map" | "Set", "") => self.collection(self.iterate(first), name == "Map"),
             ("RegExp", "") => match (

@@ -231,30 +231,37 @@ impl<'a> Evaluator<'a> {
         props.finish(self)
     }
 
-    /// `promise.catch(…)` also takes what is thrown while the promise is made.
+    /// The last callback of `catch(…)` or `then(…, …)` also takes what is thrown while the promise is made.
     fn call_catch(
         &self,
         object: &'a Expr<'a>,
+        method: &'a str,
         scope: &'a Scope<'a>,
         prepare: impl Fn() -> Call<'a>,
     ) -> Value<'a> {
         // A library's value may have a `catch` of its own, and is no promise.
         let receiver = std::cell::Cell::new(Value::Never);
+        let mut is_fulfilled = false;
         let work = || {
             receiver.set(self.expr(object, scope));
-            self.awaited(receiver.get())
+            let value = self.awaited(receiver.get());
+            is_fulfilled = !self.has_ended();
+            if method == "then" { Value::Never } else { value }
         };
-        let is_librarys = || self.force(receiver.get()).is_opaque();
+        let is_librarys = || method == "catch" && self.force(receiver.get()).is_opaque();
         let recover = |error| {
             let call = prepare();
-            self.awaited(self.apply(call.arg(0), &[error], call.at))
+            self.awaited(self.apply(call.arg(call.args.len().saturating_sub(1)), &[error], call.at))
         };
         let settled =
             self.attempt(work, |error| if is_librarys() { Value::Never } else { recover(error) });
-        if is_librarys() {
-            self.invoke(receiver.get(), "catch", &prepare())
-        } else {
-            self.promise(settled)
+        match method {
+            _ if is_librarys() => self.invoke(receiver.get(), method, &prepare()),
+            "then" if is_fulfilled && !self.has_ended() => {
+                let result = self.invoke(receiver.get(), method, &prepare());
+                self.promise(self.union([self.awaited(result), settled]))
+            }
+            _ => self.promise(settled),
         }
     }
 
@@ -304,10 +311,13 @@ impl<'a> Evaluator<'a> {
         };
         match &call.callee {
             Expr::Name("super", _) => self.call_super(&prepare(), scope),
-            Expr::Member(member)
-                if matches!(member.key, Expr::Str("catch")) && call.args.len() == 1 =>
+            Expr::Member(syntax::Member { object, key: Expr::Str(method), .. })
+                if matches!(
+                    (*method, call.args.len(), self.in_handler()),
+                    ("catch", 1, _) | ("then", 2, true)
+                ) =>
             {
-                self.call_catch(&member.object, scope, prepare)
+                self.call_catch(object, method, scope, prepare)
             }
             Expr::Member(syntax::Member {
                 object: Expr::Name("Promise", _),

@@ -346,11 +346,7 @@ impl<'a> Evaluator<'a> {
                     self.big_int_to_json.set(Some(value))
                 }
                 (Value::Cell(slot), _) if matches!(slot.peek(), Value::List(_)) => {
-                    let added = match (key, value) {
-                        (Some("length"), Value::Num(0.0)) => Value::Never,
-                        (Some("length"), _) => Value::Undefined,
-                        _ => value,
-                    };
+                    let added = if key == Some("length") { Value::Never } else { value };
                     self.write(slot, self.array_of(self.union([self.element(case), added])));
                 }
                 _ => {}

@@ -236,9 +236,10 @@ impl<'a> Evaluator<'a> {
                 let keep = |case| is_same(case) == equal || case_type(case).is_none();
                 let used_as = is_present.then_some(Value::UNKNOWN);
                 if let Some([before, after]) = self.narrowed(left, scope, used_as, &keep) {
-                    if is_same(Value::Null) {
-                        self.observe(before, Observation::Nullable);
-                    }
+                    self.observe(
+                        before,
+                        if strict { Observation::Distinguished } else { Observation::Nullable },
+                    );
                     self.refine(left, scope, before, after);
                 }
             }

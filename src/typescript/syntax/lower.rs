@@ -196,7 +196,15 @@ impl<'a> Lowering<'a> {
     fn function_body(&mut self, statements: &[ast::Stmt], params: &[Param<'a>]) -> Block<'a> {
         let outer = std::mem::take(&mut self.uses_arguments);
         let mut body = self.block(statements, param_names(params, true));
-        if std::mem::replace(&mut self.uses_arguments, outer) && !body.names.contains(&ARGUMENTS) {
+        // Outside strict code it follows a parameter that is assigned, so it then stays unknown.
+        let changes_parameter = || {
+            let names = param_names(params, false);
+            statements.iter().flat_map(Writes::in_statement).any(|it| names.contains(&&*it))
+        };
+        if std::mem::replace(&mut self.uses_arguments, outer)
+            && !body.names.contains(&ARGUMENTS)
+            && !changes_parameter()
+        {
             body.names = self.slice(&[body.names, &[ARGUMENTS]].concat());
         }
         body

@@ -321,6 +321,12 @@ impl Visit for Writes {
                 self.note(&member.obj);
             }
         }
+        // A function that a class gives its instance to may set any field.
+        if self.is_class
+            && let Some(this) = call.args.iter().find(|it| it.expr.is_this())
+        {
+            self.note_changed(&this.expr, || None, true);
+        }
         call.callee.visit_with(self);
         let outer = self.may_run_later;
         self.may_run_later |= !calls_back_at_once(call);
