@@ -94,7 +94,11 @@ fn is_holder(folder: &Path, manifest: &Manifest) -> bool {
     match Framework::of(folder, manifest) {
         Some(Framework::Next) => false,
         _ if has_members => !entries::named(folder, manifest).iter().any(is_own),
-        _ => entries::all(folder, manifest).is_empty(),
+        // A front end depends on Hono for its client.
+        _ => {
+            entries::all(folder, manifest).iter().all(|it| entries::is_front_end(it))
+                && entries::named(folder, manifest).is_empty()
+        }
     }
 }
 

@@ -49,9 +49,14 @@ pub fn all(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         .chain(serving)
         .chain(rest)
         .unique()
-        // That of a front end, as a rule, and trying it means parsing all of that.
-        .sorted_by_key(|it| it.ends_with("main.tsx"))
+        // Trying one means parsing all of that front end.
+        .sorted_by_key(|it| is_front_end(it))
         .collect()
+}
+
+/// Whether an entry is, as a rule, that of a front end.
+pub fn is_front_end(entry: &Path) -> bool {
+    entry.ends_with("main.tsx")
 }
 
 /// The entry files that a usual script or a tool's settings name.

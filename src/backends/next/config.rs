@@ -5,7 +5,6 @@ use std::path::Path;
 use better_any::tid;
 use itertools::Itertools;
 
-use super::files::with_any_ending;
 use crate::backends::paths::{flattened, joined};
 use crate::diagnostic::Code;
 use crate::http::matcher::{Matcher, expression};
@@ -85,8 +84,10 @@ fn objects<'a>(ev: &Evaluator<'a>, value: Value<'a>, at: Loc<'a>) -> Vec<Value<'
 
 impl<'a> Config<'a> {
     pub fn read(ev: &Evaluator<'a>, root: &Path, findings: &Findings) -> Self {
-        let Some(file) = with_any_ending(root, "next.config") else { return Config::default() };
-        let module = ev.module(&file);
+        // In the order in which Next.js looks.
+        let files = ["js", "mjs", "ts", "mts"].map(|it| root.join(format!("next.config.{it}")));
+        let Some(file) = files.iter().find(|it| it.is_file()) else { return Config::default() };
+        let module = ev.module(&file.to_string_lossy());
         let at = module.source.start();
         let doubt = |what: &str| {
             let message =
@@ -105,7 +106,7 @@ impl<'a> Config<'a> {
         let option = |name| given.iter().find_map(|it| ev.field(*it, name));
         let base = option("basePath").map_or("", |it| ev.likely_texts(it)[0]);
         let endings = flattened(ev, option("pageExtensions").as_slice());
-        if endings.iter().any(|it| ev.text(*it).is_some_and(|it| it.contains('.'))) {
+        if endings.iter().any(|it| ev.text(*it).is_none_or(|it| it.contains('.'))) {
             findings.warn(
                 Code::UnknownRoute,
                 at,

@@ -36,6 +36,8 @@ impl<'e, 'a> Reads<'e, 'a> {
 
         let cases = ty.map_or(Vec::new(), |ty| ev.cases(ev.non_nullish(ty)));
         let is_object = |case: &Value<'a>| matches!(ev.plain(*case), Value::Object(_));
+        let is_scalar =
+            |case: &Value<'a>| matches!(ev.plain(*case).widened(), Value::Number | Value::Boolean);
         let is_length = |member: &Input| member.name == "length";
         let is_list = input.item.get().is_some() && input.members.iter().all(is_length);
         let has_several_sources =
@@ -62,6 +64,13 @@ impl<'e, 'a> Reads<'e, 'a> {
             }
             (Some(_), Some(item)) if matches!(cases[..], [only] if matches!(ev.plain(only), Value::List(_))) => {
                 Schema::array(self.schema(describer, item))
+            }
+            // A type that takes any text and more, as a logger's does, says nothing of a query.
+            _ if input.part != Part::Body
+                && cases.iter().any(|it| it.is(Value::String))
+                && cases.iter().any(is_scalar) =>
+            {
+                self.by_use(describer, input)
             }
             (Some(ty), _) => describer.schema(ty),
             (None, Some(item)) if input.part == Part::Body => self.list(describer, input, item),
@@ -109,6 +118,7 @@ impl<'e, 'a> Reads<'e, 'a> {
         let list = Schema::array(self.schema(describer, item));
         let may_be_letter = item.members.is_empty() && item.item.get().is_none();
         match input.listing.get() {
+            _ if input.is_walked_as_object() => Schema::default(),
             _ if input.is_tested_for_list() => list,
             Listing::Open => Schema::default(),
             Listing::Headed | Listing::Measured if may_be_letter => {

@@ -47,6 +47,12 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Code tests it for an object too, and goes on with it where it is no list.
+    pub fn is_walked_as_object(&self) -> bool {
+        self.list_test.get().is_some_and(|it| it.has_other_use.get())
+            && self.used_as.iter().any(|it| matches!(it, Value::Object(_)))
+    }
+
     pub fn is_parsed_as_item(&self) -> bool {
         self.list_test.get().is_some_and(|it| it.is_parsed_as_item.get())
     }

@@ -2,7 +2,7 @@
 //!
 //! The order in which they run is not known, so a column counts only where all orders agree on it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,6 +28,7 @@ struct Table {
     removed: FxHashSet<String>,
     /// The tables that are renamed to it, as when it is rebuilt.
     successors: Vec<String>,
+    columns: OnceLock<Columns>,
 }
 
 #[derive(Default)]
@@ -120,6 +121,10 @@ impl Definitions {
     /// With their names as they are written.
     pub fn columns(&self, name: &str) -> Option<Columns> {
         let table = self.0.get(&name.to_ascii_lowercase())?;
+        Some(table.columns.get_or_init(|| self.merged(table)).clone())
+    }
+
+    fn merged(&self, table: &Table) -> Columns {
         let successors = table.successors.iter().filter_map(|it| self.0.get(it));
         let creations: Vec<_> =
             [table].into_iter().chain(successors).flat_map(|it| &it.creations).collect();
@@ -135,6 +140,6 @@ impl Definitions {
                 None => {}
             }
         }
-        Some(merged)
+        merged
     }
 }

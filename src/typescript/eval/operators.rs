@@ -274,7 +274,10 @@ impl<'a> Evaluator<'a> {
         }
         let kind = |value| {
             let cases = self.few_cases(self.non_nullish(self.plain(value)));
-            agreed(cases.into_iter().map(|case| case_type(self.plain(case))))
+            agreed(cases.into_iter().map(|case| match self.plain(case) {
+                Value::Error | Value::Object(_) | Value::List(_) => Some("string"),
+                other => case_type(other),
+            }))
         };
         match (kind(left), kind(right)) {
             (Some("string"), _) | (_, Some("string")) => self.concatenate(&[left, right]),
