@@ -13,7 +13,7 @@ use super::passage::Passage;
 use super::pattern::{parameter_names, sample};
 use super::raw_body::RawBody;
 use super::reply::Reply;
-use super::trial::{Subject, Trial};
+use super::trial::{Extent, Subject, Trial};
 use super::{Backend, Route, Use};
 use crate::api::Method;
 use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
@@ -124,7 +124,7 @@ pub struct Exchange<'a> {
     pub(super) passages: Log<'a, Option<&'a Passage<'a>>>,
     /// How many middlewares a trial has left out.
     pub(super) passed_as_before: Cell<usize>,
-    /// The middlewares that turn it away on some path.
+    /// For a trial of the middlewares, those that turn it away on some path.
     pub(super) gates: Log<'a, Gate>,
     /// The positions of the first and the last middleware that ask for the framework's login.
     pub(super) login_readers: Span,
@@ -405,6 +405,9 @@ impl<'a> Exchange<'a> {
 
     /// Notes whether the running middleware is a gate, by the replies and all the signs before it.
     pub(super) fn note_gate(&self, ev: &Evaluator<'a>, replies: usize, signs: usize) {
+        if self.trial.is_none_or(|it| it.extent != Extent::Middlewares) {
+            return;
+        }
         let has_thrown = self.signs(ev) - self.replies.len() > signs - replies;
         let mut statuses = self.replies.iter().skip(replies).flat_map(|it| ev.cases(it.status));
         if has_thrown || statuses.any(|it| matches!(ev.number(it), Some(401.0 | 403.0))) {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Backend, Exchange, Route, Seen, run};
 use crate::api::Method;
-use crate::typescript::{Evaluator, address};
+use crate::typescript::Evaluator;
 
 /// Whether a route that has run is an operation. One that takes any method has those that it treats
 /// unlike the rest, and the one that the rest's use of the body suggests.
@@ -26,7 +26,7 @@ pub fn is_served<'a>(
     let unnamed = Route { method: Method::Head, ..route.clone() };
     let rest = run::run(ev, backend, &unnamed);
     let trace = |it: &Exchange<'a>| {
-        let places = it.replies.iter().map(|it| (address(it.at.source), it.at.pos));
+        let places = it.replies.iter().map(|it| it.at.spot());
         (places.sorted().dedup().collect_vec(), it.has(Seen::BODY_READ))
     };
     !rest.may_succeed() || trace(rest) != trace(exchange) || is_usual(rest)

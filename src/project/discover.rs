@@ -111,10 +111,10 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
     let names_file = |(it, manifest): &Package| !entries::named(it, manifest).is_empty();
     let (mut started, libraries): (Vec<_>, Vec<_>) =
         own.into_iter().partition(|it| names_file(it) || it.1.script("start").is_some());
-    let uses_library = |manifest: &Manifest| {
-        let mut names = libraries.iter().filter_map(|(_, it)| it.name.as_deref());
-        names.any(|name| manifest.range(name).is_some())
+    let depends_on = |user: &Manifest, (_, library): &Package| {
+        library.name.as_deref().is_some_and(|name| user.range(name).is_some())
     };
+    let uses_library = |manifest: &Manifest| libraries.iter().any(|it| depends_on(manifest, it));
     if started.is_empty() {
         let others = all.iter().filter(|(it, manifest)| Framework::of(it, manifest).is_none());
         started.extend(others.filter(|it| uses_library(&it.1) && names_file(it)));
@@ -138,10 +138,9 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
         return [libraries, front_ends].concat();
     }
     // A script such as `node:start` makes a rival, but it may also be `mock:start`.
-    let is_used = |(_, library): &Package| {
-        let name = library.name.as_deref().unwrap_or_default();
+    let is_used = |library: &Package| {
         let mut starters = started.iter().filter(|(it, own)| Framework::of(it, own).is_none());
-        starters.any(|(_, it)| it.range(name).is_some())
+        starters.any(|(_, it)| depends_on(it, library))
     };
     let rivals =
         libraries.into_iter().filter(|it| entries::has_start(&it.0, &it.1) && !is_used(it));

@@ -36,7 +36,7 @@ impl<'a> Search<'_, 'a> {
             let is_doubtful =
                 |it: &Subject| matches!(it, Subject::Input(it) if !it.is_cookie_header());
             demands.anonymous = ways.iter().any(is_doubtful).then(|| self.whole(&ways));
-            demands.needs_secret = self.has_secret_in_query();
+            demands.needs_secret = demands.anonymous.is_none() && self.has_secret_in_query();
         }
     }
 
@@ -98,15 +98,16 @@ impl<'a> Search<'_, 'a> {
         if !stranger.refuses_callers(ev) {
             return Vec::new();
         }
+        let is_challenged = has_401(stranger);
         // A header may just be logged, or choose a mode by a constant. A key opens one more path
         // through the middleware that refuses, and may still be the wrong one.
         let opens_path = |way: &Subject<'a>| {
             matches!(way, Subject::Input(it) if it.compared.is_empty()) && {
                 let holder = with_only(Some(way));
-                (has_401(stranger) || has_401(holder)) && holder.gets_further_than(stranger)
+                (is_challenged || has_401(holder)) && holder.gets_further_than(stranger)
             }
         };
-        let standard = || ways.iter().filter(|it| it.is_credential() && has_401(stranger));
+        let standard = || ways.iter().filter(|it| it.is_credential() && is_challenged);
         let mut checked = standard().filter(|it| stranger.has_gate_for(it, false)).collect_vec();
         if checked.is_empty() {
             checked.extend(standard().filter(|it| stranger.has_gate_for(it, true)));

@@ -30,10 +30,10 @@ pub struct Demands<'a> {
     pub key: Option<&'a Input<'a>>,
     /// Where code looks at credentials and none is shown to be needed, the run of a caller with none.
     pub anonymous: Option<&'a Exchange<'a>>,
+    /// Where there is no such run, whether a caller without some field of the query gets a 401.
+    pub needs_secret: bool,
     /// The route fails for a caller who logs in with a key.
     pub needs_person: bool,
-    /// A caller without some field of the query gets a 401.
-    pub needs_secret: bool,
 }
 
 struct Search<'r, 'a> {

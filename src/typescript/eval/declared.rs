@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{Call, Evaluator, Scope};
-use crate::typescript::files::Loc;
+use crate::typescript::files::{Loc, Spot};
 use crate::typescript::library::Space;
-use crate::typescript::syntax::{Expr, Pos};
+use crate::typescript::syntax::Expr;
 use crate::typescript::value::*;
 
 /// How code gets from a value to a part of it.
@@ -25,17 +25,8 @@ pub(super) enum Step<'a> {
     Test(Spot, bool),
 }
 
-/// The address of a file, and a position in it.
-type Spot = (usize, Pos);
-
 /// Each is made once, so that every route and trial has the same value. By the address of its whole.
 pub type DeclaredParts<'a> = RefCell<FxHashMap<(usize, Step<'a>), Value<'a>>>;
-
-impl Loc<'_> {
-    pub(super) fn spot(self) -> Spot {
-        (address(self.source), self.pos)
-    }
-}
 
 impl<'a> Value<'a> {
     pub(super) fn declared(self) -> Option<&'a Declared<'a>> {

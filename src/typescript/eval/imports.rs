@@ -161,7 +161,7 @@ impl<'a> Evaluator<'a> {
         let ModuleRef::Imported { specifier, at, .. } = *module else {
             return self.find_in(module, name, Space::Value);
         };
-        let key = (address(at.source), at.pos, address(specifier), name);
+        let key = (at.spot(), address(specifier), name);
         if let Some(known) = self.module_members.borrow().get(&key) {
             return Some(*known);
         }

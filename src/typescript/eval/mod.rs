@@ -95,9 +95,8 @@ pub use self::scope::Scope;
 pub use self::texts::UNKNOWN_PART;
 pub use self::unread_calls::{Access, UnreadCall};
 pub use self::watcher::Watcher;
-use super::files::{Loc, Probe, Source, Sources};
+use super::files::{Loc, Probe, Source, Sources, Spot};
 use super::library::{FrameworkTypes, Library, Space};
-use super::syntax::Pos;
 use super::value::*;
 
 /// A module's address, and a name in it.
@@ -106,8 +105,8 @@ type ExportKey<'a> = (usize, &'a str, Space);
 /// The addresses of a module and of a name in its code, and that name's length.
 type NameKey = (usize, usize, usize);
 
-/// The address of a file, a position and a specifier in it, and a name that is read of that module.
-type MemberKey<'a> = (usize, Pos, usize, &'a str);
+/// The place of an import, the address of its specifier, and a name that is read of that module.
+type MemberKey<'a> = (Spot, usize, &'a str);
 
 /// A type's declaration, the scope and task that name it, and its arguments.
 type InstanceKey<'a> = (usize, Option<(usize, usize)>, Vec<Identity<'a>>);

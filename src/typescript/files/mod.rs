@@ -25,7 +25,7 @@ pub use self::resolve::{
     Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative, package_of,
 };
 pub use self::shared::{FailedImport, Files};
-pub use self::source::{Loc, Source};
+pub use self::source::{Loc, Source, Spot};
 pub use self::surface::Surface;
 
 /// The [`Files`] of a run, as an evaluator sees them whose arena ends sooner than theirs.

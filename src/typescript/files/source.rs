@@ -23,6 +23,9 @@ pub struct Loc<'a> {
     pub pos: Pos,
 }
 
+/// A [`Loc`] as a key: the address of its file, and its position.
+pub type Spot = (usize, Pos);
+
 impl PartialEq for Loc<'_> {
     fn eq(&self, other: &Self) -> bool {
         self.pos == other.pos && std::ptr::addr_eq(self.source, other.source)
@@ -30,6 +33,10 @@ impl PartialEq for Loc<'_> {
 }
 
 impl Loc<'_> {
+    pub fn spot(self) -> Spot {
+        (std::ptr::from_ref(self.source).addr(), self.pos)
+    }
+
     pub fn place(self) -> Place {
         let Source { path, text, line_starts, .. } = self.source;
         let line = line_starts.partition_point(|&start| start <= self.pos);
