@@ -13,3 +13,10 @@ declare module "next/navigation" {
 declare module "next/server" {
   export const NextResponse: typeof Response & { next(): Response }
 }
+
+// The functions of reflect-metadata, which the evaluator has built in.
+declare namespace Reflect {
+  function defineMetadata(key: unknown, value: unknown, target: unknown, member?: unknown): void
+  function getMetadata(key: unknown, target: unknown, member?: unknown): any
+  function getOwnMetadata(key: unknown, target: unknown, member?: unknown): any
+}

@@ -10,6 +10,8 @@ declare module "oas-extract" {
   export function surely(condition: boolean): boolean
   /** A function or an object that changes and refuses nothing, as are its members and results. */
   export const harmless: any
+  /** The base of a class of errors that only code in sight throws, so that no other error is taken for one of them. */
+  export class ExplicitError extends Error {}
   /** Whether a path matches a pattern of path-to-regexp, or a regular expression. */
   export function matches(pattern: string | RegExp, path: string): boolean
   /** The rest of the package. A call of it, or of any member, is an escape. */

@@ -8,7 +8,7 @@ use crate::http::{Exchange, InputValue, Seen};
 use crate::libraries::guard::Part;
 use crate::libraries::observers::observer;
 use crate::project::Project;
-use crate::typescript::{Call, Evaluator, Loc, Observation, Value};
+use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Value};
 
 pub fn export<'a>(
     ev: &Evaluator<'a>,
@@ -24,6 +24,7 @@ pub fn export<'a>(
         "something" => ev.function(|_, _| Value::PRESENT),
         "maybe" => ev.function(|_, _| Value::Boolean),
         "surely" => ev.function(|_, call| Value::Bool(call.arg(0).is(Value::Bool(true)))),
+        "ExplicitError" => Value::Native(&ExplicitError),
         "harmless" => observer(ev, ""),
         "matches" => ev.function(matches),
         "unread" => ev.unread_package(package, "", at),
@@ -56,6 +57,20 @@ pub fn export<'a>(
         }),
         _ => return super::validation::export(ev, project, name),
     })
+}
+
+/// The base of errors that only code in sight throws.
+struct ExplicitError;
+better_any::tid!(ExplicitError);
+
+impl<'a> Native<'a> for ExplicitError {
+    fn call(&'a self, _: &Evaluator<'a>, _: &Call<'a>) -> Value<'a> {
+        Value::Error
+    }
+
+    fn class_name(&self) -> Option<&'static str> {
+        Some("ExplicitError")
+    }
 }
 
 fn whole<'a>(ev: &Evaluator<'a>, part: Part, call: &Call<'a>) -> Value<'a> {

@@ -43,6 +43,11 @@ pub trait Library<'a> {
         &[]
     }
 
+    /// Whether it works only with `experimentalDecorators`, so that its projects have those.
+    fn needs_legacy_decorators(&self) -> bool {
+        false
+    }
+
     /// Answers for a global name, before the runtime does.
     fn global(&'a self, _: &Evaluator<'a>, _name: &str) -> Option<Value<'a>> {
         None

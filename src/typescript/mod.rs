@@ -19,12 +19,12 @@ mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
 pub use eval::{
-    Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Props, Proxy, Reach, Site, Task,
-    UNKNOWN_PART, UnreadCall, Watcher,
+    Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Parameter, Props, Proxy, Reach, Site,
+    Task, UNKNOWN_PART, UnreadCall, Watcher,
 };
 pub use files::{
-    FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source, Sources,
-    is_test, package_of,
+    Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
+    Sources, is_test, package_of,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

@@ -254,6 +254,9 @@ impl<'a> Evaluator<'a> {
                 self.changed(first, &|object| Props::without(object, self.key_text(call.arg(1))));
                 Value::Boolean
             }
+            ("Reflect", function) if let Some(known) = self.metadata_function(function, call) => {
+                known
+            }
             ("Reflect", "get") => self.index(first, call.arg(1), false, call.at),
             ("Proxy", "") => self.new_proxy(first, call.arg(1), call.at),
             ("Buffer", "from") if self.fails_on(first, call.at) => Value::Never,

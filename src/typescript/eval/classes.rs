@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
         std::iter::successors(Some(class), parent).take(MAX_ANCESTORS)
     }
 
-    fn class_of(&self, value: Value<'a>) -> Option<&'a Class<'a>> {
+    pub(super) fn class_of(&self, value: Value<'a>) -> Option<&'a Class<'a>> {
         match self.force(value) {
             Value::Class(class) => Some(class),
             Value::Instance(instance) => Some(instance.class),
@@ -288,6 +288,10 @@ impl<'a> Evaluator<'a> {
             _ if let Some(value) = self.assigned_static(class, name) => value,
             (Some((member, owner)), _) => {
                 self.nested(|| self.member_value(member, owner, Value::Class(class), at))
+            }
+            (None, _) if name == "prototype" => Value::Instance(self.instance(class)),
+            (None, _) if name == "name" => {
+                self.class_name(Value::Class(class)).map_or(Value::String, Value::Str)
             }
             (None, Some(Value::Native(root)))
                 if let Some(value) = root.static_member(self, Value::Class(class), name) =>

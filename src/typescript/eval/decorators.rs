@@ -24,7 +24,9 @@ impl<'a> Evaluator<'a> {
         if members.is_empty() && constructor.is_none() && syntax.decorators.is_empty() {
             return Value::Class(class);
         }
-        let is_legacy = self.sources.has_legacy_decorators(at.source.folder());
+        let is_legacy = self.libraries.iter().any(|it| it.needs_legacy_decorators())
+            || at.source.package.is_some()
+            || self.sources.compilation(at.source.folder()).has_legacy_decorators;
         let decorating = Decorating { ev: self, class, is_legacy, at };
         let replaced = members.into_iter().filter_map(|it| Some((it, decorating.member(it)?)));
         class.decorated.set(self.alloc_slice(&replaced.collect::<Vec<_>>()));

@@ -122,6 +122,7 @@ impl<'a> Evaluator<'a> {
         let cause = callee.unknown_part();
         if cause.gap().is_some() {
             self.may_throw_anything();
+            self.note_unread_decorator(cause, call);
             call.args.iter().for_each(|it| self.note_handed_out(*it));
         } else if call.this.is_none() {
             self.note_called(callee);

@@ -48,7 +48,9 @@ impl<'a> Evaluator<'a> {
             (case, _) if matches!(case, Value::Error) || self.may_lack_message(case) => {
                 let is_own =
                     matches!(class, Value::Class(it) if it.scope.module.source.package.is_none());
-                let is_made_by_hand = is_own || name(class).is_some_and(|it| it != "ZodError");
+                let root = if let Value::Class(it) = class { self.class_root(it) } else { None };
+                let is_made_by_hand =
+                    is_own || name(root.unwrap_or(class)).is_some_and(|it| it != "ZodError");
                 (is_made_by_hand && !self.has_escaped(Reach::OWN_ERRORS)).then_some(false)
             }
             (Value::Cell(slot), Value::Class(_)) if matches!(slot.get(), Value::Object(it) if self.has_prototype(it)) => {

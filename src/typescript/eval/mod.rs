@@ -31,6 +31,7 @@ mod declared;
 mod decorators;
 mod deferred;
 mod definitions;
+mod design_types;
 mod disk;
 mod escapes;
 mod expressions;
@@ -46,6 +47,7 @@ mod json;
 mod lists;
 mod loops;
 mod members;
+mod metadata;
 mod misuse;
 mod modules;
 mod narrowing;
@@ -83,6 +85,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::budget::Task;
 pub use self::calls::{Call, Fate};
+pub use self::design_types::Parameter;
 pub use self::escapes::{Escape, Reach};
 pub(super) use self::giving_up::Mutation;
 pub use self::isolation::Proxy;
@@ -153,6 +156,7 @@ pub struct Evaluator<'a> {
     summaries: summaries::Summaries<'a>,
     idle: idle::IdleFunctions<'a>,
     memory: recall::Memory<'a>,
+    metadata: metadata::Metadata<'a>,
     program: program::Program<'a>,
     paths: paths::Paths<'a>,
     request: isolation::RequestState<'a>,
@@ -196,6 +200,7 @@ impl<'a> Evaluator<'a> {
             summaries: summaries::Summaries::default(),
             idle: idle::IdleFunctions::default(),
             memory: recall::Memory::default(),
+            metadata: metadata::Metadata::default(),
             paths: paths::Paths::default(),
             request: isolation::RequestState::default(),
             framework_types: None,

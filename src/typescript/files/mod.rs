@@ -22,7 +22,8 @@ pub use self::changes::Changes;
 pub use self::listing::is_test;
 pub use self::remarks::Remark;
 pub use self::resolve::{
-    Flavour, PackageFolder, Packages, Reading, import_folder, is_installed, is_relative, package_of,
+    Compilation, Flavour, PackageFolder, Packages, Reading, import_folder, is_installed,
+    is_relative, package_of,
 };
 pub use self::shared::{FailedImport, Files};
 pub use self::source::{Loc, Source, Spot};
@@ -47,8 +48,8 @@ pub trait Sources: Sync {
     /// The paths that a relative or aliased specifier stands for, whether or not they exist.
     fn meanings(&self, folder: &Path, specifier: &str) -> Vec<PathBuf>;
 
-    /// Whether tsconfig has `experimentalDecorators` for a folder.
-    fn has_legacy_decorators(&self, folder: &Path) -> bool;
+    /// What tsconfig says for a folder.
+    fn compilation(&self, folder: &Path) -> Compilation;
 
     /// See [`Packages::scope`].
     fn scope<'f>(&self, folder: &'f Path) -> &'f Path;

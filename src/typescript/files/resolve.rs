@@ -50,6 +50,16 @@ pub struct PackageFolder {
     pub is_workspace: bool,
 }
 
+/// The options of a tsconfig that change what code does.
+#[derive(Clone, Copy, Default)]
+pub struct Compilation {
+    /// `experimentalDecorators`, which are from before the standard.
+    pub has_legacy_decorators: bool,
+    pub has_strict_nulls: bool,
+    /// An instance has each field that its class declares, even one with no value.
+    pub defines_fields: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Reading {
     /// Values come from its code.
@@ -236,10 +246,17 @@ impl<'h> Resolution<'h> {
             || self.packages.locate(split_package(specifier).0).is_some_and(|it| it.is_workspace)
     }
 
-    /// Whether the tsconfig of a folder asks for the decorators from before the standard.
-    pub fn has_legacy_decorators(&self, folder: &Path) -> bool {
-        self.config(folder)
-            .is_some_and(|it| it.compiler_options.experimental_decorators == Some(true))
+    pub fn compilation(&self, folder: &Path) -> Compilation {
+        let Some(config) = self.config(folder) else { return Compilation::default() };
+        let options = &config.compiler_options;
+        let target = options.target.as_deref().unwrap_or_default().to_lowercase();
+        Compilation {
+            has_legacy_decorators: options.experimental_decorators == Some(true),
+            has_strict_nulls: options.strict_null_checks.or(options.strict) == Some(true),
+            defines_fields: options
+                .use_define_for_class_fields
+                .unwrap_or(target == "esnext" || (target.len() == 6 && *target >= *"es2022")),
+        }
     }
 
     pub fn check(&self, root: &Path) -> Result<(), SourceError> {

@@ -220,8 +220,8 @@ impl Sources for Files<'_> {
         }
     }
 
-    fn has_legacy_decorators(&self, folder: &Path) -> bool {
-        self.resolution.has_legacy_decorators(folder)
+    fn compilation(&self, folder: &Path) -> super::Compilation {
+        self.resolution.compilation(folder)
     }
 
     fn scope<'f>(&self, folder: &'f Path) -> &'f Path {
