@@ -160,7 +160,7 @@ pub struct Exchange<'a> {
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
     /// What `res.statusCode` holds on the current path.
-    pub(super) status: &'a Slot<'a>,
+    pub status: &'a Slot<'a>,
     /// What it held at the place of each error, which the handler of errors finds there.
     pub(super) statuses_at_errors: Log<'a, (Value<'a>, Loc<'a>)>,
     pub(super) faults: Faults<'a>,
@@ -415,6 +415,12 @@ impl<'a> Exchange<'a> {
             let reads_local = self.locals.is_any_read_from(position);
             self.gates.push(Gate { position, ways_on, reads_local });
         }
+    }
+
+    /// An error goes to the handler of errors, and no `catch` sees it.
+    pub fn pass_error(&'a self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
+        self.errors.push((error, at));
+        self.observe(ev, Observation::Thrown(at));
     }
 
     /// The request goes on to the next middleware.

@@ -17,7 +17,7 @@ mod locals;
 mod logins;
 pub mod matcher;
 mod methods;
-mod node;
+pub mod node;
 mod passage;
 pub mod pattern;
 mod raw_body;

@@ -33,6 +33,10 @@ declare module "oas-extract" {
   export function writes(): void
   /** Notes that bodies of this media type are parsed for the handler. */
   export function parses(mediaType: string): void
+  /** Notes that the body is read as a multipart form. */
+  export function readsForm(): void
+  /** Fastify's reply, which answers through `res`. */
+  export function fastifyReply(req: Request, res: Response): Response
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */
   export function declared(name: string): any
   /**

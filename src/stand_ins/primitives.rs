@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::fastify_reply::Reply;
 use crate::http::matcher::Matcher;
 use crate::http::pattern::Grammar;
 use crate::http::{Exchange, InputValue, Seen};
@@ -44,6 +45,13 @@ pub fn export<'a>(
             let media_type = ev.text(call.arg(0)).filter(|it| it.contains('/')).unwrap_or("*/*");
             Exchange::current(ev).into_iter().for_each(|it| it.parsers.push(media_type));
             Value::Undefined
+        }),
+        "readsForm" => ev.function(|ev, call| {
+            Exchange::current(ev).into_iter().for_each(|it| it.takes_form(call.at));
+            Value::Undefined
+        }),
+        "fastifyReply" => ev.function(|ev, call| {
+            Reply::of(call.arg(0), ev.force(call.arg(1))).map_or(Value::UNKNOWN, |it| ev.native(it))
         }),
         "declared" => ev.function(move |ev, call| {
             let from = ev.alloc_str(&project.root.join("package.json").to_string_lossy());

@@ -5,7 +5,7 @@ mod response;
 
 use better_any::tid;
 
-use self::response::Response;
+pub use self::response::Response;
 use super::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Native, Observation, Reach, Tracked, Value};
 
@@ -34,10 +34,7 @@ impl<'a> Native<'a> for Next<'a> {
             ev.truth(error) != Some(false) && !matches!(ev.text(error), Some("route" | "router"));
         match exchange.phase.get() {
             Phase::Error => response.send_error_page(ev, error, call.at),
-            _ if is_error => {
-                exchange.errors.push((error, call.at));
-                exchange.observe(ev, Observation::Thrown(call.at));
-            }
+            _ if is_error => exchange.pass_error(ev, error, call.at),
             // Some later route or the framework answers.
             Phase::Handler if exchange.trial.is_none() && !response.is_sent() => {
                 ev.escape(Value::UNKNOWN, &[], Reach::REPLY, call.at)

@@ -77,6 +77,12 @@ impl<'a> Native<'a> for Request<'a> {
             "path" | "url" => located(if below.is_empty() { "/" } else { below }),
             "protocol" | "hostname" => Value::String,
             "ip" => ev.or_undefined(Value::String),
+            // Fastify's are methods.
+            "file" | "files"
+                if let Some(own) = exchange.local(ev, name).filter(|it| it.is_function()) =>
+            {
+                own
+            }
             "file" => exchange.file(ev, at),
             "files" => exchange.files(ev, at),
             _ => {

@@ -31,7 +31,7 @@ const SILENT: [&str; 16] = [
 ];
 
 pub struct Response<'a> {
-    exchange: &'a Exchange<'a>,
+    pub exchange: &'a Exchange<'a>,
     status: &'a Slot<'a>,
     media_type: &'a Slot<'a>,
     is_sent: &'a Slot<'a>,
@@ -132,8 +132,14 @@ impl<'a> Native<'a> for Method<'a> {
 
 impl<'a> Response<'a> {
     /// Whether the current path has surely answered.
-    pub(super) fn is_sent(&self) -> bool {
+    pub fn is_sent(&self) -> bool {
         self.is_sent.get().is(Value::Bool(true))
+    }
+
+    /// Whether code has set a media type, and none that is JSON.
+    pub fn has_other_type_than_json(&self, ev: &Evaluator<'a>) -> bool {
+        let is_other = |it: Value<'a>| ev.text(it).is_some_and(|it| !it.ends_with("json"));
+        ev.cases(self.media_type.get()).into_iter().any(is_other)
     }
 
     fn replacement(&self, method: &str) -> Option<&'a Slot<'a>> {

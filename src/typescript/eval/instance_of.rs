@@ -73,6 +73,14 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Whether one case of a value is known to be an `Error`, or is what a `catch` has got.
+    pub fn is_error(&self, case: Value<'a>) -> bool {
+        case.is(Value::Error)
+            || matches!(case, Value::Instance(it) if it.base.get().is_some_and(|it| it.is(Value::Error)))
+            || self.is_anything_thrown(case)
+            || self.is_case_of(case, Value::Global("Error")) == Some(true)
+    }
+
     /// A bare error has no room for members. This one has, and is the same to `instanceof`.
     pub(super) fn changeable_error(&self) -> Value<'a> {
         let Some(class) = self.assigned_error_class() else { return Value::UNKNOWN };

@@ -327,7 +327,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn end_path(&self) -> Value<'a> {
+    pub fn end_path(&self) -> Value<'a> {
         self.paths.ended.set(true);
         Value::Never
     }
@@ -365,6 +365,10 @@ impl<'a> Evaluator<'a> {
             let props = ["name", "message"].map(|it| Prop::optional(it, Value::String));
             target.values.push(*self.paths.anything_thrown.get_or_init(|| self.object(&props)));
         }
+    }
+
+    pub(super) fn is_anything_thrown(&self, error: Value<'a>) -> bool {
+        self.paths.anything_thrown.get().is_some_and(|it| it.is(error))
     }
 
     pub(super) fn may_lack_message(&self, error: Value<'a>) -> bool {
