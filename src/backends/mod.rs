@@ -1,6 +1,7 @@
 //! Each framework's routes, and what its own exports do.
 
 pub mod express;
+pub mod fastify;
 pub mod hono;
 pub mod medusa;
 pub mod next;

@@ -1,4 +1,4 @@
-//! What a server registers while it starts, in order. Express and Hono share these rules.
+//! What a server registers while it starts, in order. Express, Fastify and Hono share these rules.
 
 use std::cell::{Cell, RefCell};
 

@@ -11,7 +11,7 @@ use crate::http::matcher::Matcher;
 use crate::http::pattern::{self, ANY_VALUE, Span, Token};
 use crate::http::{Described, Findings, Handler, Listing, Middlewares, Route};
 use crate::project::Project;
-use crate::typescript::{Call, Evaluator, Value};
+use crate::typescript::{Call, Evaluator, Module, Value};
 
 /// What differs between frameworks once their routes are registered.
 pub trait Conventions<'a> {
@@ -41,6 +41,17 @@ pub trait Conventions<'a> {
     fn star_covers_stem(&self) -> bool {
         false
     }
+
+    /// Whether a request meets all that is registered before its route, and nothing else.
+    fn goes_by_order(&self) -> bool {
+        true
+    }
+
+    /// Adds what a route meets in another way, given its own entry and all the others.
+    fn complete(&self, _: &Evaluator<'a>, _: &Entry<'a>, _: &[&Entry<'a>], _: &mut Route<'a>) {}
+
+    /// Does what the framework has put off while the entry file ran.
+    fn finish_file(&self, _: &Evaluator<'a>, _: &'a Module<'a>) {}
 }
 
 #[derive(Clone, Copy)]
@@ -292,7 +303,8 @@ impl<'s, 'a> Server<'s, 'a> {
         let (entry, (form, sample), later) =
             (&placed.entry, &placed.forms[form], &all[position + 1..]);
         let at = entry.layer().at;
-        let mut middlewares = self.before(&all[..position], entry, method, form)?;
+        let earlier = if conventions.goes_by_order() { &all[..position] } else { &[] };
+        let mut middlewares = self.before(earlier, entry, method, form)?;
         let last = entry.functions.iter().rposition(|it| !conventions.takes_errors(ev, *it))?;
         let mut handler = Handler::of(ev, entry.functions[last], at);
         handler.value = conventions.adapted(ev, handler.value);
@@ -371,6 +383,14 @@ impl<'s, 'a> Server<'s, 'a> {
             _ => None,
         }));
         route.list_parameter = route.catch_all.filter(|_| conventions.splits_catch_all());
+        if !conventions.goes_by_order() {
+            conventions.complete(
+                ev,
+                entry,
+                &all.iter().map(|it| &it.entry).collect_vec(),
+                &mut route,
+            );
+        }
         Some(route)
     }
 }

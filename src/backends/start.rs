@@ -11,10 +11,12 @@ use crate::diagnostic::Code;
 use crate::typescript::{Loc, Module, Value};
 
 /// The packages whose exports make routers.
-const MAKERS: [&str; 8] = [
+const MAKERS: [&str; 10] = [
     "passport",
     "express",
     "express-promise-router",
+    "fastify",
+    "fastify-plugin",
     "hono",
     "hono/tiny",
     "hono/quick",
@@ -87,6 +89,7 @@ impl<'a> Server<'_, 'a> {
     fn run(&self, entry: &'a Module<'a>) {
         let (ev, at) = (self.ev, entry.source.start());
         ev.run_file(entry);
+        self.conventions.finish_file(ev, entry);
         // A platform serves what the entry exports.
         if !self.is_served(Service::Seen) {
             self.serve_exports(entry, |name, value| {
@@ -105,6 +108,7 @@ impl<'a> Server<'_, 'a> {
                 serve(ev, self.registry, result, at);
             }
         }
+        self.conventions.finish_file(ev, entry);
         // Most such callbacks start jobs, which take long to follow and add no route.
         let is_app = |it| matches!(it, Value::Native(it) if it.is_built_in_order());
         for (callback, at) in self.registry.on_listening.take() {

@@ -80,7 +80,11 @@ impl Callers {
         let Project { root, framework, .. } = &self.project;
         // The pages of Next.js share files with its routes, and a store's are left out anyway.
         let files =
-            if matches!(framework, Framework::Express | Framework::Hono) { files } else { &[] };
+            if matches!(framework, Framework::Express | Framework::Fastify | Framework::Hono) {
+                files
+            } else {
+                &[]
+            };
         calls::review(
             &self.found.calls,
             &Backend { api, root, is_medusa: framework.is_medusa(), files },

@@ -6,6 +6,7 @@ use super::Document;
 pub enum Backend {
     Medusa,
     Express,
+    Fastify,
     Hono,
     Next,
 }
@@ -17,6 +18,7 @@ impl Document<'_> {
         match self.0["x-extraction"]["backend"].as_str() {
             None | Some("medusa") => Backend::Medusa,
             Some("express") => Backend::Express,
+            Some("fastify") => Backend::Fastify,
             Some("next") => Backend::Next,
             Some(_) => Backend::Hono,
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Options;
 use crate::api::{Fragment, Scheme};
 use crate::backends::express::Express;
+use crate::backends::fastify::Fastify;
 use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Layout, Medusa};
 use crate::backends::next::{self, Inner, Next};
@@ -93,6 +94,7 @@ impl<'s, 'p> Shared<'s, 'p> {
         let zod = Zod::new(installed);
         let medusa = Medusa::new(project, installed, layout, options.core, options.default_fields);
         let (express, hono) = (Express::new(project), Hono::new(project));
+        let fastify = Fastify::new(project);
         let (inner, inner_library): (_, Option<&dyn Library>) = match () {
             _ if project.depends_on("hono") => (Inner::Hono(&hono), Some(&hono)),
             _ if project.depends_on("express") => (Inner::Express(&express), Some(&express)),
@@ -102,6 +104,7 @@ impl<'s, 'p> Shared<'s, 'p> {
         let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
             Framework::Medusa => (&medusa, vec![&medusa]),
             Framework::Express => (&express, vec![&express]),
+            Framework::Fastify => (&fastify, vec![&fastify]),
             Framework::Hono => (&hono, vec![&hono, &Web]),
             Framework::Next => (
                 &next,

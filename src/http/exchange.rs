@@ -443,7 +443,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// Takes the arguments of a type of `req` or `res`, for the parts that have none yet.
-    pub(super) fn declare(&self, ev: &Evaluator<'a>, ty: Value<'a>, at: Loc<'a>) {
+    pub fn declare(&self, ev: &Evaluator<'a>, ty: Value<'a>, at: Loc<'a>) {
         let (old, new) = (self.declared.get(), self.backend.declared(ev, self, ty, at));
         let body = old.body.or(new.body);
         self.body.declared.set(body.map(|(ty, _)| ty));

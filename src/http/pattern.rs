@@ -14,6 +14,7 @@ pub enum Grammar {
     Express4,
     /// With what Express 4 has besides, as Express 5 itself would not start on that.
     Express5,
+    Fastify,
     Hono,
     /// The matchers, rewrites and redirects of Next.js.
     Next,
@@ -77,6 +78,7 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
     let (mut tokens, rest) = (Vec::new(), &mut text);
     let name = |rest: &mut _| match grammar {
         Hono => take(rest, |c| "/{?".contains(c) || c == UNKNOWN_PART),
+        Fastify => take(rest, |c| "/(-.?:".contains(c) || c == UNKNOWN_PART),
         Express5 if skip(rest, "\"") => (take(rest, |c| c == '"'), skip(rest, "\"")).0,
         _ => take(rest, |c| !is_word(c)),
     };
@@ -92,15 +94,21 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
                 Text(take(rest, |_| count.next() > Some(0)))
             }
             (':', Hono) if !starts_segment => Text(own),
-            (':', Express4 | Express5 | Hono | Next)
+            (':', Fastify) if skip(rest, ":") => Text(own),
+            (':', Express4 | Express5 | Fastify | Hono | Next)
                 if rest.starts_with(|c| is_word(c) || c == '"') =>
             {
                 let (name, brackets) =
                     (name(rest), if grammar == Hono { ['{', '}'] } else { ['(', ')'] });
                 let rule = enclosed(rest, brackets);
+                let rule = match grammar {
+                    Fastify => rule.map(|it| it.trim_start_matches('^').trim_end_matches('$')),
+                    _ => rule,
+                };
                 let is_starred = matches!(grammar, Express4 | Next) && skip(rest, "*");
                 let is_repeated = is_starred || (grammar == Next && skip(rest, "+"));
                 let parameter = match rule {
+                    _ if grammar == Fastify => Parameter(name, Span::Segment, rule),
                     Some("*" | ".*") => Parameter(name, Span::Anything, None),
                     Some(".+") => Parameter(name, Span::Segments, None),
                     _ if is_repeated => Parameter(name, Span::Segments, rule),
@@ -118,7 +126,7 @@ pub fn parse(mut text: &str, grammar: Grammar) -> Vec<Token<'_>> {
                 Parameter(name(rest), Span::Segments, None)
             }
             ('*', Hono) if rest.starts_with('/') => Parameter("", Span::Segment, None),
-            ('*', Express4 | Express5 | Hono) => Parameter("", Span::Anything, None),
+            ('*', Express4 | Express5 | Fastify | Hono) => Parameter("", Span::Anything, None),
             ('{', Express5) => Open,
             ('}', Express5) => Close,
             ('{', Next) => Expression("(?:"),

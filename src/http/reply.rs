@@ -87,7 +87,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// The statuses that code may have set on `res` before an error at this place.
-    pub(super) fn statuses_at(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Vec<Value<'a>> {
+    pub fn statuses_at(&self, ev: &Evaluator<'a>, at: Loc<'a>) -> Vec<Value<'a>> {
         let here = self.statuses_at_errors.iter().filter(|(_, it)| *it == at);
         match ev.union(here.map(|(status, _)| status)) {
             Value::Never => vec![Value::Num(200.0)],

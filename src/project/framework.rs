@@ -13,6 +13,7 @@ pub enum Framework {
     #[default]
     Medusa,
     Express,
+    Fastify,
     Hono,
     Next,
 }
@@ -26,9 +27,8 @@ struct Unread {
 }
 
 /// Nuxt is last, since it is often only the front end of one of the others.
-const UNREAD: [Unread; 7] = [
+const UNREAD: [Unread; 6] = [
     Unread { package: "@nestjs/core", name: "NestJS", hides_others: true },
-    Unread { package: "fastify", name: "Fastify", hides_others: true },
     Unread { package: "koa", name: "Koa", hides_others: false },
     Unread { package: "@overnightjs/core", name: "OvernightJS", hides_others: false },
     Unread { package: "routing-controllers", name: "routing-controllers", hides_others: false },
@@ -49,9 +49,10 @@ impl Framework {
         }
     }
 
-    /// Express or Hono, where a package depends on it.
+    /// Express, Fastify or Hono, where a package depends on it.
     pub fn of_server(manifest: &Manifest) -> Option<Framework> {
         let all = [
+            ("fastify", Framework::Fastify),
             ("hono", Framework::Hono),
             ("@hono/zod-openapi", Framework::Hono),
             ("express", Framework::Express),
@@ -67,6 +68,7 @@ impl Framework {
         match self {
             Framework::Medusa => "Medusa",
             Framework::Express => "Express",
+            Framework::Fastify => "Fastify",
             Framework::Hono => "Hono",
             Framework::Next => "Next.js",
         }

@@ -7,9 +7,9 @@ use crate::http::node::Response;
 use crate::http::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Tracked, Value};
 
-/// A member of the request: the object that holds what plugins add to the reply.
+/// A member of the request: the function of a reply and a name that gives what a plugin has added.
 pub const DECORATORS: &str = "~reply";
-/// Another: the function of a reply, its status and a payload that gives the JSON to be sent.
+/// Another: the function of a reply and a payload that gives the JSON to be sent.
 pub const SERIALIZER: &str = "~serializer";
 /// Another: the function of a reply that tells whether hooks may replace what has been serialized.
 pub const REPLACER: &str = "~replacer";
@@ -33,7 +33,7 @@ impl<'a> Reply<'a> {
         Some(Reply { request, response: response.downcast()? })
     }
 
-    fn exchange(&self) -> &'a Exchange<'a> {
+    pub fn exchange(&self) -> &'a Exchange<'a> {
         self.response.exchange
     }
 
@@ -41,7 +41,7 @@ impl<'a> Reply<'a> {
         self.response.invoke(ev, method, &Call::new(ev.alloc_slice(args), at));
     }
 
-    fn is_sent(&self) -> bool {
+    pub fn is_sent(&self) -> bool {
         self.exchange().status.get().is(Value::Never) || self.response.is_sent()
     }
 
@@ -59,8 +59,15 @@ impl<'a> Reply<'a> {
         }
     }
 
-    /// Sends what a handler has returned. Only an async one answers by returning nothing.
-    pub fn send_result(&self, ev: &Evaluator<'a>, result: Value<'a>, at: Loc<'a>) {
+    /// Calls a handler, and sends what it returns.
+    pub fn answer_by(self, ev: &Evaluator<'a>, handler: Value<'a>, call: &Call<'a>) {
+        let at = call.at;
+        let send = move |ev: &Evaluator<'a>, result: Value<'a>| self.send_result(ev, result, at);
+        ev.call_by_returns(handler, call, ev.alloc(send));
+    }
+
+    /// Only an async handler answers by returning nothing.
+    fn send_result(&self, ev: &Evaluator<'a>, result: Value<'a>, at: Loc<'a>) {
         let may_have_answered =
             self.exchange().local(ev, IS_RAW).is_some() || ev.has_escaped(Reach::REPLY);
         let payload = ev.map_cases(result, &|case| {
@@ -105,7 +112,7 @@ impl<'a> Reply<'a> {
         for status in ev.cases(exchange.status.get()) {
             apart(data, &|| {
                 ev.write(exchange.status, status);
-                let args = [ev.native(*self), status, data];
+                let args = [ev.native(*self), data];
                 let json = exchange.assigned(SERIALIZER).map_or(data, |it| ev.apply(it, &args, at));
                 // What is not known may be a text or a stream too.
                 let may_be_raw = ev.plain(data).is_open() && !data.is_tracked();
@@ -115,7 +122,8 @@ impl<'a> Reply<'a> {
         self.finish(ev);
     }
 
-    fn write(&self, ev: &Evaluator<'a>, method: &'a str, content: Value<'a>, at: Loc<'a>) {
+    /// Sends content that has been serialized, by a method of `res`.
+    pub fn write(&self, ev: &Evaluator<'a>, method: &'a str, content: Value<'a>, at: Loc<'a>) {
         let replacer = self.exchange().assigned(REPLACER);
         let is_replaced = replacer
             .is_some_and(|it| ev.truth(ev.apply(it, &[ev.native(*self)], at)) != Some(false));
@@ -144,10 +152,9 @@ impl<'a> Reply<'a> {
     }
 
     fn decorator(&self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
-        self.exchange().assigned(DECORATORS).and_then(|it| match it {
-            Value::Native(all) => all.member(ev, name, at),
-            _ => None,
-        })
+        let find = self.exchange().assigned(DECORATORS)?;
+        Some(ev.apply(find, &[ev.native(*self), Value::Str(name)], at))
+            .filter(|it| !it.is(Value::Never))
     }
 }
 

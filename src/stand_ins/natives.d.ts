@@ -13,3 +13,11 @@ declare module "next/navigation" {
 declare module "next/server" {
   export const NextResponse: typeof Response & { next(): Response }
 }
+
+declare module "node:fs" {
+  export function readdirSync(folder: string, options: object): any[]
+}
+
+declare module "node:path" {
+  export function join(...parts: string[]): string
+}

@@ -35,6 +35,10 @@ declare module "oas-extract" {
   export function parses(mediaType: string): void
   /** Notes that the body is read as a multipart form. */
   export function readsForm(): void
+  /** What the start has put on a function, or what a module exports. The key `Symbol.for("a")` is named `Symbol(a)`. */
+  export function markOf(holder: unknown, name: string): any
+  /** Any value of a member that the project adds to an interface of the package, by `declare module`. Only the start can ask. */
+  export function addedType(interfaceName: string, member: string): any
   /** Fastify's reply, which answers through `res`. */
   export function fastifyReply(req: Request, res: Response): Response
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */
@@ -67,6 +71,7 @@ declare module "oas-extract" {
   export type Request = any
   export type Response = any
   export type Context = any
+  export type Instance = any
   export type Options = any
   export type Next = (error?: unknown) => any
   export type Callback = (...args: any[]) => any

@@ -46,6 +46,16 @@ pub fn export<'a>(
             Exchange::current(ev).into_iter().for_each(|it| it.parsers.push(media_type));
             Value::Undefined
         }),
+        "addedType" => ev.function(move |ev, call| {
+            let names = ev.text(call.arg(0)).zip(ev.text(call.arg(1)));
+            let added =
+                names.and_then(|(interface, name)| ev.added_member(package, interface, name));
+            added.unwrap_or(Value::Undefined)
+        }),
+        "markOf" => ev.function(|ev, call| {
+            let name = ev.text(call.arg(1)).unwrap_or_default();
+            ev.mark_of(call.arg(0), name).unwrap_or(Value::Undefined)
+        }),
         "readsForm" => ev.function(|ev, call| {
             Exchange::current(ev).into_iter().for_each(|it| it.takes_form(call.at));
             Value::Undefined

@@ -286,7 +286,6 @@ fn a_framework_that_is_not_read_is_named() {
     let manifest = |package| format!(r#"{{ "dependencies": {{ "{package}": "1.0.0" }} }}"#);
     let frameworks = [
         ("@nestjs/core", "NestJS"),
-        ("fastify", "Fastify"),
         ("koa", "Koa"),
         ("@overnightjs/core", "OvernightJS"),
         ("nuxt", "Nuxt"),

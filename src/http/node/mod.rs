@@ -5,17 +5,14 @@ mod response;
 
 use better_any::tid;
 
+pub use self::request::Request;
 pub use self::response::Response;
 use super::{Exchange, Phase};
 use crate::typescript::{Call, Evaluator, Native, Observation, Reach, Tracked, Value};
 
 pub fn arguments<'a>(ev: &Evaluator<'a>, exchange: &'a Exchange<'a>) -> [Value<'a>; 3] {
     let response = ev.alloc(Response::new(ev, exchange));
-    [
-        ev.native(request::Request(exchange)),
-        Value::Native(response),
-        ev.native(Next(exchange, response)),
-    ]
+    [ev.native(Request(exchange)), Value::Native(response), ev.native(Next(exchange, response))]
 }
 
 /// Whether no middleware has chosen a status for later replies, or has wrapped their sending.

@@ -79,7 +79,9 @@ impl<'a> Native<'a> for Request<'a> {
             "ip" => ev.or_undefined(Value::String),
             // Fastify's are methods.
             "file" | "files"
-                if let Some(own) = exchange.local(ev, name).filter(|it| it.is_function()) =>
+                if let Some(own) = (exchange.local(ev, name))
+                    .or_else(|| exchange.backend.request_member(ev, exchange, name, at))
+                    .filter(|it| it.is_function()) =>
             {
                 own
             }

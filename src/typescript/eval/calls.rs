@@ -57,6 +57,11 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The same call, as a method of `this`.
+    pub fn on(self, this: Value<'a>) -> Self {
+        Call { this: Some(this), ..self }
+    }
+
     pub fn arg(&self, position: usize) -> Value<'a> {
         self.args.get(position).copied().unwrap_or(Value::Undefined)
     }
@@ -336,15 +341,19 @@ impl<'a> Evaluator<'a> {
         });
         let allowance = self.start_call(closure, call);
         let scope = self.bind_arguments(closure, function, body, call);
+        let outer_returns = self.enter_returns(function, call);
         let mut result = self.apart_from_setup(call, || {
             self.until(Jump::Return, || match body.statements.split_last() {
                 // The last `return` is no jump, which spares most calls a join.
                 Some((Stmt::Return(value), before)) => self.run_then(before, scope, &|| {
-                    if self.has_ended() { Value::Never } else { self.expr(value, scope) }
+                    if self.has_ended() { Value::Never } else { self.returned(value, scope) }
                 }),
                 _ => self.run(body.statements, scope),
             })
         });
+        if outer_returns.is_some() {
+            self.request.returns.set(outer_returns);
+        }
         stack.borrow_mut().pop();
         self.end_call(allowance);
         if function.is_async {

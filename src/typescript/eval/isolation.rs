@@ -40,6 +40,7 @@ pub struct RequestState<'a> {
     /// The running function has given a top-level variable its first object.
     pub(super) has_filled_variable: Cell<bool>,
     pub(super) call_stack: RefCell<Vec<super::recursion::Frame<'a>>>,
+    pub(super) returns: Cell<Option<super::returns::Returns<'a>>>,
     /// The steps of each of its tasks, where it is a trial.
     pub(super) trial_steps: Cell<Option<usize>>,
     /// It is no real one, and only works a summary out.
@@ -73,6 +74,7 @@ impl<'a> RequestState<'a> {
         self.uncaught.swap(&other.uncaught);
         self.unread_calls.swap(&other.unread_calls);
         self.call_stack.swap(&other.call_stack);
+        self.returns.swap(&other.returns);
         self.trial_steps.swap(&other.trial_steps);
         self.is_apart.swap(&other.is_apart);
         self.probation.swap(&other.probation);

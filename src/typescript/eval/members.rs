@@ -341,6 +341,9 @@ impl<'a> Evaluator<'a> {
             match (case, key) {
                 (Value::Native(native), Some(name)) => native.set_member(self, name, value),
                 (Value::Native(_), None) => self.may_set_members(case, scope.at(member.pos)),
+                (Value::Function(function), _) if self.is_starting() && !self.in_handler() => {
+                    self.note_mark(function, &member.key, value)
+                }
                 (Value::Class(class), Some(name)) => self.set_static(class, name, value),
                 (Value::Global("BigInt.prototype"), Some("toJSON")) if self.is_starting() => {
                     self.big_int_to_json.set(Some(value))

@@ -27,6 +27,7 @@ pub struct Program<'a> {
     callbacks: RefCell<Vec<(Value<'a>, Loc<'a>)>>,
     /// The fields of instances and classes as the start sees them, by owner and name.
     pub(super) fields: RefCell<FxHashMap<(usize, &'a str), Value<'a>>>,
+    pub(super) marks: RefCell<Vec<super::marks::Mark<'a>>>,
     has_listed_folder: Cell<bool>,
     /// Some task has run out of steps, since this was last asked.
     pub(super) has_run_out: Cell<bool>,
@@ -54,6 +55,13 @@ impl<'a> Evaluator<'a> {
         self.program.may_register.take();
         self.program.started.take();
         self.program.lost_import.take();
+    }
+
+    /// The files that the start has run so far, by their paths.
+    pub(in crate::typescript) fn started_files(&self) -> Vec<&'a Module<'a>> {
+        let (started, all) = (self.program.started.borrow(), self.modules.borrow());
+        let own = all.values().copied().filter(|it| started.contains(&address(*it)));
+        own.sorted_by_key(|it| it.source.path).collect()
     }
 
     pub fn is_starting(&self) -> bool {

@@ -139,7 +139,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
+    pub fn without_placeholders(&self, value: Value<'a>) -> Value<'a> {
         self.nested(|| match self.force(value) {
             plain @ (Value::Undefined | Value::Null | Value::Bool(false) | Value::Num(0.0)) => {
                 self.without_placeholder(plain)

@@ -86,7 +86,7 @@ impl<'a> Evaluator<'a> {
                     variable.ty.as_ref().map_or(value, |ty| self.annotated(value, ty, scope, at));
                 self.declare(&variable.pattern, value, scope);
             }
-            Stmt::Return(expr) => _ = self.jump(Jump::Return, self.expr(expr, scope)),
+            Stmt::Return(expr) => _ = self.jump(Jump::Return, self.returned(expr, scope)),
             Stmt::Throw(expr, pos) => self.throw(self.expr(expr, scope), scope.at(pos)),
             Stmt::Break => _ = self.jump(Jump::Break, Value::Undefined),
             Stmt::Continue => _ = self.jump(Jump::Continue, Value::Undefined),

@@ -26,6 +26,22 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    /// A member that the project adds to a package's interface, in a `.d.ts` or in a file that the start has run.
+    pub fn added_member(
+        &self,
+        specifier: &str,
+        interface: &'a str,
+        name: &str,
+    ) -> Option<Value<'a>> {
+        let declared =
+            self.declaration_files().into_iter().filter(|it| self.source(it).body.is_ok());
+        let mut modules =
+            self.started_files().into_iter().chain(declared.map(|it| self.module(&it)));
+        modules.find_map(|it| {
+            self.field(self.exported_type(self.augmentation(it, specifier)?, interface)?, name)
+        })
+    }
+
     /// Leaves out what was built, and the folders that are TypeScript projects of their own.
     fn declaration_files(&self) -> Vec<String> {
         let (root, configs) =

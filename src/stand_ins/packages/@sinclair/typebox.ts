@@ -30,10 +30,13 @@ const BUILDERS: Options = {
   Unknown: (options?: Options) => ({ ...options }),
   Unsafe: (options?: Options) => ({ ...options }),
   Literal: (value: unknown, options?: Options) => ({ ...options, const: value }),
-  Enum: (members: Options, options?: Options) => ({ ...options, enum: Object.values(members) }),
+  Enum: (members: Options, options?: Options) => ({ ...options, enum: Array.isArray(members) ? members : Object.values(members) }),
   Array: (items: Options, options?: Options) => ({ ...options, type: "array", items }),
   Union: (anyOf: Options[], options?: Options) => ({ ...options, anyOf }),
   Intersect: (allOf: Options[], options?: Options) => ({ ...options, allOf }),
+  Ref: (target: Options, options?: Options) => ({ ...options, $ref: typeof target === "string" ? target : target.$id }),
+  Record: (key: Options, values: Options, options?: Options) => (key.type === "string" && !key.pattern && !key.const ? { ...options, type: "object", additionalProperties: values } : unread),
+  Composite: (parts: Options[], options?: Options) => object(Object.fromEntries(parts.flatMap((it) => Object.entries(it.properties))), options),
   Object: object,
   Optional: marked,
   Readonly: (schema: Options) => schema,
@@ -44,3 +47,5 @@ const BUILDERS: Options = {
 }
 
 export const Type = proxy((name) => BUILDERS[name] ?? unread)
+
+export default Type
