@@ -17,7 +17,7 @@ const SERVERS: &str = "http https http2 spdy serverless-http aws-serverless-expr
     hono/cloudflare-pages hono/service-worker firebase-functions/https firebase-functions/v2/https";
 /// These get an app, and add no login and no route of HTTP to it.
 const ONLOOKERS: &str = "socket.io ws @hono/node-ws hono/dev express-list-endpoints \
-    express-list-routes supertest";
+    express-list-routes supertest @nestjs/platform-socket.io @nestjs/platform-ws";
 const ONLOOKING_FUNCTIONS: &str = "setupExpressErrorHandler setupHonoErrorHandler openAPIRouteHandler \
     openAPISpecs generateSpecs";
 

@@ -6,7 +6,9 @@ use super::Document;
 pub enum Backend {
     Medusa,
     Express,
+    Fastify,
     Hono,
+    Nest,
     Next,
 }
 
@@ -17,6 +19,8 @@ impl Document<'_> {
         match self.0["x-extraction"]["backend"].as_str() {
             None | Some("medusa") => Backend::Medusa,
             Some("express") => Backend::Express,
+            Some("fastify") => Backend::Fastify,
+            Some("nest") => Backend::Nest,
             Some("next") => Backend::Next,
             Some(_) => Backend::Hono,
         }
@@ -30,6 +34,6 @@ impl Backend {
 
     /// Express's router ignores the case of a path, and its parser of queries may read brackets.
     pub fn is_on_express(self) -> bool {
-        matches!(self, Backend::Medusa | Backend::Express)
+        matches!(self, Backend::Medusa | Backend::Express | Backend::Nest)
     }
 }

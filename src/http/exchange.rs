@@ -16,7 +16,8 @@ use super::reply::Reply;
 use super::trial::{Extent, Subject, Trial};
 use super::{Backend, Route, Use};
 use crate::api::Method;
-use crate::libraries::guard::{FileField, Guard, GuardKind, Part, Validator};
+use crate::libraries::guard::{FileField, Guard, GuardKind, Keeping, Part, Validator};
+use crate::libraries::zod;
 use crate::typescript::{
     Escape, Evaluator, Item, Loc, Log, Native, Observation, Presence, Prop, Reach, Slot, Tracked,
     Usage, Value, address,
@@ -160,7 +161,7 @@ pub struct Exchange<'a> {
     pub(super) replies: Log<'a, Reply<'a>>,
     pub(super) errors: Log<'a, (Value<'a>, Loc<'a>)>,
     /// What `res.statusCode` holds on the current path.
-    pub(super) status: &'a Slot<'a>,
+    pub status: &'a Slot<'a>,
     /// What it held at the place of each error, which the handler of errors finds there.
     pub(super) statuses_at_errors: Log<'a, (Value<'a>, Loc<'a>)>,
     pub(super) faults: Faults<'a>,
@@ -292,6 +293,20 @@ impl<'a> Exchange<'a> {
         self.validations.iter().filter(|it| it.part == part).collect()
     }
 
+    /// Notes a schema that the parameters of its path must pass, wherever that is checked.
+    pub fn narrow_path(&self, ev: &Evaluator<'a>, schema: Value<'a>, at: Loc<'a>) {
+        self.validations.push(Validation {
+            part: Part::Path,
+            validator: ev.alloc(Keeping { schema, name: None }),
+            schema,
+            data: zod::data_of(ev, schema),
+            may_be_filled: false,
+            is_sure: true,
+            filled: &[],
+            at,
+        });
+    }
+
     pub(super) fn part(&self, part: Part) -> &'a Input<'a> {
         match part {
             Part::Body => self.body,
@@ -417,6 +432,12 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    /// An error goes to the handler of errors, and no `catch` sees it.
+    pub fn pass_error(&'a self, ev: &Evaluator<'a>, error: Value<'a>, at: Loc<'a>) {
+        self.errors.push((error, at));
+        self.observe(ev, Observation::Thrown(at));
+    }
+
     /// The request goes on to the next middleware.
     pub(super) fn go_on(&self) {
         self.passed_at_next.push(self.passed.get());
@@ -437,7 +458,7 @@ impl<'a> Exchange<'a> {
     }
 
     /// Takes the arguments of a type of `req` or `res`, for the parts that have none yet.
-    pub(super) fn declare(&self, ev: &Evaluator<'a>, ty: Value<'a>, at: Loc<'a>) {
+    pub fn declare(&self, ev: &Evaluator<'a>, ty: Value<'a>, at: Loc<'a>) {
         let (old, new) = (self.declared.get(), self.backend.declared(ev, self, ty, at));
         let body = old.body.or(new.body);
         self.body.declared.set(body.map(|(ty, _)| ty));

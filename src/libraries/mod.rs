@@ -12,6 +12,7 @@ pub mod observers;
 pub mod prisma;
 mod query;
 mod row;
+pub mod rxjs;
 mod selection;
 pub mod sequelize;
 pub mod sql;

@@ -9,7 +9,12 @@ use ureq::http::StatusCode;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
 /// Their names that are no reason phrase of today.
-const OLDER_NAMES: [(&str, u16); 4] = [
+const OLDER_NAMES: [(&str, u16); 9] = [
+    ("AMBIGUOUS", 300),
+    ("I_AM_A_TEAPOT", 418),
+    ("MISDIRECTED", 421),
+    ("PAYLOAD_TOO_LARGE", 413),
+    ("REQUESTED_RANGE_NOT_SATISFIABLE", 416),
     ("MOVED_TEMPORARILY", 302),
     ("REQUEST_TOO_LONG", 413),
     ("REQUEST_ENTITY_TOO_LARGE", 413),
@@ -40,7 +45,7 @@ impl<'a> Library<'a> for StatusCodes {
     }
 }
 
-fn member<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+pub fn member<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
     match name {
         "default" | "StatusCodes" | "status" => Some(ev.namespace(member)),
         "ReasonPhrases" => Some(ev.namespace(|_, _| Some(Value::String))),

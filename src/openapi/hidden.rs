@@ -36,8 +36,10 @@ struct Route {
 
 impl Routes {
     pub fn of(api: &Api, document: &Json) -> Routes {
-        let goes_by_order =
-            matches!(Document(document).backend(), Backend::Express | Backend::Hono);
+        let goes_by_order = matches!(
+            Document(document).backend(),
+            Backend::Express | Backend::Hono | Backend::Nest
+        );
         let entry = |it: &Operation| {
             let is_catch_all =
                 |part| it.catch_all.is_some() && parameter_name(part) == it.catch_all.as_deref();

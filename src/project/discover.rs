@@ -86,8 +86,9 @@ pub fn is_medusa(folder: &Path, manifest: &Manifest) -> bool {
 
 /// The root of a monorepo may list a framework for its members, and start nothing.
 fn is_holder(folder: &Path, manifest: &Manifest) -> bool {
-    let has_members =
-        !manifest.workspaces.is_null() || folder.join("pnpm-workspace.yaml").is_file();
+    let has_members = !manifest.workspaces.is_null()
+        || folder.join("pnpm-workspace.yaml").is_file()
+        || super::nx::is_root(folder);
     let is_own = |file: &PathBuf| {
         file.ancestors().find(|it| it.join("package.json").is_file()) == Some(folder)
     };

@@ -10,6 +10,7 @@ mod locked;
 mod lockfile;
 mod manifest;
 mod npmrc;
+mod nx;
 mod origin;
 mod overrides;
 mod packages;
@@ -163,6 +164,11 @@ pub fn read_text(file: &Path) -> std::io::Result<String> {
         text.remove(0);
     }
     Ok(text)
+}
+
+/// A tool's settings, where it has some that can be read.
+fn read_json(file: &Path) -> Option<serde_json::Value> {
+    serde_json::from_str(&read_text(file).ok()?).ok()
 }
 
 /// `folder` and the folders above it, up to the top of its repository.

@@ -213,6 +213,15 @@ impl<'a> Closure<'a> {
         self.signatures[0].params.len()
     }
 
+    /// That, where none of them has a default or takes the rest.
+    pub(super) fn plain_arity(&self) -> Option<usize> {
+        let function = &self.signatures[0];
+        let is_plain = |it: &syntax::Param| {
+            it.presence != Presence::Many && !matches!(it.pattern, syntax::Pattern::Default(_))
+        };
+        (function.body.is_some() && function.params.iter().all(is_plain)).then(|| self.arity())
+    }
+
     /// Whether another function made it, as a wrapper does.
     pub fn is_nested(&self) -> bool {
         self.scope.parent.is_some()

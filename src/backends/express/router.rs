@@ -46,6 +46,11 @@ pub fn new<'a>(
     })
 }
 
+/// The router of an app, and the grammar of its paths.
+pub fn router_of<'a>(ev: &Evaluator<'a>, app: Value<'a>) -> Option<(&'a Router<'a>, Grammar)> {
+    ev.downcast::<App>(app).map(|it| (it.router, it.grammar))
+}
+
 impl<'a> App<'a> {
     fn add(
         &self,

@@ -88,7 +88,9 @@ impl<'a> Evaluator<'a> {
             _ if is_among(OTHER_GLOBALS, name) => {
                 let cause = self.alloc_str(&format!("what `{name}` gives is not worked out"));
                 let gap = Gap::new(cause, "Give the value a type.", Some(at));
-                Value::Unknown(Some(self.alloc(Gap { kind: GapKind::Runtime, ..gap })))
+                let unknown =
+                    Value::Unknown(Some(self.alloc(Gap { kind: GapKind::Runtime, ..gap })));
+                if name == "Symbol" { self.symbol_function(unknown) } else { unknown }
             }
             _ => self.gap(
                 &format!("`{name}` is not declared here"),

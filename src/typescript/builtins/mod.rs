@@ -9,9 +9,11 @@ mod numbers;
 mod objects;
 mod promises;
 mod strings;
+mod symbols;
 
 pub(super) use self::indirection::Itself;
 pub(super) use self::objects::INHERITED;
+pub(super) use self::symbols::Symbol;
 use super::eval::{Call, Evaluator};
 use super::native::Observation;
 use super::value::*;
@@ -24,6 +26,9 @@ impl<'a> Evaluator<'a> {
                 if let Some(prop) = self.prop(members, name) =>
             {
                 self.resolve(prop.value)
+            }
+            (Value::Function(it), "length") if let Some(count) = it.plain_arity() => {
+                Value::Num(count as f64)
             }
             (Value::Str(text), "length") => Value::Num(text.encode_utf16().count() as f64),
             // A file's URL is taken for its path.

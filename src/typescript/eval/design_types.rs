@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::{Evaluator, Scope};
+use crate::typescript::files::Loc;
 use crate::typescript::library::Space;
 use crate::typescript::syntax::{ClassMemberKind, Function, Type, TypeRef};
 use crate::typescript::value::*;
@@ -62,6 +63,18 @@ impl<'a> Evaluator<'a> {
         let (member, owner) = self.find_member(class, name, false)?;
         let ClassMemberKind::Method(all) = member.kind else { return None };
         Some((all.first()?, owner.scope))
+    }
+
+    /// The methods of a class's instances, its own first, each with its place.
+    pub fn methods_of(&self, class: Value<'a>) -> Vec<(&'a str, Loc<'a>)> {
+        let own = |class: &'a Class<'a>| {
+            class.syntax.members.iter().filter(|it| !it.is_static).filter_map(|it| match it.kind {
+                ClassMemberKind::Method(all) => Some((it.name, class.scope.at(all.first()?.pos))),
+                _ => None,
+            })
+        };
+        let lineage = self.class_of(class).into_iter().flat_map(|it| self.lineage(it));
+        lineage.flat_map(own).unique_by(|it| it.0).collect()
     }
 
     /// The class that stands for the type of a field.

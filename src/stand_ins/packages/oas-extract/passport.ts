@@ -1,11 +1,18 @@
-import { isGenuine, maybe, type Request } from "oas-extract"
+import { isGenuine, maybe, type Request, something } from "oas-extract"
 
 /** One of passport's strategies. */
 export abstract class Strategy {
   abstract readonly name: string
+  /** It lets a request go on without a user. */
+  readonly admitsAll: boolean = false
 
   /** The credential that it finds in a request. */
   abstract proofIn(req: Request): unknown
+
+  /** What the project's function is given to find the user by. */
+  claimsIn(_req: Request): unknown[] {
+    return [something()]
+  }
 
   /** 200 where it lets a request in, or else the status of its refusal. */
   statusFor(req: Request): number {

@@ -1,0 +1,108 @@
+//! Sends what a method returns.
+
+use better_any::tid;
+
+use super::endpoint::Endpoint;
+use crate::typescript::{Call, Evaluator, Loc, Native, Value};
+
+/// NestJS's `StreamableFile` with its options, or that class.
+struct File<'a>(Value<'a>);
+tid!(File<'a>);
+
+impl<'a> Native<'a> for File<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        ev.native(File(call.arg(1)))
+    }
+
+    fn invoke(&'a self, _: &Evaluator<'a>, name: &'a str, _: &Call<'a>) -> Option<Value<'a>> {
+        name.starts_with("setError").then_some(Value::Native(self))
+    }
+
+    fn instantiate(&'a self, _: &Evaluator<'a>, _: &[Value<'a>], _: Loc<'a>) -> Value<'a> {
+        Value::Native(self)
+    }
+
+    fn class_name(&self) -> Option<&'static str> {
+        Some("StreamableFile")
+    }
+}
+
+pub fn primitive<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+    match name {
+        "StreamableFile" => Some(ev.native(File(Value::Undefined))),
+        "send" => Some(ev.function(send)),
+        _ => None,
+    }
+}
+
+fn invoke<'a>(
+    ev: &Evaluator<'a>,
+    response: Value<'a>,
+    name: &'a str,
+    args: &[Value<'a>],
+    at: Loc<'a>,
+) -> Value<'a> {
+    ev.invoke(response, name, &Call::new(ev.alloc_slice(args), at))
+}
+
+/// Gets the response, the body, and whether numbers and booleans go out as text.
+fn send<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let (response, body, at) = (call.arg(0), call.arg(1), call.at);
+    let as_text = ev.truth(call.arg(2)) == Some(true);
+    let sendable = |case: Value<'a>| match ev.force(case) {
+        file if let Some(File(options)) = file.downcast() => {
+            for (option, header) in
+                [("type", "Content-Type"), ("disposition", "Content-Disposition")]
+            {
+                let given = ev.field(*options, option);
+                given.map(|it| invoke(ev, response, "header", &[Value::Str(header), it], at));
+            }
+            Value::Bytes
+        }
+        _ if as_text && matches!(ev.plain(case).widened(), Value::Number | Value::Boolean) => {
+            Value::String
+        }
+        _ => case,
+    };
+    invoke(ev, response, "send", &[ev.map_cases(body, &sendable)], at)
+}
+
+/// Sets the status and the headers that a method starts with.
+pub fn prepare<'a>(ev: &Evaluator<'a>, endpoint: &Endpoint<'a>, response: Value<'a>) {
+    let at = endpoint.at;
+    invoke(ev, response, "status", &[endpoint.status], at);
+    for header in endpoint.noted(ev, "__headers__").into_iter().flat_map(|it| ev.iterate(it)) {
+        invoke(
+            ev,
+            response,
+            "header",
+            &["name", "value"].map(|it| ev.member(header.value, it, at)),
+            at,
+        );
+    }
+}
+
+pub fn finish<'a>(
+    ev: &Evaluator<'a>,
+    endpoint: &Endpoint<'a>,
+    response: Value<'a>,
+    result: Value<'a>,
+) {
+    // `@Redirect`, `@Render` and `@Sse` each note a function that answers in another way.
+    match endpoint.noted(ev, "~answer") {
+        Some(answer) => ev.apply(answer, &[endpoint.adapter, response, result], endpoint.at),
+        None => {
+            let as_text = ev.member(endpoint.adapter, "sendsScalarsAsText", endpoint.at);
+            send(ev, &Call::new(ev.alloc_slice(&[response, result, as_text]), endpoint.at))
+        }
+    };
+}
+
+/// The type that a class, or a list of one, stands for in `@ApiResponse`.
+pub fn declared<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> Value<'a> {
+    match ev.force(given) {
+        Value::Class(class) => Value::Instance(ev.instance(class)),
+        Value::List(_) => ev.array_of(declared(ev, ev.element(given))),
+        _ => Value::UNKNOWN,
+    }
+}

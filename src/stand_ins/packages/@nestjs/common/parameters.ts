@@ -1,0 +1,31 @@
+// The decorators of a method's parameters. Each notes how its value is read from the context.
+import { type Callback, type Context, type Options, type Request as Incoming, some, surely } from "oas-extract"
+
+const noting = (argument: Options) => (target: unknown, name: string, position: number) => Reflect.defineMetadata(`~argument${position}`, argument, target, name)
+
+const isPipe = (given: any) => surely(typeof (given?.prototype ?? given)?.transform === "function")
+
+/** Its first argument is data for `read`, or already a pipe. */
+const piped = (type: string, read: Callback, isData: Callback) => (first?: unknown, ...pipes: unknown[]) =>
+  noting(first === undefined || isData(first) ? { type, read, data: first, pipes } : { type, read, pipes: [first, ...pipes] })
+
+const requestIn = (context: Context): Incoming => context.switchToHttp().getRequest()
+const isName = (given: unknown) => surely(typeof given === "string")
+const partOf = (part: string) => (name: string | undefined, context: Context) => (name ? requestIn(context)[part][name] : requestIn(context)[part])
+const plain = (read: Callback) => () => noting({ read: (_data: unknown, context: Context) => read(requestIn(context)) })
+
+export const createParamDecorator = (read: Callback) => piped("custom", read, (given: unknown) => !isPipe(given))
+export const Body = piped("body", partOf("body"), isName)
+export const Query = piped("query", partOf("query"), isName)
+export const Param = piped("param", partOf("params"), isName)
+export const UploadedFile = piped("custom", partOf("file"), isName)
+export const UploadedFiles = piped("custom", partOf("files"), isName)
+export const Headers = (name?: string) => noting({ read: partOf("headers"), data: name?.toLowerCase() })
+
+export const Req = plain((req: Incoming) => req)
+export const Session = plain((req: Incoming) => req.session)
+export const RawBody = plain((req: Incoming) => req.rawBody)
+export const Ip = plain(() => some<string>())
+export const HostParam = plain(() => some())
+export const Res = (options?: Options) => noting({ read: (_data: unknown, context: Context) => context.getResponse(), takesOver: !options?.passthrough })
+export const Next = () => noting({ read: (_data: unknown, context: Context) => context.getNext(), takesOver: true })

@@ -1,0 +1,1 @@
+export { ignored as HealthCheck } from "@nestjs/common/metadata"

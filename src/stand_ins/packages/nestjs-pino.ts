@@ -1,0 +1,1 @@
+export { Onlooker as LoggerErrorInterceptor } from "@nestjs/common/metadata"
