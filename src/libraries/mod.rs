@@ -11,7 +11,7 @@ pub mod multer;
 pub mod observers;
 pub mod prisma;
 mod query;
-mod row;
+pub mod row;
 mod selection;
 pub mod sequelize;
 pub mod sql;

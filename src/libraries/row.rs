@@ -3,8 +3,12 @@
 //! A row may always have further fields, as a table may have more columns than its model. For the same
 //! reason, a row is never replaced by one of the project's types.
 
+use std::cell::Cell;
+
+use better_any::tid;
+
 use crate::typescript::{
-    Call, Evaluator, Item, Loc, Object, PROTOTYPE, Presence, Prop, Props, Value,
+    Call, Evaluator, Item, Loc, Native, Object, PROTOTYPE, Presence, Prop, Props, Value,
 };
 
 pub fn row<'a>(ev: &Evaluator<'a>, fields: impl IntoIterator<Item = Prop<'a>>) -> Value<'a> {
@@ -186,7 +190,39 @@ pub fn given_values<'a>(ev: &Evaluator<'a>, given: Value<'a>) -> &'a Object<'a> 
 
 /// A row whose fields are its own, and which has the methods of a class.
 pub fn of_class<'a>(ev: &Evaluator<'a>, class: Value<'a>, mut fields: Props<'a>) -> Value<'a> {
-    let members = prototype(ev, move |ev, this, name, at| {
+    fields.set(Prop::new(PROTOTYPE, ev.native(ClassMembers { class, origin: Cell::new(None) })));
+    ev.cell(fields.finish(ev))
+}
+
+/// The prototype of such a row.
+pub struct ClassMembers<'a> {
+    pub class: Value<'a>,
+    pub origin: Cell<Option<Origin<'a>>>,
+}
+tid!(ClassMembers<'a>);
+
+/// The data that an instance was made of.
+#[derive(Clone, Copy)]
+pub struct Origin<'a> {
+    pub source: Value<'a>,
+    pub options: Value<'a>,
+    /// What it held at first.
+    pub content: Value<'a>,
+}
+
+impl<'a> ClassMembers<'a> {
+    pub fn of(ev: &Evaluator<'a>, row: Value<'a>) -> Option<&'a Self> {
+        ev.field(row, PROTOTYPE)?.downcast()
+    }
+
+    fn member_of(
+        &self,
+        ev: &Evaluator<'a>,
+        this: Value<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        let class = self.class;
         let plain = move |ev: &Evaluator<'a>, call: &Call<'a>| {
             let mut props = Props::default();
             ev.spread_into(&mut props, this);
@@ -198,9 +234,28 @@ pub fn of_class<'a>(ev: &Evaluator<'a>, class: Value<'a>, mut fields: Props<'a>)
         if name == "constructor" {
             return Some(class);
         }
+        let sent = || {
+            let Value::Object(object) = ev.force(this) else { return None };
+            let input = object.rest.filter(|it| it.is_tracked() && self.origin.get().is_some())?;
+            Some(ev.member(input, name, at))
+        };
         ev.class_method(class, this, name, at)
             .or_else(|| (name == "toJSON").then(|| ev.function(plain)))
-    });
-    fields.set(Prop::new(PROTOTYPE, members));
-    ev.cell(fields.finish(ev))
+            .or_else(sent)
+    }
+}
+
+impl<'a> Native<'a> for ClassMembers<'a> {
+    fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+        let name = ev.text(call.arg(1));
+        name.and_then(|it| self.member_of(ev, call.arg(0), it, call.at)).unwrap_or(Value::UNKNOWN)
+    }
+
+    fn type_name(&self) -> Option<&'static str> {
+        Some("function")
+    }
+
+    fn has_state(&self) -> bool {
+        self.origin.get().is_some()
+    }
 }

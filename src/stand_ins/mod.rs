@@ -3,6 +3,8 @@
 //! Ours are the files in `packages`, each named after the specifier that it answers for. A project
 //! names its own under `[stand-ins]`. What a stand-in does not export is left to the package.
 
+mod classes;
+mod conversion;
 mod primitives;
 mod validation;
 

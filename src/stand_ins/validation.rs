@@ -49,7 +49,7 @@ pub fn export<'a>(ev: &Evaluator<'a>, project: &'a Project, name: &str) -> Optio
             Value::Undefined
         }),
         "kept" => ev.function(|ev, _| ev.list(&kept(ev))),
-        _ => return None,
+        _ => return super::classes::export(ev, name),
     })
 }
 

@@ -22,6 +22,7 @@ pub use eval::{
     Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Parameter, Props, Proxy, Reach, Site,
     Task, UNKNOWN_PART, UnreadCall, Watcher,
 };
+pub use eval::Borrowed;
 pub use files::{
     Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
     Sources, is_test, package_of,

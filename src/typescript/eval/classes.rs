@@ -8,6 +8,8 @@ use crate::typescript::syntax::{self, ClassMember, ClassMemberKind, Pattern};
 use crate::typescript::value::*;
 
 pub(super) const CONSTRUCTOR: &str = "constructor";
+/// The metadata by which a stand-in's decorator describes a field.
+const DESCRIPTION: &str = "~description";
 /// Far more ancestors than any real class has. It ends a cycle.
 const MAX_ANCESTORS: usize = 100;
 
@@ -406,6 +408,11 @@ impl<'a> Evaluator<'a> {
             let method = self.member_value(member, owner, Value::Instance(instance), at);
             return self.on_data(|| self.apply(method, &[], at));
         }
+        self.instance_fields(instance).finish(self)
+    }
+
+    pub(super) fn instance_fields(&self, instance: &'a Instance<'a>) -> Props<'a> {
+        let at = instance.class.scope.at(0);
         let mut props = Props::default();
         let lineage: Vec<_> = self.lineage(instance.class).collect();
         // A package's model may leave any field out, by its `toJSON` or by what it loads.
@@ -423,7 +430,13 @@ impl<'a> Evaluator<'a> {
             {
                 let value = self.instance_member(instance, instance.class, member.name, at);
                 let optional = optional || has_unread_base || is_cleared(member.name);
-                props.set(Prop { name: member.name, value, optional, doc: member.doc });
+                let noted = || {
+                    member.decorators.first()?;
+                    let this = Value::Instance(instance);
+                    self.text(self.metadata(DESCRIPTION, this, Some(member.name))?)
+                };
+                let doc = member.doc.or_else(noted);
+                props.set(Prop { name: member.name, value, optional, doc });
             }
         }
         // Plain JavaScript declares no fields. A library's class may have a `toJSON` of its own.
@@ -442,6 +455,6 @@ impl<'a> Evaluator<'a> {
                 props.set(Prop { optional: prop.optional || is_hidden(prop.name), ..*prop });
             }
         }
-        props.finish(self)
+        props
     }
 }

@@ -10,6 +10,8 @@ export const limited = (schema: Schema, limits: Limit[]): Schema => limits.reduc
 
 export const has = <T>(list: T[], test: (item: T) => unknown): boolean => !isEmpty(list.filter(test))
 
+export const all = <T>(list: T[], test: (item: T) => unknown): boolean => !has(list, (it) => !test(it))
+
 export const tail = <T>([, ...rest]: T[]): T[] => rest
 
 /** An argument as options, where it may also be a flag or a message. */

@@ -45,6 +45,7 @@ pub struct Memory<'a> {
     credits: RefCell<FxHashMap<usize, &'a Cell<isize>>>,
     calls: RefCell<FxHashMap<u64, SmallVec<[&'a Outcome<'a>; 2]>>>,
     apart: apart::Results<'a>,
+    once: apart::Keyed<'a>,
     pub(super) events: RefCell<Vec<Event<'a>>>,
     /// Counts the requests.
     pub(super) request: Cell<u32>,
