@@ -18,6 +18,7 @@ mod types;
 mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
+pub use eval::Borrowed;
 pub use eval::{
     Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Parameter, Props, Proxy, Reach, Site,
     Task, UNKNOWN_PART, UnreadCall, Watcher,
