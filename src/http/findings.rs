@@ -8,12 +8,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::diagnostic::{Code, Diagnostic, Place};
-use crate::typescript::{Gap, GapKind, Loc, Source, Value};
+use crate::typescript::{Gap, GapKind, Loc, STAND_IN_FOLDER, Source, Value};
 
 pub struct Findings {
     report: RefCell<Report>,
     /// The operation that is being read.
-    operation: RefCell<Option<String>>,
+    operation: RefCell<Option<(String, Place)>>,
     pattern: RefCell<Option<String>>,
     is_frameworks: fn(&Source) -> bool,
 }
@@ -52,7 +52,7 @@ impl Findings {
         (self.is_frameworks)(at.source)
     }
 
-    pub(super) fn set_operation(&self, operation: Option<String>) {
+    pub(super) fn set_operation(&self, operation: Option<(String, Place)>) {
         self.operation.replace(operation);
     }
 
@@ -74,11 +74,17 @@ impl Findings {
         self.push(Diagnostic { place, code, message, remedy: remedy.into() }, None);
     }
 
-    fn push(&self, diagnostic: Diagnostic, cause: Option<&str>) {
+    fn push(&self, mut diagnostic: Diagnostic, cause: Option<&str>) {
         if diagnostic.code == Code::UnknownRoute {
             self.note_open(self.pattern.borrow().as_deref().unwrap_or("/"));
         }
-        let (cause, operation) = (cause.map(String::from), self.operation.borrow().clone());
+        let (operation, handler) = self.operation.borrow().clone().unzip();
+        // Nobody can open one of our stand-ins, so the route's own place says more.
+        if let Some(place) = handler.filter(|_| diagnostic.place.file.starts_with(STAND_IN_FOLDER))
+        {
+            diagnostic.place = place;
+        }
+        let cause = cause.map(String::from);
         self.report.borrow_mut().findings.push(Finding { diagnostic, cause, operation });
     }
 

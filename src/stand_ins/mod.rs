@@ -12,24 +12,21 @@ mod validation;
 use anyhow::Result;
 
 use crate::project::Project;
-use crate::typescript::{Evaluator, Library, Loc, Space, Value};
+use crate::typescript::{Evaluator, Library, Loc, Space, Value, stand_in_path, stand_in_specifier};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/stand_ins.rs"));
-/// Ours pass for files of their packages, below a folder that no disk has.
-const FOLDER: &str = "/oas-extract/node_modules/";
-const FILE: &str = "/stand-in.ts";
 
 pub struct StandIns<'a>(pub &'a Project);
 
 /// The text of one of ours.
 pub fn built_in(path: &str) -> Option<&'static str> {
-    let specifier = path.strip_prefix(FOLDER)?.strip_suffix(FILE)?;
+    let specifier = stand_in_specifier(path)?;
     BUILT_IN.iter().find(|(it, _)| *it == specifier).map(|(_, text)| *text)
 }
 
 /// An export of one of ours.
 pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
-    ev.export(ev.module(&[FOLDER, specifier, FILE].concat()), name)
+    ev.export(ev.module(&stand_in_path(specifier)), name)
 }
 
 impl<'a> StandIns<'a> {
@@ -37,10 +34,7 @@ impl<'a> StandIns<'a> {
         let own = self.0.stand_ins.get(specifier).map(|it| it.to_string_lossy().into_owned());
         let specifier = specifier.trim_start_matches("node:").trim_end_matches(".js");
         own.or_else(|| {
-            BUILT_IN
-                .iter()
-                .any(|(it, _)| *it == specifier)
-                .then(|| [FOLDER, specifier, FILE].concat())
+            BUILT_IN.iter().any(|(it, _)| *it == specifier).then(|| stand_in_path(specifier))
         })
     }
 

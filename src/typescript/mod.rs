@@ -24,8 +24,8 @@ pub use eval::{
     Task, UNKNOWN_PART, UnreadCall, Watcher,
 };
 pub use files::{
-    Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
-    Sources, is_test, package_of,
+    Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark,
+    STAND_IN_FOLDER, Source, Sources, is_test, package_of, stand_in_path, stand_in_specifier,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

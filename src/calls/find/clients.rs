@@ -12,11 +12,9 @@ use super::{package_of, request};
 use crate::project::Project;
 use crate::typescript::{
     Call, Evaluator, Library, Loc, Native, PackageFolder, Packages, Reading, Space, Value,
+    stand_in_path, stand_in_specifier,
 };
 
-/// The clients' stand-ins pose as installed packages in this folder, which is on no disk.
-const FOLDER: &str = "/oas-extract/node_modules/";
-const FILE: &str = "/client.ts";
 const GLOBALS: &str = "oas-extract/globals";
 const SDK: &str = "@medusajs/js-sdk";
 const STAND_INS: [(&[&str], &str); 8] = [
@@ -46,7 +44,7 @@ impl Packages for Workspace<'_> {
     }
 
     fn built_in(&self, path: &str) -> Option<&'static str> {
-        stand_in(path.strip_prefix(FOLDER)?.strip_suffix(FILE)?)
+        stand_in(stand_in_specifier(path)?)
     }
 
     fn reading(&self, _: &str, _: &Path) -> Reading {
@@ -62,7 +60,7 @@ pub struct Clients<'a>(pub &'a Trace<'a>);
 
 fn exported<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
     stand_in(specifier)?;
-    ev.export(ev.module(&[FOLDER, specifier, FILE].concat()), name)
+    ev.export(ev.module(&stand_in_path(specifier)), name)
 }
 
 impl<'a> Library<'a> for Clients<'a> {

@@ -50,7 +50,8 @@ impl<'e, 'a> Reader<'e, 'a> {
     }
 
     pub fn read(&mut self, route: &Route<'a>) {
-        self.findings.set_operation(Some(format!("{} {}", route.method.name(), route.pattern)));
+        let name = format!("{} {}", route.method.name(), route.pattern);
+        self.findings.set_operation(Some((name, route.handler.at.place())));
         self.describe(route);
         self.findings.set_operation(None);
     }

@@ -403,7 +403,10 @@ impl<'a> Evaluator<'a> {
                 .as_ref()
                 .map_or(value, |ty| self.annotated(value, ty, scope, scope.at(function.pos)));
             self.declare(&param.pattern, value, scope);
-            if let (true, Pattern::Name(name)) = (param.is_field, param.pattern) {
+            if let (true, Pattern::Name(name) | Pattern::Default(&(Pattern::Name(name), _))) =
+                (param.is_field, param.pattern)
+            {
+                let value = scope.variable(name).map_or(value, Slot::get);
                 self.changed(this, &|object| {
                     let mut props = super::Props::of(object);
                     props.set(Prop::new(name, value));

@@ -26,7 +26,7 @@ pub use self::resolve::{
     is_relative, package_of,
 };
 pub use self::shared::{FailedImport, Files};
-pub use self::source::{Loc, Source, Spot};
+pub use self::source::{Loc, STAND_IN_FOLDER, Source, Spot, stand_in_path, stand_in_specifier};
 pub use self::surface::Surface;
 
 /// The [`Files`] of a run, as an evaluator sees them whose arena ends sooner than theirs.

@@ -78,3 +78,15 @@ impl<'a> Source<'a> {
         Some(SourceError { place: Loc { source: self, pos }.place(), message: message.to_owned() })
     }
 }
+
+/// Our stand-ins pass for files of their packages, below a folder that no disk has.
+pub const STAND_IN_FOLDER: &str = "/oas-extract/node_modules/";
+const STAND_IN_FILE: &str = "/stand-in.ts";
+
+pub fn stand_in_path(specifier: &str) -> String {
+    [STAND_IN_FOLDER, specifier, STAND_IN_FILE].concat()
+}
+
+pub fn stand_in_specifier(path: &str) -> Option<&str> {
+    path.strip_prefix(STAND_IN_FOLDER)?.strip_suffix(STAND_IN_FILE)
+}

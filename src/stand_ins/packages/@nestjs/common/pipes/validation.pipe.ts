@@ -1,5 +1,6 @@
 import { refusal } from "@nestjs/common/exceptions"
-import { type Callback, type Class, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread } from "oas-extract"
+import { type Callback, type Class, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread, z } from "oas-extract"
+import { narrowPath } from "oas-extract/nest"
 import { toClass, toPlain } from "oas-extract/class-plans"
 import { checksOf, faults, type ValidationError } from "oas-extract/class-schemas"
 
@@ -62,6 +63,8 @@ export class ValidationPipe {
     if (!data || (type !== "param" && type !== "query")) return value
     const convert = CONVERTERS[kindOf(metatype)]
     if (!convert) return value
+    // Any text is taken, and one that is no number becomes `NaN`.
+    if (type === "param" && kindOf(metatype) === "Number") narrowPath(z.object({ [data]: z.union([z.number(), z.string()]) }))
     const isThere = type === "param" && surely(typeof value === "string")
     return isThere || value !== undefined ? convert(value) : undefined
   }
