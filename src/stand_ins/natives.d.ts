@@ -35,7 +35,7 @@ declare module "oas-extract/nest" {
   /** What the served app provides under a token, in any module. */
   export function provided(token: unknown): any
   /** Sends a body with `response.send`. */
-  export function send(response: unknown, body: unknown, sendsScalarsAsText: boolean): void
+  export function send(adapter: unknown, response: unknown, body: unknown): void
   /** Notes that the parameters of the path must pass this schema of an object. */
   export function narrowPath(schema: unknown): void
   export const currentRequest: unknown

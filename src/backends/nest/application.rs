@@ -6,6 +6,7 @@ use better_any::tid;
 
 use super::injector::Injector;
 use super::paths::Addressing;
+use super::reply;
 use super::routes::{self, Enhancers, Setup};
 use crate::api::words::is_among;
 use crate::backends::express;
@@ -20,9 +21,10 @@ const ENHANCERS: [&str; 4] =
     ["useGlobalGuards", "useGlobalInterceptors", "useGlobalPipes", "useGlobalFilters"];
 
 pub struct Application<'a> {
-    injector: &'a Injector<'a>,
-    served: &'a Cell<Option<&'a Injector<'a>>>,
+    pub injector: &'a Injector<'a>,
+    served: &'a Cell<Option<&'a Application<'a>>>,
     adapter: Value<'a>,
+    pub is_on_fastify: bool,
     /// The Express app that holds its routes, whatever the adapter.
     express: Value<'a>,
     router: &'a Router<'a>,
@@ -40,7 +42,7 @@ impl<'a> Application<'a> {
     /// The call has the root module, NestJS's own module and the adapter.
     pub fn create(
         ev: &Evaluator<'a>,
-        served: &'a Cell<Option<&'a Injector<'a>>>,
+        served: &'a Cell<Option<&'a Application<'a>>>,
         call: &Call<'a>,
     ) -> Value<'a> {
         let adapter = call.arg(2);
@@ -53,6 +55,7 @@ impl<'a> Application<'a> {
             injector: Injector::new(ev, &[call.arg(0), call.arg(1)], call.at),
             served,
             adapter,
+            is_on_fastify: reply::is_fastify(ev, adapter, call.at),
             express,
             router,
             grammar,
@@ -64,12 +67,12 @@ impl<'a> Application<'a> {
         })
     }
 
-    fn start(&self, ev: &Evaluator<'a>, call: &Call<'a>) {
+    fn start(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) {
         if self.has_started.get().is(Value::Bool(true)) {
             return;
         }
         ev.write(self.has_started, Value::Bool(true));
-        self.served.set(Some(self.injector));
+        self.served.set(Some(self));
         self.router.service.set(Service::Seen);
         let [guards, interceptors, pipes, filters] = self.enhancers;
         let all = |token, own| [&self.injector.all_under(ev, token)[..], ev.iterate(own)].concat();

@@ -20,7 +20,6 @@ use std::cell::Cell;
 use anyhow::Result;
 
 use self::application::Application;
-use self::injector::Injector;
 use self::pipeline::{Action, Filters};
 use super::express::Express;
 use super::server::{Conventions, Server};
@@ -31,8 +30,8 @@ use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
 pub struct Nest<'a> {
     express: &'a Express<'a>,
-    /// That of the app that has registered its routes last.
-    served: Cell<Option<&'a Injector<'a>>>,
+    /// The app that has registered its routes last.
+    served: Cell<Option<&'a Application<'a>>>,
 }
 
 impl<'a> Nest<'a> {
@@ -47,7 +46,7 @@ impl<'a> Nest<'a> {
                 ev.function(move |ev, call| Application::create(ev, &self.served, call))
             }
             "provided" => ev.function(move |ev, call| {
-                self.served.get().map_or(Value::UNKNOWN, |it| it.anywhere(ev, call.arg(0)))
+                self.served.get().map_or(Value::UNKNOWN, |it| it.injector.anywhere(ev, call.arg(0)))
             }),
             "narrowPath" => ev.function(|ev, call| {
                 Exchange::current(ev).inspect(|it| it.narrow_path(ev, call.arg(0), call.at));
@@ -132,6 +131,14 @@ impl<'a> Backend<'a> for Nest<'a> {
 
     fn parses_brackets(&self) -> bool {
         self.express.parses_brackets()
+    }
+
+    fn text_type(&self) -> &'static str {
+        if self.served.get().is_some_and(|it| it.is_on_fastify) {
+            "text/plain"
+        } else {
+            "text/html"
+        }
     }
 
     fn declared(

@@ -45,10 +45,14 @@ fn invoke<'a>(
     ev.invoke(response, name, &Call::new(ev.alloc_slice(args), at))
 }
 
-/// Gets the response, the body, and whether numbers and booleans go out as text.
+pub fn is_fastify<'a>(ev: &Evaluator<'a>, adapter: Value<'a>, at: Loc<'a>) -> bool {
+    ev.truth(ev.member(adapter, "isFastify", at)) == Some(true)
+}
+
+/// Gets the adapter, the response and the body. On Express, numbers and booleans go out as text.
 fn send<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
-    let (response, body, at) = (call.arg(0), call.arg(1), call.at);
-    let as_text = ev.truth(call.arg(2)) == Some(true);
+    let (response, body, at) = (call.arg(1), call.arg(2), call.at);
+    let as_text = !is_fastify(ev, call.arg(0), at);
     let sendable = |case: Value<'a>| match ev.force(case) {
         file if let Some(File(options)) = file.downcast() => {
             for (option, header) in
@@ -89,13 +93,8 @@ pub fn finish<'a>(
     result: Value<'a>,
 ) {
     // `@Redirect`, `@Render` and `@Sse` each note a function that answers in another way.
-    match endpoint.noted(ev, "~answer") {
-        Some(answer) => ev.apply(answer, &[endpoint.adapter, response, result], endpoint.at),
-        None => {
-            let as_text = ev.member(endpoint.adapter, "sendsScalarsAsText", endpoint.at);
-            send(ev, &Call::new(ev.alloc_slice(&[response, result, as_text]), endpoint.at))
-        }
-    };
+    let answer = endpoint.noted(ev, "~answer").unwrap_or_else(|| ev.function(send));
+    ev.apply(answer, &[endpoint.adapter, response, result], endpoint.at);
 }
 
 /// The type that a class, or a list of one, stands for in `@ApiResponse`.

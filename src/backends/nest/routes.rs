@@ -9,6 +9,7 @@ use super::modules::{Module, choices};
 use super::packages::{Effect, effect_of};
 use super::paths::{ANY_METHOD, Addressing, Selector, joined, method_of, texts};
 use super::pipeline::{self, Action, Filters};
+use super::reply;
 use crate::api::Method;
 use crate::backends::routers::{Coverage, Router, Target};
 use crate::http::Described;
@@ -51,7 +52,8 @@ pub fn register<'a>(ev: &Evaluator<'a>, setup: &Setup<'a>) {
             routes.extend(own.into_iter().map(|it| Route { is_sure: it.is_sure && is_sure, ..it }));
         }
     }
-    if ev.truth(ev.member(adapter, "prefersFixedPaths", at)) == Some(true) {
+    if reply::is_fastify(ev, adapter, at) {
+        // Its router prefers a fixed segment, wherever that is declared.
         let rank = |segment: &str| (segment.contains('*'), segment.contains(':'));
         routes.sort_by_cached_key(|it| it.served.path.split('/').map(rank).collect_vec());
     }

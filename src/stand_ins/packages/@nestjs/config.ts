@@ -1,4 +1,4 @@
-import { type Callback, type Options, some } from "oas-extract"
+import { type Callback, type Options, some, surely } from "oas-extract"
 
 export const registerAs = (token: string, load: Callback) => Object.assign(() => load(), { token, KEY: `CONFIGURATION(${token})`, asProvider: () => some() })
 
@@ -13,7 +13,7 @@ export class ConfigService {
     const [first, ...rest] = key.split(".")
     const own = rest.reduce((it, name) => it?.[name], this.loaded[first])
     const found = own ?? (this.isConverted || rest[0] !== undefined ? some() : process.env[key])
-    return second === undefined || second?.infer === true ? found : (found ?? second)
+    return second === undefined || surely(second?.infer) ? found : (found ?? second)
   }
 
   getOrThrow(key: string, second?: Options) {

@@ -4,8 +4,7 @@ import { type Callback, type Context, harmless, type Options, type Request, type
 import { AbstractHttpAdapter } from "@nestjs/core/adapters"
 
 export class ExpressAdapter extends AbstractHttpAdapter {
-  readonly sendsScalarsAsText: boolean = true
-  readonly prefersFixedPaths: boolean = false
+  readonly isFastify: boolean = false
 
   responseOf(_req: Request, res: Response) {
     return res

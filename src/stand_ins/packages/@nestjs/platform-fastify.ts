@@ -40,8 +40,7 @@ function instanceOf(routes: Options, late: Callback[]): Instance {
 }
 
 export class FastifyAdapter extends AbstractHttpAdapter {
-  readonly sendsScalarsAsText: boolean = false
-  readonly prefersFixedPaths: boolean = true
+  readonly isFastify: boolean = true
   private readonly instance: Instance
 
   constructor() {

@@ -7,7 +7,7 @@ export abstract class AbstractHttpAdapter {
   readonly routes: Options
   /** What runs between the middlewares of the modules and the routes. */
   readonly lateMiddlewares: Callback[]
-  abstract readonly sendsScalarsAsText: boolean
+  abstract readonly isFastify: boolean
 
   constructor(routes: Options = express()) {
     this.routes = routes
@@ -16,7 +16,7 @@ export abstract class AbstractHttpAdapter {
 
   reply(response: Response, body: unknown, status?: number) {
     if (status !== undefined) response.status(status)
-    send(response, body, this.sendsScalarsAsText)
+    send(this, response, body)
   }
 
   status(response: Response, status: number) {
