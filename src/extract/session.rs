@@ -9,8 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::Options;
 use crate::api::{Fragment, Scheme};
 use crate::backends::express::Express;
+use crate::backends::fastify::Fastify;
 use crate::backends::hono::Hono;
 use crate::backends::medusa::{self, Installed, Layout, Medusa};
+use crate::backends::nest::Nest;
 use crate::backends::next::{self, Inner, Next};
 use crate::diagnostic::Code;
 use crate::http::web::Web;
@@ -24,6 +26,7 @@ use crate::libraries::mongoose::Mongoose;
 use crate::libraries::multer::Multer;
 use crate::libraries::observers::Observers;
 use crate::libraries::prisma::Prisma;
+use crate::libraries::rxjs::Rxjs;
 use crate::libraries::sequelize::Sequelize;
 use crate::libraries::sql::{Database, NoTables, Sql, Sqlite};
 use crate::libraries::status_codes::StatusCodes;
@@ -93,15 +96,19 @@ impl<'s, 'p> Shared<'s, 'p> {
         let zod = Zod::new(installed);
         let medusa = Medusa::new(project, installed, layout, options.core, options.default_fields);
         let (express, hono) = (Express::new(project), Hono::new(project));
+        let fastify = Fastify::new(project);
         let (inner, inner_library): (_, Option<&dyn Library>) = match () {
             _ if project.depends_on("hono") => (Inner::Hono(&hono), Some(&hono)),
             _ if project.depends_on("express") => (Inner::Express(&express), Some(&express)),
             _ => (Inner::None, None),
         };
+        let nest = Nest::new(&express);
         let next = Next::new(project, &self.next_files, inner);
         let (backend, own): (&dyn Backend, Vec<&dyn Library>) = match project.framework {
             Framework::Medusa => (&medusa, vec![&medusa]),
             Framework::Express => (&express, vec![&express]),
+            Framework::Fastify => (&fastify, vec![&fastify]),
+            Framework::Nest => (&nest, vec![&nest, &express, &fastify]),
             Framework::Hono => (&hono, vec![&hono, &Web]),
             Framework::Next => (
                 &next,
@@ -141,6 +148,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             &sqlite,
             &Supabase,
             &Multer,
+            &Rxjs,
             &FormParsers,
             &StatusCodes,
         ];

@@ -66,10 +66,18 @@ pub fn named(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {
         .iter()
         .flat_map(|it| NAMING.captures_iter(it))
         .filter_map(|it| Some(it.get(1)?.as_str()));
-    scripted(folder, manifest)
+    of_nest_cli(folder)
         .into_iter()
+        .chain(scripted(folder, manifest))
         .chain(settings.flat_map(|it| in_command(folder, it)))
         .collect()
+}
+
+/// What `nest start` runs.
+fn of_nest_cli(folder: &Path) -> Option<PathBuf> {
+    let settings = super::read_json(&folder.join("nest-cli.json"))?;
+    let part = |name, usual| settings[name].as_str().unwrap_or(usual);
+    source_of(folder, &[part("sourceRoot", "src"), part("entryFile", "main")].join("/"))
 }
 
 pub fn scripted(folder: &Path, manifest: &Manifest) -> Vec<PathBuf> {

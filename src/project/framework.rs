@@ -13,27 +13,25 @@ pub enum Framework {
     #[default]
     Medusa,
     Express,
+    Fastify,
     Hono,
     Next,
+    Nest,
 }
 
 /// A framework that is not read yet.
 struct Unread {
     package: &'static str,
     name: &'static str,
-    /// Its projects often depend on Express too, which then does not hold their routes.
-    hides_others: bool,
 }
 
 /// Nuxt is last, since it is often only the front end of one of the others.
-const UNREAD: [Unread; 7] = [
-    Unread { package: "@nestjs/core", name: "NestJS", hides_others: true },
-    Unread { package: "fastify", name: "Fastify", hides_others: true },
-    Unread { package: "koa", name: "Koa", hides_others: false },
-    Unread { package: "@overnightjs/core", name: "OvernightJS", hides_others: false },
-    Unread { package: "routing-controllers", name: "routing-controllers", hides_others: false },
-    Unread { package: "inversify-express-utils", name: "InversifyJS", hides_others: false },
-    Unread { package: "nuxt", name: "Nuxt", hides_others: false },
+const UNREAD: [Unread; 5] = [
+    Unread { package: "koa", name: "Koa" },
+    Unread { package: "@overnightjs/core", name: "OvernightJS" },
+    Unread { package: "routing-controllers", name: "routing-controllers" },
+    Unread { package: "inversify-express-utils", name: "InversifyJS" },
+    Unread { package: "nuxt", name: "Nuxt" },
 ];
 
 impl Framework {
@@ -43,15 +41,17 @@ impl Framework {
         // A server of its own may render pages with Next.js.
         let starts_itself = || !entries::scripted(folder, manifest).is_empty() || !uses("next");
         match Framework::of_server(manifest) {
-            _ if UNREAD.iter().any(|it| it.hides_others && uses(it.package)) => None,
+            Some(Framework::Nest) => Some(Framework::Nest),
             Some(server) if starts_itself() => Some(server),
             _ => has_next_routes(folder, manifest).then_some(Framework::Next),
         }
     }
 
-    /// Express or Hono, where a package depends on it.
+    /// The first that a package depends on. NestJS and Fastify often bring Express along.
     pub fn of_server(manifest: &Manifest) -> Option<Framework> {
         let all = [
+            ("@nestjs/core", Framework::Nest),
+            ("fastify", Framework::Fastify),
             ("hono", Framework::Hono),
             ("@hono/zod-openapi", Framework::Hono),
             ("express", Framework::Express),
@@ -67,8 +67,10 @@ impl Framework {
         match self {
             Framework::Medusa => "Medusa",
             Framework::Express => "Express",
+            Framework::Fastify => "Fastify",
             Framework::Hono => "Hono",
             Framework::Next => "Next.js",
+            Framework::Nest => "NestJS",
         }
     }
 }

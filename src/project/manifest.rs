@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use semver::Version;
 use serde::Deserialize;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
+
+use super::nx;
 
 /// Either of these gives a project its Medusa version.
 pub const MEDUSA_PACKAGES: [&str; 2] = ["@medusajs/medusa", "@medusajs/framework"];
@@ -30,11 +32,33 @@ pub struct Manifest {
     peer_dependencies: Json,
     scripts: Json,
     exports: Json,
+    nx: Json,
 }
 
 impl Manifest {
     /// The manifest in `folder`, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Manifest>> {
+        let own = Manifest::of_package(folder)?;
+        let Some((root, main)) = nx::server_in(folder, own.as_ref().map(|it| &it.nx)) else {
+            return Ok(own);
+        };
+        // In an Nx workspace, the root lists the dependencies of every app.
+        let (mut own, root) =
+            (own.unwrap_or_default(), Manifest::of_package(root)?.unwrap_or_default());
+        let tables = [root.dev_dependencies, root.dependencies, own.dependencies];
+        own.dependencies = tables
+            .iter()
+            .filter_map(Json::as_object)
+            .flatten()
+            .map(|(name, it)| (name, it.clone()))
+            .collect();
+        own.scripts = json!({ "start": format!("node {main}") });
+        own.name = own.name.or(root.name);
+        own.version = own.version.or(root.version);
+        Ok(Some(own))
+    }
+
+    fn of_package(folder: &Path) -> Result<Option<Manifest>> {
         let file = folder.join("package.json");
         let context = || format!("cannot read {}", file.display());
         match super::read_text(&file) {

@@ -43,6 +43,12 @@ pub fn export<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         "instanceWith" => {
             ev.function(|ev, call| of_class(ev, call.arg(0), ev.own_fields(call.arg(1))))
         }
+        "outcomeOf" => ev.function(|ev, call| {
+            match ev.on_data(|| ev.deep_copy(ev.apply(call.arg(0), &[], call.at))) {
+                Value::Never => Value::UNKNOWN,
+                outcome => outcome,
+            }
+        }),
         "originOf" => ev.function(origin_of),
         "converted" => ev.function(conversion::convert),
         _ => return None,

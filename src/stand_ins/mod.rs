@@ -5,6 +5,7 @@
 
 mod classes;
 mod conversion;
+pub mod fastify_reply;
 mod primitives;
 mod validation;
 
@@ -24,6 +25,11 @@ pub struct StandIns<'a>(pub &'a Project);
 pub fn built_in(path: &str) -> Option<&'static str> {
     let specifier = path.strip_prefix(FOLDER)?.strip_suffix(FILE)?;
     BUILT_IN.iter().find(|(it, _)| *it == specifier).map(|(_, text)| *text)
+}
+
+/// An export of one of ours.
+pub fn export<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Option<Value<'a>> {
+    ev.export(ev.module(&[FOLDER, specifier, FILE].concat()), name)
 }
 
 impl<'a> StandIns<'a> {

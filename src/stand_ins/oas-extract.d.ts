@@ -35,6 +35,14 @@ declare module "oas-extract" {
   export function writes(): void
   /** Notes that bodies of this media type are parsed for the handler. */
   export function parses(mediaType: string): void
+  /** Notes that the body is read as a multipart form. */
+  export function readsForm(): void
+  /** What the start has put on a function, or what a module exports. The key `Symbol.for("a")` is named `Symbol(a)`. */
+  export function markOf(holder: unknown, name: string): any
+  /** Any value of a member that the project adds to an interface of the package, by `declare module`. Only the start can ask. */
+  export function addedType(interfaceName: string, member: string): any
+  /** Fastify's reply, which answers through `res`. */
+  export function fastifyReply(req: Request, res: Response): Response
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */
   export function declared(name: string): any
   /**
@@ -81,6 +89,8 @@ declare module "oas-extract" {
   export function originOf(instance: unknown): { type: Class; data: unknown; options?: Options }
   /** A copy in which each instance has gone through the plan of its class. With `type`, the value is taken for one or a list of those. */
   export function converted(value: unknown, type: unknown, planOf: (type: Class, options: Options) => Plan | undefined, options: Options): any
+  /** What a function gives where it does not throw. What it changes is undone. */
+  export function outcomeOf(work: () => unknown): unknown
   export type Class = any
   export type Member = {
     name: string
@@ -115,6 +125,7 @@ declare module "oas-extract" {
   export type Request = any
   export type Response = any
   export type Context = any
+  export type Instance = any
   export type Options = any
   export type Next = (error?: unknown) => any
   export type Callback = (...args: any[]) => any

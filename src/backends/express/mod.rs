@@ -7,6 +7,7 @@ use std::cell::Cell;
 
 use anyhow::Result;
 
+pub(super) use self::router::router_of;
 use super::routers::Registry;
 use super::server::{Conventions, Server};
 use super::serving;
@@ -14,7 +15,7 @@ use crate::api::SESSION_COOKIE;
 use crate::http::pattern::Grammar;
 use crate::http::{Backend, Declared, Exchange, Findings, Listing};
 use crate::libraries::harmless;
-use crate::project::Project;
+use crate::project::{Framework, Project};
 use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Value};
 
 pub struct Express<'a> {
@@ -31,7 +32,11 @@ impl<'a> Express<'a> {
     }
 
     fn is_version_5(&self) -> bool {
-        self.project.major_of("express").is_none_or(|it| it >= 5)
+        let (package, first) = match self.project.framework {
+            Framework::Nest => ("@nestjs/core", 11),
+            _ => ("express", 5),
+        };
+        self.project.major_of(package).is_none_or(|it| it >= first)
     }
 
     pub(super) fn server<'s>(

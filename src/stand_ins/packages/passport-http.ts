@@ -1,4 +1,4 @@
-import type { Request } from "oas-extract"
+import { type Request, some } from "oas-extract"
 import { authorization, HeaderStrategy } from "oas-extract/passport"
 
 export class BasicStrategy extends HeaderStrategy {
@@ -6,5 +6,9 @@ export class BasicStrategy extends HeaderStrategy {
 
   proofIn(req: Request) {
     return authorization(req, "Basic")
+  }
+
+  claimsIn() {
+    return [some<string>(), some<string>()]
   }
 }

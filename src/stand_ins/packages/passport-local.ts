@@ -15,6 +15,10 @@ export class Strategy extends Base {
     return req.body[this.fields[1]]
   }
 
+  claimsIn(req: Request) {
+    return [req.body[this.fields[0]], this.proofIn(req)]
+  }
+
   statusFor(req: Request) {
     return req.body[this.fields[0]] && this.proofIn(req) ? super.statusFor(req) : 400
   }

@@ -62,6 +62,7 @@ export class Passport {
         return callback && callback(some(), some(), some())
       }
       addMethods(req)
+      if (strategy.admitsAll) return next()
       const status = strategy.statusFor(req)
       if (callback) return status === 200 ? callback(null, something(), some()) : callback(maybe() ? null : some(), false, some())
       if (status === 200) {

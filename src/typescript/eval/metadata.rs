@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Names;
 use super::{Call, Evaluator, Scope, decided};
+use crate::typescript::builtins::Symbol;
 use crate::typescript::value::*;
 
 /// The key under which a class or a member has a decorator that is not followed.
@@ -30,13 +31,6 @@ fn defining_scope<'a>(scope: &'a Scope<'a>) -> usize {
             && matches!(it.names, Names::TypeArguments(_) | Names::Variables(["super"], _))
     };
     scope.chain().find(|it| !is_class_own(it)).map_or(0, address)
-}
-
-impl<'a> Value<'a> {
-    /// Each `Symbol()` gives an unknown value with a cause of its own, by which it can be told.
-    pub fn is_symbol(self) -> bool {
-        matches!(self, Value::Unknown(Some(Gap { kind: GapKind::Runtime, .. })))
-    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -70,6 +64,12 @@ impl<'a> Evaluator<'a> {
             [Value::Class(a), Value::Class(b)] => {
                 std::ptr::eq(a.syntax, b.syntax)
                     && defining_scope(a.scope) == defining_scope(b.scope)
+            }
+            [a, b]
+                if let [Some(Symbol(Some(a))), Some(Symbol(Some(b)))] =
+                    [a, b].map(Value::downcast) =>
+            {
+                a == b
             }
             [a, b] => a.is(b) && (!a.is_open() || a.gap().is_some()) && !a.is(Value::String),
         }
@@ -163,7 +163,6 @@ impl<'a> Evaluator<'a> {
     fn read_metadata(&self, is_own: bool, call: &Call<'a>) -> Value<'a> {
         let (key, member) = (self.force(call.arg(0)), self.text(call.arg(2)));
         let is_known = (key.constant().is_some()
-            || key.is_symbol()
             || key.is_opaque()
             || matches!(key, Value::Class(_) | Value::Function(_)))
             && (member.is_some() || call.arg(2).is_nullish());

@@ -46,6 +46,7 @@ mod joins;
 mod json;
 mod lists;
 mod loops;
+mod marks;
 mod members;
 mod metadata;
 mod misuse;
@@ -66,6 +67,7 @@ mod recall;
 mod recursion;
 mod reflection;
 mod reruns;
+mod returns;
 mod retyped;
 mod scope;
 mod settings;
@@ -241,6 +243,11 @@ impl<'a> Evaluator<'a> {
         self.arena.alloc_slice_copy(values)
     }
 
+    /// As [`alloc`](Self::alloc), for each of several.
+    pub fn alloc_each<T>(&self, values: impl Iterator<Item = T>) -> &'a [T] {
+        self.arena.alloc_slice_fill_iter(values.collect::<Vec<_>>())
+    }
+
     pub fn alloc_str(&self, text: &str) -> &'a str {
         self.spend_memory(text.len());
         self.arena.alloc_str(text)
@@ -261,6 +268,16 @@ impl<'a> Evaluator<'a> {
     /// A value that is worked out when first needed, isolated from whatever is running then.
     pub fn lazy(&self, work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a) -> Value<'a> {
         self.lazy_in(self.task(), work)
+    }
+
+    /// As [`lazy`](Self::lazy), for what a container builds once and all requests share.
+    pub fn lazy_state(&self, work: impl Fn(&Evaluator<'a>) -> Value<'a> + Copy + 'a) -> Value<'a> {
+        let task = self.new_task();
+        task.makes_state.set(true);
+        // Where every path throws, we have more likely missed one.
+        self.lazy_in(task, move |ev| {
+            Some(work(ev)).filter(|_| !ev.has_ended()).unwrap_or(Value::UNKNOWN)
+        })
     }
 
     /// As [`lazy`](Self::lazy), and one value for the same sources, so that calls on it can be recalled.

@@ -1,5 +1,5 @@
 // The schema of one field of a class, by its rules and by what class-transformer does to it before.
-import { type Callback, isEmpty, kindOf, type Member, type Options, proxy, type Schema, some, surely, z } from "oas-extract"
+import { isEmpty, kindOf, type Member, type Options, outcomeOf, proxy, type Schema, some, surely, z } from "oas-extract"
 import { changeBy, type Treatment } from "oas-extract/class-plans"
 import { choicesIn, limitsIn, orAnything, type Rule, typeIn, valuesOf } from "oas-extract/class-rules"
 import { all, has, limited } from "oas-extract/validators"
@@ -13,18 +13,9 @@ export const hasUnread = (it: { unread?: unknown }): boolean => kindOf(it.unread
 
 const withRole = (field: Field, role: string): Rule[] => field.rules.filter((it) => it.role === role)
 
-/** What a function gives for a value, or anything if it throws. */
-function tried(work: Callback): unknown {
-  try {
-    return work()
-  } catch {
-    return some()
-  }
-}
-
 /** Whether every `@ValidateIf` surely has this value checked, whatever the other fields hold. */
 const isChecked = (field: Field, value: unknown): boolean =>
-  all(withRole(field, "condition"), (it) => surely(!!tried(() => it.holds({ ...some(), [field.name]: value }, value))))
+  all(withRole(field, "condition"), (it) => surely(!!outcomeOf(() => it.holds({ ...some(), [field.name]: value }, value))))
 
 /** The proxy stands for any truthy value, since no comparison with a constant is decided for it. */
 const isAlwaysChecked = (field: Field): boolean =>
@@ -62,7 +53,7 @@ function checked(field: Field, nested?: Schema): Schema | undefined {
 function beforeChange(field: Field): Schema | undefined {
   const whole = withRole(field, "check").filter((it) => !it.options.each)
   const [type, choices] = [typeIn(whole), choicesIn(whole)]
-  const changed = (value: unknown) => tried(() => changeBy(field.treatment.changes, field.name)(value, some()))
+  const changed = (value: unknown) => outcomeOf(() => changeBy(field.treatment.changes, field.name)(value, some()))
   if (choices) return all(choices, (it) => surely(changed(it) === it)) ? z.enum(choices).converts() : undefined
   const sample = type && SAMPLES[type]
   if (!sample || ![sample, `${sample}`].some((it) => surely(typeof changed(it) === type))) return undefined

@@ -1,5 +1,6 @@
+import { StreamableFile } from "@nestjs/common/file-stream"
 import { Reflector } from "@nestjs/core"
-import { isSame, type Options, originOf } from "oas-extract"
+import { isSame, type Options, originOf, surely } from "oas-extract"
 import { toClass, toPlain } from "oas-extract/class-plans"
 import { map } from "rxjs"
 
@@ -29,7 +30,7 @@ export class ClassSerializerInterceptor {
   }
 
   serialize(reply: unknown, options: Options) {
-    return this.transformToPlain(reply, options)
+    return surely(reply instanceof StreamableFile) ? reply : this.transformToPlain(reply, options)
   }
 
   transformToPlain(value: unknown, { type, ...options }: Options) {

@@ -1,0 +1,156 @@
+//! NestJS 10 to 12, on either adapter.
+//!
+//! Its decorators are stand-ins that note metadata. From that, `modules` finds what the root reaches,
+//! `injector` builds the providers, and `routes` registers on an Express app the steps of `pipeline`.
+
+mod application;
+mod context;
+mod endpoint;
+mod injector;
+mod middleware;
+mod modules;
+mod packages;
+mod paths;
+mod pipeline;
+mod reply;
+mod routes;
+
+use std::cell::Cell;
+
+use anyhow::Result;
+
+use self::application::Application;
+use self::injector::Injector;
+use self::pipeline::{Action, Filters};
+use super::express::Express;
+use super::server::{Conventions, Server};
+use crate::http::{Backend, Declared, Exchange, Findings, Handler, Listing};
+use crate::libraries::status_codes;
+use crate::stand_ins;
+use crate::typescript::{Evaluator, Library, Loc, Space, Value};
+
+pub struct Nest<'a> {
+    express: &'a Express<'a>,
+    /// That of the app that has registered its routes last.
+    served: Cell<Option<&'a Injector<'a>>>,
+}
+
+impl<'a> Nest<'a> {
+    pub fn new(express: &'a Express<'a>) -> Self {
+        Nest { express, served: Cell::default() }
+    }
+
+    /// What the stand-ins import from `oas-extract/nest`.
+    fn primitive(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        Some(match name {
+            "application" => {
+                ev.function(move |ev, call| Application::create(ev, &self.served, call))
+            }
+            "provided" => ev.function(move |ev, call| {
+                self.served.get().map_or(Value::UNKNOWN, |it| it.anywhere(ev, call.arg(0)))
+            }),
+            "narrowPath" => ev.function(|ev, call| {
+                Exchange::current(ev).inspect(|it| it.narrow_path(ev, call.arg(0), call.at));
+                Value::Undefined
+            }),
+            "currentRequest" => Value::Native(&context::CurrentRequest),
+            "HttpStatus" => ev.namespace(status_codes::member),
+            _ => return reply::primitive(ev, name),
+        })
+    }
+}
+
+/// An export of one of NestJS's stand-ins.
+fn stand_in<'a>(ev: &Evaluator<'a>, specifier: &str, name: &'a str) -> Value<'a> {
+    stand_ins::export(ev, specifier, name).unwrap_or(Value::UNKNOWN)
+}
+
+impl<'a> Library<'a> for Nest<'a> {
+    fn export(
+        &'a self,
+        ev: &Evaluator<'a>,
+        specifier: &str,
+        name: &'a str,
+        space: Space,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        if specifier == "oas-extract/nest" {
+            return self.primitive(ev, name);
+        }
+        // An editor often imports a name from the file that defines it, deep in its package.
+        let (package, _) = specifier.strip_prefix("@nestjs/")?.split_once('/')?;
+        let package = &specifier[.."@nestjs/".len() + package.len()];
+        (at.source.package.is_none()).then(|| ev.provided(package, name, space, at))?
+    }
+
+    fn needs_legacy_decorators(&self) -> bool {
+        true
+    }
+}
+
+impl<'a> Conventions<'a> for Nest<'a> {
+    fn adapted(&self, _: &Evaluator<'a>, function: Value<'a>) -> Value<'a> {
+        function
+    }
+
+    fn handler(&self, ev: &Evaluator<'a>, function: Value<'a>, at: Loc<'a>) -> Handler<'a> {
+        match function.downcast::<Action>() {
+            Some(Action(endpoint)) => Handler {
+                value: function,
+                signatures: Vec::new(),
+                ..Handler::of(ev, endpoint.method, at)
+            },
+            None => Handler::of(ev, function, at),
+        }
+    }
+
+    fn takes_errors(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        function.downcast::<Filters>().is_some() || self.express.takes_errors(ev, function)
+    }
+
+    fn takes_next(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        function.downcast::<Filters>().is_none() && self.express.takes_next(ev, function)
+    }
+
+    fn error_handler(&self, ev: &Evaluator<'a>, own: &'a [Value<'a>]) -> Value<'a> {
+        self.express.error_handler(ev, own)
+    }
+
+    fn splits_catch_all(&self) -> bool {
+        self.express.splits_catch_all()
+    }
+}
+
+impl<'a> Backend<'a> for Nest<'a> {
+    fn list<'r>(
+        &'a self,
+        ev: &'r Evaluator<'a>,
+        findings: &'r Findings,
+    ) -> Result<Box<dyn Listing<'a> + 'r>> {
+        Ok(Box::new(Server { conventions: self, ..self.express.server(ev, findings) }.started()?))
+    }
+
+    fn parses_brackets(&self) -> bool {
+        self.express.parses_brackets()
+    }
+
+    fn declared(
+        &self,
+        ev: &Evaluator<'a>,
+        exchange: &Exchange<'a>,
+        ty: Value<'a>,
+        at: Loc<'a>,
+    ) -> Declared<'a> {
+        self.express.declared(ev, exchange, ty, at)
+    }
+
+    fn request_member(
+        &'a self,
+        ev: &Evaluator<'a>,
+        exchange: &'a Exchange<'a>,
+        name: &'a str,
+        at: Loc<'a>,
+    ) -> Option<Value<'a>> {
+        self.express.request_member(ev, exchange, name, at)
+    }
+}

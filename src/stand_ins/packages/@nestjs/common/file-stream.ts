@@ -1,0 +1,1 @@
+export { StreamableFile } from "oas-extract/nest"

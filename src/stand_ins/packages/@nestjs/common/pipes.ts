@@ -1,0 +1,94 @@
+// The pipes that check one value.
+import { maybe, type Options, passes, type Schema, some, z } from "oas-extract"
+import { narrowPath } from "oas-extract/nest"
+import { refusal } from "@nestjs/common/exceptions"
+
+class Parsing {
+  constructor(
+    private readonly schema: Schema,
+    private readonly options: Options,
+  ) {}
+
+  transform(value: unknown, metadata?: Options) {
+    const { schema, options } = this
+    if (metadata?.type === "param" && metadata.data) narrowPath(z.object({ [metadata.data]: schema }))
+    if (!passes(options?.optional ? schema.optional() : schema, value)) throw refusal(options, some<string>())
+    return options?.optional && maybe() ? undefined : schema._output
+  }
+}
+
+export class ParseIntPipe extends Parsing {
+  constructor(options?: Options) {
+    super(z.number().int().converts(), options)
+  }
+}
+
+export class ParseFloatPipe extends Parsing {
+  constructor(options?: Options) {
+    super(z.number().converts(), options)
+  }
+}
+
+export class ParseBoolPipe extends Parsing {
+  constructor(options?: Options) {
+    super(z.boolean().converts(), options)
+  }
+}
+
+export class ParseUUIDPipe extends Parsing {
+  constructor(options?: Options) {
+    super(z.guid(), options)
+  }
+}
+
+export class ParseEnumPipe extends Parsing {
+  constructor(values: unknown, options?: Options) {
+    super(z.enum(values), options)
+  }
+}
+
+/** It takes a list, or a text with commas. */
+export class ParseArrayPipe {
+  constructor(private readonly options?: Options) {}
+
+  transform(value: unknown) {
+    if (!value && this.options?.optional) return value
+    if (!value || maybe()) throw refusal(this.options, some<string | string[]>())
+    return some<unknown[]>()
+  }
+}
+
+export class DefaultValuePipe {
+  constructor(private readonly fallback: unknown) {}
+
+  transform(value: unknown = this.fallback) {
+    return value
+  }
+}
+
+export class ParseFilePipe {
+  constructor(private readonly options?: Options) {}
+
+  transform(value: unknown) {
+    if ((!value && this.options?.fileIsRequired !== false) || maybe()) throw refusal(this.options, some<string>())
+    return value
+  }
+}
+
+export class ParseFilePipeBuilder {
+  addMaxSizeValidator() {
+    return this
+  }
+
+  addFileTypeValidator() {
+    return this
+  }
+
+  addValidator() {
+    return this
+  }
+
+  build(options?: Options) {
+    return new ParseFilePipe(options)
+  }
+}
