@@ -11,7 +11,7 @@ use crate::diagnostic::Code;
 use crate::typescript::{Loc, Module, Value};
 
 /// The packages whose exports make routers.
-const MAKERS: [&str; 11] = [
+const MAKERS: [&str; 16] = [
     "@nestjs/core",
     "passport",
     "express",
@@ -23,6 +23,11 @@ const MAKERS: [&str; 11] = [
     "hono/quick",
     "hono/factory",
     "@hono/zod-openapi",
+    "@overnightjs/core",
+    "inversify",
+    "inversify-express-utils",
+    "routing-controllers",
+    "typedi",
 ];
 
 impl<'a> Server<'_, 'a> {

@@ -26,13 +26,11 @@ struct Unread {
 }
 
 /// Nuxt is last, since it is often only the front end of one of the others.
-const UNREAD: [Unread; 5] = [
-    Unread { package: "koa", name: "Koa" },
-    Unread { package: "@overnightjs/core", name: "OvernightJS" },
-    Unread { package: "routing-controllers", name: "routing-controllers" },
-    Unread { package: "inversify-express-utils", name: "InversifyJS" },
-    Unread { package: "nuxt", name: "Nuxt" },
-];
+const UNREAD: [Unread; 2] =
+    [Unread { package: "koa", name: "Koa" }, Unread { package: "nuxt", name: "Nuxt" }];
+/// They serve decorated controllers, by the Express 4 that they bring along.
+pub const OVER_EXPRESS: [&str; 3] =
+    ["@overnightjs/core", "inversify-express-utils", "routing-controllers"];
 
 impl Framework {
     /// The framework of a backend that is not Medusa's.
@@ -56,7 +54,10 @@ impl Framework {
             ("@hono/zod-openapi", Framework::Hono),
             ("express", Framework::Express),
         ];
-        all.into_iter().find(|(package, _)| manifest.range(package).is_some()).map(|(_, it)| it)
+        let uses = |package| manifest.range(package).is_some();
+        let own = all.into_iter().find(|(package, _)| uses(package)).map(|(_, it)| it);
+        // routing-controllers also runs on Koa.
+        own.or((OVER_EXPRESS.into_iter().any(uses) && !uses("koa")).then_some(Framework::Express))
     }
 
     pub fn is_medusa(&self) -> bool {

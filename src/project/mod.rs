@@ -30,7 +30,7 @@ use semver::Version;
 
 pub use cache::Cache;
 pub use discover::{find_backend, unread_servers};
-pub use framework::Framework;
+pub use framework::{Framework, OVER_EXPRESS};
 pub use manifest::{Manifest, version_in};
 use overrides::Overrides;
 pub use packages::{Extent, Packages};

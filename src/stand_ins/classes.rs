@@ -49,6 +49,7 @@ pub fn export<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
                 outcome => outcome,
             }
         }),
+        "addRoute" => ev.function(add_route),
         "originOf" => ev.function(origin_of),
         "converted" => ev.function(conversion::convert),
         _ => return None,
@@ -83,6 +84,14 @@ fn class_of_fields<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let Some(classes) = ev.exact_values(call.arg(0)) else { return Value::UNKNOWN };
     let sources = classes.into_iter().map(|class| Borrowed { class, keeps: &keeps, is_optional });
     ev.class_of_fields(&sources.collect_vec())
+}
+
+/// `addRoute(class, method, router, verb, args)`
+fn add_route<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let (class, verb) = (call.arg(0), ev.text(call.arg(3)).unwrap_or_default());
+    let place = ev.text(call.arg(1)).and_then(|it| ev.method_place(class, it));
+    let args = ev.iterate(call.arg(4)).iter().map(|it| it.value).collect_vec();
+    ev.invoke(call.arg(2), verb, &Call::new(ev.alloc_slice(&args), place.unwrap_or(call.at)))
 }
 
 fn origin_of<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

@@ -162,7 +162,10 @@ impl<'a> Conversion<'_, 'a> {
         if setting("isSelective").is_none_or(|it| ev.truth(it) == Some(false)) {
             props = ev.own_fields(source);
             (props.record, props.exact) = (None, false);
-            steps.iter().filter_map(|it| ev.text_field(it.value, "from")).for_each(|it| props.remove(it));
+            steps
+                .iter()
+                .filter_map(|it| ev.text_field(it.value, "from"))
+                .for_each(|it| props.remove(it));
             props.iter_mut().for_each(|it| it.value = self.value(it.value, None));
             props.rest = props.rest.map(|it| self.value(it, None));
         }
@@ -174,7 +177,8 @@ impl<'a> Conversion<'_, 'a> {
         };
         let fields = self.over_initial(props, initial);
         let instance = of_class(ev, class, fields);
-        let origin = Origin { source, options: self.direction.options, content: ev.force(instance) };
+        let origin =
+            Origin { source, options: self.direction.options, content: ev.force(instance) };
         ClassMembers::of(ev, instance).into_iter().for_each(|it| it.origin.set(Some(origin)));
         instance
     }
@@ -203,10 +207,14 @@ impl<'a> Conversion<'_, 'a> {
         let old = match own.get(from).copied() {
             Some(old) => old,
             // Reading it would make it a field of the request.
-            None if source.is_tracked() && ev.field(step, "isChanged").is_some_and(|it| ev.truth(it) != Some(false)) => {
+            None if source.is_tracked()
+                && ev.field(step, "isChanged").is_some_and(|it| ev.truth(it) != Some(false)) =>
+            {
                 Prop::optional(from, Value::UNKNOWN)
             }
-            None if is_exposed || own.rest.is_some() => Prop::new(from, ev.member(source, from, at)),
+            None if is_exposed || own.rest.is_some() => {
+                Prop::new(from, ev.member(source, from, at))
+            }
             None => return None,
         };
         let changed = |name, value| match ev.field(step, name) {

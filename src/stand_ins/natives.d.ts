@@ -53,6 +53,10 @@ declare module "oas-extract/rxjs" {
 }
 
 declare module "express"
+declare module "glob" {
+  export function globSync(pattern: string): string[]
+}
 declare module "mongoose"
 declare module "multer"
+declare function require(file: string): object
 declare const process: { env: Record<string, string | undefined> }

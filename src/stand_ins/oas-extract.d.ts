@@ -91,6 +91,8 @@ declare module "oas-extract" {
   export function converted(value: unknown, type: unknown, planOf: (type: Class, options: Options) => Plan | undefined, options: Options): any
   /** What a function gives where it does not throw. What it changes is undone. */
   export function outcomeOf(work: () => unknown): unknown
+  /** Calls `router[verb](...args)` as if that stood at this method of a controller. */
+  export function addRoute(type: Class, method: string, router: unknown, verb: string, args: unknown[]): void
   export type Class = any
   export type Member = {
     name: string

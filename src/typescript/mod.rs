@@ -18,11 +18,11 @@ mod types;
 mod value;
 
 pub use describe::{Describer, MAX_NODES_IN_ALL, Role};
+pub use eval::Borrowed;
 pub use eval::{
     Access, Call, Escape, Evaluator, Fate, Module, PROTOTYPE, Parameter, Props, Proxy, Reach, Site,
     Task, UNKNOWN_PART, UnreadCall, Watcher,
 };
-pub use eval::Borrowed;
 pub use files::{
     Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark, Source,
     Sources, is_test, package_of,

@@ -5,12 +5,14 @@ mod support;
 
 mod boundary;
 mod cached_core;
+mod classes;
 mod fuzz;
 mod handlers;
 mod independence;
 mod judge;
 mod limits;
 mod loaders;
+mod random_classes;
 mod random_handlers;
 mod random_validators;
 mod random_zod;

@@ -15,7 +15,7 @@ use crate::api::SESSION_COOKIE;
 use crate::http::pattern::Grammar;
 use crate::http::{Backend, Declared, Exchange, Findings, Listing};
 use crate::libraries::harmless;
-use crate::project::{Framework, Project};
+use crate::project::{Framework, OVER_EXPRESS, Project};
 use crate::typescript::{Call, Evaluator, Library, Loc, Native, Prop, Space, Value};
 
 pub struct Express<'a> {
@@ -36,7 +36,8 @@ impl<'a> Express<'a> {
             Framework::Nest => ("@nestjs/core", 11),
             _ => ("express", 5),
         };
-        self.project.major_of(package).is_none_or(|it| it >= first)
+        let is_brought_along = || OVER_EXPRESS.iter().any(|it| self.project.major_of(it).is_some());
+        self.project.major_of(package).map_or_else(|| !is_brought_along(), |it| it >= first)
     }
 
     pub(super) fn server<'s>(

@@ -274,7 +274,7 @@ impl<'a> Evaluator<'a> {
         }
         self.shared(|| module.body.loads.iter().for_each(|it| self.run_import(module, it)));
         self.program.running.borrow_mut().push(address(module));
-        for (pos, step) in steps(module) {
+        for (pos, step) in steps(module, self.program.makers.get().unwrap_or_default()) {
             match step {
                 Step::Binding(index) => match (Site { module, index }) {
                     site if let Some(Expr::Module(specifier, ..)) = site.binding().init => {
@@ -295,15 +295,24 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn steps(module: &Module) -> impl Iterator<Item = (Pos, Step)> {
+fn steps(module: &Module, makers: &[&str]) -> impl Iterator<Item = (Pos, Step)> {
     let body = module.body;
     let bindings = body.bindings.0.iter().map(|(_, it)| it).enumerate();
-    let timely =
-        bindings.filter(|(_, it)| it.init.as_ref().is_some_and(|it| has_its_turn(it, body)));
+    let is_timely = |init: &Expr| has_its_turn(init, body) || registers_itself(init, body, makers);
+    let timely = bindings.filter(|(_, it)| it.init.as_ref().is_some_and(is_timely));
     let timely = timely.map(|(index, it)| (it.pos, Step::Binding(index)));
     let statements = body.statement_starts.iter().enumerate();
     let statements = statements.map(|(index, pos)| (*pos, Step::Statement(index)));
     timely.chain(statements).sorted_by_key(|(pos, _)| *pos)
+}
+
+/// Whether it is a class with a decorator of a package that makes routers. Nothing need refer to one.
+fn registers_itself(expr: &Expr, body: &Body, makers: &[&str]) -> bool {
+    let Expr::Class(class) = expr else { return false };
+    class.decorators.iter().any(|decorator| {
+        matches!(decorator, Expr::Call(call) if matches!(call.callee, Expr::Name(name, _)
+            if body.imports.get(name).is_some_and(|it| makers.contains(&it.specifier))))
+    })
 }
 
 /// Whether it matters when a top-level value is worked out.

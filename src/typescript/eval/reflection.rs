@@ -5,6 +5,7 @@ use std::cell::Cell;
 use itertools::Itertools;
 
 use super::{Call, Evaluator, Props};
+use crate::typescript::files::Loc;
 use crate::typescript::syntax::{self, ClassMember, ClassMemberKind, Pattern};
 use crate::typescript::value::*;
 
@@ -28,6 +29,13 @@ impl<'a> Evaluator<'a> {
     /// A class and its ancestors, nearest first.
     pub fn classes_of(&self, value: Value<'a>) -> Vec<&'a Class<'a>> {
         self.class_of(value).into_iter().flat_map(|it| self.lineage(it)).collect()
+    }
+
+    /// Where a method is declared, or else its class.
+    pub fn method_place(&self, class: Value<'a>, name: &str) -> Option<Loc<'a>> {
+        let (member, owner) = self.find_member(self.class_of(class)?, name, false)?;
+        let own = if let ClassMemberKind::Method([it, ..]) = member.kind { Some(it) } else { None };
+        Some(owner.scope.at(own.map_or(owner.syntax.pos, |it| it.pos)))
     }
 
     /// Those of the farthest ancestor come first.
@@ -140,7 +148,8 @@ impl<'a> Evaluator<'a> {
         class: Option<Value<'a>>,
         body: impl Fn(&Evaluator<'a>, Value<'a>) -> Value<'a> + Copy + 'a,
     ) -> Value<'a> {
-        let own = class.and_then(|it| Some((self.class_name(it)?, *self.declarations(it).first()?)));
+        let own =
+            class.and_then(|it| Some((self.class_name(it)?, *self.declarations(it).first()?)));
         let (name, at) = own.unwrap_or((like.name, like.at));
         let work =
             move |ev: &Evaluator<'a>| ev.on_data(|| ev.deep_copy(body(ev, ev.resolve(like.body))));

@@ -63,8 +63,9 @@ function beforeChange(field: Field): Schema | undefined {
 
 /** What `@ApiProperty` says, which nothing enforces. */
 function hinted({ hint }: Field): Schema | undefined {
-  const type = typeof hint?.type === "string" ? hint.type : kindOf(hint?.type).toLowerCase()
-  const one = valuesOf([{ type: SAMPLES[type] ? type : undefined, choices: hint?.enum && Object.values(hint.enum) }])
+  if (!hint) return undefined
+  const type = surely(typeof hint.type === "string") ? hint.type : kindOf(hint.type).toLowerCase()
+  const one = valuesOf([{ type: SAMPLES[type] ? type : undefined, choices: hint.enum && Object.values(hint.enum) }])
   return (one && hint.isArray ? z.array(one) : one)?.converts()
 }
 

@@ -49,7 +49,8 @@ function nestedIn({ rules, treatment }: Field, options: Options): Schema | undef
   if (kindOf(treatment.type) !== "class") return z.looseObject({})
   return z.lazy(() => {
     const { input, output, isInstance } = once(build, treatment.type, options)
-    return isInstance ? input.transform(() => output) : input
+    // Only within a union does it refer to its component.
+    return z.union([isInstance ? input.transform(() => output) : input])
   })
 }
 

@@ -18,4 +18,10 @@ export const noting = (subject: string, note: Note) => (target: Options, field?:
   addNotes(subject, field === undefined ? target : target.constructor, [{ ...note, field }])
 }
 
+/** Unlike `reverse`, this keeps the order known. */
+export const newestFirst = (notes: Note[]): Note[] => notes.reduce((all, it) => [it, ...all], [])
+
+/** Holds the notes that belong to no class. A top-level list that functions add to would be taken to hold anything. */
+export class Everywhere {}
+
 export const shareOne = (some: unknown[], others: unknown[]): boolean => has(some, (it) => has(others, (other) => other === it))

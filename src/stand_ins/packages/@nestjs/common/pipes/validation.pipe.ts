@@ -1,7 +1,8 @@
 import { refusal } from "@nestjs/common/exceptions"
-import { type Callback, type Class, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread } from "oas-extract"
+import { type Callback, type Class, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread, z } from "oas-extract"
 import { toClass, toPlain } from "oas-extract/class-plans"
 import { checksOf, faults, type ValidationError } from "oas-extract/class-schemas"
+import { narrowPath } from "oas-extract/nest"
 
 type Argument = { type: string; metatype?: Class; data?: string }
 
@@ -62,6 +63,7 @@ export class ValidationPipe {
     if (!data || (type !== "param" && type !== "query")) return value
     const convert = CONVERTERS[kindOf(metatype)]
     if (!convert) return value
+    if (type === "param" && kindOf(metatype) === "Number") narrowPath(z.object({ [data]: z.number().converts() }))
     const isThere = type === "param" && surely(typeof value === "string")
     return isThere || value !== undefined ? convert(value) : undefined
   }
