@@ -86,7 +86,7 @@ function build(type: Class, options: Options): Checked {
 export function checksOf(type: Class, given: Options, conversion?: Options): Checked {
   const { whitelist, forbidNonWhitelisted, skipMissingProperties, skipNullProperties, skipUndefinedProperties, groups, always, strictGroups } = given
   const skips = { skipMissingProperties, skipNullProperties, skipUndefinedProperties }
-  return once(build, type, { whitelist, forbidNonWhitelisted, ...skips, groups, always, strictGroups, isAssigned: !conversion, conversion: conversion ?? {} })
+  return once(build, type, { whitelist, forbidNonWhitelisted, ...skips, groups, always, strictGroups, isAssigned: kindOf(conversion) === "none", conversion: conversion ?? {} })
 }
 
 export class ValidationError {

@@ -1,5 +1,5 @@
 // The decorators of a method's parameters, and how each value is converted and checked.
-import { type Callback, type Class, kindOf, maybe, type Options, passes, some, unread, z } from "oas-extract"
+import { type Class, kindOf, maybe, type Options, passes, some, unread, z } from "oas-extract"
 import { checksOf, faults } from "oas-extract/class-schemas"
 import { addNotes, type Note } from "oas-extract/notes"
 import { optionsIn } from "oas-extract/validators"
@@ -23,18 +23,21 @@ export const UploadedFiles = (name: string, options?: Options) => parameter({ na
 export const CurrentUser = (options?: Options) => parameter({ isUser: true, read: (action: Options, app: Options) => app.currentUserChecker(action) }, options)
 export const createParamDecorator = ({ value }: Options) => parameter({ read: (action: Options) => value(action) })
 
-function checked(value: unknown, schema: Options, output: unknown) {
+function checked(value: unknown, schema: Options, output: unknown = schema._output) {
   if (!passes(schema, value)) throw Object.assign(new BadRequestError(), { errors: faults() })
   return output
 }
 
-const FROM_TEXT: Record<string, Callback | undefined> = { Number: () => z.number(), Boolean: () => z.boolean(), Date: () => z.coerce.date() }
+const FROM_TEXT: Options = { Number: z.number().converts(), Boolean: z.boolean().converts(), Date: z.coerce.date() }
 
-function converted(value: unknown, type: Class, { part, name, options }: Note, app: Options) {
+const isRequired = ({ part, options }: Note, app: Options): boolean => options.required ?? (part !== "params" && app.defaults?.paramOptions?.required)
+
+function converted(value: unknown, type: Class, note: Note, app: Options) {
+  const { part, name, options } = note
   const kind = kindOf(type)
   if (options.isArray || options.parse || (kind === "Array" && part !== "body")) return unread(value)
-  const scalar = name && part !== "body" && FROM_TEXT[kind]?.().converts()
-  if (scalar) return part === "params" ? checked(value, scalar, scalar._output) : checked(value, scalar.optional(), scalar.optional()._output)
+  const scalar = name && part !== "body" && FROM_TEXT[kind]
+  if (scalar) return checked(value, part === "params" || isRequired(note, app) ? scalar : scalar.optional())
   if (kind !== "class" || app.classTransformer === false || (name && part !== "body")) return value
   if (options.validate === false || (app.validation === false && !options.validate)) return value
   // The texts of a query are converted by their declared types first.
@@ -46,9 +49,11 @@ function converted(value: unknown, type: Class, { part, name, options }: Note, a
 
 export async function argumentOf(note: Note, declared: Class, action: Options, app: Options) {
   const given = await note.read(action, app)
-  const isRequired = note.options.required ?? (note.part !== "params" && app.defaults?.paramOptions?.required)
-  if (isRequired && note.isUser && !given) throw new UnauthorizedError()
-  if (isRequired && note.name && (given === undefined || given === null || given === "")) throw new BadRequestError()
-  if (isRequired && note.part === "body" && !note.name && maybe()) throw new BadRequestError()
+  if (isRequired(note, app)) {
+    if (note.isUser && !given) throw new UnauthorizedError()
+    if (note.name && (given === undefined || given === null || given === "")) throw new BadRequestError()
+    // An empty object is refused too.
+    if (note.part === "body" && !note.name && maybe()) throw new BadRequestError()
+  }
   return note.part ? converted(given, note.options.type ?? declared, note, app) : given
 }
