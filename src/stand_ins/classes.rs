@@ -43,6 +43,13 @@ pub fn export<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
         "instanceWith" => {
             ev.function(|ev, call| of_class(ev, call.arg(0), ev.own_fields(call.arg(1))))
         }
+        "outcomeOf" => ev.function(|ev, call| {
+            match ev.on_data(|| ev.deep_copy(ev.apply(call.arg(0), &[], call.at))) {
+                Value::Never => Value::UNKNOWN,
+                outcome => outcome,
+            }
+        }),
+        "addRoute" => ev.function(add_route),
         "originOf" => ev.function(origin_of),
         "converted" => ev.function(conversion::convert),
         _ => return None,
@@ -77,6 +84,14 @@ fn class_of_fields<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let Some(classes) = ev.exact_values(call.arg(0)) else { return Value::UNKNOWN };
     let sources = classes.into_iter().map(|class| Borrowed { class, keeps: &keeps, is_optional });
     ev.class_of_fields(&sources.collect_vec())
+}
+
+/// `addRoute(class, method, router, verb, args)`
+fn add_route<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let (class, verb) = (call.arg(0), ev.text(call.arg(3)).unwrap_or_default());
+    let place = ev.text(call.arg(1)).and_then(|it| ev.method_place(class, it));
+    let args = ev.iterate(call.arg(4)).iter().map(|it| it.value).collect_vec();
+    ev.invoke(call.arg(2), verb, &Call::new(ev.alloc_slice(&args), place.unwrap_or(call.at)))
 }
 
 fn origin_of<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {

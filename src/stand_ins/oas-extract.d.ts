@@ -89,6 +89,10 @@ declare module "oas-extract" {
   export function originOf(instance: unknown): { type: Class; data: unknown; options?: Options }
   /** A copy in which each instance has gone through the plan of its class. With `type`, the value is taken for one or a list of those. */
   export function converted(value: unknown, type: unknown, planOf: (type: Class, options: Options) => Plan | undefined, options: Options): any
+  /** What a function gives where it does not throw. What it changes is undone. */
+  export function outcomeOf(work: () => unknown): unknown
+  /** Calls `router[verb](...args)` as if that stood at this method of a controller. */
+  export function addRoute(type: Class, method: string, router: unknown, verb: string, args: unknown[]): void
   export type Class = any
   export type Member = {
     name: string

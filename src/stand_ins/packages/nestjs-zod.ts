@@ -1,6 +1,7 @@
 import { BadRequestException, InternalServerErrorException } from "@nestjs/common/exceptions"
+import { StreamableFile } from "@nestjs/common/file-stream"
 import { Reflector } from "@nestjs/core"
-import { type Callback, kindOf, type Options, type Schema, some, unread } from "oas-extract"
+import { type Callback, kindOf, type Options, type Schema, some, surely, unread } from "oas-extract"
 import { map } from "rxjs"
 
 const [SCHEMA, REPLY] = ["nestjs-zod:schema", "ZOD_SERIALIZER_DTO_OPTIONS"]
@@ -88,7 +89,7 @@ export class ZodSerializerInterceptor {
 
   intercept(context: Options, next: Options) {
     const wanted = this.reflector.getAllAndOverride(REPLY, [context.getHandler(), context.getClass()])
-    return next.handle().pipe(map((reply: unknown) => (wanted ? serialized(reply, wanted) : reply)))
+    return next.handle().pipe(map((reply: unknown) => (wanted && !surely(reply instanceof StreamableFile) ? serialized(reply, wanted) : reply)))
   }
 }
 

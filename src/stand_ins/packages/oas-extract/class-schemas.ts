@@ -49,7 +49,8 @@ function nestedIn({ rules, treatment }: Field, options: Options): Schema | undef
   if (kindOf(treatment.type) !== "class") return z.looseObject({})
   return z.lazy(() => {
     const { input, output, isInstance } = once(build, treatment.type, options)
-    return isInstance ? input.transform(() => output) : input
+    // Only within a union does it refer to its component.
+    return z.union([isInstance ? input.transform(() => output) : input])
   })
 }
 
@@ -85,7 +86,7 @@ function build(type: Class, options: Options): Checked {
 export function checksOf(type: Class, given: Options, conversion?: Options): Checked {
   const { whitelist, forbidNonWhitelisted, skipMissingProperties, skipNullProperties, skipUndefinedProperties, groups, always, strictGroups } = given
   const skips = { skipMissingProperties, skipNullProperties, skipUndefinedProperties }
-  return once(build, type, { whitelist, forbidNonWhitelisted, ...skips, groups, always, strictGroups, isAssigned: !conversion, conversion: conversion ?? {} })
+  return once(build, type, { whitelist, forbidNonWhitelisted, ...skips, groups, always, strictGroups, isAssigned: kindOf(conversion) === "none", conversion: conversion ?? {} })
 }
 
 export class ValidationError {
