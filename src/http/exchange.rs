@@ -293,18 +293,52 @@ impl<'a> Exchange<'a> {
         self.validations.iter().filter(|it| it.part == part).collect()
     }
 
-    /// Notes a schema that the parameters of its path must pass, wherever that is checked.
-    pub fn narrow_path(&self, ev: &Evaluator<'a>, schema: Value<'a>, at: Loc<'a>) {
-        self.validations.push(Validation {
-            part: Part::Path,
-            validator: ev.alloc(Keeping { schema, name: None }),
-            schema,
-            data: zod::data_of(ev, schema),
-            may_be_filled: false,
-            is_sure: true,
-            filled: &[],
-            at,
-        });
+    /// Notes a validator that it has passed, and gives what that gives out.
+    pub(super) fn note_validation(
+        &self,
+        ev: &Evaluator<'a>,
+        (part, validator): (Part, &'a dyn Validator<'a>),
+        schema: Value<'a>,
+        is_sure: bool,
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        let (root, data) = (self.part(part), zod::data_of(ev, schema));
+        if !(part == Part::Body && self.has(Seen::BODY_REPLACED)) {
+            let filled = ev.alloc_slice(&root.filled.iter().collect_vec());
+            let may_be_filled = root.may_be_filled();
+            self.validations.push(Validation {
+                part,
+                validator,
+                schema,
+                data,
+                is_sure,
+                filled,
+                may_be_filled,
+                at,
+            });
+        }
+        data
+    }
+
+    /// The same for one that every request passes within the handler, and that leaves the part as it came.
+    /// Its schema is not the whole story where code has read some other field.
+    pub fn note_inner_validation(
+        &self,
+        ev: &Evaluator<'a>,
+        part: Part,
+        schema: Value<'a>,
+        at: Loc<'a>,
+    ) {
+        let shape = zod::shape_of(ev, schema).unwrap_or(Value::Undefined);
+        if self.part(part).members.iter().all(|it| ev.field(shape, it.name).is_some()) {
+            self.note_validation(
+                ev,
+                (part, ev.alloc(Keeping { schema, name: None })),
+                schema,
+                true,
+                at,
+            );
+        }
     }
 
     pub(super) fn part(&self, part: Part) -> &'a Input<'a> {

@@ -2,12 +2,10 @@
 
 use itertools::Itertools;
 
-use super::exchange::Validation;
 use super::reply::{Content, Reply};
 use super::trial::{Change, Extent, Trial};
 use super::{Backend, Exchange, Phase, Route, Seen, node};
 use crate::libraries::guard::{Guard, GuardKind, Part};
-use crate::libraries::zod;
 use crate::typescript::{Evaluator, Loc, Presence, Prop, Props, Reach, Value, address};
 
 struct Run<'r, 'a> {
@@ -205,21 +203,7 @@ impl<'r, 'a> Run<'r, 'a> {
                 if is_sure {
                     schema = ev.isolated(|| validator.enforced(ev, schema));
                 }
-                let root = exchange.part(part);
-                let filled = ev.alloc_slice(&root.filled.iter().collect_vec());
-                let data = zod::data_of(ev, schema);
-                if !(part == Part::Body && exchange.has(Seen::BODY_REPLACED)) {
-                    exchange.validations.push(Validation {
-                        part,
-                        validator,
-                        schema,
-                        data,
-                        is_sure,
-                        filled,
-                        may_be_filled: root.may_be_filled(),
-                        at,
-                    });
-                }
+                let data = exchange.note_validation(ev, (part, validator), schema, is_sure, at);
                 // Of a schema that is not known, the handler's own reads tell more.
                 let members =
                     validator.request_members(ev, self.arguments[0], self.as_tried(part, data));

@@ -59,7 +59,7 @@ fn derived<'a>(ev: &Evaluator<'a>, &call: &Call<'a>) -> Value<'a> {
             if ev.has_ended() {
                 Value::Never
             } else {
-                ev.apply(call.arg(position), &[value], call.at)
+                ev.field_by_field(|| ev.apply(call.arg(position), &[value], call.at))
             }
         };
         let succeed = || on(1, source.map_or(call.arg(0).unknown_part(), |it| it.0(ev)));

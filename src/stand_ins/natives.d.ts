@@ -36,8 +36,6 @@ declare module "oas-extract/nest" {
   export function provided(token: unknown): any
   /** Sends a body with `response.send`. */
   export function send(adapter: unknown, response: unknown, body: unknown): void
-  /** Notes that the parameters of the path must pass this schema of an object. */
-  export function narrowPath(schema: unknown): void
   export const currentRequest: unknown
   export const HttpStatus: Record<string, number>
   export class StreamableFile {}

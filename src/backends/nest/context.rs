@@ -5,13 +5,16 @@ use better_any::tid;
 use super::endpoint::Endpoint;
 use crate::http::Exchange;
 use crate::http::node::Request;
-use crate::typescript::{Call, Evaluator, Loc, Native, Observation, Reach, Tracked, Value};
+use crate::libraries::guard::Part;
+use crate::typescript::{Call, Evaluator, Loc, Log, Native, Observation, Reach, Tracked, Value};
 
 /// NestJS's `ExecutionContext`. A filter gets one without an endpoint.
 pub struct Context<'a> {
     pub request: Value<'a>,
     pub response: Value<'a>,
     next: Value<'a>,
+    /// The schemas that its pipes enforce.
+    pub checks: Log<'a, (Part, Value<'a>)>,
     endpoint: Option<&'a Endpoint<'a>>,
 }
 tid!(Context<'a>);
@@ -31,7 +34,7 @@ impl<'a> Context<'a> {
             "responseOf",
             &Call::new(ev.alloc_slice(&[request, response]), call.at),
         );
-        ev.alloc(Context { request, response, next, endpoint })
+        ev.alloc(Context { request, response, next, checks: Log::new(ev), endpoint })
     }
 }
 

@@ -22,8 +22,10 @@ pub struct Argument<'a> {
     /// A function of `data` and the context that gives its value.
     pub read: Value<'a>,
     pub data: Value<'a>,
-    /// What a pipe is told of it.
-    pub metadata: Value<'a>,
+    /// Such as `body`, as a pipe is told.
+    pub kind: Option<&'a str>,
+    /// The class of its declared type.
+    pub metatype: Value<'a>,
     pub pipes: &'a [Item<'a>],
     /// With it, the method sends the reply by itself.
     pub takes_over: bool,

@@ -48,10 +48,6 @@ impl<'a> Nest<'a> {
             "provided" => ev.function(move |ev, call| {
                 self.served.get().map_or(Value::UNKNOWN, |it| it.injector.anywhere(ev, call.arg(0)))
             }),
-            "narrowPath" => ev.function(|ev, call| {
-                Exchange::current(ev).inspect(|it| it.narrow_path(ev, call.arg(0), call.at));
-                Value::Undefined
-            }),
             "currentRequest" => Value::Native(&context::CurrentRequest),
             "HttpStatus" => ev.namespace(status_codes::member),
             _ => return reply::primitive(ev, name),

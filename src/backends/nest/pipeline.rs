@@ -8,6 +8,8 @@ use itertools::Itertools;
 use super::context::Context;
 use super::endpoint::{Argument, Endpoint};
 use super::{reply, stand_in};
+use crate::http::Exchange;
+use crate::libraries::guard::Part;
 use crate::libraries::rxjs::{emitted, observable};
 use crate::typescript::{Call, Evaluator, Item, Loc, Native, Presence, Prop, Value};
 
@@ -61,6 +63,10 @@ impl<'a> Native<'a> for Action<'a> {
         if !ev.has_ended() && !endpoint.arguments.iter().any(|it| it.takes_over) {
             reply::finish(ev, endpoint, context.response, result);
         }
+        for (part, schema) in context.checks.iter().unique_by(|it| it.1.identity()) {
+            Exchange::current(ev)
+                .inspect(|it| it.note_inner_validation(ev, part, schema, endpoint.at));
+        }
         Value::Undefined
     }
 }
@@ -111,11 +117,38 @@ impl<'a> Endpoint<'a> {
         argument: &Argument<'a>,
     ) -> Value<'a> {
         let first = ev.apply(argument.read, &[argument.data, Value::Native(context)], self.at);
-        argument.pipes.iter().fold(ev.awaited(first), |value, pipe| {
-            let transform =
-                |it| ev.awaited(invoke(ev, it, "transform", &[value, argument.metadata], self.at));
-            with(ev, *pipe, transform, || value)
+        let first = ev.awaited(first);
+        argument.pipes.iter().fold(first, |value, pipe| {
+            let is_sure = pipe.presence == Presence::One && value.is(first);
+            let args = [value, argument.metadata(ev, is_sure.then_some(context))];
+            with(ev, *pipe, |it| ev.awaited(invoke(ev, it, "transform", &args, self.at)), || value)
         })
+    }
+}
+
+impl<'a> Argument<'a> {
+    /// What a pipe is told. With a context, it can note there what it enforces.
+    fn metadata(&self, ev: &Evaluator<'a>, context: Option<&'a Context<'a>>) -> Value<'a> {
+        let part = match self.kind {
+            Some("body") => Some(Part::Body),
+            Some("query") => Some(Part::Query),
+            Some("param") => Some(Part::Path),
+            _ => None,
+        };
+        let enforce = context.zip(part).map_or(Value::Undefined, |(context, part)| {
+            ev.function(move |ev, call| {
+                context.checks.extend(Exchange::current(ev).map(|_| (part, call.arg(0))));
+                Value::Undefined
+            })
+        });
+        let kind = self.kind.map_or(Value::Undefined, Value::Str);
+        let all = [
+            ("type", kind),
+            ("metatype", self.metatype),
+            ("data", self.data),
+            ("enforce", enforce),
+        ];
+        ev.object(&all.map(|(name, it)| Prop::new(name, it)))
     }
 }
 

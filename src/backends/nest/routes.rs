@@ -14,7 +14,7 @@ use crate::api::Method;
 use crate::backends::routers::{Coverage, Router, Target};
 use crate::http::Described;
 use crate::http::pattern::{Grammar, parse};
-use crate::typescript::{Evaluator, Gap, Item, Loc, Parameter, Presence, Prop, Value};
+use crate::typescript::{Evaluator, Gap, Item, Loc, Parameter, Presence, Value};
 
 pub struct Enhancers<'a> {
     pub guards: Vec<Item<'a>>,
@@ -255,19 +255,16 @@ impl<'a> Setup<'a> {
             ev.metadata(ev.alloc_str(&format!("~argument{position}")), prototype, Some(name));
         let part = |key| noted.and_then(|it| ev.field(it, key)).filter(|it| !it.is_nullish());
         let unread = || ev.unread_decorator(prototype, Some(name), Some(position));
-        let (data, kind) = (part("data").unwrap_or(Value::Undefined), part("type"));
+        let (data, kind) =
+            (part("data").unwrap_or(Value::Undefined), part("type").and_then(|it| ev.text(it)));
         let own_pipes = self.instances(ev, module, part("pipes"));
-        let metadata = [
-            Prop::new("type", kind.unwrap_or(Value::Undefined)),
-            Prop::new("metatype", parameter.class),
-            Prop::new("data", data),
-        ];
         Argument {
             read: part("read")
                 .or_else(unread)
                 .unwrap_or_else(|| ev.function(|_, _| Value::Undefined)),
             data,
-            metadata: ev.object(&metadata),
+            kind,
+            metatype: parameter.class,
             pipes: kind.map_or(&[], |_| ev.alloc_slice(&[shared_pipes, &own_pipes].concat())),
             takes_over: part("takesOver").is_some_and(|it| ev.truth(it) != Some(false)),
         }

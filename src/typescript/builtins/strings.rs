@@ -60,6 +60,12 @@ impl<'a> Evaluator<'a> {
 
     fn fold_string(&self, text: &'a str, name: &str, call: &Call<'a>) -> Option<Value<'a>> {
         let owned = |text: String| Value::Str(self.alloc_str(&text));
+        if let ("replace", &[Value::Regex(regex), Value::Str(new)]) = (name, call.args)
+            && !new.contains('$')
+        {
+            let count = usize::from(!regex.flags.contains('g'));
+            return Some(owned(regex.compile()?.try_replacen(text, count, new).ok()?.into()));
+        }
         let args: Vec<_> =
             call.args.iter().map(|arg| self.key_text(*arg)).collect::<Option<_>>()?;
         Some(match (name, &args[..]) {

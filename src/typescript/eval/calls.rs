@@ -264,6 +264,7 @@ impl<'a> Evaluator<'a> {
             && call.args.iter().all(|arg| matches!(arg, Value::Num(_) | Value::Undefined));
         // At the top level too, a walk over unknown data would double at each level.
         let is_summarised = (self.in_handler() || self.is_repeated())
+            && !self.is_walking(call, &running)
             && !(counts && running.len() < RECURSION_BY_COUNT);
         let is_too_costly = match is_callback || matches!(body.statements, [Stmt::Return(_)]) {
             true => self.is_too_costly_for_part(),

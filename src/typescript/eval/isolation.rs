@@ -50,6 +50,8 @@ pub struct RequestState<'a> {
     pub(super) recursions: RefCell<Vec<(usize, bool)>>,
     /// Calls may be recalled or left out. It is a real one, and no shared work within one.
     pub(super) may_recall: Cell<bool>,
+    /// See [`Evaluator::field_by_field`].
+    pub(super) walks_fields: Cell<bool>,
     pub(super) recordings: RefCell<Vec<super::recall::Recording>>,
 
     pub(super) escapes: RefCell<Vec<&'a super::Escape<'a>>>,
@@ -80,6 +82,7 @@ impl<'a> RequestState<'a> {
         self.probation.swap(&other.probation);
         self.recursions.swap(&other.recursions);
         self.may_recall.swap(&other.may_recall);
+        self.walks_fields.swap(&other.walks_fields);
 
         self.escapes.swap(&other.escapes);
         self.stringified.swap(&other.stringified);

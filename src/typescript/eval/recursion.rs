@@ -10,6 +10,7 @@ use crate::typescript::value::*;
 /// How often a function may be on the stack. Data in a handler has no known depth to end it, so the
 /// later levels stand for all that follow.
 const RECURSION_IN_HANDLER: usize = 3;
+const WALKED_LEVELS: usize = 4;
 const STEPS_PER_RECURSION: usize = 100_000;
 
 /// A running function, by the addresses of its body and its scope.
@@ -77,6 +78,20 @@ impl<'a> Evaluator<'a> {
             true => self.call_declared(closure, &call),
             false => result,
         }
+    }
+
+    /// Runs code that reshapes a reply. Such code often copies it by recursion, and a summary would lose every field's type.
+    pub fn field_by_field(&self, work: impl FnOnce() -> Value<'a>) -> Value<'a> {
+        let outer = self.request.walks_fields.replace(!self.is_trial());
+        let result = work();
+        self.request.walks_fields.set(outer);
+        result
+    }
+
+    pub(super) fn is_walking(&self, call: &Call<'a>, running: &[Frame<'a>]) -> bool {
+        self.request.walks_fields.get()
+            && running.len() < WALKED_LEVELS
+            && !self.force(call.arg(0)).is_open()
     }
 
     /// Each level multiplies the work of the one above it, even where it gets the request.

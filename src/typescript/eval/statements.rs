@@ -129,8 +129,10 @@ impl<'a> Evaluator<'a> {
                 && unsure() <= UNSURE_ITEMS_IN_HANDLER
                 && items.iter().all(is_fixed)
         };
-        let is_short = items.len() <= ITEMS_IN_HANDLER
-            && items.iter().all(|item| item.presence == Presence::One);
+        let is_short = match self.request.walks_fields.get() {
+            true => items.iter().all(|item| item.presence != Presence::Many),
+            false => items.len() <= ITEMS_IN_HANDLER && unsure() == 0,
+        };
         if self.in_handler() && !is_short && !are_fixed() {
             let any = self.union(items.iter().map(|item| item.value));
             return vec![Item::many(self.repeatedly(|| work(any, Value::Number)))];

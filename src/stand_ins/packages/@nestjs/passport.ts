@@ -7,11 +7,11 @@ const OPTIONS = "~passport options"
 
 export function PassportStrategy(Base: any, name: string = new Base({}).name) {
   class Registered extends Base {
-    private readonly getsRequest: boolean
+    private readonly firstArgument: string
 
     constructor(options?: Options) {
       super(options ?? {})
-      this.getsRequest = Boolean(options?.passReqToCallback)
+      this.firstArgument = options?.passReqToCallback ? "request" : "claims"
     }
 
     /** `validate` returns the user, or hands it to its last argument. */
@@ -19,7 +19,7 @@ export function PassportStrategy(Base: any, name: string = new Base({}).name) {
       if (this.statusFor(req) !== 200) return false
       let handed: unknown
       const given = [...this.claimsIn(req), (_error: unknown, user: unknown) => (handed = user)]
-      return (await (this.getsRequest ? this.validate(req, ...given) : this.validate(...given))) ?? handed
+      return (await (this.firstArgument === "request" ? this.validate(req, ...given) : this.validate(...given))) ?? handed
     }
   }
   Reflect.defineMetadata("~alias", `~strategy ${name}`, Registered)

@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn may_spare_calls(&self) -> bool {
-        self.request.may_recall.get() && self.proxy().is_none()
+        self.request.may_recall.get() && !self.request.walks_fields.get() && self.proxy().is_none()
     }
 
     /// For the rest of the request, it matters what a function does with one very value.

@@ -18,7 +18,7 @@ export const appended =
   }
 
 export const applyDecorators =
-  (...all: Decorator[]): Decorator =>
+  (...all: any[]): Decorator =>
   (target, key, descriptor) => {
     for (const decorator of all) {
       if (key === undefined) decorator(target)

@@ -1,7 +1,16 @@
 // The pipes that check one value.
-import { maybe, type Options, passes, type Schema, some, z } from "oas-extract"
-import { narrowPath } from "oas-extract/nest"
+import { type Callback, type Class, maybe, type Options, passes, type Schema, some, z } from "oas-extract"
 import { refusal } from "@nestjs/common/exceptions"
+
+/** What a pipe is told of its value. `enforce` is there where every request passes the pipe with that value as it came. */
+export type Argument = { type: string; metatype?: Class; data?: string; enforce?: Callback }
+
+/** One field of a body or a query is described by how it is used, beside those that other code reads. */
+export function noteEnforced(argument: Argument | undefined, schema: Schema) {
+  if (!argument?.enforce) return
+  if (!argument.data) argument.enforce(schema)
+  else if (argument.type === "param") argument.enforce(z.object({ [argument.data]: schema }))
+}
 
 class Parsing {
   constructor(
@@ -9,9 +18,9 @@ class Parsing {
     private readonly options: Options,
   ) {}
 
-  transform(value: unknown, metadata?: Options) {
+  transform(value: unknown, argument?: Argument) {
     const { schema, options } = this
-    if (metadata?.type === "param" && metadata.data) narrowPath(z.object({ [metadata.data]: schema }))
+    noteEnforced(argument, schema)
     if (!passes(options?.optional ? schema.optional() : schema, value)) throw refusal(options, some<string>())
     return options?.optional && maybe() ? undefined : schema._output
   }

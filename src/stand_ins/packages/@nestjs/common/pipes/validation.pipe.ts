@@ -1,10 +1,8 @@
 import { refusal } from "@nestjs/common/exceptions"
-import { type Callback, type Class, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread, z } from "oas-extract"
+import { type Argument, noteEnforced } from "@nestjs/common/pipes"
+import { type Callback, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread, z } from "oas-extract"
 import { toClass, toPlain } from "oas-extract/class-plans"
 import { checksOf, faults, type ValidationError } from "oas-extract/class-schemas"
-import { narrowPath } from "oas-extract/nest"
-
-type Argument = { type: string; metatype?: Class; data?: string }
 
 export class ValidationPipe {
   protected isTransformEnabled: boolean
@@ -41,6 +39,7 @@ export class ValidationPipe {
     const { input, output, isNeeded, canRefuse } = checksOf(metatype, this.validatorOptions, this.transformOptions)
     // A missing value is checked as an empty object.
     const whole = argument.data && !isNeeded ? input.nullish() : input
+    if (canRefuse) noteEnforced(argument, whole)
     if (canRefuse && !passes(whole, value)) throw await this.exceptionFactory(faults())
     if (!converts && !this.hasOwnOptions) return value
     // Where nothing is checked, the handler's own use of the value tells most.
@@ -59,11 +58,13 @@ export class ValidationPipe {
     return (type !== "custom" || !!this.given.validateCustomDecorators) && ["class", "unread"].includes(kindOf(metatype))
   }
 
-  protected transformPrimitive(value: unknown, { type, metatype, data }: Argument) {
+  protected transformPrimitive(value: unknown, argument: Argument) {
+    const { type, metatype, data } = argument
     if (!data || (type !== "param" && type !== "query")) return value
     const convert = CONVERTERS[kindOf(metatype)]
     if (!convert) return value
-    if (type === "param" && kindOf(metatype) === "Number") narrowPath(z.object({ [data]: z.number().converts() }))
+    // Any text is taken, and one that is no number becomes `NaN`.
+    if (kindOf(metatype) === "Number") noteEnforced(argument, z.union([z.number(), z.string()]))
     const isThere = type === "param" && surely(typeof value === "string")
     return isThere || value !== undefined ? convert(value) : undefined
   }
