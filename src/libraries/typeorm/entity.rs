@@ -6,7 +6,7 @@ use crate::api::words::is_among;
 use crate::libraries::row::{any_row, of_class, one_of, rows};
 use crate::libraries::selection::{Selection, entries, option};
 use crate::libraries::sql::Database;
-use crate::typescript::{Evaluator, Loc, Log, Native, Prop, Props, Value};
+use crate::typescript::{Call, Evaluator, Loc, Log, Native, Prop, Props, Value};
 
 const COLUMNS: &str = "Column PrimaryColumn PrimaryGeneratedColumn CreateDateColumn UpdateDateColumn \
     DeleteDateColumn VersionColumn";
@@ -223,7 +223,7 @@ impl<'a> Entity<'a> {
         search: &Search<'a>,
         depth: usize,
     ) -> Value<'a> {
-        if depth > MAX_DEPTH || self.marks.iter().any(|it| it.decorator == "AfterLoad") {
+        if depth > MAX_DEPTH {
             return any_row(ev);
         }
         let mut props = Props::default();
@@ -263,6 +263,10 @@ impl<'a> Entity<'a> {
             });
         }
         props.rest = search.relations.is_unsure.then_some(Value::UNKNOWN);
-        of_class(ev, self.class, props)
+        let row = of_class(ev, self.class, props);
+        for listener in self.marks.iter().filter(|it| it.decorator == "AfterLoad") {
+            ev.invoke(row, listener.name, &Call::new(&[], listener.class));
+        }
+        row
     }
 }

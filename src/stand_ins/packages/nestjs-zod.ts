@@ -1,5 +1,6 @@
 import { BadRequestException, InternalServerErrorException } from "@nestjs/common/exceptions"
 import { StreamableFile } from "@nestjs/common/file-stream"
+import { type Argument, noteEnforced } from "@nestjs/common/pipes"
 import { Reflector } from "@nestjs/core"
 import { type Callback, kindOf, type Options, type Schema, some, surely, unread } from "oas-extract"
 import { map } from "rxjs"
@@ -59,9 +60,13 @@ export const createZodValidationPipe = ({ createValidationException, strictSchem
       this.own = { schemaOrDto }
     }
 
-    transform(value: unknown, { metatype }: Options) {
+    transform(value: unknown, argument: Argument) {
+      const { metatype } = argument
       const given = this.own.schemaOrDto ?? (isDto(metatype) ? metatype : undefined)
-      if (kindOf(given) !== "none") return validate(value, given, createValidationException)
+      if (kindOf(given) !== "none") {
+        noteEnforced(argument, schemaIn(given))
+        return validate(value, given, createValidationException)
+      }
       if (strictSchemaDeclaration) throw new InternalServerErrorException()
       return value
     }

@@ -66,7 +66,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn fill(&self, value: Value<'a>, declared: Value<'a>, at: Loc<'a>, depth: usize) -> Value<'a> {
-        if !self.lacks_type(value, depth) {
+        // A lazy value that `any` has made would keep a later type from it.
+        if !self.lacks_type(value, depth) || (declared.is(Value::Any) && value.is_open()) {
             return value;
         }
         let deeper = |value, declared| self.fill(value, declared, at, depth.saturating_sub(1));

@@ -1,10 +1,10 @@
-import { IsOptional, ValidateIf } from "class-validator"
+import { IsOptional } from "class-validator"
 import { type Class, classOfFields, isKnown, kindOf, membersOf, type Options, unread } from "oas-extract"
 import { hasUnread } from "oas-extract/class-fields"
 import { CONVERSIONS } from "oas-extract/class-plans"
 import { RULES, rulesOf } from "oas-extract/class-rules"
 import { HINTS } from "oas-extract/class-schemas"
-import { addNotes, allNotes, ownNotes } from "oas-extract/notes"
+import { addNotes, allNotes, noting, ownNotes } from "oas-extract/notes"
 import { all, has } from "oas-extract/validators"
 
 function derived(sources: Class[], keeps: (name: string) => boolean, isOptional = false): Class {
@@ -18,9 +18,11 @@ function derived(sources: Class[], keeps: (name: string) => boolean, isOptional 
   return type
 }
 
+const isGiven = (_: unknown, value: unknown) => value !== undefined
+
 export function PartialType(source: Class, options: Options = {}): Class {
   const type = derived([source], () => true, true)
-  const optional = options.skipNullProperties === false ? ValidateIf((_: unknown, value: unknown) => value !== undefined) : IsOptional()
+  const optional = options.skipNullProperties === false ? noting(RULES, { role: "condition", skipsOnlyMissing: true, holds: isGiven, options: {} }) : IsOptional()
   for (const field of new Set(ownNotes(RULES, type).map((it) => it.field))) optional(type.prototype, field)
   return type
 }
