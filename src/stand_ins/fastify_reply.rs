@@ -61,15 +61,27 @@ impl<'a> Reply<'a> {
 
     /// Calls a handler, and sends what it returns.
     pub fn answer_by(self, ev: &Evaluator<'a>, handler: Value<'a>, call: &Call<'a>) {
-        let at = call.at;
-        let send = move |ev: &Evaluator<'a>, result: Value<'a>| self.send_result(ev, result, at);
+        let (exchange, at, earlier) = (self.exchange(), call.at, ev.escapes().len());
+        if exchange.local(ev, IS_RAW).is_some() {
+            exchange.set_local(ev, IS_RAW, Value::Undefined);
+        }
+        let send = move |ev: &Evaluator<'a>, result: Value<'a>| {
+            let is_raw = exchange.local(ev, IS_RAW).is_some_and(|it| ev.truth(it) != Some(false));
+            let has_escaped =
+                ev.escapes().iter().skip(earlier).any(|it| it.reach.contains(Reach::REPLY));
+            self.send_result(ev, result, is_raw || has_escaped, at)
+        };
         ev.call_by_returns(handler, call, ev.alloc(send));
     }
 
     /// Only an async handler answers by returning nothing.
-    fn send_result(&self, ev: &Evaluator<'a>, result: Value<'a>, at: Loc<'a>) {
-        let may_have_answered =
-            self.exchange().local(ev, IS_RAW).is_some() || ev.has_escaped(Reach::REPLY);
+    fn send_result(
+        &self,
+        ev: &Evaluator<'a>,
+        result: Value<'a>,
+        may_have_answered: bool,
+        at: Loc<'a>,
+    ) {
         let payload = ev.map_cases(result, &|case| {
             let is_answer = matches!(case, Value::Promise(_)) && !may_have_answered;
             ev.filter(ev.awaited(case), |it| {
@@ -115,7 +127,9 @@ impl<'a> Reply<'a> {
                 let args = [ev.native(*self), data];
                 let json = exchange.assigned(SERIALIZER).map_or(data, |it| ev.apply(it, &args, at));
                 // What is not known may be a text or a stream too.
-                let may_be_raw = ev.plain(data).is_open() && !data.is_tracked();
+                let may_be_raw = ev.plain(data).is_open()
+                    && !data.is_tracked()
+                    && exchange.declared.get().reply.is_none();
                 self.write(ev, if may_be_raw { "send" } else { "json" }, json, at);
             });
         }

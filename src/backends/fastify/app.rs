@@ -329,10 +329,10 @@ impl<'a> Native<'a> for App<'a> {
 
     fn invoke(&'a self, ev: &Evaluator<'a>, name: &'a str, call: &Call<'a>) -> Option<Value<'a>> {
         let key = ev.text(call.arg(0));
-        let has = |shelf| {
-            let is_seen = key.is_some_and(|it| self.scope.find(ev, shelf, it).is_some());
-            let is_open = key.is_none() || !self.scope.settings("unread").is_empty();
-            if is_seen || !is_open { Value::Bool(is_seen) } else { Value::Boolean }
+        // A plugin whose code is not read may have added one.
+        let has = |shelf| match key.and_then(|it| self.scope.find(ev, shelf, it)) {
+            Some(_) => Value::Bool(true),
+            None => Value::Boolean,
         };
         Some(match name {
             _ if self.scope.find(ev, Shelf::Instance, name).is_some() => return None,

@@ -74,8 +74,10 @@ impl<'a> Endpoint<'a> {
             own => own,
         };
         let or_none = |it: Option<Value<'a>>| it.unwrap_or(Value::Undefined);
+        let remedy = "Write it out as JSON Schema, or describe the route in an overlay.";
         let context = [
             ("named", named.finish(ev)),
+            ("unread", ev.gap("a schema of this route is not read", remedy, self.at)),
             ("ajv", or_none(ev.field(self.app.scope.options, "ajv"))),
             ("attachValidation", or_none(self.option(ev, "attachValidation"))),
             ("formatter", self.setting(ev, "schemaErrorFormatter", "setSchemaErrorFormatter")),

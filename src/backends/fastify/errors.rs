@@ -129,7 +129,11 @@ impl<'a> Handling<'a> {
                 let usual = body.finish(ev);
                 body = Props::literal();
                 match ev.force(error) {
-                    Value::Instance(_) => ev.spread_into(&mut body, ev.assigned_fields(error)),
+                    Value::Instance(_) => {
+                        let mut own = Props::literal();
+                        ev.spread_into(&mut own, error);
+                        own.iter_mut().for_each(|it| body.set(*it));
+                    }
                     Value::Error => {}
                     _ => body.add_rest(ev, Value::UNKNOWN),
                 }

@@ -5,7 +5,7 @@ use better_any::tid;
 use super::scope::Scope;
 use crate::http::Exchange;
 use crate::stand_ins::fastify_reply::Reply;
-use crate::typescript::{Call, Data, Evaluator, Loc, Log, Native, Value};
+use crate::typescript::{Call, Data, Evaluator, Loc, Log, Native, Reach, Tracked, Value};
 
 /// What `addHook` has been given.
 pub struct Hook<'a> {
@@ -45,6 +45,10 @@ impl<'a> Bound<'a> {
         ev.function(move |ev, call| {
             let (request, next) = (call.arg(0), call.arg(2));
             let Some(reply) = Reply::of(request, call.arg(1)) else { return Value::UNKNOWN };
+            // Where it is not added, the request goes on as it is.
+            if !self.is_sure {
+                ev.apply(next, &[], self.at);
+            }
             let done = ev.native(Done(next));
             let args = match takes_payload {
                 true => &[request, ev.native(reply), Value::UNKNOWN, done][..],
@@ -125,7 +129,11 @@ impl<'a> Native<'a> for Done<'a> {
         Some("function")
     }
 
-    fn as_tracked(&'a self) -> Option<&'a dyn crate::typescript::Tracked<'a>> {
+    fn reach(&self) -> Reach {
+        Reach::REPLY
+    }
+
+    fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
         self.0.as_tracked()
     }
 }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::endpoint::Endpoint;
 use super::errors::usual_body;
+use crate::http::{Exchange, Phase};
 use crate::libraries::zod;
 use crate::stand_ins::fastify_reply::Reply;
 use crate::typescript::{Evaluator, Loc, Object, Prop, Props, Value};
@@ -59,7 +60,11 @@ impl<'a> Serializer<'a> {
                 vec![keys.iter().find_map(|it| find(it)).map(|it| it.value)]
             }
             None => {
-                let all = self.shapes.iter().map(|it| Some(it.value));
+                // Where an error is being handled, the status is taken for that error's.
+                let is_error = ev.is_catching()
+                    || Exchange::current(ev).is_some_and(|it| it.phase.get() == Phase::Error);
+                let all = self.shapes.iter().filter(|it| !(is_error && it.name.starts_with('2')));
+                let all = all.map(|it| Some(it.value));
                 all.chain(find("default").is_none().then_some(None)).collect()
             }
         }
@@ -83,7 +88,9 @@ impl<'a> Serializer<'a> {
         let filter = Filter { ev, converts: self.converts, fails: Cell::new(false) };
         let each = shapes.iter().map(|it| it.map_or(payload, |it| filter.kept(payload, it, 0)));
         let json = ev.union(each.collect_vec());
-        if filter.fails.get() && shapes.len() == 1 {
+        // A field with a default looks required too, and most schemas of a success have some.
+        let may_fail = !self.converts || ev.number(status.get()) >= Some(400.0);
+        if filter.fails.get() && may_fail && shapes.len() == 1 {
             ev.maybe(|| {
                 ev.write(status, Value::Num(500.0));
                 reply.write(ev, "json", usual_body(Value::String).finish(ev), at);
@@ -172,7 +179,7 @@ impl<'a> Filter<'_, 'a> {
             let is_optional = ev.cases(prop.value).iter().any(|it| it.is(Value::Undefined));
             let is_absent = ev.force(given).is(Value::Undefined);
             let is_any = ev.plain(ev.defined(prop.value)).is_open();
-            self.fails.update(|it| it || (is_absent && !is_optional && !is_any && !self.converts));
+            self.fails.update(|it| it || (is_absent && !is_optional && !is_any));
             let may_be_absent =
                 ev.cases(given).into_iter().map(|it| ev.plain(it)).any(|it| {
                     it.is(Value::Undefined) || it.is_open() || matches!(it, Value::Union(_))

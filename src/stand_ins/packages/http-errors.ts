@@ -25,7 +25,7 @@ function create(first: any, second?: unknown, third?: object) {
   return new HttpError(typeof first === "string" || first instanceof Error ? 500 : (first ?? 500), own)
 }
 
-export const STATUSES = {
+const STATUSES = {
   BadRequest: 400,
   Unauthorized: 401,
   PaymentRequired: 402,

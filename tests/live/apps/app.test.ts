@@ -1,4 +1,4 @@
-// The document of an Express, Hono or Next.js app, against that app. `run-apps` says which.
+// The document of an Express, Fastify, Hono or Next.js app, against that app. `run-apps` says which.
 import assert from "node:assert/strict"
 import { test } from "node:test"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
@@ -92,13 +92,19 @@ function objections(operation: Operation, { url, body }: Exchange): string[] {
   return [...ofQuery.map((it) => `query.${it.name}`), ...ofBody()]
 }
 
+/** Ajv turns `null` into a value of the field's type, and the document marks such a field. */
+function hasCoercedNull({ node }: Operation, body: Json): boolean {
+  const fields = plain(follow(node.requestBody)?.content["application/json"]?.schema ?? {}).properties ?? {}
+  return Object.entries(body ?? {}).some(([key, value]) => value === null && follow(fields[key])?.["x-coerced"])
+}
+
 test(`${name}: a request that succeeds passes our schemas`, async (context) => {
   const faults = operations.flatMap((operation) => successesOf(operation).flatMap((it) => objections(operation, it).map((why) => `${operation.name}: ${why}`)))
   let sent = 0
   for (const { operation, example } of examples) {
     for (const { query, body, weAccept } of [bodyTrials, queryTrials].flatMap((trials) => trials(operation, () => true))) {
       const { status } = await caller(example.headers)(example.method, example.url.split("?")[0] + query, { body })
-      const isWrong = weAccept ? [400, 422].includes(status) : status < 400
+      const isWrong = weAccept ? [400, 422].includes(status) : status < 400 && !hasCoercedNull(operation, body)
       if (isWrong) faults.push(`${operation.name}${query} ${JSON.stringify(body) ?? ""}: ${status}`)
       sent += 1
     }

@@ -1,40 +1,42 @@
 import fp from "fastify-plugin"
-import { type Callback, type Instance, type Next, type Options, type Request, type Response } from "oas-extract"
+import type { Callback, Instance, Options, Request, Response } from "oas-extract"
 
 type Check = Callback | Callback[]
 
 function plugin(app: Instance, { defaultRelation = "or" }: Options) {
-  async function run(check: Callback, request: Request, reply: Response, next: Next) {
-    let result
+  /** `undefined` where the check lets the caller in. */
+  async function refusalOf(check: Callback, request: Request, reply: Response) {
+    let refusal: unknown = new Error()
     try {
-      result = check.call(app, request, reply, next)
+      const result = check.call(app, request, reply, (error: unknown) => void (refusal = error ?? undefined))
       await result
+      return result === undefined ? refusal : undefined
     } catch (error) {
-      return next(error)
+      return error
     }
-    // One that gives no promise calls `next` by itself.
-    if (result !== undefined) next()
   }
 
-  /** The checks in an inner list have the other relation. */
-  function joined(checks: Check[], needsAll: boolean): Callback {
-    const each = checks.map((it) => (Array.isArray(it) ? joined(it, !needsAll) : it))
-    return each.reduce((before: Callback, check: Callback) => (request: Request, reply: Response, next: Next) => {
-      run(before, request, reply, (error) => {
-        if (error ? needsAll : !needsAll) next(error)
-        else run(check, request, reply, next)
-      })
-    })
+  async function refusalOfInner(checks: Callback[], needsAll: boolean, request: Request, reply: Response) {
+    let refusal
+    for (const check of checks) {
+      refusal = await refusalOf(check, request, reply)
+      if (needsAll ? refusal !== undefined : refusal === undefined) return refusal
+    }
+    return refusal
   }
 
   app.decorate("auth", (checks: Check[], options?: Options) => {
-    const all = joined(checks, (options?.relation ?? defaultRelation) === "and")
-    return (request: Request, reply: Response, done: Next) => {
-      run(all, request, reply, (error) => {
-        if (!error) return done()
-        reply.code(401)
-        done(error)
-      })
+    const needsAll = (options?.relation ?? defaultRelation) === "and"
+    return async (request: Request, reply: Response) => {
+      let refusal
+      for (const check of checks) {
+        // The checks in an inner list have the other relation.
+        refusal = await refusalOfInner([check].flat(), !needsAll, request, reply)
+        if (needsAll ? refusal !== undefined : refusal === undefined) break
+      }
+      if (refusal === undefined) return
+      reply.code(401)
+      throw refusal
     }
   })
 }

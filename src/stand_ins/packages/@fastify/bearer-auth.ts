@@ -4,7 +4,7 @@ import { type Instance, isGenuine, type Next, type Options, type Request, type R
 const verifier = ({ auth, errorResponse, addHook = true }: Options) => (request: Request, reply: Response, done: Next) => {
   const { authorization } = request.headers
   if (authorization?.startsWith("Bearer ") && isGenuine(authorization)) {
-    auth?.(some<string>(), request)
+    if (auth) auth(some<string>(), request)
     return done()
   }
   reply.code(401)

@@ -1,8 +1,8 @@
 export function createError(code: string, _message: string, statusCode = 500) {
   return class FastifyError extends Error {
     readonly name: string = "FastifyError"
-    code = code
-    statusCode = statusCode
+    readonly code = code
+    readonly statusCode = statusCode
   }
 }
 

@@ -1,11 +1,16 @@
 import fp from "fastify-plugin"
-import { addedType, type Callback, type Instance, isGenuine, type Options, type Request, some, something } from "oas-extract"
+import { addedType, type Callback, type Instance, isGenuine, isKnown, maybe, type Options, type Request, some, something } from "oas-extract"
 import { optionsIn } from "oas-extract/validators"
 
 class FastifyError extends Error {
   readonly name: string = "FastifyError"
   code = some<string>()
-  statusCode = 401
+  statusCode: number
+
+  constructor(statusCode = 401) {
+    super()
+    this.statusCode = statusCode
+  }
 }
 
 /** Gives the result to a callback where there is one, and else as a promise. */
@@ -29,9 +34,12 @@ function plugin(app: Instance, options: Options) {
     const { extractToken, onlyCookie } = { ...options.verify, ...optionsIn(given), ...optionsIn(given).verify }
     let token
     if (extractToken) token = extractToken(request)
-    else if (!onlyCookie && request.headers.authorization?.startsWith("Bearer ")) token = request.headers.authorization
-    else if (cookie) token = request.cookies[cookie.cookieName]
-    if (!token) throw Object.assign(new FastifyError(), extractToken ? { statusCode: 400 } : {})
+    else if (!onlyCookie && request.headers.authorization?.startsWith("Bearer ")) {
+      // It may have more words than two.
+      if (maybe()) throw new FastifyError(400)
+      token = request.headers.authorization
+    } else if (cookie) token = request.cookies[cookie.cookieName]
+    if (!token) throw new FastifyError(extractToken ? 400 : 401)
     return token
   }
 
@@ -60,7 +68,7 @@ function plugin(app: Instance, options: Options) {
   const nameOf = (usual: string, ending: string) => (namespace ? (options[usual] ?? `${namespace}${ending}`) : usual)
 
   if (!namespace) app.decorate("jwt", jwt)
-  else if (app.hasDecorator("jwt")) app.jwt[namespace] = jwt
+  else if (isKnown(app.jwt)) app.jwt[namespace] = jwt
   else app.decorate("jwt", { [namespace]: jwt })
   app.decorateRequest(decoratorName, null)
   app.decorateRequest(nameOf("jwtVerify", "JwtVerify"), function (this: Request, first?: unknown, second?: unknown) {

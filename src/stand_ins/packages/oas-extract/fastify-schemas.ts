@@ -1,18 +1,18 @@
 // What Fastify makes of a route's schemas.
-import { type Callback, isKnown, majorOf, markOf, type Next, type Options, passes, type Request, type Response, type Schema, some, unread } from "oas-extract"
+import { type Callback, isKnown, majorOf, markOf, type Next, type Options, passes, type Request, type Response, type Schema, some } from "oas-extract"
 import { schemaOf } from "oas-extract/json-schema"
 import { mapValues } from "oas-extract/validators"
 
-/** The settings of a route, and the schemas that it knows by name. */
-type Route = { named: Options; ajv?: Options; attachValidation?: boolean; formatter?: Callback; validatorCompiler?: Callback; serializerCompiler?: Callback }
+/** The settings of a route, the schemas that it knows by name, and what stands for one that is not read. */
+export type Route = { named: Options; unread: unknown; ajv?: Options; attachValidation?: boolean; formatter?: Callback; validatorCompiler?: Callback; serializerCompiler?: Callback }
 export type Fault = { instancePath: string; schemaPath: string; keyword: string; params: Record<string, any>; message: string }
 
 const AJV_DEFAULTS = { coerceTypes: "array", useDefaults: true, removeAdditional: true, knowsFormats: true }
 
 export class ValidationError extends Error {
-  statusCode = 400
-  code = "FST_ERR_VALIDATION"
-  validation = [some<Fault>(), ...some<Fault[]>()]
+  readonly statusCode: number = 400
+  readonly code: string = "FST_ERR_VALIDATION"
+  readonly validation = [some<Fault>(), ...some<Fault[]>()]
   validationContext = some<string>()
 }
 
@@ -31,7 +31,7 @@ function withLowerCaseNames(headers: Options): Options {
 }
 
 /** What Ajv takes of one part of a request. All parts but the body are objects in any case. */
-export function jsonRules(given: Options, part: string, named: Options, options: Options): Schema {
+export function jsonRules(given: Options, part: string, { named, unread }: Route, options: Options): Schema {
   let root = spelledOut(given)
   if (part !== "body" && markOf(root, "properties")) root = { type: "object", ...(part === "headers" ? withLowerCaseNames(root) : root) }
   return schemaOf(root, { root, options, named, unread })
@@ -45,12 +45,13 @@ function check(route: Route, given: Options, part: string, enforce: Callback): (
     const validate = compiler({ schema: given, httpPart: part === "query" ? "querystring" : part, method: some<string>(), url: some<string>() })
     return (req) => {
       const result = validate(req[part])
-      if (result === false || (result !== true && result?.error)) return false
-      if (result !== true && result?.value) req[part] = result.value
+      if (typeof result === "boolean") return result
+      if (result?.error) return false
+      if (result?.value) req[part] = result.value
       return true
     }
   }
-  const rules = rulesOf ? rulesOf(given, part, route.named) : jsonRules(given, part, route.named, { ...AJV_DEFAULTS, ...route.ajv?.customOptions })
+  const rules = rulesOf ? rulesOf(given, part, route) : jsonRules(given, part, route, { ...AJV_DEFAULTS, ...route.ajv?.customOptions })
   if (route.attachValidation) return (req) => passes(rules, req[part], true)
   return () => {
     enforce(part, rules)
@@ -75,13 +76,13 @@ export function validationError(route: Route, zodError: unknown) {
   if (zodError && markOf(route.validatorCompiler, "throwsZodError")) return zodError
   if (!route.formatter) return new ValidationError()
   const error = route.formatter([some<Fault>(), ...some<Fault[]>()], some<string>())
-  return Object.assign(error, { statusCode: markOf(error, "statusCode") ?? 400, validation: some<Fault[]>(), validationContext: some<string>() })
+  return Object.assign(error, { statusCode: isKnown(error.statusCode) ? error.statusCode : 400, validation: some<Fault[]>(), validationContext: some<string>() })
 }
 
 /** The schema whose data a reply has. */
 export function shape(route: Route, given: Options): Schema {
-  const compiler = route.serializerCompiler
-  if (compiler !== undefined) return markOf(compiler, "shapeOf")?.(forJson(given)) ?? unread
+  const { serializerCompiler: compiler, named, unread } = route
+  if (compiler !== undefined) return markOf(compiler, "shapeOf") ? markOf(compiler, "shapeOf")(forJson(given)) : unread
   const root = markOf(given, "content") ? forJson(given) : spelledOut(given)
-  return schemaOf(root, { root, options: { useDefaults: true }, named: route.named, unread, writes: true })
+  return schemaOf(root, { root, options: { useDefaults: true }, named, unread, writes: true })
 }
