@@ -29,6 +29,8 @@ declare module "oas-extract" {
   export function cookie(name: string): string | undefined
   /** Whether a token or a signature passes its check. One that is missing never does. */
   export function isGenuine(proof: unknown): boolean
+  /** Whether the first argument of a callback reports an error. A plain test cannot tell that of a bare `Error`. */
+  export function isError(given: unknown): boolean
   /** Notes that stored data is changed. */
   export function writes(): void
   /** Notes that bodies of this media type are parsed for the handler. */
@@ -39,6 +41,8 @@ declare module "oas-extract" {
   export function markOf(holder: unknown, name: string): any
   /** Any value of a member that the project adds to an interface of the package, by `declare module`. Only the start can ask. */
   export function addedType(interfaceName: string, member: string): any
+  /** What a file holds, where `require` has given this value for it. Any other value stays as it is. */
+  export function contentOf(value: unknown): any
   /** Fastify's reply, which answers through `res`. */
   export function fastifyReply(req: Request, res: Response): Response
   /** An export of the package that is not read. In a reply, what it gives has its declared type. */

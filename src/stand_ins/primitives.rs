@@ -52,6 +52,11 @@ pub fn export<'a>(
                 names.and_then(|(interface, name)| ev.added_member(package, interface, name));
             added.unwrap_or(Value::Undefined)
         }),
+        "isError" => ev.function(|ev, call| {
+            let truth = |it| if ev.is_error(it) { Some(true) } else { ev.truth(it) };
+            ev.map_cases(call.arg(0), &|it| truth(it).map_or(Value::Boolean, Value::Bool))
+        }),
+        "contentOf" => ev.function(|ev, call| ev.default_of(ev.resolve(call.arg(0)))),
         "markOf" => ev.function(|ev, call| {
             let name = ev.text(call.arg(1)).unwrap_or_default();
             ev.mark_of(call.arg(0), name).unwrap_or(Value::Undefined)

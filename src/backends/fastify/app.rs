@@ -261,8 +261,9 @@ impl<'a> App<'a> {
             "decorateRequest" => self.decorate(ev, Shelf::Request, call),
             "decorateReply" => self.decorate(ev, Shelf::Reply, call),
             "addSchema" => {
-                let id = ev.text_field(first, "$id");
-                id.into_iter().for_each(|id| self.scope.add(Shelf::Schemas, id, first));
+                let schema = ev.default_of(ev.resolve(first));
+                let id = ev.text_field(schema, "$id");
+                id.into_iter().for_each(|id| self.scope.add(Shelf::Schemas, id, schema));
             }
             "setErrorHandler" => {
                 self.scope.add(Shelf::Settings, name, super::errors::Handler::value(ev, first))

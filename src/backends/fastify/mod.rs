@@ -7,7 +7,10 @@ mod hooks;
 mod scope;
 mod serializer;
 
+use std::path::Path;
+
 use anyhow::Result;
+use oxc_resolver::PathUtil;
 
 use self::app::{App, Queue};
 use self::endpoint::Endpoint;
@@ -23,10 +26,10 @@ use crate::typescript::{Call, Evaluator, Library, Loc, Module, Prop, Space, Valu
 
 /// Plugins that neither ask for a login nor change what a route takes or sends.
 const HARMLESS: &str = "@fastify/accepts @fastify/caching @fastify/compress @fastify/cors \
-    @fastify/env @fastify/etag @fastify/formbody @fastify/helmet @fastify/mongodb @fastify/mysql \
-    @fastify/postgres @fastify/redis @fastify/request-context @fastify/routes @fastify/schedule \
-    @fastify/static @fastify/swagger @fastify/swagger-ui @fastify/url-data @fastify/websocket \
-    @scalar/fastify-api-reference fastify-favicon fastify-graceful-shutdown fastify-metrics \
+    @fastify/csrf-protection @fastify/env @fastify/etag @fastify/formbody @fastify/helmet \
+    @fastify/mongodb @fastify/mysql @fastify/postgres @fastify/redis @fastify/request-context \
+    @fastify/routes @fastify/schedule @fastify/static @fastify/swagger @fastify/swagger-ui \
+    @fastify/url-data @fastify/websocket @scalar/fastify-api-reference fastify-favicon \
     fastify-print-routes fastify-raw-body";
 
 pub struct Fastify<'a> {
@@ -74,6 +77,21 @@ impl<'a> Library<'a> for Fastify<'a> {
             (_, Space::Value) => serving::export(ev, &self.registry, specifier, name, at),
             _ => None,
         }
+    }
+
+    /// `new URL("routes", import.meta.url)` names a folder to load. A file's URL is taken for its path.
+    fn global(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        (name == "URL" && ev.is_starting() && !ev.in_handler()).then(|| {
+            ev.function(|ev, call| {
+                let file = ev.text(call.arg(1)).map(Path::new).filter(|it| it.is_absolute());
+                match (file.and_then(Path::parent), ev.text(call.arg(0))) {
+                    (Some(folder), Some(own)) => {
+                        Value::Str(ev.alloc_str(&folder.join(own).normalize().to_string_lossy()))
+                    }
+                    _ => ev.call(Value::Global("URL"), call),
+                }
+            })
+        })
     }
 }
 

@@ -93,7 +93,9 @@ impl<'a> Serializer<'a> {
         if filter.fails.get() && may_fail && shapes.len() == 1 {
             ev.maybe(|| {
                 ev.write(status, Value::Num(500.0));
-                reply.write(ev, "json", usual_body(Value::String).finish(ev), at);
+                let mut body = usual_body(Value::String);
+                body.set(Prop::optional("error", Value::String));
+                reply.write(ev, "json", body.finish(ev), at);
                 ev.end_path()
             });
         }

@@ -28,6 +28,9 @@ impl<'a> Evaluator<'a> {
             (Value::Str(text), "length") => Value::Num(text.encode_utf16().count() as f64),
             // A file's URL is taken for its path.
             (Value::Str(_), "href") => receiver,
+            (Value::Str(path), "pathname") if self.is_starting() && path.starts_with('/') => {
+                receiver
+            }
             (Value::Collection(_), "size") | (_, "length") => Value::Number,
             (Value::Error, "message" | "name") | (Value::Bytes, "name" | "type") => Value::String,
             (Value::Bytes, "size" | "byteLength" | "lastModified") => Value::Number,

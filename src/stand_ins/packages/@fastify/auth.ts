@@ -1,14 +1,17 @@
 import fp from "fastify-plugin"
-import type { Callback, Instance, Options, Request, Response } from "oas-extract"
+import { type Callback, type Instance, isError, type Options, type Request, type Response } from "oas-extract"
 
 type Check = Callback | Callback[]
 
 function plugin(app: Instance, { defaultRelation = "or" }: Options) {
-  /** `undefined` where the check lets the caller in. */
+  /** No error where the check lets the caller in. */
   async function refusalOf(check: Callback, request: Request, reply: Response) {
     let refusal: unknown = new Error()
+    const done = (error: unknown) => {
+      refusal = error
+    }
     try {
-      const result = check.call(app, request, reply, (error: unknown) => void (refusal = error ?? undefined))
+      const result = check.call(app, request, reply, done)
       await result
       return result === undefined ? refusal : undefined
     } catch (error) {
@@ -20,7 +23,7 @@ function plugin(app: Instance, { defaultRelation = "or" }: Options) {
     let refusal
     for (const check of checks) {
       refusal = await refusalOf(check, request, reply)
-      if (needsAll ? refusal !== undefined : refusal === undefined) return refusal
+      if (isError(refusal) === needsAll) return refusal
     }
     return refusal
   }
@@ -32,11 +35,11 @@ function plugin(app: Instance, { defaultRelation = "or" }: Options) {
       for (const check of checks) {
         // The checks in an inner list have the other relation.
         refusal = await refusalOfInner([check].flat(), !needsAll, request, reply)
-        if (needsAll ? refusal !== undefined : refusal === undefined) break
+        if (isError(refusal) === needsAll) break
       }
-      if (refusal === undefined) return
+      if (!isError(refusal)) return
       reply.code(401)
-      throw refusal
+      throw refusal ?? new Error()
     }
   })
 }

@@ -1,7 +1,7 @@
 import fp from "fastify-plugin"
 import { readdirSync } from "node:fs"
 import { join } from "node:path"
-import { type Instance, markOf, type Options } from "oas-extract"
+import { type Instance, isKnown, markOf, type Options, unread } from "oas-extract"
 import { has } from "oas-extract/validators"
 
 /** `within` is its path below the folder that is loaded. */
@@ -77,6 +77,8 @@ async function load(folder: Folder, settings: Options): Promise<Loaded[]> {
 }
 
 async function autoload(app: Instance, given: Options) {
+  // A folder that is not known, or that holds no source, may be one that a build fills.
+  if (!isKnown(readdirSync(given.dir, {}))) return unread(app)
   const folders = await load({ path: given.dir, within: "", prefix: "", depth: 0, hooks: [] }, { ...DEFAULTS, ...given })
   const all = folders.flatMap((it) => it.plugins)
   const registered: string[] = []

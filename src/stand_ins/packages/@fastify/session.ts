@@ -1,5 +1,6 @@
 import fp from "fastify-plugin"
-import { cookie, type Instance, type Options, proxy, some } from "oas-extract"
+import { type Instance, type Options, some } from "oas-extract"
+import { session } from "oas-extract/fastify-session"
 import { each } from "oas-extract/validators"
 
 const finish = async (first?: unknown, second?: unknown) => {
@@ -8,17 +9,8 @@ const finish = async (first?: unknown, second?: unknown) => {
 }
 
 export const fastifySession = fp((app: Instance, { cookieName = "sessionId" }: Options) => {
-  // A new session has only its own members.
-  const get = () => (cookie(cookieName) === undefined ? undefined : some())
-  const own: Options = {
-    get,
-    ...each("destroy regenerate reload save", finish),
-    ...each("set touch options", () => {}),
-    ...each("sessionId encryptedSessionId", some<string>()),
-    isModified: () => some<boolean>(),
-    cookie: some<object>(),
-  }
-  app.decorateRequest("session", proxy((name) => own[name] ?? get()))
+  const own = { ...each("destroy regenerate reload save", finish), ...each("sessionId encryptedSessionId", some<string>()), isModified: () => some<boolean>(), cookie: some<object>() }
+  app.decorateRequest("session", session(cookieName, own))
 })
 
 export default fastifySession

@@ -1,5 +1,5 @@
 // What Fastify makes of a route's schemas.
-import { type Callback, isKnown, majorOf, markOf, type Next, type Options, passes, type Request, type Response, type Schema, some } from "oas-extract"
+import { type Callback, contentOf, isKnown, majorOf, markOf, type Next, type Options, passes, type Request, type Response, type Schema, some } from "oas-extract"
 import { schemaOf } from "oas-extract/json-schema"
 import { mapValues } from "oas-extract/validators"
 
@@ -23,7 +23,9 @@ function spelledOut(given: Options): Options {
 }
 
 /** A schema may be given for each media type. */
-const forJson = (given: Options): Options => (markOf(given, "content") && !markOf(given, "type") ? (given.content["application/json"]?.schema ?? true) : given)
+function forJson(given: Options): Options {
+  return markOf(given, "content") && !markOf(given, "type") ? (given.content["application/json"]?.schema ?? true) : contentOf(given)
+}
 
 function withLowerCaseNames(headers: Options): Options {
   const entries = Object.entries(headers.properties).map(([name, it]) => [name.toLowerCase(), it])
@@ -83,6 +85,6 @@ export function validationError(route: Route, zodError: unknown) {
 export function shape(route: Route, given: Options): Schema {
   const { serializerCompiler: compiler, named, unread } = route
   if (compiler !== undefined) return markOf(compiler, "shapeOf") ? markOf(compiler, "shapeOf")(forJson(given)) : unread
-  const root = markOf(given, "content") ? forJson(given) : spelledOut(given)
+  const root = markOf(given, "content") ? forJson(given) : spelledOut(contentOf(given))
   return schemaOf(root, { root, options: { useDefaults: true }, named, unread, writes: true })
 }
