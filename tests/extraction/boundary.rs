@@ -13,7 +13,7 @@ use crate::support::document::Document;
 use crate::support::{Scratch, files_in, medusa_modules, repository, seeds};
 
 const CASES_IN_A_ROUND: usize = 40;
-const FIXTURES: [&str; 3] = ["express-app", "hono-app", "next-app"];
+const FIXTURES: [&str; 4] = ["express-app", "fastify-app", "hono-app", "next-app"];
 /// It depends on Next.js, so it may get a request by itself, as the code that it replaces may have.
 const UNREAD: &str =
     r#"{ "name": "not-read", "main": "index.js", "peerDependencies": { "next": "*" } }"#;

@@ -32,11 +32,13 @@ impl<'a> Serializer<'a> {
                 move |ev: &Evaluator<'a>| zod::data_of(ev, endpoint.ask(ev, "shape", &[value]));
             Prop::new(name, ev.lazy(data))
         };
-        let given = endpoint.option(ev, "schema").map(|it| match ev.force(it) {
-            Value::Object(_) => ev.field(it, "response").unwrap_or(Value::Undefined),
-            _ => ev.member(it, "response", endpoint.at),
-        });
-        let shapes = match ev.force(given.unwrap_or(Value::Undefined)) {
+        // What is spread into the options or the schema may hold one too.
+        let within = |holder: Value<'a>, name| match ev.force(holder) {
+            Value::Object(own) => ev.field(holder, name).or(own.rest).unwrap_or(Value::Undefined),
+            Value::Undefined => Value::Undefined,
+            _ => Value::UNKNOWN,
+        };
+        let shapes = match ev.force(within(within(endpoint.options, "schema"), "response")) {
             _ if !endpoint.app.scope.settings("setReplySerializer").is_empty() => {
                 unread("the project's own serializer writes it")
             }
@@ -125,7 +127,7 @@ impl<'a> Filter<'_, 'a> {
         let is_nullable = ev.cases(shape).iter().any(|it| it.is(Value::Null));
         let narrowed = match ev.plain(wanted) {
             Value::Any => return ev.defined(sent),
-            Value::String if all(|it| matches!(it, Value::Literal(Value::Str(_)))) => {
+            Value::String if self.converts && all(|it| matches!(it, Value::Literal(Value::Str(_)))) => {
                 // Fastify's own writes `null` as an empty text.
                 if present.len() < cases.len() && !is_nullable { wanted } else { ev.union(present) }
             }

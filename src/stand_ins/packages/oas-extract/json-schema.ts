@@ -28,8 +28,8 @@ function object(given: Options, setting: Setting): Schema {
   }
   const unlisted = required.filter((key: string) => !setting.writes && properties[key] === undefined).map((key: string) => [key, anything()])
   const shape = { ...mapValues(properties, field), ...Object.fromEntries(unlisted) }
+  if (setting.writes && (!others || given.patternProperties)) return z.object(shape)
   if (given.patternProperties) return z.looseObject(shape)
-  if (setting.writes && !others) return z.object(shape)
   if (others === false) return removeAdditional ? z.object(shape) : z.strictObject(shape)
   const isChecked = typeof others === "object" && (!removeAdditional || removeAdditional === true)
   return isChecked ? z.object(shape).catchall(schemaOf(others, setting)) : z.looseObject(shape)
