@@ -4,7 +4,7 @@ use better_any::tid;
 
 use crate::api::words::is_among;
 use crate::http::node::Response;
-use crate::http::{Exchange, Phase};
+use crate::http::{Exchange, Phase, web};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Tracked, Value};
 
 /// A member of the request: the function of a reply and a name that gives what a plugin has added.
@@ -53,7 +53,11 @@ impl<'a> Reply<'a> {
 
     /// A hook that has answered stops the request, whatever it does next.
     fn finish(&self, ev: &Evaluator<'a>) {
-        ev.write(self.exchange().status, Value::Never);
+        self.response.reset(ev);
+        // A loop would widen the status that it started with.
+        if !ev.is_repeated() {
+            ev.write(self.exchange().status, Value::Never);
+        }
         if self.exchange().phase.get() == Phase::Middleware {
             ev.end_path();
         }
@@ -102,6 +106,12 @@ impl<'a> Reply<'a> {
             Value::Undefined | Value::String | Value::Bytes => true,
             other => other.is_open() && self.response.has_other_type_than_json(ev),
         };
+        // A `Response`, such as that of `fetch`, brings its own status.
+        let is_whole =
+            |it: &Value<'a>| it.downcast::<web::Response>().is_some() || ev.is_fetch_response(*it);
+        let (whole, others): (Vec<_>, Vec<_>) = ev.cases(payload).into_iter().partition(is_whole);
+        let payload = if whole.is_empty() { payload } else { ev.union(others) };
+        let whole = ev.union(whole);
         let errors = ev.filter(payload, |it| ev.is_error(it));
         let raw = ev.filter(payload, is_raw);
         let data = match (errors, raw) {
@@ -120,6 +130,7 @@ impl<'a> Reply<'a> {
             Phase::Error => ev.throw(errors, at),
             _ => exchange.pass_error(ev, errors, at),
         });
+        apart(whole, &|| _ = web::send(ev, exchange, whole, at));
         apart(raw, &|| self.write(ev, "send", raw, at));
         for status in ev.cases(exchange.status.get()) {
             apart(data, &|| {

@@ -18,7 +18,7 @@ use super::routers::{Entry, Registry};
 use super::server::{Conventions, Server};
 use super::serving;
 use crate::api::words::is_among;
-use crate::http::{Backend, Declared, Exchange, Findings, Listing, Route, node};
+use crate::http::{Backend, Declared, Exchange, Findings, Listing, Route, node, web};
 use crate::libraries::guard::Part;
 use crate::project::Project;
 use crate::stand_ins::fastify_reply::Reply;
@@ -79,19 +79,23 @@ impl<'a> Library<'a> for Fastify<'a> {
         }
     }
 
-    /// `new URL("routes", import.meta.url)` names a folder to load. A file's URL is taken for its path.
     fn global(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
-        (name == "URL" && ev.is_starting() && !ev.in_handler()).then(|| {
-            ev.function(|ev, call| {
-                let file = ev.text(call.arg(1)).map(Path::new).filter(|it| it.is_absolute());
-                match (file.and_then(Path::parent), ev.text(call.arg(0))) {
-                    (Some(folder), Some(own)) => {
-                        Value::Str(ev.alloc_str(&folder.join(own).normalize().to_string_lossy()))
-                    }
-                    _ => ev.call(Value::Global("URL"), call),
-                }
-            })
-        })
+        match name {
+            "Response" => Some(web::response_class(ev, 302.0)),
+            "URL" if ev.is_starting() && !ev.in_handler() => Some(ev.function(url)),
+            _ => None,
+        }
+    }
+}
+
+/// `new URL("routes", import.meta.url)` names a folder to load. A file's URL is taken for its path.
+fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let file = ev.text(call.arg(1)).map(Path::new).filter(|it| it.is_absolute());
+    match (file.and_then(Path::parent), ev.text(call.arg(0))) {
+        (Some(folder), Some(own)) => {
+            Value::Str(ev.alloc_str(&folder.join(own).normalize().to_string_lossy()))
+        }
+        _ => ev.call(Value::Global("URL"), call),
     }
 }
 
@@ -123,6 +127,11 @@ impl<'a> Conventions<'a> for &'a Fastify<'a> {
 
     fn takes_next(&self, _: &Evaluator<'a>, _: Value<'a>) -> bool {
         true
+    }
+
+    /// A request that misses a route's constraints goes to another of its path.
+    fn skips_route(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        function.downcast::<Endpoint>().is_some_and(|it| it.option(ev, "constraints").is_some())
     }
 
     /// Each endpoint has its own.

@@ -127,7 +127,9 @@ impl<'a> Filter<'_, 'a> {
         let is_nullable = ev.cases(shape).iter().any(|it| it.is(Value::Null));
         let narrowed = match ev.plain(wanted) {
             Value::Any => return ev.defined(sent),
-            Value::String if self.converts && all(|it| matches!(it, Value::Literal(Value::Str(_)))) => {
+            Value::String
+                if self.converts && all(|it| matches!(it, Value::Literal(Value::Str(_)))) =>
+            {
                 // Fastify's own writes `null` as an empty text.
                 if present.len() < cases.len() && !is_nullable { wanted } else { ev.union(present) }
             }

@@ -332,7 +332,7 @@ impl<'a> Response<'a> {
     }
 
     /// Code that goes on after a reply, or a `catch` behind it, starts afresh.
-    fn reset(&self, ev: &Evaluator<'a>) {
+    pub fn reset(&self, ev: &Evaluator<'a>) {
         ev.write(self.is_sent, Value::Bool(true));
         ev.write(self.status, Value::Num(200.0));
         ev.write(self.media_type, Value::Undefined);

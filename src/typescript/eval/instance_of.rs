@@ -81,6 +81,14 @@ impl<'a> Evaluator<'a> {
             || self.is_case_of(case, Value::Global("Error")) == Some(true)
     }
 
+    /// Whether one case of a value is what `fetch` gives.
+    pub fn is_fetch_response(&self, case: Value<'a>) -> bool {
+        let Value::Object(own @ Object { exact: false, .. }) = case else { return false };
+        let names = |it: &'a Object<'a>| it.props.iter().map(|it| it.name);
+        self.prop(own, "arrayBuffer").is_some()
+            && matches!(self.prelude_type("FetchResponse"), Value::Object(it) if names(it).eq(names(own)))
+    }
+
     /// A bare error has no room for members. This one has, and is the same to `instanceof`.
     pub(super) fn changeable_error(&self) -> Value<'a> {
         let Some(class) = self.assigned_error_class() else { return Value::UNKNOWN };

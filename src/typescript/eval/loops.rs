@@ -46,7 +46,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    pub(super) fn is_repeated(&self) -> bool {
+    pub fn is_repeated(&self) -> bool {
         self.paths.is_repeated.get()
     }
 

@@ -1,9 +1,10 @@
 import fp from "fastify-plugin"
 import { type Instance, maybe, type Options, type Request, type Response, some } from "oas-extract"
+import { optionsIn } from "oas-extract/validators"
 
 export const fastifyUnderPressure = fp((app: Instance, options: Options) => {
   const route = options.exposeStatusRoute
-  if (route) app.get(typeof route === "string" ? route : (route.url ?? "/status"), route.routeOpts ?? {}, async () => ({ status: some<string>() }))
+  if (route) app.get(typeof route === "string" ? route : (optionsIn(route).url ?? "/status"), optionsIn(route).routeOpts ?? {}, async () => ({ status: some<string>() }))
   app.decorate("isUnderPressure", () => some<boolean>()).decorate("memoryUsage", () => some<Record<string, number>>())
   app.addHook("onRequest", async (request: Request, reply: Response) => {
     if (maybe()) return
