@@ -4,7 +4,7 @@ use better_any::tid;
 
 use crate::api::words::is_among;
 use crate::http::node::Response;
-use crate::http::{Exchange, Phase};
+use crate::http::{Exchange, Phase, web};
 use crate::typescript::{Call, Evaluator, Loc, Native, Reach, Tracked, Value};
 
 /// A member of the request: the function of a reply and a name that gives what a plugin has added.
@@ -53,7 +53,11 @@ impl<'a> Reply<'a> {
 
     /// A hook that has answered stops the request, whatever it does next.
     fn finish(&self, ev: &Evaluator<'a>) {
-        ev.write(self.exchange().status, Value::Never);
+        self.response.reset(ev);
+        // A loop would widen the status that it started with.
+        if !ev.is_repeated() {
+            ev.write(self.exchange().status, Value::Never);
+        }
         if self.exchange().phase.get() == Phase::Middleware {
             ev.end_path();
         }
@@ -61,15 +65,27 @@ impl<'a> Reply<'a> {
 
     /// Calls a handler, and sends what it returns.
     pub fn answer_by(self, ev: &Evaluator<'a>, handler: Value<'a>, call: &Call<'a>) {
-        let at = call.at;
-        let send = move |ev: &Evaluator<'a>, result: Value<'a>| self.send_result(ev, result, at);
+        let (exchange, at, earlier) = (self.exchange(), call.at, ev.escapes().len());
+        if exchange.local(ev, IS_RAW).is_some() {
+            exchange.set_local(ev, IS_RAW, Value::Undefined);
+        }
+        let send = move |ev: &Evaluator<'a>, result: Value<'a>| {
+            let is_raw = exchange.local(ev, IS_RAW).is_some_and(|it| ev.truth(it) != Some(false));
+            let has_escaped =
+                ev.escapes().iter().skip(earlier).any(|it| it.reach.contains(Reach::REPLY));
+            self.send_result(ev, result, is_raw || has_escaped, at)
+        };
         ev.call_by_returns(handler, call, ev.alloc(send));
     }
 
     /// Only an async handler answers by returning nothing.
-    fn send_result(&self, ev: &Evaluator<'a>, result: Value<'a>, at: Loc<'a>) {
-        let may_have_answered =
-            self.exchange().local(ev, IS_RAW).is_some() || ev.has_escaped(Reach::REPLY);
+    fn send_result(
+        &self,
+        ev: &Evaluator<'a>,
+        result: Value<'a>,
+        may_have_answered: bool,
+        at: Loc<'a>,
+    ) {
         let payload = ev.map_cases(result, &|case| {
             let is_answer = matches!(case, Value::Promise(_)) && !may_have_answered;
             ev.filter(ev.awaited(case), |it| {
@@ -90,6 +106,12 @@ impl<'a> Reply<'a> {
             Value::Undefined | Value::String | Value::Bytes => true,
             other => other.is_open() && self.response.has_other_type_than_json(ev),
         };
+        // A `Response`, such as that of `fetch`, brings its own status.
+        let is_whole =
+            |it: &Value<'a>| it.downcast::<web::Response>().is_some() || ev.is_fetch_response(*it);
+        let (whole, others): (Vec<_>, Vec<_>) = ev.cases(payload).into_iter().partition(is_whole);
+        let payload = if whole.is_empty() { payload } else { ev.union(others) };
+        let whole = ev.union(whole);
         let errors = ev.filter(payload, |it| ev.is_error(it));
         let raw = ev.filter(payload, is_raw);
         let data = match (errors, raw) {
@@ -108,6 +130,7 @@ impl<'a> Reply<'a> {
             Phase::Error => ev.throw(errors, at),
             _ => exchange.pass_error(ev, errors, at),
         });
+        apart(whole, &|| _ = web::send(ev, exchange, whole, at));
         apart(raw, &|| self.write(ev, "send", raw, at));
         for status in ev.cases(exchange.status.get()) {
             apart(data, &|| {
@@ -115,7 +138,9 @@ impl<'a> Reply<'a> {
                 let args = [ev.native(*self), data];
                 let json = exchange.assigned(SERIALIZER).map_or(data, |it| ev.apply(it, &args, at));
                 // What is not known may be a text or a stream too.
-                let may_be_raw = ev.plain(data).is_open() && !data.is_tracked();
+                let may_be_raw = ev.plain(data).is_open()
+                    && !data.is_tracked()
+                    && exchange.declared.get().reply.is_none();
                 self.write(ev, if may_be_raw { "send" } else { "json" }, json, at);
             });
         }

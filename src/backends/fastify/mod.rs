@@ -7,7 +7,10 @@ mod hooks;
 mod scope;
 mod serializer;
 
+use std::path::Path;
+
 use anyhow::Result;
+use oxc_resolver::PathUtil;
 
 use self::app::{App, Queue};
 use self::endpoint::Endpoint;
@@ -15,7 +18,7 @@ use super::routers::{Entry, Registry};
 use super::server::{Conventions, Server};
 use super::serving;
 use crate::api::words::is_among;
-use crate::http::{Backend, Declared, Exchange, Findings, Listing, Route, node};
+use crate::http::{Backend, Declared, Exchange, Findings, Listing, Route, node, web};
 use crate::libraries::guard::Part;
 use crate::project::Project;
 use crate::stand_ins::fastify_reply::Reply;
@@ -23,10 +26,10 @@ use crate::typescript::{Call, Evaluator, Library, Loc, Module, Prop, Space, Valu
 
 /// Plugins that neither ask for a login nor change what a route takes or sends.
 const HARMLESS: &str = "@fastify/accepts @fastify/caching @fastify/compress @fastify/cors \
-    @fastify/env @fastify/etag @fastify/formbody @fastify/helmet @fastify/mongodb @fastify/mysql \
-    @fastify/postgres @fastify/redis @fastify/request-context @fastify/routes @fastify/schedule \
-    @fastify/static @fastify/swagger @fastify/swagger-ui @fastify/url-data @fastify/websocket \
-    @scalar/fastify-api-reference fastify-favicon fastify-graceful-shutdown fastify-metrics \
+    @fastify/csrf-protection @fastify/env @fastify/etag @fastify/formbody @fastify/helmet \
+    @fastify/mongodb @fastify/mysql @fastify/postgres @fastify/redis @fastify/request-context \
+    @fastify/routes @fastify/schedule @fastify/static @fastify/swagger @fastify/swagger-ui \
+    @fastify/url-data @fastify/websocket @scalar/fastify-api-reference fastify-favicon \
     fastify-print-routes fastify-raw-body";
 
 pub struct Fastify<'a> {
@@ -75,6 +78,25 @@ impl<'a> Library<'a> for Fastify<'a> {
             _ => None,
         }
     }
+
+    fn global(&'a self, ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
+        match name {
+            "Response" => Some(web::response_class(ev, 302.0)),
+            "URL" if ev.is_starting() && !ev.in_handler() => Some(ev.function(url)),
+            _ => None,
+        }
+    }
+}
+
+/// `new URL("routes", import.meta.url)` names a folder to load. A file's URL is taken for its path.
+fn url<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
+    let file = ev.text(call.arg(1)).map(Path::new).filter(|it| it.is_absolute());
+    match (file.and_then(Path::parent), ev.text(call.arg(0))) {
+        (Some(folder), Some(own)) => {
+            Value::Str(ev.alloc_str(&folder.join(own).normalize().to_string_lossy()))
+        }
+        _ => ev.call(Value::Global("URL"), call),
+    }
 }
 
 /// A type that holds a route's `{ Body, Querystring, Reply }`.
@@ -105,6 +127,11 @@ impl<'a> Conventions<'a> for &'a Fastify<'a> {
 
     fn takes_next(&self, _: &Evaluator<'a>, _: Value<'a>) -> bool {
         true
+    }
+
+    /// A request that misses a route's constraints goes to another of its path.
+    fn skips_route(&self, ev: &Evaluator<'a>, function: Value<'a>) -> bool {
+        function.downcast::<Endpoint>().is_some_and(|it| it.option(ev, "constraints").is_some())
     }
 
     /// Each endpoint has its own.
