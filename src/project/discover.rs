@@ -58,11 +58,11 @@ pub fn find_backend(start: &Path) -> Result<PathBuf> {
         ([(backend, _)], _) => Ok(backend.clone()),
         ([], Some(name)) => bail!(
             "{shown} uses {name}, which oas-extract does not read yet; it reads Medusa v2, Express, \
-             Hono and Next.js"
+             Fastify, Hono, NestJS and Next.js"
         ),
         ([], None) => bail!(
-            "{shown} holds no backend: no package.json in or below it depends on Medusa v2, Express \
-             or Hono, or on Next.js with API routes"
+            "{shown} holds no backend: no package.json in or below it depends on Medusa v2, Express, \
+             Fastify, Hono or NestJS, or on Next.js with API routes"
         ),
         (several, _) => {
             let line = |(found, manifest): &&Package| {
@@ -88,7 +88,7 @@ pub fn is_medusa(folder: &Path, manifest: &Manifest) -> bool {
 fn is_holder(folder: &Path, manifest: &Manifest) -> bool {
     let has_members = !manifest.workspaces.is_null()
         || folder.join("pnpm-workspace.yaml").is_file()
-        || super::nx::is_root(folder);
+        || super::hoisting::is_nx_root(folder);
     let is_own = |file: &PathBuf| {
         file.ancestors().find(|it| it.join("package.json").is_file()) == Some(folder)
     };
@@ -130,7 +130,7 @@ fn servers(all: &[Package], has_unread_server: bool) -> Vec<&Package> {
             || framework::next_routes(folder).filter(is_api).count() > ROUTES_OF_FRONT_END
     };
     let (real, mut front_ends): (Vec<_>, Vec<_>) = next.into_iter().partition(is_real);
-    // A front end's few routes must not pass for the API of a NestJS server beside it.
+    // A front end's few routes must not pass for the API of a Koa server beside it.
     if has_unread_server {
         front_ends.clear();
     }

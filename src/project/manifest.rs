@@ -8,7 +8,7 @@ use semver::Version;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::nx;
+use super::hoisting;
 
 /// Either of these gives a project its Medusa version.
 pub const MEDUSA_PACKAGES: [&str; 2] = ["@medusajs/medusa", "@medusajs/framework"];
@@ -39,23 +39,28 @@ impl Manifest {
     /// The manifest in `folder`, if there is one.
     pub fn read(folder: &Path) -> Result<Option<Manifest>> {
         let own = Manifest::of_package(folder)?;
-        let Some((root, main)) = nx::server_in(folder, own.as_ref().map(|it| &it.nx)) else {
-            return Ok(own);
+        if let Some((root, main)) = hoisting::nx_server(folder, own.as_ref().map(|it| &it.nx)) {
+            let scripts = json!({ "start": format!("node {main}") });
+            return Manifest { scripts, ..own.unwrap_or_default() }.with_hoisted(root).map(Some);
+        }
+        let hoisted = |own: Manifest| match hoisting::around_nest_app(folder) {
+            Some(root) if own.range("@nestjs/core").is_none() => own.with_hoisted(root),
+            _ => Ok(own),
         };
-        // In an Nx workspace, the root lists the dependencies of every app.
-        let (mut own, root) =
-            (own.unwrap_or_default(), Manifest::of_package(root)?.unwrap_or_default());
-        let tables = [root.dev_dependencies, root.dependencies, own.dependencies];
-        own.dependencies = tables
-            .iter()
-            .filter_map(Json::as_object)
-            .flatten()
-            .map(|(name, it)| (name, it.clone()))
-            .collect();
-        own.scripts = json!({ "start": format!("node {main}") });
-        own.name = own.name.or(root.name);
-        own.version = own.version.or(root.version);
-        Ok(Some(own))
+        own.map(hoisted).transpose()
+    }
+
+    /// With the dependencies of a workspace's root as its own.
+    fn with_hoisted(self, root: &Path) -> Result<Manifest> {
+        let root = Manifest::of_package(root)?.unwrap_or_default();
+        let tables = [&root.dev_dependencies, &root.dependencies, &self.dependencies];
+        let all = tables.into_iter().filter_map(Json::as_object).flatten();
+        Ok(Manifest {
+            dependencies: all.map(|(name, it)| (name, it.clone())).collect(),
+            name: self.name.or(root.name),
+            version: self.version.or(root.version),
+            ..self
+        })
     }
 
     fn of_package(folder: &Path) -> Result<Option<Manifest>> {

@@ -98,6 +98,7 @@ impl<'a> Setup<'a> {
         }
         let import = |it: Value<'a>| it.gap().and_then(Gap::import);
         for (module, at) in self.injector.modules.unread.iter().unique_by(|it| import(it.0)) {
+            let at = if at.source.package.is_some() { self.at } else { at };
             let cause = match import(module) {
                 Some(name) if effect_of(name) == Effect::None => continue,
                 Some(name) if effect_of(name) == Effect::AddsRoutes => {
