@@ -1,7 +1,6 @@
 import express, { Router } from "express"
 import type { Container } from "inversify"
-import { Result } from "inversify-express-utils/results"
-import { addRoute, type Callback, type Class, isEmpty, type Next, type Options, type Request, type Response, surely, unread } from "oas-extract"
+import { addRoute, type Callback, type Class, isEmpty, isProxy, type Next, type Options, type Request, type Response, surely, unread } from "oas-extract"
 import { addNotes, allNotes, Everywhere, newestFirst, noting, ownNotes } from "oas-extract/notes"
 
 export { BaseHttpController } from "inversify-express-utils/results"
@@ -44,7 +43,7 @@ const action = (instance: Options, method: string, readers: Callback[]) => async
     const context = contextOf(req, res)
     instance.httpContext = context
     const result = await instance[method](...readers.map((read) => read({ ...context, next: go })), req, res, go)
-    if (surely(result instanceof Result)) result.send(res)
+    if (isProxy(result)) result.send(res)
     else if (!res.headersSent && result !== undefined) res.send(result)
   } catch (error) {
     go(error)
@@ -61,7 +60,7 @@ export class InversifyExpressServer {
     private readonly app?: Options,
     private readonly authProvider?: Class,
   ) {
-    this.setups = {}
+    this.setups = { before() {}, after() {} }
   }
 
   setConfig(setUp: Callback) {
@@ -81,10 +80,10 @@ export class InversifyExpressServer {
       res.locals["~principal"] = provider ? await provider.getUser(req, res, go) : ANONYMOUS
       go()
     })
-    this.setups.before?.(app)
+    this.setups.before(app)
     for (const it of newestFirst(ownNotes(NOTES, Everywhere))) this.register(router, it)
     app.use(this.routing?.rootPath ?? "/", router)
-    this.setups.after?.(app)
+    this.setups.after(app)
     return app
   }
 

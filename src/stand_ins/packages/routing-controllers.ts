@@ -2,7 +2,7 @@ import { json, text } from "body-parser"
 import express from "express"
 import { globSync } from "glob"
 import multer from "multer"
-import { addRoute, type Callback, type Class, isEmpty, kindOf, lineageOf, membersOf, type Next, type Options, type Request, type Response, unread } from "oas-extract"
+import { addRoute, type Callback, type Class, isEmpty, isKnown, kindOf, lineageOf, membersOf, type Next, type Options, type Request, type Response, some, unread } from "oas-extract"
 import { toPlain } from "oas-extract/class-plans"
 import { sameAs } from "oas-extract/injection"
 import { addNotes, Everywhere, newestFirst, type Note, noting, ownNotes } from "oas-extract/notes"
@@ -53,14 +53,18 @@ function middlewareOf(given: Options, onError: Callback): Callback {
   }
 }
 
-function reply(result: Options, res: Response, own: Options) {
-  const missing = result === undefined ? own.undefined : result === null ? (own.null ?? 204) : undefined
-  if (kindOf(missing) === "class") throw new missing()
+/** `status` may be a class of errors too. */
+function replyWithout(status: Options, res: Response, isNullSent: boolean) {
+  if (kindOf(status) === "class") throw new status()
+  return isNullSent ? res.status(status).json(null) : res.status(status).end()
+}
+
+function reply(result: unknown, res: Response, own: Options) {
   if (own.type) res.type(own.type)
   if (own.redirect) return res.redirect(own.redirect)
   if (own.render) return res.render(own.render)
-  if (result === undefined && !missing) throw new NotFoundError()
-  if (missing) return res.status(missing).end()
+  if (result === undefined) return replyWithout(own.undefined ?? NotFoundError, res, false)
+  if (result === null) return replyWithout(own.null ?? 204, res, own.isJson && !!own.null)
   if (own.status) res.status(own.status)
   const body = own.transforms ? toPlain(result, own.plain) : result
   if (own.isJson) res.json(body)
@@ -123,11 +127,18 @@ function addAction(server: Options, app: Options, controller: Note, { verb, path
   ])
 }
 
+function classesOf(given: Options, server: Options): Class[] {
+  if (kindOf(given) === "class") return [given]
+  // A pattern may name the compiled files.
+  const files = isKnown(given) ? globSync(given.replace("*.js", "*.{js,ts}")) : some()
+  return isKnown(files) ? files.flatMap((file: string) => Object.values(require(file))) : unread(server)
+}
+
 /** Without a list in the options, every decorated class counts. */
-function listed(app: Options, list: string): Note[] {
-  const classesIn = (pattern: string) => globSync(pattern).flatMap((file) => Object.values(require(file)))
-  const given = (app[list] ?? []).flatMap((it: Options) => (kindOf(it) === "class" ? [it] : classesIn(it)))
-  return ownNotes(NOTES, Everywhere).filter((it) => it.list === list && (isEmpty(app[list] ?? []) || has(given, (type) => sameAs(type)(it))))
+function listed(server: Options, app: Options, list: string): Note[] {
+  const given = app[list] ?? []
+  const classes = [...given].flatMap((it) => classesOf(it, server))
+  return ownNotes(NOTES, Everywhere).filter((it) => it.list === list && (isEmpty(given) || has(classes, (type) => sameAs(type)(it))))
 }
 
 const byPriority = (sorted: Note[], added: Note): Note[] => [
@@ -138,13 +149,14 @@ const byPriority = (sorted: Note[], added: Note): Note[] => [
 
 export function useExpressServer(server: Options, app: Options = {}) {
   const onError = (error: unknown, res: Response, next: Next, isJson: boolean) => (app.defaultErrorHandler === false ? next(error) : sendError(error, res, isJson))
+  const middlewares = listed(server, app, "middlewares")
   const use = (type: string) => {
-    const all = listed(app, "middlewares").filter((it) => it.type === type)
+    const all = middlewares.filter((it) => it.type === type)
     for (const it of all.reduce(byPriority, [])) server.use(app.routePrefix || "/", middlewareOf(it.token, onError))
   }
-  const interceptors = newestFirst(listed(app, "interceptors")).map((it) => it.token)
+  const interceptors = newestFirst(listed(server, app, "interceptors")).map((it) => it.token)
   use("before")
-  for (const controller of listed(app, "controllers")) {
+  for (const controller of listed(server, app, "controllers")) {
     const [own, ...inherited] = lineageOf(controller.token).map((it) => ownNotes(NOTES, it).filter((each) => each.kind === "route"))
     const routes = [...own, ...inherited.flat().filter((it) => !has(own, (other) => other.field === it.field))]
     for (const it of routes) addAction(server, app, controller, it, interceptors, onError)

@@ -1,18 +1,17 @@
 // What a controller may return in place of a body.
-import { type Options, type Response, some } from "oas-extract"
+import { type Options, proxy, type Response, some } from "oas-extract"
 
-export class Result {
-  constructor(readonly send: (res: Response) => void) {}
-}
+/** A proxy can be told from any data, which an instance cannot. */
+const result = (send: (res: Response) => void) => proxy(() => send)
 
-const bare = (status: number) => new Result((res) => res.sendStatus(status))
-const text = (status: number, body: string) => new Result((res) => res.status(status).type("text/plain").send(body))
+const bare = (status: number) => result((res) => res.sendStatus(status))
+const text = (status: number, body: string) => result((res) => res.status(status).type("text/plain").send(body))
 
 export class BaseHttpController {
   httpContext: Options
 
   json(content: unknown, status = 200) {
-    return new Result((res) => res.status(status).json(content))
+    return result((res) => res.status(status).json(content))
   }
 
   ok(content?: unknown) {
@@ -41,7 +40,7 @@ export class BaseHttpController {
   }
 
   redirect(url: string) {
-    return new Result((res) => res.redirect(301, url))
+    return result((res) => res.redirect(301, url))
   }
 
   statusCode(status: number) {

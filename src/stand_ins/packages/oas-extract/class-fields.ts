@@ -9,7 +9,7 @@ export type Field = Member & { rules: Rule[]; treatment: Treatment; hint?: Optio
 const CONVERTERS = ["String", "Number", "Boolean", "Date"]
 const SAMPLES: Options = { string: "a@b.co", number: 1, boolean: true }
 
-export const hasUnread = (it: { unread?: unknown }): boolean => kindOf(it.unread) !== "none"
+export const hasUnread = (it: Options): boolean => kindOf(it.unread) !== "none"
 
 const withRole = (field: Field, role: string): Rule[] => field.rules.filter((it) => it.role === role)
 
@@ -65,7 +65,7 @@ function beforeChange(field: Field): Schema | undefined {
 function hinted({ hint }: Field): Schema | undefined {
   if (!hint) return undefined
   const type = surely(typeof hint.type === "string") ? hint.type : kindOf(hint.type).toLowerCase()
-  const one = valuesOf([{ type: SAMPLES[type] ? type : undefined, choices: hint.enum && Object.values(hint.enum) }])
+  const one = valuesOf([{ type: SAMPLES[type] ? type : undefined, choices: hint.enum && (Array.isArray(hint.enum) ? hint.enum : Object.values(hint.enum)) }])
   return (one && hint.isArray ? z.array(one) : one)?.converts()
 }
 
@@ -90,7 +90,9 @@ export function schemaOfField(field: Field, nested: Schema | undefined, options:
   const hasInitial = !surely(initial === undefined)
   // An exposed key is set even if it was not sent.
   const isAlwaysSet = treatment.isExposed && !options.conversion.exposeDefaultValues
-  const isNeeded = field.isField && !hasInitial && !(isAlwaysSet && isChanged) && refuses(field, undefined, options)
+  // Where a missing key sets nothing, the field may be sent under its own name too.
+  const hasTwoKeys = treatment.key !== field.name && (!isAlwaysSet || options.conversion.exposeUnsetFields === false)
+  const isNeeded = field.isField && !hasInitial && !hasTwoKeys && !(isAlwaysSet && isChanged) && refuses(field, undefined, options)
   const isFilled = hasInitial && !isAlwaysSet && (surely(initial !== undefined) || refuses(field, undefined, options))
   if (!isNeeded) schema = isFilled ? schema.default(initial) : schema.optional()
   const description = hint?.description ?? field.description

@@ -21,6 +21,7 @@ export type Checked = {
   unlisted: string[]
 }
 
+const OPEN = { schema: z.any().optional(), isNeeded: false }
 const AS_ASSIGNED = { isKept: true, isExposed: false, changes: [] }
 
 /** Without `conversion`, the fields were assigned by hand. */
@@ -58,11 +59,13 @@ function build(type: Class, options: Options): Checked {
   if (isUnread(options.conversion)) return { input: unread, output: some(), isInstance: true, isNeeded: false, canRefuse: true, unlisted: [] }
   const fields = fieldsOf(type, options)
   const isListed = (it: Field) => !isEmpty(it.rules) || hasUnread(it)
+  const isRenamed = has(fields, (it) => it.name !== it.treatment.key)
+  // Of two fields with one key, only one gets the value.
+  const isRival = (field: Field) => isRenamed && has(fields, (it) => it.name !== field.name && it.treatment.key === field.treatment.key)
   const entries = fields
     .filter((it) => it.treatment.isKept && (isListed(it) || (it.isField && !options.whitelist)))
-    .map((it) => ({ name: it.name, key: it.treatment.key, ...schemaOfField(it, nestedIn(it, options), options) }))
+    .map((it) => ({ name: it.name, key: it.treatment.key, ...(isRival(it) ? OPEN : schemaOfField(it, nestedIn(it, options), options)) }))
   const shapeBy = (side: "name" | "key") => Object.fromEntries(entries.map((it) => [it[side], it.schema]))
-  const isRenamed = has(entries, (it) => it.name !== it.key)
   const hasUnreadBase = has(lineageOf(type), (it) => kindOf(it) !== "class")
   const drops = !options.isAssigned && isSelective(type, options.conversion)
   // A key that is not copied is not there to be refused.
