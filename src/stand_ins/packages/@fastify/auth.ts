@@ -1,40 +1,45 @@
 import fp from "fastify-plugin"
-import { type Callback, type Instance, type Next, type Options, type Request, type Response } from "oas-extract"
+import { type Callback, type Instance, isError, type Options, type Request, type Response } from "oas-extract"
 
 type Check = Callback | Callback[]
 
 function plugin(app: Instance, { defaultRelation = "or" }: Options) {
-  async function run(check: Callback, request: Request, reply: Response, next: Next) {
-    let result
-    try {
-      result = check.call(app, request, reply, next)
-      await result
-    } catch (error) {
-      return next(error)
+  /** No error where the check lets the caller in. */
+  async function refusalOf(check: Callback, request: Request, reply: Response) {
+    let refusal: unknown = new Error()
+    const done = (error: unknown) => {
+      refusal = error
     }
-    // One that gives no promise calls `next` by itself.
-    if (result !== undefined) next()
+    try {
+      const result = check.call(app, request, reply, done)
+      await result
+      return result === undefined ? refusal : undefined
+    } catch (error) {
+      return error
+    }
   }
 
-  /** The checks in an inner list have the other relation. */
-  function joined(checks: Check[], needsAll: boolean): Callback {
-    const each = checks.map((it) => (Array.isArray(it) ? joined(it, !needsAll) : it))
-    return each.reduce((before: Callback, check: Callback) => (request: Request, reply: Response, next: Next) => {
-      run(before, request, reply, (error) => {
-        if (error ? needsAll : !needsAll) next(error)
-        else run(check, request, reply, next)
-      })
-    })
+  async function refusalOfInner(checks: Callback[], needsAll: boolean, request: Request, reply: Response) {
+    let refusal
+    for (const check of checks) {
+      refusal = await refusalOf(check, request, reply)
+      if (isError(refusal) === needsAll) return refusal
+    }
+    return refusal
   }
 
   app.decorate("auth", (checks: Check[], options?: Options) => {
-    const all = joined(checks, (options?.relation ?? defaultRelation) === "and")
-    return (request: Request, reply: Response, done: Next) => {
-      run(all, request, reply, (error) => {
-        if (!error) return done()
-        reply.code(401)
-        done(error)
-      })
+    const needsAll = (options?.relation ?? defaultRelation) === "and"
+    return async (request: Request, reply: Response) => {
+      let refusal
+      for (const check of checks) {
+        // The checks in an inner list have the other relation.
+        refusal = await refusalOfInner([check].flat(), !needsAll, request, reply)
+        if (isError(refusal) === needsAll) break
+      }
+      if (!isError(refusal)) return
+      reply.code(401)
+      throw refusal ?? new Error()
     }
   })
 }
