@@ -292,13 +292,13 @@ impl<'a> Evaluator<'a> {
                 self.nested(|| self.member_value(member, owner, Value::Class(class), at))
             }
             (None, _) if name == "prototype" => Value::Instance(self.instance(class)),
-            (None, _) if name == "name" => {
-                self.class_name(Value::Class(class)).map_or(Value::String, Value::Str)
-            }
             (None, Some(Value::Native(root)))
                 if let Some(value) = root.static_member(self, Value::Class(class), name) =>
             {
                 value
+            }
+            (None, _) if name == "name" => {
+                self.class_name(Value::Class(class)).map_or(Value::String, Value::Str)
             }
             (None, Some(root)) => self.member(root, name, at),
             (None, None) => Value::UNKNOWN,
