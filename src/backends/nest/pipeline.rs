@@ -160,7 +160,7 @@ pub struct Filters<'a> {
 tid!(Filters<'a>);
 
 impl<'a> Filters<'a> {
-    pub fn new(ev: &Evaluator<'a>, adapter: Value<'a>, all: &[Item<'a>]) -> Value<'a> {
+    pub fn value(ev: &Evaluator<'a>, adapter: Value<'a>, all: &[Item<'a>]) -> Value<'a> {
         ev.native(Filters { adapter, all: ev.alloc_slice(all) })
     }
 

@@ -70,7 +70,7 @@ pub fn register<'a>(ev: &Evaluator<'a>, setup: &Setup<'a>) {
             method => setup.add(ev, (Coverage::Route(method), path), steps, is_sure, at),
         }
     }
-    let filters = Filters::new(ev, adapter, &setup.global.filters);
+    let filters = Filters::value(ev, adapter, &setup.global.filters);
     setup.add(ev, (Coverage::Below, ""), &[filters], true, at);
 }
 
@@ -235,7 +235,7 @@ impl<'a> Setup<'a> {
         let mut steps = definitions.map(|it| ev.native(Described(it.value))).collect_vec();
         steps.extend(guards.map(|it| pipeline::guard(ev, endpoint, it)));
         steps.push(ev.native(Action(endpoint)));
-        steps.push(Filters::new(
+        steps.push(Filters::value(
             ev,
             self.adapter,
             &around(&self.global.filters, "__exceptionFilters__"),
