@@ -1,5 +1,5 @@
 name: oas-extract
-description: Write or check the OpenAPI document of a Medusa, Express, Hono or Next.js backend, and show what a change does to its API
+description: Write or check the OpenAPI document of a Medusa, Express, Fastify, Hono, NestJS or Next.js backend, and show what a change does to its API
 
 inputs:
   project:

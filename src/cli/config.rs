@@ -21,7 +21,7 @@ pub struct ProjectArgs {
     /// The backend's folder, or the root of its monorepo [default: .]
     #[arg(value_hint = clap::ValueHint::DirPath)]
     pub project: Option<PathBuf>,
-    /// The file that starts an Express or Hono server, relative to the project [default: from package.json]
+    /// The file that starts an Express, Fastify, Hono or NestJS server, relative to the project [default: from package.json]
     #[arg(long, value_name = "FILE")]
     pub entry: Option<PathBuf>,
     /// Where Medusa's own routes come from; repeat FILE for admin and store [default: auto]

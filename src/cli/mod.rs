@@ -29,7 +29,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 pub use config::ProjectArgs;
 
-/// Writes an OpenAPI document of a Medusa, Express, Hono or Next.js backend, read from its source.
+/// Writes an OpenAPI document of a Medusa, Express, Fastify, Hono, NestJS or Next.js backend, read from its source.
 #[derive(Parser)]
 #[command(name = "oas-extract", version, args_conflicts_with_subcommands = true)]
 struct Cli {

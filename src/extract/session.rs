@@ -1,6 +1,7 @@
 //! One evaluator with its libraries and its backend, in an arena that ends with it.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use bumpalo::Bump;
@@ -47,6 +48,8 @@ pub struct Shared<'s, 'p> {
     pub files: &'s Files<'s>,
     layout: OnceLock<Layout>,
     next_files: Vec<next::File>,
+    /// Some session has begun to list the routes, so the files that this needs are parsed.
+    has_listed: AtomicBool,
 }
 
 pub struct Session<'r, 'a> {
@@ -82,6 +85,7 @@ impl<'s, 'p> Shared<'s, 'p> {
             installed,
             files,
             layout: OnceLock::new(),
+            has_listed: AtomicBool::new(false),
             next_files: if is_next { next::find_files(&project.root)? } else { Vec::new() },
         })
     }
@@ -157,10 +161,16 @@ impl<'s, 'p> Shared<'s, 'p> {
             .with_framework_types(is_medusa.then(|| medusa.types()));
         let findings = Findings::new(medusa::is_medusas);
         stand_ins.check(&ev)?;
-        if matches!(project.framework, Framework::Medusa | Framework::Next) {
+        let has_start = !matches!(project.framework, Framework::Medusa | Framework::Next);
+        if !has_start {
             ev.run_all_definitions();
         }
-        let listing = backend.list(&ev, &findings)?;
+        let list = || backend.list(&ev, &findings);
+        let is_first = has_start && !self.has_listed.swap(true, Ordering::Relaxed);
+        let listing = match is_first.then(|| project.entries().into_iter().next()).flatten() {
+            Some(entry) => files.while_starting(&entry.to_string_lossy(), list),
+            None => list(),
+        }?;
         work(&Session {
             ev: &ev,
             backend,

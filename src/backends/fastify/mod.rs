@@ -30,7 +30,7 @@ const HARMLESS: &str = "@fastify/accepts @fastify/caching @fastify/compress @fas
     @fastify/mongodb @fastify/mysql @fastify/postgres @fastify/redis @fastify/request-context \
     @fastify/routes @fastify/schedule @fastify/static @fastify/swagger @fastify/swagger-ui \
     @fastify/url-data @fastify/websocket @scalar/fastify-api-reference fastify-favicon \
-    fastify-print-routes fastify-raw-body";
+    fastify-ip fastify-print-routes fastify-raw-body";
 
 pub struct Fastify<'a> {
     project: &'a Project,

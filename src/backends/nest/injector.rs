@@ -8,9 +8,6 @@ use super::modules::{Module, Modules, Provider, choices, referred};
 use super::stand_in;
 use crate::typescript::{Call, Evaluator, Item, Loc, Log, Native, Presence, Prop, Value, address};
 
-/// The key of a further token, under which the whole app knows a class's provider.
-const ALIAS: &str = "~alias";
-
 /// As a value, it is NestJS's `ModuleRef`.
 pub struct Injector<'a> {
     pub modules: Modules<'a>,
@@ -95,12 +92,9 @@ impl<'a> Injector<'a> {
 
     /// What `app.get` gives.
     pub fn anywhere(&'a self, ev: &Evaluator<'a>, token: Value<'a>) -> Value<'a> {
+        let name = ev.text(token);
         let is_it = |it: &Provider<'a>| {
-            ev.is_same_key(it.token, token)
-                || ev.text(token).is_some() && {
-                    let class = ev.field(it.definition, "useClass").unwrap_or(it.definition);
-                    ev.metadata(ALIAS, class, None).is_some_and(|it| ev.is_same_key(it, token))
-                }
+            if name.is_some() { it.name == name } else { ev.is_same_key(it.token, token) }
         };
         let found = self.providers().filter(|(_, it)| is_it(it)).collect_vec();
         let found = found
@@ -119,7 +113,7 @@ impl<'a> Injector<'a> {
 
     /// All that are provided under a token such as `APP_GUARD`.
     pub fn all_under(&'a self, ev: &Evaluator<'a>, token: &'a str) -> Vec<Item<'a>> {
-        let all = self.providers().filter(|(_, it)| ev.text(it.token) == Some(token));
+        let all = self.providers().filter(|(_, it)| it.name == Some(token));
         all.map(|(module, it)| Item {
             value: self.instance(ev, module, it),
             presence: if module.is_sure.get() && it.is_sure {

@@ -22,6 +22,8 @@ pub struct Module<'a> {
 
 pub struct Provider<'a> {
     pub token: Value<'a>,
+    /// The name under which its class registers itself, or else its token where that is a text.
+    pub name: Option<&'a str>,
     /// A class, or an object such as `{ provide, useClass }`.
     pub definition: Value<'a>,
     pub is_sure: bool,
@@ -77,11 +79,11 @@ impl<'a> Modules<'a> {
             let lists = [ev.metadata(key, class, None), ev.field(definition, key)];
             lists.into_iter().flatten().flat_map(|it| choices(ev, it, at)).collect_vec()
         };
-        let provider = |Item { value, presence }| Provider {
-            token: ev.field(value, "provide").unwrap_or(value),
-            definition: value,
-            is_sure: presence == Presence::One,
-            instance: OnceCell::new(),
+        let provider = |Item { value, presence }| {
+            let token = ev.field(value, "provide").unwrap_or(value);
+            let alias = ev.metadata("~alias", ev.field(value, "useClass").unwrap_or(value), None);
+            let (name, is_sure) = (ev.text(alias.unwrap_or(token)), presence == Presence::One);
+            Provider { token, name, definition: value, is_sure, instance: OnceCell::new() }
         };
         let module = ev.alloc(Module {
             class,

@@ -23,8 +23,31 @@ struct Queue<'p> {
 impl Files<'_> {
     /// Runs `work` while other threads parse these files and those that they import by path.
     pub fn while_loading<T>(&self, files: &[(String, usize)], work: impl FnOnce() -> T) -> T {
-        let waiting: Vec<_> =
-            files.iter().rev().map(|(path, reach)| (path.as_str(), *reach)).collect();
+        let files = files.iter().rev().map(|(path, reach)| (path.as_str(), *reach));
+        self.ahead_of(files.collect(), |it| self.load_with_imports(it), work)
+    }
+
+    /// The same for the entry of a server, whose start reads every file of the project that it loads.
+    pub fn while_starting<T>(&self, entry: &str, work: impl FnOnce() -> T) -> T {
+        let load = |(path, _)| {
+            let source = self.load(path);
+            let loads = source.body.iter().flat_map(|it| it.loads.iter().chain(it.requires));
+            let own =
+                loads.filter(|it| source.package.is_none() && self.is_own(source.folder(), it));
+            let files = own
+                .filter_map(|it| self.resolve(import_folder(source.path, it)?, it, Flavour::Code));
+            files.filter(|it| !it.ends_with(".json")).map(|it| (it, 0)).collect()
+        };
+        self.ahead_of(vec![(entry, 0)], load, work)
+    }
+
+    /// `load` parses a file, and gives those that are wanted after it.
+    fn ahead_of<'p, T>(
+        &self,
+        waiting: Vec<Wanted<'p>>,
+        load: impl Fn(Wanted<'p>) -> Vec<Wanted<'p>> + Sync,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let queue =
             Mutex::new(Queue { seen: waiting.iter().map(|(path, _)| *path).collect(), waiting });
         let is_done = AtomicBool::new(false);
@@ -34,7 +57,7 @@ impl Files<'_> {
             for _ in 1..rayon::current_num_threads() {
                 scope.spawn(|_| {
                     while let Some(file) = next() {
-                        let imported = self.load_with_imports(file);
+                        let imported = load(file);
                         let Queue { waiting, seen } = &mut *queue.lock();
                         waiting.extend(imported.into_iter().filter(|(path, _)| seen.insert(path)));
                     }
