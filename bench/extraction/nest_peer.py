@@ -15,7 +15,7 @@ def is_nest(project: Path) -> bool:
 
 def command(project: Path, scratch: Path) -> Command:
     """It checks no types, which is its fastest way. Its compiler refuses `baseUrl`, and needs `rootDir`."""
-    options = {"baseUrl": None, "incremental": False, "rootDir": "/", "typeRoots": []}
+    options: dict[str, object] = {"baseUrl": None, "incremental": False, "rootDir": "/", "typeRoots": []}
     compiler = scratch / "tsconfig.json"
     compiler.write_text(
         json.dumps({"extends": str(project / "tsconfig.json"), "compilerOptions": options, "include": [str(project / "src")]})

@@ -1,4 +1,4 @@
-//! The tools over a document of Express, Hono or Next.js.
+//! The tools over a document of another backend than Medusa.
 
 use std::process::Command;
 

@@ -13,6 +13,8 @@ pub struct Injector<'a> {
     pub modules: Modules<'a>,
     /// The guards, pipes and the like that were named by their classes, by the address of their module.
     built: Log<'a, (usize, Value<'a>, Value<'a>)>,
+    /// What the modules' middlewares have thrown, which only the global filters get.
+    pub early_errors: Log<'a, Value<'a>>,
     pub at: Loc<'a>,
 }
 tid!(Injector<'a>);
@@ -67,7 +69,12 @@ fn exported_by<'a>(
 
 impl<'a> Injector<'a> {
     pub fn new(ev: &Evaluator<'a>, roots: &[Value<'a>], at: Loc<'a>) -> &'a Self {
-        ev.alloc(Injector { modules: Modules::of(ev, roots, at), built: Log::new(ev), at })
+        ev.alloc(Injector {
+            modules: Modules::of(ev, roots, at),
+            built: Log::new(ev),
+            early_errors: Log::new(ev),
+            at,
+        })
     }
 
     /// What a module's code gets for a token. Where no provider is in sight, its declared type tells.

@@ -96,7 +96,7 @@ pub fn bound<'a>(
                 for given in consumer.middlewares.iter().filter(|it| !is_quiet(ev.force(**it))) {
                     let middleware = injector.built(ev, module, *given);
                     all.extend(routes.iter().map(|&(Selector { path, method }, coverage)| {
-                        let step = step(ev, middleware, method, excluded);
+                        let step = step(ev, injector, middleware, method, excluded);
                         (Bound { coverage, path, step, at: consumer.at }, is_sure)
                     }));
                 }
@@ -143,6 +143,7 @@ fn selected<'a>(
 
 fn step<'a>(
     ev: &Evaluator<'a>,
+    injector: &'a Injector<'a>,
     middleware: Value<'a>,
     method: &'a str,
     excluded: &'a [Selector<'a>],
@@ -150,6 +151,7 @@ fn step<'a>(
     ev.function(move |ev, call| {
         let own = Exchange::current(ev).map_or(method, |it| it.method.name());
         let path = ev.text(ev.member(call.arg(0), "originalUrl", call.at)).unwrap_or_default();
+        let earlier = ev.uncaught().len();
         match ev.force(middleware) {
             _ if ![ANY_METHOD, own].contains(&method)
                 || excluded.iter().any(|it| it.covers(own, path)) =>
@@ -158,6 +160,10 @@ fn step<'a>(
             }
             Value::Instance(_) => ev.invoke(middleware, "use", call),
             function => ev.call(function, call),
-        }
+        };
+        injector
+            .early_errors
+            .extend(ev.uncaught()[earlier..].iter().flat_map(|it| it.0.members()).copied());
+        Value::Undefined
     })
 }

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::context::Context;
 use super::endpoint::{Argument, Endpoint};
+use super::injector::Injector;
 use super::{reply, stand_in};
 use crate::http::Exchange;
 use crate::libraries::guard::Part;
@@ -154,16 +155,15 @@ impl<'a> Argument<'a> {
 
 /// A handler of errors.
 pub struct Filters<'a> {
-    adapter: Value<'a>,
-    all: &'a [Item<'a>],
+    pub injector: &'a Injector<'a>,
+    pub adapter: Value<'a>,
+    /// The global ones first.
+    pub all: &'a [Item<'a>],
+    pub global: usize,
 }
 tid!(Filters<'a>);
 
 impl<'a> Filters<'a> {
-    pub fn value(ev: &Evaluator<'a>, adapter: Value<'a>, all: &[Item<'a>]) -> Value<'a> {
-        ev.native(Filters { adapter, all: ev.alloc_slice(all) })
-    }
-
     /// The last one that takes an error answers.
     fn answer(
         &self,
@@ -195,6 +195,14 @@ impl<'a> Filters<'a> {
 impl<'a> Native<'a> for Filters<'a> {
     fn call(&'a self, ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
         let host = Value::Native(Context::new(ev, self.adapter, None, call));
-        self.answer(ev, self.all, [call.arg(0), host], call.at)
+        let error = call.arg(0);
+        let is_early = matches!(error, Value::Instance(_))
+            && self.injector.early_errors.iter().any(|it| it.is(error));
+        self.answer(
+            ev,
+            if is_early { &self.all[..self.global] } else { self.all },
+            [error, host],
+            call.at,
+        )
     }
 }

@@ -52,6 +52,8 @@ pub fn is_fastify<'a>(ev: &Evaluator<'a>, adapter: Value<'a>, at: Loc<'a>) -> bo
 /// Gets the adapter, the response and the body. On Express, numbers and booleans go out as text.
 fn send<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let (response, body, at) = (call.arg(1), call.arg(2), call.at);
+    let is_replaced = !ev.iterate(ev.member(call.arg(0), "replacers", at)).is_empty();
+    let body = if is_replaced { Value::UNKNOWN } else { body };
     let as_text = !is_fastify(ev, call.arg(0), at);
     let sendable = |case: Value<'a>| match ev.force(case) {
         file if let Some(File(options)) = file.downcast() => {

@@ -70,7 +70,7 @@ pub fn register<'a>(ev: &Evaluator<'a>, setup: &Setup<'a>) {
             method => setup.add(ev, (Coverage::Route(method), path), steps, is_sure, at),
         }
     }
-    let filters = Filters::value(ev, adapter, &setup.global.filters);
+    let filters = setup.filters(ev, &setup.global.filters);
     setup.add(ev, (Coverage::Below, ""), &[filters], true, at);
 }
 
@@ -89,6 +89,16 @@ impl<'a> Setup<'a> {
             Value::Undefined
         };
         _ = if is_sure { add() } else { ev.maybe(add) };
+    }
+
+    fn filters(&self, ev: &Evaluator<'a>, all: &[Item<'a>]) -> Value<'a> {
+        let Setup { injector, adapter, .. } = *self;
+        ev.native(Filters {
+            injector,
+            adapter,
+            all: ev.alloc_slice(all),
+            global: self.global.filters.len(),
+        })
     }
 
     fn doubt_what_is_unread(&self, ev: &Evaluator<'a>) {
@@ -235,11 +245,7 @@ impl<'a> Setup<'a> {
         let mut steps = definitions.map(|it| ev.native(Described(it.value))).collect_vec();
         steps.extend(guards.map(|it| pipeline::guard(ev, endpoint, it)));
         steps.push(ev.native(Action(endpoint)));
-        steps.push(Filters::value(
-            ev,
-            self.adapter,
-            &around(&self.global.filters, "__exceptionFilters__"),
-        ));
+        steps.push(self.filters(ev, &around(&self.global.filters, "__exceptionFilters__")));
         ev.alloc_slice(&steps)
     }
 

@@ -1,4 +1,6 @@
-import { type Callback, type Instance, isKnown, maybe, type Next, type Options, proxy, type Request, type Response, some, unread } from "oas-extract"
+import {
+  type Callback, harmless, type Instance, isKnown, isSame, maybe, type Next, type Options, proxy, type Request, type Response, some, surely, unread,
+} from "oas-extract"
 import { replyOf, requestOf } from "oas-extract/fastify-messages"
 import { AbstractHttpAdapter } from "@nestjs/core/adapters"
 
@@ -10,15 +12,26 @@ const asMiddleware = (hook: Callback, takesPayload: boolean) => async (req: Requ
   }
 }
 
+async function keepsPayload(hook: Callback) {
+  const payload = Symbol()
+  let isKept = true
+  const note = (given: unknown) => {
+    if (given !== undefined && !surely(isSame(given, payload))) isKept = false
+  }
+  note(await hook(some(), harmless, payload, (_error: unknown, given: unknown) => note(given)))
+  return surely(isKept)
+}
+
 /** As much of Fastify as an app's start and the usual plugins use. Routes that they add are not followed. */
-function instanceOf(routes: Options, late: Callback[]): Instance {
+function instanceOf(adapter: FastifyAdapter): Instance {
+  const { routes, lateMiddlewares } = adapter
   const decorators: Options = {}
   const methods: Record<string, Callback> = {
     register: (plugin, options = {}) => (isKnown(plugin) ? plugin(instance, options, () => {}) : routes.use(plugin)),
-    addHook(name, hook) {
+    async addHook(name, hook) {
       if (name === "onRequest") routes.use(asMiddleware(hook, false))
-      else if (["preParsing", "preValidation", "preHandler"].includes(name)) late.push(asMiddleware(hook, name === "preParsing"))
-      else if (name === "preSerialization") unread(routes)
+      else if (["preParsing", "preValidation", "preHandler"].includes(name)) lateMiddlewares.push(asMiddleware(hook, name === "preParsing"))
+      else if (["preSerialization", "onSend"].includes(name) && !(await keepsPayload(hook))) adapter.replacers.push(hook)
     },
     decorate: (name, value) => (decorators[name] = value),
     decorateRequest: (name, value) =>
@@ -45,7 +58,7 @@ export class FastifyAdapter extends AbstractHttpAdapter {
 
   constructor() {
     super()
-    this.instance = instanceOf(this.routes, this.lateMiddlewares)
+    this.instance = instanceOf(this)
     this.routes.set("query parser", "simple")
     this.routes.use((req: Request, _res: Response, next: Next) => {
       requestOf(req)

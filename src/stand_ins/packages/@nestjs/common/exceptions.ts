@@ -4,7 +4,6 @@ export class HttpException extends ExplicitError {
   constructor(
     private readonly response: unknown,
     private readonly status: number,
-    private readonly options?: Options,
   ) {
     super()
   }

@@ -7,11 +7,14 @@ export abstract class AbstractHttpAdapter {
   readonly routes: Options
   /** What runs between the middlewares of the modules and the routes. */
   readonly lateMiddlewares: Callback[]
+  /** The hooks that may send something else than a method gives. */
+  readonly replacers: Callback[]
   abstract readonly isFastify: boolean
 
   constructor(routes: Options = express()) {
     this.routes = routes
     this.lateMiddlewares = []
+    this.replacers = []
   }
 
   reply(response: Response, body: unknown, status?: number) {
