@@ -191,7 +191,11 @@ impl<'r, 'a> Run<'r, 'a> {
             }
             // The request goes on in any case, so that the handler is described.
             other if is_sure => ev.survive(|| ev.apply(other, &self.arguments, at)),
-            other => _ = ev.maybe(|| ev.apply(other, &self.arguments, at)),
+            other => {
+                ev.maybe(|| ev.apply(other, &self.arguments, at));
+                // Where it is left out, the request goes on without what it sets.
+                self.exchange.locals.go_on();
+            }
         }
     }
 

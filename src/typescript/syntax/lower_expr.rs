@@ -48,10 +48,15 @@ impl<'a> Lowering<'a> {
                 ast::OptChainBase::Call(call) => {
                     let callee = self.expr(&call.callee);
                     let call = self.call(callee, &call.args, &call.type_args, false, call.span);
-                    match chain.optional {
-                        true => {
-                            Expr::Conditional(self.alloc([Expr::Opaque, call, Expr::Undefined]))
+                    // Only a name can be read twice to no effect.
+                    let is_there = match callee {
+                        Expr::Name(..) => {
+                            Expr::Binary(BinaryOp::NotEq, self.alloc([callee, Expr::Null]))
                         }
+                        _ => Expr::Opaque,
+                    };
+                    match chain.optional {
+                        true => Expr::Conditional(self.alloc([is_there, call, Expr::Undefined])),
                         false => call,
                     }
                 }
