@@ -219,6 +219,13 @@ fn one_scalar(scalars: &[&Schema], name: &str) -> Option<Kind> {
     match &mut kind {
         Kind::Number(rules) => rules.integer |= PAGING.contains(&name),
         Kind::Open => kind = Schema::string().kind,
+        Kind::Enum(values) => {
+            let listed = |it: &&Schema| match &it.kind {
+                Kind::Enum(own) => own.to_vec(),
+                _ => Vec::new(),
+            };
+            *values = scalars.iter().flat_map(listed).unique().collect();
+        }
         // A text of several forms, such as a day or a month.
         Kind::String(_)
             if scalars.iter().filter(|it| rank(it) == 1).map(|it| &it.kind).dedup().count() > 1 =>

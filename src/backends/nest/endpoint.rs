@@ -26,6 +26,8 @@ pub struct Argument<'a> {
     pub kind: Option<&'a str>,
     /// The class of its declared type.
     pub metatype: Value<'a>,
+    /// What its decorator has for pipes to check it with.
+    pub schema: Value<'a>,
     pub pipes: &'a [Item<'a>],
     /// With it, the method sends the reply by itself.
     pub takes_over: bool,

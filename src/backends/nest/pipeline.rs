@@ -62,7 +62,8 @@ impl<'a> Native<'a> for Action<'a> {
         reply::prepare(ev, endpoint, context.response);
         let result = endpoint.intercepted(ev, context, endpoint.interceptors);
         if !ev.has_ended() && !endpoint.arguments.iter().any(|it| it.takes_over) {
-            reply::finish(ev, endpoint, context.response, result);
+            // An interceptor's `map` may give a promise, which only the last step waits for.
+            reply::finish(ev, endpoint, context.response, ev.awaited(result));
         }
         for (part, schema) in context.checks.iter().unique_by(|it| it.1.identity()) {
             Exchange::current(ev)
@@ -147,6 +148,8 @@ impl<'a> Argument<'a> {
             ("type", kind),
             ("metatype", self.metatype),
             ("data", self.data),
+            ("schema", self.schema),
+            ("lastPipe", self.pipes.last().map_or(Value::Undefined, |it| it.value)),
             ("enforce", enforce),
         ];
         ev.object(&all.map(|(name, it)| Prop::new(name, it)))

@@ -272,6 +272,7 @@ impl<'a> Setup<'a> {
             data,
             kind,
             metatype: parameter.class,
+            schema: part("schema").unwrap_or(Value::Undefined),
             pipes: kind.map_or(&[], |_| ev.alloc_slice(&[shared_pipes, &own_pipes].concat())),
             takes_over: part("takesOver").is_some_and(|it| ev.truth(it) != Some(false)),
         }

@@ -23,6 +23,7 @@ export {
   DefaultValuePipe, ParseArrayPipe, ParseBoolPipe, ParseEnumPipe, ParseFilePipe, ParseFilePipeBuilder, ParseFloatPipe, ParseIntPipe,
   ParseUUIDPipe,
 } from "@nestjs/common/pipes"
+export { StandardSchemaValidationPipe } from "@nestjs/common/pipes/standard-schema-validation.pipe"
 export { ValidationPipe } from "@nestjs/common/pipes/validation.pipe"
 export { ClassSerializerInterceptor, SerializeOptions } from "@nestjs/common/serializer"
 

@@ -20,12 +20,15 @@ function derived(sources: Class[], keeps: (name: string) => boolean, isOptional 
 
 const isGiven = (_: unknown, value: unknown) => value !== undefined
 
-export function PartialType(source: Class, options: Options = {}): Class {
+/** It makes the fields optional that have a note on one of these subjects. */
+export const partialBy = (subjects: string[]) => (source: Class, options: Options = {}): Class => {
   const type = derived([source], () => true, true)
   const optional = options.skipNullProperties === false ? noting(RULES, { role: "condition", skipsOnlyMissing: true, holds: isGiven, options: {} }) : IsOptional()
-  for (const field of new Set(ownNotes(RULES, type).map((it) => it.field))) optional(type.prototype, field)
+  for (const field of new Set(subjects.flatMap((it) => ownNotes(it, type)).map((it) => it.field))) optional(type.prototype, field)
   return type
 }
+
+export const PartialType = partialBy([RULES])
 
 const chosen = (isKept: boolean) => (source: Class, names: string[]): Class =>
   isKnown(names) && all(names, isKnown) ? derived([source], (name) => has(names, (it) => it === name) === isKept) : unread(source)

@@ -1,8 +1,11 @@
 // Its decorators lend prose and tags. They give a type only where the code shows none.
-import { harmless, type Options } from "oas-extract"
+import { partialBy } from "@nestjs/mapped-types"
+import { harmless, majorOf, type Options, surely } from "oas-extract"
+import { RULES } from "oas-extract/class-rules"
+import { HINTS } from "oas-extract/class-schemas"
 import { appended, ignored, SetMetadata } from "@nestjs/common/metadata"
 
-export { IntersectionType, OmitType, PartialType, PickType } from "@nestjs/mapped-types"
+export { IntersectionType, OmitType, PickType } from "@nestjs/mapped-types"
 export { ApiHideProperty, ApiProperty, ApiPropertyOptional, ApiResponseProperty } from "@nestjs/swagger/properties"
 
 export const ApiOperation = (definition: Options) => appended("~definitions", [definition])
@@ -31,3 +34,6 @@ export {
   ignored as ApiTooManyRequestsResponse, ignored as ApiUnauthorizedResponse, ignored as ApiUnprocessableEntityResponse,
   ignored as ApiUnsupportedMediaTypeResponse,
 }
+
+/** Before version 12, a field with only `@ApiProperty` gets `@IsOptional` too. */
+export const PartialType = partialBy(surely(majorOf("@nestjs/swagger") >= 12) ? [RULES] : [RULES, HINTS])

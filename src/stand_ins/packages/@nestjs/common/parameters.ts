@@ -1,13 +1,23 @@
 // The decorators of a method's parameters. Each notes how its value is read from the context.
-import { type Callback, type Context, type Options, type Request as Incoming, some, surely } from "oas-extract"
+import { type Callback, type Context, kindOf, majorOf, type Options, type Request as Incoming, some, surely } from "oas-extract"
 
 const noting = (argument: Options) => (target: unknown, name: string, position: number) => Reflect.defineMetadata(`~argument${position}`, argument, target, name)
 
 const isPipe = (given: any) => surely(typeof (given?.prototype ?? given)?.transform === "function")
 
-/** Its first argument is data for `read`, or already a pipe. */
-const piped = (type: string, read: Callback, isData: Callback) => (first?: unknown, ...pipes: unknown[]) =>
-  noting(first === undefined || isData(first) ? { type, read, data: first, pipes } : { type, read, pipes: [first, ...pipes] })
+const isOptions = (given: any) =>
+  majorOf("@nestjs/common") >= 12 &&
+  surely(typeof given === "object") &&
+  kindOf(given?.schema ?? given?.pipes) !== "none" &&
+  surely(Object.keys(given).every((key) => key === "schema" || key === "pipes"))
+
+/** Data for `read` may come first. Then come options, pipes or both. */
+const piped = (type: string, read: Callback, isData: Callback) => (...given: Options[]) => {
+  const hasData = given[0] === undefined || (!isOptions(given[0]) && isData(given[0]))
+  const [data, rest] = hasData ? [given[0], given.slice(1)] : [undefined, given]
+  if (!isOptions(rest[0])) return noting({ type, read, data, pipes: rest })
+  return noting({ type, read, data, schema: rest[0].schema, pipes: [...(rest[0].pipes ?? []), ...rest.slice(1)] })
+}
 
 const requestIn = (context: Context): Incoming => context.switchToHttp().getRequest()
 const isName = (given: unknown) => surely(typeof given === "string")

@@ -3,7 +3,7 @@ import { type Callback, type Class, maybe, type Options, passes, type Schema, so
 import { refusal } from "@nestjs/common/exceptions"
 
 /** What a pipe is told of its value. `enforce` is there where every request passes the pipe with that value as it came. */
-export type Argument = { type: string; metatype?: Class; data?: string; enforce?: Callback }
+export type Argument = { type: string; metatype?: Class; data?: string; schema?: Schema; lastPipe?: unknown; enforce?: Callback }
 
 /** One field of a body or a query is described by how it is used, beside those that other code reads. */
 export function noteEnforced(argument: Argument | undefined, schema: Schema) {
@@ -12,7 +12,7 @@ export function noteEnforced(argument: Argument | undefined, schema: Schema) {
   else if (argument.type === "param") argument.enforce(z.object({ [argument.data]: schema }))
 }
 
-class Parsing {
+export class Parsing {
   constructor(
     private readonly schema: Schema,
     private readonly options: Options,

@@ -1,5 +1,5 @@
 import { refusal } from "@nestjs/common/exceptions"
-import { type Argument, noteEnforced } from "@nestjs/common/pipes"
+import { type Argument, noteEnforced, Parsing } from "@nestjs/common/pipes"
 import { type Callback, isEmpty, kindOf, maybe, type Options, passes, some, surely, unread, z } from "oas-extract"
 import { toClass, toPlain } from "oas-extract/class-plans"
 import { checksOf, faults, type ValidationError } from "oas-extract/class-schemas"
@@ -63,6 +63,8 @@ export class ValidationPipe {
     if (!data || (type !== "param" && type !== "query")) return value
     const convert = CONVERTERS[kindOf(metatype)]
     if (!convert) return value
+    // Such a pipe makes the same of the text, and says more of it.
+    if (kindOf(metatype) !== "Boolean" && surely(argument.lastPipe instanceof Parsing)) return value
     // Any text is taken, and one that is no number becomes `NaN`.
     if (kindOf(metatype) === "Number") noteEnforced(argument, z.union([z.number(), z.string()]))
     const isThere = type === "param" && surely(typeof value === "string")
