@@ -155,6 +155,11 @@ pub trait Backend<'a> {
         false
     }
 
+    /// Whether a route's status is on `res` before its handler runs, so that code may pass it on.
+    fn presets_status(&self) -> bool {
+        false
+    }
+
     /// The media type of `res.send(text)`.
     fn text_type(&self) -> &'static str {
         "text/html"

@@ -23,14 +23,17 @@ use self::application::Application;
 use self::pipeline::{Action, Filters};
 use super::express::Express;
 use super::server::{Conventions, Server};
+use crate::api::words::is_among;
 use crate::http::{Backend, Declared, Exchange, Findings, Handler, Listing};
 use crate::libraries::status_codes;
 use crate::stand_ins;
 use crate::typescript::{Evaluator, Library, Loc, Space, Value};
 
+const MODULE_TYPES: &str = "DynamicModule ModuleMetadata Provider";
+
 pub struct Nest<'a> {
     express: &'a Express<'a>,
-    /// The app that has registered its routes last.
+    /// The app that has registered controllers last.
     served: Cell<Option<&'a Application<'a>>>,
 }
 
@@ -71,6 +74,11 @@ impl<'a> Library<'a> for Nest<'a> {
     ) -> Option<Value<'a>> {
         if specifier == "oas-extract/nest" {
             return self.primitive(ev, name);
+        }
+        // Such a type would replace a package's module, and with it the name of that package.
+        if space == Space::Type && specifier.starts_with("@nestjs/") && is_among(MODULE_TYPES, name)
+        {
+            return Some(Value::Any);
         }
         // An editor often imports a name from the file that defines it, deep in its package.
         let (package, _) = specifier.strip_prefix("@nestjs/")?.split_once('/')?;
@@ -127,6 +135,10 @@ impl<'a> Backend<'a> for Nest<'a> {
 
     fn parses_brackets(&self) -> bool {
         self.express.parses_brackets()
+    }
+
+    fn presets_status(&self) -> bool {
+        true
     }
 
     fn text_type(&self) -> &'static str {

@@ -21,10 +21,14 @@ use crate::typescript::{Evaluator, Loc, Named, Role, Value, jsdoc};
 pub type Responses = BTreeMap<Status, Response>;
 
 pub fn statuses<'a>(ev: &Evaluator<'a>, status: Value<'a>) -> impl Iterator<Item = Status> {
-    let cases = ev.cases(ev.non_nullish(status)).into_iter();
-    cases.map(|case| match ev.number(case) {
-        Some(code @ 100.0..600.0) => Status::Code(code as u16),
-        _ => Status::Default,
+    let cases = ev.cases(ev.non_nullish(status));
+    // No reply ends with 100, so this is a type of all statuses, such as `HttpStatus`.
+    let is_any = cases.iter().any(|case| ev.number(*case) == Some(100.0));
+    cases.into_iter().take(if is_any { 1 } else { usize::MAX }).map(move |case| {
+        match ev.number(case) {
+            Some(code @ 100.0..600.0) if !is_any => Status::Code(code as u16),
+            _ => Status::Default,
+        }
     })
 }
 

@@ -46,7 +46,7 @@ impl<'a> Native<'a> for Response<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, _: Loc<'a>) -> Option<Value<'a>> {
         match name {
             "headersSent" | "writableEnded" => Some(self.is_sent.get()),
-            "statusCode" if self.exchange.phase.get() == Phase::Error => Some(self.status.get()),
+            "statusCode" if self.shows_status() => Some(self.status.get()),
             // A listener reads it once the reply has gone out.
             "statusCode" => Some(Value::Number),
             "locals" => Some(ev.native(Locals(self.exchange))),
@@ -140,6 +140,15 @@ impl<'a> Response<'a> {
     pub fn has_other_type_than_json(&self, ev: &Evaluator<'a>) -> bool {
         let is_other = |it: Value<'a>| ev.text(it).is_some_and(|it| !it.ends_with("json"));
         ev.cases(self.media_type.get()).into_iter().any(is_other)
+    }
+
+    /// Whether code that reads the status now gets the one that has been set so far.
+    fn shows_status(&self) -> bool {
+        match self.exchange.phase.get() {
+            Phase::Error => true,
+            Phase::Handler => self.exchange.backend.presets_status() && !self.is_sent(),
+            _ => false,
+        }
     }
 
     fn replacement(&self, method: &str) -> Option<&'a Slot<'a>> {
@@ -240,6 +249,13 @@ impl<'a> Response<'a> {
                     },
                 );
                 self.end(ev, Content::Empty, at);
+            }
+            // A listener sees the status that goes out in the end.
+            ("on" | "once", _) if self.shows_status() => {
+                let status = self.status.get();
+                ev.write(self.status, Value::Number);
+                ev.may_call_back(call);
+                ev.write(self.status, status);
             }
             ("on" | "once" | "setTimeout", _) => _ = ev.may_call_back(call),
             ("format", _) => {

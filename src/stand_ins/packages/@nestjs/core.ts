@@ -67,8 +67,9 @@ export class RouterModule {
 class CoreModule {}
 
 export const NestFactory = {
-  async create(root: unknown, second?: unknown) {
+  async create(root: unknown, second?: Options, third?: Options) {
     const httpAdapter = surely(second instanceof AbstractHttpAdapter) ? second : new ExpressAdapter()
+    if ((third ?? second)?.bodyParser !== false) httpAdapter.useBodyParser("json")
     const providers = [Reflector, { provide: HttpAdapterHost, useValue: { httpAdapter } }, { provide: REQUEST, useValue: currentRequest }]
     return application(root, { module: CoreModule, global: true, providers, exports: providers }, httpAdapter)
   },
