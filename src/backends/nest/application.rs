@@ -72,7 +72,10 @@ impl<'a> Application<'a> {
             return;
         }
         ev.write(self.has_started, Value::Bool(true));
-        self.served.set(Some(self));
+        // A script may start a further app only for its providers.
+        if self.injector.modules.all.iter().any(|it| !it.controllers.is_empty()) {
+            self.served.set(Some(self));
+        }
         self.router.service.set(Service::Seen);
         let [guards, interceptors, pipes, filters] = self.enhancers;
         let all = |token, own| [&self.injector.all_under(ev, token)[..], ev.iterate(own)].concat();

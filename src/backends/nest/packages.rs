@@ -6,12 +6,13 @@ use crate::api::words::is_among;
 const QUIET: &str = "@golevelup/nestjs-discovery @golevelup/nestjs-rabbitmq @liaoliaots/nestjs-redis \
     @mikro-orm/nestjs @nestjs-labs/nestjs-ioredis @nestjs-modules/ioredis @nestjs-modules/mailer \
     @nestjs-cls/transactional @ntegral/nestjs-sentry @sentry/nestjs @songkeys/nestjs-redis \
-    @automapper/nestjs nest-commander nest-winston nestjs-cls nestjs-command nestjs-form-data \
+    @automapper/nestjs @ogma/nestjs-module nest-commander nest-knexjs nest-winston \
+    nestjs-cloudinary nestjs-cls nestjs-command nestjs-form-data nestjs-slonik \
     nestjs-i18n nestjs-knex nestjs-kysely nestjs-minio nestjs-otel nestjs-pino nestjs-prisma \
     nestjs-redis nestjs-s3 nestjs-telegraf nestjs-typegoose";
 /// These serve paths of their own, and leave the others alone.
-const SERVING: &str =
-    "@adminjs/nestjs @bull-board/nestjs @nestjs/graphql @willsoto/nestjs-prometheus";
+const SERVING: &str = "@adminjs/nestjs @bull-board/nestjs @nestjs/graphql \
+    @willsoto/nestjs-prometheus nestjs-temporal-core";
 
 #[derive(PartialEq)]
 pub enum Effect {

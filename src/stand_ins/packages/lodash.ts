@@ -1,4 +1,4 @@
-import { surely, unread } from "oas-extract"
+import { maybe, surely, unread } from "oas-extract"
 
 type Keys = (string | string[])[]
 
@@ -18,3 +18,7 @@ export function get(object: any, path: string | string[], fallback?: unknown) {
   for (const key of keys) value = value?.[key]
   return value === undefined ? fallback : value
 }
+
+export const isNil = (value: unknown) => value === undefined || value === null
+
+export const isEmpty = (value: unknown) => !value || maybe()

@@ -1,5 +1,6 @@
 import { type Callback, type Context, type Options, type Request, some, surely, unread } from "oas-extract"
 import { provided } from "oas-extract/nest"
+import { CustomStrategy } from "oas-extract/nest-strategies"
 import { Strategy } from "oas-extract/passport"
 import { UnauthorizedException } from "@nestjs/common/exceptions"
 
@@ -34,10 +35,12 @@ export const AuthGuard = (names?: string | string[]) =>
       for (const name of Array.isArray(names) ? names : [names ?? provided(OPTIONS).defaultStrategy]) {
         const strategy = provided(`~strategy ${name}`)
         if (user) break
-        if (!surely(strategy instanceof Strategy)) user = unread(context)
+        if (surely(strategy instanceof CustomStrategy)) user = await strategy.authenticate(req, context.getResponse(), () => strategy.userOf(req))
+        else if (!surely(strategy instanceof Strategy)) user = unread(context)
         else if (strategy.admitsAll) return true
         else user = await strategy.userOf(req)
       }
+      req.authInfo = some()
       req.user = this.handleRequest(null, user, some(), context)
       return true
     }

@@ -1,0 +1,1 @@
+export { ignored as Transactional } from "@nestjs/common/metadata"

@@ -1,0 +1,1 @@
+export { ignored as SentryExceptionCaptured, ignored as SentryTraced } from "@nestjs/common/metadata"

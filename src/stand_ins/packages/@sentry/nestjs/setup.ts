@@ -1,0 +1,7 @@
+export { BaseExceptionFilter as SentryGlobalFilter } from "@nestjs/core"
+
+export class SentryModule {
+  static forRoot() {
+    return SentryModule
+  }
+}

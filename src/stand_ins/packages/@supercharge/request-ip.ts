@@ -1,0 +1,3 @@
+import { some } from "oas-extract"
+
+export const getClientIp = () => some<string | undefined>()

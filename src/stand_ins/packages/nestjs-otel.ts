@@ -1,0 +1,1 @@
+export { ignored as Span } from "@nestjs/common/metadata"

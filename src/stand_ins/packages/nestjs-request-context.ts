@@ -1,0 +1,9 @@
+import { currentRequest } from "oas-extract/nest"
+
+export class RequestContextModule {}
+
+export class RequestContext {
+  static get currentContext() {
+    return { req: currentRequest }
+  }
+}

@@ -1,0 +1,1 @@
+export { CustomStrategy as Strategy } from "oas-extract/nest-strategies"

@@ -1,0 +1,3 @@
+import { oauthStrategy } from "oas-extract/nest-strategies"
+
+export const Strategy = oauthStrategy("facebook")
