@@ -160,6 +160,11 @@ pub trait Backend<'a> {
         false
     }
 
+    /// Whether its validators refuse a request with no body, which others check as `{}`.
+    fn refuses_missing_body(&self) -> bool {
+        false
+    }
+
     /// The media type of `res.send(text)`.
     fn text_type(&self) -> &'static str {
         "text/html"

@@ -71,6 +71,8 @@ bitflags::bitflags! {
         const USER_SOUGHT = 1 << 18;
         /// It answers 401 outside a `catch`, which might do so for any error.
         const PLAIN_401 = 1 << 19;
+        /// A middleware assigns to the body, and so may supply one.
+        const BODY_ASSIGNED = 1 << 20;
     }
 }
 

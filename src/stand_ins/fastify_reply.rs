@@ -217,6 +217,12 @@ impl<'a> Native<'a> for Reply<'a> {
             "type" => self.pass_on(ev, name, call.args, at),
             "send" => self.send(ev, call.arg(0), at),
             "redirect" => self.redirect(ev, call),
+            "callNotFound" => {
+                // A handler of the project's may answer otherwise.
+                ev.escape(Value::UNKNOWN, &[], Reach::REPLY, at);
+                self.set_status(ev, Value::Num(404.0), at);
+                self.answer(ev, "send", &[Value::UNKNOWN], at)
+            }
             "hijack" => self.exchange().set_local(ev, IS_RAW, Value::Bool(true)),
             "getHeader" | "getHeaders" | "hasHeader" => return Some(Value::UNKNOWN),
             "getResponseTime" => return Some(Value::Number),

@@ -146,8 +146,7 @@ fn enforce<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     if let Some(exchange) =
         Exchange::current(ev).filter(|_| part == Part::Path && zod::shape_of(ev, schema).is_some())
     {
-        schema =
-            ev.invoke(schema, "required", &Call::new(ev.alloc_slice(&[exchange.params]), call.at));
+        schema = ev.apply_method(schema, "required", &[exchange.params], call.at);
     }
     note(ev, part, Keeping { schema, name }, call.at);
     Value::Undefined

@@ -184,7 +184,8 @@ impl<'a> Endpoint<'a> {
             (DECORATORS, decorator),
         ];
         route.request_members.extend(members.map(|(name, it)| Prop::new(name, it)));
-        route.error_handler = Some(errors::handler(ev, self, serializer));
+        route.error_handler =
+            Some(errors::handler(ev, self, serializer, ev.alloc_slice(&hooks("onError"))));
         route.definitions.extend(self.option(ev, "schema"));
     }
 

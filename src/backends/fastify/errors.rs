@@ -3,6 +3,7 @@
 use better_any::tid;
 
 use super::endpoint::Endpoint;
+use super::hooks::Bound;
 use super::serializer::Serializer;
 use crate::libraries::zod;
 use crate::stand_ins::fastify_reply::Reply;
@@ -45,6 +46,7 @@ pub fn handler<'a>(
     ev: &Evaluator<'a>,
     endpoint: &'a Endpoint<'a>,
     serializer: &'a Serializer<'a>,
+    hooks: &'a [Bound<'a>],
 ) -> Value<'a> {
     ev.function(move |ev, call| {
         let Some(reply) = Reply::of(call.arg(1), call.arg(2)) else { return Value::UNKNOWN };
@@ -54,6 +56,7 @@ pub fn handler<'a>(
             .then(|| endpoint.ask(ev, "validationError", &[zod::error(ev)]));
         let handling = Handling { this: Value::Native(endpoint.app), reply, serializer, refusal };
         for error in ev.cases(refusal.unwrap_or(call.arg(0))) {
+            hooks.iter().for_each(|it| ev.survive(|| it.applied(ev, reply, error)));
             handling.hand_on(ev, endpoint.on_error.get(), error, call.at);
         }
         Value::Undefined

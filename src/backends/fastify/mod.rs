@@ -224,6 +224,10 @@ impl<'a> Backend<'a> for Fastify<'a> {
         Endpoint::of(exchange)?.request_member(ev, ev.native(node::Request(exchange)), name, at)
     }
 
+    fn refuses_missing_body(&self) -> bool {
+        true
+    }
+
     fn text_type(&self) -> &'static str {
         "text/plain"
     }

@@ -1,12 +1,16 @@
 //! The objects by which guards, interceptors and providers reach the running request.
 
+use std::cell::Cell;
+
 use better_any::tid;
 
 use super::endpoint::Endpoint;
 use crate::http::Exchange;
 use crate::http::node::Request;
 use crate::libraries::guard::Part;
-use crate::typescript::{Call, Evaluator, Loc, Log, Native, Observation, Reach, Tracked, Value};
+use crate::typescript::{
+    Call, Evaluator, Loc, Log, Native, Observation, Prop, Reach, Tracked, Value,
+};
 
 /// NestJS's `ExecutionContext`. A filter gets one without an endpoint.
 pub struct Context<'a> {
@@ -29,11 +33,7 @@ impl<'a> Context<'a> {
     ) -> &'a Self {
         let [request, response, next] =
             call.args.last_chunk().copied().unwrap_or([Value::UNKNOWN; 3]);
-        let response = ev.invoke(
-            adapter,
-            "responseOf",
-            &Call::new(ev.alloc_slice(&[request, response]), call.at),
-        );
+        let response = ev.apply_method(adapter, "responseOf", &[request, response], call.at);
         ev.alloc(Context { request, response, next, checks: Log::new(ev), endpoint })
     }
 }
@@ -50,7 +50,11 @@ impl<'a> Native<'a> for Context<'a> {
             "getArgs" => ev.list_of(all),
             "getArgByIndex" => *all.get(ev.number(call.arg(0))? as usize)?,
             "getClass" => self.endpoint?.class,
-            "getHandler" => self.endpoint?.method,
+            "getHandler" => {
+                let Endpoint { method, name, .. } = *self.endpoint?;
+                let named = [method, ev.object(&[Prop::new("name", Value::Str(name))])];
+                ev.apply(Value::Global("Object.assign"), &named, call.at)
+            }
             _ => return None,
         })
     }
@@ -60,7 +64,7 @@ impl<'a> Native<'a> for Context<'a> {
     }
 
     fn reach(&self) -> Reach {
-        CurrentRequest.reach() | Reach::REPLY
+        OF_REQUEST | Reach::REPLY
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
@@ -69,15 +73,25 @@ impl<'a> Native<'a> for Context<'a> {
 }
 
 /// What `@Inject(REQUEST)` gives. One instance of a provider then serves for every request.
-pub struct CurrentRequest;
-tid!(CurrentRequest);
+#[derive(Default)]
+pub struct CurrentRequest<'a> {
+    /// Where a constructor or a factory has read it, which we run with no request.
+    pub early_read: Cell<Option<Loc<'a>>>,
+}
+tid!(CurrentRequest<'a>);
+
+const OF_REQUEST: Reach =
+    Reach::CREDENTIALS.union(Reach::LOCALS).union(Reach::FIELDS).union(Reach::INPUT);
 
 fn request<'a>(ev: &Evaluator<'a>) -> Value<'a> {
     Exchange::current(ev).map_or(Value::UNKNOWN, |it| ev.native(Request(it)))
 }
 
-impl<'a> Native<'a> for CurrentRequest {
+impl<'a> Native<'a> for CurrentRequest<'a> {
     fn member(&'a self, ev: &Evaluator<'a>, name: &'a str, at: Loc<'a>) -> Option<Value<'a>> {
+        if !ev.in_request() && matches!(name, "headers" | "cookies" | "session") {
+            self.early_read.set(Some(at));
+        }
         Some(ev.member(request(ev), name, at))
     }
 
@@ -92,7 +106,7 @@ impl<'a> Native<'a> for CurrentRequest {
     }
 
     fn reach(&self) -> Reach {
-        Reach::CREDENTIALS | Reach::LOCALS | Reach::FIELDS | Reach::INPUT
+        OF_REQUEST
     }
 
     fn as_tracked(&'a self) -> Option<&'a dyn Tracked<'a>> {
@@ -100,7 +114,7 @@ impl<'a> Native<'a> for CurrentRequest {
     }
 }
 
-impl<'a> Tracked<'a> for CurrentRequest {
+impl<'a> Tracked<'a> for CurrentRequest<'a> {
     fn observe(&'a self, ev: &Evaluator<'a>, observation: Observation<'a>) {
         ev.observe(request(ev), observation);
     }

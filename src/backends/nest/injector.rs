@@ -4,9 +4,12 @@ use better_any::tid;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::context::CurrentRequest;
 use super::modules::{Module, Modules, Provider, choices, referred};
 use super::stand_in;
 use crate::typescript::{Call, Evaluator, Item, Loc, Log, Native, Presence, Prop, Value, address};
+
+const REQUEST: &str = "REQUEST";
 
 /// As a value, it is NestJS's `ModuleRef`.
 pub struct Injector<'a> {
@@ -130,6 +133,24 @@ impl<'a> Injector<'a> {
             },
         })
         .collect()
+    }
+
+    /// Where something that NestJS builds for each request looks at the caller's credentials as it is built.
+    pub fn early_read(&'a self, ev: &Evaluator<'a>) -> Option<Loc<'a>> {
+        let is_request = |token: Value<'a>| ev.text(token) == Some(REQUEST);
+        let gets_request = |definition| {
+            let class = ev.field(definition, "useClass").unwrap_or(definition);
+            let listed =
+                ev.field(definition, "inject").or_else(|| ev.metadata("~tokens", class, None));
+            listed.is_some_and(|it| ev.iterate(it).iter().any(|it| is_request(it.value)))
+        };
+        for module in self.modules.all.iter() {
+            let providers = module.providers.iter().filter(|it| gets_request(it.definition));
+            providers.for_each(|it| _ = ev.resolve(self.instance(ev, module, it)));
+            let controllers = module.controllers.iter().filter(|it| gets_request(it.value));
+            controllers.for_each(|it| _ = ev.resolve(self.built(ev, module, it.value)));
+        }
+        ev.downcast::<CurrentRequest>(self.anywhere(ev, Value::Str(REQUEST)))?.early_read.get()
     }
 
     fn any_of(&'a self, ev: &Evaluator<'a>, found: Found<'a>) -> Value<'a> {

@@ -50,7 +50,7 @@ impl<'a> Native<'a> for Consumer<'a> {
             }
             "forRoutes" => {
                 let whole = ev.native(Consumer { routes: given, ..*self });
-                ev.invoke(self.bindings, "push", &Call::new(ev.alloc_slice(&[whole]), call.at));
+                ev.apply_method(self.bindings, "push", &[whole], call.at);
                 *self
             }
             _ => return None,
@@ -75,23 +75,25 @@ pub fn bound<'a>(
             let bindings = ev.cell(ev.list(&[]));
             let consumer =
                 ev.native(Consumer { bindings, middlewares: &[], excluded: &[], routes: &[], at });
-            ev.invoke(
-                injector.built(ev, module, module.class),
-                "configure",
-                &Call::new(ev.alloc_slice(&[consumer]), at),
-            );
+            ev.apply_method(injector.built(ev, module, module.class), "configure", &[consumer], at);
             ev.iterate(bindings)
         });
         for Item { value, presence } in bindings {
             let is_sure = module.is_sure.get() && *presence == Presence::One;
             for consumer in ev.cases(*value).into_iter().filter_map(Value::downcast::<Consumer>) {
-                let select = |given: &Value<'a>| selected(ev, *given, addressing, served);
+                let select = |version| {
+                    move |given: &Value<'a>| selected(ev, *given, (addressing, version), served)
+                };
                 let excluded =
-                    consumer.excluded.iter().flat_map(select).map(|it| it.0).collect_vec();
+                    consumer.excluded.iter().flat_map(select(None)).map(|it| it.0).collect_vec();
                 let is_sure = is_sure && excluded.iter().all(Selector::is_known);
                 let (excluded, routes) = (
                     ev.alloc_slice(&excluded),
-                    consumer.routes.iter().flat_map(select).collect_vec(),
+                    consumer
+                        .routes
+                        .iter()
+                        .flat_map(select(addressing.default_version))
+                        .collect_vec(),
                 );
                 for given in consumer.middlewares.iter().filter(|it| !is_quiet(ev.force(**it))) {
                     let middleware = injector.built(ev, module, *given);
@@ -117,7 +119,7 @@ fn is_quiet(middleware: Value) -> bool {
 fn selected<'a>(
     ev: &Evaluator<'a>,
     given: Value<'a>,
-    addressing: &Addressing<'a>,
+    (addressing, usual_version): (&Addressing<'a>, Option<Value<'a>>),
     served: &[Served<'a>],
 ) -> Vec<(Selector<'a>, Coverage)> {
     if let Value::Class(_) = ev.force(given) {
@@ -128,8 +130,7 @@ fn selected<'a>(
     }
     let coverage =
         if ev.field(given, "path").is_some() { Coverage::Exactly } else { Coverage::Below };
-    let versions =
-        ev.field(given, "version").map_or([None, addressing.default_version], |it| [Some(it); 2]);
+    let versions = ev.field(given, "version").map_or([None, usual_version], |it| [Some(it); 2]);
     let each = |route: Selector<'a>| {
         let rest = route.path.trim_start_matches(['/', '{']);
         if rest.starts_with('*') && !rest.contains('/') {

@@ -24,10 +24,12 @@ use self::pipeline::{Action, Filters};
 use super::express::Express;
 use super::server::{Conventions, Server};
 use crate::api::words::is_among;
+use crate::http::node::Request;
+use crate::http::pattern::ANY_VALUE;
 use crate::http::{Backend, Declared, Exchange, Findings, Handler, Listing};
 use crate::libraries::status_codes;
 use crate::stand_ins;
-use crate::typescript::{Evaluator, Library, Loc, Space, Value};
+use crate::typescript::{Evaluator, Library, Loc, Prop, Space, Value};
 
 const MODULE_TYPES: &str = "DynamicModule ModuleMetadata Provider";
 
@@ -51,7 +53,7 @@ impl<'a> Nest<'a> {
             "provided" => ev.function(move |ev, call| {
                 self.served.get().map_or(Value::UNKNOWN, |it| it.injector.anywhere(ev, call.arg(0)))
             }),
-            "currentRequest" => Value::Native(&context::CurrentRequest),
+            "currentRequest" => ev.native(context::CurrentRequest::default()),
             "HttpStatus" => ev.namespace(status_codes::member),
             _ => return reply::primitive(ev, name),
         })
@@ -166,6 +168,11 @@ impl<'a> Backend<'a> for Nest<'a> {
         name: &'a str,
         at: Loc<'a>,
     ) -> Option<Value<'a>> {
+        if name == "route" {
+            let path = ev.text(ev.member(ev.native(Request(exchange)), "originalUrl", at));
+            let path = path.filter(|it| !it.contains(ANY_VALUE)).map_or(Value::String, Value::Str);
+            return Some(ev.object(&[Prop::new("path", path)]));
+        }
         self.express.request_member(ev, exchange, name, at)
     }
 }

@@ -48,7 +48,7 @@ pub fn joined<'a>(ev: &Evaluator<'a>, parts: &[&str]) -> &'a str {
     let parts = parts.iter().map(|it| it.trim_matches('/')).filter(|it| !it.is_empty());
     let path =
         parts.map(|it| if it.starts_with("{/") { it.into() } else { format!("/{it}") }).join("");
-    ev.alloc_str(&path.replace("/(.*)", "/*"))
+    ev.alloc_str(&path.replace("(.*)", "*"))
 }
 
 impl<'a> Selector<'a> {

@@ -16,16 +16,6 @@ use crate::typescript::{Call, Evaluator, Item, Loc, Native, Presence, Prop, Valu
 
 const STEPS: &str = "@nestjs/core/steps";
 
-fn invoke<'a>(
-    ev: &Evaluator<'a>,
-    receiver: Value<'a>,
-    name: &'a str,
-    args: &[Value<'a>],
-    at: Loc<'a>,
-) -> Value<'a> {
-    ev.invoke(receiver, name, &Call::new(ev.alloc_slice(args), at))
-}
-
 /// Does `work` with an enhancer, and also goes on `without` one that a condition may leave out.
 fn with<'a>(
     ev: &Evaluator<'a>,
@@ -45,7 +35,8 @@ fn with<'a>(
 pub fn guard<'a>(ev: &Evaluator<'a>, endpoint: &'a Endpoint<'a>, guard: Item<'a>) -> Value<'a> {
     ev.function(move |ev, call| {
         let (context, at) = (Context::new(ev, endpoint.adapter, Some(endpoint), call), endpoint.at);
-        let ask = |it| emitted(ev, invoke(ev, it, "canActivate", &[Value::Native(context)], at));
+        let ask =
+            |it| emitted(ev, ev.apply_method(it, "canActivate", &[Value::Native(context)], at));
         let verdict = with(ev, guard, ask, || Value::Bool(true));
         ev.apply(stand_in(ev, STEPS, "admit"), &[verdict, call.arg(2)], at)
     })
@@ -89,8 +80,10 @@ impl<'a> Endpoint<'a> {
         let next =
             ev.object(&[Prop::new("handle", ev.function(move |ev, _| observable(ev, inner)))]);
         let intercept = |it| {
-            let result =
-                emitted(ev, invoke(ev, it, "intercept", &[Value::Native(context), next], self.at));
+            let result = emitted(
+                ev,
+                ev.apply_method(it, "intercept", &[Value::Native(context), next], self.at),
+            );
             // One that is not followed runs the method too, and may send anything in its place.
             if !has_run.get() && !ev.has_ended() && ev.force(result).is_open() {
                 inner(ev);
@@ -107,7 +100,7 @@ impl<'a> Endpoint<'a> {
         }
         // With the request, a function is followed in full, as any other handler is.
         args.push(context.request);
-        let result = emitted(ev, invoke(ev, self.controller, self.name, &args, self.at));
+        let result = emitted(ev, ev.apply_method(self.controller, self.name, &args, self.at));
         let declared = self.noted(ev, "~reply").filter(|_| ev.force(result).is_open());
         declared.map_or(result, |it| ev.typed_as(result, reply::declared(ev, it), self.at))
     }
@@ -123,7 +116,12 @@ impl<'a> Endpoint<'a> {
         argument.pipes.iter().fold(first, |value, pipe| {
             let is_sure = pipe.presence == Presence::One && value.is(first);
             let args = [value, argument.metadata(ev, is_sure.then_some(context))];
-            with(ev, *pipe, |it| ev.awaited(invoke(ev, it, "transform", &args, self.at)), || value)
+            with(
+                ev,
+                *pipe,
+                |it| ev.awaited(ev.apply_method(it, "transform", &args, self.at)),
+                || value,
+            )
         })
     }
 }
@@ -184,7 +182,7 @@ impl<'a> Filters<'a> {
         };
         let pass = || self.answer(ev, rest, args, at);
         let offer = |filter| {
-            let catch = || invoke(ev, filter, "catch", &args, at);
+            let catch = || ev.apply_method(filter, "catch", &args, at);
             match ev.truth(ev.apply(stand_in(ev, STEPS, "catches"), &[filter, args[0]], at)) {
                 Some(true) => catch(),
                 Some(false) => pass(),

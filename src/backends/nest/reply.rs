@@ -35,16 +35,6 @@ pub fn primitive<'a>(ev: &Evaluator<'a>, name: &str) -> Option<Value<'a>> {
     }
 }
 
-fn invoke<'a>(
-    ev: &Evaluator<'a>,
-    response: Value<'a>,
-    name: &'a str,
-    args: &[Value<'a>],
-    at: Loc<'a>,
-) -> Value<'a> {
-    ev.invoke(response, name, &Call::new(ev.alloc_slice(args), at))
-}
-
 pub fn is_fastify<'a>(ev: &Evaluator<'a>, adapter: Value<'a>, at: Loc<'a>) -> bool {
     ev.truth(ev.member(adapter, "isFastify", at)) == Some(true)
 }
@@ -54,32 +44,33 @@ fn send<'a>(ev: &Evaluator<'a>, call: &Call<'a>) -> Value<'a> {
     let (response, body, at) = (call.arg(1), call.arg(2), call.at);
     let is_replaced = !ev.iterate(ev.member(call.arg(0), "replacers", at)).is_empty();
     let body = if is_replaced { Value::UNKNOWN } else { body };
-    let as_text = !is_fastify(ev, call.arg(0), at);
+    let is_express = !is_fastify(ev, call.arg(0), at);
     let sendable = |case: Value<'a>| match ev.force(case) {
         file if let Some(File(options)) = file.downcast() => {
             for (option, header) in
                 [("type", "Content-Type"), ("disposition", "Content-Disposition")]
             {
                 let given = ev.field(*options, option);
-                given.map(|it| invoke(ev, response, "header", &[Value::Str(header), it], at));
+                given.map(|it| ev.apply_method(response, "header", &[Value::Str(header), it], at));
             }
             Value::Bytes
         }
-        _ if as_text && matches!(ev.plain(case).widened(), Value::Number | Value::Boolean) => {
+        // Express makes JSON of it, as of any other object.
+        Value::Bytes if is_express => ev.record(Value::UNKNOWN),
+        _ if is_express && matches!(ev.plain(case).widened(), Value::Number | Value::Boolean) => {
             Value::String
         }
         _ => case,
     };
-    invoke(ev, response, "send", &[ev.map_cases(body, &sendable)], at)
+    ev.apply_method(response, "send", &[ev.map_cases(body, &sendable)], at)
 }
 
 /// Sets the status and the headers that a method starts with.
 pub fn prepare<'a>(ev: &Evaluator<'a>, endpoint: &Endpoint<'a>, response: Value<'a>) {
     let at = endpoint.at;
-    invoke(ev, response, "status", &[endpoint.status], at);
+    ev.apply_method(response, "status", &[endpoint.status], at);
     for header in endpoint.noted(ev, "__headers__").into_iter().flat_map(|it| ev.iterate(it)) {
-        invoke(
-            ev,
+        ev.apply_method(
             response,
             "header",
             &["name", "value"].map(|it| ev.member(header.value, it, at)),
@@ -94,6 +85,9 @@ pub fn finish<'a>(
     response: Value<'a>,
     result: Value<'a>,
 ) {
+    if ev.member(response, "headersSent", endpoint.at).is(Value::Bool(true)) {
+        return;
+    }
     // `@Redirect`, `@Render` and `@Sse` each note a function that answers in another way.
     let answer = endpoint.noted(ev, "~answer").unwrap_or_else(|| ev.function(send));
     ev.apply(answer, &[endpoint.adapter, response, result], endpoint.at);

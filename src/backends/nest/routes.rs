@@ -14,7 +14,7 @@ use crate::api::Method;
 use crate::backends::routers::{Coverage, Router, Target};
 use crate::http::Described;
 use crate::http::pattern::{Grammar, parse};
-use crate::typescript::{Evaluator, Gap, Item, Loc, Parameter, Presence, Value};
+use crate::typescript::{Evaluator, Gap, Item, Loc, Parameter, Presence, Reach, Value};
 
 pub struct Enhancers<'a> {
     pub guards: Vec<Item<'a>>,
@@ -105,6 +105,18 @@ impl<'a> Setup<'a> {
         let registry = self.router.registry;
         if self.addressing.excluded.iter().any(|it| !it.is_known()) {
             registry.doubt(self.at, "which routes have no global prefix is known only at run time");
+        }
+        if let Some(at) = self.injector.early_read(ev) {
+            let cause = ev.gap(
+                "a provider reads the request while it is built",
+                "Read it in a guard or a method, or set `security` in an overlay.",
+                at,
+            );
+            let doubt = ev.function(move |ev, call| {
+                ev.escape(cause, &[], Reach::CREDENTIALS, at);
+                ev.apply(call.arg(2), &[], at)
+            });
+            self.add(ev, (Coverage::Below, ""), &[doubt], true, at);
         }
         let import = |it: Value<'a>| it.gap().and_then(Gap::import);
         for (module, at) in self.injector.modules.unread.iter().unique_by(|it| import(it.0)) {

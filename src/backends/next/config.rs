@@ -193,10 +193,11 @@ impl<'a> Config<'a> {
             let mut route = Route { pattern, ..route.clone() };
             if let Some((status, _)) = first(&self.redirects, &sample(pattern)) {
                 route.handler.value = ev.function(move |ev, call| {
-                    ev.invoke(
+                    ev.apply_method(
                         call.arg(1),
                         "redirect",
-                        &Call::new(ev.alloc_slice(&[Value::Num(status), Value::String]), call.at),
+                        &[Value::Num(status), Value::String],
+                        call.at,
                     )
                 });
             }

@@ -43,7 +43,14 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn body(&mut self, route: &Route<'a>, exchange: &Exchange<'a>) -> Option<Body> {
         let takes_body = route.method.takes_body();
         let known = takes_body.then(|| {
-            self.validated_body(exchange).or_else(|| self.unvalidated_body(route, exchange))
+            let known =
+                self.validated_body(exchange).or_else(|| self.unvalidated_body(route, exchange));
+            // A validator that cannot be read still shows that there is a body.
+            let unread = exchange
+                .validations(Part::Body)
+                .pop()
+                .filter(|it| self.ev.force(it.schema).is_open());
+            known.or(unread.map(|it| Known { places: vec![it.at], ..Known::default() }))
         })?;
         let (media_type, known) = match exchange.upload.get() {
             Some((files, at)) => {
@@ -57,6 +64,12 @@ impl<'a> Reader<'_, 'a> {
                 self.as_parsed(route, exchange, known)
             }
         };
+        let is_demanded = self.backend.refuses_missing_body()
+            && known.evidence == Evidence::Enforced
+            && !exchange.has(Seen::BODY_ASSIGNED)
+            && !exchange.body.may_be_filled()
+            && exchange.upload.get().is_none()
+            && self.spelled_out(&known.content).is_some();
         Some(Body {
             // A handler may choose between JSON and a form.
             media_types: (exchange.upload.get().is_some() && exchange.has(Seen::JSON_READ))
@@ -65,7 +78,8 @@ impl<'a> Reader<'_, 'a> {
                 .chain([media_type])
                 .map(String::from)
                 .collect(),
-            required: shapes::needs_content(&known.content, &self.describer.components),
+            required: is_demanded
+                || shapes::needs_content(&known.content, &self.describer.components),
             schema: known.content,
             evidence: known.evidence,
             places: known.places.into_iter().map(Loc::place).collect(),

@@ -109,6 +109,15 @@ impl<'a> Data<'a> for InputValue<'a> {
                 && !ty.is_some_and(|ty| ev.cases(ty).into_iter().all(is_text))
         };
         let view = match (input.part, input.ty(ev)) {
+            // A type of one field does not make a caller send it.
+            (Part::Body, Some(ty))
+                if input.is_field()
+                    && input
+                        .parent
+                        .is_some_and(|it| it.parent.is_none() && it.ty(ev).is_none()) =>
+            {
+                ev.or_undefined(input.with_replaced(ev, ty))
+            }
             (Part::Body, Some(ty)) => input.with_replaced(ev, ty),
             _ if input.parent.is_none() => ev.record(Value::UNKNOWN),
             (Part::Body, None) => Value::UNKNOWN,

@@ -2,20 +2,20 @@
 
 use better_any::tid;
 
+use super::Response;
 use crate::http::input::Input;
 use crate::http::{Exchange, Phase, Seen};
 use crate::libraries::zod;
 use crate::typescript::{Call, Evaluator, Loc, Native, Object, Prop, Reach, Tracked, Value};
 
 /// The other members that Node and Express give every request.
-const NODES_OWN: [&str; 12] = [
+const NODES_OWN: [&str; 11] = [
     "app",
     "connection",
     "fresh",
     "host",
     "httpVersion",
     "ips",
-    "res",
     "route",
     "secure",
     "socket",
@@ -85,6 +85,7 @@ impl<'a> Native<'a> for Request<'a> {
             {
                 own
             }
+            "res" if exchange.locals.get(name).is_none() => ev.native(Response::new(ev, exchange)),
             "file" => exchange.file(ev, at),
             "files" => exchange.files(ev, at),
             _ => {
@@ -102,6 +103,9 @@ impl<'a> Native<'a> for Request<'a> {
 
     fn set_member(&'a self, ev: &Evaluator<'a>, name: &'a str, value: Value<'a>) {
         let exchange = self.0;
+        if name == "body" && exchange.phase.get() == Phase::Middleware {
+            exchange.note(Seen::BODY_ASSIGNED);
+        }
         match (name, ev.force(value)) {
             // As with `JSON.parse(req.body.data)`, whose fields are none of the request's own.
             ("body", other) if exchange.has(Seen::FIELD_PARSED) && !is_copy_of_body(other) => {

@@ -146,7 +146,7 @@ pub fn named_query<'a>(ev: &Evaluator<'a>, name: Value<'a>) -> Value<'a> {
             }
             other => other,
         };
-        ev.invoke(query, "as", &Call::new(ev.alloc_slice(&[name]), call.at))
+        ev.apply_method(query, "as", &[name], call.at)
     };
     ev.namespace(move |ev, method| (method == "as").then(|| ev.function(define)))
 }

@@ -117,7 +117,7 @@ pub fn nullish_object<'a>(
     at: Loc<'a>,
 ) -> Value<'a> {
     let z = ev.provided(specifier, "z", Space::Value, at).unwrap_or(Value::UNKNOWN);
-    let object = ev.invoke(z, "object", &Call::new(ev.alloc_slice(&[shape]), at));
+    let object = ev.apply_method(z, "object", &[shape], at);
     ev.invoke(object, "nullish", &Call::new(&[], at))
 }
 

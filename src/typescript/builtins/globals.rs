@@ -269,7 +269,7 @@ impl<'a> Evaluator<'a> {
                 self.escape(Value::UNKNOWN, call.args, Reach::empty(), call.at);
                 self.promise(self.prelude_type("FetchResponse"))
             }
-            ("URL", "") => self.prelude_type("ParsedUrl"),
+            ("URL", "") => self.new_url(call),
             ("crypto", "createHash" | "createHmac") => self.prelude_type("Hash"),
             ("crypto", "createCipheriv" | "createDecipheriv" | "createSign" | "createVerify") => {
                 self.prelude_type("Cipher")
@@ -289,6 +289,21 @@ impl<'a> Evaluator<'a> {
             }
             _ => self.call_unknown(Value::UNKNOWN, call),
         }
+    }
+
+    /// Middlewares choose by the path of a request's URL.
+    fn new_url(&self, call: &Call<'a>) -> Value<'a> {
+        let any = self.prelude_type("ParsedUrl");
+        let is_plain = |it: &&str| {
+            it.starts_with('/')
+                && !it.contains("//")
+                && it.chars().all(|c| c.is_ascii_alphanumeric() || "/-_".contains(c))
+        };
+        let path = self.text(call.arg(0)).filter(is_plain).filter(|_| self.in_handler());
+        let (Some(path), Value::Object(url)) = (path, self.force(any)) else { return any };
+        let mut props = Props::of(url);
+        props.set(Prop::new("pathname", Value::Str(path)));
+        props.finish(self)
     }
 
     fn array_from(&self, call: &Call<'a>) -> Value<'a> {

@@ -173,6 +173,17 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// As [`invoke`](Self::invoke), for a call that no source spells out.
+    pub fn apply_method(
+        &self,
+        receiver: Value<'a>,
+        name: &'a str,
+        args: &[Value<'a>],
+        at: Loc<'a>,
+    ) -> Value<'a> {
+        self.invoke(receiver, name, &Call::new(self.alloc_slice(args), at))
+    }
+
     fn invoke_on(&self, receiver: Value<'a>, name: &'a str, call: &Call<'a>) -> Value<'a> {
         let work = || self.invoke_method(receiver, name, call);
         let is_service = matches!(self.force(receiver), Value::Instance(_) | Value::Native(_));

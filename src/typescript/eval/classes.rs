@@ -425,11 +425,16 @@ impl<'a> Evaluator<'a> {
             _ => false,
         };
         for member in lineage.iter().rev().flat_map(|class| class.syntax.members) {
-            if let (ClassMemberKind::Field { optional, .. }, true) =
+            if let (ClassMemberKind::Field { optional, init, .. }, true) =
                 (member.kind, member.is_public && !member.is_static)
             {
                 let value = self.instance_member(instance, instance.class, member.name, at);
-                let optional = optional || has_unread_base || is_cleared(member.name);
+                // `name!: string` promises a field that no code may ever set.
+                let is_unset = init.is_none()
+                    && instance.is_constructed.get()
+                    && instance.base.get().is_none()
+                    && self.field(instance.state.get(), member.name).is_none();
+                let optional = optional || has_unread_base || is_unset || is_cleared(member.name);
                 let noted = || {
                     member.decorators.first()?;
                     let this = Value::Instance(instance);

@@ -1,5 +1,5 @@
 // Fastify's request and reply, made of the `req` and `res` that every middleware gets.
-import { fastifyReply, harmless, readsForm, type Request, type Response, some, unread } from "oas-extract"
+import { fastifyReply, harmless, readsForm, type Request, type Response, some } from "oas-extract"
 
 type Upload = { type: "file"; fieldname: string; filename: string; encoding: string; mimetype: string; file: any; fields: any; toBuffer(): Promise<any> }
 type Field = { type: "field"; fieldname: string; value: any; fields: any }
@@ -33,7 +33,7 @@ export function requestOf(req: Request, _res?: Response): Request {
   req.raw = req
   req.id = some<string>()
   req.log = harmless
-  req.server = unread
+  req.server = some()
   req.routeOptions = some<{ method: string; url: string; config: any }>()
   req.isMultipart = MULTIPART.isMultipart
   req.file = MULTIPART.file

@@ -14,7 +14,7 @@ export const forwardRef = (get: Callback) => ({ forwardRef: get })
 
 export const Inject = (token?: unknown) => (target: any, name?: string, position?: number) => {
   if (position === undefined) appended("~fields", [{ name, token }])(target.constructor)
-  else if (token !== undefined) Reflect.defineMetadata(`~token${position}`, token, target)
+  else if (token !== undefined) applyDecorators(SetMetadata(`~token${position}`, token), appended("~tokens", [token]))(target)
 }
 
 export const Controller = (given: Options = "") => (target: unknown) => {
