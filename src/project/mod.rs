@@ -168,7 +168,9 @@ pub fn read_text(file: &Path) -> std::io::Result<String> {
 
 /// A tool's settings, where it has some that can be read.
 fn read_json(file: &Path) -> Option<serde_json::Value> {
-    serde_json::from_str(&read_text(file).ok()?).ok()
+    let mut text = read_text(file).ok()?;
+    json_strip_comments::strip(&mut text).ok()?;
+    serde_json::from_str(&text).ok()
 }
 
 /// `folder` and the folders above it, up to the top of its repository.

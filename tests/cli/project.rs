@@ -284,7 +284,7 @@ fn each_kind_of_catalog_gives_a_version_to_every_member() {
 #[test]
 fn a_framework_that_is_not_read_is_named() {
     let manifest = |package| format!(r#"{{ "dependencies": {{ "{package}": "1.0.0" }} }}"#);
-    let frameworks = [("@nestjs/core", "NestJS"), ("koa", "Koa"), ("nuxt", "Nuxt")];
+    let frameworks = [("koa", "Koa"), ("nuxt", "Nuxt")];
     for (package, name) in frameworks {
         let repository = Scratch::new();
         repository.write("client/package.json", manifest("nuxt"));
