@@ -47,7 +47,9 @@ impl<'a> Module<'a> {
                     .find_map(|key| ev.field(it.value, key))
                     .unwrap_or(it.value)
             };
-            self.exports.iter().any(|it| ev.is_same_key(named(it), wanted))
+            // An export that is known only at run time may be any.
+            let is_any = |it: &Item<'a>| it.value.is_open() && it.value.gap().is_none();
+            self.exports.iter().any(|it| is_any(it) || ev.is_same_key(named(it), wanted))
         };
         match self.own(ev, token) {
             own if !own.is_empty() && exports(token) => own,

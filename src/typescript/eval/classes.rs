@@ -261,7 +261,8 @@ impl<'a> Evaluator<'a> {
                 self.declare(&Pattern::Name("this"), this, scope);
                 match self.expr(init, scope) {
                     value @ (Value::Cell(_) | Value::Collection(_)) if !member.is_static => {
-                        self.widened_deeply(value)
+                        let later = self.widened_deeply(value);
+                        ty.as_ref().map_or(later, |ty| self.annotated(later, ty, scope, at))
                     }
                     // A static field that waits to be set is state, and any other a constant.
                     value
