@@ -120,10 +120,7 @@ impl<'a> Reply<'a> {
         };
         let apart = |value: Value<'a>, work: &dyn Fn()| {
             if !value.is(Value::Never) {
-                ev.maybe(|| {
-                    work();
-                    ev.end_path()
-                });
+                ev.maybe_and_end(work);
             }
         };
         apart(errors, &|| match exchange.phase.get() {

@@ -25,7 +25,8 @@ pub use eval::{
 };
 pub use files::{
     Compilation, FailedImport, Files, Loc, PackageFolder, Packages, Probe, Reading, Remark,
-    STAND_IN_FOLDER, Source, Sources, is_test, package_of, stand_in_path, stand_in_specifier,
+    STAND_IN_FOLDER, Source, Sources, is_test, package_of, split_package, stand_in_path,
+    stand_in_specifier,
 };
 pub use library::{FrameworkTypes, Library, Record, Space};
 pub use log::Log;

@@ -66,27 +66,20 @@ pub fn handler<'a>(
 impl<'a> Handling<'a> {
     /// Each handler runs on a path of its own, which ends with it.
     fn hand_on(self, ev: &Evaluator<'a>, handlers: Handlers<'a>, error: Value<'a>, at: Loc<'a>) {
-        let apart = |work: &dyn Fn()| {
-            ev.maybe(|| {
-                work();
-                ev.end_path()
-            })
-        };
         let Some((&(function, is_there), outer)) = handlers.split_first() else {
-            apart(&|| self.answer(ev, error, at));
-            return;
+            return ev.maybe_and_end(|| self.answer(ev, error, at));
         };
         if !is_there.get().is(Value::Bool(true)) {
             self.hand_on(ev, outer, error, at);
         }
         let earlier = ev.uncaught().len();
-        apart(&|| {
+        ev.maybe_and_end(|| {
             let args = ev.alloc_slice(&[error, self.reply.request, ev.native(self.reply)]);
             self.reply.answer_by(ev, function, &Call::new(args, at).on(self.this));
         });
         let thrown = ev.uncaught()[earlier..].to_vec();
         for (error, at) in thrown {
-            apart(&|| {
+            ev.maybe_and_end(|| {
                 let exchange = self.reply.exchange();
                 ev.write(exchange.status, ev.union(exchange.statuses_at(ev, at)));
                 ev.cases(error).into_iter().for_each(|it| self.hand_on(ev, outer, it, at));

@@ -93,12 +93,11 @@ impl<'a> Serializer<'a> {
         // A field with a default looks required too, and most schemas of a success have some.
         let may_fail = !self.converts || ev.number(status.get()) >= Some(400.0);
         if filter.fails.get() && may_fail && shapes.len() == 1 {
-            ev.maybe(|| {
+            ev.maybe_and_end(|| {
                 ev.write(status, Value::Num(500.0));
                 let mut body = usual_body(Value::String);
                 body.set(Prop::optional("error", Value::String));
                 reply.write(ev, "json", body.finish(ev), at);
-                ev.end_path()
             });
         }
         json

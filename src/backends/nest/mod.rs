@@ -29,7 +29,7 @@ use crate::http::pattern::ANY_VALUE;
 use crate::http::{Backend, Declared, Exchange, Findings, Handler, Listing};
 use crate::libraries::status_codes;
 use crate::stand_ins;
-use crate::typescript::{Evaluator, Library, Loc, Prop, Space, Value};
+use crate::typescript::{Evaluator, Library, Loc, Prop, Space, Value, split_package};
 
 const MODULE_TYPES: &str = "DynamicModule ModuleMetadata Provider";
 
@@ -83,9 +83,9 @@ impl<'a> Library<'a> for Nest<'a> {
             return Some(Value::Any);
         }
         // An editor often imports a name from the file that defines it, deep in its package.
-        let (package, _) = specifier.strip_prefix("@nestjs/")?.split_once('/')?;
-        let package = &specifier[.."@nestjs/".len() + package.len()];
-        (at.source.package.is_none()).then(|| ev.provided(package, name, space, at))?
+        let (package, _) = split_package(specifier);
+        let is_deep = package.starts_with("@nestjs/") && package != specifier;
+        (is_deep && at.source.package.is_none()).then(|| ev.provided(package, name, space, at))?
     }
 
     fn needs_legacy_decorators(&self) -> bool {

@@ -1,6 +1,7 @@
 //! What the modules of other packages do to an app. Any that is not listed may add a global guard.
 
 use crate::api::words::is_among;
+use crate::typescript::split_package;
 
 /// Beside NestJS's own, these only provide services.
 const QUIET: &str = "@golevelup/nestjs-discovery @golevelup/nestjs-rabbitmq @liaoliaots/nestjs-redis \
@@ -22,9 +23,7 @@ pub enum Effect {
 }
 
 pub fn effect_of(specifier: &str) -> Effect {
-    let parts = if specifier.starts_with('@') { 2 } else { 1 };
-    let end = specifier.match_indices('/').nth(parts - 1).map_or(specifier.len(), |it| it.0);
-    match &specifier[..end] {
+    match split_package(specifier).0 {
         package if is_among(SERVING, package) => Effect::AddsRoutes,
         package if package.starts_with("@nestjs/") || is_among(QUIET, package) => Effect::None,
         _ => Effect::Unknown,

@@ -73,8 +73,7 @@ impl<'a> Evaluator<'a> {
                 _ => None,
             })
         };
-        let lineage = self.class_of(class).into_iter().flat_map(|it| self.lineage(it));
-        lineage.flat_map(own).unique_by(|it| it.0).collect()
+        self.classes_of(class).into_iter().flat_map(own).unique_by(|it| it.0).collect()
     }
 
     /// The class that stands for the type of a field.

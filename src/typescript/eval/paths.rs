@@ -198,6 +198,14 @@ impl<'a> Evaluator<'a> {
         self.fork(work, || Value::Never)
     }
 
+    /// The same on a path of its own, which ends with it.
+    pub fn maybe_and_end(&self, work: impl FnOnce()) {
+        self.maybe(|| {
+            work();
+            self.end_path()
+        });
+    }
+
     /// Runs what does happen, but goes on as before it where all its paths end.
     pub fn survive(&self, work: impl FnOnce() -> Value<'a>) {
         let mark = self.mark();

@@ -23,7 +23,7 @@ pub use self::listing::is_test;
 pub use self::remarks::Remark;
 pub use self::resolve::{
     Compilation, Flavour, PackageFolder, Packages, Reading, import_folder, is_installed,
-    is_relative, package_of,
+    is_relative, package_of, split_package,
 };
 pub use self::shared::{FailedImport, Files};
 pub use self::source::{Loc, STAND_IN_FOLDER, Source, Spot, stand_in_path, stand_in_specifier};
